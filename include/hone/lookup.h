@@ -1,0 +1,67 @@
+/* From stored results to a kernel that is ready to launch. */
+#ifndef HONE_LOOKUP_H
+#define HONE_LOOKUP_H
+
+#include <hone/config.h>
+#include <hone/db.h>
+#include <hone/problem.h>
+#include <hone/runtime.h>
+
+HONE_BEGIN
+
+/* How to build and launch a problem at one size on one device. Immutable; it outlives the
+ * database and problem that it came from. */
+typedef struct hone_plan hone_plan;
+
+/* Where an answer came from, best first. */
+typedef enum hone_match {
+    HONE_MATCH_DEVICE = 0,
+    HONE_MATCH_ARCHITECTURE = 1,
+    HONE_MATCH_VENDOR = 2,
+    HONE_MATCH_GLOBAL = 3,
+    HONE_MATCH_DECLARED = 4 /* the problem's own defaults */
+} hone_match;
+
+/* Gives the best known configuration that meets the problem's conditions and the device's limits
+ * at this size. A NULL `db` is the default database; a `rank` of 0 is the problem's own size. */
+HONE_API hone_status hone_lookup(hone_db *db, const hone_problem *problem,
+                                 const hone_device *device, const int64_t *size, size_t rank,
+                                 hone_plan **plan);
+
+/* The same for the queue's device, with the kernels built in the queue's context. */
+HONE_API hone_status hone_prepare(hone_db *db, const hone_problem *problem, hone_queue *queue,
+                                  const int64_t *size, size_t rank, hone_plan **plan);
+
+HONE_API void hone_plan_release(hone_plan *plan);
+
+HONE_API const hone_config *hone_plan_config(const hone_plan *plan);
+HONE_API hone_match hone_plan_match(const hone_plan *plan);
+
+/* Whether the answer was measured at this size rather than the nearest one. */
+HONE_API bool hone_plan_exact_size(const hone_plan *plan);
+
+/* Whether it was measured with another driver, back end or source, or imported. */
+HONE_API bool hone_plan_stale(const hone_plan *plan);
+
+/* Whether its output was compared with a reference. */
+HONE_API bool hone_plan_checked(const hone_plan *plan);
+
+/* The source with its includes filled in, and the options that build it, -D flags included. */
+HONE_API const char *hone_plan_source(const hone_plan *plan);
+HONE_API const char *hone_plan_build_options(const hone_plan *plan);
+
+/* The kernels to launch in order. Past the last stage these give NULL. */
+HONE_API size_t hone_plan_stage_count(const hone_plan *plan);
+HONE_API const char *hone_plan_kernel_name(const hone_plan *plan, size_t stage);
+HONE_API const hone_geometry *hone_plan_geometry(const hone_plan *plan, size_t stage);
+
+/* Lives as long as the plan. NULL unless the plan came from hone_prepare. */
+HONE_API hone_kernel *hone_plan_kernel(const hone_plan *plan, size_t stage);
+
+/* The size of a named buffer or local argument, such as scratch sized by the configuration. */
+HONE_API hone_status hone_plan_argument_bytes(const hone_plan *plan, const char *name,
+                                              size_t *bytes);
+
+HONE_END
+
+#endif

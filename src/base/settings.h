@@ -1,0 +1,29 @@
+/* The only reader of the environment. Paths are new strings, or NULL if there is none. */
+#ifndef BASE_SETTINGS_H
+#define BASE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* $HONE_DB, else hone/hone.db in the XDG data folder. */
+char *settings_database_path(void);
+
+/* $HONE_CACHE_DIR, else hone in the XDG cache folder. */
+char *settings_cache_directory(void);
+
+/* $HONE_CACHE_MB, 512 by default; 0 turns the binary cache off. */
+uint64_t settings_cache_bytes(void);
+
+/* $HONE_WORKER. */
+char *settings_worker_path(void);
+
+/* $CUDA_HOME, else $CUDA_PATH. */
+char *settings_cuda_directory(void);
+
+/* Whether $HONE_RECORD_WANTED is 1. */
+bool settings_record_wanted(void);
+
+/* For a spawned process. */
+char *const *settings_environment(void);
+
+#endif

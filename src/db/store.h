@@ -1,0 +1,35 @@
+/* Reading and writing records. */
+#ifndef DB_STORE_H
+#define DB_STORE_H
+
+#include "db/record.h"
+#include <hone/db.h>
+
+/* `db`, or for NULL the process's handle on the default database. It is not to be released. */
+hone_status db_or_default(hone_db *db, hone_db **resolved);
+
+/* For messages. */
+const char *db_path(const hone_db *db);
+
+/* Fails as a write would, for a damaged, newer or read-only file, but changes nothing. */
+hone_status db_check_writable(hone_db *db);
+
+/* Commits fresh measurements in one transaction; each replaces the series' record of that
+ * configuration. Also makes the series the latest tuned of its kind, even with no records. */
+hone_status db_store(hone_db *db, const db_series *series, const db_record *records, size_t count);
+
+/* The strings are valid during the call, which must not use the database. */
+typedef hone_status (*db_visitor)(const db_series *series, const db_record *record, void *context);
+
+/* The user's records of exactly this series, oldest first. */
+hone_status db_visit_series(hone_db *db, const db_series *series, db_visitor visit, void *context);
+
+/* The user's and the shipped records of a kernel, series by series. */
+hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, void *context);
+
+bool db_series_equal(const db_series *a, const db_series *b);
+
+/* The record that a lookup would choose among these of one series, or NULL. */
+const db_record *db_winner(const db_record *records, size_t count);
+
+#endif

@@ -1,0 +1,63 @@
+/* What the rest of Hone needs of devices beyond the public runtime. */
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include "base/text.h"
+#include <hone/runtime.h>
+
+/* A device as the database knows it. An unknown field is "". */
+typedef struct device_identity {
+    const char *name, *vendor, *type, *architecture;
+    const char *backend; /* "opencl" or "cuda" */
+    const char *driver;
+} device_identity;
+
+device_identity device_identify(const hone_device *device);
+
+/* What a program is built from. */
+typedef struct program_recipe {
+    const char *source, *options;
+    const char *const *kernel_names;
+    size_t kernel_count;
+    const char *const *symbol_names; /* CUDA variables that program_write_symbol will fill */
+    size_t symbol_count;
+    bool want_log; /* bypass the cache and ask for the compiler's resource report */
+} program_recipe;
+
+/* hone_program_build. `log` may be NULL; it receives the compiler's output either way. */
+hone_status program_build(hone_queue *queue, const program_recipe *recipe, text *log,
+                          hone_program **program);
+
+/* CUDA compiles without a driver or context, so that one process can compile for another, given
+ * only the architecture ("SM9.0"). NVIDIA's OpenCL binaries are PTX, which would compile again. */
+hone_status program_compile_cuda(const char *architecture, const program_recipe *recipe, text *log,
+                                 text *binary);
+hone_status program_load_cuda(hone_queue *queue, const void *binary, size_t bytes,
+                              hone_program **program);
+
+/* Fills the start of the variable of symbol_names[index]. */
+hone_status program_write_symbol(hone_queue *queue, hone_program *program, size_t index,
+                                 const void *data, size_t bytes);
+
+/* -1 where the driver does not say. */
+typedef struct kernel_resources {
+    int64_t registers, spill_bytes, local_bytes, max_group_size;
+} kernel_resources;
+
+kernel_resources kernel_describe(const hone_kernel *kernel);
+
+/* A buffer over part of another, which it keeps alive. `offset` is a multiple of 4096. */
+hone_status buffer_slice(hone_buffer *whole, size_t offset, size_t bytes, hone_buffer **slice);
+
+/* A queue that can be timed, by one thread. */
+hone_status queue_create_timed(const hone_device *device, hone_queue **queue);
+
+/* The device's own time from the start of the first launch after queue_start_timer to the end of
+ * the last. Stopping waits for them. */
+hone_status queue_start_timer(hone_queue *queue);
+hone_status queue_stop_timer(hone_queue *queue, double *milliseconds);
+
+/* Tells contexts apart: equal for queues that can share programs. */
+const void *queue_context(const hone_queue *queue);
+
+#endif

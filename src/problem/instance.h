@@ -1,0 +1,86 @@
+/* A problem at one size: its space, its default, and each candidate's launches. */
+#ifndef PROBLEM_INSTANCE_H
+#define PROBLEM_INSTANCE_H
+
+#include "base/shape.h"
+#include "device/device.h"
+#include "space/space.h"
+#include <hone/problem.h>
+
+typedef struct instance instance;
+
+hone_problem *problem_retain(const hone_problem *problem);
+
+/* Never the same for two problems of one process. */
+uint64_t problem_serial(const hone_problem *problem);
+
+/* hone_problem_load without opening the kernel file, so the fingerprint is "". */
+hone_status problem_load_without_source(const char *path, const char *variant,
+                                        hone_problem **problem);
+
+const char *problem_fingerprint(const hone_problem *problem);
+const char *problem_source(const hone_problem *problem);
+
+/* The device of that id, or for NULL the best one, if it can run the problem's language. */
+hone_status problem_find_device(const hone_problem *problem, const char *id,
+                                const hone_device **device);
+hone_status problem_check_device(const hone_problem *problem, const hone_device *device);
+
+/* Reads "AxBxC", "M=1024,K=64", or the name of one of the problem's sizes. */
+hone_status problem_parse_size(const hone_problem *problem, const char *string, shape *size);
+
+/* Other candidate values for one parameter, as a Python expression. */
+typedef struct value_override {
+    const char *name, *values;
+} value_override;
+
+/* Rank 0 is the problem's own size. The instance keeps the problem alive. */
+hone_status instance_create(const hone_problem *problem, const shape *size,
+                            const value_override *overrides, size_t override_count,
+                            instance **created);
+void instance_release(instance *sized);
+
+const hone_problem *instance_problem(const instance *sized);
+const shape *instance_size(const instance *sized);
+hone_space *instance_space(const instance *sized);
+
+/* The declared defaults, or the nearest valid configuration that fits `device` (may be NULL).
+ * `doubt` may be NULL; it receives why the declared ones were not usable, if so. */
+hone_status instance_default(const instance *sized, const hone_device *device, text *doubt,
+                             hone_config **config);
+
+/* Fits a stored configuration to the problem: parameters that it lacks take their defaults, and
+ * others are dropped. HONE_ERROR_NOT_FOUND, with the reason, if it shares no parameter, or the
+ * result is outside the values, breaks a condition or does not fit `device` (may be NULL). */
+hone_status instance_adapt(const instance *sized, const hone_config *stored,
+                           const hone_device *device, hone_config **config);
+
+typedef struct layout_stage {
+    const char *kernel_name;
+    hone_geometry geometry;
+    const size_t *arguments; /* indices into the layout's arguments */
+    size_t argument_count;
+} layout_stage;
+
+typedef struct layout_argument {
+    const char *name;
+    size_t bytes;
+    const void *scalar; /* NULL for buffers and local memory */
+} layout_argument;
+
+/* All that one configuration decides. It owns its strings, except for the recipe's source, which
+ * is the problem's. */
+typedef struct layout {
+    program_recipe recipe;
+    const layout_stage *stages;
+    size_t stage_count;
+    const layout_argument *arguments;
+    size_t argument_count;
+    arena pool;
+} layout;
+
+hone_status instance_layout(const instance *sized, const hone_config *config, hone_backend backend,
+                            layout *laid);
+void layout_free(layout *laid);
+
+#endif

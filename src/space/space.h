@@ -1,0 +1,73 @@
+/* A space's parameters and points.
+ *
+ * A point is an array with, for each parameter in the order added, an index into its values. */
+#ifndef SPACE_SPACE_H
+#define SPACE_SPACE_H
+
+#include "base/random.h"
+#include "space/value.h"
+#include <hone/space.h>
+
+enum {
+    SPACE_MAX_PARAMETERS = 128,
+    SPACE_MAX_VALUES = 65535
+};
+
+typedef uint16_t value_index;
+
+typedef struct space_parameter {
+    const char *name;
+    size_t count;
+    const value *values;      /* distinct scalars, in the order given */
+    const char *const *texts; /* as value_format spells them */
+} space_parameter;
+
+hone_space *space_retain(hone_space *space);
+
+/* A name that later values and conditions may use, such as a problem size. The value is copied. */
+hone_status space_add_constant(hone_space *space, const char *name, const value *constant);
+
+/* Like hone_space_add_parameter, from scalars, which are copied. Repeats are dropped. */
+hone_status space_add_values(hone_space *space, const char *name, const value *values,
+                             size_t count);
+
+/* Leaves only these points valid, as in a recorded space. They are copied. */
+hone_status space_restrict(hone_space *space, const value_index *points, size_t count);
+
+size_t space_parameter_count(const hone_space *space);
+const space_parameter *space_parameter_at(const hone_space *space, size_t index);
+
+/* HONE_ERROR_INPUT, naming the condition, if one cannot be evaluated. Never walks the space.
+ * `broken` may be NULL; it receives the source of a condition that the point breaks. */
+hone_status space_check(hone_space *space, const value_index *point, bool *valid,
+                        const char **broken);
+
+hone_status space_config(const hone_space *space, const value_index *point, hone_config **config);
+
+/* False unless the configuration has exactly the space's parameters, each with one of its values.
+ * Does not check the conditions. */
+bool space_point(const hone_space *space, const hone_config *config, value_index *point);
+
+/* The index of the value that is spelled so or is the same number, else -1. */
+int space_value_index(const space_parameter *parameter, const char *spelling);
+
+/* All valid points, one after another, the last parameter changing fastest. They belong to the
+ * space. `points` is NULL if there are too many to hold or to find quickly. HONE_ERROR_INPUT,
+ * naming the conditions to blame, if no point is valid. */
+hone_status space_enumerate(hone_space *space, const value_index **points, size_t *count);
+
+/* Steps through the valid points in the same order without storing them. With `first`, the
+ * point's content is ignored. `found` is false after the last. */
+hone_status space_next(hone_space *space, bool first, value_index *point, bool *found);
+
+/* A random valid point, without enumerating. HONE_ERROR_INPUT if none can be found. */
+hone_status space_sample(hone_space *space, random_state *random, value_index *point);
+
+/* Moves the point to the nearest valid one that `accept` (which may be NULL) takes: the fewest
+ * parameters changed, then the fewest steps. Quick when one is close. HONE_ERROR_INPUT if there
+ * is none. */
+typedef bool (*space_filter)(const value_index *point, void *context);
+hone_status space_nearest(hone_space *space, space_filter accept, void *context,
+                          value_index *point);
+
+#endif
