@@ -2,6 +2,7 @@
 #ifndef DB_RECORD_H
 #define DB_RECORD_H
 
+#include "base/arena.h"
 #include "base/shape.h"
 #include "device/device.h"
 #include <hone/tune.h>
@@ -12,8 +13,9 @@ enum {
 
 /* "ok", "compile", "launch", "wrong", "timeout", "crash". */
 const char *outcome_name(hone_outcome outcome);
+bool outcome_parse(const char *name, hone_outcome *outcome);
 
-/* Measurements that may be compared with each other. All fields together are its key. */
+/* Measurements that may be compared with each other. All fields but tuned_at are its key. */
 typedef struct db_series {
     const char *kernel, *variant;
     const char *fingerprint; /* "" for an import */
@@ -21,6 +23,7 @@ typedef struct db_series {
     device_identity device;
     const char *check; /* a hash of reference, tolerance and input data; "" if unchecked */
     bool cold_cache;
+    int64_t tuned_at; /* when it was last stored to; db_store sets it itself */
 } db_series;
 
 /* A series holds one record for each configuration. */
@@ -37,6 +40,29 @@ typedef struct db_record {
     int64_t measured_at; /* clock_unix_ms; 0 if unknown */
     const char *log;     /* why it failed */
     const char *sketch;  /* a sample of a wrong output, to tell which wrong candidates agree */
+    int64_t position;    /* among the series' tries, from 1; db_store sets it itself */
 } db_record;
+
+/* The order of exports: field by field, as text. */
+int series_compare(const db_series *a, const db_series *b);
+
+/* Copies the strings into the pool. */
+hone_status series_copy(const db_series *series, arena *pool, db_series *copy);
+
+/* Refuses what could not be stored and read back, such as a negative time. */
+hone_status record_validate(const db_record *record);
+
+/* Ranks the correct records of a series, lowest first: the time, with an allowance for few or
+ * noisy samples unless it is confirmed. Untimed winners come last, the newest of them first. */
+double record_merit(const db_record *record);
+
+/* Whether an unconfirmed record is evidence enough to displace the confirmed winner. */
+bool record_overturns(const db_record *record, const db_record *confirmed);
+
+/* Whether a measurement just made replaces the stored one of its configuration. */
+bool record_replaces(const db_record *fresh, const db_record *stored);
+
+/* The same for imports and merges. This is a total order, so any sequence of them ends alike. */
+bool record_outranks(const db_record *record, const db_record *other);
 
 #endif

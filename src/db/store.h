@@ -15,8 +15,16 @@ const char *db_path(const hone_db *db);
 hone_status db_check_writable(hone_db *db);
 
 /* Commits fresh measurements in one transaction; each replaces the series' record of that
- * configuration. Also makes the series the latest tuned of its kind, even with no records. */
+ * configuration, except that:
+ * - nothing replaces `wrong` but `wrong`;
+ * - an unconfirmed `ok` replaces a confirmed one only if it is that measurement (equal
+ *   measured_at), and an unconfirmed one unless it has both fewer and noisier samples.
+ * Also makes a stored series the latest tuned of its kind, even with no records. */
 hone_status db_store(hone_db *db, const db_series *series, const db_record *records, size_t count);
+
+/* Recomputes the kept defaults that stores have outdated, which takes about a second for each
+ * million records of one size. Storing a confirmed record, and releasing the handle, do so too. */
+hone_status db_settle(hone_db *db);
 
 /* The strings are valid during the call, which must not use the database. */
 typedef hone_status (*db_visitor)(const db_series *series, const db_record *record, void *context);

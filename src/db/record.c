@@ -1,0 +1,204 @@
+#include "db/record.h"
+
+#include "base/array.h"
+#include "db/store.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    OVERTURNING_SAMPLES = 5
+};
+
+static const double OVERTURNING_GAIN = 0.1;
+static const double SINGLE_SAMPLE_DOUBT = 0.1;
+
+/* Times and dates stay below the first, so untimed merits are exact and above all timed ones. */
+static const double LARGEST_FIGURE = 1e14;
+static const double UNTIMED_MERIT = 1e15;
+
+static const char *const outcome_names[OUTCOME_COUNT] = {"ok",    "compile", "launch",
+                                                         "wrong", "timeout", "crash"};
+
+const char *outcome_name(hone_outcome outcome) {
+    return (size_t)outcome < OUTCOME_COUNT ? outcome_names[outcome] : "unknown";
+}
+
+bool outcome_parse(const char *name, hone_outcome *outcome) {
+    for (size_t i = 0; i < OUTCOME_COUNT; i++) {
+        if (strcmp(name, outcome_names[i]) == 0) {
+            *outcome = (hone_outcome)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static int compare_sizes(const shape *a, const shape *b) {
+    if (shape_equal(a, b)) {
+        return 0;
+    }
+    char first[SHAPE_TEXT_BYTES];
+    char second[SHAPE_TEXT_BYTES];
+    shape_format(a, first);
+    shape_format(b, second);
+    return strcmp(first, second);
+}
+
+int series_compare(const db_series *a, const db_series *b) {
+    int order = strcmp(a->kernel, b->kernel);
+    order = order ? order : strcmp(a->variant, b->variant);
+    order = order ? order : strcmp(a->device.name, b->device.name);
+    order = order ? order : strcmp(a->device.vendor, b->device.vendor);
+    order = order ? order : strcmp(a->device.type, b->device.type);
+    order = order ? order : strcmp(a->device.architecture, b->device.architecture);
+    order = order ? order : strcmp(a->device.backend, b->device.backend);
+    order = order ? order : strcmp(a->device.driver, b->device.driver);
+    order = order ? order : compare_sizes(&a->size, &b->size);
+    order = order ? order : strcmp(a->fingerprint, b->fingerprint);
+    order = order ? order : strcmp(a->check, b->check);
+    return order ? order : b->cold_cache - a->cold_cache;
+}
+
+bool db_series_equal(const db_series *a, const db_series *b) {
+    return series_compare(a, b) == 0;
+}
+
+hone_status series_copy(const db_series *series, arena *pool, db_series *copy) {
+    *copy = *series;
+    const char **const strings[] = {
+        &copy->kernel,        &copy->variant,       &copy->fingerprint, &copy->check,
+        &copy->device.name,   &copy->device.vendor, &copy->device.type, &copy->device.architecture,
+        &copy->device.driver, &copy->device.backend};
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        *strings[i] = **strings[i] ? arena_string(pool, *strings[i]) : "";
+        if (!*strings[i]) {
+            return FAIL_MEMORY();
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status record_validate(const db_record *record) {
+    REQUIRE(record->config != NULL && record->log != NULL && record->sketch != NULL);
+    REQUIRE((size_t)record->outcome < OUTCOME_COUNT);
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {{"time", record->time_ms},
+                   {"spread", record->spread_ms},
+                   {"number of samples", (double)record->samples},
+                   {"compile time", record->compile_ms},
+                   {"time limit", record->limit_s},
+                   {"date", (double)record->measured_at},
+                   {"position", (double)record->position}};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (!(figures[i].value >= 0 && figures[i].value < LARGEST_FIGURE)) {
+            return FAIL(HONE_ERROR_INPUT, "the %s is negative, too large or not a number",
+                        figures[i].name);
+        }
+    }
+    return HONE_OK;
+}
+
+static bool is_timed(const db_record *record) {
+    return record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;
+}
+
+/* How far the time may be off, as a share of it. */
+static double doubt(const db_record *record) {
+    const double samples = record->samples > 1 ? (double)record->samples : 1;
+    return record->spread_ms / record->time_ms / sqrt(samples) + SINGLE_SAMPLE_DOUBT / samples;
+}
+
+double record_merit(const db_record *record) {
+    if (!is_timed(record)) {
+        return UNTIMED_MERIT - (double)record->measured_at;
+    }
+    return record->confirmed ? record->time_ms : record->time_ms * (1 + doubt(record));
+}
+
+bool record_overturns(const db_record *record, const db_record *confirmed) {
+    const double margin =
+        OVERTURNING_GAIN * confirmed->time_ms + confirmed->spread_ms + record->spread_ms;
+    return is_timed(record) && record->measured_at > confirmed->measured_at &&
+           record->samples >= OVERTURNING_SAMPLES && confirmed->time_ms - record->time_ms > margin;
+}
+
+static const db_record *better(const db_record *best, const db_record *record) {
+    if (!best) {
+        return record;
+    }
+    const double lead = record_merit(best) - record_merit(record);
+    return lead > 0 || (lead == 0 && strcmp(record->config, best->config) < 0) ? record : best;
+}
+
+const db_record *db_winner(const db_record *records, size_t count) {
+    const db_record *confirmed = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (is_timed(&records[i]) && records[i].confirmed) {
+            confirmed = better(confirmed, &records[i]);
+        }
+    }
+    const db_record *best = confirmed;
+    for (size_t i = 0; i < count; i++) {
+        if (records[i].outcome == HONE_OUTCOME_OK &&
+            (!confirmed || record_overturns(&records[i], confirmed))) {
+            best = better(best, &records[i]);
+        }
+    }
+    return best;
+}
+
+bool record_replaces(const db_record *fresh, const db_record *stored) {
+    if (stored->outcome == HONE_OUTCOME_WRONG) {
+        return fresh->outcome == HONE_OUTCOME_WRONG;
+    }
+    if (fresh->outcome != HONE_OUTCOME_OK || !is_timed(stored)) {
+        return true;
+    }
+    if (!is_timed(fresh)) {
+        return false;
+    }
+    if (fresh->confirmed) {
+        return true;
+    }
+    if (stored->confirmed) {
+        return fresh->measured_at == stored->measured_at;
+    }
+    return fresh->samples >= stored->samples || doubt(fresh) <= doubt(stored);
+}
+
+static double standing(const db_record *record) {
+    switch (record->outcome) {
+    case HONE_OUTCOME_WRONG:
+        return 5;
+    case HONE_OUTCOME_OK:
+        return is_timed(record) ? 2 + record->confirmed : 0;
+    default:
+        /* A slow build says nothing against a configuration that has run. */
+        return record->outcome == HONE_OUTCOME_TIMEOUT && record->in_compiler ? 1 : 4;
+    }
+}
+
+bool record_outranks(const db_record *record, const db_record *other) {
+    const db_record *const pair[] = {record, other};
+    double keys[2][11];
+    for (size_t i = 0; i < 2; i++) {
+        const db_record *one = pair[i];
+        const double key[] = {standing(one),        is_timed(one) ? -doubt(one) : 0,
+                              one->limit_s,         (double)one->measured_at,
+                              (double)one->samples, -one->time_ms,
+                              -one->spread_ms,      one->compile_ms,
+                              one->outcome,         one->in_compiler,
+                              one->confirmed};
+        memcpy(keys[i], key, sizeof key);
+    }
+    for (size_t i = 0; i < COUNT_OF(keys[0]); i++) {
+        if (keys[0][i] != keys[1][i]) {
+            return keys[0][i] > keys[1][i];
+        }
+    }
+    const int order = strcmp(record->log, other->log);
+    return (order ? order : strcmp(record->sketch, other->sketch)) > 0;
+}

@@ -1,0 +1,188 @@
+#include "db/rows.h"
+
+#include "db/distance.h"
+#include "db/names.h"
+
+device_identity rows_device(connection *link, sqlite3_stmt *rows, int first) {
+    return (device_identity){sql_text(link, rows, first),     sql_text(link, rows, first + 1),
+                             sql_text(link, rows, first + 2), sql_text(link, rows, first + 3),
+                             sql_text(link, rows, first + 4), sql_text(link, rows, first + 5)};
+}
+
+shape rows_size(connection *link, sqlite3_stmt *rows, int column) {
+    shape size;
+    if (shape_parse(sql_text(link, rows, column), &size) != HONE_OK) {
+        connection_damaged(link, "a size is unreadable");
+    }
+    return size;
+}
+
+bool rows_next_series(connection *link, sqlite3_stmt *rows, int64_t *id, db_series *series) {
+    if (!sql_next(link, rows)) {
+        return false;
+    }
+    *id = sqlite3_column_int64(rows, 0);
+    *series = (db_series){.kernel = sql_text(link, rows, 1),
+                          .variant = sql_text(link, rows, 2),
+                          .device = rows_device(link, rows, 3),
+                          .size = rows_size(link, rows, 9),
+                          .fingerprint = sql_text(link, rows, 10),
+                          .check = sql_text(link, rows, 11),
+                          .cold_cache = sqlite3_column_int(rows, 12) != 0,
+                          .tuned_at = sqlite3_column_int64(rows, 13)};
+    return !link->failure;
+}
+
+bool rows_get_series(connection *link, int64_t id, db_series *series) {
+    return rows_next_series(link, sql_query(link, SELECT_SERIES "WHERE s.id = ?", "i", id), &id,
+                            series);
+}
+
+bool rows_next_record(connection *link, sqlite3_stmt *rows, db_record *record) {
+    if (!sql_next(link, rows)) {
+        return false;
+    }
+    *record = (db_record){.config = sql_text(link, rows, 0),
+                          .outcome = (hone_outcome)sqlite3_column_int(rows, 1),
+                          .time_ms = sqlite3_column_double(rows, 2),
+                          .spread_ms = sqlite3_column_double(rows, 3),
+                          .samples = sqlite3_column_int64(rows, 4),
+                          .compile_ms = sqlite3_column_double(rows, 5),
+                          .limit_s = sqlite3_column_double(rows, 6),
+                          .in_compiler = sqlite3_column_int(rows, 7) != 0,
+                          .confirmed = sqlite3_column_int(rows, 8) != 0,
+                          .measured_at = sqlite3_column_int64(rows, 9),
+                          .log = sql_text(link, rows, 10),
+                          .sketch = sql_text(link, rows, 11),
+                          .position = sqlite3_column_int64(rows, 12)};
+    if (record_validate(record) != HONE_OK) {
+        connection_damaged(link, "a record is unreadable");
+    }
+    return !link->failure;
+}
+
+static int64_t inserted(const connection *link) {
+    return link->failure ? 0 : sqlite3_last_insert_rowid(link->sqlite);
+}
+
+int64_t rows_kernel(connection *link, const char *name, const char *variant, bool create) {
+    if (link->version == 0) {
+        return 0;
+    }
+    const int64_t id =
+        sql_run(link, "SELECT id FROM kernel WHERE name = ? AND variant = ?", "tt", name, variant);
+    if (id || !create) {
+        return id;
+    }
+    sql_run(link, "INSERT INTO kernel(name, variant) VALUES(?, ?)", "tt", name, variant);
+    return inserted(link);
+}
+
+int64_t rows_config(connection *link, const char *config, bool create) {
+    const int64_t id = sql_run(link, "SELECT id FROM config WHERE text = ?", "t", config);
+    if (id || !create) {
+        return id;
+    }
+    sql_run(link, "INSERT INTO config(text) VALUES(?)", "t", config);
+    return inserted(link);
+}
+
+static int64_t device_id(connection *link, const device_identity *device, bool create) {
+    const int64_t id = sql_run(link,
+                               "SELECT id FROM device WHERE name = ? AND vendor = ? AND type = ? "
+                               "AND architecture = ? AND backend = ? AND driver = ?",
+                               "tttttt", device->name, device->vendor, device->type,
+                               device->architecture, device->backend, device->driver);
+    if (id || !create) {
+        return id;
+    }
+    device_keys keys;
+    keys_make(device, &keys);
+    sql_run(link,
+            "INSERT INTO device(name, vendor, type, architecture, backend, driver, name_key) "
+            "VALUES(?, ?, ?, ?, ?, ?, ?)",
+            "ttttttt", device->name, device->vendor, device->type, device->architecture,
+            device->backend, device->driver, keys.name);
+    return inserted(link);
+}
+
+int64_t rows_series(connection *link, const db_series *series, bool create) {
+    const int64_t kernel = rows_kernel(link, series->kernel, series->variant, create);
+    if (!kernel) {
+        return 0;
+    }
+    const int64_t device = device_id(link, &series->device, create);
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&series->size, size);
+    const int64_t id = sql_run(link,
+                               "SELECT id FROM series WHERE kernel = ? AND size = ? AND device = ? "
+                               "AND fingerprint = ? AND checked_by = ? AND cold_cache = ?",
+                               "itittb", kernel, size, device, series->fingerprint, series->check,
+                               series->cold_cache);
+    if (id || !create) {
+        return id;
+    }
+    sql_run(link,
+            "INSERT INTO series(kernel, size, device, fingerprint, checked_by, cold_cache, volume, "
+            "tuned_at, last_position) VALUES(?, ?, ?, ?, ?, ?, ?, 0, 0)",
+            "itittbi", kernel, size, device, series->fingerprint, series->check, series->cold_cache,
+            size_volume(&series->size));
+    return inserted(link);
+}
+
+bool rows_get_record(connection *link, int64_t series, int64_t config, db_record *record) {
+    sqlite3_stmt *rows =
+        sql_query(link, SELECT_RECORDS "WHERE r.series = ? AND r.config = ?", "ii", series, config);
+    return rows_next_record(link, rows, record);
+}
+
+void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record) {
+    sql_run(link,
+            "REPLACE INTO record(series, config, position, outcome, time_ms, spread_ms, samples, "
+            "compile_ms, limit_s, in_compiler, confirmed, measured_at, merit, log, sketch) "
+            "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "iiibrrirrbbirtt", series, config, record->position, (int)record->outcome,
+            record->time_ms, record->spread_ms, record->samples, record->compile_ms,
+            record->limit_s, record->in_compiler, record->confirmed, record->measured_at,
+            record_merit(record), record->log, record->sketch);
+}
+
+void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int64_t position) {
+    sql_run(link,
+            "UPDATE series SET tuned_at = max(tuned_at, ?), last_position = max(last_position, ?) "
+            "WHERE id = ?",
+            "iii", tuned_at, position, series);
+}
+
+void rows_outdate_defaults(connection *link, const db_series *series) {
+    const int64_t kernel = rows_kernel(link, series->kernel, series->variant, false);
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&series->size, size);
+    device_keys keys;
+    keys_make(&series->device, &keys);
+    const hone_match own = keys_level(&keys);
+    for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_GLOBAL; level++) {
+        char scope[SCOPE_BYTES];
+        if ((own == HONE_MATCH_DEVICE || own == level) && keys_scope(&keys, level, scope)) {
+            sql_run(link,
+                    "INSERT INTO ranking(kernel, size, scope, volume, outdated, records, length, "
+                    "leaders) VALUES(?, ?, ?, ?, 1, 0, 0, '') ON CONFLICT(kernel, size, scope) "
+                    "DO UPDATE SET outdated = 1 WHERE NOT outdated",
+                    "itti", kernel, size, scope, size_volume(&series->size));
+        }
+    }
+}
+
+hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, bool by_try, db_visitor visit,
+                       void *context) {
+    const char *sql = by_try ? SELECT_RECORDS "WHERE r.series = ? ORDER BY r.position, c.text"
+                             : SELECT_RECORDS "WHERE r.series = ? ORDER BY c.text";
+    db_series series;
+    for (int64_t id = 0; rows_next_series(link, series_rows, &id, &series);) {
+        sqlite3_stmt *rows = sql_query(link, sql, "i", id);
+        for (db_record record; rows_next_record(link, rows, &record);) {
+            TRY(visit(&series, &record, context));
+        }
+    }
+    return HONE_OK;
+}

@@ -1,0 +1,52 @@
+/* Series and records as table rows. Every call needs a transaction. */
+#ifndef DB_ROWS_H
+#define DB_ROWS_H
+
+#include "db/connection.h"
+#include "db/store.h"
+
+/* Queries start with these, so that the readers below know their columns. */
+#define SERIES_COLUMNS                                                                             \
+    "s.id, k.name, k.variant, d.name, d.vendor, d.type, d.architecture, d.backend, d.driver, "     \
+    "s.size, s.fingerprint, s.checked_by, s.cold_cache, s.tuned_at "
+#define SERIES_JOINS                                                                               \
+    " CROSS JOIN kernel k ON k.id = s.kernel CROSS JOIN device d ON d.id = s.device "
+#define SELECT_SERIES "SELECT " SERIES_COLUMNS "FROM series s" SERIES_JOINS
+#define SELECT_RECORDS                                                                             \
+    "SELECT c.text, r.outcome, r.time_ms, r.spread_ms, r.samples, r.compile_ms, r.limit_s, "       \
+    "r.in_compiler, r.confirmed, r.measured_at, r.log, r.sketch, r.position "                      \
+    "FROM record r CROSS JOIN config c ON c.id = r.config "
+
+enum {
+    SERIES_COLUMN_COUNT = 14
+};
+
+/* Each steps to the next row. Its strings last until the statement steps again. */
+bool rows_next_series(connection *link, sqlite3_stmt *rows, int64_t *id, db_series *series);
+bool rows_next_record(connection *link, sqlite3_stmt *rows, db_record *record);
+bool rows_get_series(connection *link, int64_t id, db_series *series);
+
+/* Six columns from `first`, in the order of the struct. */
+device_identity rows_device(connection *link, sqlite3_stmt *rows, int first);
+shape rows_size(connection *link, sqlite3_stmt *rows, int column);
+
+/* Ids, or 0 for what is not there. With `create`, it is added. */
+int64_t rows_kernel(connection *link, const char *name, const char *variant, bool create);
+int64_t rows_config(connection *link, const char *config, bool create);
+int64_t rows_series(connection *link, const db_series *series, bool create);
+
+/* False if the series has no record of the configuration. */
+bool rows_get_record(connection *link, int64_t series, int64_t config, db_record *record);
+void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record);
+
+/* Raises the series' date and last position to these. */
+void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int64_t position);
+
+/* Marks the defaults that the series has a say in. */
+void rows_outdate_defaults(connection *link, const db_series *series);
+
+/* Gives the records of each series of a SELECT_SERIES query, by try or else by configuration. */
+hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, bool by_try, db_visitor visit,
+                       void *context);
+
+#endif
