@@ -14,6 +14,12 @@ typedef struct device_identity {
 
 device_identity device_identify(const hone_device *device);
 
+/* Why the device cannot build kernels, such as a missing NVRTC; NULL if it can. */
+const char *device_obstacle(const hone_device *device);
+
+/* Why a back end has no devices, and what to install; NULL if it has some. */
+const char *device_absence(hone_backend kind);
+
 /* What a program is built from. */
 typedef struct program_recipe {
     const char *source, *options;
@@ -57,7 +63,8 @@ hone_status queue_create_timed(const hone_device *device, hone_queue **queue);
 hone_status queue_start_timer(hone_queue *queue);
 hone_status queue_stop_timer(hone_queue *queue, double *milliseconds);
 
-/* Tells contexts apart: equal for queues that can share programs. */
+/* Tells contexts apart: equal for queues that can share programs. It is not reused while any
+ * handle from those queues lives. */
 const void *queue_context(const hone_queue *queue);
 
 #endif

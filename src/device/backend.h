@@ -1,0 +1,173 @@
+/* The handles' insides, and the table of operations that each back end fills.
+ *
+ * Callers of the table have checked ranges, contexts and pointers, and left out empty work. */
+#ifndef DEVICE_BACKEND_H
+#define DEVICE_BACKEND_H
+
+#include "device/device.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    DEVICE_TEXT_BYTES = 256,
+    DEVICE_LIMIT_COUNT = HONE_LIMIT_CACHE_BYTES + 1,
+    KERNEL_MAX_ARGUMENTS = 256
+};
+
+typedef struct backend backend;
+
+struct hone_device {
+    const backend *backend;
+    void *native; /* cl_device_id */
+    int ordinal;  /* CUdevice */
+    char id[32];
+    char name[DEVICE_TEXT_BYTES], vendor[DEVICE_TEXT_BYTES], driver[DEVICE_TEXT_BYTES];
+    char architecture[DEVICE_TEXT_BYTES], platform[DEVICE_TEXT_BYTES];
+    const char *type;
+    const char *obstacle; /* why it cannot build kernels, or NULL */
+    uint64_t limits[DEVICE_LIMIT_COUNT];
+    bool nvidia;
+    bool uses_binary_cache;
+    struct device_context *own_context; /* made at the first queue, and kept */
+};
+
+typedef struct device_list {
+    hone_device *devices;
+    size_t count;
+    char absence[1024]; /* why there are none */
+} device_list;
+
+/* One device in one native context. Every handle holds a reference to its own. */
+typedef struct device_context {
+    const hone_device *device;
+    void *native;
+    void *native_device; /* may be a sub-device of `device` */
+    atomic_size_t references;
+    struct device_context *next;
+} device_context;
+
+struct hone_queue {
+    device_context *context;
+    void *native;
+    bool adopted, timed;
+    bool timing, launched;          /* since queue_start_timer */
+    void *first_event, *last_event; /* the timer's */
+};
+
+struct hone_buffer {
+    device_context *context;
+    void *native;
+    size_t bytes;
+    hone_buffer *whole; /* of a slice; never itself a slice */
+    size_t offset;      /* within `whole` */
+    bool adopted;
+    atomic_size_t references;
+};
+
+struct hone_event {
+    device_context *context;
+    void *native;
+    bool adopted;
+};
+
+typedef enum parameter_kind {
+    PARAMETER_UNKNOWN,
+    PARAMETER_BUFFER,
+    PARAMETER_VALUE,
+    PARAMETER_LOCAL
+} parameter_kind;
+
+typedef struct kernel_parameter {
+    parameter_kind kind;
+    size_t bytes; /* 0 if unknown */
+} kernel_parameter;
+
+struct hone_kernel {
+    device_context *context;
+    void *native;
+    char *name;
+    kernel_parameter *parameters; /* NULL if the driver does not list them */
+    size_t parameter_count;
+    kernel_resources resources;
+    pthread_mutex_t lock;
+    atomic_size_t shared_allowance; /* CUDA: the dynamic bytes that a launch may ask for */
+};
+
+typedef struct program_symbol {
+    char *name;
+    void *address;
+    size_t bytes;
+} program_symbol;
+
+struct hone_program {
+    device_context *context;
+    void *native;
+    hone_kernel *kernels;
+    size_t kernel_count;
+    program_symbol *symbols;
+    size_t symbol_count;
+};
+
+/* A `release` also gets handles whose creation failed halfway. */
+struct backend {
+    const char *name;
+    hone_backend kind;
+    void (*list_devices)(device_list *list);
+    hone_status (*context_create)(const hone_device *device, void **native);
+
+    hone_status (*queue_create)(hone_queue *queue);
+    void (*queue_release)(hone_queue *queue);
+    hone_status (*queue_finish)(hone_queue *queue);
+    hone_status (*queue_wait)(hone_queue *queue, const hone_event *event);
+    hone_status (*queue_elapsed)(hone_queue *queue, double *milliseconds);
+
+    /* Sets `native` from the caller's, or if that is NULL records a new event. */
+    hone_status (*event_create)(hone_queue *queue, void *adopted, hone_event *event);
+    void (*event_release)(hone_event *event);
+    hone_status (*event_wait)(const hone_event *event);
+
+    /* Sets `native` from the caller's, else from `whole`, else to new memory. */
+    hone_status (*buffer_create)(hone_buffer *buffer, void *adopted);
+    void (*buffer_release)(hone_buffer *buffer);
+    hone_status (*buffer_write)(hone_queue *queue, hone_buffer *buffer, size_t offset,
+                                const void *data, size_t bytes);
+    hone_status (*buffer_read)(hone_queue *queue, const hone_buffer *buffer, size_t offset,
+                               void *data, size_t bytes);
+    hone_status (*buffer_copy)(hone_queue *queue, hone_buffer *to, size_t to_offset,
+                               const hone_buffer *from, size_t from_offset, size_t bytes);
+    hone_status (*buffer_fill)(hone_queue *queue, hone_buffer *buffer, size_t offset, size_t bytes,
+                               const void *pattern, size_t pattern_bytes);
+
+    hone_status (*program_build)(hone_program *program, const program_recipe *recipe, text *log);
+    void (*program_release)(hone_program *program);
+    hone_status (*launch)(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
+                          const hone_argument *arguments, size_t count);
+};
+
+extern const backend opencl_backend, cuda_backend;
+
+/* Loads that back end alone, once. */
+const device_list *backend_devices(const backend *which);
+
+hone_status context_of_device(const hone_device *device, device_context **context);
+hone_status context_of_native(const hone_device *device, void *native, void *native_device,
+                              device_context **context);
+device_context *context_retain(device_context *context);
+void context_release(device_context *context);
+
+static inline const backend *backend_of(const device_context *context) {
+    return context->device->backend;
+}
+
+/* A queue over the caller's. It takes over the reference to `context`, also on failure. */
+hone_status queue_wrap(device_context *context, void *native, hone_queue **queue);
+
+/* An empty program, and room in it for kernels and symbols. */
+hone_status program_create(hone_queue *queue, hone_program **program);
+hone_status program_reserve(hone_program *program, size_t kernel_count, size_t symbol_count);
+
+/* Refuses a recipe with parts missing. */
+hone_status recipe_check(const program_recipe *recipe);
+
+#endif

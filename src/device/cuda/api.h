@@ -1,0 +1,106 @@
+/* The part of the CUDA driver API that Hone uses, declared here so that no toolkit is needed. */
+#ifndef DEVICE_CUDA_API_H
+#define DEVICE_CUDA_API_H
+
+#include "base/error.h"
+
+/* Results, enumerations and devices are ints. Handles and device addresses are pointers. */
+enum {
+    CUDA_OK = 0,
+    CUDA_INVALID_VALUE = 1,
+    CUDA_OUT_OF_MEMORY = 2,
+    CUDA_NO_DEVICE = 100,
+    CUDA_NOT_FOUND = 500,
+    CUDA_EVENT_UNTIMED = 2
+};
+
+enum cuda_device_attribute {
+    CUDA_DEVICE_BLOCK_THREADS = 1,
+    CUDA_DEVICE_BLOCK_X = 2,
+    CUDA_DEVICE_BLOCK_Y = 3,
+    CUDA_DEVICE_BLOCK_Z = 4,
+    CUDA_DEVICE_SHARED_BYTES = 8,
+    CUDA_DEVICE_MULTIPROCESSORS = 16,
+    CUDA_DEVICE_L2_BYTES = 38,
+    CUDA_DEVICE_MAJOR = 75,
+    CUDA_DEVICE_MINOR = 76,
+    CUDA_DEVICE_SHARED_BYTES_OPT_IN = 97
+};
+
+enum cuda_function_attribute {
+    CUDA_FUNCTION_BLOCK_THREADS = 0,
+    CUDA_FUNCTION_SHARED_BYTES = 1,
+    CUDA_FUNCTION_LOCAL_BYTES = 3,
+    CUDA_FUNCTION_REGISTERS = 4,
+    CUDA_FUNCTION_DYNAMIC_SHARED_BYTES = 8
+};
+
+/* Name after "cu", version suffix of the symbol, whether a driver may lack it, and parameters. */
+#define CUDA_ENTRIES(ENTRY)                                                                        \
+    ENTRY(Init, "", false, unsigned)                                                               \
+    ENTRY(DriverGetVersion, "", false, int *)                                                      \
+    ENTRY(GetErrorName, "", false, int, const char **)                                             \
+    ENTRY(GetErrorString, "", false, int, const char **)                                           \
+    ENTRY(DeviceGetCount, "", false, int *)                                                        \
+    ENTRY(DeviceGet, "", false, int *, int)                                                        \
+    ENTRY(DeviceGetName, "", false, char *, int, int)                                              \
+    ENTRY(DeviceGetAttribute, "", false, int *, int, int)                                          \
+    ENTRY(DeviceTotalMem, "_v2", false, size_t *, int)                                             \
+    ENTRY(DevicePrimaryCtxRetain, "", false, void **, int)                                         \
+    ENTRY(CtxGetCurrent, "", false, void **)                                                       \
+    ENTRY(CtxGetDevice, "", false, int *)                                                          \
+    ENTRY(CtxPushCurrent, "_v2", false, void *)                                                    \
+    ENTRY(CtxPopCurrent, "_v2", false, void **)                                                    \
+    ENTRY(CtxSynchronize, "", false, void)                                                         \
+    ENTRY(StreamCreate, "", false, void **, unsigned)                                              \
+    ENTRY(StreamDestroy, "_v2", false, void *)                                                     \
+    ENTRY(StreamGetCtx, "", false, void *, void **)                                                \
+    ENTRY(StreamSynchronize, "", false, void *)                                                    \
+    ENTRY(StreamWaitEvent, "", false, void *, void *, unsigned)                                    \
+    ENTRY(EventCreate, "", false, void **, unsigned)                                               \
+    ENTRY(EventDestroy, "_v2", false, void *)                                                      \
+    ENTRY(EventRecord, "", false, void *, void *)                                                  \
+    ENTRY(EventSynchronize, "", false, void *)                                                     \
+    ENTRY(EventElapsedTime, "", false, float *, void *, void *)                                    \
+    ENTRY(MemAlloc, "_v2", false, void **, size_t)                                                 \
+    ENTRY(MemFree, "_v2", false, void *)                                                           \
+    ENTRY(MemcpyHtoDAsync, "_v2", false, void *, const void *, size_t, void *)                     \
+    ENTRY(MemcpyDtoHAsync, "_v2", false, void *, void *, size_t, void *)                           \
+    ENTRY(MemcpyDtoDAsync, "_v2", false, void *, void *, size_t, void *)                           \
+    ENTRY(MemsetD8Async, "", false, void *, unsigned char, size_t, void *)                         \
+    ENTRY(MemsetD16Async, "", false, void *, unsigned short, size_t, void *)                       \
+    ENTRY(MemsetD32Async, "", false, void *, unsigned, size_t, void *)                             \
+    ENTRY(ModuleLoadData, "", false, void **, const void *)                                        \
+    ENTRY(ModuleUnload, "", false, void *)                                                         \
+    ENTRY(ModuleGetFunction, "", false, void **, void *, const char *)                             \
+    ENTRY(ModuleGetGlobal, "_v2", false, void **, size_t *, void *, const char *)                  \
+    ENTRY(FuncGetAttribute, "", false, int *, int, void *)                                         \
+    ENTRY(FuncSetAttribute, "", false, void *, int, int)                                           \
+    ENTRY(FuncGetParamInfo, "", true, void *, size_t, size_t *, size_t *)                          \
+    ENTRY(LaunchKernel, "", false, void *, unsigned, unsigned, unsigned, unsigned, unsigned,       \
+          unsigned, unsigned, void *, void **, void **)
+
+typedef struct cuda_api {
+#define CUDA_MEMBER(name, suffix, optional, ...) int (*(name))(__VA_ARGS__);
+    CUDA_ENTRIES(CUDA_MEMBER)
+#undef CUDA_MEMBER
+} cuda_api;
+
+/* cu.Init is cuInit, once the back end's devices have been listed. */
+extern cuda_api cu;
+
+hone_status cuda_load(void);
+
+/* Sets the message "cannot ACTION: the error in words". Running out of memory overrides `status`.
+ */
+hone_status cuda_fail(int error, hone_status status, const char *action);
+
+static inline hone_status cuda_check(int error, const char *action) {
+    return error == CUDA_OK ? HONE_OK : cuda_fail(error, HONE_ERROR_DEVICE, action);
+}
+
+/* Makes `context` current until cuda_leave gives the caller's back. */
+hone_status cuda_enter(void *context, bool *pushed);
+void cuda_leave(bool pushed);
+
+#endif

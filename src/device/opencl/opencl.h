@@ -1,0 +1,18 @@
+/* What the OpenCL back end's files share. */
+#ifndef DEVICE_OPENCL_OPENCL_H
+#define DEVICE_OPENCL_OPENCL_H
+
+#include "device/backend.h"
+#include "device/opencl/api.h"
+
+void opencl_list_devices(device_list *list);
+hone_status opencl_program_build(hone_program *program, const program_recipe *recipe, text *log);
+void opencl_program_release(hone_program *program);
+
+/* Makes kernel `name` of the built program, and learns its parameters and resources. */
+hone_status opencl_kernel_create(cl_program program, const char *name, const char *log,
+                                 hone_kernel *kernel);
+hone_status opencl_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
+                          const hone_argument *arguments, size_t count);
+
+#endif

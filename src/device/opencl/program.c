@@ -1,0 +1,183 @@
+/* Building OpenCL programs, from source or the binary cache. */
+#include "device/opencl/opencl.h"
+
+#include "base/clock.h"
+#include "device/cache.h"
+#include "device/source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct build_input {
+    text source, options;
+    bool cacheable;
+} build_input;
+
+/* A portable problem may carry options for nvcc. NULL drops the option. */
+static const char *translate(const char *word) {
+    if (strcmp(word, "-use_fast_math") == 0 || strcmp(word, "--use_fast_math") == 0) {
+        return "-cl-fast-relaxed-math";
+    }
+    const bool for_nvcc = option_starts(word, "-std=c++") || option_starts(word, "--std=c++") ||
+                          (option_starts(word, "-O") && strlen(word) == 3);
+    return for_nvcc ? NULL : word;
+}
+
+/* Drivers disagree about quoting, so a macro that needs it goes at the top of the source. */
+static void add_option(const char *word, build_input *input) {
+    if (!word[strcspn(word, " \t\"'\\")]) {
+        text_format(&input->options, " %s", word);
+    } else if (option_starts(word, "-D")) {
+        const char *value = strchrnul(word, '=');
+        text_format(&input->source, "#define %.*s %s\n#line 1\n", (int)(value - word - 2), word + 2,
+                    *value ? value + 1 : "1");
+    } else if (option_starts(word, "-I")) {
+        text_format(&input->options, " -I \"%s\"", word + 2);
+    } else {
+        text_format(&input->options, " \"%s\"", word);
+    }
+}
+
+static hone_status prepare(const hone_device *device, const program_recipe *recipe, arena *pool,
+                           build_input *input) {
+    word_list list;
+    TRY(options_split(recipe->options, pool, &list));
+    text_append(&input->options, "-cl-kernel-arg-info");
+    for (size_t i = 0; i < list.count; i++) {
+        const char *word = translate(list.words[i]);
+        if (word) {
+            add_option(word, input);
+        }
+    }
+    if (recipe->want_log && device->nvidia) {
+        /* The driver's own cache keeps no report, so make this build differ from all before. */
+        text_format(&input->options, " -cl-nv-verbose -DHONE_BUILD_TIME=%" PRId64, clock_unix_ms());
+    }
+    bool reads_files = false;
+    TRY(source_expand(recipe->source, &list, &input->source, &reads_files));
+    input->cacheable = device->uses_binary_cache && !reads_files && !recipe->want_log;
+    return text_status(&input->options);
+}
+
+static hash key_of(const hone_device *device, const build_input *input) {
+    const char *const parts[] = {
+        "opencl",       device->platform,    device->name,      device->architecture,
+        device->driver, input->options.data, input->source.data};
+    hash key = hash_start();
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        hash_string(&key, parts[i]);
+    }
+    return key;
+}
+
+static bool load_cached(hone_program *program, const hash *key, const char *options) {
+    text binary = {0};
+    if (cache_load(key, &binary)) {
+        cl_device_id device = program->context->native_device;
+        const unsigned char *bytes = (const unsigned char *)binary.data;
+        program->native = cl.CreateProgramWithBinary(program->context->native, 1, &device,
+                                                     &binary.length, &bytes, NULL, NULL);
+        if (program->native &&
+            cl.BuildProgram(program->native, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
+            cl.ReleaseProgram(program->native);
+            program->native = NULL;
+        }
+    }
+    text_free(&binary);
+    return program->native != NULL;
+}
+
+/* A program has a slot for each device of its context, and only one of them was built. */
+static void store_binary(cl_program program, const hash *key) {
+    cl_uint count = 0;
+    cl.GetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
+    size_t *sizes = calloc(count + 1, sizeof *sizes);
+    unsigned char **binaries = calloc(count + 1, sizeof *binaries);
+    if (sizes && binaries &&
+        cl.GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) ==
+            CL_SUCCESS) {
+        size_t built = 0;
+        while (built < count && sizes[built] == 0) {
+            built++;
+        }
+        binaries[built] = built < count ? malloc(sizes[built]) : NULL;
+        if (binaries[built] &&
+            cl.GetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries,
+                              NULL) == CL_SUCCESS) {
+            cache_store(key, binaries[built], sizes[built]);
+        }
+        free(binaries[built]);
+    }
+    free(binaries);
+    free(sizes);
+}
+
+static void read_log(cl_program program, cl_device_id device, text *log) {
+    size_t bytes = 0;
+    cl.GetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *content = calloc(bytes + 1, 1);
+    if (content && cl.GetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, bytes, content,
+                                          NULL) == CL_SUCCESS) {
+        text_append(log, content + strspn(content, " \n"));
+    }
+    free(content);
+}
+
+static hone_status compile(hone_program *program, const build_input *input, text *log) {
+    cl_device_id device = program->context->native_device;
+    const char *source = input->source.length ? input->source.data : "\n";
+    cl_int error = CL_SUCCESS;
+    program->native =
+        cl.CreateProgramWithSource(program->context->native, 1, &source, NULL, &error);
+    TRY(opencl_check(error, "create a program"));
+    error = cl.BuildProgram(program->native, 1, &device, input->options.data, NULL, NULL);
+    read_log(program->native, device, log);
+    if (error == CL_SUCCESS) {
+        return HONE_OK;
+    }
+    const hone_status status = opencl_fail(error, HONE_ERROR_COMPILE, "build the program");
+    return log->length ? FAIL(status, "%s", log->data) : status;
+}
+
+static hone_status build(hone_program *program, const build_input *input, text *log) {
+    if (!input->cacheable) {
+        return compile(program, input, log);
+    }
+    const hash key = key_of(program->context->device, input);
+    if (!load_cached(program, &key, input->options.data)) {
+        TRY(compile(program, input, log));
+        store_binary(program->native, &key);
+    }
+    return HONE_OK;
+}
+
+hone_status opencl_program_build(hone_program *program, const program_recipe *recipe, text *log) {
+    arena pool = {0};
+    build_input input = {0};
+    hone_status status = prepare(program->context->device, recipe, &pool, &input);
+    if (status == HONE_OK) {
+        status = build(program, &input, log);
+    }
+    text_free(&input.source);
+    text_free(&input.options);
+    arena_free(&pool);
+    TRY(status);
+    TRY(program_reserve(program, recipe->kernel_count, 0));
+    for (size_t i = 0; i < recipe->kernel_count; i++) {
+        TRY(opencl_kernel_create(program->native, recipe->kernel_names[i], text_string(log),
+                                 &program->kernels[i]));
+    }
+    return HONE_OK;
+}
+
+void opencl_program_release(hone_program *program) {
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        if (program->kernels[i].native) {
+            cl.ReleaseKernel(program->kernels[i].native);
+        }
+    }
+    if (program->native) {
+        cl.ReleaseProgram(program->native);
+    }
+}

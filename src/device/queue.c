@@ -1,0 +1,142 @@
+/* Queues, their timers, and events. */
+#include "device/backend.h"
+
+#include <stdlib.h>
+
+static hone_status allocate_queue(device_context *context, hone_queue **queue) {
+    *queue = calloc(1, sizeof **queue);
+    if (!*queue) {
+        context_release(context);
+        return FAIL_MEMORY();
+    }
+    (*queue)->context = context;
+    return HONE_OK;
+}
+
+static hone_status create_queue(const hone_device *device, bool timed, hone_queue **queue) {
+    device_context *context = NULL;
+    TRY(context_of_device(device, &context));
+    TRY(allocate_queue(context, queue));
+    (*queue)->timed = timed;
+    const hone_status status = device->backend->queue_create(*queue);
+    if (status != HONE_OK) {
+        hone_queue_release(*queue);
+        *queue = NULL;
+    }
+    return status;
+}
+
+hone_status hone_queue_create(const hone_device *device, hone_queue **queue) {
+    REQUIRE(queue);
+    *queue = NULL;
+    REQUIRE(device);
+    return create_queue(device, false, queue);
+}
+
+hone_status queue_create_timed(const hone_device *device, hone_queue **queue) {
+    *queue = NULL;
+    return create_queue(device, true, queue);
+}
+
+hone_status queue_wrap(device_context *context, void *native, hone_queue **queue) {
+    TRY(allocate_queue(context, queue));
+    (*queue)->native = native;
+    (*queue)->adopted = true;
+    return HONE_OK;
+}
+
+void hone_queue_release(hone_queue *queue) {
+    if (queue) {
+        backend_of(queue->context)->queue_release(queue);
+        context_release(queue->context);
+        free(queue);
+    }
+}
+
+const hone_device *hone_queue_device(const hone_queue *queue) {
+    return queue->context->device;
+}
+
+void *hone_queue_native(const hone_queue *queue) {
+    return queue->native;
+}
+
+const void *queue_context(const hone_queue *queue) {
+    return queue->context;
+}
+
+hone_status hone_queue_finish(hone_queue *queue) {
+    REQUIRE(queue);
+    return backend_of(queue->context)->queue_finish(queue);
+}
+
+hone_status hone_queue_wait(hone_queue *queue, const hone_event *event) {
+    REQUIRE(queue && event);
+    if (backend_of(queue->context) != backend_of(event->context)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "a queue on %s cannot wait for an event of %s",
+                    queue->context->device->id, event->context->device->id);
+    }
+    return backend_of(queue->context)->queue_wait(queue, event);
+}
+
+hone_status queue_start_timer(hone_queue *queue) {
+    REQUIRE(queue && queue->timed);
+    queue->timing = true;
+    queue->launched = false;
+    return HONE_OK;
+}
+
+hone_status queue_stop_timer(hone_queue *queue, double *milliseconds) {
+    REQUIRE(queue && queue->timing && milliseconds);
+    queue->timing = false;
+    *milliseconds = 0;
+    return queue->launched ? backend_of(queue->context)->queue_elapsed(queue, milliseconds)
+                           : HONE_OK;
+}
+
+static hone_status create_event(hone_queue *queue, void *adopted, hone_event **event) {
+    hone_event *made = calloc(1, sizeof *made);
+    if (!made) {
+        return FAIL_MEMORY();
+    }
+    made->context = context_retain(queue->context);
+    made->adopted = adopted != NULL;
+    const hone_status status = backend_of(queue->context)->event_create(queue, adopted, made);
+    if (status != HONE_OK) {
+        hone_event_release(made);
+        return status;
+    }
+    *event = made;
+    return HONE_OK;
+}
+
+hone_status hone_event_record(hone_queue *queue, hone_event **event) {
+    REQUIRE(event);
+    *event = NULL;
+    REQUIRE(queue);
+    return create_event(queue, NULL, event);
+}
+
+hone_status hone_event_adopt(hone_queue *queue, void *native, hone_event **event) {
+    REQUIRE(event);
+    *event = NULL;
+    REQUIRE(queue && native);
+    return create_event(queue, native, event);
+}
+
+void hone_event_release(hone_event *event) {
+    if (event) {
+        backend_of(event->context)->event_release(event);
+        context_release(event->context);
+        free(event);
+    }
+}
+
+hone_status hone_event_wait(const hone_event *event) {
+    REQUIRE(event);
+    return backend_of(event->context)->event_wait(event);
+}
+
+void *hone_event_native(const hone_event *event) {
+    return event->native;
+}

@@ -1,0 +1,122 @@
+#include "device/source.h"
+
+#include "base/embedded.h"
+
+#include <string.h>
+
+#define SPACES " \t\r\n"
+#define PRELUDE "hone/kernel.h"
+
+bool option_starts(const char *word, const char *start) {
+    return strncmp(word, start, strlen(start)) == 0;
+}
+
+/* Copies the word at `*from` to `*to`, and moves both on. False if a quote is left open. */
+static bool copy_word(const char **from, char **to) {
+    bool quoted = false;
+    const char *at = *from;
+    for (; *at && (quoted || !strchr(SPACES, *at)); at++) {
+        if (*at == '"') {
+            quoted = !quoted;
+        } else {
+            at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
+            *(*to)++ = *at;
+        }
+    }
+    *from = at + strspn(at, SPACES);
+    return !quoted;
+}
+
+hone_status options_split(const char *options, arena *pool, word_list *list) {
+    const char *from = options ? options + strspn(options, SPACES) : "";
+    char *to = arena_allocate(pool, strlen(from) + 1, 1);
+    *list = (word_list){arena_allocate(pool, strlen(from) / 2 + 1, sizeof(char *)), 0};
+    if (!to || !list->words) {
+        return FAIL_MEMORY();
+    }
+    while (*from) {
+        const char *word = to;
+        bool closed = copy_word(&from, &to);
+        if (closed && to - word == 2 && word[0] == '-' && strchr("DUI", word[1])) {
+            closed = copy_word(&from, &to);
+        }
+        if (!closed) {
+            return FAIL(HONE_ERROR_ARGUMENT, "a quote is not closed in the options: %s", options);
+        }
+        if (to > word) {
+            *to++ = '\0';
+            list->words[list->count++] = word;
+        }
+    }
+    return HONE_OK;
+}
+
+static const char *prelude_text(void) {
+    const embedded_file *file = embedded_files;
+    while (file->path && strcmp(file->path, "kernels/" PRELUDE) != 0) {
+        file++;
+    }
+    return file->data;
+}
+
+/* What follows "#include" on this line, or NULL. */
+static const char *include_target(const char *line) {
+    line += strspn(line, " \t");
+    if (*line != '#') {
+        return NULL;
+    }
+    line += 1 + strspn(line + 1, " \t");
+    if (!option_starts(line, "include")) {
+        return NULL;
+    }
+    line += strlen("include");
+    return line + strspn(line, " \t");
+}
+
+/* Whether a block comment is open at the end of the line. */
+static bool ends_in_comment(const char *at, const char *end, bool in_comment) {
+    for (bool in_string = false; at < end; at++) {
+        if (in_string) {
+            in_string = *at != '"';
+            at += *at == '\\';
+        } else if (option_starts(at, in_comment ? "*/" : "/*")) {
+            in_comment = !in_comment;
+            at++;
+        } else if (!in_comment && option_starts(at, "//")) {
+            break;
+        } else {
+            in_string = !in_comment && *at == '"';
+        }
+    }
+    return in_comment;
+}
+
+hone_status source_expand(const char *source, const word_list *options, text *expanded,
+                          bool *reads_files) {
+    bool has_folders = false;
+    *reads_files = false;
+    for (size_t i = 0; i < options->count; i++) {
+        const char *word = options->words[i];
+        has_folders |= option_starts(word, "-I") || option_starts(word, "--include-path");
+        *reads_files |= option_starts(word, "-include") || option_starts(word, "--pre-include");
+    }
+    text_append(expanded, "");
+    bool in_comment = false;
+    size_t number = 1;
+    for (const char *line = source; *line; number++) {
+        const char *end = strchrnul(line, '\n');
+        end += *end == '\n';
+        const char *target = in_comment ? NULL : include_target(line);
+        if (target &&
+            (option_starts(target, "<" PRELUDE ">") || option_starts(target, "\"" PRELUDE "\""))) {
+            text_format(expanded, "%s\n#line %zu\n", prelude_text(), number);
+            line = target + strlen("<" PRELUDE ">");
+        } else if (target) {
+            *reads_files |= has_folders || !option_starts(target, "<") || target[1] == '/';
+        }
+        text_append_bytes(expanded, line, (size_t)(end - line));
+        in_comment = ends_in_comment(line, end, in_comment);
+        line = end;
+    }
+    return text_status(expanded);
+}

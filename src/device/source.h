@@ -1,0 +1,25 @@
+/* Source and options, made ready for a compiler. */
+#ifndef DEVICE_SOURCE_H
+#define DEVICE_SOURCE_H
+
+#include "base/arena.h"
+#include "base/text.h"
+
+/* Words that live in an arena. */
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
+/* Splits at spaces outside double quotes, which it drops; \" and \\ are those characters. Empty
+ * words vanish, and "-D X", "-U X" and "-I X" become one word. */
+hone_status options_split(const char *options, arena *pool, word_list *list);
+
+bool option_starts(const char *word, const char *start);
+
+/* Appends `source` with <hone/kernel.h> pasted in. `reads_files` tells whether the compiler may
+ * still read files of the user's, whose changes no cache key would see. */
+hone_status source_expand(const char *source, const word_list *options, text *expanded,
+                          bool *reads_files);
+
+#endif
