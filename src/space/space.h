@@ -10,7 +10,9 @@
 
 enum {
     SPACE_MAX_PARAMETERS = 128,
-    SPACE_MAX_VALUES = 65535
+    SPACE_MAX_VALUES = 65535,
+    SPACE_MAX_CLAUSES = 4096,
+    SPACE_MAX_POINTS = 1 << 21 /* that space_enumerate holds */
 };
 
 typedef uint16_t value_index;

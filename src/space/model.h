@@ -1,0 +1,84 @@
+/* What a space is made of, and testing points against its conditions. */
+#ifndef SPACE_MODEL_H
+#define SPACE_MODEL_H
+
+#include "space/expr.h"
+#include "space/rows.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct parameter_list {
+    size_t count;
+    uint8_t at[SPACE_MAX_PARAMETERS];
+} parameter_list;
+
+/* A part of a condition that must hold by itself. */
+typedef struct clause {
+    const expr_clause *test;
+    const expr *condition;
+    parameter_list reads; /* ascending, without those that have one value */
+} clause;
+
+struct hone_space {
+    atomic_size_t owners;
+    pthread_mutex_t lock;
+    arena pool;
+
+    space_parameter parameters[SPACE_MAX_PARAMETERS];
+    size_t parameter_count;
+
+    const char **constant_names;
+    value *constants;
+    size_t constant_count, constant_capacity, constant_name_capacity;
+
+    expr **conditions;
+    size_t condition_count, condition_capacity;
+    clause *clauses;
+    size_t clause_count, clause_capacity;
+
+    bool restricted;
+    rows allowed; /* sorted */
+
+    struct plan *plan; /* made on first need; nothing can be added after */
+};
+
+/* A point in the making, with the steps spent on it. */
+typedef struct trial {
+    const hone_space *space;
+    value_index point[SPACE_MAX_PARAMETERS];
+    value variables[SPACE_MAX_PARAMETERS];
+    uint64_t work;
+    bool faulted; /* some clause could not be evaluated */
+} trial;
+
+/* NULL starts at each parameter's first value. */
+void trial_start(trial *attempt, const hone_space *space, const value_index *point);
+
+static inline void trial_set(trial *attempt, size_t parameter, size_t index) {
+    attempt->point[parameter] = (value_index)index;
+    attempt->variables[parameter] = attempt->space->parameters[parameter].values[index];
+}
+
+/* A clause that cannot be evaluated is an error only where no other clause rules the point out,
+ * whatever their order. So it passes here, and sets `faulted`. */
+static inline bool trial_passes(trial *attempt, const clause *part) {
+    bool holds = false;
+    if (expr_clause_test(part->test, attempt->variables, &attempt->work, &holds) != HONE_OK) {
+        attempt->faulted = holds = true;
+    }
+    return holds;
+}
+
+/* Fails if one of the clauses, which have all passed, could not be evaluated. */
+hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count);
+
+/* The first of the space's clauses that the point breaks, or NULL. */
+hone_status trial_check(trial *attempt, const clause **broken);
+
+/* Prints a condition in quotes, shortened if it is long. */
+#define CONDITION_FORMAT "\"%.200s%s\""
+#define CONDITION_PARTS(source) (source), strlen(source) > 200 ? "..." : ""
+
+#endif

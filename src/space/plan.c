@@ -1,0 +1,247 @@
+#include "space/plan.h"
+
+#include <stdlib.h>
+
+enum {
+    STEPS_FOR_ALL_GROUPS = 500000000,
+    STEPS_FOR_ANY_GROUP = 2000000,
+    STEPS_TO_BLAME = 200000000,
+    MOST_NAMED = 12
+};
+
+void plan_release(plan *made) {
+    if (!made) {
+        return;
+    }
+    for (size_t i = 0; i < made->group_count; i++) {
+        rows_free(&made->groups[i]->found.points);
+    }
+    rows_free(&made->points);
+    arena_free(&made->pool);
+    free(made);
+}
+
+static size_t leader_of(const size_t *leaders, size_t parameter) {
+    while (leaders[parameter] != parameter) {
+        parameter = leaders[parameter];
+    }
+    return parameter;
+}
+
+/* Links each parameter to its group's first. A list of allowed points ties them all. */
+static void tie(const hone_space *space, size_t *leaders) {
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        leaders[i] = space->restricted ? 0 : i;
+    }
+    for (size_t i = 0; i < space->clause_count; i++) {
+        const parameter_list *reads = &space->clauses[i].reads;
+        for (size_t j = 1; j < reads->count; j++) {
+            const size_t a = leader_of(leaders, reads->at[0]);
+            const size_t b = leader_of(leaders, reads->at[j]);
+            leaders[a > b ? a : b] = a > b ? b : a;
+        }
+    }
+}
+
+static hone_status add_group(plan *made) {
+    made->groups[made->group_count] = arena_allocate(&made->pool, 1, sizeof(group));
+    if (!made->groups[made->group_count]) {
+        return FAIL_MEMORY();
+    }
+    made->group_count++;
+    return HONE_OK;
+}
+
+static size_t group_of_clause(const plan *made, const clause *part) {
+    return part->reads.count > 0 ? made->group_of[part->reads.at[0]] : 0;
+}
+
+static hone_status form_groups(const hone_space *space, plan *made) {
+    size_t leaders[SPACE_MAX_PARAMETERS] = {0};
+    tie(space, leaders);
+    TRY(add_group(made));
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        if (leaders[i] == i && !space->restricted) {
+            made->group_of[i] = (uint8_t)made->group_count;
+            TRY(add_group(made));
+        }
+        made->group_of[i] = made->group_of[leader_of(leaders, i)];
+        parameter_list *members = &made->groups[made->group_of[i]]->path.parameters;
+        made->column_of[i] = (uint8_t)members->count;
+        members->at[members->count++] = (uint8_t)i;
+    }
+    clause *room = arena_allocate(&made->pool, space->clause_count, sizeof *room);
+    if (!room) {
+        return FAIL_MEMORY();
+    }
+    for (size_t i = 0; i < made->group_count; i++) {
+        route *path = &made->groups[i]->path;
+        path->clauses = room;
+        for (size_t j = 0; j < space->clause_count; j++) {
+            if (group_of_clause(made, &space->clauses[j]) == i) {
+                path->clauses[path->clause_count++] = space->clauses[j];
+            }
+        }
+        room += path->clause_count;
+        route_arrange(path);
+    }
+    return HONE_OK;
+}
+
+static hone_status filter_allowed(const hone_space *space, walk_result *found) {
+    *found = (walk_result){.complete = true, .listed = true, .points.width = space->allowed.width};
+    for (size_t i = 0; i < space->allowed.count; i++) {
+        trial attempt;
+        const clause *broken = NULL;
+        trial_start(&attempt, space, rows_at(&space->allowed, i));
+        TRY(trial_check(&attempt, &broken));
+        if (!broken) {
+            value_index *row = NULL;
+            TRY(rows_add(&found->points, &row));
+            memcpy(row, attempt.point, space->parameter_count * sizeof *row);
+            found->count++;
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status solve_groups(const hone_space *space, plan *made) {
+    uint64_t work = STEPS_FOR_ALL_GROUPS;
+    size_t cells = PLAN_MAX_CELLS;
+    for (size_t i = 0; i < made->group_count && !made->empty; i++) {
+        group *part = made->groups[i];
+        const size_t fitting = cells / (part->path.parameters.count + 1);
+        const walk_request request = {
+            .work = work > STEPS_FOR_ANY_GROUP ? work : STEPS_FOR_ANY_GROUP,
+            .most_rows = fitting < SPACE_MAX_POINTS ? fitting : SPACE_MAX_POINTS};
+        TRY(space->restricted ? filter_allowed(space, &part->found)
+                              : walk_route(space, &part->path, &request, &part->found));
+        work -= part->found.work < work ? part->found.work : work;
+        cells -= part->found.points.count * part->found.points.width;
+        made->empty = part->found.complete && part->found.count == 0 ? part : NULL;
+    }
+    return HONE_OK;
+}
+
+static hone_status make_plan(hone_space *space) {
+    plan *made = calloc(1, sizeof *made);
+    if (!made) {
+        return FAIL_MEMORY();
+    }
+    hone_status status = form_groups(space, made);
+    if (status == HONE_OK) {
+        status = solve_groups(space, made);
+    }
+    if (status == HONE_OK) {
+        space->plan = made;
+    } else {
+        plan_release(made);
+    }
+    return status;
+}
+
+hone_status plan_get(hone_space *space, plan **made) {
+    pthread_mutex_lock(&space->lock);
+    const hone_status status = space->plan ? HONE_OK : make_plan(space);
+    *made = space->plan;
+    pthread_mutex_unlock(&space->lock);
+    return status;
+}
+
+/* Lists the conditions that the clauses are parts of, as they were declared. Returns how many. */
+static size_t name_conditions(const hone_space *space, const route *path, text *out) {
+    size_t count = 0;
+    for (size_t i = 0; i < space->condition_count; i++) {
+        size_t part = 0;
+        while (part < path->clause_count && path->clauses[part].condition != space->conditions[i]) {
+            part++;
+        }
+        if (part < path->clause_count && count++ < MOST_NAMED) {
+            text_format(out, "%s" CONDITION_FORMAT, count > 1 ? " and " : "",
+                        CONDITION_PARTS(expr_source(space->conditions[i])));
+        }
+    }
+    if (count > MOST_NAMED) {
+        text_format(out, " and %zu more", count - MOST_NAMED);
+    }
+    return count;
+}
+
+void plan_explain_giving_up(const hone_space *space, const route *path) {
+    text names = {0};
+    name_conditions(space, path, &names);
+    error_set("no valid configuration was found: too few combinations, if any, meet %s",
+              text_string(&names));
+    text_free(&names);
+}
+
+/* Whether the clauses are proved to leave no point. Only the parameters they read are walked. */
+static bool contradict(const hone_space *space, route *path, uint64_t work) {
+    bool read[SPACE_MAX_PARAMETERS] = {0};
+    for (size_t i = 0; i < path->clause_count; i++) {
+        for (size_t j = 0; j < path->clauses[i].reads.count; j++) {
+            read[path->clauses[i].reads.at[j]] = true;
+        }
+    }
+    path->parameters.count = 0;
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        if (read[i]) {
+            path->parameters.at[path->parameters.count++] = (uint8_t)i;
+        }
+    }
+    route_arrange(path);
+    const walk_request request = {.work = work, .first_only = true};
+    walk_result found;
+    return walk_route(space, path, &request, &found) == HONE_OK && found.complete;
+}
+
+/* Drops the clauses that the contradiction does not need: many at a time, then one by one. */
+static void narrow_blame(const hone_space *space, route *blamed, clause *spare) {
+    enum {
+        MOST_WALKS = 200
+    };
+    const size_t expected = blamed->clause_count < 10 ? 10 : blamed->clause_count;
+    size_t walks = 0;
+    for (size_t span = (blamed->clause_count + 3) / 4; span > 0; span /= 2) {
+        for (size_t end = blamed->clause_count; end >= span && walks < MOST_WALKS; walks++) {
+            clause *all = blamed->clauses;
+            const size_t after = blamed->clause_count - end;
+            end -= span;
+            route rest = {.clauses = spare, .clause_count = end + after};
+            memcpy(spare, all, end * sizeof *all);
+            memcpy(spare + end, all + end + span, after * sizeof *all);
+            if (contradict(space, &rest, STEPS_TO_BLAME / expected)) {
+                memmove(all + end, all + end + span, after * sizeof *all);
+                blamed->clause_count -= span;
+            }
+        }
+    }
+}
+
+static void explain_emptiness(const hone_space *space, const route *path) {
+    route blamed = *path;
+    clause *room = space->restricted ? NULL : calloc(path->clause_count * 2, sizeof *room);
+    if (room) {
+        blamed.clauses = memcpy(room, path->clauses, path->clause_count * sizeof *room);
+        narrow_blame(space, &blamed, room + path->clause_count);
+    }
+    text names = {0};
+    const size_t count = name_conditions(space, &blamed, &names);
+    if (count == 0) {
+        error_set("no valid configuration: the list of allowed ones is empty");
+    } else {
+        error_set("no valid configuration: no combination of values meets %s%s",
+                  text_string(&names), count > 1 ? " together" : "");
+    }
+    text_free(&names);
+    free(room);
+}
+
+hone_status plan_get_usable(hone_space *space, plan **made) {
+    TRY(plan_get(space, made));
+    if ((*made)->empty) {
+        explain_emptiness(space, &(*made)->empty->path);
+        return HONE_ERROR_INPUT;
+    }
+    return HONE_OK;
+}

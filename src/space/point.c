@@ -1,0 +1,129 @@
+/* Single points: checking them, and turning them into configurations and back. */
+#include "base/number.h"
+#include "space/config.h"
+#include "space/model.h"
+
+void trial_start(trial *attempt, const hone_space *space, const value_index *point) {
+    attempt->space = space;
+    attempt->work = 0;
+    attempt->faulted = false;
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        trial_set(attempt, i, point ? point[i] : 0);
+    }
+}
+
+static void name_the_fault(const trial *attempt, const clause *part) {
+    text where = {0};
+    for (size_t i = 0; i < part->reads.count; i++) {
+        const size_t index = part->reads.at[i];
+        const space_parameter *parameter = &attempt->space->parameters[index];
+        text_format(&where, "%s%s=%s", i == 0 ? " at " : ",", parameter->name,
+                    parameter->texts[attempt->point[index]]);
+    }
+    error_prefix("condition " CONDITION_FORMAT "%s", CONDITION_PARTS(expr_source(part->condition)),
+                 text_string(&where));
+    text_free(&where);
+}
+
+hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count) {
+    for (size_t i = 0; attempt->faulted && i < count; i++) {
+        bool holds = false;
+        const hone_status status =
+            expr_clause_test(clauses[i].test, attempt->variables, &attempt->work, &holds);
+        if (status != HONE_OK) {
+            name_the_fault(attempt, &clauses[i]);
+            return status;
+        }
+        /* It passed a moment ago only because an allocation failed. */
+        if (!holds) {
+            return FAIL_MEMORY();
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status trial_check(trial *attempt, const clause **broken) {
+    const hone_space *space = attempt->space;
+    attempt->faulted = false;
+    for (size_t i = 0; i < space->clause_count; i++) {
+        if (!trial_passes(attempt, &space->clauses[i])) {
+            *broken = &space->clauses[i];
+            return HONE_OK;
+        }
+    }
+    *broken = NULL;
+    return trial_confirm(attempt, space->clauses, space->clause_count);
+}
+
+hone_status space_check(hone_space *space, const value_index *point, bool *valid,
+                        const char **broken) {
+    const char *reason = NULL;
+    *valid = false;
+    if (space->restricted && !rows_contain(&space->allowed, point, space->parameter_count)) {
+        reason = "the list of allowed configurations";
+    } else if (space->clause_count > 0) {
+        trial attempt;
+        const clause *part = NULL;
+        trial_start(&attempt, space, point);
+        TRY(trial_check(&attempt, &part));
+        reason = part ? expr_source(part->condition) : NULL;
+    }
+    *valid = !reason;
+    if (broken) {
+        *broken = reason;
+    }
+    return HONE_OK;
+}
+
+hone_status space_config(const hone_space *space, const value_index *point, hone_config **config) {
+    const char *names[SPACE_MAX_PARAMETERS] = {0};
+    const char *values[SPACE_MAX_PARAMETERS] = {0};
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        names[i] = space->parameters[i].name;
+        values[i] = space->parameters[i].texts[point[i]];
+    }
+    return config_create(names, values, space->parameter_count, config);
+}
+
+bool space_point(const hone_space *space, const hone_config *config, value_index *point) {
+    if (hone_config_count(config) != space->parameter_count) {
+        return false;
+    }
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        const char *spelling = hone_config_value(config, space->parameters[i].name);
+        const int index = spelling ? space_value_index(&space->parameters[i], spelling) : -1;
+        if (index < 0) {
+            return false;
+        }
+        point[i] = (value_index)index;
+    }
+    return true;
+}
+
+static bool read_number(const char *spelling, value *number) {
+    const bool truth = strcmp(spelling, "True") == 0 || strcmp(spelling, "true") == 0;
+    *number = value_of_integer(truth);
+    if (truth || strcmp(spelling, "False") == 0 || strcmp(spelling, "false") == 0 ||
+        number_parse_integer(spelling, &number->integer)) {
+        return true;
+    }
+    number->kind = VALUE_REAL;
+    return number_parse_real(spelling, &number->real);
+}
+
+int space_value_index(const space_parameter *parameter, const char *spelling) {
+    for (size_t i = 0; i < parameter->count; i++) {
+        if (strcmp(parameter->texts[i], spelling) == 0) {
+            return (int)i;
+        }
+    }
+    value number;
+    if (read_number(spelling, &number)) {
+        for (size_t i = 0; i < parameter->count; i++) {
+            if (value_equal(&parameter->values[i], &number)) {
+                return (int)i;
+            }
+        }
+    }
+    return -1;
+}

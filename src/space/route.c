@@ -1,0 +1,171 @@
+#include "space/route.h"
+
+enum {
+    VISIT_STEPS = 4,
+    REJECTION_STEPS = 50000
+};
+
+/* The parameter that completes the most clauses, or failing that brings them closest. */
+static size_t most_urgent(const route *path, const size_t *depths) {
+    uint64_t urgency[SPACE_MAX_PARAMETERS] = {0};
+    for (size_t i = 0; i < path->clause_count; i++) {
+        const parameter_list *reads = &path->clauses[i].reads;
+        uint64_t open = 0;
+        for (size_t j = 0; j < reads->count; j++) {
+            open += depths[reads->at[j]] == 0;
+        }
+        /* Clauses that are under way count for more, so that the route stays with them. */
+        const uint64_t weight = open == 0 ? 0 : ((reads->count - open + 1) << 32U) / (open * open * open);
+        for (size_t j = 0; j < reads->count; j++) {
+            urgency[reads->at[j]] += weight;
+        }
+    }
+    size_t best = SIZE_MAX;
+    for (size_t i = 0; i < path->parameters.count; i++) {
+        const size_t parameter = path->parameters.at[i];
+        if (depths[parameter] == 0 && (best == SIZE_MAX || urgency[parameter] > urgency[best])) {
+            best = parameter;
+        }
+    }
+    return best;
+}
+
+static size_t due_depth(const clause *part, const size_t *depths) {
+    size_t depth = 0;
+    for (size_t i = 0; i < part->reads.count; i++) {
+        depth = depths[part->reads.at[i]] > depth ? depths[part->reads.at[i]] : depth;
+    }
+    return depth;
+}
+
+void route_arrange(route *path) {
+    size_t depths[SPACE_MAX_PARAMETERS] = {0};
+    path->order.count = 0;
+    while (path->order.count < path->parameters.count) {
+        const size_t parameter = most_urgent(path, depths);
+        path->order.at[path->order.count++] = (uint8_t)parameter;
+        depths[parameter] = path->order.count;
+    }
+    size_t placed = 0;
+    for (size_t depth = 0; depth <= path->order.count; depth++) {
+        path->due[depth] = placed;
+        for (size_t i = placed; i < path->clause_count; i++) {
+            if (due_depth(&path->clauses[i], depths) == depth) {
+                const clause part = path->clauses[i];
+                path->clauses[i] = path->clauses[placed];
+                path->clauses[placed++] = part;
+            }
+        }
+    }
+    path->due[path->order.count + 1] = placed;
+}
+
+bool route_passes(const route *path, size_t depth, trial *attempt) {
+    attempt->work += VISIT_STEPS;
+    for (size_t i = path->due[depth]; i < path->due[depth + 1]; i++) {
+        if (!trial_passes(attempt, &path->clauses[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t value_count(const route *path, size_t depth, const trial *attempt) {
+    return attempt->space->parameters[path->order.at[depth]].count;
+}
+
+/* Knuth's estimate of a search tree: follow one branch, and take its siblings to be like it. */
+static void probe(const route *path, random_state *random, uint64_t limit, trial *attempt,
+                  route_size *sum) {
+    double branches = route_passes(path, 0, attempt);
+    for (size_t depth = 0; depth < path->order.count && branches > 0; depth++) {
+        const size_t count = value_count(path, depth, attempt);
+        size_t passed = 0;
+        size_t chosen = 0;
+        for (size_t index = 0; index < count && attempt->work < limit; index++) {
+            trial_set(attempt, path->order.at[depth], index);
+            if (route_passes(path, depth + 1, attempt) && random_below(random, ++passed) == 0) {
+                chosen = index;
+            }
+        }
+        trial_set(attempt, path->order.at[depth], chosen);
+        sum->visits += branches * (double)count;
+        branches *= (double)passed;
+    }
+    sum->points += branches;
+}
+
+route_size route_estimate(const route *path, const hone_space *space, uint64_t work) {
+    enum {
+        MOST_OVERRUN = 16 /* for the sake of finishing a probe */
+    };
+    random_state random = {0};
+    trial attempt;
+    trial_start(&attempt, space, NULL);
+    route_size sum = {0};
+    double probes = 0;
+    do {
+        probe(path, &random, work * MOST_OVERRUN, &attempt, &sum);
+        probes++;
+    } while (attempt.work < work);
+    return (route_size){sum.points / probes, sum.visits / probes};
+}
+
+static bool draw(const route *path, random_state *random, trial *attempt) {
+    for (size_t depth = 0; depth < path->order.count; depth++) {
+        trial_set(attempt, path->order.at[depth],
+                  random_below(random, value_count(path, depth, attempt)));
+        if (!route_passes(path, depth + 1, attempt)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool coprime(size_t a, size_t b) {
+    return b == 0 ? a == 1 : coprime(b, a % b);
+}
+
+/* Backtracks through the values in a random order, until the work reaches `limit`. */
+static bool descend(const route *path, size_t depth, random_state *random, uint64_t limit,
+                    trial *attempt) {
+    if (depth == path->order.count) {
+        return true;
+    }
+    const size_t count = value_count(path, depth, attempt);
+    size_t index = random_below(random, count);
+    size_t stride = 0;
+    do {
+        stride = 1 + random_below(random, count);
+    } while (!coprime(count, stride));
+    for (size_t tried = 0; tried < count && attempt->work < limit; tried++) {
+        trial_set(attempt, path->order.at[depth], index);
+        if (route_passes(path, depth + 1, attempt) &&
+            descend(path, depth + 1, random, limit, attempt)) {
+            return true;
+        }
+        index += index + stride < count ? stride : stride - count;
+    }
+    return false;
+}
+
+bool route_sample(const route *path, random_state *random, uint64_t work, trial *attempt) {
+    const uint64_t start = attempt->work;
+    if (!route_passes(path, 0, attempt)) {
+        return false;
+    }
+    /* Plain draws are uniform, so they get the first chance. */
+    while (attempt->work < start + REJECTION_STEPS) {
+        if (draw(path, random, attempt)) {
+            return true;
+        }
+    }
+    /* Mostly short searches, so that a bad first choice costs little, and now and then a long one. */
+    for (uint64_t restart = 1; attempt->work < start + work; restart++) {
+        const uint64_t length = (restart & (0 - restart)) * REJECTION_STEPS / 4;
+        if (descend(path, 0, random, attempt->work + length, attempt)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,34 @@
+/* The order in which to choose some parameters, and the clauses to test on the way. */
+#ifndef SPACE_ROUTE_H
+#define SPACE_ROUTE_H
+
+#include "space/model.h"
+
+typedef struct route {
+    parameter_list parameters; /* ascending */
+    parameter_list order;
+    clause *clauses; /* by the depth at which they can be tested */
+    size_t clause_count;
+
+    /* Once `depth` parameters are chosen, those from due[depth] up to due[depth + 1] are tested. */
+    size_t due[SPACE_MAX_PARAMETERS + 2];
+} route;
+
+/* Takes `parameters` and `clauses` as they are set, and orders them so that clauses apply early. */
+void route_arrange(route *path);
+
+/* Tests the clauses that are due at this depth. */
+bool route_passes(const route *path, size_t depth, trial *attempt);
+
+typedef struct route_size {
+    double points; /* valid ones */
+    double visits; /* values that a complete walk would try */
+} route_size;
+
+/* An unbiased estimate, from random descents that take about `work` steps in all. */
+route_size route_estimate(const route *path, const hone_space *space, uint64_t work);
+
+/* Sets the route's parameters to random values that pass. False after `work` steps in vain. */
+bool route_sample(const route *path, random_state *random, uint64_t work, trial *attempt);
+
+#endif

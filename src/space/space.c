@@ -1,0 +1,306 @@
+/* Building a space. */
+#include "base/array.h"
+#include "space/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+hone_status hone_space_create(hone_space **space) {
+    REQUIRE(space != NULL);
+    *space = calloc(1, sizeof **space);
+    if (!*space) {
+        return FAIL_MEMORY();
+    }
+    atomic_init(&(*space)->owners, 1);
+    pthread_mutex_init(&(*space)->lock, NULL);
+    return HONE_OK;
+}
+
+hone_space *space_retain(hone_space *space) {
+    if (space) {
+        space->owners++;
+    }
+    return space;
+}
+
+void hone_space_release(hone_space *space) {
+    if (!space || --space->owners > 0) {
+        return;
+    }
+    plan_release(space->plan);
+    for (size_t i = 0; i < space->condition_count; i++) {
+        expr_release(space->conditions[i]);
+    }
+    free(space->conditions);
+    free(space->clauses);
+    free(space->constants);
+    free(space->constant_names);
+    rows_free(&space->allowed);
+    arena_free(&space->pool);
+    pthread_mutex_destroy(&space->lock);
+    free(space);
+}
+
+size_t space_parameter_count(const hone_space *space) {
+    return space->parameter_count;
+}
+
+const space_parameter *space_parameter_at(const hone_space *space, size_t index) {
+    return &space->parameters[index];
+}
+
+static hone_status begin_change(hone_space *space) {
+    pthread_mutex_lock(&space->lock);
+    if (space->plan) {
+        pthread_mutex_unlock(&space->lock);
+        return FAIL(HONE_ERROR_ARGUMENT, "a space cannot change once it is counted or searched");
+    }
+    return HONE_OK;
+}
+
+static hone_status end_change(hone_space *space, hone_status status) {
+    pthread_mutex_unlock(&space->lock);
+    return status;
+}
+
+static hone_status check_name(const hone_space *space, const char *name) {
+    if (!string_is_identifier(name)) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "\"%.80s\" is not a name: use letters, digits and _, and no digit first", name);
+    }
+    if (expr_is_keyword(name)) {
+        return FAIL(HONE_ERROR_INPUT, "\"%s\" is a keyword, so it cannot be a name", name);
+    }
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        if (strcmp(space->parameters[i].name, name) == 0) {
+            return FAIL(HONE_ERROR_INPUT, "there is already a parameter named %s", name);
+        }
+    }
+    for (size_t i = 0; i < space->constant_count; i++) {
+        if (strcmp(space->constant_names[i], name) == 0) {
+            return FAIL(HONE_ERROR_INPUT, "there is already a size or constant named %s", name);
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status add_constant(hone_space *space, const char *name, const value *constant) {
+    TRY(check_name(space, name));
+    const size_t count = space->constant_count;
+    TRY(ARRAY_RESERVE(space->constants, space->constant_capacity, count + 1));
+    TRY(ARRAY_RESERVE(space->constant_names, space->constant_name_capacity, count + 1));
+    TRY(value_copy(constant, &space->pool, &space->constants[count]));
+    space->constant_names[count] = arena_string(&space->pool, name);
+    if (!space->constant_names[count]) {
+        return FAIL_MEMORY();
+    }
+    space->constant_count++;
+    return HONE_OK;
+}
+
+hone_status space_add_constant(hone_space *space, const char *name, const value *constant) {
+    TRY(begin_change(space));
+    return end_change(space, add_constant(space, name, constant));
+}
+
+static hone_status spell(const value *item, arena *pool, const char **spelling) {
+    if (item->kind == VALUE_LIST || (item->kind == VALUE_REAL && !isfinite(item->real))) {
+        return FAIL(HONE_ERROR_INPUT, "a value must be a finite number or a string, not %s",
+                    item->kind == VALUE_LIST ? "a list" : "infinity or NaN");
+    }
+    text out = {0};
+    value_format(item, &out);
+    *spelling = out.failed ? NULL : arena_string(pool, text_string(&out));
+    text_free(&out);
+    return *spelling ? HONE_OK : FAIL_MEMORY();
+}
+
+static int compare_places(const void *a, const void *b, void *keys) {
+    const size_t first = *(const size_t *)a;
+    const size_t second = *(const size_t *)b;
+    const int order = value_order((const value *)keys + first, (const value *)keys + second);
+    return order != 0 ? order : (first > second) - (first < second);
+}
+
+/* Clears the text of each value whose key equals an earlier one. */
+static void mark_repeats(const value *keys, size_t count, size_t *places, const char **texts) {
+    for (size_t i = 0; i < count; i++) {
+        places[i] = i;
+    }
+    qsort_r(places, count, sizeof *places, compare_places, (void *)keys);
+    for (size_t i = 1; i < count; i++) {
+        if (value_equal(&keys[places[i - 1]], &keys[places[i]])) {
+            texts[places[i]] = NULL;
+        }
+    }
+}
+
+/* 1.0 repeats 1, and so does "1", which a configuration could not tell apart. */
+static hone_status copy_distinct(const value *given, size_t count, arena *pool,
+                                 space_parameter *parameter) {
+    value *values = arena_allocate(pool, count, sizeof *values);
+    const char **texts = arena_allocate(pool, count, sizeof *texts);
+    size_t *places = arena_allocate(pool, count, sizeof *places);
+    if (!values || !texts || !places) {
+        return FAIL_MEMORY();
+    }
+    for (size_t i = 0; i < count; i++) {
+        TRY(spell(&given[i], pool, &texts[i]));
+        values[i] = value_of_string(texts[i]);
+    }
+    mark_repeats(values, count, places, texts);
+    mark_repeats(given, count, places, texts);
+    *parameter = (space_parameter){.values = values, .texts = texts};
+    for (size_t i = 0; i < count; i++) {
+        if (texts[i]) {
+            values[parameter->count] = given[i].kind == VALUE_STRING ? values[i] : given[i];
+            texts[parameter->count++] = texts[i];
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status add_values(hone_space *space, const char *name, const value *values,
+                              size_t count) {
+    TRY(check_name(space, name));
+    if (space->restricted) {
+        return FAIL(HONE_ERROR_ARGUMENT, "a restricted space takes no more parameters");
+    }
+    if (space->parameter_count == SPACE_MAX_PARAMETERS) {
+        return FAIL(HONE_ERROR_INPUT, "there are more than %d parameters", SPACE_MAX_PARAMETERS);
+    }
+    if (count == 0) {
+        return FAIL(HONE_ERROR_INPUT, "parameter %s has no values", name);
+    }
+    if (count > SPACE_MAX_VALUES) {
+        return FAIL(HONE_ERROR_INPUT, "parameter %s has %zu values; the limit is %d", name, count,
+                    SPACE_MAX_VALUES);
+    }
+    space_parameter *parameter = &space->parameters[space->parameter_count];
+    const hone_status status = copy_distinct(values, count, &space->pool, parameter);
+    if (status != HONE_OK) {
+        return FAIL_WITHIN(status, "values of %s", name);
+    }
+    parameter->name = arena_string(&space->pool, name);
+    if (!parameter->name) {
+        return FAIL_MEMORY();
+    }
+    space->parameter_count++;
+    return HONE_OK;
+}
+
+hone_status space_add_values(hone_space *space, const char *name, const value *values,
+                             size_t count) {
+    TRY(begin_change(space));
+    return end_change(space, add_values(space, name, values, count));
+}
+
+static expr_scope constants_of(const hone_space *space) {
+    return (expr_scope){.constant_names = space->constant_names,
+                        .constants = space->constants,
+                        .constant_count = space->constant_count};
+}
+
+static hone_status add_parameter(hone_space *space, const char *name, const char *values) {
+    const expr_scope scope = constants_of(space);
+    expr *compiled = NULL;
+    arena pool = {0};
+    value list;
+    hone_status status = expr_compile_in(values, &scope, &compiled);
+    if (status == HONE_OK) {
+        status = expr_evaluate(compiled, NULL, &pool, &list);
+    }
+    if (status == HONE_OK && list.kind != VALUE_LIST) {
+        status = FAIL(HONE_ERROR_INPUT, "expected a list such as [1, 2, 4], not %s",
+                      value_kind_name(&list));
+    }
+    status = status == HONE_OK ? add_values(space, name, list.items, list.count)
+                               : FAIL_WITHIN(status, "values of %s", name);
+    arena_free(&pool);
+    expr_release(compiled);
+    return status;
+}
+
+hone_status hone_space_add_parameter(hone_space *space, const char *name, const char *values) {
+    REQUIRE(space != NULL && name != NULL && values != NULL);
+    TRY(begin_change(space));
+    return end_change(space, add_parameter(space, name, values));
+}
+
+static hone_status add_clauses(hone_space *space, const expr *condition) {
+    const size_t count = expr_clause_count(condition);
+    if (space->clause_count + count > SPACE_MAX_CLAUSES) {
+        return FAIL(HONE_ERROR_INPUT, "there are more than %d conditions, counting each \"and\"",
+                    SPACE_MAX_CLAUSES);
+    }
+    TRY(ARRAY_RESERVE(space->clauses, space->clause_capacity, space->clause_count + count));
+    for (size_t i = 0; i < count; i++) {
+        clause *part = &space->clauses[space->clause_count++];
+        *part = (clause){.test = expr_clause_at(condition, i), .condition = condition};
+        for (size_t parameter = 0; parameter < space->parameter_count; parameter++) {
+            if (space->parameters[parameter].count > 1 && expr_clause_uses(part->test, parameter)) {
+                part->reads.at[part->reads.count++] = (uint8_t)parameter;
+            }
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status add_condition(hone_space *space, const char *source) {
+    const char *names[SPACE_MAX_PARAMETERS];
+    expr_scope scope = constants_of(space);
+    scope.variable_names = names;
+    for (; scope.variable_count < space->parameter_count; scope.variable_count++) {
+        names[scope.variable_count] = space->parameters[scope.variable_count].name;
+    }
+    TRY(ARRAY_RESERVE(space->conditions, space->condition_capacity, space->condition_count + 1));
+    expr *condition = NULL;
+    hone_status status = expr_compile_in(source, &scope, &condition);
+    if (status == HONE_OK) {
+        status = add_clauses(space, condition);
+    }
+    if (status != HONE_OK) {
+        expr_release(condition);
+        return FAIL_WITHIN(status, "condition " CONDITION_FORMAT, CONDITION_PARTS(source));
+    }
+    space->conditions[space->condition_count++] = condition;
+    return HONE_OK;
+}
+
+hone_status hone_space_add_condition(hone_space *space, const char *condition) {
+    REQUIRE(space != NULL && condition != NULL);
+    TRY(begin_change(space));
+    return end_change(space, add_condition(space, condition));
+}
+
+static hone_status copy_points(const hone_space *space, const value_index *points, size_t count,
+                               rows *copy) {
+    for (size_t i = 0; i < count; i++) {
+        value_index *row = NULL;
+        TRY(rows_add(copy, &row));
+        for (size_t column = 0; column < copy->width; column++) {
+            row[column] = points[i * copy->width + column];
+            if (row[column] >= space->parameters[column].count) {
+                return FAIL(HONE_ERROR_ARGUMENT, "point %zu is outside the values of %s", i,
+                            space->parameters[column].name);
+            }
+        }
+    }
+    return rows_sort(copy);
+}
+
+hone_status space_restrict(hone_space *space, const value_index *points, size_t count) {
+    TRY(begin_change(space));
+    rows copy = {.width = space->parameter_count};
+    const hone_status status = space->restricted
+                                   ? FAIL(HONE_ERROR_ARGUMENT, "the space is restricted already")
+                                   : copy_points(space, points, count, &copy);
+    if (status == HONE_OK) {
+        space->restricted = true;
+        space->allowed = copy;
+    } else {
+        rows_free(&copy);
+    }
+    return end_change(space, status);
+}
