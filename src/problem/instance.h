@@ -18,6 +18,9 @@ uint64_t problem_serial(const hone_problem *problem);
 hone_status problem_load_without_source(const char *path, const char *variant,
                                         hone_problem **problem);
 
+/* The problem's file as an absolute path; "" if it came from memory. */
+const char *problem_path(const hone_problem *problem);
+
 const char *problem_fingerprint(const hone_problem *problem);
 const char *problem_source(const hone_problem *problem);
 
@@ -28,6 +31,11 @@ hone_status problem_check_device(const hone_problem *problem, const hone_device 
 
 /* Reads "AxBxC", "M=1024,K=64", or the name of one of the problem's sizes. */
 hone_status problem_parse_size(const hone_problem *problem, const char *string, shape *size);
+
+hone_status problem_parameter_index(const hone_problem *problem, const char *name, size_t *index);
+
+/* Refuses a value that cannot be passed as a macro. */
+hone_status instance_check_macro(const value *scalar);
 
 /* Other candidate values for one parameter, as a Python expression. */
 typedef struct value_override {
@@ -55,6 +63,10 @@ hone_status instance_default(const instance *sized, const hone_device *device, t
 hone_status instance_adapt(const instance *sized, const hone_config *stored,
                            const hone_device *device, hone_config **config);
 
+/* Fails, with the reason, unless the point's launches are within the device's limits. */
+hone_status instance_fits(const instance *sized, const value_index *point,
+                          const hone_device *device);
+
 typedef struct layout_stage {
     const char *kernel_name;
     hone_geometry geometry;
@@ -68,8 +80,7 @@ typedef struct layout_argument {
     const void *scalar; /* NULL for buffers and local memory */
 } layout_argument;
 
-/* All that one configuration decides. It owns its strings, except for the recipe's source, which
- * is the problem's. */
+/* All that one configuration decides. Its source and names belong to the problem. */
 typedef struct layout {
     program_recipe recipe;
     const layout_stage *stages;
@@ -81,6 +92,10 @@ typedef struct layout {
 
 hone_status instance_layout(const instance *sized, const hone_config *config, hone_backend backend,
                             layout *laid);
+
+/* The same for the problem's reference kernel, which it must have. */
+hone_status instance_reference_layout(const instance *sized, const hone_config *config,
+                                      hone_backend backend, layout *laid);
 void layout_free(layout *laid);
 
 #endif

@@ -1,0 +1,138 @@
+/* The default configuration, and fitting stored ones to a problem. */
+#include "problem/instance.h"
+
+#include "base/number.h"
+#include "problem/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+static value_index nearest_value(const space_parameter *parameter, const char *spelling) {
+    double wanted = 0;
+    double least_distance = INFINITY;
+    value_index nearest = 0;
+    for (size_t i = 0; number_parse_real(spelling, &wanted) && i < parameter->count; i++) {
+        double real = 0;
+        if (number_parse_real(parameter->texts[i], &real) && fabs(real - wanted) < least_distance) {
+            least_distance = fabs(real - wanted);
+            nearest = (value_index)i;
+        }
+    }
+    return nearest;
+}
+
+static void add_doubt(text *doubt, const char *name, const char *complaint) {
+    text_format(doubt, "%s%s%s", doubt->length ? "; " : "", name, complaint);
+}
+
+static void declared_point(const instance *sized, text *doubt, value_index *point) {
+    const hone_problem *problem = instance_problem(sized);
+    text missing = {0};
+    for (size_t i = 0; i < problem->parameter_count; i++) {
+        const space_parameter *parameter = space_parameter_at(instance_space(sized), i);
+        const char *declared = problem->parameters[i].declared_default;
+        const int index = declared ? space_value_index(parameter, declared) : 0;
+        point[i] = index >= 0 ? (value_index)index : nearest_value(parameter, declared);
+        if (index < 0) {
+            add_doubt(doubt, parameter->name, "'s Default is not among its Values");
+        } else if (!declared && parameter->count > 1) {
+            text_format(&missing, "%s%s", missing.length ? ", " : "no Default for ",
+                        parameter->name);
+        }
+    }
+    if (missing.length > 0) {
+        add_doubt(doubt, text_string(&missing), "");
+    }
+    text_free(&missing);
+}
+
+typedef struct device_filter {
+    const instance *sized;
+    const hone_device *device;
+} device_filter;
+
+static bool fits_device(const value_index *point, void *context) {
+    const device_filter *filter = context;
+    return instance_fits(filter->sized, point, filter->device) == HONE_OK;
+}
+
+static hone_status default_point(const instance *sized, const hone_device *device, text *doubt,
+                                 value_index *point) {
+    hone_space *space = instance_space(sized);
+    bool valid = false;
+    const char *broken = "";
+    declared_point(sized, doubt, point);
+    TRY(space_check(space, point, &valid, &broken));
+    if (!valid) {
+        add_doubt(doubt, "the defaults break the condition ", broken);
+        TRY(space_nearest(space, NULL, NULL, point));
+    }
+    device_filter filter = {sized, device};
+    if (!device || fits_device(point, &filter)) {
+        return HONE_OK;
+    }
+    text misfit = {0};
+    text_append(&misfit, hone_error_message());
+    add_doubt(doubt, "the defaults cannot launch: ", text_string(&misfit));
+    hone_status status = space_nearest(space, fits_device, &filter, point);
+    if (status == HONE_ERROR_INPUT) {
+        error_set("no valid configuration can launch on %s: %s", hone_device_id(device),
+                  text_string(&misfit));
+    }
+    text_free(&misfit);
+    return status;
+}
+
+hone_status instance_default(const instance *sized, const hone_device *device, text *doubt,
+                             hone_config **config) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    text unread = {0};
+    const hone_status status = default_point(sized, device, doubt ? doubt : &unread, point);
+    text_free(&unread);
+    if (status != HONE_OK) {
+        *config = NULL;
+        return FAIL_WITHIN(status, "%s", instance_problem(sized)->label);
+    }
+    return space_config(instance_space(sized), point, config);
+}
+
+static hone_status adapted_point(const instance *sized, const hone_config *stored,
+                                 value_index *point) {
+    const size_t count = instance_problem(sized)->parameter_count;
+    text unread = {0};
+    declared_point(sized, &unread, point);
+    text_free(&unread);
+    size_t shared = 0;
+    for (size_t i = 0; i < count; i++) {
+        const space_parameter *parameter = space_parameter_at(instance_space(sized), i);
+        const char *spelling = hone_config_value(stored, parameter->name);
+        const int index = spelling ? space_value_index(parameter, spelling) : point[i];
+        if (index < 0) {
+            return FAIL(HONE_ERROR_NOT_FOUND, "%s=%s is not among the problem's values",
+                        parameter->name, spelling);
+        }
+        point[i] = (value_index)index;
+        shared += spelling != NULL;
+    }
+    return shared > 0 || count == 0
+               ? HONE_OK
+               : FAIL(HONE_ERROR_NOT_FOUND, "it shares no parameter with the problem");
+}
+
+hone_status instance_adapt(const instance *sized, const hone_config *stored,
+                           const hone_device *device, hone_config **config) {
+    *config = NULL;
+    value_index point[SPACE_MAX_PARAMETERS];
+    bool valid = false;
+    const char *broken = "";
+    TRY(adapted_point(sized, stored, point));
+    TRY(space_check(instance_space(sized), point, &valid, &broken));
+    if (!valid) {
+        return FAIL(HONE_ERROR_NOT_FOUND, "it breaks the condition %s", broken);
+    }
+    const hone_status fit = device ? instance_fits(sized, point, device) : HONE_OK;
+    if (fit != HONE_OK) {
+        return fit == HONE_ERROR_MEMORY ? fit : HONE_ERROR_NOT_FOUND;
+    }
+    return space_config(instance_space(sized), point, config);
+}

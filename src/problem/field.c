@@ -1,0 +1,196 @@
+#include "problem/field.h"
+
+#include "base/log.h"
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static const json_t *unless_null(const json_t *json) {
+    return json_is_null(json) ? NULL : json;
+}
+
+field field_member(const field *object, const char *key) {
+    return (field){unless_null(json_object_get(object->json, key)), object, key, 0};
+}
+
+field field_item(const field *list, size_t index) {
+    if (!json_is_array(list->json)) {
+        return *list;
+    }
+    return (field){unless_null(json_array_get(list->json, index)), list, NULL, index};
+}
+
+const char *field_path(const field *at, char path[FIELD_PATH_BYTES]) {
+    if (!at->parent) {
+        snprintf(path, FIELD_PATH_BYTES, "%.500s", at->key);
+        return path;
+    }
+    const size_t length = strlen(field_path(at->parent, path));
+    if (at->key) {
+        snprintf(path + length, FIELD_PATH_BYTES - length, "%s%s", at->parent->parent ? "." : ": ",
+                 at->key);
+    } else {
+        snprintf(path + length, FIELD_PATH_BYTES - length, "[%zu]", at->index);
+    }
+    return path;
+}
+
+void field_blame(const field *at) {
+    char path[FIELD_PATH_BYTES];
+    error_prefix("%s", field_path(at, path));
+}
+
+void field_report_missing(const field *at) {
+    error_set("this field is required");
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach((json_t *)at->parent->json, key, member) {
+        if (at->key && strcmp(key, at->key) != 0 && string_nearest(key, &at->key, 1)) {
+            error_set("this field is required; is \"%s\" a typo?", key);
+        }
+    }
+    field_blame(at);
+}
+
+static void warn_of_typo(const field *at, const char *key, const char *const *known) {
+    size_t count = 0;
+    for (; known[count]; count++) {
+        if (strcmp(known[count], key) == 0) {
+            return;
+        }
+    }
+    const char *meant = string_nearest(key, known, count);
+    if (meant) {
+        char path[FIELD_PATH_BYTES];
+        log_warning("%s: unknown field \"%s\" is ignored; did you mean \"%s\"?",
+                    field_path(at, path), key, meant);
+    }
+}
+
+hone_status field_object(const field *at, const char *const *known) {
+    if (at->json && !json_is_object(at->json)) {
+        return FAIL_AT(at, "expected an object, in { }");
+    }
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach((json_t *)at->json, key, member) {
+        if (known) {
+            warn_of_typo(at, key, known);
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status field_list(const field *at, size_t limit, size_t *count) {
+    *count = json_is_array(at->json) ? json_array_size(at->json) : at->json != NULL;
+    if (*count > limit) {
+        return FAIL_AT(at, "%zu entries are past the limit of %zu", *count, limit);
+    }
+    for (size_t i = 0; i < *count; i++) {
+        const field item = field_item(at, i);
+        if (!item.json) {
+            return FAIL_AT(&item, "an entry cannot be null");
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status field_string(const field *at, const char **string) {
+    if (!at->json) {
+        return HONE_OK;
+    }
+    if (!json_is_string(at->json)) {
+        return FAIL_AT(at, "expected a string, in quotes");
+    }
+    *string = json_string_value(at->json);
+    return HONE_OK;
+}
+
+hone_status field_identifier(const field *at, const char **name) {
+    TRY(field_require(at));
+    TRY(field_string(at, name));
+    if (!string_is_identifier(*name)) {
+        return FAIL_AT(at, "\"%s\" is not a name of letters, digits and _", *name);
+    }
+    return HONE_OK;
+}
+
+hone_status field_real(const field *at, double *real) {
+    if (json_is_number(at->json)) {
+        *real = json_number_value(at->json);
+    } else if (json_is_string(at->json)) {
+        if (!number_parse_real(json_string_value(at->json), real)) {
+            return FAIL_AT(at, "\"%s\" is not a number", json_string_value(at->json));
+        }
+    } else if (at->json) {
+        return FAIL_AT(at, "expected a number");
+    }
+    return HONE_OK;
+}
+
+hone_status field_integer(const field *at, int64_t least, int64_t *integer) {
+    if (!at->json) {
+        return HONE_OK;
+    }
+    double real = 0;
+    TRY(field_real(at, &real));
+    if (real != floor(real) || real < (double)least || real > 0x1p53) {
+        return FAIL_AT(at, "expected a whole number from %" PRId64 " to 2^53, not %g", least, real);
+    }
+    *integer = (int64_t)real;
+    return HONE_OK;
+}
+
+hone_status field_switch(const field *at, bool *on) {
+    const char *word = json_string_value(at->json);
+    if (json_is_boolean(at->json)) {
+        *on = json_is_true(at->json);
+    } else if (word && (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0)) {
+        *on = strcasecmp(word, "true") == 0;
+    } else {
+        double real = *on;
+        TRY(field_real(at, &real));
+        *on = real != 0;
+    }
+    return HONE_OK;
+}
+
+hone_status field_scalar(const field *at, value *scalar) {
+    if (json_is_boolean(at->json)) {
+        *scalar = (value){.kind = VALUE_BOOL, .integer = json_is_true(at->json)};
+    } else if (json_is_integer(at->json)) {
+        *scalar = (value){.kind = VALUE_INTEGER, .integer = json_integer_value(at->json)};
+    } else if (json_is_real(at->json)) {
+        *scalar = (value){.kind = VALUE_REAL, .real = json_real_value(at->json)};
+    } else if (json_is_string(at->json)) {
+        *scalar = (value){.kind = VALUE_STRING, .string = json_string_value(at->json)};
+    } else if (at->json) {
+        return FAIL_AT(at, "expected a number, string or boolean");
+    }
+    return HONE_OK;
+}
+
+hone_status field_choice(const field *at, const char *const *choices, int *position) {
+    const char *word = NULL;
+    TRY(field_string(at, &word));
+    if (!word) {
+        return HONE_OK;
+    }
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(word, choices[i]) == 0) {
+            *position = i;
+            return HONE_OK;
+        }
+    }
+    text listed = {0};
+    for (int i = 0; choices[i]; i++) {
+        text_format(&listed, "%s%s", i ? ", " : "", choices[i]);
+    }
+    const hone_status status = FAIL_AT(at, "\"%s\" is not one of %s", word, text_string(&listed));
+    text_free(&listed);
+    return status;
+}

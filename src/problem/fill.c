@@ -1,0 +1,153 @@
+#include "problem/fill.h"
+
+#include "problem/files.h"
+#include "problem/scope.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct data_file {
+    const void *data;
+    size_t bytes;
+    bool mapped;
+} data_file;
+
+static hone_status open_data(const problem_fill *fill, data_file *file) {
+    *file = (data_file){0};
+    file->data = files_registered(fill->path, &file->bytes);
+    if (file->data) {
+        return HONE_OK;
+    }
+    struct stat facts;
+    const int descriptor = open(fill->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        return FAIL(HONE_ERROR_INPUT, "%s: cannot read %s: %s", fill->where, fill->path,
+                    strerror(errno));
+    }
+    if (fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0 &&
+        (size_t)facts.st_size <= MAX_BUFFER_BYTES) {
+        file->bytes = (size_t)facts.st_size;
+        file->data = mmap(NULL, file->bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        file->mapped = file->data != MAP_FAILED;
+    }
+    close(descriptor);
+    return file->mapped ? HONE_OK
+                        : FAIL(HONE_ERROR_INPUT, "%s: %s is not a regular file of 1 byte to 16 GiB",
+                               fill->where, fill->path);
+}
+
+static void close_data(const data_file *file) {
+    if (file->mapped) {
+        munmap((void *)file->data, file->bytes);
+    }
+}
+
+hone_status fill_hash_file(const problem_fill *fill, hash *sum) {
+    if (fill->kind == FILL_FILE) {
+        data_file file;
+        TRY(open_data(fill, &file));
+        hash_bytes(sum, file.data, file.bytes);
+        close_data(&file);
+    }
+    return HONE_OK;
+}
+
+static hone_status fill_from_file(const problem_fill *fill, void *data, size_t bytes) {
+    data_file file;
+    TRY(open_data(fill, &file));
+    if (file.bytes == bytes) {
+        memcpy(data, file.data, bytes);
+    }
+    close_data(&file);
+    if (file.bytes != bytes) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "%s: %s has %zu bytes, but the argument's Size and Type make %zu", fill->where,
+                    fill->path, file.bytes, bytes);
+    }
+    return HONE_OK;
+}
+
+static void fill_normal(element_type type, random_state random, void *data, size_t count) {
+    for (size_t i = 0; i < count; i += 2) {
+        const float radius = sqrtf(-2 * logf((float)(1 - random_unit(&random))));
+        const float angle = (float)(2 * M_PI * random_unit(&random));
+        element_store_real(type, data, i, radius * cosf(angle));
+        if (i + 1 < count) {
+            element_store_real(type, data, i + 1, radius * sinf(angle));
+        }
+    }
+}
+
+static hone_status fill_random(scope *names, size_t index, const problem_fill *fill, void *data,
+                               size_t count) {
+    const element_type type = names->problem->arguments[index].type;
+    const bool real = type.kind == ELEMENT_REAL;
+    /* Arguments with one seed hold the same numbers, as in KTT; without one, each has its own. */
+    random_state random = {random_mix(fill->seed ? (uint64_t)fill->seed : ~(uint64_t)index)};
+    if (real && names->problem->normal_random) {
+        fill_normal(type, random, data, count);
+        return HONE_OK;
+    }
+    double bound = real ? 1 : element_largest(type);
+    TRY(scope_real(names, &fill->amount, &bound));
+    if (!real && (bound < 0 || bound > element_largest(type))) {
+        return FAIL(HONE_ERROR_INPUT, "%s: %g does not fit the argument's type", fill->amount.where,
+                    bound);
+    }
+    /* A bound below 2 would make integers all zero. */
+    bound = real ? bound : fmax(bound, 2);
+    for (size_t i = 0; i < count; i++) {
+        element_store_real(type, data, i, bound * random_unit(&random));
+    }
+    return HONE_OK;
+}
+
+static hone_status fill_computed(scope *names, element_type type, const problem_fill *fill,
+                                 void *data, size_t count) {
+    const size_t computed = fill->kind == FILL_GENERATOR ? count : 1;
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < computed; i++) {
+        arena pool = {0};
+        value number = {.kind = VALUE_INTEGER};
+        names->variables[problem_index_variable(names->problem)] =
+            (value){.kind = VALUE_INTEGER, .integer = (int64_t)i};
+        if (fill->amount.compiled) {
+            status = expr_evaluate(fill->amount.compiled, names->variables, &pool, &number);
+        }
+        if (status == HONE_OK) {
+            status = element_store(type, data, i, &number, fill->kind == FILL_GENERATOR);
+        }
+        if (status != HONE_OK && fill->kind == FILL_GENERATOR) {
+            error_prefix("at i = %zu", i);
+        }
+        arena_free(&pool);
+    }
+    if (status != HONE_OK) {
+        return FAIL_WITHIN(status, "%s", fill->amount.where);
+    }
+    for (size_t done = computed; done < count; done *= 2) {
+        memcpy((char *)data + done * type.bytes, data,
+               (count - done < done ? count - done : done) * type.bytes);
+    }
+    return HONE_OK;
+}
+
+hone_status fill_data(const instance *sized, size_t index, const problem_fill *fill, void *data,
+                      size_t bytes) {
+    if (fill->kind == FILL_FILE) {
+        return fill_from_file(fill, data, bytes);
+    }
+    const element_type type = instance_problem(sized)->arguments[index].type;
+    scope names;
+    scope_open(&names, sized, NULL);
+    const hone_status status = fill->kind == FILL_RANDOM
+                                   ? fill_random(&names, index, fill, data, bytes / type.bytes)
+                                   : fill_computed(&names, type, fill, data, bytes / type.bytes);
+    scope_close(&names);
+    return status;
+}

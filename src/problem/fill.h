@@ -1,0 +1,14 @@
+/* Making an argument's data. */
+#ifndef PROBLEM_FILL_H
+#define PROBLEM_FILL_H
+
+#include "problem/problem.h"
+
+/* Writes `bytes` of the fill of argument `index`, or of its expected output. */
+hone_status fill_data(const instance *sized, size_t index, const problem_fill *fill, void *data,
+                      size_t bytes);
+
+/* Adds the content of a BinaryRaw fill to the hash. */
+hone_status fill_hash_file(const problem_fill *fill, hash *sum);
+
+#endif

@@ -1,0 +1,16 @@
+/* What decides whether a stored measurement still holds. */
+#ifndef PROBLEM_FINGERPRINT_H
+#define PROBLEM_FINGERPRINT_H
+
+#include "problem/problem.h"
+
+/* Source, options, arguments and geometry, but not the candidate values. */
+void fingerprint_code(const hone_problem *problem, char digits[HASH_TEXT_BYTES]);
+
+/* Reference, tolerances and the content of data files. */
+hone_status fingerprint_check(const hone_problem *problem, char digits[HASH_TEXT_BYTES]);
+
+/* "kernel", "data" or "default". */
+const char *problem_reference_kind(const hone_problem *problem);
+
+#endif

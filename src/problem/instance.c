@@ -1,0 +1,181 @@
+#include "problem/instance.h"
+
+#include "base/number.h"
+#include "problem/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct instance {
+    hone_problem *problem;
+    shape size;
+    hone_space *space;
+};
+
+hone_status instance_check_macro(const value *scalar) {
+    if (scalar->kind == VALUE_LIST) {
+        return FAIL(HONE_ERROR_INPUT, "each value must be a number, boolean or string, not a list");
+    }
+    if (scalar->kind == VALUE_STRING && strpbrk(scalar->string, "\"\\\n\r")) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "a compiler option cannot carry the quote, backslash or line break in %s",
+                    scalar->string);
+    }
+    return HONE_OK;
+}
+
+static hone_status coerce(parameter_type type, value *scalar) {
+    TRY(instance_check_macro(scalar));
+    if (type == PARAMETER_STRING || type == PARAMETER_UNTYPED) {
+        return HONE_OK;
+    }
+    if (scalar->kind == VALUE_STRING) {
+        const char *spelling = scalar->string;
+        *scalar = (value){.kind = VALUE_REAL};
+        if (!number_parse_real(spelling, &scalar->real)) {
+            return FAIL(HONE_ERROR_INPUT,
+                        "\"%s\" is not a number; give the parameter the Type string", spelling);
+        }
+    }
+    if (type == PARAMETER_FLOAT || scalar->kind == VALUE_BOOL) {
+        return HONE_OK;
+    }
+    int64_t integer = 0;
+    TRY(value_to_integer(scalar, &integer));
+    *scalar = (value){.kind = VALUE_INTEGER, .integer = integer};
+    return integer >= 0 || type == PARAMETER_INT
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INPUT, "the parameter's Type has no negative values");
+}
+
+static hone_status add_listed(hone_space *space, scope *names, const problem_parameter *parameter,
+                              const value *list) {
+    const size_t count = list->kind == VALUE_LIST ? list->count : 1;
+    value *items = arena_allocate(&names->pool, count, sizeof *items);
+    if (!items) {
+        return FAIL_MEMORY();
+    }
+    for (size_t i = 0; i < count; i++) {
+        items[i] = list->kind == VALUE_LIST ? list->items[i] : *list;
+        TRY(coerce(parameter->type, &items[i]));
+    }
+    return space_add_values(space, parameter->name, items, count);
+}
+
+static hone_status add_overridden(hone_space *space, scope *names,
+                                  const problem_parameter *parameter, const char *values) {
+    expr *compiled = NULL;
+    value list = {0};
+    hone_status status = expr_compile(values, names->problem->variable_names,
+                                      problem_first_parameter(names->problem), &compiled);
+    if (status == HONE_OK) {
+        status = expr_evaluate(compiled, names->variables, &names->pool, &list);
+    }
+    if (status == HONE_OK) {
+        status = add_listed(space, names, parameter, &list);
+    }
+    expr_release(compiled);
+    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s=%s", parameter->name, values);
+}
+
+static hone_status add_parameter(hone_space *space, scope *names,
+                                 const problem_parameter *parameter,
+                                 const value_override *overrides, size_t override_count) {
+    for (size_t i = override_count; i-- > 0;) {
+        if (strcmp(overrides[i].name, parameter->name) == 0) {
+            return add_overridden(space, names, parameter, overrides[i].values);
+        }
+    }
+    value list = parameter->listed;
+    TRY(scope_value(names, &parameter->values, &list));
+    const hone_status status = add_listed(space, names, parameter, &list);
+    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", parameter->where);
+}
+
+hone_status problem_parameter_index(const hone_problem *problem, const char *name, size_t *index) {
+    const char *const *names = problem->variable_names + problem_first_parameter(problem);
+    for (*index = 0; *index < problem->parameter_count; ++*index) {
+        if (strcmp(names[*index], name) == 0) {
+            return HONE_OK;
+        }
+    }
+    const char *meant = string_nearest(name, names, problem->parameter_count);
+    return FAIL(HONE_ERROR_INPUT, "%s has no parameter %s%s%s%s", problem->label, name,
+                meant ? "; did you mean " : "", meant ? meant : "", meant ? "?" : "");
+}
+
+static hone_status build_space(hone_space *space, scope *names, const value_override *overrides,
+                               size_t override_count) {
+    const hone_problem *problem = names->problem;
+    for (size_t i = 0; i < override_count; i++) {
+        size_t index = 0;
+        TRY(problem_parameter_index(problem, overrides[i].name, &index));
+    }
+    for (size_t i = 0; i < problem_first_parameter(problem); i++) {
+        TRY(space_add_constant(space, problem->variable_names[i], &names->variables[i]));
+    }
+    for (size_t i = 0; i < problem->parameter_count; i++) {
+        TRY(add_parameter(space, names, &problem->parameters[i], overrides, override_count));
+    }
+    for (size_t i = 0; i < problem->condition_count; i++) {
+        const hone_status status =
+            hone_space_add_condition(space, problem->conditions[i].expression);
+        if (status != HONE_OK) {
+            return FAIL_WITHIN(status, "%s", problem->conditions[i].where);
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status instance_create(const hone_problem *problem, const shape *size,
+                            const value_override *overrides, size_t override_count,
+                            instance **created) {
+    *created = NULL;
+    if (!size || size->rank == 0) {
+        size = &problem->size;
+    }
+    if (size->rank != problem->size.rank) {
+        return FAIL(
+            HONE_ERROR_ARGUMENT,
+            "%s: KernelSpecification.ProblemSize has %zu extents, but the size given has %zu",
+            problem->label, problem->size.rank, size->rank);
+    }
+    instance *sized = calloc(1, sizeof *sized);
+    if (!sized) {
+        return FAIL_MEMORY();
+    }
+    *sized = (instance){problem_retain(problem), *size, NULL};
+    scope names;
+    scope_open_sizes(&names, problem, size);
+    hone_status status = hone_space_create(&sized->space);
+    if (status == HONE_OK) {
+        status = build_space(sized->space, &names, overrides, override_count);
+    }
+    scope_close(&names);
+    if (status != HONE_OK) {
+        instance_release(sized);
+        return status;
+    }
+    *created = sized;
+    return HONE_OK;
+}
+
+void instance_release(instance *sized) {
+    if (sized) {
+        hone_space_release(sized->space);
+        hone_problem_release(sized->problem);
+        free(sized);
+    }
+}
+
+const hone_problem *instance_problem(const instance *sized) {
+    return sized->problem;
+}
+
+const shape *instance_size(const instance *sized) {
+    return &sized->size;
+}
+
+hone_space *instance_space(const instance *sized) {
+    return sized->space;
+}

@@ -1,0 +1,236 @@
+#include "problem/instance.h"
+
+#include "problem/scope.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static hone_status evaluate_geometry(scope *names, const shape *size, const problem_stage *stage,
+                                     hone_geometry *geometry) {
+    *geometry = (hone_geometry){{1, 1, 1}, {1, 1, 1}, 0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        TRY(scope_count(names, &stage->local[axis], 1, &geometry->group_size[axis]));
+        size_t total = 1;
+        size_t per_group = geometry->group_size[axis];
+        if (stage->divides_problem_size) {
+            total = axis < size->rank ? (size_t)size->extent[axis] : 1;
+            TRY(scope_count(names, &stage->divisor[axis], 1, &per_group));
+        } else {
+            TRY(scope_count(names, &stage->global[axis], 0, &total));
+            per_group = stage->global_counts_groups ? 1 : per_group;
+        }
+        geometry->groups[axis] = total / per_group + (total % per_group != 0);
+    }
+    return scope_count(names, &stage->shared_bytes, 0, &geometry->shared_bytes);
+}
+
+static hone_status check_limit(const hone_device *device, hone_limit which, double wanted,
+                               const char *what) {
+    const uint64_t limit = hone_device_limit(device, which);
+    if (limit == 0 || wanted <= (double)limit) {
+        return HONE_OK;
+    }
+    return FAIL(HONE_ERROR_LAUNCH, "%.0f %s are past the device's limit of %" PRIu64, wanted, what,
+                limit);
+}
+
+static hone_status stage_fits(scope *names, const shape *size, const problem_stage *stage,
+                              const hone_device *device) {
+    static const char *const axis_names[] = {"work-items along X", "work-items along Y",
+                                             "work-items along Z"};
+    hone_geometry geometry;
+    TRY(evaluate_geometry(names, size, stage, &geometry));
+    const size_t *group = geometry.group_size;
+    TRY(check_limit(device, HONE_LIMIT_GROUP_SIZE,
+                    (double)group[0] * (double)group[1] * (double)group[2],
+                    "work-items in a group"));
+    for (int axis = 0; axis < 3; axis++) {
+        TRY(check_limit(device, (hone_limit)(HONE_LIMIT_GROUP_SIZE_X + axis), (double)group[axis],
+                        axis_names[axis]));
+    }
+    double local_bytes =
+        hone_device_backend(device) == HONE_BACKEND_CUDA ? (double)geometry.shared_bytes : 0;
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        const problem_argument *argument = &names->problem->arguments[stage->arguments[i]];
+        size_t bytes = 0;
+        if (argument->memory == MEMORY_LOCAL) {
+            TRY(scope_argument_bytes(names, argument, &bytes));
+        }
+        local_bytes += (double)bytes;
+    }
+    return check_limit(device, HONE_LIMIT_LOCAL_BYTES, local_bytes, "bytes of local memory");
+}
+
+hone_status instance_fits(const instance *sized, const value_index *point,
+                          const hone_device *device) {
+    const hone_problem *problem = instance_problem(sized);
+    scope names;
+    scope_open(&names, sized, point);
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < problem->stage_count; i++) {
+        status = stage_fits(&names, instance_size(sized), &problem->stages[i], device);
+    }
+    scope_close(&names);
+    return status;
+}
+
+typedef struct draft {
+    const hone_problem *problem;
+    const shape *size;
+    scope chosen, lists; /* parameters as this configuration's values, and as their lists */
+    hone_backend backend;
+    layout *laid;
+} draft;
+
+#define ALLOCATE(laid, pointer, count)                                                             \
+    (((pointer) = arena_allocate(&(laid)->pool, (count), sizeof *(pointer))) ? HONE_OK             \
+                                                                             : FAIL_MEMORY())
+
+static void add_macro(text *options, const char *name, const value *scalar) {
+    const char *quote = scalar->kind == VALUE_STRING && strpbrk(scalar->string, " \t") ? "\"" : "";
+    text_format(options, "%s-D%s=%s", options->length ? " " : "", name, quote);
+    value_format(scalar, options);
+    text_append(options, quote);
+}
+
+static hone_status lay_options(draft *plan) {
+    const hone_problem *problem = plan->problem;
+    text options = {0};
+    for (size_t i = 0; i < problem_index_variable(problem); i++) {
+        if (i < problem->constant_count || i >= problem_first_parameter(problem)) {
+            add_macro(&options, problem->variable_names[i], &plan->chosen.variables[i]);
+        }
+    }
+    text_format(&options, "%s%s", problem->options, problem->include_options);
+    plan->laid->recipe.options =
+        options.failed ? NULL : arena_string(&plan->laid->pool, text_string(&options));
+    text_free(&options);
+    return plan->laid->recipe.options ? HONE_OK : FAIL_MEMORY();
+}
+
+static hone_status lay_scalar(draft *plan, const problem_argument *argument,
+                              layout_argument *laid) {
+    const element_type type = argument->type;
+    value given = {0};
+    TRY(scope_value(&plan->chosen, &argument->fill.amount, &given));
+    if (given.kind == VALUE_LIST && given.count != type.lanes) {
+        return FAIL(HONE_ERROR_INPUT, "%s: %zu numbers for a type of %zu",
+                    argument->fill.amount.where, given.count, type.lanes);
+    }
+    void *data = arena_allocate(&plan->laid->pool, type.lanes, type.bytes);
+    if (!data) {
+        return FAIL_MEMORY();
+    }
+    for (size_t lane = 0; lane < type.lanes; lane++) {
+        const hone_status status = element_store(
+            type, data, lane, given.kind == VALUE_LIST ? &given.items[lane] : &given, false);
+        if (status != HONE_OK) {
+            return FAIL_WITHIN(status, "%s", argument->fill.amount.where);
+        }
+    }
+    laid->scalar = data;
+    return HONE_OK;
+}
+
+static hone_status lay_arguments(draft *plan) {
+    const hone_problem *problem = plan->problem;
+    layout_argument *arguments = NULL;
+    TRY(ALLOCATE(plan->laid, arguments, problem->argument_count));
+    plan->laid->arguments = arguments;
+    plan->laid->argument_count = problem->argument_count;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const problem_argument *argument = &problem->arguments[i];
+        arguments[i].name = argument->name;
+        TRY(scope_argument_bytes(argument_has_data(argument) ? &plan->lists : &plan->chosen,
+                                 argument, &arguments[i].bytes));
+        if (argument->memory == MEMORY_SCALAR) {
+            TRY(lay_scalar(plan, argument, &arguments[i]));
+        }
+    }
+    return HONE_OK;
+}
+
+static void note_symbol(program_recipe *recipe, const char **symbols, const char *name) {
+    for (size_t i = 0; i < recipe->symbol_count; i++) {
+        if (symbols[i] == name) {
+            return;
+        }
+    }
+    symbols[recipe->symbol_count++] = name;
+}
+
+static hone_status lay_stage(draft *plan, const problem_stage *stage, const char **symbols,
+                             layout_stage *laid) {
+    size_t *passed = NULL;
+    TRY(ALLOCATE(plan->laid, passed, stage->argument_count));
+    *laid = (layout_stage){.kernel_name = stage->kernel_name, .arguments = passed};
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        const problem_argument *argument = &plan->problem->arguments[stage->arguments[i]];
+        const bool to_symbol = argument->copied_to_symbol && plan->backend == HONE_BACKEND_CUDA;
+        if (to_symbol) {
+            note_symbol(&plan->laid->recipe, symbols, argument->name);
+        }
+        if (!to_symbol || argument->memory != MEMORY_SYMBOL) {
+            passed[laid->argument_count++] = stage->arguments[i];
+        }
+    }
+    return evaluate_geometry(&plan->chosen, plan->size, stage, &laid->geometry);
+}
+
+static hone_status lay_out(draft *plan, const problem_stage *stages, size_t stage_count) {
+    layout *laid = plan->laid;
+    layout_stage *laid_stages = NULL;
+    const char **kernels = NULL;
+    const char **symbols = NULL;
+    TRY(ALLOCATE(laid, laid_stages, stage_count));
+    TRY(ALLOCATE(laid, kernels, stage_count));
+    TRY(ALLOCATE(laid, symbols, plan->problem->argument_count));
+    laid->stages = laid_stages;
+    laid->recipe.kernel_names = kernels;
+    laid->recipe.symbol_names = symbols;
+    laid->stage_count = laid->recipe.kernel_count = stage_count;
+    for (size_t i = 0; i < stage_count; i++) {
+        kernels[i] = stages[i].kernel_name;
+        TRY(lay_stage(plan, &stages[i], symbols, &laid_stages[i]));
+    }
+    TRY(lay_arguments(plan));
+    return lay_options(plan);
+}
+
+static hone_status lay_out_config(const instance *sized, const hone_config *config,
+                                  hone_backend backend, bool reference, layout *laid) {
+    const hone_problem *problem = instance_problem(sized);
+    *laid = (layout){.recipe.source = reference ? problem->reference_code : problem->code.code};
+    value_index point[SPACE_MAX_PARAMETERS];
+    if (!space_point(instance_space(sized), config, point)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s is not in the space of %s", hone_config_text(config),
+                    problem->label);
+    }
+    draft plan = {
+        .problem = problem, .size = instance_size(sized), .backend = backend, .laid = laid};
+    scope_open(&plan.chosen, sized, point);
+    scope_open(&plan.lists, sized, NULL);
+    const hone_status status = reference ? lay_out(&plan, problem->reference, 1)
+                                         : lay_out(&plan, problem->stages, problem->stage_count);
+    scope_close(&plan.chosen);
+    scope_close(&plan.lists);
+    if (status != HONE_OK) {
+        layout_free(laid);
+    }
+    return status;
+}
+
+hone_status instance_layout(const instance *sized, const hone_config *config, hone_backend backend,
+                            layout *laid) {
+    return lay_out_config(sized, config, backend, false, laid);
+}
+
+hone_status instance_reference_layout(const instance *sized, const hone_config *config,
+                                      hone_backend backend, layout *laid) {
+    return lay_out_config(sized, config, backend, true, laid);
+}
+
+void layout_free(layout *laid) {
+    arena_free(&laid->pool);
+    *laid = (layout){0};
+}

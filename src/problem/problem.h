@@ -1,0 +1,176 @@
+/* A problem as read from its file. */
+#ifndef PROBLEM_PROBLEM_H
+#define PROBLEM_PROBLEM_H
+
+#include "base/hash.h"
+#include "problem/element.h"
+#include "problem/instance.h"
+#include "problem/source.h"
+#include "space/expr.h"
+#include <jansson.h>
+#include <stdatomic.h>
+
+enum {
+    PROBLEM_MAX_ARGUMENTS = 128,
+    PROBLEM_MAX_STAGES = 16,
+    PROBLEM_MAX_CONSTANTS = 128
+};
+
+/* An expression over the problem's variables. `compiled` is NULL if the field is absent. */
+typedef struct formula {
+    const expr *compiled;
+    const char *where;
+} formula;
+
+typedef enum parameter_type {
+    PARAMETER_INT,
+    PARAMETER_UINT,
+    PARAMETER_FLOAT,
+    PARAMETER_BOOL,
+    PARAMETER_STRING,
+    PARAMETER_UNTYPED
+} parameter_type;
+
+typedef struct problem_parameter {
+    const char *name, *where;
+    parameter_type type;
+    formula values; /* or, if absent, `listed` */
+    value listed;
+    const char *declared_default; /* as a configuration spells it; NULL if missing */
+} problem_parameter;
+
+typedef struct problem_condition {
+    const char *expression, *where;
+} problem_condition;
+
+typedef enum memory_kind {
+    MEMORY_SCALAR,
+    MEMORY_VECTOR,
+    MEMORY_LOCAL,
+    MEMORY_SYMBOL
+} memory_kind;
+typedef enum access_kind {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_READ_WRITE
+} access_kind;
+typedef enum fill_kind {
+    FILL_CONSTANT,
+    FILL_RANDOM,
+    FILL_GENERATOR,
+    FILL_FILE,
+    FILL_NONE
+} fill_kind;
+
+typedef struct problem_fill {
+    fill_kind kind;
+    formula amount; /* FillValue, or the generator */
+    int64_t seed;
+    const char *path, *where;
+} problem_fill;
+
+typedef enum tolerance_method {
+    TOLERANCE_EACH,
+    TOLERANCE_RELATIVE,
+    TOLERANCE_SUM,
+    TOLERANCE_SCALED
+} tolerance_method;
+
+typedef struct tolerance {
+    tolerance_method method;
+    double limit;
+} tolerance;
+
+typedef struct problem_argument {
+    const char *name, *where;
+    element_type type;
+    memory_kind memory;
+    access_kind access;
+    bool output, scratch;
+    bool copied_to_symbol;
+    formula size;
+    problem_fill fill, expected;
+    tolerance allowed;
+} problem_argument;
+
+typedef struct problem_stage {
+    const char *kernel_name;
+    formula local[3], global[3], shared_bytes;
+    bool global_counts_groups;
+    bool divides_problem_size; /* Kernel Tuner's geometry */
+    formula divisor[3];
+    size_t *arguments;
+    size_t argument_count;
+} problem_stage;
+
+typedef struct named_size {
+    const char *name;
+    shape size;
+} named_size;
+
+/* 0 where there is no limit. */
+typedef struct problem_budget {
+    double seconds, count, fraction;
+} problem_budget;
+
+struct hone_problem {
+    atomic_size_t owners;
+    uint64_t serial;
+    arena pool;
+    json_t *document;
+    expr **expressions;
+    size_t expression_count, expression_capacity;
+
+    const char *label;     /* the file, for messages */
+    const char *path;      /* absolute; "" unless it came from a file on disk */
+    const char *directory; /* "" or ending in a slash */
+    const char *name, *variant;
+    char fingerprint[HASH_TEXT_BYTES];
+
+    /* Variables are the constants, ProblemSize, the size names, the parameters, and a generator's
+     * index, in that order. */
+    const char **variable_names;
+    value *constants;
+    size_t constant_count, size_name_count;
+    problem_parameter *parameters;
+    size_t parameter_count;
+    problem_condition *conditions;
+    size_t condition_count;
+
+    shape size;
+    named_size *sizes;
+    size_t size_count;
+    problem_budget budget;
+
+    hone_backend language;
+    source code;
+    const char *options;         /* as written, without -I */
+    const char *include_options; /* the -I folders, where the compiler needs them */
+    problem_argument *arguments;
+    size_t argument_count;
+    problem_stage *stages; /* none if loaded without source */
+    size_t stage_count;
+    problem_stage *reference;
+    const char *reference_code;
+    bool normal_random;
+};
+
+static inline size_t problem_size_variable(const hone_problem *problem) {
+    return problem->constant_count;
+}
+
+static inline size_t problem_first_parameter(const hone_problem *problem) {
+    return problem->constant_count + 1 + problem->size_name_count;
+}
+
+static inline size_t problem_index_variable(const hone_problem *problem) {
+    return problem_first_parameter(problem) + problem->parameter_count;
+}
+
+/* Whether the argument has data of a fixed size on the device. */
+static inline bool argument_has_data(const problem_argument *argument) {
+    return !argument->scratch &&
+           (argument->memory == MEMORY_VECTOR || argument->memory == MEMORY_SYMBOL);
+}
+
+#endif

@@ -1,0 +1,109 @@
+#include "problem/scope.h"
+
+#include <inttypes.h>
+
+void scope_open_sizes(scope *names, const hone_problem *problem, const shape *size) {
+    names->problem = problem;
+    names->pool = (arena){0};
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        names->variables[i] = problem->constants[i];
+    }
+    value *sizes = &names->variables[problem_size_variable(problem)];
+    sizes[0] = (value){.kind = VALUE_LIST, .items = names->extents, .count = size->rank};
+    for (size_t i = 0; i < size->rank; i++) {
+        names->extents[i] = (value){.kind = VALUE_INTEGER, .integer = size->extent[i]};
+        if (i < problem->size_name_count) {
+            sizes[1 + i] = names->extents[i];
+        }
+    }
+}
+
+void scope_open(scope *names, const instance *sized, const value_index *point) {
+    const hone_problem *problem = instance_problem(sized);
+    scope_open_sizes(names, problem, instance_size(sized));
+    for (size_t i = 0; i < problem->parameter_count; i++) {
+        const space_parameter *parameter = space_parameter_at(instance_space(sized), i);
+        names->variables[problem_first_parameter(problem) + i] =
+            point ? parameter->values[point[i]]
+                  : (value){
+                        .kind = VALUE_LIST, .items = parameter->values, .count = parameter->count};
+    }
+}
+
+void scope_close(scope *names) {
+    arena_free(&names->pool);
+}
+
+static hone_status blame(hone_status status, const formula *given) {
+    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", given->where);
+}
+
+hone_status scope_value(scope *names, const formula *given, value *result) {
+    return given->compiled
+               ? blame(expr_evaluate(given->compiled, names->variables, &names->pool, result),
+                       given)
+               : HONE_OK;
+}
+
+hone_status scope_real(scope *names, const formula *given, double *real) {
+    value result = {.kind = VALUE_REAL, .real = *real};
+    TRY(scope_value(names, given, &result));
+    return blame(value_to_real(&result, real), given);
+}
+
+hone_status scope_count(scope *names, const formula *given, int64_t least, size_t *count) {
+    if (!given->compiled) {
+        return HONE_OK;
+    }
+    value result = {0};
+    int64_t integer = 0;
+    TRY(scope_value(names, given, &result));
+    TRY(blame(value_to_integer(&result, &integer), given));
+    if (integer < least) {
+        return FAIL(HONE_ERROR_INPUT, "%s: is %" PRId64 ", but must be at least %" PRId64,
+                    given->where, integer, least);
+    }
+    *count = (size_t)integer;
+    return HONE_OK;
+}
+
+static const char *parameter_used(const hone_problem *problem, const formula *given) {
+    for (size_t i = 0; given->compiled && i < problem->parameter_count; i++) {
+        if (expr_uses(given->compiled, problem_first_parameter(problem) + i)) {
+            return problem->parameters[i].name;
+        }
+    }
+    return NULL;
+}
+
+hone_status scope_argument_bytes(scope *names, const problem_argument *argument, size_t *bytes) {
+    size_t count = 1;
+    const hone_status status = scope_count(names, &argument->size, 0, &count);
+    const char *listed = status == HONE_ERROR_INPUT && argument_has_data(argument)
+                             ? parameter_used(names->problem, &argument->size)
+                             : NULL;
+    if (listed) {
+        error_set(
+            "%s (here %s is its whole list: write max(%s), or name the buffer in Hone.Scratch)",
+            hone_error_message(), listed, listed);
+    }
+    TRY(status);
+    if (__builtin_mul_overflow(count, argument->type.bytes * argument->type.lanes, bytes)) {
+        *bytes = SIZE_MAX;
+    }
+    return HONE_OK;
+}
+
+hone_status instance_data_bytes(const instance *sized, size_t index, size_t *bytes) {
+    const problem_argument *argument = &instance_problem(sized)->arguments[index];
+    scope names;
+    scope_open(&names, sized, NULL);
+    const hone_status status = scope_argument_bytes(&names, argument, bytes);
+    scope_close(&names);
+    if (status == HONE_OK && (*bytes == 0 || *bytes > MAX_BUFFER_BYTES)) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "%s.Size: makes %zu bytes, but the limit for a buffer is 1 byte to 16 GiB",
+                    argument->where, *bytes);
+    }
+    return status;
+}

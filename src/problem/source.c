@@ -1,0 +1,196 @@
+#include "problem/source.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "problem/files.h"
+
+#include <string.h>
+
+enum {
+    MAX_SOURCE_BYTES = 16 << 20,
+    MAX_INCLUDE_DEPTH = 32
+};
+
+typedef struct expansion {
+    const char *const *folders;
+    size_t folder_count;
+    arena scratch;
+    text code;
+    source found;
+    char open_files[MAX_INCLUDE_DEPTH][HASH_TEXT_BYTES]; /* by content, whatever their paths */
+    size_t depth;
+} expansion;
+
+typedef struct position {
+    const char *path, *shown;
+    size_t line;
+} position;
+
+static hone_status expand(expansion *state, const char *path, const char *shown);
+
+/* What follows `#name` on this line, or NULL. */
+static const char *directive(const char *line, const char *name) {
+    line += strspn(line, " \t");
+    if (*line != '#') {
+        return NULL;
+    }
+    line += 1 + strspn(line + 1, " \t");
+    if (strncmp(line, name, strlen(name)) != 0) {
+        return NULL;
+    }
+    line += strlen(name);
+    return line + strspn(line, " \t");
+}
+
+static bool ends_in_comment(const char *line, const char *end, bool in_comment) {
+    char quote = '\0';
+    for (const char *at = line; at < end; at++) {
+        if (in_comment) {
+            in_comment = at[0] != '*' || at[1] != '/';
+            at += !in_comment;
+        } else if (quote) {
+            quote = (char)(*at == quote ? '\0' : quote);
+            at += *at == '\\';
+        } else if (at[0] == '/' && at[1] == '/') {
+            break;
+        } else if (at[0] == '/' && at[1] == '*') {
+            in_comment = true;
+            at++;
+        } else if (*at == '"' || *at == '\'') {
+            quote = *at;
+        }
+    }
+    return in_comment;
+}
+
+/* `found` is NULL for a header that is left to the compiler, such as <cuda_fp16.h>. */
+static hone_status locate(expansion *state, const char *includer, const char *name,
+                          const char **found) {
+    size_t bytes = 0;
+    const char *beside = files_directory(&state->scratch, includer);
+    for (size_t i = 0; beside && i <= state->folder_count; i++) {
+        *found = files_join(&state->scratch, i == 0 ? beside : state->folders[i - 1], name);
+        if (!*found) {
+            return FAIL_MEMORY();
+        }
+        if (files_exist(*found)) {
+            return HONE_OK;
+        }
+    }
+    *found = files_registered(name, &bytes) ? name : NULL;
+    return beside ? HONE_OK : FAIL_MEMORY();
+}
+
+/* `rest` becomes the part of the line that is still to be copied. */
+static hone_status paste_include(expansion *state, const position *here, const char *operand,
+                                 const char **rest) {
+    if (*operand != '"' && *operand != '<') {
+        log_warning(
+            "%s:%zu: Hone cannot follow this #include, and will not notice changes to its file",
+            here->path, here->line);
+        state->found.computed_include = true;
+        return HONE_OK;
+    }
+    const size_t length = strcspn(operand + 1, "\">\n");
+    if (operand[length + 1] != '"' && operand[length + 1] != '>') {
+        return HONE_OK;
+    }
+    const char *name = arena_substring(&state->scratch, operand + 1, length);
+    const char *path = NULL;
+    TRY(name ? locate(state, here->path, name, &path) : FAIL_MEMORY());
+    if (path) {
+        state->found.portable |= strcmp(name, "hone/kernel.h") == 0;
+        TRY(expand(state, path, name));
+        text_format(&state->code, "#line %zu \"%s\"\n", here->line, here->shown);
+        *rest = operand + length + 2;
+    }
+    return HONE_OK;
+}
+
+static hone_status expand_lines(expansion *state, const char *content, position here) {
+    const char *identity = state->open_files[state->depth - 1];
+    bool in_comment = false;
+    bool once = false;
+    text_format(&state->code, "#line 1 \"%s\"\n", here.shown);
+    for (const char *line = content; *line; here.line++) {
+        const char *end = line + strcspn(line, "\n");
+        const char *rest = line;
+        const char *included = in_comment ? NULL : directive(line, "include");
+        const char *pragma = in_comment ? NULL : directive(line, "pragma");
+        if (included) {
+            TRY(paste_include(state, &here, included, &rest));
+        } else if (pragma && !once && strncmp(pragma, "once", 4) == 0) {
+            once = true;
+            rest = pragma + 4;
+            text_format(&state->code, "#ifndef HONE_ONCE_%s\n#define HONE_ONCE_%s\n#line %zu\n",
+                        identity, identity, here.line);
+        }
+        text_append_bytes(&state->code, rest, (size_t)(end - rest));
+        text_append(&state->code, "\n");
+        if (state->code.length > MAX_SOURCE_BYTES) {
+            return FAIL(HONE_ERROR_INPUT, "%s takes the source past the limit of %d MiB", here.path,
+                        MAX_SOURCE_BYTES >> 20);
+        }
+        in_comment = ends_in_comment(line, end, in_comment);
+        line = end + (*end == '\n');
+    }
+    text_append(&state->code, once ? "#endif\n" : "");
+    return text_status(&state->code);
+}
+
+static hone_status expand_content(expansion *state, text *content, const char *path,
+                                  const char *shown) {
+    TRY(files_read(path, MAX_SOURCE_BYTES, content));
+    TRY(file_normalise_text(content));
+    if (strlen(text_string(content)) != content->length) {
+        return FAIL(HONE_ERROR_INPUT, "%s is not text: it holds a zero byte", path);
+    }
+    if (state->depth == MAX_INCLUDE_DEPTH) {
+        return FAIL(HONE_ERROR_INPUT, "%s is nested past the limit of %d includes", path,
+                    MAX_INCLUDE_DEPTH);
+    }
+    hash sum = hash_start();
+    hash_string(&sum, text_string(content));
+    hash_format(&sum, state->open_files[state->depth]);
+    for (size_t i = 0; i < state->depth; i++) {
+        /* A cycle, which the file's include guard would end. */
+        if (strcmp(state->open_files[i], state->open_files[state->depth]) == 0) {
+            return HONE_OK;
+        }
+    }
+    state->depth++;
+    const hone_status status =
+        expand_lines(state, text_string(content), (position){path, shown, 1});
+    state->depth--;
+    return status;
+}
+
+static hone_status expand(expansion *state, const char *path, const char *shown) {
+    char *quotable = arena_string(&state->scratch, shown);
+    if (!quotable) {
+        return FAIL_MEMORY();
+    }
+    for (char *at = quotable; (at = strpbrk(at, "\"\\\n"));) {
+        *at = '_';
+    }
+    text content = {0};
+    const hone_status status = expand_content(state, &content, path, quotable);
+    text_free(&content);
+    return status;
+}
+
+hone_status source_load(const char *path, const char *const *include_folders, size_t folder_count,
+                        arena *pool, source *loaded) {
+    expansion state = {.folders = include_folders, .folder_count = folder_count};
+    const char *slash = strrchr(path, '/');
+    hone_status status = expand(&state, path, slash ? slash + 1 : path);
+    if (status == HONE_OK) {
+        *loaded = state.found;
+        loaded->code = arena_string(pool, text_string(&state.code));
+        status = loaded->code ? HONE_OK : FAIL_MEMORY();
+    }
+    text_free(&state.code);
+    arena_free(&state.scratch);
+    return status;
+}

@@ -1,0 +1,37 @@
+/* The parts of the T1 reader. Each fills in its share of the problem, in this order. */
+#ifndef PROBLEM_T1_H
+#define PROBLEM_T1_H
+
+#include "problem/field.h"
+#include "problem/problem.h"
+
+typedef struct t1_reader {
+    hone_problem *problem;
+    field root, space, kernel, hone;
+} t1_reader;
+
+/* Variants, sizes, parameters, conditions and budget. */
+hone_status t1_read_space(const t1_reader *reader, const char *variant);
+hone_status t1_read_arguments(const t1_reader *reader);
+hone_status t1_read_stages(const t1_reader *reader);
+hone_status t1_read_source(const t1_reader *reader);
+
+/* Reads a number or an expression over the first `variable_count` variables. */
+hone_status t1_formula(const t1_reader *reader, const field *at, size_t variable_count,
+                       formula *read);
+hone_status t1_compile(const t1_reader *reader, const field *at, const char *expression,
+                       size_t variable_count, formula *read);
+
+/* The field's path, kept with the problem. */
+hone_status t1_where(const t1_reader *reader, const field *at, const char **where);
+
+/* The index of the argument that the field names. */
+hone_status t1_argument_index(const t1_reader *reader, const field *at, const char *name,
+                              size_t *index);
+
+#define T1_ALLOCATE(reader, pointer, count)                                                        \
+    (((pointer) = arena_allocate(&(reader)->problem->pool, (count), sizeof *(pointer)))            \
+         ? HONE_OK                                                                                 \
+         : FAIL_MEMORY())
+
+#endif

@@ -1,0 +1,269 @@
+#include "problem/t1.h"
+
+#include "problem/files.h"
+
+#include <stdio.h>
+#include <string.h>
+
+hone_status t1_argument_index(const t1_reader *reader, const field *at, const char *name,
+                              size_t *index) {
+    for (*index = 0; *index < reader->problem->argument_count; ++*index) {
+        if (strcmp(reader->problem->arguments[*index].name, name) == 0) {
+            return HONE_OK;
+        }
+    }
+    return FAIL_AT(at, "no argument is named \"%s\"", name);
+}
+
+static hone_status named_argument(const t1_reader *reader, const field *at,
+                                  problem_argument **argument) {
+    const char *name = "";
+    size_t index = 0;
+    TRY(field_require(at));
+    TRY(field_string(at, &name));
+    TRY(t1_argument_index(reader, at, name, &index));
+    *argument = &reader->problem->arguments[index];
+    return HONE_OK;
+}
+
+static hone_status read_fill(const t1_reader *reader, const field *at, problem_fill *fill) {
+    static const char *const kinds[] = {"Constant", "Random",    "Generator", "BinaryRaw",
+                                        "Script",   "BinaryHDF", NULL};
+    hone_problem *problem = reader->problem;
+    const field type = field_member(at, "FillType");
+    const field amount = field_member(at, "FillValue");
+    const field data = field_member(at, "DataSource");
+    const field seed = field_member(at, "RandomSeed");
+    int kind = FILL_CONSTANT;
+    TRY(field_choice(&type, kinds, &kind));
+    if (kind > FILL_FILE) {
+        return FAIL_AT(&type, "%s fills are refused (%s); save the data as a BinaryRaw file",
+                       kinds[kind],
+                       kind == FILL_FILE + 1 ? "a problem file never runs host code"
+                                             : "Hone does not read HDF");
+    }
+    fill->kind = (fill_kind)kind;
+    TRY(field_integer(&seed, 0, &fill->seed));
+    if (kind == FILL_CONSTANT || kind == FILL_RANDOM) {
+        return t1_formula(reader, &amount, problem_index_variable(problem), &fill->amount);
+    }
+    TRY(field_require(&data));
+    if (kind == FILL_GENERATOR) {
+        return t1_formula(reader, &data, problem_index_variable(problem) + 1, &fill->amount);
+    }
+    TRY(field_string(&data, &fill->path));
+    fill->path = files_join(&problem->pool, problem->directory, fill->path);
+    return fill->path ? t1_where(reader, &data, &fill->where) : FAIL_MEMORY();
+}
+
+static hone_status read_type(const t1_reader *reader, const field *at, element_type *type) {
+    const hone_problem *problem = reader->problem;
+    const field named = field_member(at, "Type");
+    const char *name = "";
+    TRY(field_require(&named));
+    TRY(field_string(&named, &name));
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        if (strcmp(problem->variable_names[i], name) == 0 &&
+            problem->constants[i].kind == VALUE_STRING) {
+            name = problem->constants[i].string;
+            break;
+        }
+    }
+    if (strcmp(name, "custom") != 0) {
+        TRY_AT(&named, element_parse(name, type));
+        return HONE_OK;
+    }
+    const field size = field_member(at, "TypeSize");
+    int64_t bytes = 0;
+    TRY(field_require(&size));
+    TRY(field_integer(&size, 1, &bytes));
+    *type = (element_type){ELEMENT_UNSIGNED, 1, (size_t)bytes};
+    return HONE_OK;
+}
+
+/* Room for another order of summation over some thousands of terms. */
+static double default_tolerance(element_type type) {
+    if (type.kind != ELEMENT_REAL) {
+        return 0;
+    }
+    return type.bytes == 2 ? 1e-2 : type.bytes == 4 ? 1e-4 : 1e-10;
+}
+
+static hone_status read_name(const t1_reader *reader, const field *at, size_t index) {
+    hone_problem *problem = reader->problem;
+    const field named = field_member(at, "Name");
+    char unnamed[32];
+    snprintf(unnamed, sizeof unnamed, "Arguments[%zu]", index);
+    const char *name = unnamed;
+    TRY(field_string(&named, &name));
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(problem->arguments[i].name, name) == 0) {
+            return FAIL_AT(&named, "the name %s is used twice", name);
+        }
+    }
+    problem->arguments[index].name = arena_string(&problem->pool, name);
+    return problem->arguments[index].name ? HONE_OK : FAIL_MEMORY();
+}
+
+static hone_status read_storage(const field *at, problem_argument *argument) {
+    static const char *const memories[] = {"Scalar", "Vector", "Local", "Symbol", NULL};
+    static const char *const accesses[] = {"ReadOnly", "WriteOnly", "ReadWrite", NULL};
+    static const char *const spaces[] = {"Global", "Constant", NULL};
+    const field memory = field_member(at, "MemoryType");
+    const field access = field_member(at, "AccessType");
+    const field address_space = field_member(at, "MemType");
+    const field output = field_member(at, "Output");
+    int memory_position = 0;
+    int access_position = ACCESS_READ_WRITE;
+    int constant = 0;
+    TRY(field_require(&memory));
+    TRY(field_choice(&memory, memories, &memory_position));
+    TRY(field_choice(&access, accesses, &access_position));
+    TRY(field_choice(&address_space, spaces, &constant));
+    argument->memory = (memory_kind)memory_position;
+    argument->copied_to_symbol =
+        argument->memory == MEMORY_SYMBOL || (constant && argument->memory == MEMORY_VECTOR);
+    const bool writable = argument->memory == MEMORY_VECTOR && !argument->copied_to_symbol;
+    argument->access = writable ? (access_kind)access_position : ACCESS_READ;
+    argument->output = access.json && argument->access != ACCESS_READ;
+    TRY(field_switch(&output, &argument->output));
+    argument->output &= writable;
+    if (argument->output && argument->access == ACCESS_READ) {
+        return FAIL_AT(&output, "a ReadOnly argument cannot be an output");
+    }
+    return HONE_OK;
+}
+
+static hone_status read_argument(const t1_reader *reader, const field *at, size_t index) {
+    static const char *const known[] = {
+        "Name",       "Type",       "Size",       "TypeSize", "FillType", "FillValue", "DataSource",
+        "RandomSeed", "AccessType", "MemoryType", "MemType",  "Output",   NULL};
+    problem_argument *argument = &reader->problem->arguments[index];
+    const field size = field_member(at, "Size");
+    const field amount = field_member(at, "FillValue");
+    const field name = field_member(at, "Name");
+    TRY(field_object(at, known));
+    TRY(t1_where(reader, at, &argument->where));
+    TRY(read_name(reader, at, index));
+    TRY(read_type(reader, at, &argument->type));
+    TRY(read_storage(at, argument));
+    TRY(read_fill(reader, at, &argument->fill));
+    argument->expected.kind = FILL_NONE;
+    argument->allowed = (tolerance){TOLERANCE_SCALED, default_tolerance(argument->type)};
+    if (argument->copied_to_symbol) {
+        TRY(field_require(&name));
+    }
+    if (argument->memory == MEMORY_SCALAR) {
+        if (argument->fill.kind != FILL_CONSTANT) {
+            return FAIL_AT(at, "a Scalar takes a FillValue, and no FillType but Constant");
+        }
+        return field_require(&amount);
+    }
+    if (argument->memory != MEMORY_SYMBOL) {
+        TRY(field_require(&size));
+    }
+    return t1_formula(reader, &size, problem_index_variable(reader->problem), &argument->size);
+}
+
+static hone_status read_scratch(const t1_reader *reader) {
+    const field list = field_member(&reader->hone, "Scratch");
+    size_t count = 0;
+    TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const field entry = field_item(&list, i);
+        problem_argument *argument = NULL;
+        TRY(named_argument(reader, &entry, &argument));
+        if (argument->memory != MEMORY_VECTOR || argument->copied_to_symbol) {
+            return FAIL_AT(&entry, "scratch must be a Vector in global memory, and %s is not",
+                           argument->name);
+        }
+        argument->scratch = true;
+        argument->output = false;
+        argument->access = ACCESS_WRITE;
+    }
+    return HONE_OK;
+}
+
+static hone_status read_limit(const field *at, double *limit) {
+    TRY(field_real(at, limit));
+    return *limit >= 0 ? HONE_OK : FAIL_AT(at, "a tolerance cannot be negative");
+}
+
+static hone_status read_tolerances(const t1_reader *reader) {
+    const hone_problem *problem = reader->problem;
+    const field given = field_member(&reader->hone, "Tolerance");
+    for (size_t i = 0; !json_is_object(given.json) && i < problem->argument_count; i++) {
+        if (problem->arguments[i].type.kind == ELEMENT_REAL) {
+            TRY(read_limit(&given, &problem->arguments[i].allowed.limit));
+        }
+    }
+    const char *name = NULL;
+    json_t *json = NULL;
+    json_object_foreach((json_t *)given.json, name, json) {
+        const field entry = field_member(&given, name);
+        size_t index = 0;
+        TRY(t1_argument_index(reader, &entry, name, &index));
+        TRY(read_limit(&entry, &problem->arguments[index].allowed.limit));
+    }
+    return HONE_OK;
+}
+
+static hone_status read_expected(const t1_reader *reader, const field *at) {
+    static const char *const known[] = {
+        "Name",       "TargetName", "FillType",         "FillValue",
+        "DataSource", "RandomSeed", "ValidationMethod", "ValidationThreshold",
+        NULL};
+    static const char *const methods[] = {"SideBySideComparison", "SideBySideRelativeComparison",
+                                          "AbsoluteDifference", NULL};
+    const field target = field_member(at, "TargetName");
+    const field method = field_member(at, "ValidationMethod");
+    const field threshold = field_member(at, "ValidationThreshold");
+    problem_argument *argument = NULL;
+    int position = TOLERANCE_EACH;
+    TRY(field_object(at, known));
+    TRY(named_argument(reader, &target, &argument));
+    if (argument->access == ACCESS_READ || argument->scratch) {
+        return FAIL_AT(&target, "%s is not a WriteOnly or ReadWrite Vector", argument->name);
+    }
+    argument->output = true;
+    TRY(read_fill(reader, at, &argument->expected));
+    TRY(field_choice(&method, methods, &position));
+    if (threshold.json) {
+        argument->allowed.method = (tolerance_method)position;
+    }
+    return read_limit(&threshold, &argument->allowed.limit);
+}
+
+static void assume_outputs(hone_problem *problem) {
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        if (problem->arguments[i].output) {
+            return;
+        }
+    }
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        problem_argument *argument = &problem->arguments[i];
+        argument->output = argument->access != ACCESS_READ && !argument->scratch;
+    }
+}
+
+hone_status t1_read_arguments(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const field list = field_member(&reader->kernel, "Arguments");
+    const field references = field_member(&reader->kernel, "ReferenceArguments");
+    TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &problem->argument_count));
+    TRY(T1_ALLOCATE(reader, problem->arguments, problem->argument_count));
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const field entry = field_item(&list, i);
+        TRY(read_argument(reader, &entry, i));
+    }
+    TRY(read_scratch(reader));
+    TRY(read_tolerances(reader));
+    size_t count = 0;
+    TRY(field_list(&references, PROBLEM_MAX_ARGUMENTS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const field entry = field_item(&references, i);
+        TRY(read_expected(reader, &entry));
+    }
+    assume_outputs(problem);
+    return HONE_OK;
+}

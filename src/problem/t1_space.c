@@ -1,0 +1,265 @@
+#include "problem/t1.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+enum {
+    MAX_CONDITIONS = 1024,
+    MAX_BUDGETS = 16
+};
+
+static hone_status choose_variant(const t1_reader *reader, const field *variants,
+                                  const char *wanted) {
+    void *entry = wanted && *wanted ? json_object_iter_at((json_t *)variants->json, wanted)
+                                    : json_object_iter((json_t *)variants->json);
+    reader->problem->variant = entry ? json_object_iter_key(entry) : "";
+    if (entry || !wanted || !*wanted) {
+        return HONE_OK;
+    }
+    text known = {0};
+    const char *name = NULL;
+    json_t *constants = NULL;
+    json_object_foreach((json_t *)variants->json, name, constants) {
+        text_format(&known, "%s%s", known.length ? ", " : "", name);
+    }
+    const hone_status status = FAIL_AT(variants, "there is no variant \"%s\"; the file has %s",
+                                       wanted, known.length ? known.data : "none");
+    text_free(&known);
+    return status;
+}
+
+static hone_status name_variable(const t1_reader *reader, const field *at, size_t index,
+                                 const char *name) {
+    const char **names = reader->problem->variable_names;
+    if (!string_is_identifier(name)) {
+        return FAIL_AT(at, "\"%s\" is not a name of letters, digits and _", name);
+    }
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(names[i], name) == 0) {
+            return FAIL_AT(at, "the name %s is used twice", name);
+        }
+    }
+    names[index] = name;
+    return HONE_OK;
+}
+
+/* A string that spells a number is that number. */
+static void read_as_number(value *scalar) {
+    int64_t integer = 0;
+    double real = 0;
+    if (scalar->kind == VALUE_STRING && number_parse_integer(scalar->string, &integer)) {
+        *scalar = (value){.kind = VALUE_INTEGER, .integer = integer};
+    } else if (scalar->kind == VALUE_STRING && number_parse_real(scalar->string, &real)) {
+        *scalar = (value){.kind = VALUE_REAL, .real = real};
+    }
+}
+
+static hone_status read_constants(const t1_reader *reader, const char *variant) {
+    hone_problem *problem = reader->problem;
+    const field variants = field_member(&reader->hone, "Variants");
+    TRY(field_object(&variants, NULL));
+    TRY(choose_variant(reader, &variants, variant));
+    const field chosen = field_member(&variants, problem->variant);
+    TRY(field_object(&chosen, NULL));
+    if (json_object_size(chosen.json) > PROBLEM_MAX_CONSTANTS) {
+        return FAIL_AT(&chosen, "a variant has at most %d constants", PROBLEM_MAX_CONSTANTS);
+    }
+    TRY(T1_ALLOCATE(reader, problem->constants, json_object_size(chosen.json)));
+    const char *name = NULL;
+    json_t *json = NULL;
+    json_object_foreach((json_t *)chosen.json, name, json) {
+        const field constant = field_member(&chosen, name);
+        value *scalar = &problem->constants[problem->constant_count];
+        TRY(field_require(&constant));
+        TRY(name_variable(reader, &constant, problem->constant_count++, name));
+        TRY(field_scalar(&constant, scalar));
+        TRY_AT(&constant, instance_check_macro(scalar));
+        read_as_number(scalar);
+    }
+    return name_variable(reader, &chosen, problem_size_variable(problem), "ProblemSize");
+}
+
+static hone_status read_shape(const field *at, shape *size) {
+    if (json_is_string(at->json) && strchr(json_string_value(at->json), 'x')) {
+        TRY_AT(at, shape_parse(json_string_value(at->json), size));
+        return HONE_OK;
+    }
+    TRY(field_list(at, SHAPE_MAX_RANK, &size->rank));
+    for (size_t i = 0; i < size->rank; i++) {
+        const field extent = field_item(at, i);
+        TRY(field_integer(&extent, 0, &size->extent[i]));
+    }
+    return HONE_OK;
+}
+
+static hone_status read_sizes(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const field size = field_member(&reader->kernel, "ProblemSize");
+    const field names = field_member(&reader->hone, "SizeNames");
+    const field sizes = field_member(&reader->hone, "Sizes");
+    TRY(read_shape(&size, &problem->size));
+    TRY(field_list(&names, SHAPE_MAX_RANK, &problem->size_name_count));
+    if (names.json && problem->size_name_count != problem->size.rank) {
+        return FAIL_AT(&names, "%zu names for the %zu extents of KernelSpecification.ProblemSize",
+                       problem->size_name_count, problem->size.rank);
+    }
+    for (size_t i = 0; i < problem->size_name_count; i++) {
+        const field entry = field_item(&names, i);
+        const char *name = "";
+        TRY(field_string(&entry, &name));
+        TRY(name_variable(reader, &entry, problem_size_variable(problem) + 1 + i, name));
+    }
+    TRY(field_object(&sizes, NULL));
+    TRY(T1_ALLOCATE(reader, problem->sizes, json_object_size(sizes.json)));
+    const char *name = NULL;
+    json_t *json = NULL;
+    json_object_foreach((json_t *)sizes.json, name, json) {
+        const field entry = field_member(&sizes, name);
+        named_size *named = &problem->sizes[problem->size_count++];
+        named->name = name;
+        TRY(read_shape(&entry, &named->size));
+        if (named->size.rank != problem->size.rank) {
+            return FAIL_AT(&entry, "%zu extents, but KernelSpecification.ProblemSize has %zu",
+                           named->size.rank, problem->size.rank);
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status read_values(const t1_reader *reader, const field *at,
+                               problem_parameter *parameter) {
+    TRY(field_require(at));
+    TRY(t1_where(reader, at, &parameter->where));
+    if (json_is_string(at->json)) {
+        return t1_formula(reader, at, problem_first_parameter(reader->problem), &parameter->values);
+    }
+    size_t count = 0;
+    value *items = NULL;
+    TRY(field_list(at, SPACE_MAX_VALUES, &count));
+    TRY(T1_ALLOCATE(reader, items, count));
+    for (size_t i = 0; i < count; i++) {
+        const field item = field_item(at, i);
+        TRY(field_scalar(&item, &items[i]));
+    }
+    parameter->listed = (value){.kind = VALUE_LIST, .items = items, .count = count};
+    return HONE_OK;
+}
+
+static hone_status read_default(const t1_reader *reader, const field *at,
+                                problem_parameter *parameter) {
+    const field first = field_item(at, 0);
+    if (!first.json) {
+        return HONE_OK;
+    }
+    value scalar = {0};
+    TRY(field_scalar(&first, &scalar));
+    if (parameter->type == PARAMETER_BOOL) {
+        bool on = false;
+        TRY(field_switch(&first, &on));
+        scalar = (value){.kind = VALUE_BOOL, .integer = on};
+    } else if (parameter->type != PARAMETER_STRING) {
+        read_as_number(&scalar);
+    }
+    text spelling = {0};
+    value_format(&scalar, &spelling);
+    parameter->declared_default =
+        spelling.failed ? NULL : arena_string(&reader->problem->pool, text_string(&spelling));
+    text_free(&spelling);
+    return parameter->declared_default ? HONE_OK : FAIL_MEMORY();
+}
+
+static hone_status read_parameter(const t1_reader *reader, const field *at, size_t index) {
+    static const char *const known[] = {"Name", "Type", "Values", "Default", NULL};
+    static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
+    problem_parameter *parameter = &reader->problem->parameters[index];
+    const field name = field_member(at, "Name");
+    const field type = field_member(at, "Type");
+    const field values = field_member(at, "Values");
+    const field preferred = field_member(at, "Default");
+    int position = PARAMETER_UNTYPED;
+    TRY(field_object(at, known));
+    TRY(field_identifier(&name, &parameter->name));
+    TRY(name_variable(reader, &name, problem_first_parameter(reader->problem) + index,
+                      parameter->name));
+    TRY(field_choice(&type, types, &position));
+    parameter->type = (parameter_type)position;
+    TRY(read_values(reader, &values, parameter));
+    return read_default(reader, &preferred, parameter);
+}
+
+static hone_status read_parameters(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const field list = field_member(&reader->space, "TuningParameters");
+    TRY(field_require(&list));
+    TRY(field_list(&list, SPACE_MAX_PARAMETERS, &problem->parameter_count));
+    TRY(T1_ALLOCATE(reader, problem->parameters, problem->parameter_count));
+    bool index_name_taken = false;
+    for (size_t i = 0; i < problem->parameter_count; i++) {
+        const field entry = field_item(&list, i);
+        TRY(read_parameter(reader, &entry, i));
+    }
+    for (size_t i = 0; i < problem_index_variable(problem); i++) {
+        index_name_taken |= strcmp(problem->variable_names[i], "i") == 0;
+    }
+    problem->variable_names[problem_index_variable(problem)] = index_name_taken ? "_i" : "i";
+    return HONE_OK;
+}
+
+static hone_status read_conditions(const t1_reader *reader) {
+    static const char *const known[] = {"Expression", "Parameters", NULL};
+    hone_problem *problem = reader->problem;
+    const field list = field_member(&reader->space, "Conditions");
+    TRY(field_list(&list, MAX_CONDITIONS, &problem->condition_count));
+    TRY(T1_ALLOCATE(reader, problem->conditions, problem->condition_count));
+    for (size_t i = 0; i < problem->condition_count; i++) {
+        const field entry = field_item(&list, i);
+        const bool bare = json_is_string(entry.json);
+        const field expression = bare ? entry : field_member(&entry, "Expression");
+        TRY(bare ? HONE_OK : field_object(&entry, known));
+        TRY(field_require(&expression));
+        TRY(field_string(&expression, &problem->conditions[i].expression));
+        TRY(t1_where(reader, &expression, &problem->conditions[i].where));
+    }
+    return HONE_OK;
+}
+
+static hone_status read_budget(const t1_reader *reader) {
+    static const char *const known[] = {"Type", "BudgetValue", NULL};
+    static const char *const types[] = {"TuningDuration", "ConfigurationCount",
+                                        "ConfigurationFraction", NULL};
+    problem_budget *budget = &reader->problem->budget;
+    double *const limits[] = {&budget->seconds, &budget->count, &budget->fraction};
+    const field list = field_member(&reader->root, "Budget");
+    size_t count = 0;
+    TRY(field_list(&list, MAX_BUDGETS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const field entry = field_item(&list, i);
+        const field type = field_member(&entry, "Type");
+        const field amount = field_member(&entry, "BudgetValue");
+        int position = 0;
+        double limit = 0;
+        TRY(field_object(&entry, known));
+        TRY(field_require(&type));
+        TRY(field_require(&amount));
+        TRY(field_choice(&type, types, &position));
+        TRY(field_real(&amount, &limit));
+        if (limit <= 0) {
+            return FAIL_AT(&amount, "a budget must be above 0");
+        }
+        if (*limits[position] == 0 || limit < *limits[position]) {
+            *limits[position] = limit;
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status t1_read_space(const t1_reader *reader, const char *variant) {
+    TRY(T1_ALLOCATE(reader, reader->problem->variable_names,
+                    PROBLEM_MAX_CONSTANTS + SHAPE_MAX_RANK + SPACE_MAX_PARAMETERS + 2));
+    TRY(read_constants(reader, variant));
+    TRY(read_sizes(reader));
+    TRY(read_parameters(reader));
+    TRY(read_conditions(reader));
+    return read_budget(reader);
+}

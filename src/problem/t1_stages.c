@@ -1,0 +1,159 @@
+#include "problem/t1.h"
+
+enum {
+    MAX_DIVISORS = 32
+};
+
+static const char *const axes[] = {"X", "Y", "Z", NULL};
+static const char *const divisor_keys[] = {"GridDivX", "GridDivY", "GridDivZ"};
+
+static hone_status read_extents(const t1_reader *reader, const field *at, formula extents[3]) {
+    const bool by_name = json_is_object(at->json);
+    size_t count = 3;
+    TRY(field_require(at));
+    TRY(by_name ? field_object(at, axes) : field_list(at, 3, &count));
+    for (size_t axis = 0; axis < count; axis++) {
+        const field extent = by_name ? field_member(at, axes[axis]) : field_item(at, axis);
+        TRY(axis == 0 ? field_require(&extent) : HONE_OK);
+        TRY(t1_formula(reader, &extent, problem_index_variable(reader->problem), &extents[axis]));
+    }
+    return count > 0 ? HONE_OK : FAIL_AT(at, "expected at least one extent");
+}
+
+static hone_status spell_product(const field *list, text *product) {
+    size_t count = 0;
+    TRY(field_list(list, MAX_DIVISORS, &count));
+    text_append(product, count == 0 ? "1" : "");
+    for (size_t i = 0; i < count; i++) {
+        const field item = field_item(list, i);
+        value factor = {0};
+        TRY(field_scalar(&item, &factor));
+        text_append(product, i ? " * (" : "(");
+        value_format(&factor, product);
+        text_append(product, ")");
+    }
+    return text_status(product);
+}
+
+static hone_status read_divisor(const t1_reader *reader, const field *at, formula *divisor) {
+    text product = {0};
+    hone_status status = spell_product(at, &product);
+    if (status == HONE_OK) {
+        status = t1_compile(reader, at, text_string(&product),
+                            problem_index_variable(reader->problem), divisor);
+    }
+    text_free(&product);
+    return status;
+}
+
+static hone_status read_grid(const t1_reader *reader, const field *at, problem_stage *stage) {
+    const hone_problem *problem = reader->problem;
+    const field global = field_member(at, "GlobalSize");
+    for (size_t axis = 0; axis < 3; axis++) {
+        const field divisor = field_member(at, divisor_keys[axis]);
+        if (divisor.json && problem->size.rank == 0) {
+            return FAIL_AT(&divisor, "this needs KernelSpecification.ProblemSize");
+        }
+        if (divisor.json) {
+            TRY(read_divisor(reader, &divisor, &stage->divisor[axis]));
+            stage->divides_problem_size = true;
+        }
+    }
+    stage->divides_problem_size |= !global.json && problem->size.rank > 0;
+    if (stage->divides_problem_size) {
+        return HONE_OK;
+    }
+    TRY(read_extents(reader, &global, stage->global));
+    stage->divides_problem_size = problem->size.rank > 0 && !reader->hone.json;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const expr *extent = stage->global[axis].compiled;
+        stage->divides_problem_size &=
+            !extent || !expr_uses(extent, problem_size_variable(problem));
+    }
+    return HONE_OK;
+}
+
+static hone_status read_passed(const t1_reader *reader, const field *names, problem_stage *stage) {
+    stage->argument_count = reader->problem->argument_count;
+    if (names->json) {
+        TRY(field_list(names, PROBLEM_MAX_ARGUMENTS, &stage->argument_count));
+    }
+    TRY(T1_ALLOCATE(reader, stage->arguments, stage->argument_count));
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        stage->arguments[i] = i;
+        if (names->json) {
+            const field entry = field_item(names, i);
+            const char *name = "";
+            TRY(field_string(&entry, &name));
+            TRY(t1_argument_index(reader, &entry, name, &stage->arguments[i]));
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status read_launch(const t1_reader *reader, const field *at, const field *names,
+                               problem_stage *stage) {
+    static const char *const units[] = {"OpenCL", "CUDA", "Vulkan", NULL};
+    const field name = field_member(at, "KernelName");
+    const field local = field_member(at, "LocalSize");
+    const field shared = field_member(at, "SharedMemory");
+    const field inherited_unit = field_member(&reader->kernel, "GlobalSizeType");
+    const field unit = field_member(at, "GlobalSizeType");
+    int position = reader->problem->language == HONE_BACKEND_CUDA;
+    TRY(field_require(&name));
+    TRY(field_string(&name, &stage->kernel_name));
+    TRY(field_choice(&inherited_unit, units, &position));
+    TRY(field_choice(&unit, units, &position));
+    stage->global_counts_groups = position != 0;
+    TRY(read_extents(reader, &local, stage->local));
+    TRY(read_grid(reader, at, stage));
+    TRY(t1_formula(reader, &shared, problem_index_variable(reader->problem), &stage->shared_bytes));
+    return read_passed(reader, names, stage);
+}
+
+static hone_status read_stage(const t1_reader *reader, const field *at, problem_stage *stage) {
+    static const char *const known[] = {
+        "KernelName", "KernelFile", "GlobalSize", "GlobalSizeType", "LocalSize", "SharedMemory",
+        "GridDivX",   "GridDivY",   "GridDivZ",   "Arguments",      NULL};
+    const field names = field_member(at, "Arguments");
+    TRY(field_object(at, known));
+    return read_launch(reader, at, &names, stage);
+}
+
+static hone_status read_candidate_stages(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const field list = field_member(&reader->hone, "Stages");
+    TRY(field_list(&list, PROBLEM_MAX_STAGES, &problem->stage_count));
+    TRY(T1_ALLOCATE(reader, problem->stages, problem->stage_count + 1));
+    for (size_t i = 0; i < problem->stage_count; i++) {
+        const field entry = field_item(&list, i);
+        const field file = field_member(&entry, "KernelFile");
+        if (file.json) {
+            return FAIL_AT(
+                &file,
+                "all stages come from KernelSpecification.KernelFile; #include this file there");
+        }
+        TRY(read_stage(reader, &entry, &problem->stages[i]));
+    }
+    if (problem->stage_count > 0) {
+        return HONE_OK;
+    }
+    problem->stage_count = 1;
+    return read_launch(reader, &reader->kernel, &(field){0}, problem->stages);
+}
+
+hone_status t1_read_stages(const t1_reader *reader) {
+    static const char *const distributions[] = {"uniform", "normal", NULL};
+    hone_problem *problem = reader->problem;
+    const field reference = field_member(&reader->hone, "Reference");
+    const field random = field_member(&reader->hone, "RandomFill");
+    TRY(read_candidate_stages(reader));
+    if (reference.json) {
+        TRY(T1_ALLOCATE(reader, problem->reference, 1));
+        TRY(read_stage(reader, &reference, problem->reference));
+    }
+    int normal = problem->stages[0].divides_problem_size;
+    TRY(field_choice(&random, distributions, &normal));
+    problem->normal_random = normal;
+    return HONE_OK;
+}

@@ -1,0 +1,82 @@
+/* Choosing the device and size that a problem is to run at. */
+#include "problem/problem.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+/* Without its source nobody can tell that a problem is not portable. */
+static bool runs_anywhere(const hone_problem *problem) {
+    return problem->code.portable || problem->stage_count == 0;
+}
+
+static const char *language_name(const hone_problem *problem) {
+    return problem->language == HONE_BACKEND_CUDA ? "CUDA" : "OpenCL";
+}
+
+hone_status problem_check_device(const hone_problem *problem, const hone_device *device) {
+    if (runs_anywhere(problem) || hone_device_backend(device) == problem->language) {
+        return HONE_OK;
+    }
+    return FAIL(HONE_ERROR_ARGUMENT,
+                "%s: KernelSpecification.Language is %s, which %s cannot run (a kernel that "
+                "includes <hone/kernel.h> runs on both back ends)",
+                problem->label, language_name(problem), hone_device_id(device));
+}
+
+hone_status problem_find_device(const hone_problem *problem, const char *id,
+                                const hone_device **device) {
+    if (id || runs_anywhere(problem)) {
+        TRY(hone_device_find(id, device));
+        return problem_check_device(problem, *device);
+    }
+    const hone_status status =
+        hone_device_find(problem->language == HONE_BACKEND_CUDA ? "cuda" : "opencl", device);
+    return status == HONE_OK
+               ? HONE_OK
+               : FAIL_WITHIN(status, "%s is written in %s", problem->label, language_name(problem));
+}
+
+static hone_status set_named_extents(const hone_problem *problem, const hone_config *named,
+                                     shape *size) {
+    const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
+    *size = problem->size;
+    for (size_t given = 0; given < hone_config_count(named); given++) {
+        const char *name = hone_config_name(named, given);
+        size_t axis = 0;
+        while (axis < problem->size_name_count && strcmp(names[axis], name) != 0) {
+            axis++;
+        }
+        if (axis == problem->size_name_count) {
+            return FAIL(HONE_ERROR_INPUT, "%s: Hone.SizeNames has no %s", problem->label, name);
+        }
+        const char *spelling = hone_config_value(named, name);
+        if (!number_parse_integer(spelling, &size->extent[axis]) || size->extent[axis] < 0) {
+            return FAIL(HONE_ERROR_INPUT, "size %s must be a whole number, not \"%s\"", name,
+                        spelling);
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status problem_parse_size(const hone_problem *problem, const char *string, shape *size) {
+    for (size_t i = 0; i < problem->size_count; i++) {
+        if (strcmp(problem->sizes[i].name, string) == 0) {
+            *size = problem->sizes[i].size;
+            return HONE_OK;
+        }
+    }
+    if (strchr(string, '=')) {
+        hone_config *named = NULL;
+        TRY(hone_config_parse(string, &named));
+        const hone_status status = set_named_extents(problem, named, size);
+        hone_config_release(named);
+        return status;
+    }
+    const hone_status status = shape_parse(string, size);
+    for (size_t i = 0; status != HONE_OK && i < problem->size_count; i++) {
+        error_set("%s%s%s", hone_error_message(),
+                  i ? ", " : ", or one of: ", problem->sizes[i].name);
+    }
+    return status;
+}
