@@ -17,6 +17,9 @@ enum {
     MOST_VERIFIED_PAGES = 4096
 };
 
+/* Readers are shut out once a transaction outgrows the cache, which is allocated as it fills. */
+#define CACHE_KIB "131072"
+
 static const double READ_PATIENCE_S = 10;
 static const double WRITE_PATIENCE_S = 30;
 static const double POLL_S = 0.002;
@@ -113,7 +116,7 @@ static hone_status open_sqlite(connection *link) {
          * network file system cannot give. So does syncing: a bad kernel can take a machine down.
          */
         sql_script(link, "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;"
-                         "PRAGMA secure_delete = OFF");
+                         "PRAGMA secure_delete = OFF; PRAGMA cache_size = -" CACHE_KIB);
     }
     if (link->failure) {
         connection_close(link);

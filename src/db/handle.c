@@ -49,6 +49,15 @@ void hone_db_release(hone_db *db) {
     if (!db) {
         return;
     }
+    if (db->unsettled) {
+        /* Nothing is lost if this fails, so it neither waits long nor replaces the thread's
+         * message. */
+        char *message = strdup(hone_error_message());
+        db->user.patience_s = 1;
+        db_settle(db);
+        error_set("%s", message ? message : "out of memory");
+        free(message);
+    }
     connection_close(&db->user);
     free(db->user.path);
     pthread_mutex_destroy(&db->lock);

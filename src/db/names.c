@@ -138,6 +138,10 @@ bool keys_scope(const device_keys *keys, hone_match level, char scope[SCOPE_BYTE
     return *scope || level == HONE_MATCH_GLOBAL;
 }
 
+bool keys_have_say(const device_keys *keys, hone_match level, char scope[SCOPE_BYTES]) {
+    return (*keys->name || keys_level(keys) == level) && keys_scope(keys, level, scope);
+}
+
 const char *match_name(hone_match match) {
     static const char *const names[] = {"device", "architecture", "vendor", "global", "declared"};
     return names[match];

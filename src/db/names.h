@@ -51,6 +51,10 @@ hone_match keys_level(const device_keys *keys);
  * level: "VENDOR\tTYPE\tARCHITECTURE", "VENDOR\tTYPE" or "". False if a key for that is unknown. */
 bool keys_scope(const device_keys *keys, hone_match level, char scope[SCOPE_BYTES]);
 
+/* keys_scope, if the results of such a device count there. A source's own default counts at its
+ * own level only. */
+bool keys_have_say(const device_keys *keys, hone_match level, char scope[SCOPE_BYTES]);
+
 /* "device", "architecture", "vendor", "global", "declared". */
 const char *match_name(hone_match match);
 

@@ -64,13 +64,8 @@ bool db_series_equal(const db_series *a, const db_series *b) {
     return series_compare(a, b) == 0;
 }
 
-hone_status series_copy(const db_series *series, arena *pool, db_series *copy) {
-    *copy = *series;
-    const char **const strings[] = {
-        &copy->kernel,        &copy->variant,       &copy->fingerprint, &copy->check,
-        &copy->device.name,   &copy->device.vendor, &copy->device.type, &copy->device.architecture,
-        &copy->device.driver, &copy->device.backend};
-    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+static hone_status copy_strings(const char **const *strings, size_t count, arena *pool) {
+    for (size_t i = 0; i < count; i++) {
         *strings[i] = **strings[i] ? arena_string(pool, *strings[i]) : "";
         if (!*strings[i]) {
             return FAIL_MEMORY();
@@ -79,26 +74,37 @@ hone_status series_copy(const db_series *series, arena *pool, db_series *copy) {
     return HONE_OK;
 }
 
+hone_status series_copy(const db_series *series, arena *pool, db_series *copy) {
+    *copy = *series;
+    const char **const strings[] = {
+        &copy->kernel,        &copy->variant,       &copy->fingerprint, &copy->check,
+        &copy->device.name,   &copy->device.vendor, &copy->device.type, &copy->device.architecture,
+        &copy->device.driver, &copy->device.backend};
+    return copy_strings(strings, COUNT_OF(strings), pool);
+}
+
+hone_status record_copy(const db_record *record, arena *pool, db_record *copy) {
+    *copy = *record;
+    const char **const strings[] = {&copy->config, &copy->log, &copy->sketch};
+    return copy_strings(strings, COUNT_OF(strings), pool);
+}
+
+hone_status figure_validate(const char *name, double figure) {
+    return figure >= 0 && figure < LARGEST_FIGURE
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INPUT, "the %s is negative, too large or not a number", name);
+}
+
 hone_status record_validate(const db_record *record) {
     REQUIRE(record->config != NULL && record->log != NULL && record->sketch != NULL);
     REQUIRE((size_t)record->outcome < OUTCOME_COUNT);
-    const struct {
-        const char *name;
-        double value;
-    } figures[] = {{"time", record->time_ms},
-                   {"spread", record->spread_ms},
-                   {"number of samples", (double)record->samples},
-                   {"compile time", record->compile_ms},
-                   {"time limit", record->limit_s},
-                   {"date", (double)record->measured_at},
-                   {"position", (double)record->position}};
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        if (!(figures[i].value >= 0 && figures[i].value < LARGEST_FIGURE)) {
-            return FAIL(HONE_ERROR_INPUT, "the %s is negative, too large or not a number",
-                        figures[i].name);
-        }
-    }
-    return HONE_OK;
+    TRY(figure_validate("time", record->time_ms));
+    TRY(figure_validate("spread", record->spread_ms));
+    TRY(figure_validate("number of samples", (double)record->samples));
+    TRY(figure_validate("compile time", record->compile_ms));
+    TRY(figure_validate("time limit", record->limit_s));
+    TRY(figure_validate("date", (double)record->measured_at));
+    return figure_validate("position", (double)record->position);
 }
 
 static bool is_timed(const db_record *record) {

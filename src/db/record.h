@@ -7,6 +7,9 @@
 #include "device/device.h"
 #include <hone/tune.h>
 
+/* -1, 0 or 1. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 enum {
     OUTCOME_COUNT = HONE_OUTCOME_CRASH + 1
 };
@@ -46,11 +49,13 @@ typedef struct db_record {
 /* The order of exports: field by field, as text. */
 int series_compare(const db_series *a, const db_series *b);
 
-/* Copies the strings into the pool. */
+/* These copy the strings into the pool. */
 hone_status series_copy(const db_series *series, arena *pool, db_series *copy);
+hone_status record_copy(const db_record *record, arena *pool, db_record *copy);
 
 /* Refuses what could not be stored and read back, such as a negative time. */
 hone_status record_validate(const db_record *record);
+hone_status figure_validate(const char *name, double figure);
 
 /* Ranks the correct records of a series, lowest first: the time, with an allowance for few or
  * noisy samples unless it is confirmed. Untimed winners come last, the newest of them first. */

@@ -160,10 +160,9 @@ void rows_outdate_defaults(connection *link, const db_series *series) {
     shape_format(&series->size, size);
     device_keys keys;
     keys_make(&series->device, &keys);
-    const hone_match own = keys_level(&keys);
     for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_GLOBAL; level++) {
         char scope[SCOPE_BYTES];
-        if ((own == HONE_MATCH_DEVICE || own == level) && keys_scope(&keys, level, scope)) {
+        if (keys_have_say(&keys, level, scope)) {
             sql_run(link,
                     "INSERT INTO ranking(kernel, size, scope, volume, outdated, records, length, "
                     "leaders) VALUES(?, ?, ?, ?, 1, 0, 0, '') ON CONFLICT(kernel, size, scope) "
@@ -173,13 +172,53 @@ void rows_outdate_defaults(connection *link, const db_series *series) {
     }
 }
 
-hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, bool by_try, db_visitor visit,
+sqlite3_stmt *rows_by_merit(connection *link, int64_t series) {
+    return sql_query(link,
+                     SELECT_RECORDS "WHERE r.series = ? AND r.outcome = 0 ORDER BY r.merit, c.text",
+                     "i", series);
+}
+
+bool rows_winner(connection *link, int64_t series, db_record *winner) {
+    sqlite3_stmt *finalists =
+        sql_query(link,
+                  SELECT_RECORDS "WHERE r.series = ? AND r.outcome = 0 AND r.confirmed "
+                                 "AND r.time_ms > 0 ORDER BY r.merit, c.text",
+                  "i", series);
+    db_record confirmed;
+    const bool contested = rows_next_record(link, finalists, &confirmed);
+    sqlite3_stmt *rows = rows_by_merit(link, series);
+    while (rows_next_record(link, rows, winner)) {
+        if (!contested || record_overturns(winner, &confirmed)) {
+            return true;
+        }
+        if (record_merit(winner) >= confirmed.time_ms) {
+            *winner = confirmed;
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t rows_remove_series(connection *link, int64_t id, const db_series *series) {
+    rows_outdate_defaults(link, series);
+    sql_run(link, "DELETE FROM record WHERE series = ?", "i", id);
+    const size_t records = (size_t)sqlite3_changes(link->sqlite);
+    sql_run(link, "DELETE FROM series WHERE id = ?", "i", id);
+    return records;
+}
+
+void rows_remove_unused(connection *link) {
+    sql_script(link, "DELETE FROM config WHERE id NOT IN (SELECT config FROM record);"
+                     "DELETE FROM device WHERE id NOT IN (SELECT device FROM series);"
+                     "DELETE FROM kernel WHERE id NOT IN (SELECT kernel FROM series)");
+}
+
+hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, db_visitor visit,
                        void *context) {
-    const char *sql = by_try ? SELECT_RECORDS "WHERE r.series = ? ORDER BY r.position, c.text"
-                             : SELECT_RECORDS "WHERE r.series = ? ORDER BY c.text";
     db_series series;
     for (int64_t id = 0; rows_next_series(link, series_rows, &id, &series);) {
-        sqlite3_stmt *rows = sql_query(link, sql, "i", id);
+        sqlite3_stmt *rows = sql_query(
+            link, SELECT_RECORDS "WHERE r.series = ? ORDER BY r.position, c.text", "i", id);
         for (db_record record; rows_next_record(link, rows, &record);) {
             TRY(visit(&series, &record, context));
         }

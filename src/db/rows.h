@@ -17,6 +17,8 @@
     "r.in_compiler, r.confirmed, r.measured_at, r.log, r.sketch, r.position "                      \
     "FROM record r CROSS JOIN config c ON c.id = r.config "
 
+#define DEVICES_BY_KEY "(SELECT id FROM device WHERE name_key = ?)"
+
 enum {
     SERIES_COLUMN_COUNT = 14
 };
@@ -45,8 +47,20 @@ void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int
 /* Marks the defaults that the series has a say in. */
 void rows_outdate_defaults(connection *link, const db_series *series);
 
-/* Gives the records of each series of a SELECT_SERIES query, by try or else by configuration. */
-hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, bool by_try, db_visitor visit,
+/* The correct records of a series by record_merit, for rows_next_record. */
+sqlite3_stmt *rows_by_merit(connection *link, int64_t series);
+
+/* db_winner of a stored series, from its indices. False if it has none. */
+bool rows_winner(connection *link, int64_t series, db_record *winner);
+
+/* Gives the number of its records, and outdates its defaults. */
+size_t rows_remove_series(connection *link, int64_t id, const db_series *series);
+
+/* Removes the kernels, devices and configurations that no series has. */
+void rows_remove_unused(connection *link);
+
+/* Gives the records of each series of a SELECT_SERIES query, in the order they were tried. */
+hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, db_visitor visit,
                        void *context);
 
 #endif

@@ -1,8 +1,11 @@
 #include "db/store.h"
 
 #include "base/clock.h"
+#include "db/chain.h"
+#include "db/defaults.h"
 #include "db/handle.h"
 #include "db/rows.h"
+#include "db/shipped.h"
 
 /* Later than every series of the kernel, even within a millisecond or after the clock went back. */
 static int64_t next_date(connection *link, const db_series *series) {
@@ -37,8 +40,10 @@ static void store_records(connection *link, const db_series *series, const db_re
 }
 
 hone_status db_store(hone_db *db, const db_series *series, const db_record *records, size_t count) {
+    bool final_round = false;
     for (size_t i = 0; i < count; i++) {
         TRY(record_validate(&records[i]));
+        final_round |= records[i].confirmed;
     }
     bool worthwhile = count > 0;
     if (!worthwhile) {
@@ -49,22 +54,53 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
     }
     TRY(db_begin_write(db));
     store_records(&db->user, series, records, count);
-    db->unsettled = true;
+    db->unsettled = !final_round;
     db->revision++;
-    return db_end(db, HONE_OK);
+    return db_end(db, final_round ? defaults_settle(&db->user) : HONE_OK);
+}
+
+hone_status db_settle(hone_db *db) {
+    bool exists = false;
+    TRY(db_exists(db, &exists));
+    if (!exists) {
+        return HONE_OK;
+    }
+    TRY(db_begin_write(db));
+    db->unsettled = false;
+    db->revision++;
+    return db_end(db, defaults_settle(&db->user));
 }
 
 hone_status db_visit_series(hone_db *db, const db_series *series, db_visitor visit, void *context) {
     TRY(db_begin_read(db));
     const int64_t id = rows_series(&db->user, series, false);
     sqlite3_stmt *rows = id ? sql_query(&db->user, SELECT_SERIES "WHERE s.id = ?", "i", id) : NULL;
-    return db_end(db, rows_visit(&db->user, rows, true, visit, context));
+    return db_end(db, rows_visit(&db->user, rows, visit, context));
+}
+
+static hone_status visit_layer(connection *link, const char *kernel, const char *variant,
+                               db_visitor visit, void *context) {
+    const int64_t id = rows_kernel(link, kernel, variant, false);
+    sqlite3_stmt *rows =
+        id ? sql_query(link, SELECT_SERIES "WHERE s.kernel = ? ORDER BY s.id", "i", id) : NULL;
+    return rows_visit(link, rows, visit, context);
+}
+
+static hone_status visit_variant(hone_db *db, const char *kernel, const char *variant,
+                                 db_visitor visit, void *context) {
+    TRY(db_begin_read(db));
+    TRY(db_end(db, visit_layer(&db->user, kernel, variant, visit, context)));
+    connection *shipped = NULL;
+    TRY(shipped_begin(kernel, variant, &shipped));
+    return shipped_end(visit_layer(shipped, kernel, variant, visit, context));
 }
 
 hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, void *context) {
-    static const char sql[] =
-        SELECT_SERIES "WHERE s.kernel IN (SELECT id FROM kernel WHERE name = ?) ORDER BY s.id";
-    TRY(db_begin_read(db));
-    sqlite3_stmt *rows = db->user.version ? sql_query(&db->user, sql, "t", kernel) : NULL;
-    return db_end(db, rows_visit(&db->user, rows, true, visit, context));
+    string_set variants = {0};
+    hone_status status = chain_list_names(db, kernel, true, &variants);
+    for (size_t i = 0; status == HONE_OK && i < variants.count; i++) {
+        status = visit_variant(db, kernel, variants.strings[i], visit, context);
+    }
+    string_set_free(&variants);
+    return status;
 }

@@ -1,0 +1,222 @@
+#include "db/answers.h"
+
+#include "base/array.h"
+#include "db/inquiry.h"
+#include "db/rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A series, or a kept default; then the answer that it gave. */
+typedef struct source {
+    place place;
+    hone_match level;
+    const char *scope;
+    db_answer row;
+} source;
+
+typedef struct sources {
+    source *items;
+    size_t count, capacity;
+} sources;
+
+void db_answers_free(db_answers *table) {
+    free(table->rows);
+    arena_free(&table->pool);
+    *table = (db_answers){0};
+}
+
+int answer_compare(const db_answer *a, const db_answer *b) {
+    int order = strcmp(a->kernel, b->kernel);
+    order = order ? order : strcmp(a->variant, b->variant);
+    order = order ? order : COMPARE(a->level, b->level);
+    order = order ? order : strcmp(a->device.vendor, b->device.vendor);
+    order = order ? order : strcmp(a->device.type, b->device.type);
+    order = order ? order : strcmp(a->device.architecture, b->device.architecture);
+    order = order ? order : strcmp(a->device.name, b->device.name);
+    if (!order && a->level == HONE_MATCH_DEVICE) {
+        order = strcmp(a->device.backend, b->device.backend);
+    }
+    order = order ? order : size_compare(&b->size, &a->size);
+    return order ? order : b->exact_only - a->exact_only;
+}
+
+static int compare_rows(const void *a, const void *b) {
+    return answer_compare(a, b);
+}
+
+static int compare_precedence(const void *first, const void *second) {
+    const source *a = first;
+    const source *b = second;
+    const int order = place_compare(&a->place, &b->place);
+    return order ? order : b->row.exact_only - a->row.exact_only;
+}
+
+static int compare_questions(const void *first, const void *second) {
+    const int order = answer_compare(&((const source *)first)->row, &((const source *)second)->row);
+    return order ? order : compare_precedence(first, second);
+}
+
+static hone_status add_source(sources *list, const source *added) {
+    TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
+    list->items[list->count++] = *added;
+    return HONE_OK;
+}
+
+static hone_status add_question(const inquiry *asked, source *found, arena *pool, sources *list) {
+    const db_series series = found->place.series;
+    TRY(series_copy(&series, pool, &found->place.series));
+    const db_series *kept = &found->place.series;
+    found->row =
+        (db_answer){kept->kernel, kept->variant, found->level, kept->device, .size = kept->size};
+    found->row.device.driver = "";
+    place judged = found->place;
+    place_judge(asked, &judged);
+    found->place.other_source = judged.other_source;
+    return add_source(list, found);
+}
+
+static hone_status find_series(const inquiry *asked, int layer_index, arena *pool, sources *list) {
+    const layer *in = &asked->layers[layer_index];
+    sqlite3_stmt *rows = sql_query(
+        in->link, SELECT_SERIES "WHERE s.kernel = ? AND d.name_key <> ''", "i", in->kernel);
+    source found = {.place.layer = layer_index, .level = HONE_MATCH_DEVICE};
+    while (rows_next_series(in->link, rows, &found.place.id, &found.place.series)) {
+        TRY(add_question(asked, &found, pool, list));
+    }
+    return HONE_OK;
+}
+
+static hone_status find_defaults(inquiry *asked, int layer_index, arena *pool, sources *list) {
+    const layer *in = &asked->layers[layer_index];
+    sqlite3_stmt *rows =
+        sql_query(in->link, "SELECT scope, size FROM ranking WHERE kernel = ?", "i", in->kernel);
+    while (sql_next(in->link, rows)) {
+        const char *scope = arena_string(&asked->pool, sql_text(in->link, rows, 0));
+        char *rest = scope ? arena_string(&asked->pool, scope) : NULL;
+        if (!rest) {
+            return FAIL_MEMORY();
+        }
+        const char *vendor = strsep(&rest, "\t");
+        const char *type = strsep(&rest, "\t");
+        source found = {
+            .place = {.layer = layer_index,
+                      .series = {asked->query.kernel,
+                                 asked->query.variant,
+                                 "",
+                                 rows_size(in->link, rows, 1),
+                                 {"", vendor, type ? type : "", rest ? rest : "", "", ""},
+                                 .check = ""}},
+            .level = rest   ? HONE_MATCH_ARCHITECTURE
+                     : type ? HONE_MATCH_VENDOR
+                            : HONE_MATCH_GLOBAL,
+            .scope = scope};
+        TRY(add_question(asked, &found, pool, list));
+    }
+    return HONE_OK;
+}
+
+/* Asks the sources of one question in turn. The answer's config stays NULL if none has one. */
+static hone_status ask(inquiry *asked, const source *group, size_t count, bool at_its_size,
+                       arena *pool, source *answered) {
+    asked->query.device = group->row.device;
+    asked->query.size = at_its_size ? group->row.size : (shape){1, {-1}};
+    keys_make(&asked->query.device, &asked->keys);
+    asked->refused = 0;
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < count && !inquiry_is_over(asked); i++) {
+        *answered = group[i];
+        place judged = group[i].place;
+        place_judge(asked, &judged);
+        status = group->scope ? inquiry_try_default(asked, judged.layer, group->level, group->scope,
+                                                    &group->row.size)
+                              : inquiry_try_series(asked, &judged);
+    }
+    hone_config *config = asked->answer.config;
+    asked->answer.config = NULL;
+    if (status == HONE_OK && config) {
+        answered->row.config = arena_string(pool, hone_config_text(config));
+        answered->row.device.backend = arena_string(pool, asked->answer_backend);
+        answered->row.stale = asked->answer.stale;
+        status = answered->row.config && answered->row.device.backend ? HONE_OK : FAIL_MEMORY();
+    }
+    hone_config_release(config);
+    return status;
+}
+
+static hone_status answer_question(inquiry *asked, const source *group, size_t count, arena *pool,
+                                   sources *answers) {
+    source general = {0};
+    source exact = {0};
+    TRY(ask(asked, group, count, false, pool, &general));
+    if (asked->refused > 0 && !group->scope) {
+        TRY(ask(asked, group, count, true, pool, &exact));
+    }
+    if (exact.row.config &&
+        (!general.row.config || strcmp(exact.row.config, general.row.config) != 0)) {
+        exact.row.exact_only = true;
+        TRY(add_source(answers, &exact));
+    }
+    return general.row.config ? add_source(answers, &general) : HONE_OK;
+}
+
+static hone_status answer_all(inquiry *asked, sources *questions, sources *answers,
+                              db_answers *table) {
+    for (int i = 0; i < LAYER_COUNT; i++) {
+        if (asked->layers[i].kernel) {
+            TRY(find_series(asked, i, &table->pool, questions));
+            TRY(find_defaults(asked, i, &table->pool, questions));
+        }
+    }
+    source *items = questions->items;
+    if (questions->count > 0) {
+        qsort(items, questions->count, sizeof *items, compare_questions);
+    }
+    for (size_t start = 0, end = 0; start < questions->count; start = end) {
+        while (end < questions->count && answer_compare(&items[start].row, &items[end].row) == 0) {
+            end++;
+        }
+        TRY(answer_question(asked, items + start, end - start, &table->pool, answers));
+    }
+    if (answers->count > 0) {
+        qsort(answers->items, answers->count, sizeof *answers->items, compare_precedence);
+    }
+    TRY(ARRAY_RESERVE(table->rows, table->capacity, table->count + answers->count));
+    for (size_t i = 0; i < answers->count; i++) {
+        answers->items[i].row.precedence = i;
+        table->rows[table->count++] = answers->items[i].row;
+    }
+    return HONE_OK;
+}
+
+static hone_status list_variant(hone_db *db, const char *kernel, const char *variant,
+                                bool with_shipped, db_answers *table) {
+    const chain_query query = {kernel, variant, "", .device = {"", "", "", "", "", ""}};
+    inquiry asked;
+    TRY(inquiry_begin(db, &query, with_shipped, &asked));
+    sources questions = {0};
+    sources answers = {0};
+    const hone_status status = answer_all(&asked, &questions, &answers, table);
+    free(questions.items);
+    free(answers.items);
+    return inquiry_end(&asked, status);
+}
+
+hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, db_answers *table) {
+    string_set kernels = {0};
+    hone_status status = kernel ? string_set_add(&kernels, kernel, NULL)
+                                : chain_list_names(db, NULL, with_shipped, &kernels);
+    for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
+        string_set variants = {0};
+        status = chain_list_names(db, kernels.strings[i], with_shipped, &variants);
+        for (size_t j = 0; status == HONE_OK && j < variants.count; j++) {
+            status = list_variant(db, kernels.strings[i], variants.strings[j], with_shipped, table);
+        }
+        string_set_free(&variants);
+    }
+    string_set_free(&kernels);
+    if (table->count > 0) {
+        qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
+    }
+    return status;
+}

@@ -1,0 +1,54 @@
+/* Everything that lookups by kernel name would answer, as a table. */
+#ifndef DB_ANSWERS_H
+#define DB_ANSWERS_H
+
+#include "db/names.h"
+#include "db/store.h"
+
+/* To answer as the library does, for a kernel, variant, size and device (whose back end may be
+ * unknown, and whose driver is), take the rows of that kernel and variant and the first level that
+ * has a match, leaving out `exact_only` rows of another size. Keys are those of names.h, and
+ * distances those of distance.h.
+ *
+ * A row is of another back end if both are known and differ. It is stale if it says so, or the
+ * asked back end is known and is not the row's.
+ *
+ * device   Rows with keys_same_hardware. The least of, in this order: size_distance with its
+ *          staleness; 2 if the name is not spelled as asked, plus 1 if the architecture keys
+ *          differ; stale; of another back end; `precedence`.
+ * others   Rows with the asked device's keys_scope at that level. The least size_distance with
+ *          `stale` false; then the least `precedence`.
+ *
+ * The size is exact if it is the row's. */
+typedef struct db_answer {
+    const char *kernel, *variant;
+    hone_match level;
+
+    /* At the device level as spelled. For a default, the keys that make its scope, and "" for the
+     * rest; but the back end is the one it was measured with. The driver is always "". */
+    device_identity device;
+    shape size;
+
+    /* Its configuration was found wrong at another size, and right at this one since. A row without
+     * this mark may follow, for the neighbouring sizes. */
+    bool exact_only;
+
+    const char *config;
+    bool stale;        /* imported, or not of the latest tuned source */
+    size_t precedence; /* distinct among the rows of a kernel, variant and level */
+} db_answer;
+
+typedef struct db_answers {
+    db_answer *rows; /* sorted by answer_compare */
+    size_t count, capacity;
+    arena pool;
+} db_answers;
+
+/* Fills a table that starts as {0}, for one kernel or for NULL all. Free it whatever the status. */
+hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, db_answers *table);
+void db_answers_free(db_answers *table);
+
+/* By kernel, variant, level, device, size and exact_only: 0 for rows that answer one question. */
+int answer_compare(const db_answer *a, const db_answer *b);
+
+#endif

@@ -1,0 +1,39 @@
+/* The lookup chain: device, architecture, vendor, global. docs/database.md has the rules. */
+#ifndef DB_CHAIN_H
+#define DB_CHAIN_H
+
+#include "db/store.h"
+#include "db/string_set.h"
+#include <hone/lookup.h>
+
+typedef struct chain_query {
+    const char *kernel, *variant;
+    const char *fingerprint; /* "" for the latest tuned source */
+    shape size;
+    device_identity device; /* an unknown back end or driver makes nothing stale */
+
+    /* May be NULL. Gives the form in which a stored configuration can be used, or
+     * HONE_ERROR_NOT_FOUND with the reason. */
+    hone_status (*fit)(const hone_config *stored, const void *context, hone_config **fitted);
+    const void *context;
+
+    text *explanation; /* may be NULL; receives a line for each step */
+} chain_query;
+
+typedef struct chain_answer {
+    hone_config *config; /* the caller's to release; NULL, and `declared`, if nothing is stored */
+    hone_match match;
+    bool exact_size, stale, checked;
+    shape size;     /* that it was measured at */
+    double time_ms; /* at the device level, if known; else 0 */
+} chain_answer;
+
+hone_status chain_resolve(hone_db *db, const chain_query *query, chain_answer *answer);
+
+/* Whether the device's records speak against a configuration, as they would for a stored one. */
+hone_status chain_bars(hone_db *db, const chain_query *query, const char *config, bool *barred);
+
+/* Adds the variants of a kernel, or for NULL the names of kernels, that have results. */
+hone_status chain_list_names(hone_db *db, const char *kernel, bool with_shipped, string_set *names);
+
+#endif

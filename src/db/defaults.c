@@ -1,0 +1,206 @@
+#include "db/defaults.h"
+
+#include "base/array.h"
+#include "base/number.h"
+#include "db/election.h"
+#include "db/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    KEPT_LEADERS = 16,
+    DEEP_LEADERS = 4096,
+    QUICK_RECORDS = 5000,
+    MILLION = 1000000
+};
+
+/* The series of one kernel and size. */
+typedef struct assembly {
+    member **members;
+    size_t count, capacity;
+    arena pool;
+} assembly;
+
+void ranking_free(ranking *list) {
+    free(list->items);
+    arena_free(&list->pool);
+    *list = (ranking){0};
+}
+
+static void assembly_free(assembly *all) {
+    free(all->members);
+    arena_free(&all->pool);
+}
+
+static hone_status assemble(connection *link, int64_t kernel, const char *size, assembly *all) {
+    sqlite3_stmt *rows =
+        sql_query(link, SELECT_SERIES "WHERE s.kernel = ? AND s.size = ?", "it", kernel, size);
+    db_series series;
+    for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
+        TRY(ARRAY_RESERVE(all->members, all->capacity, all->count + 1));
+        member *added = arena_allocate(&all->pool, 1, sizeof *added);
+        if (!added) {
+            return FAIL_MEMORY();
+        }
+        added->id = id;
+        keys_make(&series.device, &added->keys);
+        TRY(series_copy(&series, &all->pool, &added->series));
+        all->members[all->count++] = added;
+    }
+    return HONE_OK;
+}
+
+static int compare_by_scope(const void *first, const void *second) {
+    const member *a = *(member *const *)first;
+    const member *b = *(member *const *)second;
+    if (!a->scope || !b->scope) {
+        return !a->scope - !b->scope;
+    }
+    const int order = strcmp(a->scope, b->scope);
+    return order ? order : member_compare(a, b);
+}
+
+/* Sorts the members by their scope at this level; those with none come last. */
+static hone_status seat(assembly *all, hone_match level) {
+    for (size_t i = 0; i < all->count; i++) {
+        member *one = all->members[i];
+        char scope[SCOPE_BYTES];
+        const bool belongs = keys_have_say(&one->keys, level, scope);
+        one->scope = belongs ? arena_string(&all->pool, scope) : NULL;
+        if (belongs && !one->scope) {
+            return FAIL_MEMORY();
+        }
+    }
+    if (all->count > 1) {
+        qsort(all->members, all->count, sizeof *all->members, compare_by_scope);
+    }
+    return HONE_OK;
+}
+
+/* Moves [start, end) on to the members of the next scope. */
+static bool next_scope(const assembly *all, size_t *start, size_t *end) {
+    for (*start = *end; *end < all->count && all->members[*end]->scope &&
+                        strcmp(all->members[*end]->scope, all->members[*start]->scope) == 0;) {
+        ++*end;
+    }
+    return *end > *start;
+}
+
+static hone_status compute(connection *link, int64_t kernel, const char *size, hone_match level,
+                           const char *scope, size_t most, ranking *list) {
+    assembly all = {0};
+    election hall = {0};
+    hone_status status = assemble(link, kernel, size, &all);
+    status = status == HONE_OK ? seat(&all, level) : status;
+    for (size_t start = 0, end = 0; status == HONE_OK && next_scope(&all, &start, &end);) {
+        if (strcmp(all.members[start]->scope, scope) == 0) {
+            status = election_run(&hall, link, all.members + start, end - start, most, list);
+        }
+    }
+    election_free(&hall);
+    assembly_free(&all);
+    return status;
+}
+
+/* A leader is a line: its series, its score in millionths, and its configuration. */
+static hone_status parse_leaders(connection *link, const char *leaders, ranking *list) {
+    char *rest = arena_string(&list->pool, leaders);
+    if (!rest) {
+        return FAIL_MEMORY();
+    }
+    for (char *line = NULL; (line = strsep(&rest, "\n")) && rest;) {
+        const int64_t series = strtoll(line, &line, 10);
+        const int64_t score = strtoll(line, &line, 10);
+        if (*line != ' ') {
+            connection_damaged(link, "a default is unreadable");
+            break;
+        }
+        TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
+        list->items[list->count++] = (ranked){line + 1, series, (double)score / MILLION};
+    }
+    return HONE_OK;
+}
+
+hone_status defaults_load(connection *link, int64_t kernel, const char *size, hone_match level,
+                          const char *scope, bool deep, ranking *list) {
+    sqlite3_stmt *row = sql_query(link,
+                                  "SELECT outdated, records, length, leaders FROM ranking "
+                                  "WHERE kernel = ? AND size = ? AND scope = ?",
+                                  "itt", kernel, size, scope);
+    if (!sql_next(link, row)) {
+        return HONE_OK;
+    }
+    if (deep || (sqlite3_column_int(row, 0) && sqlite3_column_int64(row, 1) <= QUICK_RECORDS)) {
+        return compute(link, kernel, size, level, scope, deep ? DEEP_LEADERS : KEPT_LEADERS, list);
+    }
+    list->length = (size_t)sqlite3_column_int64(row, 2);
+    return parse_leaders(link, sql_text(link, row, 3), list);
+}
+
+static hone_status keep(connection *link, int64_t kernel, const char *size, const char *scope,
+                        const ranking *list) {
+    text leaders = {0};
+    for (const ranked *item = list->items; item && item < list->items + list->count; item++) {
+        text_format(&leaders, "%" PRId64 " %lld %s\n", item->series, llround(item->score * MILLION),
+                    item->config);
+    }
+    sql_run(link,
+            "UPDATE ranking SET outdated = 0, records = ?, length = ?, leaders = ? "
+            "WHERE kernel = ? AND size = ? AND scope = ?",
+            "iititt", (int64_t)list->records, (int64_t)list->length, text_string(&leaders), kernel,
+            size, scope);
+    const hone_status status = text_status(&leaders);
+    text_free(&leaders);
+    return status;
+}
+
+static hone_status settle_size(connection *link, int64_t kernel, const char *size, assembly *all,
+                               election *hall) {
+    TRY(assemble(link, kernel, size, all));
+    for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_GLOBAL; level++) {
+        TRY(seat(all, level));
+        for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
+            const char *scope = all->members[start]->scope;
+            if (!sql_run(link,
+                         "SELECT outdated FROM ranking WHERE kernel = ? AND size = ? AND scope = ?",
+                         "itt", kernel, size, scope)) {
+                continue;
+            }
+            ranking list = {0};
+            hone_status status =
+                election_run(hall, link, all->members + start, end - start, KEPT_LEADERS, &list);
+            status = status == HONE_OK ? keep(link, kernel, size, scope, &list) : status;
+            ranking_free(&list);
+            TRY(status);
+        }
+    }
+    /* What is still outdated has no members left. */
+    sql_run(link, "DELETE FROM ranking WHERE kernel = ? AND size = ? AND outdated", "it", kernel,
+            size);
+    return HONE_OK;
+}
+
+hone_status defaults_settle(connection *link) {
+    static const char sql[] =
+        "SELECT kernel, size FROM ranking INDEXED BY ranking_outdated WHERE outdated LIMIT 1";
+    election hall = {0};
+    hone_status status = HONE_OK;
+    for (sqlite3_stmt *row = NULL;
+         status == HONE_OK && sql_next(link, row = sql_query(link, sql, ""));) {
+        const int64_t kernel = sqlite3_column_int64(row, 0);
+        assembly all = {0};
+        const char *size = arena_string(&all.pool, sql_text(link, row, 1));
+        sqlite3_reset(row);
+        const int changes = sqlite3_total_changes(link->sqlite);
+        status = size ? settle_size(link, kernel, size, &all, &hall) : FAIL_MEMORY();
+        if (status == HONE_OK && changes == sqlite3_total_changes(link->sqlite)) {
+            connection_damaged(link, "an index disagrees with its table");
+        }
+        assembly_free(&all);
+    }
+    election_free(&hall);
+    return status;
+}

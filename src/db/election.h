@@ -1,0 +1,38 @@
+/* Ranking configurations by how they did on a group of devices. */
+#ifndef DB_ELECTION_H
+#define DB_ELECTION_H
+
+#include "db/defaults.h"
+#include "db/record.h"
+
+/* A series of the group. */
+typedef struct member {
+    int64_t id;
+    db_series series;
+    device_keys keys;
+    const char *scope; /* NULL if it has none at the level being ranked */
+} member;
+
+/* Memory that elections share. Starts as {0}. */
+typedef struct election {
+    struct tally *tallies;
+    size_t count, capacity;
+    uint32_t *tally_of_config; /* an index plus 1, by the configuration's id */
+    size_t config_limit;
+    struct vote *votes;
+    size_t vote_capacity;
+} election;
+
+/* The order that election_run needs: each device and back end together, its best series first. */
+int member_compare(const member *a, const member *b);
+
+/* Ranks at least the `most` best. */
+hone_status election_run(election *hall, connection *link, member *const *members, size_t count,
+                         size_t most, ranking *list);
+void election_free(election *hall);
+
+/* For each configuration, the sum of its distances to all of them: over the parameters, the
+ * difference of log2(1 + value) between numbers, and 1 between other values that differ. */
+hone_status measure_remoteness(const char *const *configs, size_t count, double *remoteness);
+
+#endif

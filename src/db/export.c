@@ -1,0 +1,48 @@
+#include "db/bulk.h"
+
+#include "base/array.h"
+#include "db/handle.h"
+#include "db/rows.h"
+
+#include <stdlib.h>
+
+typedef struct gathered {
+    db_record *records;
+    size_t count, capacity;
+    arena pool;
+} gathered;
+
+static hone_status gather(connection *link, int64_t series, gathered *into) {
+    arena_free(&into->pool);
+    into->count = 0;
+    sqlite3_stmt *rows =
+        sql_query(link, SELECT_RECORDS "WHERE r.series = ? ORDER BY c.text", "i", series);
+    for (db_record record; rows_next_record(link, rows, &record); into->count++) {
+        TRY(ARRAY_RESERVE(into->records, into->capacity, into->count + 1));
+        TRY(record_copy(&record, &into->pool, &into->records[into->count]));
+    }
+    return HONE_OK;
+}
+
+hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context) {
+    static const char sql[] =
+        SELECT_SERIES "WHERE ? OR k.name = ? ORDER BY k.name, k.variant, d.name, d.vendor, d.type, "
+                      "d.architecture, d.backend, d.driver, s.size, s.fingerprint, s.checked_by, "
+                      "s.cold_cache DESC";
+    TRY(db_begin_read(db));
+    connection *link = &db->user;
+    sqlite3_stmt *rows =
+        link->version ? sql_query(link, sql, "bt", !kernel, kernel ? kernel : "") : NULL;
+    gathered one = {0};
+    hone_status status = HONE_OK;
+    db_series series;
+    for (int64_t id = 0; status == HONE_OK && rows_next_series(link, rows, &id, &series);) {
+        status = gather(link, id, &one);
+        if (status == HONE_OK && one.count > 0 && !link->failure) {
+            status = visit(&series, one.records, one.count, context);
+        }
+    }
+    free(one.records);
+    arena_free(&one.pool);
+    return db_end(db, status);
+}

@@ -1,0 +1,27 @@
+/* Hone's text format, which docs/database.md describes. It holds every field of every record. */
+#ifndef DB_TUNINGS_H
+#define DB_TUNINGS_H
+
+#include "base/text.h"
+#include "db/store.h"
+
+#include <stdio.h>
+
+/* Whether the content starts as this format does, of whatever version. */
+bool tunings_recognise(const char *data, size_t bytes);
+
+/* Visits the records of one kernel, or for NULL of all, in the order of the lines. The data needs
+ * no terminator; a UTF-8 byte-order mark and CRLF are read. Every error, the visitor's too, is
+ * prefixed with "NAME:LINE". */
+hone_status tunings_read(const char *name, const char *data, size_t bytes, const char *kernel,
+                         db_visitor visit, void *context);
+
+/* Writes the user's records of one kernel, or for NULL of all. With `winners_only` it keeps what
+ * lookups need most, for shipping: each series' winner, confirmed finalists and wrong records.
+ * The caller checks the stream for errors. */
+hone_status tunings_write(hone_db *db, const char *kernel, bool winners_only, FILE *out);
+
+/* Appends the fields of a line that are the series' key, each followed by a tab. */
+void tunings_format_series(const db_series *series, text *out);
+
+#endif
