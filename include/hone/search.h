@@ -37,8 +37,8 @@ HONE_API hone_status hone_search_set_effort(hone_search *search, hone_effort eff
 HONE_API hone_status hone_search_add_prior(hone_search *search, const char *source,
                                            const hone_config *config, double cost);
 
-/* Makes `config` the next one asked, unless it has been tried. HONE_ERROR_ARGUMENT if it is not a
- * valid member of the space. */
+/* Makes `config` the next one asked, after earlier suggestions, unless it has been tried.
+ * HONE_ERROR_ARGUMENT if it is not a valid member of the space. */
 HONE_API hone_status hone_search_suggest(hone_search *search, const hone_config *config);
 
 /* Gives an untried configuration, which the caller releases, or NULL when the search has ended.
@@ -46,7 +46,7 @@ HONE_API hone_status hone_search_suggest(hone_search *search, const hone_config 
 HONE_API hone_status hone_search_ask(hone_search *search, hone_config **config);
 
 /* Reports a cost, such as a time: lower is better, and INFINITY or NAN is a failure. `config` need
- * not have been asked for, but must be a valid member of the space. */
+ * not have been asked for, but must be a valid member of the space. Telling it again corrects it. */
 HONE_API hone_status hone_search_tell(hone_search *search, const hone_config *config, double cost);
 
 /* The cheapest so far, which the caller releases, or HONE_ERROR_NO_RESULT. `cost` may be NULL. */

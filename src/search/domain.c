@@ -1,0 +1,180 @@
+#include "search/domain.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NEIGHBOUR_ATTEMPTS = 12,
+    DRAW_ATTEMPTS = 64
+};
+
+static int compare_numbers(const void *a, const void *b, void *numbers) {
+    const value_index i = *(const value_index *)a;
+    const value_index j = *(const value_index *)b;
+    const double x = ((const double *)numbers)[i];
+    const double y = ((const double *)numbers)[j];
+    return x != y ? (x > y) - (x < y) : i - j;
+}
+
+static hone_status make_axis(const space_parameter *parameter, arena *pool, axis *line) {
+    line->count = parameter->count;
+    line->numbers = arena_allocate(pool, line->count, sizeof *line->numbers);
+    line->place = arena_allocate(pool, line->count, sizeof *line->place);
+    line->at = arena_allocate(pool, line->count, sizeof *line->at);
+    if (!line->numbers || !line->place || !line->at) {
+        return FAIL_MEMORY();
+    }
+    bool numeric = true;
+    for (size_t i = 0; i < line->count; i++) {
+        const value *item = &parameter->values[i];
+        numeric = numeric && item->kind != VALUE_STRING;
+        if (numeric) {
+            line->numbers[i] = item->kind == VALUE_REAL ? item->real : (double)item->integer;
+        }
+        line->at[i] = (value_index)i;
+    }
+    if (numeric) {
+        qsort_r(line->at, line->count, sizeof *line->at, compare_numbers, line->numbers);
+    } else {
+        line->numbers = NULL;
+    }
+    for (size_t i = 0; i < line->count; i++) {
+        line->place[line->at[i]] = (value_index)i;
+    }
+    return HONE_OK;
+}
+
+hone_status domain_open(domain *area, hone_space *space) {
+    *area = (domain){.space = space_retain(space)};
+    TRY(space_enumerate(space, &area->points, &area->count));
+    area->width = space_parameter_count(space);
+    for (size_t i = 0; i < area->width; i++) {
+        TRY(make_axis(space_parameter_at(space, i), &area->pool, &area->axes[i]));
+        if (area->axes[i].count > 1) {
+            area->varying[area->varying_count++] = i;
+        }
+    }
+    value_index proof[SPACE_MAX_PARAMETERS];
+    random_state scratch = {0};
+    return area->points ? HONE_OK : space_sample(space, &scratch, proof);
+}
+
+void domain_close(domain *area) {
+    hone_space_release(area->space);
+    arena_free(&area->pool);
+    free(area->deck);
+}
+
+void domain_copy(const domain *area, value_index *to, const value_index *from) {
+    memcpy(to, from, area->width * sizeof *to);
+}
+
+bool domain_valid(const domain *area, const value_index *point) {
+    bool valid = false;
+    return space_check(area->space, point, &valid, NULL) == HONE_OK && valid;
+}
+
+bool domain_sample(domain *area, value_index *point) {
+    if (!area->points) {
+        return space_sample(area->space, &area->random, point) == HONE_OK;
+    }
+    domain_copy(area, point, area->points + random_below(&area->random, area->count) * area->width);
+    return true;
+}
+
+void domain_mutate(domain *area, value_index *point) {
+    if (area->varying_count == 0) {
+        return;
+    }
+    const size_t parameter = area->varying[random_below(&area->random, area->varying_count)];
+    const axis *line = &area->axes[parameter];
+    size_t place = line->place[point[parameter]];
+    const uint64_t move = random_below(&area->random, 6);
+    if (line->numbers && move < 2) {
+        /* Long axes need strides of every order of magnitude. */
+        const size_t stride = (size_t)pow((double)line->count / 4, random_unit(&area->random));
+        const size_t step = stride > 1 ? stride : 1;
+        const bool up = place < step || (move == 0 && place + step < line->count);
+        place = up ? place + step : place - step;
+    } else {
+        place = (place + 1 + random_below(&area->random, line->count - 1)) % line->count;
+    }
+    point[parameter] = line->at[place];
+}
+
+bool domain_neighbour(domain *area, const history *past, value_index *point) {
+    value_index start[SPACE_MAX_PARAMETERS];
+    domain_copy(area, start, point);
+    for (size_t attempt = 0; attempt < NEIGHBOUR_ATTEMPTS; attempt++) {
+        domain_copy(area, point, start);
+        for (size_t change = 0; change <= (attempt + 2) / 4; change++) {
+            domain_mutate(area, point);
+        }
+        while (random_below(&area->random, 4) == 0) {
+            domain_mutate(area, point);
+        }
+        if (!history_has(past, point) && domain_valid(area, point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+hone_status domain_next(domain *area, const history *past, value_index *point, bool *found) {
+    *found = false;
+    while (!area->walk_ended) {
+        if (area->walked > 0 && !history_has(past, area->cursor)) {
+            domain_copy(area, point, area->cursor);
+            *found = true;
+            break;
+        }
+        bool more = area->walked < area->count;
+        if (!area->points) {
+            TRY(space_next(area->space, area->walked == 0, area->cursor, &more));
+        } else if (more) {
+            domain_copy(area, area->cursor, area->points + area->walked * area->width);
+        }
+        area->walked++;
+        area->walk_ended = !more;
+    }
+    return HONE_OK;
+}
+
+static hone_status deal(domain *area, const history *past, value_index *point, bool *found) {
+    if (!area->deck) {
+        area->deck = calloc(area->count, sizeof *area->deck);
+        if (!area->deck) {
+            return FAIL_MEMORY();
+        }
+        for (size_t i = 0; i < area->count; i++) {
+            area->deck[i] = (uint32_t)i;
+        }
+    }
+    while (!*found && area->dealt < area->count) {
+        const size_t card = area->dealt + random_below(&area->random, area->count - area->dealt);
+        domain_copy(area, point, area->points + area->deck[card] * area->width);
+        *found = !history_has(past, point);
+        if (!*found) {
+            area->deck[card] = area->deck[area->dealt++];
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status domain_draw(domain *area, const history *past, value_index *point, bool *found) {
+    *found = false;
+    for (size_t attempt = 0; attempt < DRAW_ATTEMPTS && domain_sample(area, point); attempt++) {
+        if (!history_has(past, point)) {
+            *found = true;
+            return HONE_OK;
+        }
+    }
+    return area->points ? deal(area, past, point, found) : domain_next(area, past, point, found);
+}
+
+size_t domain_favour_first(domain *area, size_t count) {
+    const size_t place = (size_t)pow((double)count + 1, random_unit(&area->random)) - 1;
+    return place < count ? place : count - 1;
+}

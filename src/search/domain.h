@@ -1,0 +1,60 @@
+/* A space as the strategies see it: ordered values, and ways to draw points. */
+#ifndef SEARCH_DOMAIN_H
+#define SEARCH_DOMAIN_H
+
+#include "search/history.h"
+
+/* One parameter's values in numeric order, or as given if some are not numbers. */
+typedef struct axis {
+    size_t count;
+    double *numbers;    /* by value index; NULL unless all are numbers */
+    value_index *place; /* of each value in the order */
+    value_index *at;    /* the value at each place */
+} axis;
+
+typedef struct domain {
+    hone_space *space;
+    size_t width;
+    axis axes[SPACE_MAX_PARAMETERS];
+    size_t varying[SPACE_MAX_PARAMETERS]; /* the parameters with more than one value */
+    size_t varying_count;
+    const value_index *points; /* NULL if the space is too large to list */
+    size_t count;
+    random_state random;
+    arena pool;
+
+    uint32_t *deck; /* the listed points; the first `dealt` have been drawn */
+    size_t dealt;
+    value_index cursor[SPACE_MAX_PARAMETERS];
+    size_t walked;
+    bool walk_ended;
+} domain;
+
+/* Retains the space. Call domain_close whatever the status. */
+hone_status domain_open(domain *area, hone_space *space);
+void domain_close(domain *area);
+
+void domain_copy(const domain *area, value_index *to, const value_index *from);
+
+/* A point on which a condition cannot be evaluated is not valid. */
+bool domain_valid(const domain *area, const value_index *point);
+
+/* A random valid point, tried or not. False if sampling found none. */
+bool domain_sample(domain *area, value_index *point);
+
+/* Gives one random parameter another value, often an adjacent one. Ignores the conditions. */
+void domain_mutate(domain *area, value_index *point);
+
+/* Mutates until the point is valid and untried, going further afield as near ones fail. False,
+ * with the point spoilt, if a few attempts find none. */
+bool domain_neighbour(domain *area, const history *past, value_index *point);
+
+/* An untried point, in order or at random, which the caller must then try. `found` is false only
+ * if there is none. */
+hone_status domain_next(domain *area, const history *past, value_index *point, bool *found);
+hone_status domain_draw(domain *area, const history *past, value_index *point, bool *found);
+
+/* From 0 to count - 1, mostly near 0. */
+size_t domain_favour_first(domain *area, size_t count);
+
+#endif

@@ -1,0 +1,124 @@
+/* Fits a process's weights by the gradient of its marginal likelihood. */
+#include "search/gp.h"
+
+#include <math.h>
+
+typedef struct workspace {
+    size_t blocks;
+    lanes *inverse_factor; /* by block of columns, then row */
+    lanes *leverage;       /* by block: the targets through the inverse covariance */
+    lanes *sums;           /* by weight */
+    float *strides, *last_slopes;
+} workspace;
+
+static const float least_noise = 1e-3F;
+
+WIDEST_VECTORS static void invert(const gp *process, workspace *work) {
+    const size_t count = process->count;
+    for (size_t block = 0; block < work->blocks; block++) {
+        lanes *column = work->inverse_factor + block * count;
+        const size_t first = block * LANES;
+        memset(column, 0, count * sizeof *column);
+        for (size_t row = first; row < count && row < first + LANES; row++) {
+            column[row][row - first] = 1;
+        }
+        gp_solve(process, column, first, count);
+        lanes leverage = {0};
+        for (size_t row = first; row < count; row++) {
+            leverage += process->surprises[row] * column[row];
+        }
+        work->leverage[block] = leverage;
+    }
+}
+
+/* Adds what the pairs of one point and the scratch block's points give to each derivative. */
+WIDEST_VECTORS static void add_pairs(const gp *process, workspace *work, size_t block, size_t point,
+                                     float precision) {
+    const size_t count = process->count;
+    const lanes *column = work->inverse_factor + block * count;
+    const lanes *other = work->inverse_factor + point / LANES * count;
+    const size_t lane = point % LANES;
+    lanes pull = precision * work->leverage[point / LANES][lane] * work->leverage[block];
+    for (size_t row = point; row < count; row++) {
+        pull -= other[row][lane] * column[row];
+    }
+    if (point / LANES == block) {
+        work->sums[process->features][0] += pull[lane];
+    } else {
+        pull *= 2; /* for the mirrored pair */
+    }
+    const float *input = gp_input(process, point);
+    const lanes *inputs = process->scratch.inputs;
+    lanes distance = {0};
+    for (size_t i = 0; i < process->distances; i++) {
+        distance += process->weights[i] * LANES_GAP(inputs[i] - input[i]);
+    }
+    const lanes root = 1 / (1 + 0.25F * distance);
+    const lanes fall = pull * (root * root) * (root * root) * root;
+    for (size_t i = 0; i < process->distances; i++) {
+        work->sums[i] -= fall * LANES_GAP(inputs[i] - input[i]);
+    }
+    for (size_t i = process->distances; i < process->features; i++) {
+        work->sums[i] += pull * input[i] * inputs[i];
+    }
+}
+
+static void differentiate(gp *process, workspace *work, float scale) {
+    invert(process, work);
+    memset(work->sums, 0, (process->features + 1) * sizeof(lanes));
+    for (size_t block = 0; block < work->blocks; block++) {
+        const size_t first = block * LANES;
+        for (size_t point = first; point < process->count && point < first + LANES; point++) {
+            gp_block_set(process, &process->scratch, point - first, gp_input(process, point));
+        }
+        for (size_t point = first; point < process->count; point++) {
+            add_pairs(process, work, block, point, 1 / (scale * scale));
+        }
+    }
+}
+
+/* Resilient propagation: only the sign of a slope counts, so no step size needs choosing. */
+static void climb(gp *process, workspace *work, const float *expected) {
+    for (size_t i = 0; i <= process->features; i++) {
+        float sum = 0;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            sum += work->sums[i][lane];
+        }
+        float *weight = &process->weights[i];
+        const float spread = 0.7F;
+        const float slope = 0.5F * sum * *weight - logf(*weight / expected[i]) / (spread * spread);
+        const float agreement = slope * work->last_slopes[i];
+        work->strides[i] = agreement > 0   ? work->strides[i] * 1.2F
+                           : agreement < 0 ? work->strides[i] * 0.5F
+                                           : 0.3F;
+        work->last_slopes[i] = slope;
+        *weight *= expf(copysignf(fminf(work->strides[i], fabsf(slope)), slope));
+    }
+    process->weights[process->features] = fmaxf(process->weights[process->features], least_noise);
+}
+
+hone_status gp_fit(gp *process, const float *targets, size_t count, const float *expected,
+                   size_t steps) {
+    const size_t weights = process->features + 1;
+    workspace work = {.blocks = (count + LANES - 1) / LANES};
+    lanes *vectors = lanes_allocate(work.blocks * (count + 1) + weights);
+    float *scalars = calloc(2 * weights, sizeof *scalars);
+    const bool allocated = vectors && scalars;
+    if (allocated) {
+        work.sums = vectors;
+        work.leverage = vectors + weights;
+        work.inverse_factor = work.leverage + work.blocks;
+        work.strides = scalars;
+        work.last_slopes = scalars + weights;
+        for (size_t step = 0; step < steps; step++) {
+            process->count = 0;
+            gp_grow(process, count);
+            differentiate(process, &work, gp_observe(process, targets));
+            climb(process, &work, expected);
+        }
+    }
+    process->count = 0;
+    free(vectors);
+    free(scalars);
+    return allocated ? HONE_OK : FAIL_MEMORY();
+}

@@ -1,0 +1,36 @@
+/* Costs measured elsewhere, moved onto the points of this space. */
+#ifndef SEARCH_PRIORS_H
+#define SEARCH_PRIORS_H
+
+#include "search/domain.h"
+
+typedef struct prior_record {
+    double cost; /* INFINITY for a failure */
+    bool whole;  /* it had every parameter, with a value of the space */
+} prior_record;
+
+/* A record has the number of its point, which may break the conditions. */
+typedef struct prior_source {
+    char *name;
+    bool has[SPACE_MAX_PARAMETERS]; /* where it lacks a parameter, points hold the middle value */
+    point_set points;
+    prior_record *records;
+    size_t capacity;
+} prior_source;
+
+/* Starts as {0}. */
+typedef struct priors {
+    prior_source *sources;
+    size_t count, capacity, latest;
+} priors;
+
+/* A number outside the space counts for the nearest value. Of records that meet on a point, a
+ * whole one is kept, else the cheapest. */
+hone_status priors_add(priors *known, const domain *area, const char *name,
+                       const hone_config *config, double cost);
+
+/* The number of the record that speaks for this point, or POINT_ABSENT. */
+size_t priors_find(const prior_source *source, const domain *area, const value_index *point);
+void priors_free(priors *known);
+
+#endif

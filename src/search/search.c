@@ -1,0 +1,292 @@
+#include "search/search.h"
+
+#include "base/array.h"
+#include "search/genetic.h"
+#include "search/model.h"
+#include "search/stopping.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum strategy_kind {
+    STRATEGY_MODEL,
+    STRATEGY_GENETIC,
+    STRATEGY_RANDOM,
+    STRATEGY_EXHAUSTIVE
+} strategy_kind;
+
+const char *const search_strategy_names[] = {"model", "genetic", "random", "exhaustive", NULL};
+
+struct hone_search {
+    pthread_mutex_t lock;
+    strategy_kind strategy;
+    hone_effort effort;
+    uint64_t budget;
+    domain area;
+    history past;
+    priors known;
+    point_set suggestions;
+    size_t suggestions_used;
+    advice *advised; /* these two are made at the first ask that needs them */
+    model *guide;
+    char stop_reason[96];
+};
+
+static int find_strategy(const char *name) {
+    for (int i = 0; name && search_strategy_names[i]; i++) {
+        if (strcmp(search_strategy_names[i], name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+bool search_strategy_known(const char *name) {
+    return find_strategy(name) >= 0;
+}
+
+hone_status hone_search_create(hone_space *space, hone_search **search) {
+    REQUIRE(search != NULL);
+    *search = NULL;
+    REQUIRE(space != NULL);
+    hone_search *made = calloc(1, sizeof *made);
+    if (!made) {
+        return FAIL_MEMORY();
+    }
+    pthread_mutex_init(&made->lock, NULL);
+    const hone_status status = domain_open(&made->area, space);
+    if (status != HONE_OK) {
+        hone_search_release(made);
+        return status;
+    }
+    made->effort = HONE_EFFORT_NORMAL;
+    made->past.points.width = made->area.width;
+    made->suggestions.width = made->area.width;
+    made->area.random.counter = random_mix(0);
+    *search = made;
+    return HONE_OK;
+}
+
+void hone_search_release(hone_search *search) {
+    if (!search) {
+        return;
+    }
+    model_free(search->guide);
+    advice_free(search->advised);
+    point_set_free(&search->suggestions);
+    priors_free(&search->known);
+    history_free(&search->past);
+    domain_close(&search->area);
+    pthread_mutex_destroy(&search->lock);
+    free(search);
+}
+
+static hone_status unlock(hone_search *search, hone_status status) {
+    pthread_mutex_unlock(&search->lock);
+    return status;
+}
+
+/* Holds the lock only if it succeeds. */
+static hone_status lock_unstarted(hone_search *search, const char *what) {
+    pthread_mutex_lock(&search->lock);
+    if (search->past.points.count > 0 || search->advised) {
+        return unlock(search,
+                      FAIL(HONE_ERROR_ARGUMENT, "%s must come before the first ask or tell", what));
+    }
+    return HONE_OK;
+}
+
+hone_status hone_search_set_strategy(hone_search *search, const char *strategy) {
+    REQUIRE(search != NULL && strategy != NULL);
+    if (!search_strategy_known(strategy)) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "unknown strategy \"%s\"; there are model, genetic, random and exhaustive",
+                    strategy);
+    }
+    TRY(lock_unstarted(search, "the strategy"));
+    search->strategy = (strategy_kind)find_strategy(strategy);
+    return unlock(search, HONE_OK);
+}
+
+hone_status hone_search_set_seed(hone_search *search, uint64_t seed) {
+    REQUIRE(search != NULL);
+    TRY(lock_unstarted(search, "the seed"));
+    search->area.random.counter = random_mix(seed);
+    return unlock(search, HONE_OK);
+}
+
+hone_status hone_search_set_budget(hone_search *search, uint64_t tries) {
+    REQUIRE(search != NULL);
+    TRY(lock_unstarted(search, "the budget"));
+    search->budget = tries;
+    return unlock(search, HONE_OK);
+}
+
+hone_status hone_search_set_effort(hone_search *search, hone_effort effort) {
+    REQUIRE(search != NULL && (unsigned)effort <= HONE_EFFORT_THOROUGH);
+    TRY(lock_unstarted(search, "the effort"));
+    search->effort = effort;
+    return unlock(search, HONE_OK);
+}
+
+hone_status hone_search_add_prior(hone_search *search, const char *source,
+                                  const hone_config *config, double cost) {
+    REQUIRE(search != NULL && source != NULL && config != NULL);
+    TRY(lock_unstarted(search, "priors"));
+    return unlock(search, priors_add(&search->known, &search->area, source, config, cost));
+}
+
+static hone_status member_point(const domain *area, const hone_config *config, value_index *point) {
+    if (!space_point(area->space, config, point)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s is not in the space", hone_config_text(config));
+    }
+    bool valid = false;
+    const char *broken = NULL;
+    TRY(space_check(area->space, point, &valid, &broken));
+    return valid ? HONE_OK
+                 : FAIL(HONE_ERROR_ARGUMENT, "%s is not valid%s%s", hone_config_text(config),
+                        broken ? ": it breaks " : "", broken ? broken : "");
+}
+
+hone_status hone_search_suggest(hone_search *search, const hone_config *config) {
+    REQUIRE(search != NULL && config != NULL);
+    value_index point[SPACE_MAX_PARAMETERS];
+    TRY(member_point(&search->area, config, point));
+    size_t number = 0;
+    pthread_mutex_lock(&search->lock);
+    return unlock(search, point_set_add(&search->suggestions, point, &number));
+}
+
+hone_status hone_search_tell(hone_search *search, const hone_config *config, double cost) {
+    REQUIRE(search != NULL && config != NULL);
+    value_index point[SPACE_MAX_PARAMETERS];
+    TRY(member_point(&search->area, config, point));
+    pthread_mutex_lock(&search->lock);
+    return unlock(search, history_tell(&search->past, point, cost));
+}
+
+static bool effort_decides(const hone_search *search) {
+    return search->budget == 0 && search->strategy != STRATEGY_EXHAUSTIVE;
+}
+
+static bool find_suggestion(hone_search *search, value_index *point) {
+    for (; search->suggestions_used < search->suggestions.count; search->suggestions_used++) {
+        const value_index *next = point_set_at(&search->suggestions, search->suggestions_used);
+        if (!history_has(&search->past, next)) {
+            domain_copy(&search->area, point, next);
+            return true;
+        }
+    }
+    return false;
+}
+
+static hone_status follow_strategy(hone_search *search, value_index *point, bool *found) {
+    domain *area = &search->area;
+    const history *past = &search->past;
+    if (search->strategy == STRATEGY_EXHAUSTIVE) {
+        return domain_next(area, past, point, found);
+    }
+    if (search->strategy == STRATEGY_RANDOM || area->varying_count == 0) {
+        return domain_draw(area, past, point, found);
+    }
+    if (!search->advised) {
+        TRY(advice_create(area, &search->known, &search->advised));
+    }
+    *found = advice_open(search->advised, past, point);
+    if (*found) {
+        return HONE_OK;
+    }
+    if (search->strategy == STRATEGY_GENETIC || past->points.count >= MODEL_REACH) {
+        return genetic_choose(area, past, point, found);
+    }
+    if (!search->guide) {
+        TRY(model_create(area, search->advised, &search->guide));
+    }
+    return model_choose(search->guide, past, point, found);
+}
+
+/* Leaves the reason if it finds nothing. */
+static hone_status choose(hone_search *search, value_index *point, bool *found) {
+    const history *past = &search->past;
+    char *reason = search->stop_reason;
+    const bool exhausted = search->area.points && past->points.count == search->area.count;
+    if (!exhausted && search->budget > 0 && past->points.count >= search->budget) {
+        snprintf(reason, sizeof search->stop_reason, "the budget of %" PRIu64 " %s is spent",
+                 search->budget, search->budget == 1 ? "try" : "tries");
+        return HONE_OK;
+    }
+    *found = find_suggestion(search, point);
+    if (!*found && !exhausted) {
+        if (effort_decides(search) &&
+            past->told_count >= stopping_point(&search->area, past, search->effort)) {
+            stopping_explain(past, reason, sizeof search->stop_reason);
+            return HONE_OK;
+        }
+        TRY(follow_strategy(search, point, found));
+    }
+    if (!*found) {
+        snprintf(reason, sizeof search->stop_reason, "every valid configuration has been tried");
+    }
+    return HONE_OK;
+}
+
+static hone_status ask(hone_search *search, hone_config **config) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    bool found = false;
+    search->stop_reason[0] = '\0';
+    TRY(choose(search, point, &found));
+    if (!found) {
+        return HONE_OK;
+    }
+    TRY(space_config(search->area.space, point, config));
+    const hone_status status = history_ask(&search->past, point);
+    if (status != HONE_OK) {
+        hone_config_release(*config);
+        *config = NULL;
+    }
+    return status;
+}
+
+hone_status hone_search_ask(hone_search *search, hone_config **config) {
+    REQUIRE(config != NULL);
+    *config = NULL;
+    REQUIRE(search != NULL);
+    pthread_mutex_lock(&search->lock);
+    return unlock(search, ask(search, config));
+}
+
+hone_status hone_search_best(hone_search *search, hone_config **config, double *cost) {
+    REQUIRE(config != NULL);
+    *config = NULL;
+    REQUIRE(search != NULL);
+    pthread_mutex_lock(&search->lock);
+    const history *past = &search->past;
+    if (past->leader_count == 0) {
+        return unlock(search, FAIL(HONE_ERROR_NO_RESULT, "no configuration has succeeded"));
+    }
+    if (cost) {
+        *cost = past->costs[past->leaders[0]];
+    }
+    return unlock(search, space_config(search->area.space, history_leader(past, 0), config));
+}
+
+const char *hone_search_stop_reason(const hone_search *search) {
+    return search ? search->stop_reason : "";
+}
+
+uint64_t search_tries_left(hone_search *search) {
+    pthread_mutex_lock(&search->lock);
+    uint64_t end = search->budget > 0 ? search->budget : UINT64_MAX;
+    if (effort_decides(search)) {
+        end = stopping_point(&search->area, &search->past, search->effort);
+    }
+    if (search->area.points && search->area.count < end) {
+        end = search->area.count;
+    }
+    const uint64_t tried = search->past.points.count;
+    pthread_mutex_unlock(&search->lock);
+    return end == UINT64_MAX ? end : end > tried ? end - tried : 0;
+}
