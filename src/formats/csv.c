@@ -1,0 +1,188 @@
+#include "formats/csv.h"
+
+#include "base/array.h"
+#include "base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    SNIFFED_LINES = 32,
+    NUMBER_MOST_BYTES = 64
+};
+
+/* The most lines that share one number of separators. A title or decimal commas cannot outvote the
+ * real separator, which is in the header too. */
+static size_t steadiness(const char *content, char separator) {
+    size_t counts[SNIFFED_LINES] = {0};
+    size_t line = 0;
+    bool quoted = false;
+    for (const char *at = content; *at && line < SNIFFED_LINES; at++) {
+        quoted = quoted != (*at == '"');
+        counts[line] += !quoted && *at == separator;
+        line += !quoted && *at == '\n' && at[1] != '\n';
+    }
+    size_t most = 0;
+    for (size_t i = 0; i < SNIFFED_LINES; i++) {
+        size_t alike = 0;
+        for (size_t j = 0; j < SNIFFED_LINES; j++) {
+            alike += counts[i] > 0 && counts[j] == counts[i];
+        }
+        most = alike > most ? alike : most;
+    }
+    return most;
+}
+
+void csv_open(csv_reader *reader, const char *content) {
+    *reader = (csv_reader){.separator = ',', .next = content, .next_line = 1};
+    if (strncmp(content, "sep=", 4) == 0 && content[4] && content[5] == '\n') {
+        reader->separator = content[4];
+        reader->next += 6;
+        reader->next_line++;
+        return;
+    }
+    size_t best = 0;
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        const size_t score = steadiness(content, *separator);
+        if (score > best) {
+            best = score;
+            reader->separator = *separator;
+        }
+    }
+}
+
+void csv_close(csv_reader *reader) {
+    free(reader->fields);
+    text_free(&reader->storage);
+    *reader = (csv_reader){0};
+}
+
+/* The length of the space at `at`, which may be a no-break one, or 0. */
+static size_t space_at(const csv_reader *reader, const char *at) {
+    if (*at == ' ' || *at == '\t') {
+        return *at != reader->separator;
+    }
+    return at[0] == '\xc2' && at[1] == '\xa0' ? 2 : 0;
+}
+
+static hone_status read_quoted(csv_reader *reader) {
+    const size_t line = reader->next_line;
+    for (const char *at = reader->next + 1; *at; at++) {
+        if (*at == '"' && *++at != '"') {
+            reader->next = at;
+            return HONE_OK;
+        }
+        reader->next_line += *at == '\n';
+        text_append_bytes(&reader->storage, at, 1);
+    }
+    return FAIL(HONE_ERROR_INPUT, "line %zu: a quote is never closed", line);
+}
+
+/* Stops at the separator or the line's end. */
+static hone_status read_field(csv_reader *reader) {
+    while (space_at(reader, reader->next) > 0) {
+        reader->next += space_at(reader, reader->next);
+    }
+    if (*reader->next == '"') {
+        TRY(read_quoted(reader));
+    }
+    const char *at = reader->next;
+    const char *end = at;
+    while (*at && *at != '\n' && *at != reader->separator) {
+        const size_t space = space_at(reader, at);
+        at += space > 0 ? space : 1;
+        end = space > 0 ? end : at;
+    }
+    text_append_bytes(&reader->storage, reader->next, (size_t)(end - reader->next));
+    text_append_bytes(&reader->storage, "", 1);
+    reader->next = at;
+    return text_status(&reader->storage);
+}
+
+static hone_status read_row(csv_reader *reader) {
+    text_clear(&reader->storage);
+    reader->line = reader->next_line;
+    size_t count = 0;
+    for (bool more = true; more; count++) {
+        TRY(read_field(reader));
+        more = *reader->next == reader->separator;
+        reader->next += *reader->next != '\0';
+    }
+    reader->next_line++;
+    TRY(ARRAY_RESERVE(reader->fields, reader->capacity, count));
+    const char *field = reader->storage.data;
+    for (size_t i = 0; i < count; i++) {
+        reader->fields[i] = field;
+        reader->count = *field ? i + 1 : reader->count;
+        field += strlen(field) + 1;
+    }
+    return HONE_OK;
+}
+
+hone_status csv_next(csv_reader *reader, bool *found) {
+    *found = false;
+    reader->count = 0;
+    while (reader->count == 0 && *reader->next) {
+        TRY(read_row(reader));
+    }
+    *found = reader->count > 0;
+    return HONE_OK;
+}
+
+const char *csv_field(const csv_reader *reader, size_t column) {
+    return column < reader->count ? reader->fields[column] : "";
+}
+
+int csv_column(const csv_reader *reader, const char *name) {
+    for (size_t i = 0; i < reader->count; i++) {
+        if (strcasecmp(reader->fields[i], name) == 0) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+static size_t count_digits(const char *string) {
+    return strspn(string, "0123456789");
+}
+
+/* Whether the digits at the start go on in groups of three after a mark. */
+static bool starts_grouped(const char *digits) {
+    const size_t lead = count_digits(digits);
+    return lead >= 1 && lead <= 3 && *digits != '0' && digits[lead] && strchr(".,", digits[lead]) &&
+           count_digits(digits + lead + 1) == 3;
+}
+
+bool csv_number(const csv_reader *reader, const char *field, double *number) {
+    if (number_parse_real(field, number)) {
+        return true;
+    }
+    char plain[NUMBER_MOST_BYTES];
+    if (strlen(field) >= sizeof plain) {
+        return false;
+    }
+    const char *at = field + (*field == '-' || *field == '+');
+    char group = '\0';
+    if (starts_grouped(at)) {
+        const char *mark = at + count_digits(at);
+        if (mark[4] == '.' || mark[4] == ',') {
+            group = *mark;
+        } else if (!mark[4] && reader->separator == ',') {
+            return false;
+        }
+    }
+    size_t length = 0;
+    bool fraction = false;
+    for (at = field; *at; at++) {
+        if (*at == group && (fraction || count_digits(at + 1) != 3)) {
+            return false;
+        }
+        if (*at != group) {
+            fraction = fraction || *at == '.' || *at == ',';
+            plain[length++] = (char)(*at == ',' ? '.' : *at);
+        }
+    }
+    plain[length] = '\0';
+    return number_parse_real(plain, number);
+}

@@ -1,0 +1,39 @@
+/* Rows of a table as programs and spreadsheets save it. */
+#ifndef FORMATS_CSV_H
+#define FORMATS_CSV_H
+
+#include "base/text.h"
+
+typedef struct csv_reader {
+    const char **fields; /* of the latest row: unquoted, and without spaces around them */
+    size_t count;        /* not counting empty fields at the end */
+    size_t line;         /* on which that row starts, from 1 */
+    char separator;
+
+    const char *next;
+    size_t next_line, capacity;
+    text storage;
+} csv_reader;
+
+/* `content` has \n line ends and must outlive the reader. The separator is the one that a first
+ * line "sep=X" names, else whichever of comma, semicolon and tab the first lines use most
+ * steadily. */
+void csv_open(csv_reader *reader, const char *content);
+void csv_close(csv_reader *reader);
+
+/* Moves to the next row that has any content. `found` is false at the end. HONE_ERROR_INPUT, naming
+ * the line, for a quote that is never closed. */
+hone_status csv_next(csv_reader *reader, bool *found);
+
+/* A field of the latest row; "" past its end. */
+const char *csv_field(const csv_reader *reader, size_t column);
+
+/* The first field of the latest row that has this name, in any case, or -1. */
+int csv_column(const csv_reader *reader, const char *name);
+
+/* Reads a finite number with a decimal point or a decimal comma. Thousands may be grouped where
+ * that cannot be misread, as in 1,234.5, 1.234,5 and 1,234,567. A lone comma before three digits,
+ * as in 1,234, is decimal after a semicolon or a tab, and is refused after a comma. */
+bool csv_number(const csv_reader *reader, const char *field, double *number);
+
+#endif
