@@ -49,14 +49,11 @@ typedef ulong uint64_t;
 #define LOCAL_ARRAY __shared__
 #define RESTRICT __restrict__
 
-INLINE size_t hone_along(uint3 triple, unsigned axis) {
-    return axis == 0 ? triple.x : axis == 1 ? triple.y : triple.z;
-}
-
-#define get_local_id(axis) hone_along(threadIdx, axis)
-#define get_local_size(axis) hone_along(blockDim, axis)
-#define get_group_id(axis) hone_along(blockIdx, axis)
-#define get_num_groups(axis) hone_along(gridDim, axis)
+#define HONE_ALONG(ids, axis) ((size_t)((axis) == 0 ? ids.x : (axis) == 1 ? ids.y : ids.z))
+#define get_local_id(axis) HONE_ALONG(threadIdx, axis)
+#define get_local_size(axis) HONE_ALONG(blockDim, axis)
+#define get_group_id(axis) HONE_ALONG(blockIdx, axis)
+#define get_num_groups(axis) HONE_ALONG(gridDim, axis)
 #define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
 #define BARRIER() __syncthreads()

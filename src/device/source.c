@@ -91,7 +91,27 @@ static bool ends_in_comment(const char *at, const char *end, bool in_comment) {
     return in_comment;
 }
 
-hone_status source_expand(const char *source, const word_list *options, text *expanded,
+/* As options, macros would also reach the compiler's own headers, which one named T breaks, and
+ * drivers disagree about quoting them. */
+static void move_macros(word_list *options, text *expanded) {
+    size_t kept = 0;
+    for (size_t i = 0; i < options->count; i++) {
+        const char *word = options->words[i];
+        const char *value = strchrnul(word, '=');
+        if (option_starts(word, "-D")) {
+            text_format(expanded, "#define %.*s %s\n", (int)(value - word - 2), word + 2,
+                        *value ? value + 1 : "1");
+        } else if (option_starts(word, "-U")) {
+            text_format(expanded, "#undef %s\n", word + 2);
+        } else {
+            options->words[kept++] = word;
+        }
+    }
+    options->count = kept;
+    text_append(expanded, "#line 1\n");
+}
+
+hone_status source_expand(const char *source, word_list *options, text *expanded,
                           bool *reads_files) {
     bool has_folders = false;
     *reads_files = false;
@@ -100,7 +120,7 @@ hone_status source_expand(const char *source, const word_list *options, text *ex
         has_folders |= option_starts(word, "-I") || option_starts(word, "--include-path");
         *reads_files |= option_starts(word, "-include") || option_starts(word, "--pre-include");
     }
-    text_append(expanded, "");
+    move_macros(options, expanded);
     bool in_comment = false;
     size_t number = 1;
     for (const char *line = source; *line; number++) {

@@ -17,9 +17,10 @@ hone_status options_split(const char *options, arena *pool, word_list *list);
 
 bool option_starts(const char *word, const char *start);
 
-/* Appends `source` with <hone/kernel.h> pasted in. `reads_files` tells whether the compiler may
- * still read files of the user's, whose changes no cache key would see. */
-hone_status source_expand(const char *source, const word_list *options, text *expanded,
+/* Appends `source` with <hone/kernel.h> pasted in, after the macros of -D and -U, which leave
+ * `options`. `reads_files` tells whether the compiler may still read files of the user's, whose
+ * changes no cache key would see. */
+hone_status source_expand(const char *source, word_list *options, text *expanded,
                           bool *reads_files);
 
 #endif

@@ -103,6 +103,7 @@ static hone_status prepare(compilation *job) {
     const program_recipe *recipe = job->recipe;
     word_list given;
     TRY(options_split(recipe->options, &job->pool, &given));
+    TRY(source_expand(recipe->source, &given, &job->source, &job->reads_files));
     job->options.words = arena_allocate(&job->pool, given.count + ADDED_OPTIONS, sizeof(char *));
     job->names.words =
         arena_allocate(&job->pool, recipe->kernel_count + recipe->symbol_count + 1, sizeof(char *));
@@ -117,7 +118,7 @@ static hone_status prepare(compilation *job) {
     for (size_t i = 0; i < recipe->symbol_count; i++) {
         TRY(add_word(&job->pool, &job->names, "&", recipe->symbol_names[i]));
     }
-    return source_expand(recipe->source, &given, &job->source, &job->reads_files);
+    return HONE_OK;
 }
 
 static void hash_words(hash *key, const word_list *list) {

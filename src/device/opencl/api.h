@@ -12,6 +12,7 @@
     ENTRY(GetDeviceIDs)                                                                            \
     ENTRY(GetDeviceInfo)                                                                           \
     ENTRY(CreateContext)                                                                           \
+    ENTRY(ReleaseContext)                                                                          \
     ENTRY(CreateCommandQueue)                                                                      \
     ENTRY(RetainCommandQueue)                                                                      \
     ENTRY(ReleaseCommandQueue)                                                                     \

@@ -24,18 +24,13 @@ static const char *translate(const char *word) {
     return for_nvcc ? NULL : word;
 }
 
-/* Drivers disagree about quoting, so a macro that needs it goes at the top of the source. */
-static void add_option(const char *word, build_input *input) {
-    if (!word[strcspn(word, " \t\"'\\")]) {
-        text_format(&input->options, " %s", word);
-    } else if (option_starts(word, "-D")) {
-        const char *value = strchrnul(word, '=');
-        text_format(&input->source, "#define %.*s %s\n#line 1\n", (int)(value - word - 2), word + 2,
-                    *value ? value + 1 : "1");
+static void add_option(const char *word, text *options) {
+    if (!strchr(word, ' ')) {
+        text_format(options, " %s", word);
     } else if (option_starts(word, "-I")) {
-        text_format(&input->options, " -I \"%s\"", word + 2);
+        text_format(options, " -I \"%s\"", word + 2);
     } else {
-        text_format(&input->options, " \"%s\"", word);
+        text_format(options, " \"%s\"", word);
     }
 }
 
@@ -43,19 +38,19 @@ static hone_status prepare(const hone_device *device, const program_recipe *reci
                            build_input *input) {
     word_list list;
     TRY(options_split(recipe->options, pool, &list));
+    bool reads_files = false;
+    TRY(source_expand(recipe->source, &list, &input->source, &reads_files));
     text_append(&input->options, "-cl-kernel-arg-info");
     for (size_t i = 0; i < list.count; i++) {
         const char *word = translate(list.words[i]);
         if (word) {
-            add_option(word, input);
+            add_option(word, &input->options);
         }
     }
     if (recipe->want_log && device->nvidia) {
         /* The driver's own cache keeps no report, so make this build differ from all before. */
         text_format(&input->options, " -cl-nv-verbose -DHONE_BUILD_TIME=%" PRId64, clock_unix_ms());
     }
-    bool reads_files = false;
-    TRY(source_expand(recipe->source, &list, &input->source, &reads_files));
     input->cacheable = device->uses_binary_cache && !reads_files && !recipe->want_log;
     return text_status(&input->options);
 }
@@ -126,7 +121,7 @@ static void read_log(cl_program program, cl_device_id device, text *log) {
 
 static hone_status compile(hone_program *program, const build_input *input, text *log) {
     cl_device_id device = program->context->native_device;
-    const char *source = input->source.length ? input->source.data : "\n";
+    const char *source = input->source.data;
     cl_int error = CL_SUCCESS;
     program->native =
         cl.CreateProgramWithSource(program->context->native, 1, &source, NULL, &error);

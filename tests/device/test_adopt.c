@@ -1,0 +1,123 @@
+/* Working in a context, queue and memory that the caller made. */
+#include "device/each_device.h"
+
+#include "device/cuda/cuda.h"
+#include "device/opencl/opencl.h"
+
+enum {
+    ELEMENTS = 100
+};
+
+static void use_adopted(hone_queue *queue, void *memory) {
+    assert_ptr_equal(hone_queue_device(queue), tested_device);
+    hone_buffer *data = NULL;
+    assert_ok(hone_buffer_adopt(queue, memory, ELEMENTS * sizeof(int), &data));
+    assert_ptr_equal(hone_buffer_native(data), memory);
+    hone_program *samples = build_samples(queue);
+    assert_ok(hone_buffer_fill(queue, data, 0, ELEMENTS * sizeof(int), &(int){40}, sizeof(int)));
+    assert_ok(launch_add(queue, samples, 2, data));
+    assert_ok(hone_queue_finish(queue));
+    hone_program_release(samples);
+    hone_buffer_release(data);
+}
+
+static void contexts_do_not_mix(hone_queue *own, hone_queue *adopted) {
+    assert_ptr_not_equal(queue_context(own), queue_context(adopted));
+    hone_program *samples = build_samples(own);
+    hone_buffer *data = filled_buffer(adopted, 1, 0);
+    assert_fails(launch_add(own, samples, 1, data), HONE_ERROR_ARGUMENT, "another context");
+    assert_fails(launch_add(adopted, samples, 1, data), HONE_ERROR_ARGUMENT, "another context");
+    assert_fails(hone_buffer_write(own, data, 0, "abc", 4), HONE_ERROR_ARGUMENT, "another context");
+    assert_ok(hone_queue_finish(adopted));
+    hone_buffer_release(data);
+    hone_program_release(samples);
+}
+
+static void an_opencl_queue_is_adopted(void **state) {
+    if (testing_cuda()) {
+        skip();
+    }
+    cl_device_id id = tested_device->native;
+    cl_context context = cl.CreateContext(NULL, 1, &id, NULL, NULL, NULL);
+    cl_command_queue native = cl.CreateCommandQueue(context, id, 0, NULL);
+    cl_mem memory = cl.CreateBuffer(context, CL_MEM_READ_WRITE, ELEMENTS * sizeof(int), NULL, NULL);
+    hone_queue *queue = NULL;
+    hone_queue *again = NULL;
+    assert_ok(hone_queue_adopt_opencl(native, &queue));
+    assert_ok(hone_queue_adopt_opencl(native, &again));
+    assert_ptr_equal(hone_queue_native(queue), native);
+    assert_ptr_equal(queue_context(queue), queue_context(again));
+    hone_queue_release(again);
+    use_adopted(queue, memory);
+    contexts_do_not_mix(*state, queue);
+    hone_buffer *refused = NULL;
+    assert_fails(hone_buffer_adopt(queue, memory, 401, &refused), HONE_ERROR_ARGUMENT, "400 bytes");
+    assert_fails(hone_buffer_adopt(*state, memory, 4, &refused), HONE_ERROR_ARGUMENT, "context");
+    hone_queue_release(queue);
+
+    int last = 0;
+    assert_int_equal(cl.EnqueueReadBuffer(native, memory, CL_TRUE, (ELEMENTS - 1) * sizeof last,
+                                          sizeof last, &last, 0, NULL, NULL),
+                     CL_SUCCESS);
+    assert_int_equal(last, 42);
+    cl.ReleaseMemObject(memory);
+    cl.ReleaseCommandQueue(native);
+
+    native = cl.CreateCommandQueue(context, id, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+    if (native) {
+        assert_fails(hone_queue_adopt_opencl(native, &queue), HONE_ERROR_ARGUMENT, "out-of-order");
+        cl.ReleaseCommandQueue(native);
+    }
+    cl.ReleaseContext(context);
+}
+
+static void *current_cuda_context(void) {
+    void *context = NULL;
+    assert_int_equal(cu.CtxGetCurrent(&context), CUDA_OK);
+    return context;
+}
+
+static void a_cuda_stream_is_adopted(void **state) {
+    if (!testing_cuda()) {
+        skip();
+    }
+    hone_queue *queue = NULL;
+    assert_null(current_cuda_context());
+    assert_fails(hone_queue_adopt_cuda(NULL, &queue), HONE_ERROR_ARGUMENT, "no CUDA context");
+
+    void *context = ((hone_queue *)*state)->context->native;
+    void *stream = NULL;
+    void *memory = NULL;
+    assert_int_equal(cu.CtxPushCurrent(context), CUDA_OK);
+    assert_int_equal(cu.StreamCreate(&stream, 0), CUDA_OK);
+    assert_int_equal(cu.MemAlloc(&memory, ELEMENTS * sizeof(int)), CUDA_OK);
+    assert_ok(hone_queue_adopt_cuda(NULL, &queue));
+    assert_ptr_equal(queue_context(queue), queue_context(*state));
+    use_adopted(queue, memory);
+    hone_queue_release(queue);
+    assert_ptr_equal(current_cuda_context(), context);
+    assert_int_equal(cu.MemsetD8Async(memory, 0, ELEMENTS * sizeof(int), stream), CUDA_OK);
+    assert_int_equal(cu.CtxPopCurrent(&context), CUDA_OK);
+
+    assert_ok(hone_queue_adopt_cuda(stream, &queue));
+    use_adopted(queue, memory);
+    hone_queue_release(queue);
+    assert_null(current_cuda_context());
+
+    int first = 0;
+    assert_int_equal(cu.CtxPushCurrent(context), CUDA_OK);
+    assert_int_equal(cu.MemcpyDtoHAsync(&first, memory, sizeof first, stream), CUDA_OK);
+    assert_int_equal(cu.StreamSynchronize(stream), CUDA_OK);
+    assert_int_equal(first, 42);
+    assert_int_equal(cu.MemFree(memory), CUDA_OK);
+    assert_int_equal(cu.StreamDestroy(stream), CUDA_OK);
+    assert_int_equal(cu.CtxPopCurrent(&context), CUDA_OK);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(an_opencl_queue_is_adopted),
+        DEVICE_TEST(a_cuda_stream_is_adopted),
+    };
+    return RUN_ON_EACH_DEVICE(tests);
+}
