@@ -1,0 +1,84 @@
+#include "measure/check.h"
+
+#include <string.h>
+
+hone_status check_guards(rig *bench, const mounted *candidate, verdict *result) {
+    text damage = {0};
+    const hone_status status = rig_inspect_guards(bench, candidate, &damage);
+    if (damage.length > 0) {
+        error_set("%s", text_string(&damage));
+        verdict_fail(result, HONE_OUTCOME_WRONG);
+        result->spoiled = true;
+    }
+    text_free(&damage);
+    return status;
+}
+
+static void report_difference(const workload_argument *argument, const difference *found,
+                              size_t count, verdict *result) {
+    const int digits = argument->type.bytes == 8 ? 17 : 10;
+    if (found->unwritten == found->count) {
+        error_set("%s[%zu] was not written, and should be %.*g; %zu of %zu values were not written",
+                  argument->name, found->first, digits, found->wanted, found->count, count);
+    } else {
+        error_set("%s[%zu] is %.*g, but should be %.*g; %zu of %zu values differ (tolerance %g)",
+                  argument->name, found->first, digits, found->got, digits, found->wanted,
+                  found->count, count, argument->allowed.limit);
+    }
+    verdict_fail(result, HONE_OUTCOME_WRONG);
+}
+
+hone_status check_outputs(rig *bench, verdict *result) {
+    const workload *data = bench->data;
+    for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < data->argument_count; i++) {
+        const workload_argument *argument = &data->arguments[i];
+        if (!argument->compared) {
+            continue;
+        }
+        TRY(rig_read(bench, i));
+        const size_t count = argument->bytes / argument->type.bytes;
+        const difference found = compare_output(argument->type, argument->allowed, bench->staging,
+                                                workload_expected(data, i), count);
+        if (found.count > 0) {
+            report_difference(argument, &found, count, result);
+        }
+        if (found.count > found.unwritten) {
+            sketch_output(i, argument->type, bench->staging, count, found.first, result->sketch);
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status input_changed(rig *bench, size_t index, bool *changed) {
+    const workload_argument *argument = &bench->data->arguments[index];
+    *changed = false;
+    if (argument->bytes > 0 && argument->access == ACCESS_READ) {
+        TRY(rig_read(bench, index));
+        *changed = memcmp(bench->staging, workload_input(bench->data, index), argument->bytes) != 0;
+    }
+    return HONE_OK;
+}
+
+hone_status check_inputs(rig *bench, const trial_findings *findings, verdict *result) {
+    for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < bench->data->argument_count; i++) {
+        bool changed = false;
+        TRY(findings->rewritten[i] ? HONE_OK : input_changed(bench, i, &changed));
+        if (changed) {
+            error_set("it wrote to %s, which is ReadOnly", bench->data->arguments[i].name);
+            verdict_fail(result, HONE_OUTCOME_WRONG);
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status check_adopt_reference(rig *bench, trial_findings *findings) {
+    const workload *data = bench->data;
+    for (size_t i = 0; i < data->argument_count; i++) {
+        TRY(input_changed(bench, i, &findings->rewritten[i]));
+        if (data->arguments[i].compared && !data->arguments[i].given) {
+            TRY(rig_read(bench, i));
+            TRY(workload_set_expected(data, i, bench->staging));
+        }
+    }
+    return HONE_OK;
+}

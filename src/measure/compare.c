@@ -1,0 +1,193 @@
+#include "measure/compare.h"
+
+#include "base/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    BLOCK = 1024,
+    SCALE_SAMPLES = 16384,
+    EXPONENTS = 2112
+};
+
+uint8_t compare_poison(element_type type) {
+    return type.kind == ELEMENT_REAL ? 0xff : 0xa5;
+}
+
+static const uint8_t *at_index(element_type type, const void *data, size_t index) {
+    return (const uint8_t *)data + index * type.bytes;
+}
+
+static bool is_poison(element_type type, const void *data, size_t index) {
+    const uint8_t *bytes = at_index(type, data, index);
+    return bytes[0] == compare_poison(type) && memcmp(bytes, bytes + 1, type.bytes - 1) == 0;
+}
+
+/* The median magnitude of the non-zero numbers, rounded up to a power of two. A mean would let one
+ * huge sentinel hide every other error. */
+static double sampled_scale(element_type type, const void *data, size_t count, size_t stride) {
+    size_t histogram[EXPONENTS] = {0};
+    size_t total = 0;
+    for (size_t i = 0; i < count; i += stride) {
+        const double number = element_load(type, data, i);
+        if (isfinite(number) && number != 0) {
+            histogram[ilogb(number) + 1080]++;
+            total++;
+        }
+    }
+    size_t below = 0;
+    for (int exponent = 0; total > 0 && exponent < EXPONENTS; exponent++) {
+        below += histogram[exponent];
+        if (below * 2 >= total) {
+            return fmin(ldexp(2, exponent - 1080), DBL_MAX);
+        }
+    }
+    return 0;
+}
+
+static double typical_magnitude(element_type type, const void *data, size_t count) {
+    const double scale = sampled_scale(type, data, count, count / SCALE_SAMPLES | 1U);
+    return scale > 0 ? scale : sampled_scale(type, data, count, 1);
+}
+
+/* A number may be off by relative * max(|wanted|, scale) + absolute. */
+typedef struct margin {
+    double relative, scale, absolute;
+} margin;
+
+static margin margin_of(element_type type, tolerance allowed, const void *wanted, size_t count) {
+    switch (allowed.method) {
+    case TOLERANCE_SCALED:
+        return (margin){allowed.limit,
+                        allowed.limit > 0 ? typical_magnitude(type, wanted, count) : 0, 0};
+    case TOLERANCE_RELATIVE:
+        return (margin){allowed.limit, 0, 0};
+    default:
+        return (margin){0, 0, allowed.limit};
+    }
+}
+
+/* The common case, written so that it vectorises. NaN and infinity take the careful path. */
+static bool floats_are_close(margin room, const float *got, const float *wanted) {
+    const float relative = (float)room.relative;
+    const float scale = (float)room.scale;
+    const float absolute = (float)room.absolute;
+    int close = 1;
+    for (size_t i = 0; i < BLOCK; i++) {
+        const float size = fabsf(wanted[i]);
+        close &= fabsf(got[i] - wanted[i]) < relative * (size > scale ? size : scale) + absolute;
+    }
+    return close;
+}
+
+/* How far a number is off; infinity if no tolerance could excuse it. */
+static double error_at(element_type type, const void *got, const void *wanted, size_t index) {
+    if (memcmp(at_index(type, got, index), at_index(type, wanted, index), type.bytes) == 0) {
+        return 0;
+    }
+    const double a = element_load(type, got, index);
+    const double b = element_load(type, wanted, index);
+    if (type.kind != ELEMENT_REAL) {
+        /* 64-bit integers can differ and still be one double. */
+        return fmax(fabs(a - b), 1);
+    }
+    if (isfinite(a) && isfinite(b)) {
+        return fabs(a - b);
+    }
+    return isnan(a) && isnan(b) && !is_poison(type, got, index) ? 0 : INFINITY;
+}
+
+difference compare_output(element_type type, tolerance allowed, const void *got, const void *wanted,
+                          size_t count) {
+    const margin room = margin_of(type, allowed, wanted, count);
+    const bool summed = allowed.method == TOLERANCE_SUM;
+    const bool floats = type.kind == ELEMENT_REAL && type.bytes == 4 && !summed;
+    difference found = {0};
+    double sum = 0;
+    for (size_t start = 0; start < count; start += BLOCK) {
+        const size_t length = count - start < BLOCK ? count - start : BLOCK;
+        const void *got_block = at_index(type, got, start);
+        const void *wanted_block = at_index(type, wanted, start);
+        if (memcmp(got_block, wanted_block, length * type.bytes) == 0 ||
+            (floats && length == BLOCK && floats_are_close(room, got_block, wanted_block))) {
+            continue;
+        }
+        for (size_t i = start; i < start + length; i++) {
+            const double error = error_at(type, got, wanted, i);
+            const double right = element_load(type, wanted, i);
+            sum = summed ? sum + error : error;
+            if (error == 0 ||
+                (isfinite(sum) &&
+                 sum <= room.relative * fmax(fabs(right), room.scale) + room.absolute)) {
+                continue;
+            }
+            if (found.count++ == 0) {
+                found = (difference){1, 0, i, element_load(type, got, i), right};
+            }
+            found.unwritten += is_poison(type, got, i);
+        }
+    }
+    return found;
+}
+
+const char *compare_weakness(element_type type, const void *reference, const void *initial,
+                             size_t count) {
+    if (initial && memcmp(reference, initial, count * type.bytes) == 0) {
+        return "is untouched";
+    }
+    bool zeros = false;
+    bool nans = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!initial && is_poison(type, reference, i)) {
+            continue;
+        }
+        const double number = element_load(type, reference, i);
+        if (isfinite(number) && number != 0) {
+            return NULL;
+        }
+        zeros |= number == 0;
+        nans |= number != 0;
+    }
+    if (zeros) {
+        return nans ? "is all zero or NaN" : "is all zero";
+    }
+    return nans ? "is all NaN or infinite" : "is untouched";
+}
+
+void sketch_output(size_t argument, element_type type, const void *got, size_t count,
+                   size_t first_wrong, char sketch[SKETCH_BYTES]) {
+    size_t length = (size_t)snprintf(sketch, SKETCH_BYTES, "%zu:%zu", argument, first_wrong);
+    random_state random = {0};
+    for (size_t i = 0; i < SKETCH_SAMPLES; i++) {
+        char digits[NUMBER_TEXT_BYTES];
+        number_format_real(
+            element_load(type, got, i == 0 ? first_wrong : random_below(&random, count)), digits);
+        length += (size_t)snprintf(sketch + length, SKETCH_BYTES - length, " %s", digits);
+    }
+}
+
+bool sketches_agree(const char *a, const char *b) {
+    const size_t head = strcspn(a, " ");
+    if (!a[head] || strncmp(a, b, head + 1) != 0) {
+        return false;
+    }
+    char *rest_a = (char *)a + head;
+    char *rest_b = (char *)b + head;
+    double largest = 0;
+    double widest_gap = 0;
+    for (size_t i = 0; i < SKETCH_SAMPLES; i++) {
+        const double x = number_scan_real(rest_a, &rest_a);
+        const double y = number_scan_real(rest_b, &rest_b);
+        if (isfinite(x) != isfinite(y) || (i == 0 && !isfinite(x))) {
+            return false;
+        }
+        if (isfinite(x)) {
+            largest = fmax(largest, fabs(x));
+            widest_gap = fmax(widest_gap, fabs(x - y));
+        }
+    }
+    return widest_gap <= 1e-3 * largest;
+}

@@ -1,0 +1,38 @@
+/* Comparing an output with its reference. Pure. */
+#ifndef MEASURE_COMPARE_H
+#define MEASURE_COMPARE_H
+
+#include "problem/problem.h"
+
+/* The byte that fills pure outputs before a launch. For reals it makes a NaN. */
+uint8_t compare_poison(element_type type);
+
+enum {
+    SKETCH_SAMPLES = 8,
+    SKETCH_BYTES = 384
+};
+
+typedef struct difference {
+    size_t count;     /* of numbers out of tolerance */
+    size_t unwritten; /* those of them that still hold the poison */
+    size_t first;
+    double got, wanted;
+} difference;
+
+/* `count` is in numbers, not vectors. */
+difference compare_output(element_type type, tolerance allowed, const void *got, const void *wanted,
+                          size_t count);
+
+/* Why a reference proves nothing, such as "is all zero"; NULL if it can tell right from wrong.
+ * `initial` is what the buffer held before, or NULL for poison. */
+const char *compare_weakness(element_type type, const void *reference, const void *initial,
+                             size_t count);
+
+/* A few numbers of a wrong output, for sketches_agree. */
+void sketch_output(size_t argument, element_type type, const void *got, size_t count,
+                   size_t first_wrong, char sketch[SKETCH_BYTES]);
+
+/* Whether two wrong candidates computed the same thing. An empty sketch agrees with none. */
+bool sketches_agree(const char *a, const char *b);
+
+#endif

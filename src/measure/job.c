@@ -1,0 +1,57 @@
+#include "measure/job.h"
+
+#include <stdlib.h>
+
+hone_status job_create(trial_kind kind, job **created) {
+    *created = calloc(1, sizeof **created);
+    if (!*created) {
+        return FAIL_MEMORY();
+    }
+    (*created)->kind = kind;
+    return HONE_OK;
+}
+
+void job_free(job *work) {
+    if (!work) {
+        return;
+    }
+    for (size_t i = 0; i < work->count; i++) {
+        hone_config_release(work->configs[i]);
+        layout_free(&work->entries[i].laid);
+        text_free(&work->verdicts[i].log);
+    }
+    text_free(&work->binary);
+    free(work);
+}
+
+static hone_status lay_out_candidate(const instance *sized, const hone_device *device,
+                                     const hone_config *config, layout *laid) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    TRY(instance_layout(sized, config, hone_device_backend(device), laid));
+    space_point(instance_space(sized), config, point);
+    TRY(instance_fits(sized, point, device));
+    for (size_t i = 0; i < laid->stage_count; i++) {
+        const size_t *groups = laid->stages[i].geometry.groups;
+        if (groups[0] > 0 && groups[1] > 0 && groups[2] > 0) {
+            return HONE_OK;
+        }
+    }
+    return FAIL(HONE_ERROR_LAUNCH, "the global size is 0, so nothing would run");
+}
+
+hone_status job_add(job *work, const instance *sized, const hone_device *device,
+                    const hone_config *config) {
+    const size_t index = work->count++;
+    layout *laid = &work->entries[index].laid;
+    work->configs[index] = hone_config_retain(config);
+    if (work->kind == TRIAL_REFERENCE) {
+        return instance_reference_layout(sized, config, hone_device_backend(device), laid);
+    }
+    const hone_status status = lay_out_candidate(sized, device, config, laid);
+    if (status != HONE_OK && status != HONE_ERROR_MEMORY) {
+        verdict_fail(&work->verdicts[index], HONE_OUTCOME_LAUNCH);
+        work->state = JOB_DONE;
+        return HONE_OK;
+    }
+    return status;
+}

@@ -1,0 +1,37 @@
+/* One trial on its way through the workers. */
+#ifndef MEASURE_JOB_H
+#define MEASURE_JOB_H
+
+#include "measure/protocol.h"
+
+typedef enum job_state {
+    JOB_WAITING,
+    JOB_BUILDING,
+    JOB_BUILT,
+    JOB_MEASURING,
+    JOB_DONE
+} job_state;
+
+typedef struct job {
+    trial_kind kind;
+    size_t count;
+    hone_config *configs[MAX_FINALISTS];
+    order_entry entries[MAX_FINALISTS];
+    verdict verdicts[MAX_FINALISTS];
+    double final_seconds;
+
+    /* The pool's. */
+    job_state state;
+    text binary;
+    bool retried;
+    struct job *next;
+} job;
+
+hone_status job_create(trial_kind kind, job **created);
+void job_free(job *work);
+
+/* Lays out one more configuration. If it cannot launch on the device, its verdict says so. */
+hone_status job_add(job *work, const instance *sized, const hone_device *device,
+                    const hone_config *config);
+
+#endif

@@ -1,0 +1,290 @@
+/* With OpenCL the worker that builds a candidate also runs it, since loading NVIDIA's binaries
+ * would compile them again, one at a time. With CUDA the builders need no context, and hand their
+ * binaries to one runner. */
+#include "measure/pool.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "measure/worker.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pool {
+    crew shared;
+    job *queue; /* every job that the caller has not taken back, oldest first */
+    bool holding_candidates;
+    bool has_runner; /* hands[0] only measures */
+    struct pollfd *sockets;
+    size_t count;
+    worker hands[];
+};
+
+/* Each OpenCL worker has its own context and buffers. */
+static size_t jobs_that_fit(const pool_settings *settings, bool on_cpu) {
+    const double context_bytes = on_cpu ? 0 : 600e6;
+    const double memory = (double)hone_device_limit(settings->device, HONE_LIMIT_MEMORY_BYTES);
+    const double fitting =
+        fmax(floor(0.8 * memory / ((double)settings->data->device_bytes + context_bytes + 1)), 1);
+    if (memory == 0 || fitting >= (double)settings->jobs) {
+        return settings->jobs;
+    }
+    log_info("the device's memory has room for %.0f of %zu workers", fitting, settings->jobs);
+    return (size_t)fitting;
+}
+
+hone_status pool_create(const pool_settings *settings, pool **created) {
+    const bool on_cpu = strcmp(hone_device_type(settings->device), "cpu") == 0;
+    const bool has_runner = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
+    const size_t count = has_runner ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
+    pool *workers = *created = calloc(1, sizeof *workers + count * sizeof(worker));
+    if (!workers) {
+        return FAIL_MEMORY();
+    }
+    workers->shared = (crew){.settings = *settings, .on_cpu = on_cpu};
+    workers->has_runner = has_runner;
+    workers->count = count;
+    for (size_t i = 0; i < count; i++) {
+        workers->hands[i] = (worker){.shared = &workers->shared,
+                                     .builds = !has_runner || i > 0,
+                                     .has_device = !has_runner || i == 0};
+    }
+    workers->sockets = calloc(count, sizeof *workers->sockets);
+    const hone_status status =
+        workers->sockets ? process_find_worker(&workers->shared.program) : FAIL_MEMORY();
+    if (status != HONE_OK) {
+        pool_release(workers);
+        *created = NULL;
+    }
+    return status;
+}
+
+static void stop_workers(pool *workers, bool idle_too) {
+    for (int waiting = 0; waiting < 2; waiting++) {
+        for (size_t i = 0; i < workers->count; i++) {
+            worker *hand = &workers->hands[i];
+            if (!idle_too && !hand->work) {
+                continue;
+            }
+            if (waiting) {
+                worker_stop(hand);
+            } else {
+                process_kill(&hand->running);
+            }
+        }
+    }
+}
+
+static void drop_jobs(pool *workers, bool finished_too) {
+    for (job **link = &workers->queue; *link;) {
+        job *work = *link;
+        if (work->state == JOB_DONE && !finished_too) {
+            link = &work->next;
+        } else {
+            *link = work->next;
+            job_free(work);
+        }
+    }
+}
+
+void pool_abandon(pool *workers) {
+    stop_workers(workers, false);
+    drop_jobs(workers, false);
+}
+
+void pool_release(pool *workers) {
+    if (workers) {
+        stop_workers(workers, true);
+        drop_jobs(workers, true);
+        free(workers->shared.program);
+        free(workers->sockets);
+        free(workers);
+    }
+}
+
+void pool_submit(pool *workers, job *work) {
+    job **link = &workers->queue;
+    /* Everything else waits for a reference, so that goes first. */
+    while (*link && work->kind == TRIAL_CANDIDATE) {
+        link = &(*link)->next;
+    }
+    work->next = *link;
+    *link = work;
+}
+
+size_t pool_pending(const pool *workers) {
+    size_t count = 0;
+    for (const job *work = workers->queue; work; work = work->next) {
+        count++;
+    }
+    return count;
+}
+
+/* One job more than there are workers, so that a builder never waits for the search. */
+bool pool_wants_work(const pool *workers) {
+    return pool_pending(workers) < workers->count + !workers->shared.on_cpu;
+}
+
+void pool_hold_candidates(pool *workers, bool hold) {
+    workers->holding_candidates = hold;
+}
+
+void pool_set_best(pool *workers, double best_ms) {
+    workers->shared.best_ms = best_ms;
+}
+
+const trial_findings *pool_findings(const pool *workers) {
+    return &workers->shared.findings;
+}
+
+static worker *find_worker(pool *workers, worker_state state, bool to_build) {
+    for (size_t i = 0; i < workers->count; i++) {
+        worker *hand = &workers->hands[i];
+        if (hand->state == state && (to_build ? hand->builds : hand->has_device)) {
+            return hand;
+        }
+    }
+    return NULL;
+}
+
+static size_t count_busy(const pool *workers) {
+    size_t busy = 0;
+    for (size_t i = 0; i < workers->count; i++) {
+        busy += worker_is_busy(&workers->hands[i]);
+    }
+    return busy;
+}
+
+/* A worker that cannot start, perhaps for lack of memory, is no loss while others can. */
+static hone_status tolerate(const pool *workers, hone_status status) {
+    bool builder = false;
+    bool runner = false;
+    bool retired = false;
+    for (size_t i = 0; status != HONE_OK && i < workers->count; i++) {
+        const worker *hand = &workers->hands[i];
+        const bool alive = hand->state != WORKER_RETIRED && hand->state != WORKER_ABSENT;
+        builder |= alive && hand->builds;
+        runner |= hand->has_device && (workers->has_runner ? hand->state != WORKER_RETIRED : alive);
+        retired |= hand->state == WORKER_RETIRED;
+    }
+    return builder && runner && retired ? HONE_OK : status;
+}
+
+static job *next_to_measure(const pool *workers) {
+    for (job *work = workers->queue; work; work = work->next) {
+        /* Finalists are built by the worker that times them. */
+        const bool ready = work->state == (work->kind == TRIAL_FINALS ? JOB_WAITING : JOB_BUILT);
+        if (ready && !(workers->holding_candidates && work->kind == TRIAL_CANDIDATE)) {
+            return work;
+        }
+    }
+    return NULL;
+}
+
+static hone_status start_measuring(pool *workers, job *work) {
+    for (size_t i = 0; i < workers->count; i++) {
+        if (workers->hands[i].work == work) {
+            return worker_order(&workers->hands[i], MESSAGE_MEASURE, work);
+        }
+    }
+    worker *hand = find_worker(workers, WORKER_IDLE, false);
+    if (hand) {
+        return worker_order(hand, MESSAGE_MEASURE, work);
+    }
+    hand = find_worker(workers, WORKER_STARTING, false)
+               ? NULL
+               : find_worker(workers, WORKER_ABSENT, false);
+    return hand ? tolerate(workers, worker_start(hand)) : HONE_OK;
+}
+
+static hone_status start_building(pool *workers) {
+    size_t starting = 0;
+    for (size_t i = 0; i < workers->count; i++) {
+        starting += workers->hands[i].builds && workers->hands[i].state == WORKER_STARTING;
+    }
+    for (job *work = workers->queue; work; work = work->next) {
+        if (work->state != JOB_WAITING || work->kind == TRIAL_FINALS) {
+            continue;
+        }
+        worker *hand = find_worker(workers, WORKER_IDLE, true);
+        if (hand) {
+            TRY(worker_order(hand, MESSAGE_BUILD, work));
+        } else if (starting > 0) {
+            starting--;
+        } else if ((hand = find_worker(workers, WORKER_ABSENT, true))) {
+            TRY(tolerate(workers, worker_start(hand)));
+        } else if (work->kind != TRIAL_CANDIDATE && count_busy(workers) == 0 &&
+                   (hand = find_worker(workers, WORKER_HOLDING, true))) {
+            /* Every worker holds a candidate that waits for this very reference. */
+            worker_stop(hand);
+            return start_building(workers);
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status dispatch(pool *workers) {
+    if (workers->has_runner && workers->queue && workers->hands[0].state == WORKER_ABSENT) {
+        TRY(worker_start(&workers->hands[0]));
+    }
+    job *ready = next_to_measure(workers);
+    const bool measuring = find_worker(workers, WORKER_MEASURING, false) != NULL;
+    const bool on_cpu = workers->shared.on_cpu;
+    if (ready && !measuring && !(on_cpu && count_busy(workers) > 0)) {
+        TRY(start_measuring(workers, ready));
+    }
+    return on_cpu && (ready || measuring) ? HONE_OK : start_building(workers);
+}
+
+static hone_status listen_once(pool *workers, double seconds) {
+    for (size_t i = 0; i < workers->count; i++) {
+        const worker *hand = &workers->hands[i];
+        workers->sockets[i] =
+            (struct pollfd){hand->running.id ? hand->running.socket : -1, POLLIN, 0};
+    }
+    /* On a CPU, first launches share the cores with each other and with compilers. */
+    const double sharing = workers->shared.on_cpu ? fmax((double)count_busy(workers), 1) : 1;
+    const double start = clock_seconds();
+    if (poll(workers->sockets, workers->count, (int)ceil(seconds * 1e3)) < 0 && errno != EINTR) {
+        return FAIL(HONE_ERROR_SYSTEM, "cannot wait for the workers: %s", strerror(errno));
+    }
+    /* Time for which this process was stopped is not held against a candidate. */
+    const double waited = fmin(clock_seconds() - start, seconds + 0.1);
+    for (size_t i = 0; i < workers->count; i++) {
+        worker *hand = &workers->hands[i];
+        const bool launching = hand->latest.doing == ACTIVITY_FIRST_LAUNCH;
+        TRY(tolerate(workers, workers->sockets[i].revents
+                                  ? worker_listen(hand)
+                                  : worker_charge(hand, launching ? waited / sharing : waited)));
+    }
+    return HONE_OK;
+}
+
+static job *take_finished(pool *workers) {
+    for (job **link = &workers->queue; *link; link = &(*link)->next) {
+        job *work = *link;
+        if (work->state == JOB_DONE) {
+            *link = work->next;
+            return work;
+        }
+    }
+    return NULL;
+}
+
+hone_status pool_wait(pool *workers, double seconds, job **finished) {
+    const double deadline = clock_seconds() + seconds;
+    for (;;) {
+        /* A GPU gets its next candidate before the caller is told of the last. A CPU would time it
+         * while the caller is busy. */
+        TRY(workers->shared.on_cpu ? HONE_OK : dispatch(workers));
+        *finished = take_finished(workers);
+        if (*finished || !workers->queue || clock_seconds() >= deadline) {
+            return HONE_OK;
+        }
+        TRY(workers->shared.on_cpu ? dispatch(workers) : HONE_OK);
+        TRY(listen_once(workers, fmax(deadline - clock_seconds(), 0)));
+    }
+}

@@ -1,0 +1,43 @@
+/* Worker processes that build many candidates at once and time them one at a time. */
+#ifndef MEASURE_POOL_H
+#define MEASURE_POOL_H
+
+#include "measure/job.h"
+
+typedef struct pool pool;
+
+typedef struct pool_settings {
+    const hone_device *device;
+    const workload *data; /* outlives the pool */
+    size_t jobs;
+    double launch_limit_s, build_limit_s;
+} pool_settings;
+
+/* Workers start when there is work for them. Use the pool from one thread. */
+hone_status pool_create(const pool_settings *settings, pool **created);
+
+/* Ends the workers and frees unfinished jobs. */
+void pool_release(pool *workers);
+
+/* Takes the job. */
+void pool_submit(pool *workers, job *work);
+
+/* Whether one more job would keep the workers busier. */
+bool pool_wants_work(const pool *workers);
+size_t pool_pending(const pool *workers);
+
+/* While set, candidates are built but not run, as their reference is not there yet. */
+void pool_hold_candidates(pool *workers, bool hold);
+
+/* The time to beat, which decides how many samples a candidate gets. */
+void pool_set_best(pool *workers, double best_ms);
+const trial_findings *pool_findings(const pool *workers);
+
+/* Works for at most `seconds`. `finished` is a job for the caller to free, or NULL. Fails only if
+ * no worker can run at all. */
+hone_status pool_wait(pool *workers, double seconds, job **finished);
+
+/* Drops every job that has not finished. */
+void pool_abandon(pool *workers);
+
+#endif

@@ -1,0 +1,202 @@
+#include "measure/rig.h"
+
+#include "measure/compare.h"
+#include "problem/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GUARD_BYTES = 256 << 10
+};
+
+/* Differs between buffers, so that copying past the end shows; and is an ordinary number as half,
+ * float or double, so that adding to it shows too. */
+static uint32_t guard_word(size_t argument) {
+    return 0x3f9d3c01U + (uint32_t)argument * 0x101U;
+}
+
+static size_t whole_words(size_t bytes) {
+    return (bytes + 3) / 4 * 4;
+}
+
+static hone_status create_guarded(hone_queue *queue, size_t argument, size_t bytes,
+                                  guarded_buffer *buffer) {
+    if (bytes > MAX_BUFFER_BYTES) {
+        return FAIL(HONE_ERROR_LAUNCH, "%zu bytes are past the limit of 16 GiB for a buffer",
+                    bytes);
+    }
+    const size_t total = whole_words(bytes) + 2 * (size_t)GUARD_BYTES;
+    const uint32_t word = guard_word(argument);
+    TRY(hone_buffer_create(queue, total, &buffer->whole));
+    TRY(hone_buffer_fill(queue, buffer->whole, 0, total, &word, sizeof word));
+    return buffer_slice(buffer->whole, GUARD_BYTES, bytes, &buffer->data);
+}
+
+static void release_guarded(guarded_buffer buffers[PROBLEM_MAX_ARGUMENTS]) {
+    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
+        hone_buffer_release(buffers[i].data);
+        hone_buffer_release(buffers[i].whole);
+        hone_buffer_release(buffers[i].pristine);
+        buffers[i] = (guarded_buffer){0};
+    }
+}
+
+static hone_status upload(rig *bench, size_t argument) {
+    const size_t bytes = bench->data->arguments[argument].bytes;
+    const void *input = workload_input(bench->data, argument);
+    guarded_buffer *buffer = &bench->buffers[argument];
+    TRY(create_guarded(bench->queue, argument, bytes, buffer));
+    if (!input) {
+        return HONE_OK;
+    }
+    TRY(hone_buffer_create(bench->queue, bytes, &buffer->pristine));
+    return hone_buffer_write(bench->queue, buffer->pristine, 0, input, bytes);
+}
+
+hone_status rig_open(rig *bench, const hone_device *device, const workload *data) {
+    *bench = (rig){.data = data};
+    TRY(queue_create_timed(device, &bench->queue));
+    size_t largest = GUARD_BYTES;
+    for (size_t i = 0; i < data->argument_count; i++) {
+        const size_t bytes = data->arguments[i].bytes;
+        largest = bytes > largest ? bytes : largest;
+        const hone_status status = bytes > 0 ? upload(bench, i) : HONE_OK;
+        if (status != HONE_OK) {
+            return FAIL_WITHIN(status, "argument %s", data->arguments[i].name);
+        }
+    }
+    if (data->eviction_bytes > 0) {
+        TRY(hone_buffer_create(bench->queue, data->eviction_bytes, &bench->eviction));
+    }
+    bench->staging = malloc(largest);
+    return bench->staging ? hone_queue_finish(bench->queue) : FAIL_MEMORY();
+}
+
+void rig_close(rig *bench) {
+    release_guarded(bench->buffers);
+    hone_buffer_release(bench->eviction);
+    hone_queue_release(bench->queue);
+    free(bench->staging);
+    *bench = (rig){0};
+}
+
+hone_status rig_mount(rig *bench, mounted *candidate) {
+    const program_recipe *recipe = &candidate->laid->recipe;
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
+        const workload_argument *argument = &bench->data->arguments[i];
+        if (argument->scratch) {
+            const size_t bytes = candidate->laid->arguments[i].bytes;
+            TRY(create_guarded(bench->queue, i, bytes > 0 ? bytes : 1, &candidate->scratch[i]));
+        }
+        for (size_t symbol = 0; symbol < recipe->symbol_count; symbol++) {
+            if (strcmp(recipe->symbol_names[symbol], argument->name) == 0) {
+                TRY(program_write_symbol(bench->queue, candidate->program, symbol,
+                                         workload_input(bench->data, i), argument->bytes));
+            }
+        }
+    }
+    return HONE_OK;
+}
+
+void rig_unmount(mounted *candidate) {
+    release_guarded(candidate->scratch);
+    hone_program_release(candidate->program);
+    candidate->program = NULL;
+}
+
+static const guarded_buffer *buffer_of(const rig *bench, const mounted *candidate,
+                                       size_t argument) {
+    return candidate->scratch[argument].data ? &candidate->scratch[argument]
+                                             : &bench->buffers[argument];
+}
+
+hone_status rig_restore(rig *bench, size_t argument) {
+    const guarded_buffer *buffer = &bench->buffers[argument];
+    return hone_buffer_copy(bench->queue, buffer->data, 0, buffer->pristine, 0,
+                            hone_buffer_bytes(buffer->data));
+}
+
+hone_status rig_reset(rig *bench, const mounted *candidate) {
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
+        const guarded_buffer *buffer = buffer_of(bench, candidate, i);
+        if (buffer->pristine) {
+            TRY(rig_restore(bench, i));
+        } else if (buffer->data) {
+            const uint32_t poison = compare_poison(bench->data->arguments[i].type) * 0x01010101U;
+            const size_t bytes = hone_buffer_bytes(buffer->data);
+            TRY(hone_buffer_fill(bench->queue, buffer->data, 0, bytes, &poison, bytes % 4 ? 1 : 4));
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status rig_evict_cache(rig *bench) {
+    /* Not zero, which hardware may compress or skip. */
+    const uint32_t word = guard_word(0);
+    return hone_buffer_fill(bench->queue, bench->eviction, 0, hone_buffer_bytes(bench->eviction),
+                            &word, sizeof word);
+}
+
+static hone_argument pass(const rig *bench, const mounted *candidate, size_t index) {
+    const workload_argument *argument = &bench->data->arguments[index];
+    const layout_argument *laid = &candidate->laid->arguments[index];
+    if (argument->memory == MEMORY_SYMBOL &&
+        argument->bytes == argument->type.bytes * argument->type.lanes) {
+        return (hone_argument){NULL, workload_input(bench->data, index), argument->bytes};
+    }
+    if (argument->memory == MEMORY_LOCAL) {
+        /* OpenCL refuses local memory of no bytes. */
+        return (hone_argument){NULL, NULL, laid->bytes > 0 ? laid->bytes : 1};
+    }
+    if (argument->memory == MEMORY_SCALAR) {
+        return (hone_argument){NULL, laid->scalar, laid->bytes};
+    }
+    return (hone_argument){buffer_of(bench, candidate, index)->data, NULL, 0};
+}
+
+hone_status rig_launch(rig *bench, const mounted *candidate) {
+    for (size_t index = 0; index < candidate->laid->stage_count; index++) {
+        const layout_stage *stage = &candidate->laid->stages[index];
+        hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
+        for (size_t i = 0; i < stage->argument_count; i++) {
+            arguments[i] = pass(bench, candidate, stage->arguments[i]);
+        }
+        TRY(hone_launch(bench->queue, hone_program_kernel(candidate->program, index),
+                        &stage->geometry, arguments, stage->argument_count));
+    }
+    return HONE_OK;
+}
+
+hone_status rig_read(rig *bench, size_t argument) {
+    const hone_buffer *data = bench->buffers[argument].data;
+    return hone_buffer_read(bench->queue, data, 0, bench->staging, hone_buffer_bytes(data));
+}
+
+static hone_status guard_is_intact(rig *bench, const guarded_buffer *buffer, size_t argument,
+                                   size_t offset, bool *intact) {
+    TRY(hone_buffer_read(bench->queue, buffer->whole, offset, bench->staging, GUARD_BYTES));
+    const uint32_t words[] = {guard_word(argument), guard_word(argument)};
+    const char *read = bench->staging;
+    *intact = memcmp(read, (const char *)words + offset % 4, 4) == 0 &&
+              memcmp(read, read + 4, GUARD_BYTES - 4) == 0;
+    return HONE_OK;
+}
+
+hone_status rig_inspect_guards(rig *bench, const mounted *candidate, text *damage) {
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
+        const guarded_buffer *buffer = buffer_of(bench, candidate, i);
+        for (size_t after = 0; buffer->data && after < 2; after++) {
+            bool intact = true;
+            TRY(guard_is_intact(bench, buffer, i,
+                                after * (GUARD_BYTES + hone_buffer_bytes(buffer->data)), &intact));
+            if (!intact) {
+                text_format(damage, "overrun: it wrote %s of %s",
+                            after ? "past the end" : "before the start",
+                            bench->data->arguments[i].name);
+                return text_status(damage);
+            }
+        }
+    }
+    return HONE_OK;
+}

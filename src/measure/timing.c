@@ -1,0 +1,79 @@
+#include "measure/timing.h"
+
+#include <math.h>
+
+void timing_add(timing *samples, double milliseconds) {
+    if (samples->count == MAX_SAMPLES) {
+        return;
+    }
+    size_t at = samples->count++;
+    for (; at > 0 && samples->sorted[at - 1] > milliseconds; at--) {
+        samples->sorted[at] = samples->sorted[at - 1];
+    }
+    samples->sorted[at] = milliseconds;
+}
+
+static double quantile(const timing *samples, double share) {
+    if (samples->count == 0) {
+        return 0;
+    }
+    const double position = share * (double)(samples->count - 1);
+    const double below = samples->sorted[(size_t)floor(position)];
+    const double above = samples->sorted[(size_t)ceil(position)];
+    return below + (above - below) * (position - floor(position));
+}
+
+double timing_median(const timing *samples) {
+    return quantile(samples, 0.5);
+}
+
+double timing_spread(const timing *samples) {
+    return (quantile(samples, 0.75) - quantile(samples, 0.25)) / 2;
+}
+
+bool timing_is_enough(const timing *samples, double best_ms, double spent_seconds) {
+    const size_t count = samples->count;
+    if (count == 0) {
+        return false;
+    }
+    /* Noise only adds time, so a candidate is judged a loser by its fastest sample. */
+    const double slowdown = best_ms > 0 ? samples->sorted[0] / best_ms : 0;
+    const bool long_launch = samples->sorted[0] > 250;
+    if ((slowdown > 2 && (count >= 2 || long_launch)) || (slowdown > 1.2 && count >= 3)) {
+        return true;
+    }
+    const bool steady = timing_spread(samples) < 0.005 * timing_median(samples);
+    return (count >= 2 && spent_seconds > 1) || (count >= 3 && spent_seconds > 0.3) ||
+           (count >= 7 && (steady || spent_seconds > 0.05)) || count >= 25;
+}
+
+bool timing_has_leader(const timing *finalists, size_t count) {
+    const timing *leader = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (finalists[i].count > 0 &&
+            (!leader || timing_median(&finalists[i]) < timing_median(leader))) {
+            leader = &finalists[i];
+        }
+    }
+    for (size_t i = 0; leader && i < count; i++) {
+        const timing *other = &finalists[i];
+        if (other != leader && other->count > 0 &&
+            quantile(other, 0.25) <= quantile(leader, 0.75)) {
+            return false;
+        }
+    }
+    return !leader || leader->count >= 15;
+}
+
+size_t timing_repeats(double launch_ms) {
+    const double sample_ms = 0.25;
+    return (size_t)fmin(ceil(sample_ms / fmax(launch_ms, 1e-4)), 64);
+}
+
+bool timing_is_possible(double device_ms, double host_ms) {
+    return device_ms > 0 && device_ms <= host_ms * 1.1 + 0.01;
+}
+
+bool timing_matches_host(double device_ms, double host_ms) {
+    return timing_is_possible(device_ms, host_ms) && device_ms >= host_ms / 2;
+}

@@ -1,0 +1,75 @@
+/* Checking and timing built candidates. */
+#ifndef MEASURE_TRIAL_H
+#define MEASURE_TRIAL_H
+
+#include "db/record.h"
+#include "measure/compare.h"
+#include "measure/rig.h"
+
+enum {
+    MAX_FINALISTS = 10
+};
+
+typedef enum trial_kind {
+    TRIAL_CANDIDATE,
+    TRIAL_DEFAULT,   /* a candidate whose output becomes the reference */
+    TRIAL_REFERENCE, /* the reference kernel, which is not timed */
+    TRIAL_FINALS     /* several candidates, timed in turn */
+} trial_kind;
+
+typedef enum timer_kind {
+    TIMER_UNTESTED,
+    TIMER_DEVICE,
+    TIMER_HOST
+} timer_kind;
+
+/* What earlier trials of this run found out, for all later ones. */
+typedef struct trial_findings {
+    timer_kind timer;
+    bool rewritten[PROBLEM_MAX_ARGUMENTS]; /* ReadOnly, yet the reference writes to it */
+} trial_findings;
+
+/* Which time limit applies to what a worker is doing. */
+typedef enum activity {
+    ACTIVITY_HOUSEKEEPING,
+    ACTIVITY_BUILD,
+    ACTIVITY_FIRST_LAUNCH,
+    ACTIVITY_LAUNCH
+} activity;
+
+typedef struct trial {
+    rig *bench;
+    trial_kind kind;
+    trial_findings findings;
+    double best_ms;       /* 0 if there is none yet */
+    double final_seconds; /* how long the finalists may be timed */
+    bool warmed;          /* the candidate has been launched before */
+
+    /* May be NULL. */
+    void (*announce)(activity doing, size_t candidate, void *context);
+    void *context;
+} trial;
+
+/* Starts as {0}. The caller frees `log`. */
+typedef struct verdict {
+    hone_outcome outcome;
+    double time_ms, spread_ms, compile_ms;
+    int64_t samples;
+    bool in_compiler;
+    bool spoiled; /* the process can no longer be trusted */
+    double limit_s;
+    char sketch[SKETCH_BYTES];
+    text log;
+} verdict;
+
+/* Gives the thread's error message as the reason for a failure. */
+void verdict_fail(verdict *result, hone_outcome outcome);
+
+/* Launches once, unchecked: PoCL does half of its compiling then. */
+void trial_warm(trial *run, const mounted *candidate, verdict *result);
+
+/* Candidates whose verdict is already a failure are left out. Once one is spoiled the rest stay
+ * untimed, with no samples. */
+void trial_run(trial *run, const mounted *candidates, verdict *results, size_t count);
+
+#endif

@@ -1,0 +1,230 @@
+#include "measure/worker.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+/* Many processes that open one GPU at once wait for each other. */
+static const double START_LIMIT_SECONDS = 120;
+
+/* A worker repeats an announcement only every 10 ms. */
+static const double SLACK_SECONDS = 0.02;
+
+void worker_stop(worker *hand) {
+    process_end(&hand->running, NULL);
+    if (hand->work) {
+        hand->work->state = JOB_WAITING;
+    }
+    hand->work = NULL;
+    hand->state = WORKER_ABSENT;
+}
+
+static hone_status retire(worker *hand, hone_status cause) {
+    worker_stop(hand);
+    hand->state = WORKER_RETIRED;
+    return cause;
+}
+
+hone_status worker_start(worker *hand) {
+    const pool_settings *settings = &hand->shared->settings;
+    const hone_status status =
+        process_start(hand->shared->program, settings->data->descriptor, &hand->running);
+    if (status != HONE_OK) {
+        return retire(hand, status);
+    }
+    hand->state = WORKER_STARTING;
+    hand->seconds_left = START_LIMIT_SECONDS;
+    setup_message setup = {hone_device_id(settings->device),
+                           hand->has_device ? "" : hone_device_architecture(settings->device),
+                           *settings->data};
+    wire message = {0};
+    wire_kind(&message, MESSAGE_SETUP);
+    wire_setup(&message, &setup);
+    /* If it has died already, listening finds that out. */
+    const hone_status sent = wire_send(hand->running.socket, &message);
+    wire_free(&message);
+    return sent == HONE_ERROR_MEMORY ? retire(hand, sent) : HONE_OK;
+}
+
+static double limit_for(const worker *hand) {
+    const pool_settings *settings = &hand->shared->settings;
+    const activity doing = hand->latest.doing;
+    if (doing == ACTIVITY_BUILD) {
+        return settings->build_limit_s;
+    }
+    /* Neither copying data nor a plain reference kernel is the candidate's doing. */
+    if (doing == ACTIVITY_HOUSEKEEPING || hand->work->kind == TRIAL_REFERENCE) {
+        return fmax(START_LIMIT_SECONDS, settings->launch_limit_s * 4);
+    }
+    return settings->launch_limit_s;
+}
+
+static void begin_activity(worker *hand, activity_message next) {
+    const double now = clock_seconds();
+    if (hand->latest.doing == ACTIVITY_BUILD) {
+        hand->build_seconds = now - hand->build_started;
+    }
+    hand->build_started = now;
+    hand->latest = next;
+    hand->seconds_left = limit_for(hand) + SLACK_SECONDS;
+    /* Drivers finish compiling at the first launch; PoCL does most of it there. */
+    if (next.doing == ACTIVITY_FIRST_LAUNCH) {
+        hand->seconds_left += hand->shared->on_cpu ? 2 + 4 * hand->build_seconds : 1;
+    }
+}
+
+hone_status worker_order(worker *hand, message_kind kind, job *work) {
+    const crew *shared = hand->shared;
+    const bool compiled_elsewhere = kind == MESSAGE_MEASURE && work->binary.length > 0;
+    work->entries[0].binary = compiled_elsewhere ? work->binary.data : NULL;
+    work->entries[0].binary_bytes = compiled_elsewhere ? work->binary.length : 0;
+    order_message order = {work->kind,
+                           shared->findings,
+                           shared->best_ms,
+                           work->final_seconds,
+                           shared->on_cpu && work->kind != TRIAL_REFERENCE,
+                           work->entries,
+                           work->count};
+    wire message = {0};
+    wire_kind(&message, kind);
+    wire_order(&message, &order);
+    process_forget_output(&hand->running);
+    const hone_status sent = wire_send(hand->running.socket, &message);
+    wire_free(&message);
+    if (sent != HONE_OK) {
+        /* It died before it saw the job. */
+        worker_stop(hand);
+        return sent == HONE_ERROR_MEMORY ? sent : HONE_OK;
+    }
+    hand->work = work;
+    hand->state = kind == MESSAGE_BUILD ? WORKER_BUILDING : WORKER_MEASURING;
+    work->state = kind == MESSAGE_BUILD ? JOB_BUILDING : JOB_MEASURING;
+    begin_activity(hand, (activity_message){ACTIVITY_HOUSEKEEPING, 0});
+    return HONE_OK;
+}
+
+/* Blames the candidate that the worker was busy with, for the thread's error message. */
+static void condemn(worker *hand, hone_outcome outcome) {
+    job *work = hand->work;
+    verdict *result = &work->verdicts[hand->latest.entry];
+    verdict_fail(result, outcome);
+    result->in_compiler = hand->latest.doing == ACTIVITY_BUILD;
+    result->limit_s = outcome == HONE_OUTCOME_TIMEOUT ? limit_for(hand) : 0;
+    worker_stop(hand);
+    work->state = JOB_DONE;
+}
+
+static hone_status bury(worker *hand) {
+    text account = {0};
+    const bool from_outside = process_end(&hand->running, &account);
+    hone_status status = HONE_OK;
+    if (hand->state == WORKER_STARTING) {
+        status = retire(hand, FAIL(HONE_ERROR_SYSTEM, "%s ended before it was ready, with %s",
+                                   hand->shared->program, text_string(&account)));
+    } else if (!worker_is_busy(hand)) {
+        worker_stop(hand);
+    } else if (from_outside && !hand->work->retried) {
+        /* A user or the out-of-memory killer may have done it, so the candidate gets another go. */
+        hand->work->retried = true;
+        worker_stop(hand);
+    } else {
+        error_set("%s crashed with %s",
+                  hand->latest.doing == ACTIVITY_BUILD ? "the compiler" : "it",
+                  text_string(&account));
+        condemn(hand, HONE_OUTCOME_CRASH);
+    }
+    text_free(&account);
+    return status;
+}
+
+static bool take_verdicts(job *work, const done_message *done) {
+    bool spoiled = false;
+    for (size_t i = 0; i < work->count; i++) {
+        verdict *kept = &work->verdicts[i];
+        const double built_ms = kept->compile_ms;
+        text log = kept->log;
+        text_clear(&log);
+        text_append(&log, text_string(&done->verdicts[i].log));
+        *kept = done->verdicts[i];
+        kept->log = log;
+        kept->compile_ms += built_ms;
+        spoiled |= kept->spoiled;
+    }
+    return spoiled;
+}
+
+static hone_status finish_order(worker *hand, const done_message *done) {
+    job *work = hand->work;
+    const bool spoiled = take_verdicts(work, done);
+    const bool built =
+        hand->state == WORKER_BUILDING && work->verdicts[0].outcome == HONE_OUTCOME_OK;
+    if (hand->state == WORKER_MEASURING && !spoiled) {
+        hand->shared->findings = done->findings;
+    }
+    work->state = built ? JOB_BUILT : JOB_DONE;
+    if (built && hand->has_device) {
+        hand->state = WORKER_HOLDING;
+        return HONE_OK;
+    }
+    hand->work = NULL;
+    hand->state = WORKER_IDLE;
+    if (spoiled) {
+        worker_stop(hand);
+    }
+    text_clear(&work->binary);
+    if (built) {
+        text_append_bytes(&work->binary, done->binary, done->binary_bytes);
+    }
+    return text_status(&work->binary);
+}
+
+static hone_status handle(worker *hand, wire *message) {
+    const message_kind kind = wire_kind(message, 0);
+    if (kind == MESSAGE_READY && hand->state == WORKER_STARTING) {
+        ready_message ready = {0};
+        wire_ready(message, &ready);
+        hand->state = WORKER_IDLE;
+        return ready.status == HONE_OK ? HONE_OK
+                                       : retire(hand, FAIL(ready.status, "%s", ready.error));
+    }
+    if (kind == MESSAGE_ACTIVITY && hand->work) {
+        activity_message next;
+        WIRE(message, next);
+        if (next.entry < hand->work->count) {
+            begin_activity(hand, next);
+            return HONE_OK;
+        }
+    }
+    if (kind == MESSAGE_DONE && hand->work) {
+        done_message done = {0};
+        wire_done(message, &done);
+        if (!message->damaged && done.count == hand->work->count) {
+            return finish_order(hand, &done);
+        }
+    }
+    return bury(hand);
+}
+
+hone_status worker_listen(worker *hand) {
+    wire message;
+    const hone_status status = wire_receive(hand->running.socket, &message) == HONE_OK
+                                   ? handle(hand, &message)
+                                   : bury(hand);
+    wire_free(&message);
+    return status;
+}
+
+hone_status worker_charge(worker *hand, double seconds) {
+    if (!worker_is_busy(hand) || (hand->seconds_left -= seconds) > 0) {
+        return HONE_OK;
+    }
+    if (hand->state == WORKER_STARTING) {
+        return retire(hand,
+                      FAIL(HONE_ERROR_DEVICE, "a worker could not open %s within %g s",
+                           hone_device_id(hand->shared->settings.device), START_LIMIT_SECONDS));
+    }
+    error_set("%s took more than %g s",
+              hand->latest.doing == ACTIVITY_BUILD ? "compiling" : "a launch", limit_for(hand));
+    condemn(hand, HONE_OUTCOME_TIMEOUT);
+    return HONE_OK;
+}

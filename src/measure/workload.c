@@ -1,0 +1,229 @@
+#include "measure/workload.h"
+
+#include "base/log.h"
+#include "measure/compare.h"
+#include "problem/fill.h"
+#include "problem/fingerprint.h"
+#include "problem/scope.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    ALIGNMENT = 4096
+};
+
+static size_t reserve_shared(workload *made, size_t bytes) {
+    const size_t at = made->shared_bytes;
+    made->shared_bytes += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return at;
+}
+
+static hone_status describe_argument(const instance *sized, const hone_device *device, size_t index,
+                                     workload *made) {
+    const hone_problem *problem = instance_problem(sized);
+    const problem_argument *from = &problem->arguments[index];
+    workload_argument *argument = &made->arguments[index];
+    const bool given = from->expected.kind != FILL_NONE;
+    const bool computed = strcmp(problem_reference_kind(problem), "data") != 0;
+    *argument =
+        (workload_argument){.name = from->name,
+                            .type = from->type,
+                            .memory = from->memory,
+                            .access = from->access,
+                            .allowed = from->allowed,
+                            .scratch = from->scratch,
+                            .compared = made->checked && from->output && (given || computed),
+                            .given = made->checked && given};
+    if (!argument_has_data(from)) {
+        return HONE_OK;
+    }
+    TRY(instance_data_bytes(sized, index, &argument->bytes));
+    const uint64_t limit = hone_device_limit(device, HONE_LIMIT_BUFFER_BYTES);
+    if (limit > 0 && argument->bytes > limit) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "%s.Size: makes %zu bytes, but %s limits a buffer to %" PRIu64, from->where,
+                    argument->bytes, hone_device_id(device), limit);
+    }
+    const bool filled = argument->access != ACCESS_WRITE;
+    argument->input_at = reserve_shared(made, filled ? argument->bytes : 0);
+    argument->expected_at = reserve_shared(made, argument->compared ? argument->bytes : 0);
+    /* Inputs are restored from a second copy on the device. */
+    made->device_bytes += argument->bytes * (filled ? 2 : 1);
+    return HONE_OK;
+}
+
+/* NVIDIA's OpenCL reports its L1 as the cache, so the size is not taken on trust. */
+static size_t eviction_bytes(const hone_device *device) {
+    const size_t least = (size_t)128 << 20U;
+    const size_t twice = (size_t)hone_device_limit(device, HONE_LIMIT_CACHE_BYTES) * 2;
+    const size_t most = (size_t)hone_device_limit(device, HONE_LIMIT_MEMORY_BYTES) / 8;
+    const size_t wanted = twice > least ? twice : least;
+    return (most > 0 && most < wanted ? most : wanted) / ALIGNMENT * ALIGNMENT;
+}
+
+static hone_status check_room(const hone_problem *problem, const hone_device *device,
+                              const workload *made) {
+    const size_t device_limit = (size_t)hone_device_limit(device, HONE_LIMIT_MEMORY_BYTES);
+    const size_t host_limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    const bool on_device = device_limit > 0 && made->device_bytes > device_limit;
+    if (!on_device && made->shared_bytes <= host_limit) {
+        return HONE_OK;
+    }
+    return FAIL(HONE_ERROR_INPUT,
+                "%s: KernelSpecification.Arguments: with copies to restore and compare they need "
+                "%zu MiB, past the limit of %zu MiB on %s",
+                problem->label, (on_device ? made->device_bytes : made->shared_bytes) >> 20U,
+                (on_device ? device_limit : host_limit) >> 20U,
+                on_device ? hone_device_id(device) : "this host");
+}
+
+static hone_status fill_shared(const instance *sized, const workload *made) {
+    uint8_t *shared = (uint8_t *)made->shared;
+    for (size_t i = 0; i < made->argument_count; i++) {
+        const problem_argument *from = &instance_problem(sized)->arguments[i];
+        const workload_argument *argument = &made->arguments[i];
+        if (workload_input(made, i)) {
+            TRY(fill_data(sized, i, &from->fill, shared + argument->input_at, argument->bytes));
+        }
+        if (argument->given) {
+            TRY(fill_data(sized, i, &from->expected, shared + argument->expected_at,
+                          argument->bytes));
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status map_shared(workload *data, int protection) {
+    void *shared = mmap(NULL, data->shared_bytes, protection, MAP_SHARED, data->descriptor, 0);
+    if (shared == MAP_FAILED) {
+        return FAIL(HONE_ERROR_MEMORY, "cannot map %zu bytes of arguments: %s", data->shared_bytes,
+                    strerror(errno));
+    }
+    data->shared = shared;
+    return HONE_OK;
+}
+
+static hone_status populate(const instance *sized, const hone_device *device, workload *made) {
+    const hone_problem *problem = instance_problem(sized);
+    bool any_compared = false;
+    for (size_t i = 0; i < made->argument_count; i++) {
+        TRY(describe_argument(sized, device, i, made));
+        any_compared |= made->arguments[i].compared;
+    }
+    if (made->checked && !any_compared) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "%s: KernelSpecification.Arguments: none is an output, so nothing could be "
+                    "checked; mark one WriteOnly or ReadWrite, or use --no-check",
+                    problem->label);
+    }
+    TRY(check_room(problem, device, made));
+    reserve_shared(made, 1);
+    made->descriptor = memfd_create("hone-workload", MFD_CLOEXEC);
+    if (made->descriptor < 0 || ftruncate(made->descriptor, (off_t)made->shared_bytes) != 0) {
+        return FAIL(HONE_ERROR_SYSTEM, "cannot make shared memory for the arguments: %s",
+                    strerror(errno));
+    }
+    TRY(map_shared(made, PROT_READ | PROT_WRITE));
+    TRY(fill_shared(sized, made));
+    mprotect((void *)made->shared, made->shared_bytes, PROT_READ);
+    return HONE_OK;
+}
+
+hone_status workload_create(const instance *sized, const hone_device *device, bool checked,
+                            bool cold_cache, workload *made) {
+    const size_t count = instance_problem(sized)->argument_count;
+    *made = (workload){.arguments = calloc(count + 1, sizeof *made->arguments),
+                       .argument_count = count,
+                       .checked = checked,
+                       .eviction_bytes = cold_cache ? eviction_bytes(device) : 0,
+                       .descriptor = -1};
+    made->device_bytes = made->eviction_bytes;
+    const hone_status status = made->arguments ? populate(sized, device, made) : FAIL_MEMORY();
+    if (status != HONE_OK) {
+        workload_free(made);
+    }
+    return status;
+}
+
+void workload_free(workload *made) {
+    if (made->shared) {
+        munmap((void *)made->shared, made->shared_bytes);
+    }
+    if (made->arguments && made->descriptor >= 0) {
+        close(made->descriptor);
+    }
+    free(made->arguments);
+    *made = (workload){0};
+}
+
+hone_status workload_map(workload *received, int descriptor) {
+    received->descriptor = descriptor;
+    return map_shared(received, PROT_READ);
+}
+
+hone_status workload_set_expected(const workload *data, size_t index, const void *output) {
+    const workload_argument *argument = &data->arguments[index];
+    for (size_t done = 0; done < argument->bytes;) {
+        const ssize_t written =
+            pwrite(data->descriptor, (const char *)output + done, argument->bytes - done,
+                   (off_t)(argument->expected_at + done));
+        if (written <= 0) {
+            return FAIL(HONE_ERROR_SYSTEM, "cannot keep the reference output: %s", strerror(errno));
+        }
+        done += (size_t)written;
+    }
+    return HONE_OK;
+}
+
+const void *workload_input(const workload *data, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    return argument->bytes > 0 && argument->access != ACCESS_WRITE
+               ? data->shared + argument->input_at
+               : NULL;
+}
+
+const void *workload_expected(const workload *data, size_t index) {
+    return data->shared + data->arguments[index].expected_at;
+}
+
+hone_status workload_vet_reference(const workload *data, const char *described) {
+    text weak = {0};
+    bool proves_something = false;
+    bool poisoned = false;
+    for (size_t i = 0; i < data->argument_count; i++) {
+        const workload_argument *argument = &data->arguments[i];
+        if (!argument->compared) {
+            continue;
+        }
+        const char *weakness =
+            compare_weakness(argument->type, workload_expected(data, i), workload_input(data, i),
+                             argument->bytes / argument->type.bytes);
+        proves_something |= !weakness;
+        if (weakness) {
+            text_format(&weak, "%s%s %s", weak.length ? ", " : "", argument->name, weakness);
+            poisoned |= argument->access == ACCESS_WRITE && !argument->given &&
+                        strcmp(weakness, "is all zero") != 0;
+        }
+    }
+    const char *hint =
+        poisoned
+            ? " (a WriteOnly buffer starts poisoned: declare it ReadWrite if the kernel adds to it)"
+            : "";
+    hone_status status = HONE_OK;
+    if (!proves_something) {
+        status = FAIL(HONE_ERROR_INPUT,
+                      "the reference proves nothing and is refused: with %s, %s%s; use inputs that "
+                      "give a real result, or --no-check",
+                      described, text_string(&weak), hint);
+    } else if (weak.length > 0) {
+        log_warning("part of the reference proves little: with %s, %s%s", described,
+                    text_string(&weak), hint);
+    }
+    text_free(&weak);
+    return status;
+}

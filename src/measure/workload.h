@@ -1,0 +1,48 @@
+/* The data that every candidate runs on, made once in memory that workers share. */
+#ifndef MEASURE_WORKLOAD_H
+#define MEASURE_WORKLOAD_H
+
+#include "problem/problem.h"
+
+typedef struct workload_argument {
+    const char *name;
+    element_type type;
+    memory_kind memory;
+    access_kind access;
+    tolerance allowed;
+    bool scratch;
+    bool compared;
+    bool given;   /* the problem supplies the expected output, rather than a kernel */
+    size_t bytes; /* 0 unless its size is fixed */
+    size_t input_at, expected_at;
+} workload_argument;
+
+typedef struct workload {
+    workload_argument *arguments;
+    size_t argument_count;
+    bool checked;
+    size_t eviction_bytes; /* written before each timed launch, for a cold cache */
+    size_t device_bytes;   /* what one process needs on the device */
+    size_t shared_bytes;
+    int descriptor;
+    const uint8_t *shared; /* read-only, so that a runaway kernel cannot spoil it for others */
+} workload;
+
+/* Makes the inputs and any given outputs. The problem must outlive the workload. */
+hone_status workload_create(const instance *sized, const hone_device *device, bool checked,
+                            bool cold_cache, workload *made);
+void workload_free(workload *made);
+
+/* In a worker, once the fields have arrived. */
+hone_status workload_map(workload *received, int descriptor);
+
+hone_status workload_set_expected(const workload *data, size_t index, const void *output);
+
+/* NULL for an argument that starts poisoned. */
+const void *workload_input(const workload *data, size_t index);
+const void *workload_expected(const workload *data, size_t index);
+
+/* Refuses a reference none of whose outputs proves anything, and warns of those that do not. */
+hone_status workload_vet_reference(const workload *data, const char *described);
+
+#endif

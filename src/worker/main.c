@@ -1,0 +1,196 @@
+/* hone-worker: builds and runs candidates for a tuner, so that a crash or hang costs only this
+ * process. */
+#include "base/clock.h"
+#include "measure/protocol.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+typedef struct worker_state {
+    setup_message setup;
+    rig bench;
+    mounted candidates[MAX_FINALISTS];
+    bool holding; /* candidates[0] is built, and waits for the device */
+    activity_message announced;
+    double announced_at;
+} worker_state;
+
+/* Takes along any compiler that the driver has started. */
+static _Noreturn void leave(void) {
+    if (getpgrp() == getpid()) {
+        kill(0, SIGKILL);
+    }
+    _exit(0);
+}
+
+static void *leave_with_tuner(void *unused) {
+    (void)unused;
+    struct pollfd tuner = {.fd = WORKER_SOCKET, .events = POLLRDHUP};
+    while (poll(&tuner, 1, -1) < 0 && errno == EINTR) {
+    }
+    leave();
+}
+
+static void send_or_leave(wire *message) {
+    if (wire_send(WORKER_SOCKET, message) != HONE_OK) {
+        leave();
+    }
+    wire_free(message);
+}
+
+static void announce(activity doing, size_t entry, void *context) {
+    worker_state *state = context;
+    const double now = clock_seconds();
+    if (doing == state->announced.doing && entry == state->announced.entry &&
+        now - state->announced_at < 0.01) {
+        return;
+    }
+    state->announced = (activity_message){doing, entry};
+    state->announced_at = now;
+    wire message = {0};
+    wire_kind(&message, MESSAGE_ACTIVITY);
+    WIRE(&message, state->announced);
+    send_or_leave(&message);
+}
+
+static hone_status open_device(worker_state *state) {
+    const hone_device *device = NULL;
+    TRY(workload_map(&state->setup.data, WORKER_SHARED_MEMORY));
+    TRY(hone_device_find(state->setup.device_id, &device));
+    return rig_open(&state->bench, device, &state->setup.data);
+}
+
+static hone_status compile(worker_state *state, const order_entry *entry, mounted *candidate,
+                           text *binary) {
+    if (*state->setup.compile_for) {
+        return program_compile_cuda(state->setup.compile_for, &entry->laid.recipe, NULL, binary);
+    }
+    if (entry->binary) {
+        return program_load_cuda(state->bench.queue, entry->binary, entry->binary_bytes,
+                                 &candidate->program);
+    }
+    return program_build(state->bench.queue, &entry->laid.recipe, NULL, &candidate->program);
+}
+
+static void build(worker_state *state, const order_entry *entry, size_t index, verdict *result,
+                  text *binary) {
+    mounted *candidate = &state->candidates[index];
+    announce(ACTIVITY_BUILD, index, state);
+    const double start = clock_seconds();
+    const hone_status status = compile(state, entry, candidate, binary);
+    result->compile_ms = (clock_seconds() - start) * 1e3;
+    if (status != HONE_OK) {
+        verdict_fail(result, HONE_OUTCOME_COMPILE);
+        result->in_compiler = true;
+        result->spoiled = status != HONE_ERROR_COMPILE;
+        return;
+    }
+    announce(ACTIVITY_HOUSEKEEPING, index, state);
+    if (candidate->program && rig_mount(&state->bench, candidate) != HONE_OK) {
+        verdict_fail(result, HONE_OUTCOME_LAUNCH);
+    }
+}
+
+static void obey(worker_state *state, message_kind kind, const order_message *order) {
+    verdict results[MAX_FINALISTS] = {0};
+    text binary = {0};
+    trial run = {&state->bench,
+                 order->kind,
+                 order->findings,
+                 order->best_ms,
+                 order->final_seconds,
+                 state->holding && order->warm,
+                 announce,
+                 state};
+    state->announced_at = 0;
+    for (size_t i = 0; i < order->count; i++) {
+        state->candidates[i].laid = &order->entries[i].laid;
+        if (!state->holding) {
+            build(state, &order->entries[i], i, &results[i], &binary);
+        }
+    }
+    if (kind == MESSAGE_MEASURE) {
+        trial_run(&run, state->candidates, results, order->count);
+    } else if (order->warm && results[0].outcome == HONE_OUTCOME_OK) {
+        trial_warm(&run, state->candidates, results);
+    }
+    state->holding = kind == MESSAGE_BUILD && state->candidates[0].program &&
+                     results[0].outcome == HONE_OUTCOME_OK;
+
+    wire reply = {0};
+    wire_kind(&reply, MESSAGE_DONE);
+    wire_done(&reply,
+              &(done_message){run.findings, results, order->count, binary.data, binary.length});
+    send_or_leave(&reply);
+    text_free(&binary);
+    for (size_t i = 0; i < order->count; i++) {
+        /* Freeing a corrupted heap could crash, and be blamed on the next candidate. */
+        if (results[i].spoiled) {
+            leave();
+        }
+        text_free(&results[i].log);
+    }
+    for (size_t i = 0; !state->holding && i < order->count; i++) {
+        rig_unmount(&state->candidates[i]);
+    }
+}
+
+static void set_up(worker_state *state, wire *setup) {
+    if (wire_receive(WORKER_SOCKET, setup) != HONE_OK || wire_kind(setup, 0) != MESSAGE_SETUP) {
+        leave();
+    }
+    wire_setup(setup, &state->setup);
+    ready_message ready = {wire_status(setup), ""};
+    if (ready.status == HONE_OK && !*state->setup.compile_for) {
+        ready.status = open_device(state);
+    }
+    ready.error = hone_error_message();
+    wire reply = {0};
+    wire_kind(&reply, MESSAGE_READY);
+    wire_ready(&reply, &ready);
+    send_or_leave(&reply);
+    if (ready.status != HONE_OK) {
+        leave();
+    }
+}
+
+int main(int count, char **words) {
+    if (count != 2 || strcmp(words[1], protocol_version()) != 0) {
+        fprintf(stderr,
+                "hone-worker %s is started by the Hone library of the same version, not by hand\n",
+                protocol_version());
+        return 2;
+    }
+    /* Two ways to end with the tuner: the signal works even in a wrecked process, and the thread
+     * covers a tuner that died before this line. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pthread_t watcher;
+    pthread_create(&watcher, NULL, leave_with_tuner, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    static worker_state state;
+    static wire setup;
+    set_up(&state, &setup);
+    for (;;) {
+        wire message;
+        order_message order = {0};
+        if (wire_receive(WORKER_SOCKET, &message) != HONE_OK) {
+            leave();
+        }
+        const message_kind kind = wire_kind(&message, 0);
+        wire_order(&message, &order);
+        if (wire_status(&message) != HONE_OK || order.count == 0 || order.count > MAX_FINALISTS) {
+            leave();
+        }
+        obey(&state, kind, &order);
+        wire_free(&message);
+    }
+}
