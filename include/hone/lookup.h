@@ -23,12 +23,16 @@ typedef enum hone_match {
 } hone_match;
 
 /* Gives the best known configuration that meets the problem's conditions and the device's limits
- * at this size. A NULL `db` is the default database; a `rank` of 0 is the problem's own size. */
+ * at this size. A NULL `db` is the default database; a `rank` of 0 is the problem's own size.
+ * Asking again allocates nothing, and gives the same answer until hone_db_refresh or a write
+ * through this handle. */
 HONE_API hone_status hone_lookup(hone_db *db, const hone_problem *problem,
                                  const hone_device *device, const int64_t *size, size_t rank,
                                  hone_plan **plan);
 
-/* The same for the queue's device, with the kernels built in the queue's context. */
+/* The same for the queue's device, with the kernels built in the queue's context. Plans of one
+ * configuration and context share their kernels, so asking again builds nothing; in a CUDA context
+ * that Hone only adopted, that holds while one of those plans lives. */
 HONE_API hone_status hone_prepare(hone_db *db, const hone_problem *problem, hone_queue *queue,
                                   const int64_t *size, size_t rank, hone_plan **plan);
 

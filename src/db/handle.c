@@ -29,6 +29,7 @@ hone_status hone_db_open(const char *path, hone_db **db) {
         return FAIL_MEMORY();
     }
     pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->plans.lock, NULL);
     char *usual = path ? NULL : settings_database_path();
     path = path ? path : usual;
     hone_status status = path ? make_absolute(path, &made->user.path) : HONE_OK;
@@ -59,6 +60,7 @@ void hone_db_release(hone_db *db) {
         free(message);
     }
     connection_close(&db->user);
+    plan_cache_free(&db->plans);
     free(db->user.path);
     pthread_mutex_destroy(&db->lock);
     free(db);

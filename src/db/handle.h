@@ -3,6 +3,7 @@
 #define DB_HANDLE_H
 
 #include "db/connection.h"
+#include "db/plan.h"
 #include "db/store.h"
 
 #include <pthread.h>
@@ -13,6 +14,7 @@ struct hone_db {
     connection user;
     bool unsettled;                /* it has outdated some defaults */
     atomic_uint_fast64_t revision; /* remembered answers of another revision are void */
+    plan_cache plans;
 };
 
 /* Each takes the lock and begins a transaction, which db_end ends, if it succeeds. */

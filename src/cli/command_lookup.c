@@ -1,0 +1,219 @@
+#include "cli/cli.h"
+
+#include "base/log.h"
+#include "db/names.h"
+#include "db/plan.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct request {
+    const cli_arguments *arguments;
+    hone_db *db;
+    hone_problem *problem;
+    instance *sized;
+    string_set variants;
+    text explanation;
+    chain_answer answer;
+} request;
+
+static const char *text_or_empty(const cli_arguments *arguments, const char *name) {
+    const char *given = cli_text(arguments, name);
+    return given ? given : "";
+}
+
+/* Leaves `device` NULL if the options describe one. */
+static hone_status choose_device(const request *asked, const hone_device **device,
+                                 device_identity *identity) {
+    static const char *const backends[] = {"opencl", "cuda", NULL};
+    const cli_arguments *arguments = asked->arguments;
+    int backend = -1;
+    TRY(cli_choice(arguments, "backend", backends, &backend));
+    const char *id = cli_text(arguments, "device");
+    if (cli_flag(arguments, "device-name") || cli_flag(arguments, "vendor") ||
+        cli_flag(arguments, "type") || cli_flag(arguments, "architecture")) {
+        *identity = (device_identity){
+            text_or_empty(arguments, "device-name"), text_or_empty(arguments, "vendor"),
+            text_or_empty(arguments, "type"),        text_or_empty(arguments, "architecture"),
+            backend < 0 ? "" : backends[backend],    ""};
+        return HONE_OK;
+    }
+    id = id || backend < 0 ? id : backends[backend];
+    TRY(asked->problem ? problem_find_device(asked->problem, id, device)
+                       : hone_device_find(id, device));
+    *identity = device_identify(*device);
+    return HONE_OK;
+}
+
+static hone_status load_problem(const char *path, const char *variant, hone_problem **problem) {
+    const hone_status status = hone_problem_load(path, variant, problem);
+    if (status != HONE_ERROR_INPUT) {
+        return status;
+    }
+    text cause = {0};
+    text_append(&cause, hone_error_message());
+    const hone_status retried = problem_load_without_source(path, variant, problem);
+    if (retried == HONE_OK) {
+        log_warning("%s; taking the latest tuned source for the current one", text_string(&cause));
+    }
+    text_free(&cause);
+    return retried;
+}
+
+static hone_status ask_by_problem(request *asked, const char *path) {
+    TRY(load_problem(path, cli_text(asked->arguments, "variant"), &asked->problem));
+    const char *spelling = cli_text(asked->arguments, "size");
+    shape size = {0};
+    if (spelling) {
+        TRY(problem_parse_size(asked->problem, spelling, &size));
+    }
+    TRY(instance_create(asked->problem, &size, NULL, 0, &asked->sized));
+    const hone_device *device = NULL;
+    device_identity identity;
+    TRY(choose_device(asked, &device, &identity));
+    return lookup_problem(asked->db, asked->sized, device, &identity, &asked->explanation,
+                          &asked->answer);
+}
+
+static hone_status refuse_kernel(const request *asked, const char *kernel) {
+    string_set known = {0};
+    const bool listed = chain_list_names(asked->db, NULL, true, &known) == HONE_OK;
+    const char *meant = listed ? string_nearest(kernel, known.strings, known.count) : NULL;
+    error_set("no results for a kernel named %s in %s; %s%s%s", kernel, db_path(asked->db),
+              meant ? "did you mean " : "tune it, or give its problem file", meant ? meant : "",
+              meant ? "?" : "");
+    string_set_free(&known);
+    return HONE_ERROR_NOT_FOUND;
+}
+
+static hone_status choose_variant(request *asked, const char *kernel, const char **variant) {
+    const string_set *known = &asked->variants;
+    TRY(chain_list_names(asked->db, kernel, true, &asked->variants));
+    if (known->count == 0) {
+        return refuse_kernel(asked, kernel);
+    }
+    const char *given = cli_text(asked->arguments, "variant");
+    *variant = given ? given : known->count == 1 ? known->strings[0] : "";
+    if (string_set_has(known, *variant)) {
+        return HONE_OK;
+    }
+    error_set("%s%s%s; --variant may be", kernel,
+              given ? " has no results for variant " : " has several variants", *variant);
+    for (size_t i = 0; i < known->count; i++) {
+        error_set("%s%s \"%s\"", hone_error_message(), i ? "," : "", known->strings[i]);
+    }
+    return given ? HONE_ERROR_NOT_FOUND : HONE_ERROR_ARGUMENT;
+}
+
+static hone_status ask_by_name(request *asked, const char *kernel) {
+    chain_query query = {.kernel = kernel, .fingerprint = "", .explanation = &asked->explanation};
+    TRY(shape_parse(text_or_empty(asked->arguments, "size"), &query.size));
+    TRY(choose_variant(asked, kernel, &query.variant));
+    const hone_device *device = NULL;
+    TRY(choose_device(asked, &device, &query.device));
+    TRY(chain_resolve(asked->db, &query, &asked->answer));
+    if (device && query.size.rank > 0) {
+        lookup_note_wanted(asked->db, &query, &asked->answer, "");
+    }
+    if (!asked->answer.config) {
+        return FAIL(HONE_ERROR_NOT_FOUND,
+                    "%s has no usable result; give its problem file for its declared defaults",
+                    kernel);
+    }
+    return HONE_OK;
+}
+
+static hone_status print_json(const request *asked, const char *size) {
+    const chain_answer *answer = &asked->answer;
+    json_t *document =
+        json_pack("{sosssbsbsbssso}", "params", cli_json_params(answer->config), "match",
+                  match_name(answer->match), "exact_size", answer->exact_size, "stale",
+                  answer->stale, "checked", answer->checked, "measured_size", size, "time_ms",
+                  answer->time_ms > 0 ? json_real(answer->time_ms) : json_null());
+    if (cli_flag(asked->arguments, "explain")) {
+        json_t *lines = json_array();
+        char *rest = asked->explanation.data;
+        for (const char *line = NULL; (line = strsep(&rest, "\n")) && rest;) {
+            json_array_append_new(lines, cli_json_string(line));
+        }
+        json_object_set_new(document, "explanation", lines);
+    }
+    return cli_print_json(document);
+}
+
+static hone_status print_answer(const request *asked) {
+    const chain_answer *answer = &asked->answer;
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&answer->size, size);
+    TRY(text_status(&asked->explanation));
+    if (cli_flag(asked->arguments, "json")) {
+        return print_json(asked, size);
+    }
+    printf("%s\nmatch: %s", hone_config_text(answer->config), match_name(answer->match));
+    if (*size) {
+        printf(", %s size %s", answer->exact_size ? "exact" : "nearest", size);
+    }
+    if (answer->time_ms > 0) {
+        printf(", %.4g ms", answer->time_ms);
+    }
+    printf("%s%s\n", answer->stale ? ", stale" : "",
+           answer->checked || answer->match == HONE_MATCH_DECLARED ? "" : ", unchecked");
+    if (cli_flag(asked->arguments, "explain")) {
+        printf("\n%s", text_string(&asked->explanation));
+    }
+    return HONE_OK;
+}
+
+/* A program in the current folder may well be named like its kernel. */
+static bool names_a_file(const char *operand) {
+    const char *ending = strrchr(operand, '.');
+    struct stat facts;
+    return (ending && strcmp(ending, ".json") == 0) ||
+           (strpbrk(operand, "./") && stat(operand, &facts) == 0);
+}
+
+static hone_status run(const cli_arguments *arguments) {
+    request asked = {.arguments = arguments};
+    TRY(hone_db_open(cli_text(arguments, "db"), &asked.db));
+    const char *operand = arguments->operands[0];
+    hone_status status =
+        names_a_file(operand) ? ask_by_problem(&asked, operand) : ask_by_name(&asked, operand);
+    if (status == HONE_OK) {
+        status = print_answer(&asked);
+    } else if (cli_flag(arguments, "explain")) {
+        fputs(text_string(&asked.explanation), stderr);
+    }
+    hone_config_release(asked.answer.config);
+    text_free(&asked.explanation);
+    string_set_free(&asked.variants);
+    instance_release(asked.sized);
+    hone_problem_release(asked.problem);
+    hone_db_release(asked.db);
+    return status;
+}
+
+static const cli_option options[] = {
+    CLI_VARIANT,
+    CLI_SIZE,
+    CLI_DEVICE,
+    {"device-name", "NAME", "ask for a device that need not be here, by its name"},
+    {"vendor", "NAME", "its vendor (default: from its name)"},
+    {"type", "TYPE", "gpu (the default), cpu or accelerator"},
+    {"architecture", "NAME", "its architecture, such as SM9.0 or gfx90a"},
+    {"backend", "NAME", "opencl or cuda (default: either)"},
+    {"explain", NULL, "say what each step of the chain found"},
+    CLI_DB,
+    CLI_JSON,
+    {0}};
+
+const cli_command command_lookup = {
+    .name = "lookup",
+    .operands = "KERNEL-or-PROBLEM",
+    .summary = "Gives the best known configuration for a device and size.\n"
+               "With a problem file, it also meets the conditions and the device's limits.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .run = run,
+};

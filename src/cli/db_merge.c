@@ -1,0 +1,33 @@
+#include "cli/db.h"
+
+static hone_status gather(const char *path, db_import *import) {
+    hone_db *source = NULL;
+    TRY(cli_db_open_operand(path, &source));
+    const hone_status status = db_import_database(import, source);
+    hone_db_release(source);
+    return status;
+}
+
+static hone_status run(const cli_arguments *arguments) {
+    db_import *import = NULL;
+    hone_status status = db_import_create(&import);
+    for (size_t i = 0; status == HONE_OK && i < arguments->operand_count; i++) {
+        status = gather(arguments->operands[i], import);
+    }
+    status = status == HONE_OK ? cli_db_commit(arguments, import) : status;
+    db_import_release(import);
+    return status;
+}
+
+static const cli_option options[] = {CLI_DB, CLI_JSON, {0}};
+
+const cli_command db_command_merge = {
+    .name = "merge",
+    .operands = "DB...",
+    .summary = "Adds the results of other databases.\n"
+               "Neither their order nor merging one again makes a difference.",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .options = options,
+    .run = run,
+};

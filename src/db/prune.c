@@ -1,0 +1,147 @@
+#include "db/prune.h"
+
+#include "base/array.h"
+#include "db/defaults.h"
+#include "db/handle.h"
+#include "db/rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool db_filter_passes(const db_filter *filter, const db_series *series) {
+    if ((filter->kernel && strcmp(filter->kernel, series->kernel) != 0) ||
+        (filter->variant && strcmp(filter->variant, series->variant) != 0)) {
+        return false;
+    }
+    const device_identity named = {.name = filter->device ? filter->device : "",
+                                   .vendor = "",
+                                   .type = "",
+                                   .architecture =
+                                       filter->architecture ? filter->architecture : ""};
+    device_keys wanted;
+    device_keys keys;
+    keys_make(&named, &wanted);
+    keys_make(&series->device, &keys);
+    return (!filter->device || strcmp(wanted.name, keys.name) == 0) &&
+           (!filter->architecture || strcmp(wanted.architecture, keys.architecture) == 0);
+}
+
+static bool is_stale(connection *link, const db_series *series) {
+    static const char other_source[] =
+        "SELECT fingerprint <> ? FROM series WHERE kernel = ? AND fingerprint <> '' "
+        "ORDER BY tuned_at DESC, fingerprint DESC LIMIT 1";
+    static const char other_driver[] =
+        "SELECT d.driver <> ? FROM device d CROSS JOIN series s ON s.device = d.id "
+        "WHERE d.name = ? AND d.architecture = ? AND d.backend = ? AND s.kernel = ? "
+        "AND s.fingerprint = ? ORDER BY s.tuned_at DESC LIMIT 1";
+    const device_identity *device = &series->device;
+    const int64_t kernel = rows_kernel(link, series->kernel, series->variant, false);
+    return *series->fingerprint &&
+           (sql_run(link, other_source, "ti", series->fingerprint, kernel) ||
+            sql_run(link, other_driver, "ttttit", device->driver, device->name,
+                    device->architecture, device->backend, kernel, series->fingerprint));
+}
+
+typedef struct doomed {
+    int64_t *ids; /* ascending */
+    size_t count, capacity;
+} doomed;
+
+static int compare_ids(const void *a, const void *b) {
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static hone_status condemn(doomed *list, int64_t id) {
+    TRY(ARRAY_RESERVE(list->ids, list->capacity, list->count + 1));
+    list->ids[list->count++] = id;
+    return HONE_OK;
+}
+
+/* Whether a source's own default loses its last device, or the last that had its configuration. */
+static bool loses_support(connection *link, int64_t id, const db_series *own, const int64_t *ids,
+                          size_t count) {
+    device_keys keys;
+    keys_make(&own->device, &keys);
+    const hone_match level = keys_level(&keys);
+    char scope[SCOPE_BYTES];
+    char size[SHAPE_TEXT_BYTES];
+    keys_scope(&keys, level, scope);
+    shape_format(&own->size, size);
+    sqlite3_stmt *rows = sql_query(
+        link,
+        "SELECT " SERIES_COLUMNS
+        ", EXISTS(SELECT 1 FROM record WHERE series = s.id AND outcome = 0 "
+        "AND config IN (SELECT config FROM record WHERE series = ?)) FROM series s" SERIES_JOINS
+        "WHERE s.kernel = ? AND s.size = ? AND d.name_key <> ''",
+        "iit", id, rows_kernel(link, own->kernel, own->variant, false), size);
+    bool member[2] = {false, false}; /* among the kept, and among the removed */
+    bool supporter[2] = {false, false};
+    db_series series;
+    for (int64_t other = 0; rows_next_series(link, rows, &other, &series);) {
+        char other_scope[SCOPE_BYTES];
+        keys_make(&series.device, &keys);
+        if (keys_scope(&keys, level, other_scope) && strcmp(scope, other_scope) == 0) {
+            const bool removed = bsearch(&other, ids, count, sizeof other, compare_ids) != NULL;
+            member[removed] = true;
+            supporter[removed] |= sqlite3_column_int(rows, SERIES_COLUMN_COUNT) != 0;
+        }
+    }
+    return (member[1] && !member[0]) || (supporter[1] && !supporter[0]);
+}
+
+static hone_status choose(connection *link, const db_filter *filter, bool only_stale,
+                          doomed *list) {
+    db_series series;
+    sqlite3_stmt *rows = sql_query(link, SELECT_SERIES "ORDER BY s.id", "");
+    for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
+        if (db_filter_passes(filter, &series) && (!only_stale || is_stale(link, &series))) {
+            TRY(condemn(list, id));
+        }
+    }
+    const size_t chosen = list->count;
+    rows = chosen ? sql_query(link, SELECT_SERIES "WHERE d.name_key = ''", "") : NULL;
+    for (int64_t id = 0; chosen && rows_next_series(link, rows, &id, &series);) {
+        if (!bsearch(&id, list->ids, chosen, sizeof id, compare_ids) &&
+            loses_support(link, id, &series, list->ids, chosen)) {
+            TRY(condemn(list, id));
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status remove_all(connection *link, const doomed *list, bool dry_run,
+                              db_prune_counts *counts) {
+    counts->series = list->count;
+    for (size_t i = 0; i < list->count; i++) {
+        db_series series;
+        if (dry_run) {
+            counts->records += (size_t)sql_run(link, "SELECT count(*) FROM record WHERE series = ?",
+                                               "i", list->ids[i]);
+        } else if (rows_get_series(link, list->ids[i], &series)) {
+            counts->records += rows_remove_series(link, list->ids[i], &series);
+        }
+    }
+    if (!dry_run && list->count > 0) {
+        TRY(defaults_settle(link));
+        rows_remove_unused(link);
+    }
+    return HONE_OK;
+}
+
+hone_status db_prune(hone_db *db, const db_filter *filter, bool only_stale, bool dry_run,
+                     db_prune_counts *counts) {
+    *counts = (db_prune_counts){0};
+    bool exists = false;
+    TRY(db_exists(db, &exists));
+    if (!exists) {
+        return HONE_OK;
+    }
+    TRY(dry_run ? db_begin_read(db) : db_begin_write(db));
+    connection_verify(&db->user);
+    doomed list = {0};
+    hone_status status = choose(&db->user, filter, only_stale, &list);
+    status = status == HONE_OK ? remove_all(&db->user, &list, dry_run, counts) : status;
+    free(list.ids);
+    db->revision++;
+    return db_end(db, status);
+}
