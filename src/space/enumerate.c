@@ -130,6 +130,7 @@ hone_status space_enumerate(hone_space *space, const value_index **points, size_
 typedef struct stepper {
     const plan *made;
     trial attempt;
+    uint8_t turns[SPACE_MAX_PARAMETERS];
     const group *blocking; /* the last to refuse a value */
 } stepper;
 
@@ -150,8 +151,12 @@ static bool admits(stepper *state, size_t parameter) {
     for (size_t i = 0; i < part->path.clause_count && admitted; i++) {
         const clause *test = &part->path.clauses[i];
         attempt->work++;
-        admitted = test->reads.count == 0 || test->reads.at[test->reads.count - 1] != parameter ||
-                   trial_passes(attempt, test);
+        const uint8_t *place = memchr(test->reads.at, (int)parameter, test->reads.count);
+        if (place) {
+            admitted = place == &test->reads.at[test->reads.count - 1]
+                           ? trial_passes(attempt, test)
+                           : !test->boundable || trial_may_pass(attempt, test, state->turns, parameter);
+        }
     }
     state->blocking = admitted ? state->blocking : part;
     return admitted;
@@ -183,6 +188,9 @@ hone_status space_next(hone_space *space, bool first, value_index *point, bool *
     plan *made = NULL;
     TRY(plan_get_usable(space, &made));
     stepper state = {.made = made};
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        state.turns[i] = (uint8_t)i;
+    }
     trial_start(&state.attempt, space, first ? NULL : point);
     if (step(&state, 0, !first)) {
         TRY(trial_confirm(&state.attempt, space->clauses, space->clause_count));

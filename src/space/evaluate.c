@@ -2,6 +2,7 @@
 
 #include "space/arithmetic.h"
 #include "space/builtins.h"
+#include "space/integral.h"
 #include "space/sequence.h"
 
 #include <string.h>
@@ -94,7 +95,7 @@ static hone_status evaluate_leaf(evaluation *run, const node *tree, value *resul
     return HONE_OK;
 }
 
-static hone_status evaluate_binary(evaluation *run, const node *tree, value *result) {
+static hone_status evaluate_operands(evaluation *run, const node *tree, value *result) {
     value rooms[2];
     const value *a = NULL;
     const value *b = NULL;
@@ -106,6 +107,13 @@ static hone_status evaluate_binary(evaluation *run, const node *tree, value *res
         return HONE_OK;
     }
     return locate(run, tree, arithmetic_binary(run, tree->kind, a, b, result));
+}
+
+static hone_status evaluate_binary(evaluation *run, const node *tree, value *result) {
+    result->kind = VALUE_INTEGER;
+    return tree->program && integral_run(tree->program, run->variables, &result->integer)
+               ? HONE_OK
+               : evaluate_operands(run, tree, result);
 }
 
 static hone_status evaluate_unary(evaluation *run, const node *tree, value *result) {

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "space/builtins.h"
+#include "space/integral.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,6 +167,7 @@ static hone_status compile(expr *made, const char *source, const expr_scope *sco
     value locals[EXPR_MAX_LOOPS];
     resolver names = {.scope = scope, .folding = {.locals = locals, .pool = &made->pool}};
     TRY(resolve(&names, made->root));
+    TRY(integral_compile(made->root, &made->pool));
     return find_clauses(made, made->root);
 }
 

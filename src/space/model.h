@@ -2,7 +2,7 @@
 #ifndef SPACE_MODEL_H
 #define SPACE_MODEL_H
 
-#include "space/expr.h"
+#include "space/bounds.h"
 #include "space/rows.h"
 
 #include <pthread.h>
@@ -19,6 +19,8 @@ typedef struct clause {
     const expr_clause *test;
     const expr *condition;
     parameter_list reads; /* ascending, without those that have one value */
+    bool boundable; /* intervals were seen to rule it out */
+    uint64_t early_depths[2]; /* in a route: a bit for each depth that looks ahead to it */
 } clause;
 
 struct hone_space {
@@ -27,6 +29,7 @@ struct hone_space {
     arena pool;
 
     space_parameter parameters[SPACE_MAX_PARAMETERS];
+    interval ranges[SPACE_MAX_PARAMETERS];
     size_t parameter_count;
 
     const char **constant_names;
@@ -69,6 +72,12 @@ static inline bool trial_passes(trial *attempt, const clause *part) {
         attempt->faulted = holds = true;
     }
     return holds;
+}
+
+/* Whether the clause could still pass, where only the parameters with turns up to `turn` are set. */
+static inline bool trial_may_pass(trial *attempt, const clause *part, const uint8_t *turns, size_t turn) {
+    const partial_point point = {attempt->variables, attempt->space->ranges, turns, turn};
+    return bounds_may_hold(part->test, &point, &attempt->work);
 }
 
 /* Fails if one of the clauses, which have all passed, could not be evaluated. */

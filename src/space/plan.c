@@ -6,6 +6,7 @@ enum {
     STEPS_FOR_ALL_GROUPS = 500000000,
     STEPS_FOR_ANY_GROUP = 2000000,
     STEPS_TO_BLAME = 200000000,
+    BOUNDING_TRIES = 32,
     MOST_NAMED = 12
 };
 
@@ -56,6 +57,23 @@ static size_t group_of_clause(const plan *made, const clause *part) {
     return part->reads.count > 0 ? made->group_of[part->reads.at[0]] : 0;
 }
 
+/* Intervals say nothing about a clause such as x * y % 32 == 0, even at a single point. */
+static bool is_boundable(const clause *part, trial *attempt) {
+    static const uint8_t all_chosen[SPACE_MAX_PARAMETERS];
+    random_state random = {0};
+    for (int tries = 0; tries < BOUNDING_TRIES && part->reads.count > 1; tries++) {
+        for (size_t i = 0; i < part->reads.count; i++) {
+            const size_t parameter = part->reads.at[i];
+            trial_set(attempt, parameter,
+                      random_below(&random, attempt->space->parameters[parameter].count));
+        }
+        if (!trial_may_pass(attempt, part, all_chosen, 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static hone_status form_groups(const hone_space *space, plan *made) {
     size_t leaders[SPACE_MAX_PARAMETERS] = {0};
     tie(space, leaders);
@@ -74,16 +92,20 @@ static hone_status form_groups(const hone_space *space, plan *made) {
     if (!room) {
         return FAIL_MEMORY();
     }
+    trial attempt;
+    trial_start(&attempt, space, NULL);
     for (size_t i = 0; i < made->group_count; i++) {
         route *path = &made->groups[i]->path;
         path->clauses = room;
         for (size_t j = 0; j < space->clause_count; j++) {
             if (group_of_clause(made, &space->clauses[j]) == i) {
-                path->clauses[path->clause_count++] = space->clauses[j];
+                clause *part = &path->clauses[path->clause_count++];
+                *part = space->clauses[j];
+                part->boundable = is_boundable(part, &attempt);
             }
         }
         room += path->clause_count;
-        route_arrange(path);
+        route_arrange(path, space);
     }
     return HONE_OK;
 }
@@ -189,7 +211,7 @@ static bool contradict(const hone_space *space, route *path, uint64_t work) {
             path->parameters.at[path->parameters.count++] = (uint8_t)i;
         }
     }
-    route_arrange(path);
+    route_arrange(path, space);
     const walk_request request = {.work = work, .first_only = true};
     walk_result found;
     return walk_route(space, path, &request, &found) == HONE_OK && found.complete;

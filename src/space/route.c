@@ -2,11 +2,12 @@
 
 enum {
     VISIT_STEPS = 4,
+    WORTH_BOUNDING = 16,
     REJECTION_STEPS = 50000
 };
 
 /* The parameter that completes the most clauses, or failing that brings them closest. */
-static size_t most_urgent(const route *path, const size_t *depths) {
+static size_t most_urgent(const route *path, const uint8_t *depths) {
     uint64_t urgency[SPACE_MAX_PARAMETERS] = {0};
     for (size_t i = 0; i < path->clause_count; i++) {
         const parameter_list *reads = &path->clauses[i].reads;
@@ -30,7 +31,7 @@ static size_t most_urgent(const route *path, const size_t *depths) {
     return best;
 }
 
-static size_t due_depth(const clause *part, const size_t *depths) {
+static size_t due_depth(const clause *part, const uint8_t *depths) {
     size_t depth = 0;
     for (size_t i = 0; i < part->reads.count; i++) {
         depth = depths[part->reads.at[i]] > depth ? depths[part->reads.at[i]] : depth;
@@ -38,13 +39,31 @@ static size_t due_depth(const clause *part, const size_t *depths) {
     return depth;
 }
 
-void route_arrange(route *path) {
-    size_t depths[SPACE_MAX_PARAMETERS] = {0};
+/* Bounds cost more than a plain test, so they pay only where many combinations are still open. */
+static void mark_early_depths(route *path, const hone_space *space, size_t position) {
+    clause *part = &path->clauses[position];
+    memset(part->early_depths, 0, sizeof part->early_depths);
+    for (size_t i = 0; part->boundable && i < part->reads.count; i++) {
+        const size_t depth = path->depths[part->reads.at[i]];
+        size_t open = 1;
+        for (size_t j = 0; j < part->reads.count && open < WORTH_BOUNDING; j++) {
+            const size_t other = part->reads.at[j];
+            open *= path->depths[other] > depth ? space->parameters[other].count : 1;
+        }
+        if (open >= WORTH_BOUNDING) {
+            part->early_depths[depth / 64] |= (uint64_t)1 << (depth % 64);
+            path->horizon[depth] = position + 1;
+        }
+    }
+}
+
+void route_arrange(route *path, const hone_space *space) {
+    uint8_t *depths = memset(path->depths, 0, sizeof path->depths);
     path->order.count = 0;
     while (path->order.count < path->parameters.count) {
         const size_t parameter = most_urgent(path, depths);
         path->order.at[path->order.count++] = (uint8_t)parameter;
-        depths[parameter] = path->order.count;
+        depths[parameter] = (uint8_t)path->order.count;
     }
     size_t placed = 0;
     for (size_t depth = 0; depth <= path->order.count; depth++) {
@@ -56,14 +75,19 @@ void route_arrange(route *path) {
                 path->clauses[placed++] = part;
             }
         }
+        path->horizon[depth] = placed;
     }
     path->due[path->order.count + 1] = placed;
+    for (size_t i = 0; i < path->clause_count; i++) {
+        mark_early_depths(path, space, i);
+    }
 }
 
-bool route_passes(const route *path, size_t depth, trial *attempt) {
+static bool route_passes(const route *path, size_t depth, trial *attempt) {
     attempt->work += VISIT_STEPS;
-    for (size_t i = path->due[depth]; i < path->due[depth + 1]; i++) {
-        if (!trial_passes(attempt, &path->clauses[i])) {
+    for (size_t i = path->due[depth]; i < path->horizon[depth]; i++) {
+        attempt->work++;
+        if (route_tests(path, depth, i) && !route_test(path, depth, i, attempt)) {
             return false;
         }
     }

@@ -7,18 +7,31 @@
 typedef struct route {
     parameter_list parameters; /* ascending */
     parameter_list order;
+    uint8_t depths[SPACE_MAX_PARAMETERS]; /* each parameter's place in the order, from 1 */
     clause *clauses; /* by the depth at which they can be tested */
     size_t clause_count;
 
     /* Once `depth` parameters are chosen, those from due[depth] up to due[depth + 1] are tested. */
     size_t due[SPACE_MAX_PARAMETERS + 2];
+
+    /* Some of the later ones, up to horizon[depth], are tested on the ranges of what is open. */
+    size_t horizon[SPACE_MAX_PARAMETERS + 1];
 } route;
 
 /* Takes `parameters` and `clauses` as they are set, and orders them so that clauses apply early. */
-void route_arrange(route *path);
+void route_arrange(route *path, const hone_space *space);
 
-/* Tests the clauses that are due at this depth. */
-bool route_passes(const route *path, size_t depth, trial *attempt);
+/* Whether a clause between due[depth] and horizon[depth] is tested at this depth. */
+static inline bool route_tests(const route *path, size_t depth, size_t position) {
+    return position < path->due[depth + 1] ||
+           (path->clauses[position].early_depths[depth / 64] >> (depth % 64) & 1U);
+}
+
+static inline bool route_test(const route *path, size_t depth, size_t position, trial *attempt) {
+    const clause *part = &path->clauses[position];
+    return position < path->due[depth + 1] ? trial_passes(attempt, part)
+                                           : trial_may_pass(attempt, part, path->depths, depth);
+}
 
 typedef struct route_size {
     double points; /* valid ones */

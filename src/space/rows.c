@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LARGEST_RADIX = SPACE_MAX_VALUES + 1
+};
+
 hone_status rows_add(rows *table, value_index **row) {
     const size_t cells = (table->count + 1) * table->width + 1;
     if (cells > table->capacity) {
@@ -25,65 +29,91 @@ static int compare_cells(const value_index *a, const value_index *b, size_t leng
 
 static bool is_sorted(const rows *table) {
     for (size_t row = 1; row < table->count; row++) {
-        if (compare_cells(rows_at(table, row - 1), rows_at(table, row), table->width) >= 0) {
+        if (compare_cells(rows_at(table, row - 1), rows_at(table, row), table->width) > 0) {
             return false;
         }
     }
     return true;
 }
 
-/* A stable counting sort of row numbers. `starts` is zero before and after. */
-static void sort_by_column(const rows *table, size_t column, const size_t *from, size_t *to,
-                           size_t *starts) {
-    size_t largest = 0;
-    for (size_t row = 0; row < table->count; row++) {
-        const size_t cell = rows_at(table, row)[column];
-        largest = cell > largest ? cell : largest;
-        starts[cell + 1]++;
+/* Neighbouring columns that are sorted as one number. */
+typedef struct digit {
+    size_t first, end;
+    size_t radices[SPACE_MAX_PARAMETERS];
+} digit;
+
+static size_t digit_of(const digit *columns, const value_index *row) {
+    size_t sum = 0;
+    for (size_t i = columns->first; i < columns->end; i++) {
+        sum = sum * columns->radices[i] + row[i];
     }
-    for (size_t cell = 0; cell < largest; cell++) {
-        starts[cell + 1] += starts[cell];
-    }
-    for (size_t i = 0; i < table->count; i++) {
-        to[starts[rows_at(table, from[i])[column]]++] = from[i];
-    }
-    memset(starts, 0, (largest + 2) * sizeof *starts);
+    return sum;
 }
 
-static hone_status sort_with(rows *table, size_t *order, size_t *spare, size_t *starts) {
+/* Moves on to the columns before the last ones taken. Returns how many numbers they can make. */
+static size_t take_digit(digit *columns) {
+    size_t radix = 1;
+    columns->end = columns->first;
+    while (columns->first > 0 && radix * columns->radices[columns->first - 1] <= LARGEST_RADIX) {
+        radix *= columns->radices[--columns->first];
+    }
+    return radix;
+}
+
+/* A radix sort, which moves the rows between the two tables and leaves them in the first. */
+static void sort_between(rows *table, rows *spare, size_t *starts) {
+    digit columns = {.first = table->width};
     for (size_t row = 0; row < table->count; row++) {
-        order[row] = row;
-    }
-    for (size_t column = table->width; column-- > 0;) {
-        sort_by_column(table, column, order, spare, starts);
-        size_t *const previous = order;
-        order = spare;
-        spare = previous;
-    }
-    rows sorted = {.width = table->width};
-    TRY(ARRAY_RESERVE(sorted.cells, sorted.capacity, table->count * table->width + 1));
-    for (size_t i = 0; i < table->count; i++) {
-        const value_index *row = rows_at(table, order[i]);
-        if (i == 0 || compare_cells(row, rows_at(table, order[i - 1]), table->width) != 0) {
-            memcpy(rows_at(&sorted, sorted.count++), row, table->width * sizeof *row);
+        for (size_t i = 0; i < table->width; i++) {
+            const size_t needed = rows_at(table, row)[i] + 1U;
+            columns.radices[i] = needed > columns.radices[i] ? needed : columns.radices[i];
         }
     }
-    rows_free(table);
-    *table = sorted;
-    return HONE_OK;
+    while (columns.first > 0) {
+        const size_t radix = take_digit(&columns);
+        memset(starts, 0, (radix + 1) * sizeof *starts);
+        for (size_t row = 0; row < table->count; row++) {
+            starts[digit_of(&columns, rows_at(table, row)) + 1]++;
+        }
+        for (size_t i = 1; i < radix; i++) {
+            starts[i] += starts[i - 1];
+        }
+        for (size_t row = 0; row < table->count; row++) {
+            const value_index *cells = rows_at(table, row);
+            memcpy(rows_at(spare, starts[digit_of(&columns, cells)]++), cells,
+                   table->width * sizeof *cells);
+        }
+        const rows sorted = *spare;
+        *spare = *table;
+        *table = sorted;
+    }
 }
 
 hone_status rows_sort(rows *table) {
     if (is_sorted(table)) {
         return HONE_OK;
     }
-    size_t *room = calloc(table->count * 2 + SPACE_MAX_VALUES + 2, sizeof *room);
-    if (!room) {
-        return FAIL_MEMORY();
+    rows spare = {.width = table->width, .count = table->count};
+    TRY(ARRAY_RESERVE(spare.cells, spare.capacity, table->count * table->width + 1));
+    size_t *starts = malloc((LARGEST_RADIX + 1) * sizeof *starts);
+    const hone_status status = starts ? HONE_OK : FAIL_MEMORY();
+    if (starts) {
+        sort_between(table, &spare, starts);
     }
-    const hone_status status = sort_with(table, room, room + table->count, room + table->count * 2);
-    free(room);
+    free(starts);
+    rows_free(&spare);
     return status;
+}
+
+void rows_drop_repeats(rows *table) {
+    size_t kept = 0;
+    for (size_t row = 0; row < table->count; row++) {
+        const value_index *cells = rows_at(table, row);
+        if (kept == 0 || compare_cells(rows_at(table, kept - 1), cells, table->width) != 0) {
+            memmove(rows_at(table, kept++), cells, table->width * sizeof *cells);
+        }
+    }
+    table->count = kept;
 }
 
 bool rows_contain(const rows *table, const value_index *prefix, size_t length) {

@@ -17,8 +17,11 @@ static inline value_index *rows_at(const rows *table, size_t row) {
 /* The new row's cells are the caller's to fill. */
 hone_status rows_add(rows *table, value_index **row);
 
-/* Ascending, the last column changing fastest, and without repeats. */
+/* Ascending, the last column changing fastest. */
 hone_status rows_sort(rows *table);
+
+/* The table is sorted. */
+void rows_drop_repeats(rows *table);
 
 /* Whether a row of the sorted table starts with these `length` cells. */
 bool rows_contain(const rows *table, const value_index *prefix, size_t length);

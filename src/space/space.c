@@ -186,7 +186,7 @@ static hone_status add_values(hone_space *space, const char *name, const value *
     if (!parameter->name) {
         return FAIL_MEMORY();
     }
-    space->parameter_count++;
+    space->ranges[space->parameter_count++] = bounds_of_values(parameter->values, parameter->count);
     return HONE_OK;
 }
 
@@ -287,7 +287,9 @@ static hone_status copy_points(const hone_space *space, const value_index *point
             }
         }
     }
-    return rows_sort(copy);
+    TRY(rows_sort(copy));
+    rows_drop_repeats(copy);
+    return HONE_OK;
 }
 
 hone_status space_restrict(hone_space *space, const value_index *points, size_t count) {

@@ -67,6 +67,7 @@ typedef struct node {
         value constant;
         const char *name;
         const struct builtin *function;
+        const struct instruction *program; /* of a binary operator, or NULL */
         struct {
             bool lazy;
             early_stop stop;

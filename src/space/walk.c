@@ -5,6 +5,7 @@ enum {
     STEPS_OF_REVIEW = 1000000,
     STEPS_IF_PROMISING = 80000000,
     STEPS_PER_VISIT = 2,
+    MOST_MEMO_PARAMETERS = 14,
     MEMO_BYTES = 1 << 24, /* for all clauses together */
 };
 
@@ -14,61 +15,86 @@ typedef enum verdict {
     PASSES
 } verdict;
 
+/* A clause's verdict for each choice of the parameters that it reads, filled in as they come up. */
+typedef struct memo {
+    uint8_t *verdicts; /* NULL where a table would not pay */
+    size_t count;
+    uint8_t parameters[MOST_MEMO_PARAMETERS];
+    size_t strides[MOST_MEMO_PARAMETERS];
+} memo;
+
 typedef struct walk {
     const route *path;
     const walk_request *request;
     walk_result *result;
     trial attempt;
-    uint8_t **memos; /* for each clause NULL, or a verdict for each choice of what it reads */
+    uint32_t digits[SPACE_MAX_PARAMETERS]; /* a value's index plus one, or 0 until it is chosen */
+    memo *memos; /* one for each clause */
+    size_t memo_room;
     uint64_t visits, limit;
     bool reviewed;
     hone_status status;
 } walk;
 
 /* A clause that reads everything chosen before it never sees the same values twice. */
-static hone_status allocate_memos(walk *state, arena *pool) {
+static hone_status prepare_memo(walk *state, size_t position, size_t depth, arena *pool) {
+    const route *path = state->path;
+    const parameter_list *reads = &path->clauses[position].reads;
+    if (reads->count >= depth || reads->count > MOST_MEMO_PARAMETERS) {
+        return HONE_OK;
+    }
+    memo *table = &state->memos[position];
+    size_t bytes = 1;
+    for (size_t turn = depth; turn-- > 0;) {
+        const uint8_t parameter = path->order.at[turn];
+        if (memchr(reads->at, parameter, reads->count)) {
+            table->parameters[table->count] = parameter;
+            table->strides[table->count++] = bytes;
+            bytes *= state->attempt.space->parameters[parameter].count + 1;
+            if (bytes > state->memo_room / 2) {
+                return HONE_OK;
+            }
+        }
+    }
+    state->memo_room -= bytes;
+    table->verdicts = arena_allocate(pool, bytes, 1);
+    return table->verdicts ? HONE_OK : FAIL_MEMORY();
+}
+
+/* The deepest clauses are tested most often, so they get the room first. */
+static hone_status prepare_memos(walk *state, arena *pool) {
     const route *path = state->path;
     state->memos = arena_allocate(pool, path->clause_count, sizeof *state->memos);
     if (!state->memos) {
         return FAIL_MEMORY();
     }
-    double room = MEMO_BYTES;
     for (size_t depth = path->order.count; depth > 0; depth--) {
         for (size_t i = path->due[depth]; i < path->due[depth + 1]; i++) {
-            const parameter_list *reads = &path->clauses[i].reads;
-            double bytes = 1;
-            for (size_t j = 0; j < reads->count; j++) {
-                bytes *= (double)state->attempt.space->parameters[reads->at[j]].count;
-            }
-            if (reads->count < depth && bytes <= room / 2) {
-                room -= bytes;
-                state->memos[i] = arena_allocate(pool, (size_t)bytes, 1);
-                if (!state->memos[i]) {
-                    return FAIL_MEMORY();
-                }
-            }
+            TRY(prepare_memo(state, i, depth, pool));
         }
     }
     return HONE_OK;
 }
 
-static bool passes(walk *state, size_t depth) {
-    trial *attempt = &state->attempt;
-    for (size_t i = state->path->due[depth]; i < state->path->due[depth + 1]; i++) {
-        const clause *part = &state->path->clauses[i];
+static inline bool passes(walk *state, size_t depth) {
+    const route *path = state->path;
+    for (size_t i = path->due[depth]; i < path->horizon[depth]; i++) {
+        state->attempt.work++;
+        if (!route_tests(path, depth, i)) {
+            continue;
+        }
+        const memo *table = &state->memos[i];
         uint8_t unkept = UNTESTED;
         uint8_t *known = &unkept;
-        if (state->memos[i]) {
-            size_t cell = 0;
-            for (size_t j = 0; j < part->reads.count; j++) {
-                const size_t parameter = part->reads.at[j];
-                cell = cell * attempt->space->parameters[parameter].count + attempt->point[parameter];
+        if (table->verdicts) {
+            known = table->verdicts;
+            for (size_t j = 0; j < table->count; j++) {
+                known += table->strides[j] * state->digits[table->parameters[j]];
             }
-            known = &state->memos[i][cell];
-            attempt->work += part->reads.count;
+            state->attempt.work += table->count;
         }
         if (*known == UNTESTED) {
-            *known = trial_passes(attempt, part) ? PASSES : FAILS;
+            *known = route_test(path, depth, i, &state->attempt) ? PASSES : FAILS;
         }
         if (*known == FAILS) {
             return false;
@@ -124,22 +150,24 @@ static bool visit(walk *state, size_t depth) {
             return false;
         }
         trial_set(&state->attempt, parameter, index);
+        state->digits[parameter] = (uint32_t)index + 1;
         if (passes(state, depth + 1) && !visit(state, depth + 1)) {
             return false;
         }
     }
+    state->digits[parameter] = 0;
     return true;
 }
 
 hone_status walk_route(const hone_space *space, const route *path, const walk_request *request,
                        walk_result *result) {
     *result = (walk_result){.points.width = path->parameters.count};
-    walk state = {.path = path, .request = request, .result = result};
+    walk state = {.path = path, .request = request, .result = result, .memo_room = MEMO_BYTES};
     state.reviewed = request->work <= STEPS_BEFORE_REVIEW;
     state.limit = state.reviewed ? request->work : STEPS_BEFORE_REVIEW;
     trial_start(&state.attempt, space, NULL);
     arena pool = {0};
-    state.status = allocate_memos(&state, &pool);
+    state.status = prepare_memos(&state, &pool);
     if (state.status == HONE_OK) {
         result->complete = !passes(&state, 0) || visit(&state, 0);
     }

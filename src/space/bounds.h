@@ -1,0 +1,25 @@
+/* Interval arithmetic, which rules a point out before all its parameters are chosen. */
+#ifndef SPACE_BOUNDS_H
+#define SPACE_BOUNDS_H
+
+#include "space/expr.h"
+
+/* Both ends are NaN where the value may be anything, a string or a list included. */
+typedef struct interval {
+    double low, high;
+} interval;
+
+interval bounds_of_values(const value *values, size_t count);
+
+/* Variable i is variables[i] if turns[i] <= turn, and otherwise somewhere in ranges[i]. */
+typedef struct partial_point {
+    const value *variables;
+    const interval *ranges;
+    const uint8_t *turns;
+    size_t turn;
+} partial_point;
+
+/* False only if no values in the ranges make the clause hold. Adds the steps taken to `work`. */
+bool bounds_may_hold(const expr_clause *clause, const partial_point *point, uint64_t *work);
+
+#endif
