@@ -16,7 +16,7 @@
 struct pool {
     crew shared;
     job *queue; /* every job that the caller has not taken back, oldest first */
-    bool holding_candidates;
+    admission admitted;
     bool has_runner; /* hands[0] only measures */
     struct pollfd *sockets;
     size_t count;
@@ -128,8 +128,8 @@ bool pool_wants_work(const pool *workers) {
     return pool_pending(workers) < workers->count + !workers->shared.on_cpu;
 }
 
-void pool_hold_candidates(pool *workers, bool hold) {
-    workers->holding_candidates = hold;
+void pool_set_admission(pool *workers, admission admitted) {
+    workers->admitted = admitted;
 }
 
 void pool_set_best(pool *workers, double best_ms) {
@@ -173,11 +173,15 @@ static hone_status tolerate(const pool *workers, hone_status status) {
     return builder && runner && retired ? HONE_OK : status;
 }
 
-static job *next_to_measure(const pool *workers) {
+static job *next_to_measure(pool *workers) {
     for (job *work = workers->queue; work; work = work->next) {
         /* Finalists are built by the worker that times them. */
         const bool ready = work->state == (work->kind == TRIAL_FINALS ? JOB_WAITING : JOB_BUILT);
-        if (ready && !(workers->holding_candidates && work->kind == TRIAL_CANDIDATE)) {
+        if (ready && work->kind == TRIAL_CANDIDATE && workers->admitted == ADMIT_NEXT_AS_DEFAULT) {
+            work->kind = TRIAL_DEFAULT;
+            workers->admitted = ADMIT_NONE;
+        }
+        if (ready && (work->kind != TRIAL_CANDIDATE || workers->admitted == ADMIT_ALL)) {
             return work;
         }
     }
@@ -263,7 +267,7 @@ static hone_status listen_once(pool *workers, double seconds) {
     return HONE_OK;
 }
 
-static job *take_finished(pool *workers) {
+job *pool_take_finished(pool *workers) {
     for (job **link = &workers->queue; *link; link = &(*link)->next) {
         job *work = *link;
         if (work->state == JOB_DONE) {
@@ -280,7 +284,7 @@ hone_status pool_wait(pool *workers, double seconds, job **finished) {
         /* A GPU gets its next candidate before the caller is told of the last. A CPU would time it
          * while the caller is busy. */
         TRY(workers->shared.on_cpu ? HONE_OK : dispatch(workers));
-        *finished = take_finished(workers);
+        *finished = pool_take_finished(workers);
         if (*finished || !workers->queue || clock_seconds() >= deadline) {
             return HONE_OK;
         }

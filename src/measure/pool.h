@@ -26,8 +26,14 @@ void pool_submit(pool *workers, job *work);
 bool pool_wants_work(const pool *workers);
 size_t pool_pending(const pool *workers);
 
-/* While set, candidates are built but not run, as their reference is not there yet. */
-void pool_hold_candidates(pool *workers, bool hold);
+/* Until there is a reference, candidates are built but not measured. */
+typedef enum admission {
+    ADMIT_ALL,
+    ADMIT_NONE,
+    ADMIT_NEXT_AS_DEFAULT /* the next one built becomes a TRIAL_DEFAULT, and the rest wait */
+} admission;
+
+void pool_set_admission(pool *workers, admission admitted);
 
 /* The time to beat, which decides how many samples a candidate gets. */
 void pool_set_best(pool *workers, double best_ms);
@@ -36,6 +42,9 @@ const trial_findings *pool_findings(const pool *workers);
 /* Works for at most `seconds`. `finished` is a job for the caller to free, or NULL. Fails only if
  * no worker can run at all. */
 hone_status pool_wait(pool *workers, double seconds, job **finished);
+
+/* Does not wait. NULL if no job has finished. */
+job *pool_take_finished(pool *workers);
 
 /* Drops every job that has not finished. */
 void pool_abandon(pool *workers);

@@ -180,7 +180,7 @@ static hone_status finish_order(worker *hand, const done_message *done) {
 
 static hone_status handle(worker *hand, wire *message) {
     const message_kind kind = wire_kind(message, 0);
-    if (kind == MESSAGE_READY && hand->state == WORKER_STARTING) {
+    if (kind == MESSAGE_READY) {
         ready_message ready = {0};
         wire_ready(message, &ready);
         hand->state = WORKER_IDLE;

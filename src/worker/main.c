@@ -61,6 +61,17 @@ static void announce(activity doing, size_t entry, void *context) {
     send_or_leave(&message);
 }
 
+/* A failure here is the worker's own, and no candidate's. */
+static void report_readiness(hone_status status) {
+    wire reply = {0};
+    wire_kind(&reply, MESSAGE_READY);
+    wire_ready(&reply, &(ready_message){status, hone_error_message()});
+    send_or_leave(&reply);
+    if (status != HONE_OK) {
+        leave();
+    }
+}
+
 static hone_status open_device(worker_state *state) {
     const hone_device *device = NULL;
     TRY(workload_map(&state->setup.data, WORKER_SHARED_MEMORY));
@@ -87,6 +98,9 @@ static void build(worker_state *state, const order_entry *entry, size_t index, v
     const double start = clock_seconds();
     const hone_status status = compile(state, entry, candidate, binary);
     result->compile_ms = (clock_seconds() - start) * 1e3;
+    if (status == HONE_ERROR_NO_DEVICE) {
+        report_readiness(status);
+    }
     if (status != HONE_OK) {
         verdict_fail(result, HONE_OUTCOME_COMPILE);
         result->in_compiler = true;
@@ -148,18 +162,8 @@ static void set_up(worker_state *state, wire *setup) {
         leave();
     }
     wire_setup(setup, &state->setup);
-    ready_message ready = {wire_status(setup), ""};
-    if (ready.status == HONE_OK && !*state->setup.compile_for) {
-        ready.status = open_device(state);
-    }
-    ready.error = hone_error_message();
-    wire reply = {0};
-    wire_kind(&reply, MESSAGE_READY);
-    wire_ready(&reply, &ready);
-    send_or_leave(&reply);
-    if (ready.status != HONE_OK) {
-        leave();
-    }
+    const hone_status status = wire_status(setup);
+    report_readiness(status == HONE_OK && !*state->setup.compile_for ? open_device(state) : status);
 }
 
 int main(int count, char **words) {

@@ -1,0 +1,169 @@
+#include "cli/cli.h"
+
+#include "cli/tune_output.h"
+#include "db/store.h"
+#include "problem/instance.h"
+#include "search/search.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int signal_number) {
+    (void)signal_number;
+    interrupted = 1;
+}
+
+/* A second signal ends the process at once, which loses nothing either. */
+static void catch_interrupts(void) {
+    const struct sigaction action = {.sa_handler = note_interrupt,
+                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static bool on_progress(const hone_result *so_far, void *context) {
+    progress_show(context, so_far);
+    return !interrupted;
+}
+
+static hone_status set_search(const cli_arguments *arguments, hone_tuner *tuner) {
+    static const char *const efforts[] = {"quick", "normal", "thorough", NULL};
+    int64_t budget = 0;
+    int64_t seed = 0;
+    double seconds = 0;
+    int strategy = -1;
+    int effort = -1;
+    TRY(cli_integer(arguments, "budget", 1, INT64_MAX, &budget));
+    TRY(cli_integer(arguments, "seed", 0, INT64_MAX, &seed));
+    TRY(cli_positive(arguments, "time", &seconds));
+    TRY(cli_choice(arguments, "strategy", search_strategy_names, &strategy));
+    TRY(cli_choice(arguments, "effort", efforts, &effort));
+    TRY(hone_tuner_set_budget(tuner, (uint64_t)budget));
+    TRY(hone_tuner_set_seed(tuner, (uint64_t)seed));
+    TRY(hone_tuner_set_time_limit(tuner, seconds));
+    TRY(strategy < 0 ? HONE_OK : hone_tuner_set_strategy(tuner, search_strategy_names[strategy]));
+    return effort < 0 ? HONE_OK : hone_tuner_set_effort(tuner, (hone_effort)effort);
+}
+
+static hone_status set_measuring(const cli_arguments *arguments, hone_tuner *tuner) {
+    int64_t jobs = 0;
+    double launch_limit = 0;
+    double build_limit = 0;
+    TRY(cli_integer(arguments, "jobs", 1, INT64_MAX, &jobs));
+    TRY(cli_positive(arguments, "timeout", &launch_limit));
+    TRY(cli_positive(arguments, "compile-timeout", &build_limit));
+    TRY(hone_tuner_set_jobs(tuner, (size_t)jobs));
+    TRY(launch_limit > 0 ? hone_tuner_set_timeout(tuner, launch_limit) : HONE_OK);
+    TRY(build_limit > 0 ? hone_tuner_set_compile_timeout(tuner, build_limit) : HONE_OK);
+    TRY(hone_tuner_set_check(tuner, !cli_flag(arguments, "no-check")));
+    return hone_tuner_set_cold_cache(tuner, cli_flag(arguments, "cold-cache"));
+}
+
+static hone_status set_values(const cli_arguments *arguments, hone_tuner *tuner) {
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(arguments, "set", i)); i++) {
+        const char *equals = strchr(given, '=');
+        if (!equals) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--set needs NAME=VALUES, as in WG=32,64, not \"%s\"",
+                        given);
+        }
+        char *name = strndup(given, (size_t)(equals - given));
+        const hone_status status =
+            name ? hone_tuner_set_values(tuner, name, equals + 1) : FAIL_MEMORY();
+        free(name);
+        TRY(status);
+    }
+    return HONE_OK;
+}
+
+typedef struct target {
+    const char *path, *variant, *size, *device;
+} target;
+
+static hone_status configure(const cli_arguments *arguments, const target *what,
+                             const hone_problem *problem, hone_tuner *tuner) {
+    TRY(set_search(arguments, tuner));
+    TRY(set_measuring(arguments, tuner));
+    TRY(set_values(arguments, tuner));
+    shape size = {0};
+    TRY(what->size ? problem_parse_size(problem, what->size, &size) : HONE_OK);
+    TRY(hone_tuner_set_size(tuner, size.extent, size.rank));
+    const hone_device *device = NULL;
+    TRY(what->device ? problem_find_device(problem, what->device, &device) : HONE_OK);
+    return device ? hone_tuner_set_device(tuner, device) : HONE_OK;
+}
+
+/* With --json the result is appended to `reports` rather than printed. */
+static hone_status tune_target(const cli_arguments *arguments, const target *what, hone_db *db,
+                               json_t *reports) {
+    hone_problem *problem = NULL;
+    hone_tuner *tuner = NULL;
+    hone_result *result = NULL;
+    progress_line line = {.terminal = isatty(STDERR_FILENO)};
+    hone_status status = hone_problem_load(what->path, what->variant, &problem);
+    status = status == HONE_OK ? hone_tuner_create(problem, &tuner) : status;
+    status = status == HONE_OK ? configure(arguments, what, problem, tuner) : status;
+    status = status == HONE_OK ? hone_tuner_set_progress(tuner, on_progress, &line) : status;
+    status = status == HONE_OK ? hone_tune(tuner, db, &result) : status;
+    progress_clear(&line);
+    if (result && cli_flag(arguments, "json")) {
+        json_array_append_new(reports, tune_result_json(problem, result));
+    } else if (hone_result_config(result)) {
+        tune_result_print(problem, result, db_path(db));
+    }
+    hone_result_release(result);
+    hone_tuner_release(tuner);
+    hone_problem_release(problem);
+    return status;
+}
+
+static hone_status run(const cli_arguments *arguments) {
+    catch_interrupts();
+    hone_db *db = NULL;
+    TRY(hone_db_open(cli_text(arguments, "db"), &db));
+    json_t *reports = json_array();
+    const target what = {arguments->operands[0], cli_text(arguments, "variant"),
+                         cli_text(arguments, "size"), cli_text(arguments, "device")};
+    const hone_status status = tune_target(arguments, &what, db, reports);
+    if (json_array_size(reports) > 0) {
+        cli_print_json(json_incref(json_array_get(reports, 0)));
+    }
+    json_decref(reports);
+    hone_db_release(db);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"budget", "N", "try N configurations, counting those already stored"},
+    {"time", "SECONDS", "stop after this long"},
+    {"effort", "E", "without a budget: quick, normal (default) or thorough"},
+    {"strategy", "S", "model (default), genetic, random or exhaustive"},
+    {"seed", "N", "the search's seed (default 0)"},
+    CLI_SIZE,
+    CLI_VARIANT,
+    {"set", "NAME=VALUES", "other values for a parameter, as in WG=32,64; repeatable"},
+    {"jobs", "N", "candidates to compile at once (default: one a core)"},
+    {"timeout", "SECONDS", "the limit on one launch (default 30)"},
+    {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"},
+    {"no-check", NULL, "do not compare outputs; results are stored as unchecked"},
+    {"cold-cache", NULL, "evict the device's cache before each timed launch"},
+    CLI_DEVICE,
+    CLI_DB,
+    CLI_JSON,
+    {0},
+};
+
+const cli_command command_tune = {
+    .name = "tune",
+    .operands = "PROBLEM",
+    .summary = "Finds a kernel's fastest correct configuration.\nEvery measurement is stored as it "
+               "arrives, so a second run resumes.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .run = run,
+};

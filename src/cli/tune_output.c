@@ -1,0 +1,166 @@
+#include "cli/tune_output.h"
+
+#include "tune/result.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    SECONDS_BETWEEN_LOG_LINES = 10
+};
+
+static void describe_progress(const hone_result *so_far, text *out) {
+    const uint64_t tried = so_far->measured + so_far->reused;
+    text_format(out, "%" PRIu64 " tried", tried);
+    if (tried > so_far->counts[HONE_OUTCOME_OK]) {
+        text_format(out, " (%" PRIu64 " failed)", tried - so_far->counts[HONE_OUTCOME_OK]);
+    }
+    if (so_far->config) {
+        text_format(out, ", best %.4g ms", so_far->time_ms);
+    }
+    if (so_far->config && so_far->default_time_ms > 0) {
+        text_format(out, " (%.2fx the default)", so_far->default_time_ms / so_far->time_ms);
+    }
+    const long left = (long)(so_far->seconds_left + 0.5);
+    if (so_far->in_finals) {
+        text_append(out, ", timing the finalists");
+    } else if (so_far->seconds_left >= 0) {
+        text_format(out, ", about %ld:%02ld left", left / 60, left % 60);
+    }
+}
+
+void progress_show(progress_line *line, const hone_result *so_far) {
+    if (so_far->seconds - line->shown_at < (line->terminal ? 0.09 : SECONDS_BETWEEN_LOG_LINES)) {
+        return;
+    }
+    line->shown_at = so_far->seconds;
+    text words = {0};
+    describe_progress(so_far, &words);
+    struct winsize window = {0};
+    if (line->terminal) {
+        /* A line that wrapped could not be redrawn. */
+        const int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1
+                              ? window.ws_col
+                              : 80;
+        fprintf(stderr, "\r%.*s\033[K", width - 1, text_string(&words));
+    } else {
+        fprintf(stderr, "hone: %s\n", text_string(&words));
+    }
+    text_free(&words);
+}
+
+void progress_clear(const progress_line *line) {
+    if (line->terminal) {
+        fputs("\r\033[K", stderr);
+    }
+}
+
+static json_t *best_json(const hone_result *result) {
+    if (!result->config) {
+        return json_null();
+    }
+    return json_pack("{so sf sf sI}", "params", cli_json_params(result->config), "time_ms",
+                     result->time_ms, "spread_ms", result->spread_ms, "samples",
+                     (json_int_t)result->samples);
+}
+
+static json_t *dissent_json(const disagreement *dissent) {
+    if (dissent->candidates == 0) {
+        return json_null();
+    }
+    json_t *parameters = json_array();
+    for (size_t i = 0; i < dissent->parameter_count; i++) {
+        json_array_append_new(parameters, json_string(dissent->parameters[i]));
+    }
+    return json_pack("{sI so so}", "candidates", (json_int_t)dissent->candidates, "parameters",
+                     parameters, "message", cli_json_string(text_string(&dissent->explanation)));
+}
+
+json_t *tune_result_json(const hone_problem *problem, const hone_result *result) {
+    json_t *counts = json_object();
+    json_t *failures = json_object();
+    for (size_t i = 0; i < OUTCOME_COUNT; i++) {
+        const char *name = outcome_name((hone_outcome)i);
+        const failure_example *example = &result->failures[i];
+        json_object_set_new(counts, name, json_integer((json_int_t)result->counts[i]));
+        if (example->config) {
+            json_object_set_new(failures, name,
+                                json_pack("{so so}", "params", cli_json_params(example->config),
+                                          "log", cli_json_string(text_string(&example->log))));
+        }
+    }
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&result->size, size);
+    const bool compared = result->config && result->default_time_ms > 0;
+    return json_pack("{so so ss so ss so so so sI sI so ss so so so ss sf}", "kernel",
+                     cli_json_string(hone_problem_name(problem)), "variant",
+                     cli_json_string(hone_problem_variant(problem)), "size", size, "device",
+                     cli_json_string(hone_device_name(result->device)), "device_id",
+                     hone_device_id(result->device), "best", best_json(result), "default_time_ms",
+                     compared ? json_real(result->default_time_ms) : json_null(), "speedup",
+                     compared ? json_real(result->default_time_ms / result->time_ms) : json_null(),
+                     "measured", (json_int_t)result->measured, "reused", (json_int_t)result->reused,
+                     "counts", counts, "reference", result->reference, "reference_params",
+                     result->reference_config ? cli_json_params(result->reference_config)
+                                              : json_null(),
+                     "failures", failures, "disagreement", dissent_json(&result->dissent),
+                     "stop_reason", text_string(&result->stop_reason), "seconds", result->seconds);
+}
+
+static void print_check(const hone_result *result) {
+    if (strcmp(result->reference, "none") == 0) {
+        puts("  checked  not at all: the results are stored as unchecked");
+    } else if (strcmp(result->reference, "default") == 0) {
+        printf("  checked  against the output of the default configuration, %s\n",
+               hone_config_text(result->reference_config));
+    } else {
+        printf("  checked  against the reference %s\n", result->reference);
+    }
+}
+
+static void print_tries(const hone_result *result) {
+    printf("  tried    %" PRIu64 " measured in %.1f s, %" PRIu64 " reused: %" PRIu64 " ok",
+           result->measured, result->seconds, result->reused, result->counts[HONE_OUTCOME_OK]);
+    for (size_t i = HONE_OUTCOME_COMPILE; i < OUTCOME_COUNT; i++) {
+        if (result->counts[i] > 0) {
+            printf(", %" PRIu64 " %s", result->counts[i], outcome_name((hone_outcome)i));
+        }
+    }
+    putchar('\n');
+    for (size_t i = HONE_OUTCOME_COMPILE; i < OUTCOME_COUNT; i++) {
+        const failure_example *example = &result->failures[i];
+        const char *log = text_string(&example->log);
+        const char *line = strstr(log, "error");
+        while (line && line > log && line[-1] != '\n') {
+            line--;
+        }
+        line = line ? line : log;
+        if (example->config) {
+            printf("  %-8s first with %s\n           %.*s\n", outcome_name((hone_outcome)i),
+                   hone_config_text(example->config), (int)strcspn(line, "\n"), line);
+        }
+    }
+}
+
+void tune_result_print(const hone_problem *problem, const hone_result *result,
+                       const char *database) {
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&result->size, size);
+    const char *variant = hone_problem_variant(problem);
+    printf("%s%s%s%s%s on %s (%s)\n", hone_problem_name(problem), *variant ? "/" : "", variant,
+           *size ? " " : "", size, hone_device_name(result->device),
+           hone_device_id(result->device));
+    printf("  best     %s\n  time     %.4g ms +- %.2g (median of %" PRId64 ")",
+           hone_config_text(result->config), result->time_ms, result->spread_ms, result->samples);
+    if (result->default_time_ms > 0) {
+        printf(", a speed-up of %.2fx over the default's %.4g ms",
+               result->default_time_ms / result->time_ms, result->default_time_ms);
+    }
+    putchar('\n');
+    print_check(result);
+    print_tries(result);
+    printf("  stopped  %s\n  stored   %s\n", text_string(&result->stop_reason), database);
+}

@@ -1,0 +1,93 @@
+#include "measure/single.h"
+
+#include "base/clock.h"
+#include "problem/fingerprint.h"
+
+#include <string.h>
+
+/* `report` is NULL for the reference. */
+static void build_and_try(trial *run, job *work, single_report *report) {
+    verdict *result = &work->verdicts[0];
+    mounted candidate = {.laid = &work->entries[0].laid};
+    program_recipe recipe = candidate.laid->recipe;
+    recipe.want_log = report != NULL;
+    if (result->outcome != HONE_OUTCOME_OK) {
+        return;
+    }
+    const double start = clock_seconds();
+    if (program_build(run->bench->queue, &recipe, report ? &report->compiler_log : NULL,
+                      &candidate.program) != HONE_OK) {
+        verdict_fail(result, HONE_OUTCOME_COMPILE);
+        return;
+    }
+    result->compile_ms = (clock_seconds() - start) * 1e3;
+    for (size_t i = 0; report && i < recipe.kernel_count; i++) {
+        report->resources[i] = kernel_describe(hone_program_kernel(candidate.program, i));
+        report->built = true;
+    }
+    if (rig_mount(run->bench, &candidate) != HONE_OK) {
+        verdict_fail(result, HONE_OUTCOME_LAUNCH);
+    }
+    run->kind = work->kind;
+    trial_run(run, &candidate, result, 1);
+    rig_unmount(&candidate);
+}
+
+static hone_status make_reference(const single_settings *settings, trial *run, bool by_kernel) {
+    const char *described = by_kernel ? "the reference kernel" : "the default configuration";
+    job *work = NULL;
+    TRY(job_create(by_kernel ? TRIAL_REFERENCE : TRIAL_DEFAULT, &work));
+    hone_status status = job_add(work, settings->sized, settings->device, settings->default_config);
+    if (status == HONE_OK) {
+        /* Either way it is launched once, and not timed. */
+        work->kind = TRIAL_REFERENCE;
+        build_and_try(run, work, NULL);
+    }
+    if (status == HONE_OK && work->verdicts[0].outcome != HONE_OUTCOME_OK) {
+        status = FAIL(HONE_ERROR_LAUNCH,
+                      "there is nothing to compare with (see --no-check), as %s failed: %s",
+                      described, text_string(&work->verdicts[0].log));
+    }
+    job_free(work);
+    return status == HONE_OK ? workload_vet_reference(run->bench->data, described) : status;
+}
+
+static hone_status run_on(const single_settings *settings, rig *bench, single_report *report) {
+    const char *kind =
+        settings->check ? problem_reference_kind(instance_problem(settings->sized)) : "none";
+    const bool by_default = strcmp(kind, "default") == 0;
+    const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
+                                                   hone_config_text(settings->default_config)) == 0;
+    trial run = {.bench = bench};
+    if (strcmp(kind, "data") == 0) {
+        TRY(workload_vet_reference(bench->data, "ReferenceArguments"));
+    } else if (settings->check && !is_reference) {
+        TRY(make_reference(settings, &run, !by_default));
+    }
+    TRY(job_create(is_reference ? TRIAL_DEFAULT : TRIAL_CANDIDATE, &report->work));
+    TRY(job_add(report->work, settings->sized, settings->device, settings->config));
+    build_and_try(&run, report->work, report);
+    if (is_reference && report->work->verdicts[0].outcome == HONE_OUTCOME_OK) {
+        return workload_vet_reference(bench->data, "the default configuration");
+    }
+    return HONE_OK;
+}
+
+hone_status single_run(const single_settings *settings, single_report *report) {
+    workload data;
+    TRY(workload_create(settings->sized, settings->device, settings->check, settings->cold_cache,
+                        &data));
+    rig bench;
+    hone_status status = rig_open(&bench, settings->device, &data);
+    if (status == HONE_OK) {
+        status = run_on(settings, &bench, report);
+    }
+    rig_close(&bench);
+    workload_free(&data);
+    return status;
+}
+
+void single_report_free(single_report *report) {
+    job_free(report->work);
+    text_free(&report->compiler_log);
+}

@@ -1,0 +1,179 @@
+/* The last round: the best candidates are checked again and timed in turn, so that drifting clocks
+ * and lucky samples favour none. */
+#include "tune/tuning.h"
+
+#include "db/store.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_CONTENDERS = 8,
+    MIN_CONTENDERS = 3,
+    MAX_ATTEMPTS = 16
+};
+
+static const double TIMED_SECONDS = 0.5;
+
+typedef struct lineup {
+    size_t indices[MAX_FINALISTS];
+    size_t count;
+    double seconds;
+} lineup;
+
+/* Loading it, checking it, warming it and three samples. */
+static double cost_of(const db_record *record) {
+    return 0.1 + 5 * record->time_ms / 1e3;
+}
+
+static bool has(const lineup *chosen, size_t index) {
+    for (size_t i = 0; i < chosen->count; i++) {
+        if (chosen->indices[i] == index) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void enter(const ledger *book, lineup *chosen, size_t index) {
+    chosen->indices[chosen->count++] = index;
+    chosen->seconds += cost_of(&book->records[index]);
+}
+
+static size_t fastest_outside(const ledger *book, const lineup *chosen) {
+    size_t fastest = book->count;
+    for (size_t i = 0; i < book->count; i++) {
+        const db_record *record = &book->records[i];
+        const bool faster =
+            fastest == book->count || record->time_ms < book->records[fastest].time_ms;
+        if (record->outcome == HONE_OUTCOME_OK && faster && !has(chosen, i)) {
+            fastest = i;
+        }
+    }
+    return fastest;
+}
+
+static lineup choose(const tuning *run) {
+    const ledger *book = &run->book;
+    const double limit = run->settings.time_limit_s;
+    const double allowance = limit > 0 ? fmax(0.15 * limit, 1) : 10;
+    const size_t leader = ledger_winner(book);
+    lineup chosen = {.seconds = TIMED_SECONDS};
+    if (leader == book->count || (limit > 0 && cost_of(&book->records[leader]) > allowance)) {
+        return (lineup){0};
+    }
+    enter(book, &chosen, leader);
+    /* A CPU's timings wander further than a GPU's. */
+    const double margin = run->series.device.type[0] == 'c' ? 1.3 : 1.08;
+    const double cutoff =
+        book->records[leader].time_ms * margin + 2 * book->records[leader].spread_ms;
+    while (chosen.count < MAX_CONTENDERS) {
+        const size_t next = fastest_outside(book, &chosen);
+        const bool needed = limit == 0 && chosen.count < MIN_CONTENDERS;
+        if (next == book->count ||
+            book->records[next].time_ms - 2 * book->records[next].spread_ms > cutoff ||
+            (!needed && chosen.seconds + cost_of(&book->records[next]) > allowance)) {
+            break;
+        }
+        enter(book, &chosen, next);
+    }
+    /* With the default among them, the speed-up compares like with like. */
+    const size_t usual = run->default_index;
+    if (usual < book->count && book->records[usual].outcome == HONE_OUTCOME_OK &&
+        !has(&chosen, usual) && book->records[usual].time_ms < 50) {
+        enter(book, &chosen, usual);
+    }
+    return chosen;
+}
+
+double finals_expected_seconds(const tuning *run) {
+    return choose(run).seconds;
+}
+
+/* Whether anything has come in since the last final round. */
+static bool is_due(const tuning *run) {
+    int64_t confirmed_at = -1;
+    int64_t measured_at = -1;
+    for (size_t i = 0; i < run->book.count; i++) {
+        const db_record *record = &run->book.records[i];
+        int64_t *latest = record->confirmed ? &confirmed_at : &measured_at;
+        if (record->outcome == HONE_OUTCOME_OK && record->measured_at > *latest) {
+            *latest = record->measured_at;
+        }
+    }
+    return measured_at > confirmed_at;
+}
+
+static hone_status play(tuning *run, const lineup *chosen, job **played) {
+    job *work = NULL;
+    TRY(job_create(TRIAL_FINALS, &work));
+    work->final_seconds = TIMED_SECONDS;
+    for (size_t i = 0; i < chosen->count; i++) {
+        const hone_status status =
+            job_add(work, run->sized, run->settings.device, run->book.configs[chosen->indices[i]]);
+        if (status != HONE_OK) {
+            job_free(work);
+            return status;
+        }
+    }
+    pool_submit(run->workers, work);
+    while (!*played) {
+        TRY(tuning_step(run, played));
+    }
+    return HONE_OK;
+}
+
+/* Earlier finalists step down, since their times come from another round. */
+static hone_status store(tuning *run, const lineup *chosen, const job *played, db_record *changed,
+                         bool *decided) {
+    ledger *book = &run->book;
+    size_t count = 0;
+    for (size_t i = 0; i < chosen->count; i++) {
+        const verdict *result = &played->verdicts[i];
+        if (result->outcome != HONE_OUTCOME_OK || result->samples > 0) {
+            db_record *record = &changed[count++];
+            *record = record_from_verdict(played->configs[i], result);
+            record->confirmed = result->samples > 0;
+            record->compile_ms = book->records[chosen->indices[i]].compile_ms;
+            *decided |= record->confirmed;
+            TRY(record_keep(run, chosen->indices[i], played->configs[i], record));
+        }
+    }
+    for (size_t i = 0; *decided && i < book->count; i++) {
+        if (book->records[i].confirmed && !has(chosen, i)) {
+            book->records[i].confirmed = false;
+            changed[count++] = book->records[i];
+        }
+    }
+    record_sum_up(run);
+    return db_store(run->db, &run->series, changed, count);
+}
+
+hone_status finals_run(tuning *run) {
+    bool decided = !is_due(run);
+    for (int attempt = 0; !decided && attempt < MAX_ATTEMPTS; attempt++) {
+        const lineup chosen = choose(run);
+        if (chosen.count == 0) {
+            break;
+        }
+        bool taken = false;
+        run->result->in_finals = true;
+        TRY(reference_start(run, NULL, &taken));
+        while (!run->reference.ready && pool_pending(run->workers) > 0) {
+            TRY(tuning_step(run, NULL));
+        }
+        if (!run->reference.ready) {
+            return FAIL(HONE_ERROR_NO_RESULT, "no stored configuration runs any more");
+        }
+        job *played = NULL;
+        db_record *changed = calloc(run->book.count, sizeof *changed);
+        hone_status status = changed ? play(run, &chosen, &played) : FAIL_MEMORY();
+        if (status == HONE_OK) {
+            status = store(run, &chosen, played, changed, &decided);
+        }
+        free(changed);
+        job_free(played);
+        TRY(status);
+    }
+    return HONE_OK;
+}

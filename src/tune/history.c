@@ -1,0 +1,77 @@
+#include "tune/tuning.h"
+
+#include "db/store.h"
+
+#include <math.h>
+#include <string.h>
+
+static double cost_of(const db_record *record) {
+    if (record->outcome != HONE_OUTCOME_OK) {
+        return INFINITY;
+    }
+    /* A winner imported without its time is alone in its series, so any cost will do. */
+    return record->time_ms > 0 ? record->time_ms : 1;
+}
+
+static bool is_reusable(const tuning *run, const hone_config *config, const db_record *record) {
+    const double limit =
+        record->in_compiler ? run->settings.build_limit_s : run->settings.launch_limit_s;
+    if (record->outcome == HONE_OUTCOME_TIMEOUT && record->limit_s < limit) {
+        return false;
+    }
+    return tuning_is_in_space(run->sized, config);
+}
+
+static hone_status add_prior(tuning *run, const db_series *series, const hone_config *config,
+                             const db_record *record) {
+    const device_identity *device = &series->device;
+    const char *const key[] = {series->variant,      series->fingerprint, series->check,
+                               device->name,         device->vendor,      device->type,
+                               device->architecture, device->backend,     device->driver};
+    hash sum = hash_start();
+    for (size_t i = 0; i < sizeof key / sizeof *key; i++) {
+        hash_string(&sum, key[i]);
+    }
+    hash_bytes(&sum, series->size.extent, series->size.rank * sizeof *series->size.extent);
+    hash_bytes(&sum, &series->cold_cache, sizeof series->cold_cache);
+    char name[HASH_TEXT_BYTES];
+    hash_format(&sum, name);
+    return hone_search_add_prior(run->search, name, config, cost_of(record));
+}
+
+static hone_status take_prior(const db_series *series, const db_record *record, void *context) {
+    tuning *run = context;
+    hone_config *config = NULL;
+    TRY(hone_config_parse(record->config, &config));
+    const bool own = db_series_equal(series, &run->series);
+    hone_status status = HONE_OK;
+    if (!own || !tuning_is_in_space(run->sized, config)) {
+        status = add_prior(run, series, config, record);
+    }
+    hone_config_release(config);
+    return status;
+}
+
+static hone_status reuse(const db_series *series, const db_record *record, void *context) {
+    (void)series;
+    tuning *run = context;
+    hone_config *config = NULL;
+    TRY(hone_config_parse(record->config, &config));
+    hone_status status = HONE_OK;
+    if (is_reusable(run, config, record)) {
+        run->result->reused++;
+        status = record_keep(run, run->book.count, config, record);
+    }
+    hone_config_release(config);
+    return status;
+}
+
+hone_status history_load(tuning *run) {
+    const char *strategy = run->settings.strategy ? run->settings.strategy : "";
+    if (strcmp(strategy, "exhaustive") != 0 && strcmp(strategy, "random") != 0) {
+        TRY(db_visit_kernel(run->db, run->series.kernel, take_prior, run));
+    }
+    TRY(db_visit_series(run->db, &run->series, reuse, run));
+    record_sum_up(run);
+    return HONE_OK;
+}

@@ -1,0 +1,227 @@
+/* The loop that joins search, workers and database. */
+#include "tune/tuning.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "db/store.h"
+#include "search/search.h"
+#include "tune/dissent.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double PROGRESS_SECONDS = 0.1;
+
+hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
+                          const hone_config *config) {
+    job *work = NULL;
+    TRY(job_create(kind, &work));
+    const hone_status status = job_add(work, sized, run->settings.device, config);
+    if (status != HONE_OK) {
+        job_free(work);
+        return status;
+    }
+    pool_submit(run->workers, work);
+    return HONE_OK;
+}
+
+static double seconds_left(tuning *run, double now) {
+    const double limit = run->settings.time_limit_s;
+    double left = limit > 0 ? fmax(run->started + limit - now, 0) : INFINITY;
+    if (run->result->measured >= 3) {
+        const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
+        left = fmin(left, each * ((double)search_tries_left(run->search) +
+                                  (double)pool_pending(run->workers)));
+    }
+    return left < 1e8 ? left : -1;
+}
+
+static hone_status report_progress(tuning *run) {
+    const tune_settings *settings = &run->settings;
+    if (!settings->progress) {
+        return HONE_OK;
+    }
+    const double now = clock_seconds();
+    run->result->seconds = now - run->started;
+    run->result->seconds_left = seconds_left(run, now);
+    return settings->progress(run->result, settings->progress_context)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
+}
+
+static hone_status take_in(tuning *run, job *work) {
+    hone_status status = HONE_OK;
+    if (work->kind == TRIAL_CANDIDATE) {
+        status = record_measured(run, work);
+    } else if (work->kind != TRIAL_FINALS) {
+        status = reference_finish(run, work);
+    }
+    job_free(work);
+    return status;
+}
+
+hone_status tuning_step(tuning *run, job **finals) {
+    job *work = NULL;
+    pool_set_best(run->workers, run->result->time_ms);
+    TRY(pool_wait(run->workers, PROGRESS_SECONDS, &work));
+    if (work && work->kind == TRIAL_FINALS && finals) {
+        *finals = work;
+        return HONE_OK;
+    }
+    TRY(work ? take_in(run, work) : HONE_OK);
+    return report_progress(run);
+}
+
+/* Stores what has finished, and drops the rest. */
+static hone_status wind_down(tuning *run) {
+    if (!run->workers) {
+        return HONE_OK;
+    }
+    pool_abandon(run->workers);
+    for (job *work = NULL; (work = pool_take_finished(run->workers));) {
+        if (work->kind == TRIAL_CANDIDATE) {
+            TRY(take_in(run, work));
+        } else {
+            job_free(work);
+        }
+    }
+    run->reference.started = run->reference.ready;
+    run->reference.is_candidate = false;
+    return HONE_OK;
+}
+
+static hone_status ask_one(tuning *run, bool *ended) {
+    hone_config *config = NULL;
+    TRY(hone_search_ask(run->search, &config));
+    *ended = !config;
+    if (!config) {
+        return HONE_OK;
+    }
+    bool taken = false;
+    hone_status status = reference_start(run, config, &taken);
+    if (status == HONE_OK && !taken) {
+        status = tuning_submit(run, TRIAL_CANDIDATE, run->sized, config);
+    }
+    run->asked++;
+    hone_config_release(config);
+    return status;
+}
+
+/* Even a short limit waits for one result. */
+static bool time_is_up(const tuning *run) {
+    const double limit = run->settings.time_limit_s;
+    const double spent = clock_seconds() - run->started;
+    return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
+           spent + finals_expected_seconds(run) >= limit;
+}
+
+static hone_status search(tuning *run) {
+    text *reason = &run->result->stop_reason;
+    if (tuning_is_in_space(run->sized, run->default_config)) {
+        TRY(hone_search_suggest(run->search, run->default_config));
+    }
+    while (!time_is_up(run)) {
+        bool ended = false;
+        while (!ended && (!run->workers || pool_wants_work(run->workers))) {
+            TRY(ask_one(run, &ended));
+        }
+        if (ended && run->asked == run->result->measured) {
+            text_append(reason, hone_search_stop_reason(run->search));
+            return HONE_OK;
+        }
+        TRY(tuning_step(run, NULL));
+    }
+    text_format(reason, "the time limit of %g s is up", run->settings.time_limit_s);
+    return HONE_OK;
+}
+
+static hone_status explain_failure(const tuning *run) {
+    const hone_result *result = run->result;
+    text counts = {0};
+    size_t commonest = HONE_OUTCOME_COMPILE;
+    for (size_t i = HONE_OUTCOME_COMPILE; i < OUTCOME_COUNT; i++) {
+        if (result->counts[i] > 0) {
+            text_format(&counts, "%s%" PRIu64 " %s", counts.length ? ", " : "", result->counts[i],
+                        outcome_name((hone_outcome)i));
+        }
+        commonest = result->counts[i] > result->counts[commonest] ? i : commonest;
+    }
+    const failure_example *example = &result->failures[commonest];
+    error_set("%s: every candidate failed (%s). With %s: %s", run->settings.problem->label,
+              text_string(&counts), hone_config_text(example->config), text_string(&example->log));
+    text_free(&counts);
+    return HONE_ERROR_NO_RESULT;
+}
+
+static hone_status conclude(tuning *run) {
+    hone_result *result = run->result;
+    if (!result->reference_config && strcmp(result->reference, "default") == 0) {
+        result->reference_config = hone_config_retain(reference_choose(run));
+    }
+    result->host_timer = run->workers && pool_findings(run->workers)->timer == TIMER_HOST;
+    if (result->host_timer) {
+        log_warning("the device's timer disagrees with the host's clock, so the host's was used");
+    }
+    TRY(dissent_find(&run->book, result->reference_config, &result->dissent));
+    if (result->dissent.candidates > 0) {
+        log_warning("%s", text_string(&result->dissent.explanation));
+    }
+    if (result->config && run->settings.override_count > 0 &&
+        !tuning_is_in_space(run->anchor, result->config)) {
+        log_warning("the winner uses a value that %s does not list; add it there, or lookups will "
+                    "pass it over",
+                    run->settings.problem->label);
+    }
+    return HONE_OK;
+}
+
+static hone_status tune(tuning *run) {
+    TRY(tuning_open(run));
+    TRY(history_load(run));
+    hone_status status = search(run);
+    if (status == HONE_OK) {
+        TRY(wind_down(run));
+        status = finals_run(run);
+    }
+    if (status != HONE_OK && status != HONE_ERROR_INTERRUPTED) {
+        return status;
+    }
+    TRY(wind_down(run));
+    /* Even with nothing new, lookups should now follow this reference and cache mode. */
+    TRY(run->result->measured == 0 && run->book.count > 0 ? db_store(run->db, &run->series, NULL, 0)
+                                                          : HONE_OK);
+    TRY(conclude(run));
+    if (status == HONE_ERROR_INTERRUPTED) {
+        text_clear(&run->result->stop_reason);
+        text_append(&run->result->stop_reason, "interrupted");
+        return FAIL(status,
+                    "interrupted; every finished measurement is stored, and the next run resumes");
+    }
+    return run->result->config ? HONE_OK : explain_failure(run);
+}
+
+hone_status hone_tune(hone_tuner *tuner, hone_db *db, hone_result **result) {
+    if (result) {
+        *result = NULL;
+    }
+    REQUIRE(tuner != NULL);
+    tuning run = {
+        .settings = tuner_settings(tuner), .started = clock_seconds(), .default_index = SIZE_MAX};
+    TRY(db_or_default(db, &run.db));
+    run.result = calloc(1, sizeof *run.result);
+    if (!run.result) {
+        return FAIL_MEMORY();
+    }
+    const hone_status status = tune(&run);
+    tuning_close(&run);
+    run.result->seconds = clock_seconds() - run.started;
+    if (result &&
+        (status == HONE_OK || status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_NO_RESULT)) {
+        *result = run.result;
+    } else {
+        hone_result_release(run.result);
+    }
+    return status;
+}

@@ -1,0 +1,72 @@
+/* Passing a verdict on to the database, the search and the result. */
+#include "tune/tuning.h"
+
+#include "base/clock.h"
+#include "db/store.h"
+
+#include <math.h>
+#include <string.h>
+
+db_record record_from_verdict(const hone_config *config, const verdict *result) {
+    return (db_record){.config = hone_config_text(config),
+                       .outcome = result->outcome,
+                       .time_ms = result->time_ms,
+                       .spread_ms = result->spread_ms,
+                       .samples = result->samples,
+                       .compile_ms = result->compile_ms,
+                       .limit_s = result->limit_s,
+                       .in_compiler = result->in_compiler,
+                       .measured_at = clock_unix_ms(),
+                       .log = text_string(&result->log),
+                       .sketch = result->sketch};
+}
+
+hone_status record_keep(tuning *run, size_t index, const hone_config *config,
+                        const db_record *record) {
+    hone_result *result = run->result;
+    if (index < run->book.count) {
+        result->counts[run->book.records[index].outcome]--;
+    }
+    result->counts[record->outcome]++;
+    TRY(ledger_put(&run->book, index, config, record));
+    if (strcmp(record->config, hone_config_text(run->default_config)) == 0) {
+        run->default_index = index;
+    }
+    const bool correct = record->outcome == HONE_OUTCOME_OK;
+    failure_example *example = &result->failures[record->outcome];
+    if (!correct && !example->config) {
+        example->config = hone_config_retain(config);
+        text_append(&example->log, record->log);
+    }
+    return hone_search_tell(run->search, config, correct ? record->time_ms : INFINITY);
+}
+
+void record_sum_up(tuning *run) {
+    hone_result *result = run->result;
+    const size_t index = ledger_winner(&run->book);
+    const bool found = index < run->book.count;
+    const db_record *winner = found ? &run->book.records[index] : &(db_record){0};
+    hone_config_release(result->config);
+    result->config = found ? hone_config_retain(run->book.configs[index]) : NULL;
+    result->time_ms = winner->time_ms;
+    result->spread_ms = winner->spread_ms;
+    result->samples = winner->samples;
+    result->default_time_ms =
+        run->default_index < run->book.count ? run->book.records[run->default_index].time_ms : 0;
+}
+
+hone_status record_measured(tuning *run, const job *work) {
+    const db_record record = record_from_verdict(work->configs[0], &work->verdicts[0]);
+    TRY(db_store(run->db, &run->series, &record, 1));
+    if (run->result->measured++ == 0) {
+        run->first_result_at = clock_seconds();
+    }
+    TRY(record_keep(run, run->book.count, work->configs[0], &record));
+    /* The winner is sought among all records, so only for one that could displace it. */
+    const bool contender = !run->result->config || record.time_ms < run->result->time_ms * 1.5;
+    if (record.outcome == HONE_OUTCOME_OK &&
+        (contender || run->default_index + 1 == run->book.count)) {
+        record_sum_up(run);
+    }
+    return HONE_OK;
+}

@@ -1,0 +1,164 @@
+/* Getting the output that candidates are compared with. */
+#include "tune/tuning.h"
+
+#include "base/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_kind(const tuning *run, const char *kind) {
+    return strcmp(run->result->reference, kind) == 0;
+}
+
+static bool has_failed(const tuning *run, const hone_config *config) {
+    for (size_t i = 0; i < run->reference.failed_count; i++) {
+        if (strcmp(hone_config_text(run->reference.failed[i]), hone_config_text(config)) == 0) {
+            return true;
+        }
+    }
+    const size_t index = ledger_find(&run->book, config);
+    return index < run->book.count && run->book.records[index].outcome != HONE_OUTCOME_OK;
+}
+
+/* Without a working declared default, a candidate that an earlier run found correct keeps the
+ * series' verdicts consistent. NULL if there is neither. */
+const hone_config *reference_choose(const tuning *run) {
+    const bool default_works = !has_failed(run, run->default_config);
+    for (size_t i = 0; !(default_works && run->default_declared) && i < run->book.count; i++) {
+        if (run->book.records[i].outcome == HONE_OUTCOME_OK &&
+            !has_failed(run, run->book.configs[i])) {
+            return run->book.configs[i];
+        }
+    }
+    return default_works ? run->default_config : NULL;
+}
+
+static hone_status submit_default(tuning *run, const hone_config *config) {
+    hone_config_release(run->result->reference_config);
+    run->result->reference_config = hone_config_retain(config);
+    return tuning_submit(run, TRIAL_DEFAULT,
+                         tuning_is_in_space(run->sized, config) ? run->sized : run->anchor, config);
+}
+
+static bool is_untried_reference(const value_index *point, void *context) {
+    const tuning *run = context;
+    hone_config *config = NULL;
+    const bool untried = space_config(instance_space(run->sized), point, &config) == HONE_OK &&
+                         !has_failed(run, config);
+    hone_config_release(config);
+    return untried;
+}
+
+static hone_status nearest_untried(tuning *run, hone_config **config) {
+    hone_space *space = instance_space(run->sized);
+    value_index point[SPACE_MAX_PARAMETERS];
+    for (size_t i = 0; i < space_parameter_count(space); i++) {
+        const space_parameter *parameter = space_parameter_at(space, i);
+        const int index =
+            space_value_index(parameter, hone_config_value(run->default_config, parameter->name));
+        point[i] = (value_index)(index < 0 ? 0 : index);
+    }
+    TRY(space_nearest(space, is_untried_reference, run, point));
+    return space_config(space, point, config);
+}
+
+/* The default's neighbours first. When those fail too, whichever candidate runs first. */
+static hone_status submit_fallback(tuning *run) {
+    const hone_config *known = reference_choose(run);
+    hone_config *nearest = NULL;
+    const bool keep_looking = run->reference.failed_count < MAX_NEAREST_REFERENCES;
+    hone_status status = HONE_OK;
+    if (keep_looking && (known || nearest_untried(run, &nearest) == HONE_OK)) {
+        status = submit_default(run, known ? known : nearest);
+    } else {
+        run->reference.is_candidate = true;
+        pool_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
+    }
+    hone_config_release(nearest);
+    return status;
+}
+
+hone_status reference_start(tuning *run, const hone_config *first, bool *taken) {
+    reference_state *state = &run->reference;
+    *taken = false;
+    if (state->started) {
+        return HONE_OK;
+    }
+    state->started = true;
+    TRY(tuning_start_workers(run));
+    if (is_kind(run, "none") || is_kind(run, "data")) {
+        state->ready = true;
+        const hone_status status = is_kind(run, "data")
+                                       ? workload_vet_reference(&run->data, "ReferenceArguments")
+                                       : HONE_OK;
+        return status == HONE_OK ? HONE_OK
+                                 : FAIL_WITHIN(status, "%s", run->settings.problem->label);
+    }
+    pool_set_admission(run->workers, ADMIT_NONE);
+    if (is_kind(run, "kernel")) {
+        return tuning_submit(run, TRIAL_REFERENCE, run->anchor, run->default_config);
+    }
+    const hone_config *chosen = reference_choose(run);
+    if (!chosen) {
+        return submit_fallback(run);
+    }
+    *taken = state->is_candidate =
+        first && strcmp(hone_config_text(first), hone_config_text(chosen)) == 0;
+    return submit_default(run, chosen);
+}
+
+static hone_status accept_reference(tuning *run, const job *work) {
+    const hone_problem *problem = run->settings.problem;
+    const bool kernel = work->kind == TRIAL_REFERENCE;
+    char *described = string_format(
+        kernel ? "the reference kernel %s" : "the default configuration %s",
+        kernel ? problem->reference->kernel_name : hone_config_text(work->configs[0]));
+    const hone_status status =
+        described ? workload_vet_reference(&run->data, described) : FAIL_MEMORY();
+    free(described);
+    if (status != HONE_OK) {
+        return FAIL_WITHIN(status, "%s", problem->label);
+    }
+    for (size_t i = 0; i < run->data.argument_count; i++) {
+        if (pool_findings(run->workers)->rewritten[i]) {
+            log_warning("%s: %s is ReadOnly, but the kernel writes to it; it is restored before "
+                        "every launch, and not checked",
+                        problem->arguments[i].where, problem->arguments[i].name);
+        }
+    }
+    if (!kernel) {
+        hone_config_release(run->result->reference_config);
+        run->result->reference_config = hone_config_retain(work->configs[0]);
+    }
+    if (run->reference.failed_count > 0) {
+        log_warning(
+            "the default configuration does not run, so outputs are compared with those of %s",
+            hone_config_text(work->configs[0]));
+    }
+    run->reference.ready = true;
+    pool_set_admission(run->workers, ADMIT_ALL);
+    return HONE_OK;
+}
+
+hone_status reference_finish(tuning *run, const job *work) {
+    reference_state *state = &run->reference;
+    const verdict *result = &work->verdicts[0];
+    const bool ran = result->outcome == HONE_OUTCOME_OK;
+    if (!ran && work->kind == TRIAL_REFERENCE) {
+        return FAIL(result->outcome == HONE_OUTCOME_COMPILE ? HONE_ERROR_COMPILE
+                                                            : HONE_ERROR_LAUNCH,
+                    "%s: Hone.Reference: the kernel %s failed (%s): %s",
+                    run->settings.problem->label, run->settings.problem->reference->kernel_name,
+                    outcome_name(result->outcome), text_string(&result->log));
+    }
+    TRY(ran ? accept_reference(run, work) : HONE_OK);
+    TRY(state->is_candidate ? record_measured(run, work) : HONE_OK);
+    state->is_candidate = false;
+    if (ran) {
+        return HONE_OK;
+    }
+    if (state->failed_count < MAX_NEAREST_REFERENCES) {
+        state->failed[state->failed_count++] = hone_config_retain(work->configs[0]);
+    }
+    return submit_fallback(run);
+}

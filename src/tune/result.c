@@ -1,0 +1,57 @@
+#include "tune/result.h"
+
+#include <stdlib.h>
+
+void hone_result_release(hone_result *result) {
+    if (!result) {
+        return;
+    }
+    for (size_t i = 0; i < OUTCOME_COUNT; i++) {
+        hone_config_release(result->failures[i].config);
+        text_free(&result->failures[i].log);
+    }
+    for (size_t i = 0; i < result->dissent.parameter_count; i++) {
+        free(result->dissent.parameters[i]);
+    }
+    text_free(&result->dissent.explanation);
+    text_free(&result->stop_reason);
+    hone_config_release(result->config);
+    hone_config_release(result->reference_config);
+    free(result);
+}
+
+const hone_config *hone_result_config(const hone_result *result) {
+    return result ? result->config : NULL;
+}
+
+double hone_result_time_ms(const hone_result *result) {
+    return result ? result->time_ms : 0;
+}
+
+double hone_result_spread_ms(const hone_result *result) {
+    return result ? result->spread_ms : 0;
+}
+
+double hone_result_default_time_ms(const hone_result *result) {
+    return result ? result->default_time_ms : 0;
+}
+
+uint64_t hone_result_measured(const hone_result *result) {
+    return result ? result->measured : 0;
+}
+
+uint64_t hone_result_reused(const hone_result *result) {
+    return result ? result->reused : 0;
+}
+
+uint64_t hone_result_count(const hone_result *result, hone_outcome outcome) {
+    return result && (unsigned)outcome < OUTCOME_COUNT ? result->counts[outcome] : 0;
+}
+
+const char *hone_result_reference(const hone_result *result) {
+    return result ? result->reference : "none";
+}
+
+const char *hone_result_stop_reason(const hone_result *result) {
+    return result ? text_string(&result->stop_reason) : "";
+}

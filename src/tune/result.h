@@ -1,0 +1,41 @@
+/* What a tuning run has found. The command line reads more of it than is public. */
+#ifndef TUNE_RESULT_H
+#define TUNE_RESULT_H
+
+#include "db/record.h"
+
+enum {
+    MAX_SPLITTERS = 4
+};
+
+/* Wrong candidates that all computed the same thing. */
+typedef struct disagreement {
+    size_t candidates;               /* 0 if there are none */
+    char *parameters[MAX_SPLITTERS]; /* those whose values set them apart from the correct ones */
+    size_t parameter_count;
+    text explanation;
+} disagreement;
+
+typedef struct failure_example {
+    hone_config *config;
+    text log;
+} failure_example;
+
+struct hone_result {
+    const hone_device *device;
+    shape size;
+    hone_config *config;
+    double time_ms, spread_ms, default_time_ms;
+    int64_t samples;
+    uint64_t measured, reused, counts[OUTCOME_COUNT];
+    const char *reference;
+    hone_config *reference_config; /* where the reference is "default" */
+    bool host_timer;
+    text stop_reason;
+    double seconds, seconds_left; /* the latter is negative if unknown */
+    bool in_finals;
+    failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
+    disagreement dissent;
+};
+
+#endif

@@ -1,0 +1,146 @@
+#include "tune/tuning.h"
+
+#include "base/log.h"
+#include "db/store.h"
+#include "problem/fingerprint.h"
+
+#include <math.h>
+
+bool tuning_is_in_space(const instance *sized, const hone_config *config) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    bool valid = false;
+    return space_point(instance_space(sized), config, point) &&
+           space_check(instance_space(sized), point, &valid, NULL) == HONE_OK && valid;
+}
+
+/* Narrowing the search leaves the default as the reference. Changing a parameter that had only one
+ * value, such as a filter's width, changes what is computed, so there the default follows. */
+static hone_status create_anchor(tuning *run) {
+    const tune_settings *settings = &run->settings;
+    TRY(instance_create(settings->problem, &settings->size, NULL, 0, &run->anchor));
+    value_override followed[SPACE_MAX_PARAMETERS];
+    size_t count = 0;
+    for (size_t i = 0; i < settings->override_count; i++) {
+        size_t index = 0;
+        TRY(problem_parameter_index(settings->problem, settings->overrides[i].name, &index));
+        if (space_parameter_at(instance_space(run->anchor), index)->count == 1) {
+            followed[count++] = settings->overrides[i];
+        }
+    }
+    if (count == 0) {
+        return HONE_OK;
+    }
+    instance_release(run->anchor);
+    return instance_create(settings->problem, &settings->size, followed, count, &run->anchor);
+}
+
+static hone_status choose_default(tuning *run) {
+    const tune_settings *settings = &run->settings;
+    text doubt = {0};
+    TRY(create_anchor(run));
+    hone_status status =
+        instance_default(run->anchor, settings->device, &doubt, &run->default_config);
+    if (status == HONE_ERROR_INPUT && settings->override_count > 0) {
+        /* The new values may be what makes any configuration possible. */
+        instance_release(run->anchor);
+        text_clear(&doubt);
+        status = instance_create(settings->problem, &settings->size, settings->overrides,
+                                 settings->override_count, &run->anchor);
+        status = status == HONE_OK
+                     ? instance_default(run->anchor, settings->device, &doubt, &run->default_config)
+                     : status;
+    }
+    run->default_declared = doubt.length == 0;
+    if (status == HONE_OK && !run->default_declared) {
+        log_warning("%s: %s; taking %s as the default", settings->problem->label,
+                    text_string(&doubt), hone_config_text(run->default_config));
+    }
+    text_free(&doubt);
+    return status;
+}
+
+static hone_status apply_own_budget(tuning *run) {
+    tune_settings *settings = &run->settings;
+    const problem_budget *own = &settings->problem->budget;
+    if (settings->budget > 0 || settings->time_limit_s > 0 || settings->effort_given) {
+        return HONE_OK;
+    }
+    double tries = own->count;
+    if (own->fraction > 0) {
+        double valid = 0;
+        TRY(hone_space_count(instance_space(run->sized), NULL, &valid, NULL));
+        tries = fmin(tries > 0 ? tries : INFINITY, own->fraction * valid);
+    }
+    settings->budget = (uint64_t)fmin(ceil(tries), 0x1p62);
+    settings->time_limit_s = own->seconds;
+    return HONE_OK;
+}
+
+static hone_status create_search(tuning *run) {
+    const tune_settings *settings = &run->settings;
+    const hone_status status = hone_search_create(instance_space(run->sized), &run->search);
+    if (status != HONE_OK) {
+        return FAIL_WITHIN(status, "%s: ConfigurationSpace", settings->problem->label);
+    }
+    TRY(apply_own_budget(run));
+    const bool until_time_is_up =
+        settings->budget == 0 && settings->time_limit_s > 0 && !settings->effort_given;
+    TRY(settings->strategy ? hone_search_set_strategy(run->search, settings->strategy) : HONE_OK);
+    TRY(hone_search_set_seed(run->search, settings->seed));
+    TRY(hone_search_set_effort(run->search, settings->effort));
+    return hone_search_set_budget(run->search, until_time_is_up ? UINT64_MAX : settings->budget);
+}
+
+hone_status tuning_open(tuning *run) {
+    tune_settings *settings = &run->settings;
+    const hone_problem *problem = settings->problem;
+    TRY(instance_create(problem, &settings->size, settings->overrides, settings->override_count,
+                        &run->sized));
+    TRY(create_search(run));
+    TRY(settings->check ? fingerprint_check(problem, run->check) : HONE_OK);
+    TRY(settings->device ? HONE_OK : problem_find_device(problem, NULL, &settings->device));
+    TRY(choose_default(run));
+
+    /* A formula that fails for the default is the file's fault, not one candidate's. */
+    layout laid;
+    TRY(instance_layout(run->anchor, run->default_config, hone_device_backend(settings->device),
+                        &laid));
+    layout_free(&laid);
+
+    run->series = (db_series){.kernel = problem->name,
+                              .variant = problem->variant,
+                              .fingerprint = problem->fingerprint,
+                              .size = *instance_size(run->sized),
+                              .device = device_identify(settings->device),
+                              .check = run->check,
+                              .cold_cache = settings->cold_cache};
+    run->result->device = settings->device;
+    run->result->size = run->series.size;
+    run->result->reference = settings->check ? problem_reference_kind(problem) : "none";
+    return db_check_writable(run->db);
+}
+
+hone_status tuning_start_workers(tuning *run) {
+    const tune_settings *settings = &run->settings;
+    if (run->workers) {
+        return HONE_OK;
+    }
+    TRY(workload_create(run->sized, settings->device, settings->check, settings->cold_cache,
+                        &run->data));
+    return pool_create(&(pool_settings){settings->device, &run->data, settings->jobs,
+                                        settings->launch_limit_s, settings->build_limit_s},
+                       &run->workers);
+}
+
+void tuning_close(tuning *run) {
+    pool_release(run->workers);
+    workload_free(&run->data);
+    for (size_t i = 0; i < run->reference.failed_count; i++) {
+        hone_config_release(run->reference.failed[i]);
+    }
+    ledger_free(&run->book);
+    hone_search_release(run->search);
+    hone_config_release(run->default_config);
+    instance_release(run->anchor);
+    instance_release(run->sized);
+}

@@ -1,0 +1,79 @@
+/* One tuning run, shared by the files of this folder. */
+#ifndef TUNE_TUNING_H
+#define TUNE_TUNING_H
+
+#include "measure/pool.h"
+#include "tune/ledger.h"
+#include "tune/result.h"
+#include "tune/tuner.h"
+
+enum {
+    MAX_NEAREST_REFERENCES = 16
+};
+
+typedef struct reference_state {
+    bool started, ready;
+    bool is_candidate; /* the job under way is one of the search's tries too */
+    hone_config *failed[MAX_NEAREST_REFERENCES];
+    size_t failed_count;
+} reference_state;
+
+typedef struct tuning {
+    tune_settings settings;
+    hone_db *db;
+    double started;
+
+    instance *sized;  /* what is searched */
+    instance *anchor; /* the same with the problem's own values, where the default lives */
+    hone_config *default_config;
+    bool default_declared;
+    char check[HASH_TEXT_BYTES];
+    db_series series;
+
+    hone_search *search;
+    ledger book;
+    size_t default_index; /* in the ledger; SIZE_MAX until it has a record */
+    hone_result *result;
+
+    /* Made only once there is something to measure. */
+    workload data;
+    pool *workers;
+    reference_state reference;
+    uint64_t asked;
+    double first_result_at;
+} tuning;
+
+/* setup.c: everything that can refuse the input, before anything is stored. */
+hone_status tuning_open(tuning *run);
+hone_status tuning_start_workers(tuning *run);
+void tuning_close(tuning *run);
+bool tuning_is_in_space(const instance *sized, const hone_config *config);
+
+/* history.c: reuses this series' records, and gives the search all others as priors. */
+hone_status history_load(tuning *run);
+
+/* record.c */
+db_record record_from_verdict(const hone_config *config, const verdict *result);
+hone_status record_keep(tuning *run, size_t index, const hone_config *config,
+                        const db_record *record);
+hone_status record_measured(tuning *run, const job *work);
+
+/* Brings the result's winner up to date. */
+void record_sum_up(tuning *run);
+
+/* reference.c. `first` is the search's first try, or NULL; `taken` says whether it became the
+ * reference's job. */
+hone_status reference_start(tuning *run, const hone_config *first, bool *taken);
+hone_status reference_finish(tuning *run, const job *work);
+const hone_config *reference_choose(const tuning *run);
+
+/* finals.c */
+double finals_expected_seconds(const tuning *run);
+hone_status finals_run(tuning *run);
+
+/* loop.c. Waits a moment and deals with what finished, except for finals, which it hands over. */
+hone_status tuning_step(tuning *run, job **finals);
+hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
+                          const hone_config *config);
+
+#endif
