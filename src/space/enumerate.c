@@ -50,6 +50,25 @@ hone_status hone_space_count(hone_space *space, double *cartesian, double *valid
     return HONE_OK;
 }
 
+static int64_t times(int64_t product, uint64_t factor) {
+    return product < 0 || __builtin_mul_overflow(product, factor, &product) ? -1 : product;
+}
+
+hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *valid) {
+    plan *made = NULL;
+    TRY(plan_get(space, &made));
+    *cartesian = 1;
+    for (size_t i = 0; i < space->parameter_count; i++) {
+        *cartesian = times(*cartesian, space->parameters[i].count);
+    }
+    *valid = !made->empty;
+    for (size_t i = 0; i < made->group_count && !made->empty; i++) {
+        const walk_result *found = &made->groups[i]->found;
+        *valid = found->complete ? times(*valid, found->count) : -1;
+    }
+    return HONE_OK;
+}
+
 typedef struct span {
     size_t first, end;
 } span;

@@ -127,22 +127,33 @@ static hone_status filter_allowed(const hone_space *space, walk_result *found) {
     return HONE_OK;
 }
 
+/* A fault in one group is an error only if the others leave some point for it to matter at. */
 static hone_status solve_groups(const hone_space *space, plan *made) {
     uint64_t work = STEPS_FOR_ALL_GROUPS;
     size_t cells = PLAN_MAX_CELLS;
+    const char *fault = NULL;
     for (size_t i = 0; i < made->group_count && !made->empty; i++) {
         group *part = made->groups[i];
         const size_t fitting = cells / (part->path.parameters.count + 1);
         const walk_request request = {
             .work = work > STEPS_FOR_ANY_GROUP ? work : STEPS_FOR_ANY_GROUP,
             .most_rows = fitting < SPACE_MAX_POINTS ? fitting : SPACE_MAX_POINTS};
-        TRY(space->restricted ? filter_allowed(space, &part->found)
-                              : walk_route(space, &part->path, &request, &part->found));
+        const hone_status status = space->restricted
+                                       ? filter_allowed(space, &part->found)
+                                       : walk_route(space, &part->path, &request, &part->found);
+        if (status == HONE_ERROR_INPUT && !fault) {
+            fault = arena_string(&made->pool, hone_error_message());
+        }
+        if (status != HONE_OK && (status != HONE_ERROR_INPUT || !fault)) {
+            return FAIL_MEMORY();
+        }
         work -= part->found.work < work ? part->found.work : work;
         cells -= part->found.points.count * part->found.points.width;
-        made->empty = part->found.complete && part->found.count == 0 ? part : NULL;
+        if (status == HONE_OK && part->found.complete && part->found.count == 0) {
+            made->empty = part;
+        }
     }
-    return HONE_OK;
+    return fault && !made->empty ? FAIL(HONE_ERROR_INPUT, "%s", fault) : HONE_OK;
 }
 
 static hone_status make_plan(hone_space *space) {

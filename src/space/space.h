@@ -53,6 +53,9 @@ bool space_point(const hone_space *space, const hone_config *config, value_index
 /* The index of the value that is spelled so or is the same number, else -1. */
 int space_value_index(const space_parameter *parameter, const char *spelling);
 
+/* hone_space_count's counts with all their digits; -1 where one is not exact or does not fit. */
+hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *valid);
+
 /* All valid points, one after another, the last parameter changing fastest. They belong to the
  * space. `points` is NULL if there are too many to hold or to find quickly. HONE_ERROR_INPUT,
  * naming the conditions to blame, if no point is valid. */

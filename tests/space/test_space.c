@@ -140,6 +140,10 @@ static void a_fault_counts_only_where_nothing_else_rules_the_point_out(void **st
     assert_false(valid);
     assert_string_equal(broken, "p0 + p1 * 0 < 2");
     hone_space_release(space);
+
+    space = create_space(2, "range(4)", "p0 << -1 and p1 - p1");
+    assert_true(exact_count(space) == 0);
+    hone_space_release(space);
 }
 
 static void an_empty_space_blames_only_the_guilty(void **state) {
