@@ -39,6 +39,7 @@ static float diffused(const int64_t *size, float *const *data, int64_t at) {
 
 static float dot(const int64_t *size, float *const *data, int64_t at) {
     (void)at;
+    assert_true(data[1] && data[2]);
     float sum = 0;
     for (int64_t i = 0; i < size[0]; i++) {
         sum += data[1][i] * data[2][i];

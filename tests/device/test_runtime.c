@@ -12,7 +12,7 @@ static void transfers_match_a_host_model(void **state) {
         BYTES = 1024
     };
     hone_queue *queue = *state;
-    hone_buffer *buffer = filled_buffer(queue, 2 * BYTES / sizeof(int), 0);
+    hone_buffer *buffer = filled_buffer(queue, 2 * (size_t)BYTES / sizeof(int), 0);
     unsigned char model[2 * BYTES] = {0};
     unsigned char data[2 * BYTES];
     random_state random = {1};
