@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define SPACES " \t\r\n"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define PRELUDE "hone/kernel.h"
 
 bool option_starts(const char *word, const char *start) {
@@ -59,33 +60,31 @@ static const char *prelude_text(void) {
     return file->data;
 }
 
-/* What follows "#include" on this line, or NULL. */
-static const char *include_target(const char *line) {
+const char *source_directive(const char *line, const char *name) {
     line += strspn(line, " \t");
     if (*line != '#') {
         return NULL;
     }
     line += 1 + strspn(line + 1, " \t");
-    if (!option_starts(line, "include")) {
+    if (!option_starts(line, name)) {
         return NULL;
     }
-    line += strlen("include");
+    line += strlen(name);
     return line + strspn(line, " \t");
 }
 
-/* Whether a block comment is open at the end of the line. */
-static bool ends_in_comment(const char *at, const char *end, bool in_comment) {
-    for (bool in_string = false; at < end; at++) {
-        if (in_string) {
-            in_string = *at != '"';
+bool source_ends_in_comment(const char *at, const char *end, bool in_comment) {
+    for (char quote = '\0'; at < end; at++) {
+        if (quote) {
+            quote = (char)(*at == quote ? '\0' : quote);
             at += *at == '\\';
         } else if (option_starts(at, in_comment ? "*/" : "/*")) {
             in_comment = !in_comment;
             at++;
         } else if (!in_comment && option_starts(at, "//")) {
             break;
-        } else {
-            in_string = !in_comment && *at == '"';
+        } else if (!in_comment && (*at == '"' || *at == '\'')) {
+            quote = *at;
         }
     }
     return in_comment;
@@ -121,12 +120,13 @@ hone_status source_expand(const char *source, word_list *options, text *expanded
         *reads_files |= option_starts(word, "-include") || option_starts(word, "--pre-include");
     }
     move_macros(options, expanded);
+    source += option_starts(source, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     bool in_comment = false;
     size_t number = 1;
     for (const char *line = source; *line; number++) {
         const char *end = strchrnul(line, '\n');
         end += *end == '\n';
-        const char *target = in_comment ? NULL : include_target(line);
+        const char *target = in_comment ? NULL : source_directive(line, "include");
         if (target &&
             (option_starts(target, "<" PRELUDE ">") || option_starts(target, "\"" PRELUDE "\""))) {
             text_format(expanded, "%s\n#line %zu\n", prelude_text(), number);
@@ -135,7 +135,7 @@ hone_status source_expand(const char *source, word_list *options, text *expanded
             *reads_files |= has_folders || !option_starts(target, "<") || target[1] == '/';
         }
         text_append_bytes(expanded, line, (size_t)(end - line));
-        in_comment = ends_in_comment(line, end, in_comment);
+        in_comment = source_ends_in_comment(line, end, in_comment);
         line = end;
     }
     return text_status(expanded);

@@ -17,6 +17,12 @@ hone_status options_split(const char *options, arena *pool, word_list *list);
 
 bool option_starts(const char *word, const char *start);
 
+/* What follows "#NAME" on this line, or NULL. */
+const char *source_directive(const char *line, const char *name);
+
+/* Whether a block comment is open at `end`, the end of the line that starts at `at`. */
+bool source_ends_in_comment(const char *at, const char *end, bool in_comment);
+
 /* Appends `source` with <hone/kernel.h> pasted in, after the macros of -D and -U, which leave
  * `options`. `reads_files` tells whether the compiler may still read files of the user's, whose
  * changes no cache key would see. */

@@ -70,6 +70,12 @@ static void options_keep_spaces_and_cross_back_ends(void **state) {
                  HONE_ERROR_COMPILE, "option");
 }
 
+static void a_source_saved_on_windows_builds(void **state) {
+    const char *source = "\xef\xbb\xbf#include <hone/kernel.h>\r\n\r\n"
+                         "KERNEL void probe(GLOBAL int *out) { *out = __LINE__ + A; }\r\n";
+    assert_int_equal(run_probe(*state, source, "-DA"), 4);
+}
+
 static void an_edited_header_is_compiled_again(void **state) {
     const char *source =
         PRELUDE "#include <value.h>\nKERNEL void probe(GLOBAL int *out) { *out = VALUE; }";
@@ -247,6 +253,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(the_prelude_means_the_same_everywhere),
         DEVICE_TEST(options_keep_spaces_and_cross_back_ends),
+        DEVICE_TEST(a_source_saved_on_windows_builds),
         DEVICE_TEST(an_edited_header_is_compiled_again),
         DEVICE_TEST(failed_builds_say_why),
         DEVICE_TEST(bad_launches_are_refused_also_from_the_cache),
