@@ -63,6 +63,13 @@ static lineup choose(const tuning *run) {
         return (lineup){0};
     }
     enter(book, &chosen, leader);
+    /* With the default among them the speed-up compares like with like, which matters little only
+     * if it is both slow and far behind. */
+    const size_t usual = run->default_index;
+    if (usual < book->count && usual != leader && book->records[usual].outcome == HONE_OUTCOME_OK &&
+        book->records[usual].time_ms < fmax(50, 3 * book->records[leader].time_ms)) {
+        enter(book, &chosen, usual);
+    }
     /* A CPU's timings wander further than a GPU's. */
     const double margin = run->series.device.type[0] == 'c' ? 1.3 : 1.08;
     const double cutoff =
@@ -76,12 +83,6 @@ static lineup choose(const tuning *run) {
             break;
         }
         enter(book, &chosen, next);
-    }
-    /* With the default among them, the speed-up compares like with like. */
-    const size_t usual = run->default_index;
-    if (usual < book->count && book->records[usual].outcome == HONE_OUTCOME_OK &&
-        !has(&chosen, usual) && book->records[usual].time_ms < 50) {
-        enter(book, &chosen, usual);
     }
     return chosen;
 }

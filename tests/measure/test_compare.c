@@ -1,0 +1,101 @@
+#include "support/support.h"
+
+#include "measure/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    COUNT = 3000
+};
+
+static const element_type single = {ELEMENT_REAL, 4, 1};
+static const tolerance usual = {TOLERANCE_SCALED, 1e-4};
+
+static void one_bad_number_is_found_at_any_scale(void **state) {
+    (void)state;
+    random_state random = {3};
+    float wanted[COUNT];
+    float got[COUNT];
+    for (int round = 0; round < 200; round++) {
+        const double scale = pow(10, (double)random_below(&random, 50) - 25);
+        for (size_t i = 0; i < COUNT; i++) {
+            wanted[i] = (float)(scale * (2 * random_unit(&random) - 1));
+            got[i] = (float)(wanted[i] + scale * 1e-5 * (random_unit(&random) - 0.5));
+        }
+        /* One huge value must not widen the tolerance of the rest. */
+        got[0] = wanted[0] = 1e36F;
+        assert_int_equal(compare_output(single, usual, got, wanted, COUNT).count, 0);
+        const size_t bad = 1 + random_below(&random, COUNT - 1);
+        const float faults[] = {wanted[bad] + (float)(scale * 1e-3), NAN, INFINITY};
+        got[bad] = faults[round % 3];
+        const difference found = compare_output(single, usual, got, wanted, COUNT);
+        assert_true(found.count == 1 && found.first == bad);
+    }
+}
+
+static void special_values_must_match(void **state) {
+    (void)state;
+    float wanted[COUNT] = {INFINITY, NAN, 1};
+    float got[COUNT] = {INFINITY, -NAN, 1};
+    assert_int_equal(compare_output(single, usual, got, wanted, COUNT).count, 0);
+    got[0] = 1e30F;
+    memset(&got[1], compare_poison(single), sizeof *got);
+    const difference found = compare_output(single, usual, got, wanted, COUNT);
+    assert_true(found.count == 2 && found.unwritten == 1);
+
+    const int64_t large[] = {INT64_MAX, INT64_MAX - 1};
+    assert_int_equal(compare_output((element_type){ELEMENT_SIGNED, 8, 1},
+                                    (tolerance){TOLERANCE_SCALED, 0}, large, large + 1, 1)
+                         .count,
+                     1);
+}
+
+static void the_validation_methods_of_t1_apply(void **state) {
+    (void)state;
+    const float wanted[] = {100, 1, 1};
+    const float got[] = {100.5F, 1.25F, 1.25F};
+    assert_int_equal(compare_output(single, (tolerance){TOLERANCE_EACH, 0.3}, got, wanted, 3).count,
+                     1);
+    assert_int_equal(
+        compare_output(single, (tolerance){TOLERANCE_RELATIVE, 0.1}, got, wanted, 3).count, 2);
+    assert_int_equal(compare_output(single, (tolerance){TOLERANCE_SUM, 0.9}, got, wanted, 3).count,
+                     1);
+    assert_int_equal(compare_output(single, (tolerance){TOLERANCE_SUM, 1}, got, wanted, 3).count,
+                     0);
+}
+
+static void weak_references_are_recognised(void **state) {
+    (void)state;
+    const float useful[] = {0, 1e-30F};
+    float poisoned[2];
+    memset(poisoned, compare_poison(single), sizeof poisoned);
+    assert_null(compare_weakness(single, useful, NULL, 2));
+    assert_string_equal(compare_weakness(single, useful, useful, 2), "is untouched");
+    assert_string_equal(compare_weakness(single, poisoned, NULL, 2), "is untouched");
+    assert_string_equal(compare_weakness(single, (float[]){0, -0.0F}, useful, 2), "is all zero");
+    assert_contains(compare_weakness(single, (float[]){NAN, NAN}, NULL, 2), "all NaN");
+}
+
+static void sketches_tell_like_from_unlike(void **state) {
+    (void)state;
+    char sketches[3][SKETCH_BYTES];
+    const float outputs[3][2] = {{1, 2}, {1, 2.000001F}, {1, 3}};
+    for (size_t i = 0; i < 3; i++) {
+        sketch_output(0, single, outputs[i], 2, 1, sketches[i]);
+    }
+    assert_true(sketches_agree(sketches[0], sketches[1]));
+    assert_false(sketches_agree(sketches[0], sketches[2]));
+    assert_false(sketches_agree("", ""));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_bad_number_is_found_at_any_scale),
+        cmocka_unit_test(special_values_must_match),
+        cmocka_unit_test(the_validation_methods_of_t1_apply),
+        cmocka_unit_test(weak_references_are_recognised),
+        cmocka_unit_test(sketches_tell_like_from_unlike),
+    };
+    return RUN_TESTS(tests);
+}
