@@ -3,6 +3,7 @@
 #include "db/answers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum change {
@@ -56,14 +57,36 @@ static hone_status note(difference *found, const db_answer *row, const char *bef
     return json_array_append_new(found->rows, object) == 0 && whole ? HONE_OK : FAIL_MEMORY();
 }
 
+/* Only the spelling of a device's name matters to a lookup. */
+static int compare_questions(const db_answer *a, const db_answer *b) {
+    db_answer rows[] = {*a, *b};
+    device_keys keys[2];
+    for (size_t i = 0; i < 2; i++) {
+        keys_make(&rows[i].device, &keys[i]);
+        rows[i].device.vendor = keys[i].vendor;
+        rows[i].device.type = keys[i].type;
+        rows[i].device.architecture = keys[i].architecture;
+        rows[i].exact_only = false;
+    }
+    return answer_compare(&rows[0], &rows[1]);
+}
+
+static int compare_rows(const void *first, const void *second) {
+    const db_answer *a = first;
+    const db_answer *b = second;
+    const int order = compare_questions(a, b);
+    return order ? order : COMPARE(a->precedence, b->precedence);
+}
+
 /* Leaves one row for each question: what a lookup at that very size gets. */
 static void keep_exact_answers(db_answers *table) {
+    if (table->count > 1) {
+        qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < table->count; i++) {
-        db_answer row = table->rows[i];
-        row.exact_only = false;
-        if (kept == 0 || answer_compare(&table->rows[kept - 1], &row) != 0) {
-            table->rows[kept++] = row;
+        if (kept == 0 || compare_questions(&table->rows[kept - 1], &table->rows[i]) != 0) {
+            table->rows[kept++] = table->rows[i];
         }
     }
     table->count = kept;
@@ -80,9 +103,10 @@ static hone_status read_answers(const char *path, const char *kernel, db_answers
 
 static hone_status compare(const db_answers *first, const db_answers *second, difference *found) {
     for (size_t a = 0, b = 0; a < first->count || b < second->count;) {
-        const int order = a == first->count    ? 1
-                          : b == second->count ? -1
-                                               : answer_compare(&first->rows[a], &second->rows[b]);
+        const int order = a == first->count ? 1
+                          : b == second->count
+                              ? -1
+                              : compare_questions(&first->rows[a], &second->rows[b]);
         const db_answer *row = order < 0 ? &first->rows[a] : &second->rows[b];
         const char *before = order <= 0 ? first->rows[a++].config : NULL;
         const char *after = order >= 0 ? second->rows[b++].config : NULL;

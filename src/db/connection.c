@@ -24,6 +24,7 @@ static const double READ_PATIENCE_S = 10;
 static const double WRITE_PATIENCE_S = 30;
 static const double POLL_S = 0.002;
 static const double TURN_S = 0.02;
+static const double MOST_SYNC_SHARE = 0.05;
 
 static void pause_for(double seconds) {
     nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
@@ -113,8 +114,8 @@ static hone_status open_sqlite(connection *link) {
         sqlite3_busy_handler(link->sqlite, wait_for_lock, link);
         sqlite3_db_config(link->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
         /* The rollback journal stays, as WAL needs memory shared by all users of the file, which a
-         * network file system cannot give. So does syncing: a bad kernel can take a machine down.
-         */
+         * network file system cannot give. */
+        link->unsynced = false;
         sql_script(link, "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;"
                          "PRAGMA secure_delete = OFF; PRAGMA cache_size = -" CACHE_KIB);
     }
@@ -195,7 +196,7 @@ static void stamp_format(connection *link) {
     sql_script(link, stamp);
 }
 
-static hone_status begin(connection *link, bool writing) {
+static hone_status begin(connection *link, bool writing, bool unsynced) {
     link->writing = writing;
     TRY(attach(link));
     if (!link->sqlite) {
@@ -203,6 +204,10 @@ static hone_status begin(connection *link, bool writing) {
     }
     if (writing && !link->in_memory) {
         yield_turn(link);
+    }
+    if (writing && unsynced != link->unsynced) {
+        sql_script(link, unsynced ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = NORMAL");
+        link->unsynced = unsynced;
     }
     sql_run(link, writing ? "BEGIN IMMEDIATE" : "BEGIN", "");
     const hone_status status = check_format(link);
@@ -216,11 +221,15 @@ static hone_status begin(connection *link, bool writing) {
 }
 
 hone_status connection_read(connection *link) {
-    return begin(link, false);
+    return begin(link, false, false);
 }
 
 hone_status connection_write(connection *link) {
-    return begin(link, true);
+    return begin(link, true, false);
+}
+
+hone_status connection_write_often(connection *link) {
+    return begin(link, true, link->sync_s > MOST_SYNC_SHARE * (clock_seconds() - link->last_ended));
 }
 
 static hone_status finish(connection *link, hone_status status, bool commit) {
@@ -231,7 +240,9 @@ static hone_status finish(connection *link, hone_status status, bool commit) {
         sqlite3_reset(link->statements[i].statement);
     }
     if (commit) {
+        const double start = clock_seconds();
         sql_run(link, "COMMIT", "");
+        link->sync_s = link->writing && !link->unsynced ? clock_seconds() - start : link->sync_s;
     }
     if (!sqlite3_get_autocommit(link->sqlite)) {
         sqlite3_exec(link->sqlite, "ROLLBACK", NULL, NULL, NULL);

@@ -12,7 +12,7 @@
 #include <sys/types.h>
 
 enum {
-    CONNECTION_MAX_STATEMENTS = 64
+    CONNECTION_MAX_STATEMENTS = 128
 };
 
 /* Starts as {0}, with a path or in_memory. */
@@ -25,10 +25,10 @@ typedef struct connection {
     sqlite3 *sqlite;
     dev_t file_system;
     ino_t inode;
-    bool writing;
+    bool writing, unsynced;
     int failure, system_failure;
     char cause[160];
-    double waiting_since, turn_started, last_ended;
+    double waiting_since, turn_started, last_ended, sync_s;
     random_state jitter;
     size_t statement_count;
     struct {
@@ -41,6 +41,10 @@ typedef struct connection {
  * success. */
 hone_status connection_read(connection *link);
 hone_status connection_write(connection *link);
+
+/* The same for one of a stream of small writes. It reaches the operating system, and so survives
+ * the process, but does not wait for the disk if that would take a noticeable share of the time. */
+hone_status connection_write_often(connection *link);
 
 /* Commits if all went well, else rolls back. An SQL failure takes the place of `status`. */
 hone_status connection_end(connection *link, hone_status status);

@@ -89,17 +89,28 @@ static bool next_scope(const assembly *all, size_t *start, size_t *end) {
     return *end > *start;
 }
 
-static hone_status compute(connection *link, int64_t kernel, const char *size, hone_match level,
-                           const char *scope, size_t most, ranking *list) {
-    assembly all = {0};
-    election hall = {0};
-    hone_status status = assemble(link, kernel, size, &all);
-    status = status == HONE_OK ? seat(&all, level) : status;
-    for (size_t start = 0, end = 0; status == HONE_OK && next_scope(&all, &start, &end);) {
-        if (strcmp(all.members[start]->scope, scope) == 0) {
-            status = election_run(&hall, link, all.members + start, end - start, most, list);
+static hone_status elect(assembly *all, election *hall, connection *link, hone_match level,
+                         const char *scope, size_t most, ranking *list) {
+    TRY(seat(all, level));
+    for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
+        if (strcmp(all->members[start]->scope, scope) == 0) {
+            return election_run(hall, link, level, all->members + start, end - start, most, list);
         }
     }
+    return HONE_OK;
+}
+
+static hone_status compute(connection *link, int64_t kernel, const char *size, hone_match level,
+                           const char *scope, bool with_outsiders, size_t most, ranking *list) {
+    assembly all = {0};
+    election hall = {0};
+    ranking global = {0};
+    hone_status status = assemble(link, kernel, size, &all);
+    if (status == HONE_OK && with_outsiders) {
+        status = elect(&all, &hall, link, HONE_MATCH_GLOBAL, "", 1, &global);
+    }
+    status = status == HONE_OK ? elect(&all, &hall, link, level, scope, most, list) : status;
+    ranking_free(&global);
     election_free(&hall);
     assembly_free(&all);
     return status;
@@ -126,17 +137,24 @@ static hone_status parse_leaders(connection *link, const char *leaders, ranking 
 
 hone_status defaults_load(connection *link, int64_t kernel, const char *size, hone_match level,
                           const char *scope, bool deep, ranking *list) {
-    sqlite3_stmt *row = sql_query(link,
-                                  "SELECT outdated, records, length, leaders FROM ranking "
-                                  "WHERE kernel = ? AND size = ? AND scope = ?",
-                                  "itt", kernel, size, scope);
+    static const char sql[] = "SELECT outdated, records, length, leaders FROM ranking "
+                              "WHERE kernel = ? AND size = ? AND scope = ?";
+    const bool vendor = level == HONE_MATCH_VENDOR;
+    sqlite3_stmt *row = sql_query(link, sql, "itt", kernel, size, vendor ? "" : scope);
+    const bool found = sql_next(link, row);
+    const bool quick = !found || sqlite3_column_int64(row, 1) <= QUICK_RECORDS;
+    bool outdated = found && sqlite3_column_int(row, 0);
+    row = sql_query(link, sql, "itt", kernel, size, scope);
     if (!sql_next(link, row)) {
         return HONE_OK;
     }
-    if (deep || (sqlite3_column_int(row, 0) && sqlite3_column_int64(row, 1) <= QUICK_RECORDS)) {
-        return compute(link, kernel, size, level, scope, deep ? DEEP_LEADERS : KEPT_LEADERS, list);
-    }
+    outdated |= sqlite3_column_int(row, 0) != 0;
     list->length = (size_t)sqlite3_column_int64(row, 2);
+    if (deep || (outdated && (quick || list->length == 0))) {
+        list->length = 0;
+        return compute(link, kernel, size, level, scope, vendor && (deep || quick),
+                       deep ? DEEP_LEADERS : KEPT_LEADERS, list);
+    }
     return parse_leaders(link, sql_text(link, row, 3), list);
 }
 
@@ -160,18 +178,20 @@ static hone_status keep(connection *link, int64_t kernel, const char *size, cons
 static hone_status settle_size(connection *link, int64_t kernel, const char *size, assembly *all,
                                election *hall) {
     TRY(assemble(link, kernel, size, all));
-    for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_GLOBAL; level++) {
+    hall->overall_weight = 0;
+    for (hone_match level = HONE_MATCH_GLOBAL; level >= HONE_MATCH_ARCHITECTURE; level--) {
         TRY(seat(all, level));
         for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
             const char *scope = all->members[start]->scope;
-            if (!sql_run(link,
+            if (level == HONE_MATCH_ARCHITECTURE &&
+                !sql_run(link,
                          "SELECT outdated FROM ranking WHERE kernel = ? AND size = ? AND scope = ?",
                          "itt", kernel, size, scope)) {
                 continue;
             }
             ranking list = {0};
-            hone_status status =
-                election_run(hall, link, all->members + start, end - start, KEPT_LEADERS, &list);
+            hone_status status = election_run(hall, link, level, all->members + start, end - start,
+                                              KEPT_LEADERS, &list);
             status = status == HONE_OK ? keep(link, kernel, size, scope, &list) : status;
             ranking_free(&list);
             TRY(status);

@@ -13,13 +13,18 @@ static const double UNMEASURED_SPEED = 0.5;
 static const double FAILED_SPEED = 0.01;
 static const double RUNNER_UP_SPEED = 0.9999;
 
+/* A few devices say little about their vendor's next one, so all other vendors together count as
+ * this many of its own, and their speed as at least this. */
+static const double OUTSIDER_WEIGHT = 0.5;
+static const double LEAST_OUTSIDER_SPEED = 1.0 / 3;
+
 /* Points are rounded to this, so that a tie does not depend on the order of a sum. */
 static const double GRAIN = 1e-9;
 
 typedef struct tally {
     int64_t config;
     const char *text;
-    double points;
+    double points, log_speed;
     const member *witness; /* NULL if it has only failed */
 } tally;
 
@@ -40,6 +45,7 @@ void election_free(election *hall) {
     free(hall->tallies);
     free(hall->tally_of_config);
     free(hall->votes);
+    free(hall->overall);
     *hall = (election){0};
 }
 
@@ -151,9 +157,32 @@ static hone_status tally_speeds(election *hall, connection *link, const voter *v
         weight_sum += from->weight;
     }
     for (size_t i = 0; i < hall->count; i++) {
-        hall->tallies[i].points = (hall->tallies[i].points + unmeasured_sum) / weight_sum * GRAIN;
+        tally *one = &hall->tallies[i];
+        one->points += unmeasured_sum;
+        one->log_speed = one->points / weight_sum * GRAIN;
     }
     return HONE_OK;
+}
+
+static void share_with_vendors(election *hall, hone_match level, const voter *voters,
+                               size_t count) {
+    double weight = 0;
+    for (size_t i = 0; i < count; i++) {
+        weight += voters[i].weight;
+    }
+    weight = round(weight);
+    const double outsiders = hall->overall_weight - weight;
+    for (size_t i = 0; i < hall->count; i++) {
+        tally *one = &hall->tallies[i];
+        double *overall = &hall->overall[one->config];
+        if (level == HONE_MATCH_GLOBAL) {
+            *overall = one->points;
+        } else if (level == HONE_MATCH_VENDOR && outsiders > 0) {
+            one->points += OUTSIDER_WEIGHT * fmax((*overall - one->points) / outsiders,
+                                                  log(LEAST_OUTSIDER_SPEED) / GRAIN);
+        }
+    }
+    hall->overall_weight = level == HONE_MATCH_GLOBAL ? weight : hall->overall_weight;
 }
 
 static const char *config_text(connection *link, int64_t config, arena *pool) {
@@ -216,7 +245,7 @@ static hone_status append_tallies(election *hall, connection *link, bool measure
     for (size_t i = 0; i < hall->count && tallies[i].witness; i++, list->length++) {
         if (i < most) {
             TRY(append(list, tallies[i].text, tallies[i].witness->id,
-                       measured ? exp(tallies[i].points) : 0));
+                       measured ? exp(tallies[i].log_speed) : 0));
         }
     }
     return HONE_OK;
@@ -237,26 +266,28 @@ static hone_status append_own_defaults(connection *link, member *const *members,
     return HONE_OK;
 }
 
-static hone_status count_all(election *hall, connection *link, member *const *members, size_t count,
-                             ranking *list, bool *measured) {
+static hone_status count_all(election *hall, connection *link, hone_match level,
+                             member *const *members, size_t count, ranking *list, bool *measured) {
     if (!hall->tally_of_config) {
         hall->config_limit = (size_t)sql_run(link, "SELECT max(id) FROM config", "") + 1;
         hall->tally_of_config = calloc(hall->config_limit, sizeof *hall->tally_of_config);
+        hall->overall = calloc(hall->config_limit, sizeof *hall->overall);
     }
     voter *voters = arena_allocate(&list->pool, count, sizeof *voters);
-    if (!hall->tally_of_config || !voters) {
+    if (!hall->tally_of_config || !hall->overall || !voters) {
         return FAIL_MEMORY();
     }
     const size_t voter_count = find_voters(link, members, count, voters);
     TRY(tally_speeds(hall, link, voters, voter_count, &list->records, measured));
+    share_with_vendors(hall, level, voters, voter_count);
     return *measured ? HONE_OK : tally_centrality(hall, link, voters, voter_count, &list->pool);
 }
 
-hone_status election_run(election *hall, connection *link, member *const *members, size_t count,
-                         size_t most, ranking *list) {
+hone_status election_run(election *hall, connection *link, hone_match level, member *const *members,
+                         size_t count, size_t most, ranking *list) {
     bool measured = false;
     hall->count = 0;
-    const hone_status status = count_all(hall, link, members, count, list, &measured);
+    const hone_status status = count_all(hall, link, level, members, count, list, &measured);
     for (size_t i = 0; i < hall->count; i++) {
         hall->tally_of_config[hall->tallies[i].config] = 0;
     }

@@ -21,14 +21,16 @@ typedef struct election {
     size_t config_limit;
     struct vote *votes;
     size_t vote_capacity;
+    double *overall;       /* by id: the points of the latest global election */
+    double overall_weight; /* of its voters; 0 if there was none */
 } election;
 
 /* The order that election_run needs: each device and back end together, its best series first. */
 int member_compare(const member *a, const member *b);
 
-/* Ranks at least the `most` best. */
-hone_status election_run(election *hall, connection *link, member *const *members, size_t count,
-                         size_t most, ranking *list);
+/* Ranks at least the `most` best. A vendor's election draws on the global one before it. */
+hone_status election_run(election *hall, connection *link, hone_match level, member *const *members,
+                         size_t count, size_t most, ranking *list);
 void election_free(election *hall);
 
 /* For each configuration, the sum of its distances to all of them: over the parameters, the

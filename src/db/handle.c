@@ -111,6 +111,10 @@ hone_status db_begin_write(hone_db *db) {
     return begin_locked(db, connection_write);
 }
 
+hone_status db_begin_write_often(hone_db *db) {
+    return begin_locked(db, connection_write_often);
+}
+
 hone_status db_end(hone_db *db, hone_status status) {
     status = connection_end(&db->user, status);
     pthread_mutex_unlock(&db->lock);

@@ -20,6 +20,7 @@ struct hone_db {
 /* Each takes the lock and begins a transaction, which db_end ends, if it succeeds. */
 hone_status db_begin_read(hone_db *db);
 hone_status db_begin_write(hone_db *db);
+hone_status db_begin_write_often(hone_db *db);
 hone_status db_end(hone_db *db, hone_status status);
 
 /* Whether there is anything to change, so that removing from nothing creates no file. */

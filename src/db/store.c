@@ -52,7 +52,7 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
     if (!worthwhile) {
         return HONE_OK;
     }
-    TRY(db_begin_write(db));
+    TRY(final_round ? db_begin_write(db) : db_begin_write_often(db));
     store_records(&db->user, series, records, count);
     db->unsettled = !final_round;
     db->revision++;

@@ -92,30 +92,71 @@ static const char *weigh(const charge *against, bool as_default) {
                                                                      : NULL;
 }
 
-const char *verdict_against(const inquiry *asked, const char *config, const db_series *origin,
-                            bool as_default) {
-    static const char sql[] =
-        "SELECT " SERIES_COLUMNS ", r.outcome FROM record r INDEXED BY record_failed "
-        "CROSS JOIN series s ON s.id = r.series" SERIES_JOINS
-        "WHERE r.config = ? AND r.outcome <> 0 AND s.kernel = ? AND (r.outcome = ? OR d.name_key = "
-        "?)";
-    charge against = {.asked = asked, .config = config, .origin = origin};
-    for (size_t i = 0; i < LAYER_COUNT; i++) {
-        const layer *in = &asked->layers[i];
-        if (!in->kernel) {
-            continue;
-        }
-        sqlite3_stmt *rows =
-            sql_query(in->link, sql, "iibt", rows_config(in->link, config, false), in->kernel,
-                      as_default ? HONE_OUTCOME_WRONG : -1, asked->keys.name);
-        for (int64_t id = 0; rows_next_series(in->link, rows, &id, &against.failed);) {
-            against.outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
-            keys_make(&against.failed.device, &against.keys);
-            const char *verdict = weigh(&against, as_default);
-            if (verdict) {
-                return verdict;
-            }
+static const char *hear(charge *against, connection *link, sqlite3_stmt *rows, bool as_default) {
+    for (int64_t id = 0; rows_next_series(link, rows, &id, &against->failed);) {
+        against->outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
+        keys_make(&against->failed.device, &against->keys);
+        const char *verdict = weigh(against, as_default);
+        if (verdict) {
+            return verdict;
         }
     }
     return NULL;
+}
+
+/* Both take the configuration, the kernel, and then the device's name. */
+#define FAILURES_BY_SERIES                                                                         \
+    "SELECT " SERIES_COLUMNS ", r.outcome FROM series s CROSS JOIN record r ON r.series = s.id "   \
+    "AND r.config = ? AND r.outcome <> 0" SERIES_JOINS                                             \
+    "WHERE s.kernel = ? AND s.device IN " DEVICES_BY_KEY
+#define FAILURES_BY_OUTCOME                                                                        \
+    "SELECT " SERIES_COLUMNS ", r.outcome FROM record r INDEXED BY record_failed "                 \
+    "CROSS JOIN series s ON s.id = r.series" SERIES_JOINS                                          \
+    "WHERE r.config = ? AND s.kernel = ? AND ? IN (d.name_key, '') AND r.outcome <> 0 "            \
+    "AND r.outcome IN (?, ?)"
+
+static const char *search_layer(charge *against, const layer *in, bool as_default) {
+    connection *link = in->link;
+    const char *name = against->asked->keys.name;
+    const int64_t config = in->kernel ? rows_config(link, against->config, false) : 0;
+    const char *verdict = NULL;
+    if (config && as_default) {
+        verdict = hear(against, link,
+                       sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, "",
+                                 HONE_OUTCOME_WRONG, HONE_OUTCOME_WRONG),
+                       true);
+    }
+    if (verdict || !config || !*name) {
+        return verdict;
+    }
+    /* The device's series, or the configuration's failures, may be very many, but hardly both. */
+    if (!sql_run(link,
+                 "SELECT 1 FROM series INDEXED BY series_by_device WHERE kernel = ? "
+                 "AND device IN " DEVICES_BY_KEY " LIMIT 1 OFFSET 200",
+                 "it", in->kernel, name)) {
+        return hear(against, link,
+                    sql_query(link, FAILURES_BY_SERIES, "iit", config, in->kernel, name),
+                    as_default);
+    }
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&against->asked->query.size, size);
+    verdict = hear(against, link,
+                   sql_query(link, FAILURES_BY_SERIES " AND s.size = ?", "iitt", config, in->kernel,
+                             name, size),
+                   as_default);
+    return verdict ? verdict
+                   : hear(against, link,
+                          sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, name,
+                                    HONE_OUTCOME_WRONG, HONE_OUTCOME_COMPILE),
+                          as_default);
+}
+
+const char *verdict_against(const inquiry *asked, const char *config, const db_series *origin,
+                            bool as_default) {
+    charge against = {.asked = asked, .config = config, .origin = origin};
+    const char *verdict = NULL;
+    for (size_t i = 0; !verdict && i < LAYER_COUNT; i++) {
+        verdict = search_layer(&against, &asked->layers[i], as_default);
+    }
+    return verdict;
 }
