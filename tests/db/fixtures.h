@@ -2,7 +2,10 @@
 #ifndef DB_FIXTURES_H
 #define DB_FIXTURES_H
 
-#include "db/store.h"
+#include "db/bulk.h"
+#include "db/chain.h"
+#include "db/names.h"
+#include "db/tunings.h"
 #include "support/support.h"
 
 #include <sqlite3.h>
@@ -43,6 +46,53 @@ static inline db_record failed(const char *config, hone_outcome outcome) {
 #define STORE(db, series, ...)                                                                     \
     assert_ok(db_store((db), (series), (db_record[]){__VA_ARGS__},                                 \
                        sizeof((db_record[]){__VA_ARGS__}) / sizeof(db_record)))
+
+/* As foreign results are: no source, back end, driver or check. */
+static inline db_series imported(const char *name, const char *vendor, const char *architecture) {
+    return (db_series){"scale", "", "", .device = {name, vendor, "GPU", architecture, "", ""},
+                       .check = ""};
+}
+
+static inline void import_record(hone_db *db, db_series series, db_record record, bool replace) {
+    db_import *import = NULL;
+    db_import_counts counts;
+    assert_ok(db_import_create(&import));
+    assert_ok(db_import_add(&series, &record, import));
+    assert_ok(db_import_commit(import, db, replace, &counts));
+    db_import_release(import);
+}
+
+static inline void import_winner(hone_db *db, db_series series, const char *config) {
+    import_record(db, series, timed(config, 0), false);
+}
+
+/* The caller frees it. */
+static inline char *export_text(hone_db *db, bool winners_only) {
+    char *content = NULL;
+    size_t bytes = 0;
+    FILE *out = open_memstream(&content, &bytes);
+    assert_ok(tunings_write(db, NULL, winners_only, out));
+    assert_int_equal(fclose(out), 0);
+    return content;
+}
+
+/* Such as "A=1 device near stale", or "none". Valid until the next call. */
+static inline const char *ask(hone_db *db, const db_series *like) {
+    static char summary[256];
+    const chain_query query = {like->kernel, like->variant, like->fingerprint, like->size,
+                               .device = like->device};
+    chain_answer answer;
+    assert_ok(chain_resolve(db, &query, &answer));
+    snprintf(summary, sizeof summary, "%s %s%s%s", hone_config_text(answer.config),
+             match_name(answer.match), answer.exact_size ? "" : " near",
+             answer.stale ? " stale" : "");
+    const bool found = answer.config != NULL;
+    hone_config_release(answer.config);
+    return found ? summary : "none";
+}
+
+#define assert_answer(db, like, expected)                                                          \
+    assert_string_equal(ask((db), (const db_series[]){like}), (expected))
 
 static inline void run_sql(const char *path, const char *sql) {
     sqlite3 *file = NULL;
