@@ -72,10 +72,10 @@ class Bench:
 
 def parallel(bench: Bench, options: argparse.Namespace) -> None:
     """Uncached candidates a second on all cores over --jobs 1, start-up and finals included."""
-    flags = ["--strategy", "random", "--budget"]
+    flags = ["--strategy", "random", "--time", "30"]
     size = options.size or "1024x1024x1024"
-    one = bench.tune("one-job", size, [*flags, str(options.serial_budget), "--jobs", "1"])
-    many = bench.tune("all-cores", size, [*flags, str(options.budget or 800)])
+    one = bench.tune("one-job", size, [*flags, "--jobs", "1"])
+    many = bench.tune("all-cores", size, flags)
     print(f"{many.rate:.2f} over {one.rate:.2f} a second: {many.rate / one.rate:.2f} times")
 
 
@@ -125,7 +125,6 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--size")
     parser.add_argument("--budget", type=int)
-    parser.add_argument("--serial-budget", type=int, default=80)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--flags", nargs=argparse.REMAINDER, default=[], help="for hone tune")
     options = parser.parse_args()
