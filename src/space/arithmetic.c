@@ -46,7 +46,7 @@ static hone_status on_reals(evaluation *run, node_kind kind, double a, double b,
         return real_power(run, a, b, result);
     }
     if (kind <= NODE_MULTIPLY) {
-        *result = value_of_real(kind == NODE_ADD ? a + b : kind == NODE_SUBTRACT ? a - b : a * b);
+        *result = value_of_real(arithmetic_quick_real(kind, a, b));
         return HONE_OK;
     }
     if (b == 0) {
@@ -125,10 +125,6 @@ static hone_status on_integers(evaluation *run, node_kind kind, int64_t a, int64
     return integer_result(kind, a, b, &result->integer) ? HONE_OK : FAIL_OVERFLOW();
 }
 
-static double real_of(const value *number) {
-    return number->kind == VALUE_REAL ? number->real : (double)number->integer;
-}
-
 hone_status arithmetic_binary(evaluation *run, node_kind kind, const value *a, const value *b,
                               value *result) {
     if (value_is_integer(a) && value_is_integer(b)) {
@@ -140,7 +136,7 @@ hone_status arithmetic_binary(evaluation *run, node_kind kind, const value *a, c
         return HONE_OK;
     }
     if (value_is_number(a) && value_is_number(b)) {
-        return kind <= NODE_POWER ? on_reals(run, kind, real_of(a), real_of(b), result)
+        return kind <= NODE_POWER ? on_reals(run, kind, value_real(a), value_real(b), result)
                                   : mismatch(kind, a, b);
     }
     if (kind == NODE_ADD && a->kind == b->kind) {
@@ -193,7 +189,7 @@ static hone_status contains(const value *whole, const value *part, bool *found) 
 static hone_status compare_order(evaluation *run, node_kind kind, const value *a, const value *b,
                                  bool *holds) {
     if (value_is_number(a) && value_is_number(b)) {
-        *holds = !isnan(real_of(a)) && !isnan(real_of(b)) && order_meets(kind, value_order(a, b));
+        *holds = !isnan(value_real(a)) && !isnan(value_real(b)) && order_meets(kind, value_order(a, b));
         return HONE_OK;
     }
     if (a->kind != b->kind) {

@@ -30,6 +30,11 @@ static inline bool arithmetic_quick(node_kind kind, int64_t a, int64_t b, int64_
     return false;
 }
 
+/* For + - and *, which cannot fail on floats. */
+static inline double arithmetic_quick_real(node_kind kind, double a, double b) {
+    return kind == NODE_ADD ? a + b : kind == NODE_SUBTRACT ? a - b : a * b;
+}
+
 /* Whether operands whose order is negative, zero or positive meet a comparison. */
 static inline bool order_meets(node_kind kind, int order) {
     static const bool meets[][3] = {

@@ -42,7 +42,7 @@ static interval bound_value(const value *item) {
     if (!value_is_number(item)) {
         return anything;
     }
-    const double real = item->kind == VALUE_REAL ? item->real : (double)item->integer;
+    const double real = value_real(item);
     return between(real, real);
 }
 

@@ -12,7 +12,7 @@ enum {
 static double estimate(const hone_space *space, const group *part, uint64_t work) {
     const double points = round(route_estimate(&part->path, space, work).points);
     if (points > 0 || part->found.count > 0) {
-        return fmax(points, (double)part->found.count);
+        return fmax(points, part->found.count);
     }
     trial attempt;
     random_state random = {0};
@@ -39,7 +39,7 @@ hone_status hone_space_count(hone_space *space, double *cartesian, double *valid
         for (size_t i = 0; i < made->group_count && *valid > 0; i++) {
             const group *part = made->groups[i];
             const double count = part->found.complete || unfinished == 0
-                                     ? (double)part->found.count
+                                     ? part->found.count
                                      : estimate(space, part, STEPS_TO_ESTIMATE / unfinished);
             *valid = count > 0 ? *valid * count : 0;
         }
@@ -64,7 +64,7 @@ hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *
     *valid = !made->empty;
     for (size_t i = 0; i < made->group_count && !made->empty; i++) {
         const walk_result *found = &made->groups[i]->found;
-        *valid = found->complete ? times(*valid, found->count) : -1;
+        *valid = found->complete && found->count < 0x1p53 ? times(*valid, (uint64_t)found->count) : -1;
     }
     return HONE_OK;
 }
@@ -111,7 +111,7 @@ static hone_status list_points(const hone_space *space, plan *made) {
     double count = 1;
     for (size_t i = 0; i < made->group_count; i++) {
         const walk_result *found = &made->groups[i]->found;
-        count *= found->listed ? (double)found->count : INFINITY;
+        count *= found->listed ? found->count : INFINITY;
         state.agreeing[i].end = found->points.count;
     }
     const size_t width = made->points.width = space->parameter_count;
@@ -231,10 +231,12 @@ hone_status space_sample(hone_space *space, random_state *random, value_index *p
         const route *path = &made->groups[i]->path;
         const walk_result *found = &made->groups[i]->found;
         if (found->listed) {
-            const value_index *row = rows_at(&found->points, random_below(random, found->count));
+            const value_index *row = rows_at(&found->points, random_below(random, found->points.count));
             for (size_t column = 0; column < path->parameters.count; column++) {
                 attempt.point[path->parameters.at[column]] = row[column];
             }
+        } else if (made->groups[i]->counts) {
+            tally_sample(made->groups[i]->counts, random, &attempt);
         } else if (route_sample(path, random, PLAN_SEARCH_STEPS, &attempt)) {
             TRY(trial_confirm(&attempt, path->clauses, path->clause_count));
         } else {

@@ -106,6 +106,12 @@ static hone_status evaluate_operands(evaluation *run, const node *tree, value *r
         result->kind = VALUE_INTEGER;
         return HONE_OK;
     }
+    if (tree->kind <= NODE_MULTIPLY && value_is_number(a) && value_is_number(b) &&
+        (a->kind == VALUE_REAL || b->kind == VALUE_REAL)) {
+        result->real = arithmetic_quick_real(tree->kind, value_real(a), value_real(b));
+        result->kind = VALUE_REAL;
+        return HONE_OK;
+    }
     return locate(run, tree, arithmetic_binary(run, tree->kind, a, b, result));
 }
 

@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    FOLDING_ALLOWANCE = 1 << 18
+};
+
 struct expr {
     arena pool;
     const char *source;
@@ -166,6 +170,10 @@ static hone_status compile(expr *made, const char *source, const expr_scope *sco
     TRY(syntax_parse(source, &made->pool, &made->root));
     value locals[EXPR_MAX_LOOPS];
     resolver names = {.scope = scope, .folding = {.locals = locals, .pool = &made->pool}};
+    /* What is folded stays in memory, so it gets only the end of an evaluation's allowance. */
+    const size_t allowance = FOLDING_ALLOWANCE + strlen(source) * 16;
+    names.folding.bytes = EXPR_MAX_BYTES - allowance;
+    names.folding.steps = EXPR_MAX_STEPS - allowance;
     TRY(resolve(&names, made->root));
     TRY(integral_compile(made->root, &made->pool));
     return find_clauses(made, made->root);

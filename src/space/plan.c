@@ -6,6 +6,8 @@ enum {
     STEPS_FOR_ALL_GROUPS = 500000000,
     STEPS_FOR_ANY_GROUP = 2000000,
     STEPS_TO_BLAME = 200000000,
+    WORTH_A_TALLY = 10000000, /* combinations */
+    TALLY_SHARE = 16, /* it may take one in this many steps */
     BOUNDING_TRIES = 32,
     MOST_NAMED = 12
 };
@@ -16,6 +18,7 @@ void plan_release(plan *made) {
     }
     for (size_t i = 0; i < made->group_count; i++) {
         rows_free(&made->groups[i]->found.points);
+        tally_release(made->groups[i]->counts);
     }
     rows_free(&made->points);
     arena_free(&made->pool);
@@ -127,6 +130,44 @@ static hone_status filter_allowed(const hone_space *space, walk_result *found) {
     return HONE_OK;
 }
 
+static hone_status solve_by_tally(const hone_space *space, size_t most_rows, group *part) {
+    walk_result *found = &part->found;
+    found->complete = true;
+    found->count = tally_total(part->counts);
+    found->listed = found->count <= (double)most_rows;
+    found->points.width = part->path.parameters.count;
+    if (!found->listed) {
+        return HONE_OK;
+    }
+    trial attempt;
+    trial_start(&attempt, space, NULL);
+    TRY(tally_list(part->counts, &attempt, &found->points));
+    tally_release(part->counts);
+    part->counts = NULL;
+    return rows_sort(&found->points);
+}
+
+static hone_status solve_group(const hone_space *space, const walk_request *request, group *part) {
+    if (space->restricted) {
+        return filter_allowed(space, &part->found);
+    }
+    double combinations = 1;
+    for (size_t i = 0; i < part->path.parameters.count; i++) {
+        combinations *= (double)space->parameters[part->path.parameters.at[i]].count;
+    }
+    if (combinations > WORTH_A_TALLY) {
+        TRY(tally_create(space, &part->path, request->work / TALLY_SHARE, &part->found.work,
+                         &part->counts));
+    }
+    if (part->counts) {
+        return solve_by_tally(space, request->most_rows, part);
+    }
+    const uint64_t spent = part->found.work;
+    TRY(walk_route(space, &part->path, request, &part->found));
+    part->found.work += spent;
+    return HONE_OK;
+}
+
 /* A fault in one group is an error only if the others leave some point for it to matter at. */
 static hone_status solve_groups(const hone_space *space, plan *made) {
     uint64_t work = STEPS_FOR_ALL_GROUPS;
@@ -138,9 +179,7 @@ static hone_status solve_groups(const hone_space *space, plan *made) {
         const walk_request request = {
             .work = work > STEPS_FOR_ANY_GROUP ? work : STEPS_FOR_ANY_GROUP,
             .most_rows = fitting < SPACE_MAX_POINTS ? fitting : SPACE_MAX_POINTS};
-        const hone_status status = space->restricted
-                                       ? filter_allowed(space, &part->found)
-                                       : walk_route(space, &part->path, &request, &part->found);
+        const hone_status status = solve_group(space, &request, part);
         if (status == HONE_ERROR_INPUT && !fault) {
             fault = arena_string(&made->pool, hone_error_message());
         }

@@ -2,6 +2,7 @@
 #ifndef SPACE_PLAN_H
 #define SPACE_PLAN_H
 
+#include "space/tally.h"
 #include "space/walk.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 typedef struct group {
     route path;
     walk_result found;
+    tally *counts; /* may stand in for points that are too many to list */
 } group;
 
 /* Does not change once made, except for `points`, which the space's lock guards. */

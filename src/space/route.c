@@ -2,6 +2,7 @@
 
 enum {
     VISIT_STEPS = 4,
+    MOST_PROBED = 64, /* values of one parameter */
     WORTH_BOUNDING = 16,
     REJECTION_STEPS = 50000
 };
@@ -83,7 +84,7 @@ void route_arrange(route *path, const hone_space *space) {
     }
 }
 
-static bool route_passes(const route *path, size_t depth, trial *attempt) {
+bool route_passes(const route *path, size_t depth, trial *attempt) {
     attempt->work += VISIT_STEPS;
     for (size_t i = path->due[depth]; i < path->horizon[depth]; i++) {
         attempt->work++;
@@ -94,8 +95,36 @@ static bool route_passes(const route *path, size_t depth, trial *attempt) {
     return true;
 }
 
-static size_t value_count(const route *path, size_t depth, const trial *attempt) {
-    return attempt->space->parameters[path->order.at[depth]].count;
+hone_status route_record(const route *path, const trial *attempt, rows *points) {
+    value_index *row = NULL;
+    TRY(rows_add(points, &row));
+    for (size_t i = 0; i < path->parameters.count; i++) {
+        row[i] = attempt->point[path->parameters.at[i]];
+    }
+    return HONE_OK;
+}
+
+static bool coprime(size_t a, size_t b) {
+    return b == 0 ? a == 1 : coprime(b, a % b);
+}
+
+/* Goes through `count` values in a random order. */
+typedef struct shuffle {
+    size_t count, index, stride;
+} shuffle;
+
+static shuffle shuffle_start(size_t count, random_state *random) {
+    shuffle order = {count, random_below(random, count), 0};
+    do {
+        order.stride = 1 + random_below(random, count);
+    } while (!coprime(count, order.stride));
+    return order;
+}
+
+static size_t shuffle_next(shuffle *order) {
+    order->index += order->stride;
+    order->index -= order->index < order->count ? 0 : order->count;
+    return order->index;
 }
 
 /* Knuth's estimate of a search tree: follow one branch, and take its siblings to be like it. */
@@ -103,18 +132,19 @@ static void probe(const route *path, random_state *random, uint64_t limit, trial
                   route_size *sum) {
     double branches = route_passes(path, 0, attempt);
     for (size_t depth = 0; depth < path->order.count && branches > 0; depth++) {
-        const size_t count = value_count(path, depth, attempt);
+        shuffle order = shuffle_start(route_choices(path, depth, attempt), random);
+        size_t tried = 0;
         size_t passed = 0;
         size_t chosen = 0;
-        for (size_t index = 0; index < count && attempt->work < limit; index++) {
-            trial_set(attempt, path->order.at[depth], index);
+        for (; tried < order.count && tried < MOST_PROBED && attempt->work < limit; tried++) {
+            trial_set(attempt, path->order.at[depth], shuffle_next(&order));
             if (route_passes(path, depth + 1, attempt) && random_below(random, ++passed) == 0) {
-                chosen = index;
+                chosen = order.index;
             }
         }
         trial_set(attempt, path->order.at[depth], chosen);
-        sum->visits += branches * (double)count;
-        branches *= (double)passed;
+        sum->visits += branches * (double)order.count;
+        branches = passed > 0 ? branches * (double)order.count * (double)passed / (double)tried : 0;
     }
     sum->points += branches;
 }
@@ -138,16 +168,12 @@ route_size route_estimate(const route *path, const hone_space *space, uint64_t w
 static bool draw(const route *path, random_state *random, trial *attempt) {
     for (size_t depth = 0; depth < path->order.count; depth++) {
         trial_set(attempt, path->order.at[depth],
-                  random_below(random, value_count(path, depth, attempt)));
+                  random_below(random, route_choices(path, depth, attempt)));
         if (!route_passes(path, depth + 1, attempt)) {
             return false;
         }
     }
     return true;
-}
-
-static bool coprime(size_t a, size_t b) {
-    return b == 0 ? a == 1 : coprime(b, a % b);
 }
 
 /* Backtracks through the values in a random order, until the work reaches `limit`. */
@@ -156,19 +182,13 @@ static bool descend(const route *path, size_t depth, random_state *random, uint6
     if (depth == path->order.count) {
         return true;
     }
-    const size_t count = value_count(path, depth, attempt);
-    size_t index = random_below(random, count);
-    size_t stride = 0;
-    do {
-        stride = 1 + random_below(random, count);
-    } while (!coprime(count, stride));
-    for (size_t tried = 0; tried < count && attempt->work < limit; tried++) {
-        trial_set(attempt, path->order.at[depth], index);
+    shuffle order = shuffle_start(route_choices(path, depth, attempt), random);
+    for (size_t tried = 0; tried < order.count && attempt->work < limit; tried++) {
+        trial_set(attempt, path->order.at[depth], shuffle_next(&order));
         if (route_passes(path, depth + 1, attempt) &&
             descend(path, depth + 1, random, limit, attempt)) {
             return true;
         }
-        index += index + stride < count ? stride : stride - count;
     }
     return false;
 }

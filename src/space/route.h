@@ -33,6 +33,16 @@ static inline bool route_test(const route *path, size_t depth, size_t position, 
                                            : trial_may_pass(attempt, part, path->depths, depth);
 }
 
+/* All of the tests at this depth. */
+bool route_passes(const route *path, size_t depth, trial *attempt);
+
+static inline size_t route_choices(const route *path, size_t depth, const trial *attempt) {
+    return attempt->space->parameters[path->order.at[depth]].count;
+}
+
+/* Adds the point as a row, with a column for each of the route's parameters. */
+hone_status route_record(const route *path, const trial *attempt, rows *points);
+
 typedef struct route_size {
     double points; /* valid ones */
     double visits; /* values that a complete walk would try */

@@ -53,7 +53,7 @@ hone_status value_to_real(const value *item, double *real) {
     if (!value_is_number(item)) {
         return FAIL(HONE_ERROR_INPUT, "expected a number, not %s", value_kind_name(item));
     }
-    *real = item->kind == VALUE_REAL ? item->real : (double)item->integer;
+    *real = value_real(item);
     return HONE_OK;
 }
 

@@ -55,6 +55,11 @@ static inline bool value_is_number(const value *item) {
     return item->kind <= VALUE_REAL;
 }
 
+/* Of a number. */
+static inline double value_real(const value *number) {
+    return number->kind == VALUE_REAL ? number->real : (double)number->integer;
+}
+
 /* Python's bool(). */
 static inline bool value_is_true(const value *item) {
     if (value_is_integer(item)) {

@@ -125,14 +125,9 @@ static hone_status record(walk *state) {
     if (state->attempt.faulted && !state->request->first_only) {
         TRY(trial_confirm(&state->attempt, path->clauses, path->clause_count));
     }
-    if (++result->count <= state->request->most_rows) {
-        value_index *row = NULL;
-        TRY(rows_add(&result->points, &row));
-        for (size_t i = 0; i < path->parameters.count; i++) {
-            row[i] = state->attempt.point[path->parameters.at[i]];
-        }
-    }
-    return HONE_OK;
+    return ++result->count <= (double)state->request->most_rows
+               ? route_record(path, &state->attempt, &result->points)
+               : HONE_OK;
 }
 
 /* False ends the walk early. */
@@ -173,7 +168,7 @@ hone_status walk_route(const hone_space *space, const route *path, const walk_re
     }
     arena_free(&pool);
     result->work = state.attempt.work;
-    result->listed = result->complete && result->count <= request->most_rows;
+    result->listed = result->complete && result->count <= (double)request->most_rows;
     if (result->listed) {
         state.status = rows_sort(&result->points);
     }

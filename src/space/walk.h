@@ -13,7 +13,8 @@ typedef struct walk_request {
 typedef struct walk_result {
     bool complete; /* so the count is exact */
     bool listed;   /* and `points` has them all, sorted, with a column for each parameter */
-    uint64_t count, work;
+    double count;
+    uint64_t work;
     rows points;
 } walk_result;
 

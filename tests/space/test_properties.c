@@ -3,12 +3,12 @@
 
 #include "base/array.h"
 #include "space/expr.h"
-#include "space/space.h"
+#include "space/plan.h"
 
 #include <string.h>
 
 enum {
-    SPACES = 600,
+    SPACES = 2000,
     MOST_PARAMETERS = 6,
     MOST_CONDITIONS = 4,
     MOST_POINTS = 5 * 5 * 5 * 5 * 5 * 5
@@ -157,6 +157,47 @@ static void counting_listing_stepping_and_sampling_agree_with_brute_force(void *
     for_many_spaces(1, check_listing);
 }
 
+static size_t tallies_compared;
+
+/* Small groups are walked, so the tally that large ones get is made here and compared. */
+static void check_tallies(const sample *made, random_state *random) {
+    plan *groups = NULL;
+    assert_ok(plan_get(made->space, &groups));
+    for (size_t i = 0; i < groups->group_count; i++) {
+        const group *part = groups->groups[i];
+        tally *counts = NULL;
+        uint64_t spent = 0;
+        assert_ok(tally_create(made->space, &part->path, UINT64_MAX, &spent, &counts));
+        if (counts && part->found.listed) {
+            tallies_compared++;
+            assert_true(tally_total(counts) == part->found.count);
+            trial attempt;
+            trial_start(&attempt, made->space, NULL);
+            rows points = {.width = part->found.points.width};
+            assert_ok(tally_list(counts, &attempt, &points));
+            assert_ok(rows_sort(&points));
+            assert_int_equal(points.count, part->found.points.count);
+            for (size_t row = 0; row < points.count; row++) {
+                assert_memory_equal(rows_at(&points, row), rows_at(&part->found.points, row),
+                                    points.width * sizeof(value_index));
+            }
+            if (points.count > 0) {
+                tally_sample(counts, random, &attempt);
+                assert_ok(route_record(&part->path, &attempt, &points));
+                assert_true(rows_contain(&part->found.points, rows_at(&points, points.count - 1), points.width));
+            }
+            rows_free(&points);
+        }
+        tally_release(counts);
+    }
+}
+
+static void tallies_agree_with_walks(void **state) {
+    (void)state;
+    for_many_spaces(3, check_tallies);
+    assert_true(tallies_compared > 50);
+}
+
 typedef struct sieve {
     size_t width;
     uint64_t one_in;
@@ -213,6 +254,7 @@ static void the_nearest_point_is_as_near_as_any(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counting_listing_stepping_and_sampling_agree_with_brute_force),
+        cmocka_unit_test(tallies_agree_with_walks),
         cmocka_unit_test(the_nearest_point_is_as_near_as_any),
     };
     return RUN_TESTS(tests);

@@ -274,6 +274,45 @@ static void a_tight_limit_on_a_sum_is_sampled(void **state) {
     hone_space_release(space);
 }
 
+static hone_space *create_chain(size_t width, const char *values) {
+    hone_space *space = create_space(width, values, NULL);
+    for (size_t i = 1; i < width; i++) {
+        char condition[64];
+        snprintf(condition, sizeof condition, "p%zu < p%zu", i - 1, i);
+        assert_ok(hone_space_add_condition(space, condition));
+    }
+    return space;
+}
+
+/* The counts are binomial coefficients. */
+static void chains_are_counted_exactly_and_sampled_uniformly(void **state) {
+    (void)state;
+    hone_space *space = create_chain(30, "range(40)");
+    assert_true(exact_count(space) == 847660528);
+    check_vast(space);
+    random_state random = {1};
+    value_index point[30];
+    int lowest = 0;
+    for (int i = 0; i < 2000; i++) {
+        assert_ok(space_sample(space, &random, point));
+        lowest += point[0] == 0;
+    }
+    assert_in_range(lowest, 1440, 1560);
+    hone_space_release(space);
+
+    space = create_chain(30, "range(32)");
+    const value_index *points = NULL;
+    size_t count = 0;
+    assert_ok(space_enumerate(space, &points, &count));
+    assert_int_equal(count, 496);
+    assert_true(points[29] == 29 && points[495 * 30UL] == 2);
+    hone_space_release(space);
+
+    space = create_chain(30, "range(29)");
+    assert_fails(enumerate(space), HONE_ERROR_INPUT, "no combination of values meets");
+    hone_space_release(space);
+}
+
 static void an_impossible_vast_space_gives_up(void **state) {
     (void)state;
     hone_space *space = create_space(12, "range(0, 20, 2)",
@@ -335,6 +374,7 @@ int main(void) {
         cmocka_unit_test(independent_groups_are_counted_exactly),
         cmocka_unit_test(one_rare_condition_over_everything_is_sampled),
         cmocka_unit_test(a_tight_limit_on_a_sum_is_sampled),
+        cmocka_unit_test(chains_are_counted_exactly_and_sampled_uniformly),
         cmocka_unit_test(an_impossible_vast_space_gives_up),
         cmocka_unit_test(samples_are_uniform),
         cmocka_unit_test(threads_share_the_first_enumeration),
