@@ -56,7 +56,11 @@ def vast_spaces() -> list[Space]:
     values = dict.fromkeys(names, "range(1, 11)")
     mixed = " + ".join(f"{name} * {7**i % 10000}" for i, name in enumerate(names))
     return [
-        Space("1 in 10,000, four conditions", values, [f"p{i} == p{i + 4}" for i in range(4)]),
+        Space(
+            "1 in 10,000, four conditions",
+            values,
+            [f"p{i} == p{i + 4}" for i in range(4)],
+        ),
         Space("1 in 10,000, one over all", values, [f"({mixed}) % 10000 == 0"]),
         Space("product of all <= 1024", values, [" * ".join(names) + " <= 1024"]),
     ]
@@ -84,7 +88,9 @@ def compare(space: Space, repeats: int) -> bool:
         figures = run_hone(space)
         count, seconds = run_peer(space)
         if count != figures["listed"]:
-            sys.exit(f"{space.name}: Hone lists {figures['listed']}, Kernel Tuner {count}")
+            sys.exit(
+                f"{space.name}: Hone lists {figures['listed']}, Kernel Tuner {count}"
+            )
         ours.append(figures["enumerate_s"])
         theirs.append(seconds)
     hone_s, peer_s = statistics.median(ours), statistics.median(theirs)

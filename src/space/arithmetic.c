@@ -206,6 +206,11 @@ static hone_status compare_order(evaluation *run, node_kind kind, const value *a
 
 hone_status arithmetic_compare(evaluation *run, node_kind kind, const value *a, const value *b,
                                bool *holds) {
+    if (kind == NODE_IN_RANGE || kind == NODE_NOT_IN_RANGE) {
+        TRY(sequence_range_has(b, a, holds));
+        *holds = *holds == (kind == NODE_IN_RANGE);
+        return HONE_OK;
+    }
     TRY(evaluation_weigh(run, b));
     if (kind == NODE_IN || kind == NODE_NOT_IN) {
         TRY(contains(b, a, holds));

@@ -21,11 +21,8 @@ static hone_status items_of(const builtin_call *call, value *list) {
 }
 
 static hone_status call_range(const builtin_call *call, value *result) {
-    int64_t bounds[] = {0, 0, 1};
-    for (size_t i = 0; i < call->count; i++) {
-        TRY(sequence_integer(&call->arguments[i], &bounds[call->count == 1 ? 1 : i]));
-    }
-    return sequence_range(call->run, bounds[0], bounds[1], bounds[2], result);
+    const value arguments = value_of_list(call->arguments, call->count);
+    return sequence_range(call->run, &arguments, result);
 }
 
 static hone_status call_len(const builtin_call *call, value *result) {

@@ -62,7 +62,8 @@ static hone_status resolve_name(const resolver *names, node *leaf) {
         leaf->kind = NODE_LOCAL;
     } else if (find_name(leaf->name, scope->variable_names, scope->variable_count, &leaf->slot)) {
         leaf->kind = NODE_VARIABLE;
-    } else if (find_name(leaf->name, scope->constant_names, scope->constant_count, &leaf->slot)) {
+    } else if (scope->constants &&
+               find_name(leaf->name, scope->constant_names, scope->constant_count, &leaf->slot)) {
         leaf->kind = NODE_CONSTANT;
         leaf->constant = scope->constants[leaf->slot];
     } else {
@@ -71,8 +72,16 @@ static hone_status resolve_name(const resolver *names, node *leaf) {
     return HONE_OK;
 }
 
-static bool is_set(const node *tree) {
-    return tree->kind == NODE_CALL && strcmp(tree->function->name, "set") == 0;
+static bool calls(const node *tree, const char *name) {
+    return tree->kind == NODE_CALL && strcmp(tree->function->name, name) == 0;
+}
+
+/* Membership of a range is arithmetic, however long the range. */
+static void skip_listing_range(node *link) {
+    if (!link->next && calls(link->first, "range")) {
+        link->kind = link->kind == NODE_IN ? NODE_IN_RANGE : NODE_NOT_IN_RANGE;
+        link->first->kind = NODE_LIST;
+    }
 }
 
 /* A set is a sorted list here, so "<" would not mean "subset". */
@@ -80,7 +89,7 @@ static hone_status refuse_subsets(const node *chain) {
     const node *left = chain->first;
     for (const node *link = left->next; link; left = link->first, link = link->next) {
         if (link->kind >= NODE_LESS && link->kind <= NODE_GREATER_EQUAL &&
-            (is_set(left) || is_set(link->first))) {
+            (calls(left, "set") || calls(link->first, "set"))) {
             return FAIL_AT(link->column, "sets cannot be ordered; write all(x in b for x in a)");
         }
     }
@@ -129,6 +138,8 @@ static hone_status resolve(resolver *names, node *tree) {
         TRY(resolve_name(names, tree));
     } else if (tree->kind == NODE_COMPARE) {
         TRY(refuse_subsets(tree));
+    } else if (tree->kind == NODE_IN || tree->kind == NODE_NOT_IN) {
+        skip_listing_range(tree);
     }
     const size_t outer_locals = names->local_count;
     tree->size = 1;

@@ -3,6 +3,7 @@
 enum {
     VISIT_STEPS = 4,
     MOST_PROBED = 64, /* values of one parameter */
+    CROWD_CELLS = 4096,
     WORTH_BOUNDING = 16,
     REJECTION_STEPS = 50000
 };
@@ -17,7 +18,8 @@ static size_t most_urgent(const route *path, const uint8_t *depths) {
             open += depths[reads->at[j]] == 0;
         }
         /* Clauses that are under way count for more, so that the route stays with them. */
-        const uint64_t weight = open == 0 ? 0 : ((reads->count - open + 1) << 32U) / (open * open * open);
+        const uint64_t weight =
+            open == 0 ? 0 : ((reads->count - open + 1) << 32U) / (open * open * open);
         for (size_t j = 0; j < reads->count; j++) {
             urgency[reads->at[j]] += weight;
         }
@@ -127,39 +129,72 @@ static size_t shuffle_next(shuffle *order) {
     return order->index;
 }
 
-/* Knuth's estimate of a search tree: follow one branch, and take its siblings to be like it. */
-static void probe(const route *path, random_state *random, uint64_t limit, trial *attempt,
-                  route_size *sum) {
-    double branches = route_passes(path, 0, attempt);
-    for (size_t depth = 0; depth < path->order.count && branches > 0; depth++) {
+/* A random choice among the partial points that pass at one depth, each in the route's order. */
+typedef struct crowd {
+    size_t count, capacity;
+    value_index cells[CROWD_CELLS];
+} crowd;
+
+/* Extends the crowd by one parameter. Returns the share of the extensions that pass. */
+static double extend(const route *path, size_t depth, const crowd *from, crowd *to,
+                     random_state *random, uint64_t limit, trial *attempt) {
+    const size_t width = path->order.count;
+    size_t tried = 0;
+    size_t passed = 0;
+    /* As the limit nears, one member goes on alone, so that the last depth is still reached. */
+    for (size_t member = 0; member < from->count && (member == 0 || attempt->work < limit / 8);
+         member++) {
+        const value_index *prefix = from->cells + member * width;
+        for (size_t i = 0; i < depth; i++) {
+            trial_set(attempt, path->order.at[i], prefix[i]);
+        }
+        attempt->work += depth;
         shuffle order = shuffle_start(route_choices(path, depth, attempt), random);
-        size_t tried = 0;
-        size_t passed = 0;
-        size_t chosen = 0;
-        for (; tried < order.count && tried < MOST_PROBED && attempt->work < limit; tried++) {
+        for (size_t i = 0; i < order.count && i < MOST_PROBED && attempt->work < limit; i++) {
             trial_set(attempt, path->order.at[depth], shuffle_next(&order));
-            if (route_passes(path, depth + 1, attempt) && random_below(random, ++passed) == 0) {
-                chosen = order.index;
+            tried++;
+            if (!route_passes(path, depth + 1, attempt)) {
+                continue;
+            }
+            const size_t seat = passed < to->capacity ? passed : random_below(random, passed + 1);
+            passed++;
+            if (seat < to->capacity) {
+                memcpy(to->cells + seat * width, prefix, depth * sizeof *prefix);
+                to->cells[seat * width + depth] = (value_index)order.index;
             }
         }
-        trial_set(attempt, path->order.at[depth], chosen);
-        sum->visits += branches * (double)order.count;
-        branches = passed > 0 ? branches * (double)order.count * (double)passed / (double)tried : 0;
     }
-    sum->points += branches;
+    to->count = passed < to->capacity ? passed : to->capacity;
+    return passed > 0 ? (double)passed / (double)tried : 0;
 }
 
+/* Knuth's estimate of a search tree follows one branch and takes its siblings to be like it. On a
+ * lopsided tree that is far too low, so this follows a crowd of branches. */
 route_size route_estimate(const route *path, const hone_space *space, uint64_t work) {
     enum {
-        MOST_OVERRUN = 16 /* for the sake of finishing a probe */
+        MOST_OVERRUN = 16,
+        STEPS_PER_MEMBER = 100000
     };
+    const size_t fitting = CROWD_CELLS / (path->order.count + 1);
+    crowd crowds[2] = {0};
+    crowds[0].capacity = crowds[1].capacity =
+        work / STEPS_PER_MEMBER < fitting ? work / STEPS_PER_MEMBER + 1 : fitting;
     random_state random = {0};
     trial attempt;
     trial_start(&attempt, space, NULL);
     route_size sum = {0};
     double probes = 0;
     do {
-        probe(path, &random, work * MOST_OVERRUN, &attempt, &sum);
+        double branches = route_passes(path, 0, &attempt);
+        crowds[0].count = 1;
+        for (size_t depth = 0; depth < path->order.count && branches > 0; depth++) {
+            branches *= (double)route_choices(path, depth, &attempt);
+            sum.visits += branches;
+            const double share = extend(path, depth, &crowds[depth % 2], &crowds[(depth + 1) % 2],
+                                        &random, work * MOST_OVERRUN, &attempt);
+            branches = share > 0 ? branches * share : 0;
+        }
+        sum.points += branches;
         probes++;
     } while (attempt.work < work);
     return (route_size){sum.points / probes, sum.visits / probes};
@@ -204,7 +239,8 @@ bool route_sample(const route *path, random_state *random, uint64_t work, trial 
             return true;
         }
     }
-    /* Mostly short searches, so that a bad first choice costs little, and now and then a long one. */
+    /* Mostly short searches, so that a bad first choice costs little, and now and then a long one.
+     */
     for (uint64_t restart = 1; attempt->work < start + work; restart++) {
         const uint64_t length = (restart & (0 - restart)) * REJECTION_STEPS / 4;
         if (descend(path, 0, random, attempt->work + length, attempt)) {

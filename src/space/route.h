@@ -8,7 +8,7 @@ typedef struct route {
     parameter_list parameters; /* ascending */
     parameter_list order;
     uint8_t depths[SPACE_MAX_PARAMETERS]; /* each parameter's place in the order, from 1 */
-    clause *clauses; /* by the depth at which they can be tested */
+    clause *clauses;                      /* by the depth at which they can be tested */
     size_t clause_count;
 
     /* Once `depth` parameters are chosen, those from due[depth] up to due[depth + 1] are tested. */
@@ -48,7 +48,7 @@ typedef struct route_size {
     double visits; /* values that a complete walk would try */
 } route_size;
 
-/* An unbiased estimate, from random descents that take about `work` steps in all. */
+/* An estimate, from random descents that take about `work` steps in all. */
 route_size route_estimate(const route *path, const hone_space *space, uint64_t work);
 
 /* Sets the route's parameters to random values that pass. False after `work` steps in vain. */

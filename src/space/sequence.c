@@ -104,16 +104,49 @@ static hone_status check_step(int64_t step) {
     return step != 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "the step is zero");
 }
 
-hone_status sequence_range(evaluation *run, int64_t start, int64_t stop, int64_t step,
-                           value *list) {
-    TRY(check_step(step));
-    const size_t count = range_length(start, stop, step);
+typedef struct range {
+    int64_t start, stop, step;
+} range;
+
+static hone_status read_range(const value *arguments, range *read) {
+    *read = (range){0, 0, 1};
+    const value *given = arguments->items;
+    if (arguments->count > 1) {
+        TRY(sequence_integer(given++, &read->start));
+    }
+    TRY(sequence_integer(given, &read->stop));
+    if (arguments->count > 2) {
+        TRY(sequence_integer(given + 1, &read->step));
+    }
+    return check_step(read->step);
+}
+
+hone_status sequence_range(evaluation *run, const value *arguments, value *list) {
+    range all;
+    TRY(read_range(arguments, &all));
+    const size_t count = range_length(all.start, all.stop, all.step);
     value *items = NULL;
     TRY(evaluation_new_list(run, count, &items));
     for (size_t i = 0; i < count; i++) {
-        items[i] = value_of_integer(i == 0 ? start : items[i - 1].integer + step);
+        items[i] = value_of_integer(i == 0 ? all.start : items[i - 1].integer + all.step);
     }
     *list = value_of_list(items, count);
+    return HONE_OK;
+}
+
+hone_status sequence_range_has(const value *arguments, const value *item, bool *found) {
+    range all;
+    TRY(read_range(arguments, &all));
+    value whole = *item;
+    if (item->kind == VALUE_REAL && item->real >= -0x1p63 && item->real < 0x1p63) {
+        whole = value_of_integer((int64_t)item->real);
+    }
+    *found = false;
+    if (value_is_integer(&whole) && value_equal(&whole, item)) {
+        __extension__ const __int128 offset = (__int128)whole.integer - all.start;
+        *found = offset % all.step == 0 && offset / all.step >= 0 &&
+                 offset / all.step < range_length(all.start, all.stop, all.step);
+    }
     return HONE_OK;
 }
 

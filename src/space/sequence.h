@@ -18,7 +18,9 @@ hone_status sequence_index(evaluation *run, const value *sequence, const value *
 hone_status sequence_slice(evaluation *run, const value *sequence, const value *const bounds[3],
                            value *result);
 
-hone_status sequence_range(evaluation *run, int64_t start, int64_t stop, int64_t step, value *list);
+/* `arguments` is the list of range()'s one to three. */
+hone_status sequence_range(evaluation *run, const value *arguments, value *list);
+hone_status sequence_range_has(const value *arguments, const value *item, bool *found);
 
 /* Stable, by value_order. With `distinct`, only the first of equal items stays. */
 hone_status sequence_sort(evaluation *run, const value *sequence, bool distinct, value *list);

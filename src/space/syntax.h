@@ -31,6 +31,8 @@ typedef enum node_kind {
     NODE_GREATER,
     NODE_GREATER_EQUAL,
     NODE_IN,
+    NODE_IN_RANGE, /* these two have the arguments of range() as their operand */
+    NODE_NOT_IN_RANGE,
     NODE_NOT_IN,
 
     NODE_COMPARE, /* the leftmost operand, then links */

@@ -39,8 +39,8 @@ static hone_space *create_space(void) {
 
 static void compare_counts(hone_space *space) {
     double checked = 0;
-    for (value_index i = 0; i < POINTS; i++) {
-        const value_index point[WIDTH] = {i / 16, i / 4 % 4, i % 4};
+    for (unsigned i = 0; i < POINTS; i++) {
+        const value_index point[WIDTH] = {i >> 4U & 3U, i >> 2U & 3U, i & 3U};
         bool valid = false;
         if (space_check(space, point, &valid, NULL) != HONE_OK) {
             require(strstr(hone_error_message(), "column ") != NULL);

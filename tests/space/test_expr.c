@@ -107,6 +107,8 @@ static void logic(void **state) {
         {"[1 == 1.0, 1 == True, 1 == '1', [1, 2] < [1, 3]]", "[True, True, False, True]"},
         {"[big == 2.0 ** 63, big < 2.0 ** 63, 2 ** 53 + 1 > 2.0 ** 53]", "[False, True, True]"},
         {"[float('nan') >= 1, float('nan') != float('nan')]", "[False, True]"},
+        {"[x in range(10**12), 4.0 in range(x, 0, y), x not in range(x)]", "[True, True, True]"},
+        {"[half in range(2), 5 in range(1, 9, 3), word in range(1)]", "[False, False, False]"},
         {"x & 1 == 1", "True"},
         {0}};
     check_results(examples);

@@ -148,8 +148,8 @@ static void a_fault_counts_only_where_nothing_else_rules_the_point_out(void **st
 
 static void an_empty_space_blames_only_the_guilty(void **state) {
     (void)state;
-    static const char *const conditions[] = {"p0 < p1", "p3 != p0", "p1 < p2", "p4 > 1",
-                                             "p3 <= 2 * p2", "p2 < p0"};
+    static const char *const conditions[] = {"p0 < p1", "p3 != p0",     "p1 < p2",
+                                             "p4 > 1",  "p3 <= 2 * p2", "p2 < p0"};
     hone_space *space = create_space(5, "range(8)", NULL);
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         assert_ok(hone_space_add_condition(space, conditions[i]));
@@ -268,9 +268,11 @@ static void one_rare_condition_over_everything_is_sampled(void **state) {
 /* One point in 50 million is valid, so sampling needs the intervals. */
 static void a_tight_limit_on_a_sum_is_sampled(void **state) {
     (void)state;
-    hone_space *space = create_space(
-        15, "range(10)", "sum([p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14]) < 13");
+    hone_space *space =
+        create_space(15, "range(10)",
+                     "sum([p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14]) < 13");
     check_vast(space);
+    check_estimate(space, 17383860 - 15 * 136);
     hone_space_release(space);
 }
 
@@ -315,8 +317,9 @@ static void chains_are_counted_exactly_and_sampled_uniformly(void **state) {
 
 static void an_impossible_vast_space_gives_up(void **state) {
     (void)state;
-    hone_space *space = create_space(12, "range(0, 20, 2)",
-        "(p0 + p1 + p2 + p3 + p4 + p5 + p6 + p7 + p8 + p9 + p10 + p11) % 2 == 1");
+    hone_space *space =
+        create_space(12, "range(0, 20, 2)",
+                     "(p0 + p1 + p2 + p3 + p4 + p5 + p6 + p7 + p8 + p9 + p10 + p11) % 2 == 1");
     assert_fails(space_sample(space, &(random_state){1}, (value_index[12]){0}), HONE_ERROR_INPUT,
                  "too few combinations, if any, meet \"(p0 + p1");
     hone_space_release(space);
@@ -343,7 +346,8 @@ static void samples_are_uniform(void **state) {
 static void *list_points(void *space) {
     const value_index *points = NULL;
     size_t count = 0;
-    return space_enumerate(space, &points, &count) == HONE_OK && count == 4060 ? (void *)points : NULL;
+    return space_enumerate(space, &points, &count) == HONE_OK && count == 4060 ? (void *)points
+                                                                               : NULL;
 }
 
 static void threads_share_the_first_enumeration(void **state) {
