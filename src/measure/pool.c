@@ -52,7 +52,7 @@ hone_status pool_create(const pool_settings *settings, pool **created) {
                                      .builds = !has_runner || i > 0,
                                      .has_device = !has_runner || i == 0};
     }
-    workers->sockets = calloc(count, sizeof *workers->sockets);
+    workers->sockets = calloc(count + 1, sizeof *workers->sockets);
     const hone_status status =
         workers->sockets ? process_find_worker(&workers->shared.program) : FAIL_MEMORY();
     if (status != HONE_OK) {

@@ -53,11 +53,10 @@ typedef struct trial {
 /* Starts as {0}. The caller frees `log`. */
 typedef struct verdict {
     hone_outcome outcome;
-    double time_ms, spread_ms, compile_ms;
-    int64_t samples;
     bool in_compiler;
     bool spoiled; /* the process can no longer be trusted */
-    double limit_s;
+    double time_ms, spread_ms, compile_ms, limit_s;
+    int64_t samples;
     char sketch[SKETCH_BYTES];
     text log;
 } verdict;

@@ -122,7 +122,7 @@ static hone_status adapted_point(const instance *sized, const hone_config *store
 hone_status instance_adapt(const instance *sized, const hone_config *stored,
                            const hone_device *device, hone_config **config) {
     *config = NULL;
-    value_index point[SPACE_MAX_PARAMETERS];
+    value_index point[SPACE_MAX_PARAMETERS] = {0};
     bool valid = false;
     const char *broken = "";
     TRY(adapted_point(sized, stored, point));
