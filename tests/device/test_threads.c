@@ -15,6 +15,12 @@ typedef struct task {
     hone_status status;
 } task;
 
+/* PoCL's compiler replaces the signal stack of the thread that starts it, which AddressSanitizer
+ * would then try to unmap. */
+HONE_API const char *__asan_default_options(void) {
+    return "use_sigaltstack=0";
+}
+
 static pthread_barrier_t start;
 
 static hone_status add_repeatedly(task *mine, hone_queue **queue, hone_program **own,
