@@ -27,7 +27,10 @@ void db_import_release(db_import *import);
  * - Of two records of one series and configuration, record_outranks keeps one. */
 hone_status db_import_add(const db_series *series, const db_record *record, void *import);
 
-/* The same checks, without keeping anything. The context is unused. */
+/* Makes the commit first remove the stored records of the series that was added to last. */
+void db_import_start_afresh(db_import *import);
+
+/* The same checks as db_import_add's, without keeping anything. The context is unused. */
 hone_status db_import_check(const db_series *series, const db_record *record, void *context);
 
 /* Adds all of another database. */

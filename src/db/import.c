@@ -19,7 +19,7 @@ typedef struct staged_record {
 
 typedef struct staged_series {
     db_series series;
-    bool nameless;
+    bool nameless, afresh;
     int64_t last_position;
     staged_record *first, *last;
 } staged_series;
@@ -143,6 +143,12 @@ hone_status db_import_add(const db_series *series, const db_record *record, void
     return HONE_OK;
 }
 
+void db_import_start_afresh(db_import *import) {
+    if (import->latest) {
+        import->latest->afresh = true;
+    }
+}
+
 static hone_status add_series(const db_series *series, const db_record *records, size_t count,
                               void *import) {
     for (size_t i = 0; i < count; i++) {
@@ -227,6 +233,10 @@ hone_status import_write(const db_import *import, connection *link, bool replace
     }
     for (size_t i = 0; i < import->keys.count; i++) {
         const staged_series *staged = &import->series[i];
+        const int64_t former = staged->afresh ? rows_series(link, &staged->series, false) : 0;
+        if (former) {
+            counts->removed += rows_remove_series(link, former, &staged->series);
+        }
         const int64_t id = rows_series(link, &staged->series, true);
         for (const staged_record *one = staged->first; one; one = one->next) {
             write_record(link, id, config_ids[one->config], one->record, counts);

@@ -3,7 +3,7 @@
 #define DB_TUNINGS_H
 
 #include "base/text.h"
-#include "db/store.h"
+#include "db/prune.h"
 
 #include <stdio.h>
 
@@ -20,6 +20,12 @@ hone_status tunings_read(const char *name, const char *data, size_t bytes, const
  * lookups need most, for shipping: each series' winner, confirmed finalists and wrong records.
  * The caller checks the stream for errors. */
 hone_status tunings_write(hone_db *db, const char *kernel, bool winners_only, FILE *out);
+
+/* The same for the series that pass a filter. */
+hone_status tunings_write_some(hone_db *db, const db_filter *filter, bool winners_only, FILE *out);
+
+/* Whether `winners_only` keeps this record of a series with that winner. */
+bool tunings_ships(const db_record *record, const db_record *winner);
 
 /* Appends the fields of a line that are the series' key, each followed by a tab. */
 void tunings_format_series(const db_series *series, text *out);

@@ -74,7 +74,12 @@ static void append_detail(text *out, const detail *field, const tunings_line *li
     }
 }
 
+bool tunings_ships(const db_record *record, const db_record *winner) {
+    return record == winner || record->confirmed || record->outcome == HONE_OUTCOME_WRONG;
+}
+
 typedef struct writer {
+    const db_filter *filter;
     FILE *out;
     bool winners_only;
     text line;
@@ -83,11 +88,13 @@ typedef struct writer {
 static hone_status write_series(const db_series *series, const db_record *records, size_t count,
                                 void *context) {
     writer *to = context;
+    if (!db_filter_passes(to->filter, series)) {
+        return HONE_OK;
+    }
     const db_record *winner = to->winners_only ? db_winner(records, count) : NULL;
     tunings_line line = {.series = *series};
     for (const db_record *record = records; record < records + count; record++) {
-        if (to->winners_only && record != winner && !record->confirmed &&
-            record->outcome != HONE_OUTCOME_WRONG) {
+        if (to->winners_only && !tunings_ships(record, winner)) {
             continue;
         }
         line.record = *record;
@@ -107,9 +114,13 @@ static hone_status write_series(const db_series *series, const db_record *record
 }
 
 hone_status tunings_write(hone_db *db, const char *kernel, bool winners_only, FILE *out) {
-    writer to = {.out = out, .winners_only = winners_only};
+    return tunings_write_some(db, &(db_filter){.kernel = kernel}, winners_only, out);
+}
+
+hone_status tunings_write_some(hone_db *db, const db_filter *filter, bool winners_only, FILE *out) {
+    writer to = {.filter = filter, .out = out, .winners_only = winners_only};
     fprintf(out, "%s %d\n", TUNINGS_MAGIC, TUNINGS_VERSION);
-    const hone_status status = db_visit_all(db, kernel, write_series, &to);
+    const hone_status status = db_visit_all(db, filter->kernel, write_series, &to);
     text_free(&to.line);
     return status;
 }
