@@ -33,7 +33,8 @@ find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 set(dependencies SQLite::SQLite3 ZLIB::ZLIB ${JANSSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/* tunings/*)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  kernels/* tunings/* src/*.in)
 list(JOIN embedded "|" embedded_joined)
 add_custom_command(OUTPUT embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_joined}

@@ -1,4 +1,4 @@
-/* The files under kernels/ and tunings/, embedded at build time. */
+/* The files under kernels/ and tunings/, and the templates in src/, embedded at build time. */
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 

@@ -5,8 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static const cli_command *const subcommands[] = {&db_command_list, &db_command_merge,
-                                                 &db_command_prune, &db_command_diff, NULL};
+static const cli_command *const subcommands[] = {&db_command_import,
+                                                 &db_command_export,
+                                                 &db_command_list,
+                                                 &db_command_merge,
+                                                 &db_command_prune,
+                                                 &db_command_diff,
+                                                 NULL};
 
 const cli_command command_db = {
     .name = "db",

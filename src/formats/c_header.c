@@ -1,0 +1,257 @@
+/* A C header that answers lookups by itself. Its code is c_header.h.in, in which @p stands for the
+ * prefix, @P for that in capitals, and @tables for what is made here. */
+#include "formats/export.h"
+
+#include "base/embedded.h"
+#include "base/number.h"
+#include "db/answers.h"
+#include "db/chain.h"
+#include "space/config.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char TEMPLATE_PATH[] = "src/formats/c_header.h.in";
+static const char TABLES_MARK[] = "@tables";
+
+_Static_assert(SHAPE_MAX_RANK == 8, "the template's sizes hold 8 extents");
+
+/* Hardware, sizes and configurations are many rows' alike, so each is written once. */
+typedef struct tables {
+    const export_request *request;
+    string_set hardware, sizes, configs;
+    text kernels, rows, item;
+    size_t row_count;
+} tables;
+
+/* A question mark could start a trigraph, and an at sign is the template's. */
+static void put_string(text *out, const char *string) {
+    text_append(out, "\"");
+    for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
+        if (*at < ' ' || *at > '~' || strchr("\"\\?@", *at)) {
+            text_format(out, "\\%03o", *at);
+        } else {
+            text_append_bytes(out, at, 1);
+        }
+    }
+    text_append(out, "\"");
+}
+
+static void put_strings(text *out, const char *const *strings, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        text_append(out, i > 0 ? ", " : "");
+        put_string(out, strings[i]);
+    }
+}
+
+static hone_status share_item(tables *made, string_set *set, size_t *index) {
+    TRY(text_status(&made->item));
+    TRY(string_set_add(set, text_string(&made->item), index));
+    text_clear(&made->item);
+    return HONE_OK;
+}
+
+static hone_status add_row(tables *made, const db_answer *row) {
+    const device_identity *device = &row->device;
+    device_keys keys;
+    keys_make(device, &keys);
+    const bool own = row->level == HONE_MATCH_DEVICE;
+    const char *const names[] = {device->name,
+                                 keys.name,
+                                 own ? keys.vendor : device->vendor,
+                                 own ? keys.type : device->type,
+                                 own ? keys.architecture : device->architecture,
+                                 device->backend};
+    size_t hardware = 0;
+    size_t size = 0;
+    size_t config = 0;
+    put_strings(&made->item, names, sizeof names / sizeof *names);
+    TRY(share_item(made, &made->hardware, &hardware));
+    text_format(&made->item, "%zu, {", row->size.rank);
+    for (size_t i = 0; i == 0 || i < row->size.rank; i++) {
+        text_format(&made->item, "%s%" PRId64, i > 0 ? ", " : "", row->size.extent[i]);
+    }
+    text_append(&made->item, "}");
+    TRY(share_item(made, &made->sizes, &size));
+    TRY(string_set_add(&made->configs, row->config, &config));
+    text_format(&made->rows, "    {%zu, %zu, %zu, %zu, %d, %d, %d},\n", hardware, size, config,
+                row->precedence, (int)row->level, row->exact_only, row->stale);
+    made->row_count++;
+    return HONE_OK;
+}
+
+/* A filter on the device leaves the defaults, for all the devices that it drops. */
+static bool is_wanted(const db_filter *filter, const db_answer *row) {
+    const db_series series = {row->kernel, row->variant, .device = row->device};
+    return db_filter_passes(
+        row->level == HONE_MATCH_DEVICE ? filter : &(db_filter){.variant = filter->variant},
+        &series);
+}
+
+static hone_status add_answers(tables *made, const db_answers *table) {
+    size_t first_row = made->row_count;
+    for (size_t i = 0; i < table->count; i++) {
+        const db_answer *row = &table->rows[i];
+        if (is_wanted(&made->request->filter, row)) {
+            TRY(add_row(made, row));
+        }
+        const bool last = i + 1 == table->count || strcmp(row->variant, row[1].variant) != 0;
+        if (last && made->row_count > first_row) {
+            text_append(&made->kernels, "    {");
+            put_strings(&made->kernels, (const char *const[]){row->kernel, row->variant}, 2);
+            text_format(&made->kernels, ", %zu, %zu},\n", first_row, made->row_count - first_row);
+            first_row = made->row_count;
+        }
+    }
+    return HONE_OK;
+}
+
+/* Shipped results lie beneath the user's, as in a lookup, but bring no kernels of their own. */
+static hone_status add_kernels(tables *made) {
+    const export_request *request = made->request;
+    string_set kernels = {0};
+    hone_status status = request->filter.kernel
+                             ? string_set_add(&kernels, request->filter.kernel, NULL)
+                             : chain_list_names(request->db, NULL, false, &kernels);
+    for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
+        db_answers table = {0};
+        status = db_list_answers(request->db, kernels.strings[i], true, &table);
+        status = status == HONE_OK ? add_answers(made, &table) : status;
+        db_answers_free(&table);
+    }
+    string_set_free(&kernels);
+    return status;
+}
+
+static void put_words(text *out, const char *name, const char *const *words) {
+    text_format(out, "static const char *const @p_%s_[] = {", name);
+    for (; *words; words++) {
+        put_string(out, *words);
+        text_append(out, ", ");
+    }
+    text_append(out, "NULL};\n");
+}
+
+static void put_name_rules(text *out) {
+    text_format(out, "enum { @P_KEY_BYTES_ = %d };\n", KEY_BYTES);
+    put_words(out, "marks", name_marks);
+    put_words(out, "driver_prefixes", name_driver_prefixes);
+    put_words(out, "vendor_prefixes", name_vendor_prefixes);
+    text_append(out, "static const char *const @p_vendor_words_[] = {\n");
+    for (const vendor_word *rule = name_vendor_words; rule->word; rule++) {
+        text_append(out, "    ");
+        put_strings(out, (const char *const[]){rule->word, rule->vendor}, 2);
+        text_append(out, ",\n");
+    }
+    text_append(out, "    NULL};\n");
+}
+
+static void put_table(text *out, const char *type, const char *name, const text *rows,
+                      const char *blank) {
+    text_format(out, "\nstatic const @p_%s @p_%s_table_[] = {\n", type, name);
+    text_append(out, text_string(rows));
+    text_format(out, "    {%s}};\n", blank);
+    out->failed = out->failed || rows->failed;
+}
+
+static void put_shared(text *out, const char *type, const char *name, const string_set *items,
+                       const char *blank) {
+    text rows = {0};
+    for (size_t i = 0; i < items->count; i++) {
+        text_format(&rows, "    {%s},\n", items->strings[i]);
+    }
+    put_table(out, type, name, &rows, blank);
+    text_free(&rows);
+}
+
+static void put_params(text *out, const hone_config *config) {
+    text_append(out, "   ");
+    for (size_t i = 0; i < hone_config_count(config); i++) {
+        const char *const pair[] = {hone_config_name(config, i), config_value_at(config, i)};
+        int64_t integer = 0;
+        const bool is_integer = number_parse_integer(pair[1], &integer);
+        text_append(out, " {");
+        put_strings(out, pair, 2);
+        /* C has no literal for the least integer. */
+        const bool least = is_integer && integer == INT64_MIN;
+        text_format(out, ", %d, %" PRId64 "%s},", is_integer, is_integer ? integer + least : 0,
+                    least ? " - 1" : "");
+    }
+    text_append(out, "\n");
+}
+
+static hone_status put_configs(text *out, const string_set *spellings) {
+    text configs = {0};
+    text params = {0};
+    size_t first_param = 0;
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < spellings->count; i++) {
+        hone_config *config = NULL;
+        status = hone_config_parse(spellings->strings[i], &config);
+        put_params(&params, config);
+        text_append(&configs, "    {");
+        put_string(&configs, spellings->strings[i]);
+        text_format(&configs, ", %zu, %zu},\n", first_param, hone_config_count(config));
+        first_param += hone_config_count(config);
+        hone_config_release(config);
+    }
+    put_table(out, "param", "param", &params, "NULL, NULL, 0, 0");
+    put_table(out, "config_", "config", &configs, "NULL, 0, 0");
+    text_free(&configs);
+    text_free(&params);
+    return status;
+}
+
+static hone_status put_tables(tables *made, text *out) {
+    TRY(add_kernels(made));
+    put_name_rules(out);
+    TRY(put_configs(out, &made->configs));
+    put_shared(out, "hardware_", "hardware", &made->hardware, "\"\", \"\", \"\", \"\", \"\", \"\"");
+    put_shared(out, "size_", "size", &made->sizes, "0, {0}");
+    put_table(out, "row_", "row", &made->rows, "0, 0, 0, 0, 0, 0, 0");
+    put_table(out, "kernel_", "kernel", &made->kernels, "NULL, NULL, 0, 0");
+    return text_status(out);
+}
+
+static void expand(const char *at, const char *made, const export_request *request) {
+    while (*at) {
+        const size_t plain = strcspn(at, "@");
+        fwrite(at, 1, plain, request->out);
+        at += plain;
+        if (strncmp(at, TABLES_MARK, strlen(TABLES_MARK)) == 0) {
+            expand(made, "", request);
+            at += strlen(TABLES_MARK);
+        } else if (*at) {
+            for (const char *letter = request->prefix; *letter; letter++) {
+                const bool raise = at[1] == 'P' && *letter >= 'a' && *letter <= 'z';
+                fputc(raise ? *letter - 'a' + 'A' : *letter, request->out);
+            }
+            at += 2;
+        }
+    }
+}
+
+hone_status export_c_header(const export_request *request) {
+    if (!string_is_identifier(request->prefix)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "the prefix \"%s\" is not a name in C", request->prefix);
+    }
+    const embedded_file *pattern = embedded_files;
+    while (pattern->path && strcmp(pattern->path, TEMPLATE_PATH) != 0) {
+        pattern++;
+    }
+    REQUIRE(pattern->path != NULL);
+    tables made = {.request = request};
+    text code = {0};
+    const hone_status status = put_tables(&made, &code);
+    if (status == HONE_OK) {
+        expand(pattern->data, text_string(&code), request);
+    }
+    string_set_free(&made.hardware);
+    string_set_free(&made.sizes);
+    string_set_free(&made.configs);
+    text_free(&made.kernels);
+    text_free(&made.rows);
+    text_free(&made.item);
+    text_free(&code);
+    return status;
+}

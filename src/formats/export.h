@@ -1,0 +1,29 @@
+/* Writing the user's results in the formats that docs/formats.md lists. */
+#ifndef FORMATS_EXPORT_H
+#define FORMATS_EXPORT_H
+
+#include "base/text.h"
+#include "db/prune.h"
+#include "formats/entry.h"
+
+#include <stdio.h>
+
+typedef struct export_request {
+    hone_db *db;
+    db_filter filter;
+    bool winners_only;  /* as in tunings_write; the tables of answers hold no others anyway */
+    const char *prefix; /* of the C header's names */
+    FILE *out;          /* the caller checks it for errors */
+} export_request;
+
+hone_status export_text(const export_request *request);
+hone_status export_t4(const export_request *request);
+hone_status export_csv(const export_request *request);
+hone_status export_clblast_csv(const export_request *request);
+hone_status export_c_header(const export_request *request);
+
+/* Writes what `format` appends to an empty text for each record. `index` counts them from 0. */
+typedef void (*entry_formatter)(const entry *result, size_t index, text *out);
+hone_status export_entries(const export_request *request, entry_formatter format);
+
+#endif

@@ -1,0 +1,33 @@
+/* Where the readers of all formats hand their records. */
+#ifndef FORMATS_INTAKE_H
+#define FORMATS_INTAKE_H
+
+#include "base/text.h"
+#include "db/bulk.h"
+#include "formats/entry.h"
+
+typedef struct intake {
+    db_import *import;
+    entry supplied; /* its series fills in what a file does not name */
+    size_t records; /* handed in so far */
+
+    /* A reader that fails leaves the line of the fault here, and its caller names the place. */
+    const char *path;
+    size_t line;
+
+    uint32_t overruled;     /* the supplied fields that a file has contradicted */
+    struct xdot_run *xdots; /* see clblast_xdot.h */
+} intake;
+
+/* Fills in what was supplied. HONE_ERROR_INPUT if the kernel or the device is still unknown. */
+hone_status intake_complete(intake *in, entry *result);
+
+/* Completes the entry and adds it to the import. */
+hone_status intake_add(intake *in, entry result);
+
+/* Appends NAME=VALUE to the text of a configuration. */
+void params_append(text *config, const char *name, const char *value);
+
+bool string_is_utf8(const char *string);
+
+#endif

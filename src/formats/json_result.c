@@ -1,0 +1,88 @@
+#include "formats/json_result.h"
+
+#include "base/number.h"
+#include "formats/intake.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *result_string(const json_t *object, const char *name) {
+    const char *string = json_string_value(json_object_get(object, name));
+    return string ? string : "";
+}
+
+bool result_number(const json_t *item, double *number) {
+    *number = json_number_value(item);
+    return json_is_number(item) ||
+           (json_is_string(item) && number_parse_real(json_string_value(item), number));
+}
+
+void result_parameter(text *config, const char *name, const json_t *item) {
+    char digits[NUMBER_TEXT_BYTES];
+    if (json_is_string(item)) {
+        params_append(config, name, json_string_value(item));
+    } else if (json_is_integer(item)) {
+        snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(item));
+        params_append(config, name, digits);
+    } else if (json_is_real(item)) {
+        number_format_real(json_real_value(item), digits);
+        params_append(config, name, digits);
+    } else if (json_is_boolean(item)) {
+        params_append(config, name, json_is_true(item) ? "1" : "0");
+    } else if (json_is_null(item)) {
+        params_append(config, name, "None");
+    } else {
+        char *spelling = json_dumps(item, JSON_REAL_PRECISION(15));
+        config->failed = config->failed || !spelling;
+        params_append(config, name, spelling ? spelling : "");
+        free(spelling);
+    }
+}
+
+shape result_size(const json_t *item) {
+    const size_t rank = json_is_array(item) ? json_array_size(item) : 1;
+    shape size = {0};
+    while (size.rank < rank) {
+        double extent = 0;
+        if (rank > SHAPE_MAX_RANK ||
+            !result_number(json_is_array(item) ? json_array_get(item, size.rank) : item, &extent) ||
+            extent < 0 || extent > 0x1p53 || extent != (double)(int64_t)extent) {
+            return (shape){0};
+        }
+        size.extent[size.rank++] = (int64_t)extent;
+    }
+    return size;
+}
+
+static int compare_times(const void *a, const void *b) {
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static double quantile(const double *sorted, size_t count, double share) {
+    const double place = share * (double)(count - 1);
+    const size_t below = (size_t)place;
+    const size_t above = below + 1 < count ? below + 1 : below;
+    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+}
+
+hone_status result_samples(const json_t *times, double unit_ms, db_record *record) {
+    double *sorted = calloc(json_array_size(times) + 1, sizeof *sorted);
+    if (!sorted) {
+        return FAIL_MEMORY();
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        count += result_number(json_array_get(times, i), &sorted[count]);
+    }
+    if (count > 0) {
+        qsort(sorted, count, sizeof *sorted, compare_times);
+        record->samples = (int64_t)count;
+        record->spread_ms =
+            unit_ms * (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) / 2;
+        if (record->time_ms == 0) {
+            record->time_ms = unit_ms * quantile(sorted, count, 0.5);
+        }
+    }
+    free(sorted);
+    return HONE_OK;
+}

@@ -1,0 +1,26 @@
+/* What the JSON formats of results have in common. */
+#ifndef FORMATS_JSON_RESULT_H
+#define FORMATS_JSON_RESULT_H
+
+#include "base/text.h"
+#include "db/record.h"
+
+#include <jansson.h>
+
+/* A member that is a string, else "". */
+const char *result_string(const json_t *object, const char *name);
+
+/* A number, also one that is written as a string. */
+bool result_number(const json_t *item, double *number);
+
+/* Appends a parameter to the text of a configuration, spelled as Hone would. */
+void result_parameter(text *config, const char *name, const json_t *item);
+
+/* A whole number or a list of them; anything else, such as an expression, is no size. */
+shape result_size(const json_t *item);
+
+/* Sets the samples and spread from a list of times in units of `unit_ms`, and the time, if it is
+ * still 0, to their median. */
+hone_status result_samples(const json_t *times, double unit_ms, db_record *record);
+
+#endif

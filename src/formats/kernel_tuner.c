@@ -1,0 +1,108 @@
+/* Kernel Tuner's cache files. */
+#include "formats/readers.h"
+
+#include "base/log.h"
+#include "formats/json_result.h"
+#include "formats/timestamp.h"
+
+#include <string.h>
+
+/* Old versions write this in place of the time of a failure. */
+static const double FAILURE_TIME = 1e20;
+
+typedef struct cache {
+    intake *in;
+    entry common;
+    const json_t *names;
+    const char *objective;
+    text config;
+} cache;
+
+bool kernel_tuner_recognise(const listing *file) {
+    return file->list && *file->list == '{';
+}
+
+static hone_status read_parameters(cache *from, const json_t *item) {
+    text_clear(&from->config);
+    for (size_t i = 0; i < json_array_size(from->names); i++) {
+        const char *name = json_string_value(json_array_get(from->names, i));
+        const json_t *setting = name ? json_object_get(item, name) : NULL;
+        if (!setting) {
+            return FAIL(HONE_ERROR_INPUT, "the entry has no value for %s",
+                        name ? name : "one of tune_params_keys");
+        }
+        result_parameter(&from->config, name, setting);
+    }
+    return text_status(&from->config);
+}
+
+/* Where the word for a failure stands depends on the version and the objective. */
+static const char *failure_word(const cache *from, const json_t *item) {
+    const char *const places[] = {"__error__", "time", from->objective};
+    for (size_t i = 0; i < 3; i++) {
+        const char *word = result_string(item, places[i]);
+        hone_outcome outcome = HONE_OUTCOME_OK;
+        if (entry_was_ruled_out(word) || entry_parse_outcome(word, &outcome)) {
+            return word;
+        }
+    }
+    return json_object_get(item, "__error__") ? "ErrorConfig" : NULL;
+}
+
+static hone_status read_time(const json_t *item, db_record *record) {
+    const json_t *time = json_object_get(item, "time");
+    const bool not_finite = json_is_string(time) && json_string_length(time) == 0;
+    const bool timed = result_number(time, &record->time_ms);
+    if (not_finite || (timed && record->time_ms == FAILURE_TIME)) {
+        record->outcome = HONE_OUTCOME_LAUNCH;
+        record->time_ms = 0;
+        return HONE_OK;
+    }
+    if (!timed || record->time_ms <= 0) {
+        return FAIL(HONE_ERROR_INPUT, "the entry has no \"time\" above 0, and names no failure");
+    }
+    return result_samples(json_object_get(item, "times"), 1, record);
+}
+
+static hone_status read_entry(json_t *item, void *context) {
+    cache *from = context;
+    const char *failure = failure_word(from, item);
+    if (failure && entry_was_ruled_out(failure)) {
+        return HONE_OK;
+    }
+    TRY(read_parameters(from, item));
+    entry result = from->common;
+    db_record *record = &result.record;
+    record->config = text_string(&from->config);
+    record->compile_ms = json_number_value(json_object_get(item, "compile_time"));
+    timestamp_parse(result_string(item, "timestamp"), &record->measured_at);
+    if (failure) {
+        entry_parse_outcome(failure, &record->outcome);
+    }
+    if (record->outcome == HONE_OUTCOME_OK) {
+        TRY(read_time(item, record));
+    }
+    return intake_add(from->in, result);
+}
+
+hone_status kernel_tuner_read(intake *in, const listing *file) {
+    cache from = {.in = in,
+                  .common = entry_blank(),
+                  .names = json_object_get(file->head, "tune_params_keys"),
+                  .objective = result_string(file->head, "objective")};
+    if (!json_is_array(from.names)) {
+        TRY(listing_each(file, NULL, NULL, NULL));
+        return FAIL(HONE_ERROR_INPUT, "a Kernel Tuner cache needs its list of tune_params_keys");
+    }
+    db_series *series = &from.common.series;
+    series->kernel = result_string(file->head, "kernel_name");
+    series->device.name = result_string(file->head, "device_name");
+    series->size = result_size(json_object_get(file->head, "problem_size"));
+    bool torn = false;
+    const hone_status status = listing_each(file, &torn, read_entry, &from);
+    if (torn) {
+        log_warning("%s ends in the middle of an entry, which is left out", in->path);
+    }
+    text_free(&from.config);
+    return status;
+}

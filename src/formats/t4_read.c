@@ -1,0 +1,229 @@
+/* T4, the community's JSON for results, as Kernel Tuner, KTT and Hone write it. */
+#include "formats/readers.h"
+
+#include "base/array.h"
+#include "base/number.h"
+#include "formats/json_result.h"
+#include "formats/timestamp.h"
+
+#include <string.h>
+
+typedef struct t4_reader {
+    intake *in;
+    entry common;
+    double unit_ms;
+    text config;
+    arena pool; /* of one result */
+} t4_reader;
+
+bool t4_recognise(const listing *file) {
+    return file->list && *file->list == '[';
+}
+
+/* Leaves `unit_ms` alone for "". */
+static hone_status parse_unit(const char *name, double *unit_ms) {
+    static const struct {
+        const char *symbol, *word;
+        double ms;
+    } units[] = {{"ms", "milliseconds", 1},
+                 {"ms", "miliseconds", 1},
+                 {"s", "seconds", 1e3},
+                 {"us", "microseconds", 1e-3},
+                 {"\xc2\xb5s", "microseconds", 1e-3},
+                 {"ns", "nanoseconds", 1e-6}};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (strcasecmp(name, units[i].symbol) == 0 || strcasecmp(name, units[i].word) == 0) {
+            *unit_ms = units[i].ms;
+            return HONE_OK;
+        }
+    }
+    return *name ? FAIL(HONE_ERROR_INPUT, "\"%s\" is not a unit of time, such as ms", name)
+                 : HONE_OK;
+}
+
+/* KTT writes a real as a string with six decimals. */
+static bool parse_ktt_real(const json_t *setting, double *real) {
+    const char *point = json_is_string(setting) ? strchr(json_string_value(setting), '.') : NULL;
+    return point && strspn(point + 1, "0123456789") == 6 && !point[7] &&
+           result_number(setting, real);
+}
+
+static hone_status read_configuration(t4_reader *from, const json_t *item, bool verbatim) {
+    json_t *settings = json_object_get(item, "configuration");
+    if (!json_is_object(settings)) {
+        return FAIL(HONE_ERROR_INPUT, "a T4 result needs a \"configuration\" object");
+    }
+    text_clear(&from->config);
+    const char *name = NULL;
+    json_t *setting = NULL;
+    json_object_foreach(settings, name, setting) {
+        double real = 0;
+        if (!verbatim && parse_ktt_real(setting, &real)) {
+            char digits[NUMBER_TEXT_BYTES];
+            number_format_real(real, digits);
+            params_append(&from->config, name, digits);
+        } else {
+            result_parameter(&from->config, name, setting);
+        }
+    }
+    return text_status(&from->config);
+}
+
+/* JSON's strings are Unicode, so other text is a list of its bytes. */
+static hone_status read_bytes(t4_reader *from, const json_t *list, const char **string) {
+    char *bytes = arena_allocate(&from->pool, json_array_size(list) + 1, 1);
+    if (!bytes) {
+        return FAIL_MEMORY();
+    }
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_int_t byte = json_integer_value(json_array_get(list, i));
+        if (byte < 1 || byte > UINT8_MAX) {
+            return FAIL(HONE_ERROR_INPUT, "text as a list must hold bytes from 1 to 255");
+        }
+        bytes[i] = (char)byte;
+    }
+    *string = bytes;
+    return HONE_OK;
+}
+
+static hone_status read_own_fields(t4_reader *from, json_t *fields, entry *result) {
+    const char *name = NULL;
+    json_t *member = NULL;
+    json_object_foreach(fields, name, member) {
+        const entry_field *field = entry_field_named(name);
+        const char *spelling = json_string_value(member);
+        if (!field) {
+            return FAIL(HONE_ERROR_INPUT, "unknown field \"%s\" in \"hone\"", name);
+        }
+        if (json_is_array(member)) {
+            TRY(read_bytes(from, member, &spelling));
+        }
+        if (spelling) {
+            TRY(entry_set(result, field, spelling));
+        } else {
+            TRY(entry_set_number(result, field,
+                                 json_is_true(member) ? 1 : json_number_value(member)));
+        }
+    }
+    return HONE_OK;
+}
+
+static const json_t *find_time(const json_t *item) {
+    const json_t *measurements = json_object_get(item, "measurements");
+    for (size_t i = 0; i < json_array_size(measurements); i++) {
+        const json_t *measurement = json_array_get(measurements, i);
+        if (strcasecmp(result_string(measurement, "name"), "time") == 0) {
+            return measurement;
+        }
+    }
+    return NULL;
+}
+
+static hone_status read_time(const t4_reader *from, const json_t *item, db_record *record) {
+    const json_t *time = find_time(item);
+    const json_t *figure = json_object_get(time, "value");
+    if (result_number(figure, &record->time_ms)) {
+        double unit_ms = from->unit_ms;
+        TRY(parse_unit(result_string(time, "unit"), &unit_ms));
+        record->time_ms *= unit_ms;
+    } else if (json_is_string(figure)) {
+        const char *word = json_string_value(figure);
+        record->time_ms = 0;
+        record->outcome = HONE_OUTCOME_LAUNCH;
+        if (*word && !entry_parse_outcome(word, &record->outcome)) {
+            return FAIL(HONE_ERROR_INPUT, "the time is \"%s\", not a number", word);
+        }
+    }
+    if (record->outcome != HONE_OUTCOME_OK) {
+        return HONE_OK;
+    }
+    const json_t *runtimes = json_object_get(json_object_get(item, "times"), "runtimes");
+    TRY(result_samples(runtimes, from->unit_ms, record));
+    return record->time_ms > 0
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INPUT,
+                      "a correct result needs a \"time\" measurement or \"runtimes\" above 0");
+}
+
+static hone_status read_measurement(const t4_reader *from, const json_t *item, db_record *record) {
+    const char *invalidity = result_string(item, "invalidity");
+    if (!entry_parse_outcome(invalidity, &record->outcome)) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "\"invalidity\" is \"%s\", not correct, compile, runtime, correctness, "
+                    "timeout or constraints",
+                    invalidity);
+    }
+    const json_t *times = json_object_get(item, "times");
+    const json_t *building = json_object_get(times, "compilation_time");
+    building = building ? building : json_object_get(times, "compilation");
+    record->compile_ms = from->unit_ms * json_number_value(building);
+    timestamp_parse(result_string(item, "timestamp"), &record->measured_at);
+    if (record->outcome == HONE_OUTCOME_OK) {
+        TRY(read_time(from, item, record));
+    }
+    double correctness = 1;
+    if (record->outcome == HONE_OUTCOME_OK &&
+        result_number(json_object_get(item, "correctness"), &correctness) && correctness == 0) {
+        *record = (db_record){record->config,
+                              HONE_OUTCOME_WRONG,
+                              .compile_ms = record->compile_ms,
+                              .measured_at = record->measured_at,
+                              .log = "",
+                              .sketch = ""};
+    }
+    return HONE_OK;
+}
+
+static hone_status read_result(json_t *item, void *context) {
+    t4_reader *from = context;
+    if (entry_was_ruled_out(result_string(item, "invalidity")) ||
+        entry_was_ruled_out(result_string(find_time(item), "value"))) {
+        return HONE_OK;
+    }
+    json_t *own = json_object_get(item, "hone");
+    const bool ours = json_is_object(own);
+    TRY(read_configuration(from, item, ours));
+    entry result = ours ? entry_blank() : from->common;
+    result.record.config = text_string(&from->config);
+    arena_free(&from->pool);
+    TRY(ours ? read_own_fields(from, own, &result) : read_measurement(from, item, &result.record));
+    return intake_add(from->in, result);
+}
+
+/* The schema has no place for these, so tools put them in "metadata" or beside it. */
+static const json_t *find_fact(const listing *file, const char *name, const char *other_name) {
+    const json_t *const places[] = {json_object_get(file->head, "metadata"), file->head};
+    const json_t *fact = NULL;
+    for (size_t i = 0; !fact && i < 2 * COUNT_OF(places); i++) {
+        fact = json_object_get(places[i / 2], i % 2 ? other_name : name);
+    }
+    return fact;
+}
+
+static const char *find_name(const listing *file, const char *name, const char *other_name) {
+    const json_t *fact = find_fact(file, name, other_name);
+    return json_is_string(fact) ? json_string_value(fact) : "";
+}
+
+hone_status t4_read(intake *in, const listing *file) {
+    if (file->unclosed) {
+        return listing_each(file, NULL, NULL, NULL);
+    }
+    t4_reader from = {.in = in, .common = entry_blank(), .unit_ms = 1};
+    if (parse_unit(find_name(file, "timeunit", "time_unit"), &from.unit_ms) != HONE_OK) {
+        listing_blame(file, "timeunit");
+        return HONE_ERROR_INPUT;
+    }
+    db_series *series = &from.common.series;
+    series->kernel = find_name(file, "kernel_name", "kernel");
+    series->device.name = find_name(file, "device_name", "device");
+    series->size = result_size(find_fact(file, "problem_size", "size"));
+    const char *api = find_name(file, "compute_api", "backend");
+    series->device.backend = strcasecmp(api, "cuda") == 0     ? "cuda"
+                             : strcasecmp(api, "opencl") == 0 ? "opencl"
+                                                              : "";
+    const hone_status status = listing_each(file, NULL, read_result, &from);
+    text_free(&from.config);
+    arena_free(&from.pool);
+    return status;
+}
