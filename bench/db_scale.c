@@ -19,7 +19,7 @@ enum {
     STORES = 200
 };
 
-static size_t allocations;
+static volatile size_t allocations;
 
 /* Sanitizers bring their own allocator. */
 #if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
@@ -68,7 +68,7 @@ static db_record record_at(long index, random_state *random, char config[64]) {
     const bool fails = index > 0 && random_below(random, 50) == 0;
     return (db_record){config,
                        fails ? HONE_OUTCOME_LAUNCH : HONE_OUTCOME_OK,
-                       fails ? 0 : 1 + 9 * random_unit(random),
+                       .time_ms = fails ? 0 : 1 + 9 * random_unit(random),
                        .samples = 7,
                        .log = "",
                        .sketch = ""};
@@ -175,7 +175,7 @@ static hone_status time_first_lookup(const bench *run, const device_identity *de
 
 static hone_status time_repeats(const bench *run, hone_db *db) {
     for (int round = 0; round < 2; round++) {
-        const size_t before = allocations;
+        allocations = 0;
         const double start = clock_seconds();
         for (int64_t i = 0; i < REPEATS; i++) {
             hone_plan *plan = NULL;
@@ -188,8 +188,7 @@ static hone_status time_repeats(const bench *run, hone_db *db) {
                    (clock_seconds() - start) / REPEATS * 1e9);
         }
         if (COUNTS_ALLOCATIONS) {
-            printf("allocations in %s: %zu\n", round ? "those" : "64 first lookups",
-                   allocations - before);
+            printf("allocations in %s: %zu\n", round ? "those" : "64 first lookups", allocations);
         }
     }
     return HONE_OK;

@@ -68,7 +68,7 @@ static hone_status add_question(const inquiry *asked, source *found, arena *pool
     TRY(series_copy(&series, pool, &found->place.series));
     const db_series *kept = &found->place.series;
     found->row =
-        (db_answer){kept->kernel, kept->variant, found->level, kept->device, .size = kept->size};
+        (db_answer){kept->kernel, kept->variant, kept->device, kept->size, .level = found->level};
     found->row.device.driver = "";
     place judged = found->place;
     place_judge(asked, &judged);

@@ -22,19 +22,19 @@
  * The size is exact if it is the row's. */
 typedef struct db_answer {
     const char *kernel, *variant;
-    hone_match level;
 
     /* At the device level as spelled. For a default, the keys that make its scope, and "" for the
      * rest; but the back end is the one it was measured with. The driver is always "". */
     device_identity device;
     shape size;
+    hone_match level;
 
     /* Its configuration was found wrong at another size, and right at this one since. A row without
      * this mark may follow, for the neighbouring sizes. */
     bool exact_only;
 
+    bool stale; /* imported, or not of the latest tuned source */
     const char *config;
-    bool stale;        /* imported, or not of the latest tuned source */
     size_t precedence; /* distinct among the rows of a kernel, variant and level */
 } db_answer;
 

@@ -126,6 +126,22 @@ static hone_status open_sqlite(connection *link) {
     return HONE_OK;
 }
 
+/* Whether the nearest folder that exists on the way to a new file takes it. */
+static hone_status probe_folder(const char *path) {
+    char *folder = strdup(path);
+    if (!folder) {
+        return FAIL_MEMORY();
+    }
+    int cause = ENOENT;
+    for (char *slash = NULL; cause == ENOENT && (slash = strrchr(folder, '/')); *slash = '\0') {
+        slash[1] = '\0';
+        cause = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+    }
+    free(folder);
+    return cause ? FAIL(HONE_ERROR_DATABASE, "cannot write %s: %s", path, strerror(cause))
+                 : HONE_OK;
+}
+
 /* Follows the path, if the file was removed or replaced. Leaves no connection to a missing file,
  * unless writing. */
 static hone_status attach(connection *link) {
@@ -160,6 +176,7 @@ static hone_status attach(connection *link) {
     if (facts.st_size > 0 && facts.st_size < SMALLEST_PAGE_BYTES) {
         return refuse_foreign(link);
     }
+    TRY(exists ? HONE_OK : probe_folder(link->path));
     if (!exists && file_make_parents(link->path) != HONE_OK) {
         return FAIL_WITHIN(HONE_ERROR_DATABASE, "cannot write %s", link->path);
     }
@@ -270,22 +287,6 @@ void connection_verify(connection *link) {
         connection_damaged(link, "it fails SQLite's integrity check");
     }
     sqlite3_reset(rows);
-}
-
-/* Whether the nearest folder that exists on the way to a new file takes it. */
-static hone_status probe_folder(const char *path) {
-    char *folder = strdup(path);
-    if (!folder) {
-        return FAIL_MEMORY();
-    }
-    int cause = ENOENT;
-    for (char *slash = NULL; cause == ENOENT && (slash = strrchr(folder, '/')); *slash = '\0') {
-        slash[1] = '\0';
-        cause = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
-    }
-    free(folder);
-    return cause ? FAIL(HONE_ERROR_DATABASE, "cannot write %s: %s", path, strerror(cause))
-                 : HONE_OK;
 }
 
 hone_status connection_probe(connection *link) {

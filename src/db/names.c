@@ -47,12 +47,18 @@ static size_t prefix_length(const char *string, const char *const *prefixes) {
     return 0;
 }
 
+static bool in_word(char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
+}
+
 static void fold(const char *string, char folded[KEY_BYTES]) {
     size_t length = 0;
     bool gap = false;
     while (*string && length < KEY_BYTES - 1) {
-        const size_t blank =
-            *string == ' ' || *string == '\t' ? 1 : prefix_length(string, name_marks);
+        size_t blank = *string == ' ' || *string == '\t';
+        if (!blank && !in_word(lower(*string))) {
+            blank = prefix_length(string, name_marks);
+        }
         if (blank) {
             string += blank;
             gap = length > 0;
@@ -67,10 +73,6 @@ static void fold(const char *string, char folded[KEY_BYTES]) {
     if (strcmp(folded, "default") == 0) {
         folded[0] = '\0';
     }
-}
-
-static bool in_word(char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
 }
 
 static const char *vendor_in(const char *folded) {

@@ -33,13 +33,13 @@ typedef struct db_series {
 typedef struct db_record {
     const char *config; /* hone_config_text */
     hone_outcome outcome;
+    bool in_compiler; /* it timed out or crashed while building */
+    bool confirmed;   /* timed in turn with the other finalists */
     double time_ms;   /* the median; 0 for a failure, or a winner imported without its time */
     double spread_ms; /* half the interquartile range */
     int64_t samples;
     double compile_ms;
     double limit_s;      /* the time-out that it ran into, else 0 */
-    bool in_compiler;    /* it timed out or crashed while building */
-    bool confirmed;      /* timed in turn with the other finalists */
     int64_t measured_at; /* clock_unix_ms; 0 if unknown */
     const char *log;     /* why it failed */
     const char *sketch;  /* a sample of a wrong output, to tell which wrong candidates agree */

@@ -194,7 +194,8 @@ static void survives_a_full_disk(void **state) {
 static void reads_without_a_usable_home(void **state) {
     (void)state;
     write_file("plain", "a file where a folder should be");
-    char *home = strdup(getenv("HOME"));
+    char *home = getcwd(NULL, 0);
+    assert_non_null(home);
     const char *const homes[] = {"", "plain"};
     const char *const causes[] = {"HONE_DB", "Not a directory"};
     for (size_t i = 0; i < 2; i++) {
