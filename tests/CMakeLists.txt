@@ -23,3 +23,8 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
     "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0")
 endforeach()
+
+# This one makes Hone's own allocations fail.
+foreach(function malloc calloc realloc reallocarray aligned_alloc strdup)
+  target_link_options(test_tune_memory PRIVATE LINKER:--wrap=${function})
+endforeach()

@@ -15,8 +15,12 @@ static inline uint64_t random_mix(uint64_t bits) {
     return bits ^ (bits >> 31U);
 }
 
+static inline void random_skip(random_state *state, uint64_t draws) {
+    state->counter += draws * 0x9e3779b97f4a7c15U;
+}
+
 static inline uint64_t random_next(random_state *state) {
-    state->counter += 0x9e3779b97f4a7c15U;
+    random_skip(state, 1);
     return random_mix(state->counter);
 }
 

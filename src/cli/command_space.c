@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
-#include "problem/instance.h"
+#include "cli/overrides.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -87,23 +87,9 @@ static hone_status report(hone_space *space, bool as_json) {
 
 static hone_status create_instance(const cli_arguments *arguments, const hone_problem *problem,
                                    arena *pool, instance **sized) {
-    value_override *overrides = arena_allocate(pool, arguments->option_count, sizeof *overrides);
-    if (!overrides) {
-        return FAIL_MEMORY();
-    }
+    value_override *overrides = NULL;
     size_t taken = 0;
-    for (const char *given = NULL; (given = cli_text_at(arguments, "set", taken)); taken++) {
-        const char *equals = strchr(given, '=');
-        if (!equals) {
-            return FAIL(HONE_ERROR_ARGUMENT, "--set needs NAME=VALUES, as in WG=32,64, not \"%s\"",
-                        given);
-        }
-        overrides[taken].name = arena_substring(pool, given, (size_t)(equals - given));
-        overrides[taken].values = equals + 1;
-        if (!overrides[taken].name) {
-            return FAIL_MEMORY();
-        }
-    }
+    TRY(cli_overrides(arguments, pool, &overrides, &taken));
     shape size = {0};
     if (cli_text(arguments, "size")) {
         TRY(problem_parse_size(problem, cli_text(arguments, "size"), &size));
@@ -129,11 +115,7 @@ static hone_status run(const cli_arguments *arguments) {
 }
 
 static const cli_option options[] = {
-    CLI_SIZE,
-    CLI_VARIANT,
-    {"set", "NAME=VALUES", "other values for a parameter, as in WG=32,64; repeatable"},
-    CLI_JSON,
-    {0},
+    CLI_SIZE, CLI_VARIANT, CLI_SET, CLI_JSON, {0},
 };
 
 const cli_command command_space = {

@@ -1,13 +1,12 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
+#include "cli/overrides.h"
 #include "cli/tune_output.h"
 #include "db/wanted.h"
-#include "problem/instance.h"
 #include "search/search.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,20 +64,15 @@ static hone_status set_measuring(const cli_arguments *arguments, hone_tuner *tun
 }
 
 static hone_status set_values(const cli_arguments *arguments, hone_tuner *tuner) {
-    const char *given = NULL;
-    for (size_t i = 0; (given = cli_text_at(arguments, "set", i)); i++) {
-        const char *equals = strchr(given, '=');
-        if (!equals) {
-            return FAIL(HONE_ERROR_ARGUMENT, "--set needs NAME=VALUES, as in WG=32,64, not \"%s\"",
-                        given);
-        }
-        char *name = strndup(given, (size_t)(equals - given));
-        const hone_status status =
-            name ? hone_tuner_set_values(tuner, name, equals + 1) : FAIL_MEMORY();
-        free(name);
-        TRY(status);
+    arena pool = {0};
+    value_override *overrides = NULL;
+    size_t count = 0;
+    hone_status status = cli_overrides(arguments, &pool, &overrides, &count);
+    for (size_t i = 0; status == HONE_OK && i < count; i++) {
+        status = hone_tuner_set_values(tuner, overrides[i].name, overrides[i].values);
     }
-    return HONE_OK;
+    arena_free(&pool);
+    return status;
 }
 
 typedef struct target {
@@ -230,7 +224,7 @@ static const cli_option options[] = {
     {"seed", "N", "the search's seed (default 0)"},
     CLI_SIZE,
     CLI_VARIANT,
-    {"set", "NAME=VALUES", "other values for a parameter, as in WG=32,64; repeatable"},
+    CLI_SET,
     {"jobs", "N", "candidates to compile at once (default: one a core)"},
     {"timeout", "SECONDS", "the limit on one launch (default 30)"},
     {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"},

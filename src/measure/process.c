@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
+
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -169,12 +169,4 @@ void process_forget_output(const process *running) {
     if (ftruncate(running->output, 0) == 0) {
         lseek(running->output, 0, SEEK_SET);
     }
-}
-
-size_t process_core_count(void) {
-    cpu_set_t allowed;
-    const long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                           ? CPU_COUNT(&allowed)
-                           : sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (size_t)count : 1;
 }

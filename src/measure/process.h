@@ -28,6 +28,4 @@ bool process_end(process *running, text *account);
 /* Drops what it has written so far, so that an account is about one candidate. */
 void process_forget_output(const process *running);
 
-size_t process_core_count(void);
-
 #endif

@@ -99,7 +99,9 @@ static hone_status fill_shared(const instance *sized, const workload *made) {
 }
 
 static hone_status map_shared(workload *data, int protection) {
-    void *shared = mmap(NULL, data->shared_bytes, protection, MAP_SHARED, data->descriptor, 0);
+    void *shared =
+        mmap(NULL, data->shared_bytes, protection,
+             MAP_SHARED | (protection == PROT_READ ? MAP_POPULATE : 0), data->descriptor, 0);
     if (shared == MAP_FAILED) {
         return FAIL(HONE_ERROR_MEMORY, "cannot map %zu bytes of arguments: %s", data->shared_bytes,
                     strerror(errno));

@@ -1,5 +1,6 @@
 #include "problem/fill.h"
 
+#include "base/parallel.h"
 #include "problem/files.h"
 #include "problem/scope.h"
 
@@ -72,13 +73,31 @@ static hone_status fill_from_file(const problem_fill *fill, void *data, size_t b
     return HONE_OK;
 }
 
-static void fill_normal(element_type type, random_state random, void *data, size_t count) {
-    for (size_t i = 0; i < count; i += 2) {
-        const float radius = sqrtf(-2 * logf((float)(1 - random_unit(&random))));
-        const float angle = (float)(2 * M_PI * random_unit(&random));
-        element_store_real(type, data, i, radius * cosf(angle));
-        if (i + 1 < count) {
-            element_store_real(type, data, i + 1, radius * sinf(angle));
+typedef struct random_fill {
+    element_type type;
+    random_state random;
+    double bound;
+    void *data;
+} random_fill;
+
+/* Each number takes one draw, so the data does not depend on how the work is split. */
+static void fill_uniform(size_t start, size_t end, void *context) {
+    random_fill fill = *(random_fill *)context;
+    random_skip(&fill.random, start);
+    for (size_t i = start; i < end; i++) {
+        element_store_real(fill.type, fill.data, i, fill.bound * random_unit(&fill.random));
+    }
+}
+
+static void fill_normal(size_t start, size_t end, void *context) {
+    random_fill fill = *(random_fill *)context;
+    random_skip(&fill.random, start);
+    for (size_t i = start; i < end; i += 2) {
+        const float radius = sqrtf(-2 * logf((float)(1 - random_unit(&fill.random))));
+        const float angle = (float)(2 * M_PI * random_unit(&fill.random));
+        element_store_real(fill.type, fill.data, i, radius * cosf(angle));
+        if (i + 1 < end) {
+            element_store_real(fill.type, fill.data, i + 1, radius * sinf(angle));
         }
     }
 }
@@ -87,23 +106,19 @@ static hone_status fill_random(scope *names, size_t index, const problem_fill *f
                                size_t count) {
     const element_type type = names->problem->arguments[index].type;
     const bool real = type.kind == ELEMENT_REAL;
-    /* Arguments with one seed hold the same numbers, as in KTT; without one, each has its own. */
-    random_state random = {random_mix(fill->seed ? (uint64_t)fill->seed : ~(uint64_t)index)};
-    if (real && names->problem->normal_random) {
-        fill_normal(type, random, data, count);
-        return HONE_OK;
-    }
     double bound = real ? 1 : element_largest(type);
     TRY(scope_real(names, &fill->amount, &bound));
-    if (!real && (bound < 0 || bound > element_largest(type))) {
+    if (!real && (bound < 0 || bound > element_largest(type) + (type.bytes < 8))) {
         return FAIL(HONE_ERROR_INPUT, "%s: %g does not fit the argument's type", fill->amount.where,
                     bound);
     }
+    /* Arguments with one seed hold the same numbers, as in KTT; without one, each has its own. */
+    const random_state random = {
+        random_mix(fill->seed >= 0 ? (uint64_t)fill->seed : ~(uint64_t)index)};
     /* A bound below 2 would make integers all zero. */
-    bound = real ? bound : fmax(bound, 2);
-    for (size_t i = 0; i < count; i++) {
-        element_store_real(type, data, i, bound * random_unit(&random));
-    }
+    random_fill task = {type, random, real ? bound : fmax(bound, 2), data};
+    parallel_for(count, (size_t)1 << 19U,
+                 real && names->problem->normal_random ? fill_normal : fill_uniform, &task);
     return HONE_OK;
 }
 

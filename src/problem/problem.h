@@ -65,7 +65,7 @@ typedef enum fill_kind {
 typedef struct problem_fill {
     fill_kind kind;
     formula amount; /* FillValue, or the generator */
-    int64_t seed;
+    int64_t seed;   /* -1 if none is given */
     const char *path, *where;
 } problem_fill;
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/log.h"
+#include "device/source.h"
 #include "problem/files.h"
 
 #include <string.h>
@@ -28,41 +29,6 @@ typedef struct position {
 } position;
 
 static hone_status expand(expansion *state, const char *path, const char *shown);
-
-/* What follows `#name` on this line, or NULL. */
-static const char *directive(const char *line, const char *name) {
-    line += strspn(line, " \t");
-    if (*line != '#') {
-        return NULL;
-    }
-    line += 1 + strspn(line + 1, " \t");
-    if (strncmp(line, name, strlen(name)) != 0) {
-        return NULL;
-    }
-    line += strlen(name);
-    return line + strspn(line, " \t");
-}
-
-static bool ends_in_comment(const char *line, const char *end, bool in_comment) {
-    char quote = '\0';
-    for (const char *at = line; at < end; at++) {
-        if (in_comment) {
-            in_comment = at[0] != '*' || at[1] != '/';
-            at += !in_comment;
-        } else if (quote) {
-            quote = (char)(*at == quote ? '\0' : quote);
-            at += *at == '\\';
-        } else if (at[0] == '/' && at[1] == '/') {
-            break;
-        } else if (at[0] == '/' && at[1] == '*') {
-            in_comment = true;
-            at++;
-        } else if (*at == '"' || *at == '\'') {
-            quote = *at;
-        }
-    }
-    return in_comment;
-}
 
 /* `found` is NULL for a header that is left to the compiler, such as <cuda_fp16.h>. */
 static hone_status locate(expansion *state, const char *includer, const char *name,
@@ -116,8 +82,8 @@ static hone_status expand_lines(expansion *state, const char *content, position 
     for (const char *line = content; *line; here.line++) {
         const char *end = line + strcspn(line, "\n");
         const char *rest = line;
-        const char *included = in_comment ? NULL : directive(line, "include");
-        const char *pragma = in_comment ? NULL : directive(line, "pragma");
+        const char *included = in_comment ? NULL : source_directive(line, "include");
+        const char *pragma = in_comment ? NULL : source_directive(line, "pragma");
         if (included) {
             TRY(paste_include(state, &here, included, &rest));
         } else if (pragma && !once && strncmp(pragma, "once", 4) == 0) {
@@ -132,7 +98,7 @@ static hone_status expand_lines(expansion *state, const char *content, position 
             return FAIL(HONE_ERROR_INPUT, "%s takes the source past the limit of %d MiB", here.path,
                         MAX_SOURCE_BYTES >> 20);
         }
-        in_comment = ends_in_comment(line, end, in_comment);
+        in_comment = source_ends_in_comment(line, end, in_comment);
         line = end + (*end == '\n');
     }
     text_append(&state->code, once ? "#endif\n" : "");

@@ -43,6 +43,7 @@ static hone_status read_fill(const t1_reader *reader, const field *at, problem_f
                                              : "Hone does not read HDF");
     }
     fill->kind = (fill_kind)kind;
+    fill->seed = -1;
     TRY(field_integer(&seed, 0, &fill->seed));
     if (kind == FILL_CONSTANT || kind == FILL_RANDOM) {
         return t1_formula(reader, &amount, problem_index_variable(problem), &fill->amount);

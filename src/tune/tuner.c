@@ -1,6 +1,6 @@
 #include "tune/tuner.h"
 
-#include "measure/process.h"
+#include "base/parallel.h"
 #include "search/search.h"
 
 #include <math.h>
@@ -56,7 +56,7 @@ tune_settings tuner_settings(hone_tuner *tuner) {
         settings.build_limit_s = fmax(4 * settings.launch_limit_s, 20);
     }
     if (settings.jobs == 0) {
-        const size_t cores = process_core_count();
+        const size_t cores = parallel_core_count();
         settings.jobs = cores < MAX_JOBS ? cores : MAX_JOBS;
     }
     return settings;

@@ -1,0 +1,25 @@
+#include "cli/overrides.h"
+
+#include <string.h>
+
+hone_status cli_overrides(const cli_arguments *arguments, arena *pool, value_override **overrides,
+                          size_t *count) {
+    *count = 0;
+    *overrides = arena_allocate(pool, arguments->option_count, sizeof **overrides);
+    if (!*overrides) {
+        return FAIL_MEMORY();
+    }
+    for (const char *given = NULL; (given = cli_text_at(arguments, "set", *count)); ++*count) {
+        const char *equals = strchr(given, '=');
+        if (!equals) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--set needs NAME=VALUES, as in WG=32,64, not \"%s\"",
+                        given);
+        }
+        const char *name = arena_substring(pool, given, (size_t)(equals - given));
+        if (!name) {
+            return FAIL_MEMORY();
+        }
+        (*overrides)[*count] = (value_override){name, equals + 1};
+    }
+    return HONE_OK;
+}
