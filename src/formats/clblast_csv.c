@@ -28,9 +28,13 @@ static hone_status add_default(const db_series *series, const db_record *records
     TRY(series_copy(series, &table->pool, &kept));
     const char *config = arena_string(&table->pool, winner->config);
     TRY(config ? ARRAY_RESERVE(table->rows, table->capacity, table->count + 1) : FAIL_MEMORY());
-    table->rows[table->count] =
-        (db_answer){kept.kernel, kept.variant,     HONE_MATCH_DEVICE,         kept.device,
-                    kept.size,   .config = config, .precedence = table->count};
+    table->rows[table->count] = (db_answer){kept.kernel,
+                                            kept.variant,
+                                            .device = kept.device,
+                                            .size = kept.size,
+                                            .level = HONE_MATCH_DEVICE,
+                                            .config = config,
+                                            .precedence = table->count};
     table->count++;
     return HONE_OK;
 }
