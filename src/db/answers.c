@@ -13,6 +13,7 @@ typedef struct source {
     hone_match level;
     const char *scope;
     db_answer row;
+    size_t turn; /* among the choices of its series or default */
 } source;
 
 typedef struct sources {
@@ -22,6 +23,8 @@ typedef struct sources {
 
 void db_answers_free(db_answers *table) {
     free(table->rows);
+    free(table->bars.items);
+    arena_free(&table->bars.pool);
     arena_free(&table->pool);
     *table = (db_answers){0};
 }
@@ -41,14 +44,18 @@ int answer_compare(const db_answer *a, const db_answer *b) {
     return order ? order : b->exact_only - a->exact_only;
 }
 
-static int compare_rows(const void *a, const void *b) {
-    return answer_compare(a, b);
+static int compare_rows(const void *first, const void *second) {
+    const db_answer *a = first;
+    const db_answer *b = second;
+    const int order = answer_compare(a, b);
+    return order ? order : COMPARE(a->precedence, b->precedence);
 }
 
 static int compare_precedence(const void *first, const void *second) {
     const source *a = first;
     const source *b = second;
-    const int order = place_compare(&a->place, &b->place);
+    int order = place_compare(&a->place, &b->place);
+    order = order ? order : COMPARE(a->turn, b->turn);
     return order ? order : b->row.exact_only - a->row.exact_only;
 }
 
@@ -160,7 +167,47 @@ static hone_status answer_question(inquiry *asked, const source *group, size_t c
     return general.row.config ? add_source(answers, &general) : HONE_OK;
 }
 
-static hone_status answer_all(inquiry *asked, sources *questions, sources *answers,
+typedef struct collector {
+    inquiry *asked;
+    const source *from;
+    db_answers *table;
+    sources *choices;
+} collector;
+
+static hone_status collect_choice(void *context, const place *origin, const char *config,
+                                  bool *last) {
+    const collector *into = context;
+    db_answers *table = into->table;
+    source choice = *into->from;
+    choice.turn = into->choices->count;
+    choice.row.first_bar = table->bars.count;
+    TRY(verdict_list_bars(into->asked, config, &origin->series, choice.scope != NULL,
+                          &table->bars));
+    choice.row.bar_count = table->bars.count - choice.row.first_bar;
+    choice.row.config = arena_string(&table->pool, config);
+    choice.row.device.backend = arena_string(&table->pool, origin->series.device.backend);
+    choice.row.stale = origin->other_source;
+    *last = choice.row.bar_count == 0;
+    return choice.row.config && choice.row.device.backend ? add_source(into->choices, &choice)
+                                                          : FAIL_MEMORY();
+}
+
+static hone_status list_choices(inquiry *asked, const source *group, size_t count,
+                                db_answers *table, sources *choices) {
+    collector into = {asked, group, table, choices};
+    asked->collect = collect_choice;
+    asked->collect_context = &into;
+    source last = {0};
+    hone_status status = HONE_OK;
+    for (; status == HONE_OK && into.from < group + count && !last.row.config; into.from++) {
+        status = ask(asked, into.from, 1, false, &table->pool, &last);
+    }
+    asked->collect = NULL;
+    asked->collect_context = NULL;
+    return status;
+}
+
+static hone_status answer_all(inquiry *asked, bool choices, sources *questions, sources *answers,
                               db_answers *table) {
     for (int i = 0; i < LAYER_COUNT; i++) {
         if (asked->layers[i].kernel) {
@@ -176,7 +223,8 @@ static hone_status answer_all(inquiry *asked, sources *questions, sources *answe
         while (end < questions->count && answer_compare(&items[start].row, &items[end].row) == 0) {
             end++;
         }
-        TRY(answer_question(asked, items + start, end - start, &table->pool, answers));
+        TRY(choices ? list_choices(asked, items + start, end - start, table, answers)
+                    : answer_question(asked, items + start, end - start, &table->pool, answers));
     }
     if (answers->count > 0) {
         qsort(answers->items, answers->count, sizeof *answers->items, compare_precedence);
@@ -190,19 +238,20 @@ static hone_status answer_all(inquiry *asked, sources *questions, sources *answe
 }
 
 static hone_status list_variant(hone_db *db, const char *kernel, const char *variant,
-                                bool with_shipped, db_answers *table) {
+                                bool with_shipped, bool choices, db_answers *table) {
     const chain_query query = {kernel, variant, "", .device = {"", "", "", "", "", ""}};
     inquiry asked;
     TRY(inquiry_begin(db, &query, with_shipped, &asked));
     sources questions = {0};
     sources answers = {0};
-    const hone_status status = answer_all(&asked, &questions, &answers, table);
+    const hone_status status = answer_all(&asked, choices, &questions, &answers, table);
     free(questions.items);
     free(answers.items);
     return inquiry_end(&asked, status);
 }
 
-hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, db_answers *table) {
+static hone_status list_kernels(hone_db *db, const char *kernel, bool with_shipped, bool choices,
+                                db_answers *table) {
     string_set kernels = {0};
     hone_status status = kernel ? string_set_add(&kernels, kernel, NULL)
                                 : chain_list_names(db, NULL, with_shipped, &kernels);
@@ -210,7 +259,8 @@ hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, 
         string_set variants = {0};
         status = chain_list_names(db, kernels.strings[i], with_shipped, &variants);
         for (size_t j = 0; status == HONE_OK && j < variants.count; j++) {
-            status = list_variant(db, kernels.strings[i], variants.strings[j], with_shipped, table);
+            status = list_variant(db, kernels.strings[i], variants.strings[j], with_shipped,
+                                  choices, table);
         }
         string_set_free(&variants);
     }
@@ -219,4 +269,12 @@ hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, 
         qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
     }
     return status;
+}
+
+hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, db_answers *table) {
+    return list_kernels(db, kernel, with_shipped, false, table);
+}
+
+hone_status db_list_choices(hone_db *db, const char *kernel, bool with_shipped, db_answers *table) {
+    return list_kernels(db, kernel, with_shipped, true, table);
 }

@@ -2,6 +2,7 @@
 #ifndef DB_ANSWERS_H
 #define DB_ANSWERS_H
 
+#include "db/bars.h"
 #include "db/names.h"
 #include "db/store.h"
 
@@ -35,17 +36,25 @@ typedef struct db_answer {
 
     bool stale; /* imported, or not of the latest tuned source */
     const char *config;
-    size_t precedence; /* distinct among the rows of a kernel, variant and level */
+    size_t precedence;           /* distinct among the rows of a kernel, variant and level */
+    size_t first_bar, bar_count; /* from db_list_choices only */
 } db_answer;
 
 typedef struct db_answers {
     db_answer *rows; /* sorted by answer_compare */
     size_t count, capacity;
     arena pool;
+    db_bars bars;
 } db_answers;
 
 /* Fills a table that starts as {0}, for one kernel or for NULL all. Free it whatever the status. */
 hone_status db_list_answers(hone_db *db, const char *kernel, bool with_shipped, db_answers *table);
+
+/* db_list_answers judges wrong results as each row's own device would. This table is exact for any
+ * device: in place of `exact_only` rows, a question has a row for each configuration that it may
+ * fall back on, and a row is left out where one of its bars applies. */
+hone_status db_list_choices(hone_db *db, const char *kernel, bool with_shipped, db_answers *table);
+
 void db_answers_free(db_answers *table);
 
 /* By kernel, variant, level, device, size and exact_only: 0 for rows that answer one question. */

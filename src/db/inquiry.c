@@ -149,7 +149,18 @@ static hone_status consider(inquiry *asked, hone_match level, const place *origi
     const db_series *series = &origin->series;
     const bool as_default = level != HONE_MATCH_DEVICE;
     const bool altered = strcmp(config, hone_config_text(fitted)) != 0;
-    const char *verdict = verdict_against(asked, config, series, as_default);
+    const char *verdict = NULL;
+    if (asked->collect) {
+        bool last = false;
+        const hone_status status = asked->collect(asked->collect_context, origin, config, &last);
+        if (status != HONE_OK || !last) {
+            refuse(asked, level, config, NULL);
+            hone_config_release(fitted);
+            return status;
+        }
+    } else {
+        verdict = verdict_against(asked, config, series, as_default);
+    }
     if (!verdict && altered) {
         verdict = verdict_against(asked, hone_config_text(fitted), series, as_default);
     }

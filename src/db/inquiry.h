@@ -2,6 +2,7 @@
 #ifndef DB_INQUIRY_H
 #define DB_INQUIRY_H
 
+#include "db/bars.h"
 #include "db/chain.h"
 #include "db/connection.h"
 #include "db/names.h"
@@ -17,6 +18,8 @@ typedef struct layer {
     int64_t kernel; /* 0 if the layer has nothing on it */
 } layer;
 
+struct place;
+
 typedef struct inquiry {
     chain_query query;
     device_keys keys;
@@ -28,6 +31,12 @@ typedef struct inquiry {
     chain_answer answer;
     const char *answer_backend;
     arena pool;
+
+    /* May be NULL. Takes the place of the verdict: it is shown each configuration in turn, until it
+     * sets `last`. */
+    hone_status (*collect)(void *context, const struct place *origin, const char *config,
+                           bool *last);
+    void *collect_context;
 } inquiry;
 
 /* Locks the layers and begins to read them. Call inquiry_end only after success. */
@@ -62,5 +71,9 @@ hone_status inquiry_try_default(inquiry *asked, int layer_index, hone_match leve
 /* Why a configuration from this series must not be the answer, or NULL. */
 const char *verdict_against(const inquiry *asked, const char *config, const db_series *origin,
                             bool as_default);
+
+/* Appends what verdict_against would say to any question about this kernel and variant. */
+hone_status verdict_list_bars(const inquiry *asked, const char *config, const db_series *origin,
+                              bool as_default, db_bars *bars);
 
 #endif

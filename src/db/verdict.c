@@ -1,5 +1,6 @@
 #include "db/inquiry.h"
 
+#include "base/array.h"
 #include "db/rows.h"
 
 #include <string.h>
@@ -109,11 +110,11 @@ static const char *hear(charge *against, connection *link, sqlite3_stmt *rows, b
     "SELECT " SERIES_COLUMNS ", r.outcome FROM series s CROSS JOIN record r ON r.series = s.id "   \
     "AND r.config = ? AND r.outcome <> 0" SERIES_JOINS                                             \
     "WHERE s.kernel = ? AND s.device IN " DEVICES_BY_KEY
-#define FAILURES_BY_OUTCOME                                                                        \
+#define ALL_FAILURES                                                                               \
     "SELECT " SERIES_COLUMNS ", r.outcome FROM record r INDEXED BY record_failed "                 \
     "CROSS JOIN series s ON s.id = r.series" SERIES_JOINS                                          \
-    "WHERE r.config = ? AND s.kernel = ? AND ? IN (d.name_key, '') AND r.outcome <> 0 "            \
-    "AND r.outcome IN (?, ?)"
+    "WHERE r.config = ? AND s.kernel = ? AND ? IN (d.name_key, '') AND r.outcome <> 0"
+#define FAILURES_BY_OUTCOME ALL_FAILURES " AND r.outcome IN (?, ?)"
 
 static const char *search_layer(charge *against, const layer *in, bool as_default) {
     connection *link = in->link;
@@ -159,4 +160,79 @@ const char *verdict_against(const inquiry *asked, const char *config, const db_s
         verdict = search_layer(&against, &asked->layers[i], as_default);
     }
     return verdict;
+}
+
+static hone_status add_bar(const inquiry *probe, bar_kind kind, db_bars *bars) {
+    db_series asked = {"", "", "", .device = probe->query.device, .check = ""};
+    db_series kept;
+    TRY(series_copy(&asked, &bars->pool, &kept));
+    TRY(ARRAY_RESERVE(bars->items, bars->capacity, bars->count + 1));
+    bars->items[bars->count++] = (db_bar){kind, kept.device, probe->query.size};
+    return HONE_OK;
+}
+
+/* Only at the sizes where the configuration has run on the device can the verdict be another. */
+static hone_status bar_device(const charge *against, inquiry *probe, db_bars *bars) {
+    const shape no_stored_size = {1, {-1}};
+    probe->query.size = no_stored_size;
+    const bool elsewhere = weigh(against, false) != NULL;
+    for (const layer *in = probe->layers; in < probe->layers + LAYER_COUNT; in++) {
+        if (!in->kernel) {
+            continue;
+        }
+        sqlite3_stmt *rows = sql_query(
+            in->link,
+            "SELECT DISTINCT s.size FROM series s CROSS JOIN record r ON r.series = s.id "
+            "AND r.config = ? WHERE s.kernel = ? AND s.device IN " DEVICES_BY_KEY,
+            "iit", rows_config(in->link, against->config, false), in->kernel, against->keys.name);
+        while (sql_next(in->link, rows)) {
+            probe->query.size = rows_size(in->link, rows, 0);
+            if ((weigh(against, false) != NULL) != elsewhere) {
+                TRY(add_bar(probe, elsewhere ? BAR_EXEMPTION : BAR_ONE_SIZE, bars));
+            }
+        }
+    }
+    probe->query.size = (shape){0};
+    return elsewhere ? add_bar(probe, BAR_ALL_SIZES, bars) : HONE_OK;
+}
+
+/* Weighs one charge for strangers and for the device that it failed on, under each back end. */
+static hone_status bar_charge(const charge *against, inquiry *probe, bool as_default,
+                              db_bars *bars) {
+    static const char *const backends[] = {"", "opencl", "cuda"};
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        probe->query.device = (device_identity){"", "", "", "", backends[i], ""};
+        probe->query.size = (shape){0};
+        probe->keys = (device_keys){0};
+        if (weigh(against, as_default)) {
+            TRY(add_bar(probe, BAR_ALL_SIZES, bars));
+            continue;
+        }
+        probe->query.device = against->failed.device;
+        probe->query.device.backend = backends[i];
+        probe->query.device.driver = "";
+        probe->keys = against->keys;
+        TRY(bar_device(against, probe, bars));
+    }
+    return HONE_OK;
+}
+
+hone_status verdict_list_bars(const inquiry *asked, const char *config, const db_series *origin,
+                              bool as_default, db_bars *bars) {
+    inquiry probe = *asked;
+    charge against = {.asked = &probe, .config = config, .origin = origin};
+    device_keys keys;
+    keys_make(&origin->device, &keys);
+    for (const layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
+        const int64_t id = in->kernel ? rows_config(in->link, config, false) : 0;
+        sqlite3_stmt *rows = !id ? NULL
+                                 : sql_query(in->link, ALL_FAILURES, "iit", id, in->kernel,
+                                             as_default ? "" : keys.name);
+        for (int64_t series = 0; rows_next_series(in->link, rows, &series, &against.failed);) {
+            against.outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
+            keys_make(&against.failed.device, &against.keys);
+            TRY(bar_charge(&against, &probe, as_default, bars));
+        }
+    }
+    return HONE_OK;
 }

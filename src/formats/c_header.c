@@ -20,8 +20,8 @@ _Static_assert(SHAPE_MAX_RANK == 8, "the template's sizes hold 8 extents");
 typedef struct tables {
     const export_request *request;
     string_set hardware, sizes, configs;
-    text kernels, rows, item;
-    size_t row_count;
+    text kernels, rows, bars, item;
+    size_t row_count, bar_count;
 } tables;
 
 /* A question mark could start a trigraph, and an at sign is the template's. */
@@ -51,31 +51,50 @@ static hone_status share_item(tables *made, string_set *set, size_t *index) {
     return HONE_OK;
 }
 
-static hone_status add_row(tables *made, const db_answer *row) {
-    const device_identity *device = &row->device;
+/* The fields of a default's device are keys already. */
+static hone_status share_hardware(tables *made, const device_identity *device, size_t *index) {
     device_keys keys;
     keys_make(device, &keys);
-    const bool own = row->level == HONE_MATCH_DEVICE;
+    const bool own = *keys.name;
     const char *const names[] = {device->name,
                                  keys.name,
                                  own ? keys.vendor : device->vendor,
                                  own ? keys.type : device->type,
                                  own ? keys.architecture : device->architecture,
                                  device->backend};
+    put_strings(&made->item, names, sizeof names / sizeof *names);
+    return share_item(made, &made->hardware, index);
+}
+
+static hone_status share_size(tables *made, const shape *size, size_t *index) {
+    text_format(&made->item, "%zu, {", size->rank);
+    for (size_t i = 0; i == 0 || i < size->rank; i++) {
+        text_format(&made->item, "%s%" PRId64, i > 0 ? ", " : "", size->extent[i]);
+    }
+    text_append(&made->item, "}");
+    return share_item(made, &made->sizes, index);
+}
+
+static hone_status add_row(tables *made, const db_answer *row, const db_bars *bars) {
     size_t hardware = 0;
     size_t size = 0;
     size_t config = 0;
-    put_strings(&made->item, names, sizeof names / sizeof *names);
-    TRY(share_item(made, &made->hardware, &hardware));
-    text_format(&made->item, "%zu, {", row->size.rank);
-    for (size_t i = 0; i == 0 || i < row->size.rank; i++) {
-        text_format(&made->item, "%s%" PRId64, i > 0 ? ", " : "", row->size.extent[i]);
+    for (size_t i = 0; i < row->bar_count; i++) {
+        const db_bar *bar = &bars->items[row->first_bar + i];
+        TRY(share_hardware(made, &bar->device, &hardware));
+        TRY(share_size(made, &bar->size, &size));
+        text_format(&made->bars, "    {%zu, %zu, '%c'},\n", hardware, size,
+                    bar->kind == BAR_ALL_SIZES  ? '*'
+                    : bar->kind == BAR_ONE_SIZE ? '+'
+                                                : '-');
     }
-    text_append(&made->item, "}");
-    TRY(share_item(made, &made->sizes, &size));
+    TRY(share_hardware(made, &row->device, &hardware));
+    TRY(share_size(made, &row->size, &size));
     TRY(string_set_add(&made->configs, row->config, &config));
-    text_format(&made->rows, "    {%zu, %zu, %zu, %zu, %d, %d, %d},\n", hardware, size, config,
-                row->precedence, (int)row->level, row->exact_only, row->stale);
+    text_format(&made->rows, "    {%zu, %zu, %zu, %zu, %zu, %zu, %d, %d},\n", hardware, size,
+                config, row->precedence, row->bar_count > 0 ? made->bar_count : 0, row->bar_count,
+                (int)row->level, row->stale);
+    made->bar_count += row->bar_count;
     made->row_count++;
     return HONE_OK;
 }
@@ -93,7 +112,7 @@ static hone_status add_answers(tables *made, const db_answers *table) {
     for (size_t i = 0; i < table->count; i++) {
         const db_answer *row = &table->rows[i];
         if (is_wanted(&made->request->filter, row)) {
-            TRY(add_row(made, row));
+            TRY(add_row(made, row, &table->bars));
         }
         const bool last = i + 1 == table->count || strcmp(row->variant, row[1].variant) != 0;
         if (last && made->row_count > first_row) {
@@ -115,7 +134,7 @@ static hone_status add_kernels(tables *made) {
                              : chain_list_names(request->db, NULL, false, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
         db_answers table = {0};
-        status = db_list_answers(request->db, kernels.strings[i], true, &table);
+        status = db_list_choices(request->db, kernels.strings[i], true, &table);
         status = status == HONE_OK ? add_answers(made, &table) : status;
         db_answers_free(&table);
     }
@@ -208,7 +227,8 @@ static hone_status put_tables(tables *made, text *out) {
     TRY(put_configs(out, &made->configs));
     put_shared(out, "hardware_", "hardware", &made->hardware, "\"\", \"\", \"\", \"\", \"\", \"\"");
     put_shared(out, "size_", "size", &made->sizes, "0, {0}");
-    put_table(out, "row_", "row", &made->rows, "0, 0, 0, 0, 0, 0, 0");
+    put_table(out, "bar_", "bar", &made->bars, "0, 0, 0");
+    put_table(out, "row_", "row", &made->rows, "0, 0, 0, 0, 0, 0, 0, 0");
     put_table(out, "kernel_", "kernel", &made->kernels, "NULL, NULL, 0, 0");
     return text_status(out);
 }
@@ -251,6 +271,7 @@ hone_status export_c_header(const export_request *request) {
     string_set_free(&made.configs);
     text_free(&made.kernels);
     text_free(&made.rows);
+    text_free(&made.bars);
     text_free(&made.item);
     text_free(&code);
     return status;
