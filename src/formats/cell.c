@@ -9,6 +9,11 @@ static bool starts_formula(const char *string) {
     return first && strchr("=+-@\t", first);
 }
 
+/* Such as the version 1.10, which a spreadsheet would turn into 1.1 or 1,1. */
+static bool looks_like_fraction(const char *string) {
+    return strpbrk(string, ".,") && !string[strspn(string, "0123456789.,eE+- \t\n")];
+}
+
 static bool is_escape(const char *at) {
     return strncmp(at, "%0D", 3) == 0 || strncmp(at, "%25", 3) == 0;
 }
@@ -20,7 +25,8 @@ static bool has_outer_space(const char *string) {
 }
 
 void cell_write(text *row, const char *string) {
-    const bool guarded = starts_formula(string) || *string == GUARD || strchr(string, '\r');
+    const bool guarded = starts_formula(string) || looks_like_fraction(string) ||
+                         *string == GUARD || strchr(string, '\r');
     const bool quoted = strpbrk(string, ",;\t\n\"") || has_outer_space(string);
     if (!guarded && !quoted) {
         text_append(row, string);

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* Appends a cell, quoted if need be. What could be taken for a formula gets an apostrophe before
- * it. So does text with a carriage return, which is then spelled %0D. */
+/* Appends a cell, quoted if need be. What could be taken for a formula or a fraction gets an
+ * apostrophe before it. So does text with a carriage return, which is then spelled %0D. */
 void cell_write(text *row, const char *string);
 
 /* Appends a configuration's text as a cell, with semicolons between the parameters. */

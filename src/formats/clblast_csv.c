@@ -28,8 +28,8 @@ static hone_status add_default(const db_series *series, const db_record *records
     TRY(series_copy(series, &table->pool, &kept));
     const char *config = arena_string(&table->pool, winner->config);
     TRY(config ? ARRAY_RESERVE(table->rows, table->capacity, table->count + 1) : FAIL_MEMORY());
-    table->rows[table->count] = (db_answer){kept.kernel,
-                                            kept.variant,
+    table->rows[table->count] = (db_answer){.kernel = kept.kernel,
+                                            .variant = kept.variant,
                                             .device = kept.device,
                                             .size = kept.size,
                                             .level = HONE_MATCH_DEVICE,
@@ -93,8 +93,9 @@ static void append_params(text *row, const char *config) {
 
 static hone_status write_row(const db_answer *row, FILE *out) {
     const device_identity *device = &row->device;
-    const char *const cells[KEY_COLUMNS] = {row->kernel,    row->variant,         device->type,
-                                            device->vendor, device->architecture, device->name};
+    const char *const cells[KEY_COLUMNS] = {
+        row->kernel,    row->variant,         device->type,
+        device->vendor, device->architecture, *device->name ? device->name : "default"};
     text line = {0};
     for (size_t i = 0; i < KEY_COLUMNS; i++) {
         cell_write(&line, cells[i]);

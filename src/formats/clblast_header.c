@@ -41,7 +41,14 @@ typedef struct header {
 } header;
 
 bool clblast_header_recognise(const char *content) {
-    return strstr(content, ENTRY_TYPE) || strstr(content, "#include \"database/kernels/");
+    static const char *const openings[] = {"//",        "/*",    "#include", "#pragma",  "#if",
+                                           "namespace", "const", "extern",   ENTRY_TYPE, NULL};
+    const char *start = content + strspn(content, " \t\n");
+    const char *const *opening = openings;
+    while (*opening && strncmp(start, *opening, strlen(*opening)) != 0) {
+        opening++;
+    }
+    return *opening && (strstr(start, ENTRY_TYPE) || strstr(start, "#include \"database/kernels/"));
 }
 
 static hone_status refuse(const header *from, const initializer *item, const char *wanted) {

@@ -71,10 +71,10 @@ static hone_status read_content(intake *in, const char *name, text *content) {
         status = FAIL(HONE_ERROR_NOT_FOUND, "the file is empty");
     } else if (first == '{') {
         status = read_json(in, content);
-    } else if (table_recognise(data)) {
-        status = table_read(in, data);
     } else if (clblast_header_recognise(data)) {
         status = clblast_header_read(in, data);
+    } else if (table_recognise(data)) {
+        status = table_read(in, data);
     } else {
         status = FAIL(HONE_ERROR_NOT_FOUND,
                       "the format is unknown; Hone reads its own text, T4, Kernel Tuner's caches, "

@@ -69,7 +69,11 @@ static hone_status decode(text *content, size_t limit) {
     }
     TRY(file_normalise_text(content));
     if (strlen(text_string(content)) != content->length) {
-        return FAIL(HONE_ERROR_INPUT, "it holds zero bytes, so it is not UTF-8 text");
+        size_t line = 1;
+        for (const char *at = content->data; *at; at++) {
+            line += *at == '\n';
+        }
+        return FAIL(HONE_ERROR_INPUT, "line %zu holds zero bytes, so it is not UTF-8 text", line);
     }
     return HONE_OK;
 }

@@ -17,6 +17,11 @@ bool result_number(const json_t *item, double *number) {
            (json_is_string(item) && number_parse_real(json_string_value(item), number));
 }
 
+double result_figure(const json_t *item) {
+    double number = 0;
+    return result_number(item, &number) ? number : 0;
+}
+
 void result_parameter(text *config, const char *name, const json_t *item) {
     char digits[NUMBER_TEXT_BYTES];
     if (json_is_string(item)) {

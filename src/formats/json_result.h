@@ -13,6 +13,9 @@ const char *result_string(const json_t *object, const char *name);
 /* A number, also one that is written as a string. */
 bool result_number(const json_t *item, double *number);
 
+/* The same for a figure that may be missing, which makes it 0. */
+double result_figure(const json_t *item);
+
 /* Appends a parameter to the text of a configuration, spelled as Hone would. */
 void result_parameter(text *config, const char *name, const json_t *item);
 

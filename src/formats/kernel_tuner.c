@@ -74,7 +74,7 @@ static hone_status read_entry(json_t *item, void *context) {
     entry result = from->common;
     db_record *record = &result.record;
     record->config = text_string(&from->config);
-    record->compile_ms = json_number_value(json_object_get(item, "compile_time"));
+    record->compile_ms = result_figure(json_object_get(item, "compile_time"));
     timestamp_parse(result_string(item, "timestamp"), &record->measured_at);
     if (failure) {
         entry_parse_outcome(failure, &record->outcome);

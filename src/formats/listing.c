@@ -118,6 +118,10 @@ static hone_status read_item(const listing *file, const char **at, listing_visit
     return status;
 }
 
+static bool is_in_last_word(const listing *file, const char *at) {
+    return at >= file->end || !strpbrk(at, "\",:[]{}\n");
+}
+
 hone_status listing_each(const listing *file, bool *torn, listing_visitor visit, void *context) {
     const bool may_end = torn && file->unclosed;
     const char closer = *file->list == '{' ? '}' : ']';
@@ -125,7 +129,7 @@ hone_status listing_each(const listing *file, bool *torn, listing_visitor visit,
     while (*at != closer && !(may_end && !*at)) {
         bool parsed = false;
         const hone_status status = read_item(file, &at, visit, context, &parsed);
-        if (status == HONE_ERROR_INPUT && !parsed && may_end && at >= file->end) {
+        if (status == HONE_ERROR_INPUT && !parsed && may_end && is_in_last_word(file, at)) {
             *torn = true;
             return HONE_OK;
         }

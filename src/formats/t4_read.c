@@ -156,7 +156,7 @@ static hone_status read_measurement(const t4_reader *from, const json_t *item, d
     const json_t *times = json_object_get(item, "times");
     const json_t *building = json_object_get(times, "compilation_time");
     building = building ? building : json_object_get(times, "compilation");
-    record->compile_ms = from->unit_ms * json_number_value(building);
+    record->compile_ms = from->unit_ms * result_figure(building);
     timestamp_parse(result_string(item, "timestamp"), &record->measured_at);
     if (record->outcome == HONE_OUTCOME_OK) {
         TRY(read_time(from, item, record));

@@ -12,7 +12,8 @@
 #include <string.h>
 
 enum {
-    MOST_ROWS_ABOVE_HEADER = 32
+    MOST_ROWS_ABOVE_HEADER = 32,
+    TITLE_BYTES = 32
 };
 
 /* A column with a name and no field is a parameter, unless there is a `params` column. */
@@ -27,13 +28,39 @@ typedef struct table {
     column *columns;
     size_t width;
     int params, time, status; /* columns, or -1 */
-    bool has_device, is_export;
+    bool is_export;
     text config, cells;
+    char variant[NUMBER_TEXT_BYTES];
     arena pool;
 } table;
 
+/* "Time (ms)" becomes time_ms. */
+static const char *plain_title(const char *title, char plain[TITLE_BYTES]) {
+    size_t length = 0;
+    for (const char *at = title; *at && length < TITLE_BYTES - 1; at++) {
+        if (!strchr(" _-()[]", *at)) {
+            plain[length++] = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+        } else if (length > 0 && plain[length - 1] != '_') {
+            plain[length++] = '_';
+        }
+    }
+    plain[length - (length > 0 && plain[length - 1] == '_')] = '\0';
+    return plain;
+}
+
+static int find_column(const csv_reader *rows, const char *name) {
+    char plain[TITLE_BYTES];
+    for (size_t i = 0; i < rows->count; i++) {
+        if (strcmp(plain_title(rows->fields[i], plain), name) == 0) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
 static bool is_header(const csv_reader *rows) {
-    return rows->count > 1 && (csv_column(rows, "params") >= 0 || csv_column(rows, "time_ms") >= 0);
+    return rows->count > 1 &&
+           (find_column(rows, "params") >= 0 || find_column(rows, "time_ms") >= 0);
 }
 
 /* Passes over rows above the header, such as a title. The semicolons within `params` can outnumber
@@ -71,27 +98,29 @@ static bool is_among(const char *word, const char *const *words) {
 }
 
 /* Beside columns of parameters, a name such as `size` or SIZE may well be one of them. */
-static const entry_field *find_field(const table *from, const char *name, bool described) {
+static const entry_field *find_field(const table *from, const char *title, bool described) {
     static const char *const always[] = {"time_ms", "status", "compile_ms", NULL};
     const bool own_columns = from->params < 0;
+    char plain[TITLE_BYTES];
+    const char *name = plain_title(title, plain);
     if (own_columns && !is_among(name, always) &&
-        (!described || !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))) {
+        (!described || !strpbrk(title, "abcdefghijklmnopqrstuvwxyz"))) {
         return NULL;
     }
-    return entry_field_named(strcasecmp(name, "device_type") == 0                 ? "type"
-                             : strcasecmp(name, "device_name") == 0               ? "device"
-                             : !own_columns && strcasecmp(name, "precision") == 0 ? "variant"
-                                                                                  : name);
+    return entry_field_named(strcmp(name, "device_type") == 0                 ? "type"
+                             : strcmp(name, "device_name") == 0               ? "device"
+                             : !own_columns && strcmp(name, "precision") == 0 ? "variant"
+                                                                              : name);
 }
 
 static hone_status read_header(table *from) {
     const csv_reader *rows = &from->rows;
-    from->params = csv_column(rows, "params");
-    from->time = csv_column(rows, "time_ms");
-    from->status = csv_column(rows, "status");
-    from->is_export = csv_column(rows, "fingerprint") >= 0;
-    const bool described = csv_column(rows, "kernel") >= 0 || csv_column(rows, "device") >= 0 ||
-                           csv_column(rows, "device_name") >= 0;
+    from->params = find_column(rows, "params");
+    from->time = find_column(rows, "time_ms");
+    from->status = find_column(rows, "status");
+    from->is_export = find_column(rows, "fingerprint") >= 0;
+    const bool described = find_column(rows, "kernel") >= 0 || find_column(rows, "device") >= 0 ||
+                           find_column(rows, "device_name") >= 0;
     from->width = rows->count;
     from->columns = arena_allocate(&from->pool, from->width, sizeof *from->columns);
     bool seen[ENTRY_FIELD_COUNT] = {0};
@@ -113,10 +142,21 @@ static hone_status read_header(table *from) {
         }
         parameters += *name && !field;
     }
-    from->has_device = seen[entry_field_named("device") - entry_fields];
+
     return from->params >= 0 || parameters > 0
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT, "no column holds a parameter");
+}
+
+/* Spreadsheets may save 32 as 32.0 or 3.2E+01. */
+static const char *read_text(const table *from, char *cell, char digits[NUMBER_TEXT_BYTES]) {
+    double real = 0;
+    if (!strpbrk(cell, ".,") || !csv_number(&from->rows, cell, &real) || real != floor(real) ||
+        fabs(real) >= 0x1p53) {
+        return cell_read(cell);
+    }
+    snprintf(digits, NUMBER_TEXT_BYTES, "%lld", (long long)real);
+    return digits;
 }
 
 /* Spreadsheets respell numbers and truth values, so these are spelled as Hone does. */
@@ -125,8 +165,8 @@ static hone_status read_parameter(table *from, const char *name, char *cell) {
     const char *spelling = digits;
     int64_t integer = 0;
     double real = 0;
-    if (!*cell) {
-        return FAIL(HONE_ERROR_INPUT, "%s has no value", name);
+    if (!*cell || *cell == '#') {
+        return FAIL(HONE_ERROR_INPUT, "%s has no value%s%s", name, *cell ? ", but " : "", cell);
     }
     if (number_parse_integer(cell, &integer)) {
         snprintf(digits, sizeof digits, "%lld", (long long)integer);
@@ -143,19 +183,22 @@ static hone_status read_parameter(table *from, const char *name, char *cell) {
     return HONE_OK;
 }
 
-static hone_status read_field(const table *from, const entry_field *field, char *cell,
-                              entry *result) {
+static hone_status read_field(table *from, const entry_field *field, char *cell, entry *result) {
     static const char *const no_figures[] = {"nan",  "inf",  "na", "n/a", "#n/a",
                                              "null", "none", "-",  NULL};
     double number = 0;
+    char digits[NUMBER_TEXT_BYTES];
     switch (field->kind) {
     case ENTRY_PARAMS:
         return entry_set(result, field, cell_read_params(cell));
     case ENTRY_STRING:
-        return entry_set(result, field, cell_read(cell));
+        return entry_set(result, field,
+                         field->offset == offsetof(entry, series.variant)
+                             ? read_text(from, cell, from->variant)
+                             : cell_read(cell));
     case ENTRY_SIZE:
     case ENTRY_STATUS:
-        return *cell ? entry_set(result, field, cell_read(cell)) : HONE_OK;
+        return *cell ? entry_set(result, field, read_text(from, cell, digits)) : HONE_OK;
     default:
         if (!*cell || is_among(cell, no_figures)) {
             return HONE_OK;
@@ -187,14 +230,14 @@ static hone_status judge(const table *from, entry *result) {
         record->outcome = HONE_OUTCOME_LAUNCH;
         return HONE_OK;
     }
-    if (from->params < 0 || (from->time >= 0 && !has_status)) {
+    if (from->params < 0 || (from->time >= 0 && (!has_status || *cell_at(from, from->time)))) {
         return FAIL(HONE_ERROR_INPUT, "there is no time_ms, and the status names no failure");
     }
     /* Without a name, an untimed winner would pass for a default. */
-    if (!from->has_device) {
+    if (!from->is_export && !*result->series.device.name) {
         result->series.device.name = from->in->supplied.series.device.name;
     }
-    return from->has_device || *result->series.device.name
+    return from->is_export || *result->series.device.name
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT, "no device is named; give --device-name");
 }

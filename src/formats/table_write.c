@@ -10,8 +10,10 @@ static void format_row(const entry *result, size_t index, text *row) {
         const char *spelling = entry_get(result, &entry_fields[i], buffer);
         if (entry_fields[i].kind == ENTRY_PARAMS) {
             cell_write_params(row, spelling);
-        } else {
+        } else if (entry_fields[i].kind == ENTRY_STRING) {
             cell_write(row, spelling);
+        } else {
+            text_append(row, spelling);
         }
         text_append(row, i + 1 < ENTRY_FIELD_COUNT ? "," : "\n");
     }
