@@ -93,6 +93,9 @@ add_dependencies(hone_cli hone-worker)
 
 if(HONE_TESTS)
   enable_testing()
+  # GCC's LeakSanitizer can crash on the thread-local storage of libraries loaded at run time.
+  set(sanitizer_environment ASAN_OPTIONS=intercept_tls_get_addr=0
+    LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0)
   add_subdirectory(tests)
   foreach(folder examples bench)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -49,7 +49,7 @@ int main(int count, char **words) {
     need(problem_find_device(problem, words[2], &device));
     need(problem_parse_size(problem, words[3], &size));
     need(instance_create(problem, &size, NULL, 0, &sized));
-    need(workload_create(sized, device, false, false, &data));
+    need(workload_create(sized, NULL, device, false, false, &data));
     need(rig_open(&bench, device, &data));
 
     const size_t entrants = (size_t)count - 4;

@@ -10,4 +10,4 @@ add_test(NAME examples/use_tuned COMMAND use_tuned WORKING_DIRECTORY ${PROJECT_S
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 set_property(TEST examples/use_tuned PROPERTY ENVIRONMENT
   HONE_DB=${here}/hone.db HONE_CACHE_DIR=${here}/cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache
-  LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
+  ${sanitizer_environment})

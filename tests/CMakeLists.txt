@@ -21,7 +21,7 @@ foreach(source IN LISTS test_sources)
   add_dependencies(${target} hone_cli)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
-    "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0")
+    "${sanitizer_environment}")
 endforeach()
 
 # This one makes Hone's own allocations fail.

@@ -63,7 +63,8 @@ HONE_API hone_status hone_buffer_fill(hone_queue *queue, hone_buffer *buffer, si
                                       size_t bytes, const void *pattern, size_t pattern_bytes);
 
 /* Compiles OpenCL C or CUDA C++, or loads it from the binary cache, and keeps the named kernels,
- * which on CUDA may have C++ linkage. `options` may be NULL; double quotes keep spaces in one. */
+ * which on CUDA may have C++ linkage. `options` may be NULL; double quotes keep spaces in one.
+ * HONE_ERROR_NOT_FOUND if the source lacks one of them. */
 HONE_API hone_status hone_program_build(hone_queue *queue, const char *source, const char *options,
                                         const char *const *kernel_names, size_t kernel_count,
                                         hone_program **program);

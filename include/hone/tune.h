@@ -56,6 +56,10 @@ HONE_API hone_status hone_tuner_set_check(hone_tuner *tuner, bool check);
 /* Evicts the device's cache before every timed launch. */
 HONE_API hone_status hone_tuner_set_cold_cache(hone_tuner *tuner, bool cold);
 
+/* Does not reuse stored failures other than wrong results, as after a full disk. This happens
+ * anyway where no stored candidate is correct. */
+HONE_API hone_status hone_tuner_set_retry_failed(hone_tuner *tuner, bool retry);
+
 /* Called on the tuning thread after each candidate, and about ten times a second. `so_far` is
  * valid during the call only. Return false to stop. */
 typedef bool (*hone_progress)(const hone_result *so_far, void *context);

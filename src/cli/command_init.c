@@ -39,6 +39,10 @@ static bool names_a_group_size(const char *name) {
 static void choose_group_macros(draft *plan) {
     static const char *const invented[] = {"GROUP_X", "GROUP_Y", "GROUP_Z"};
     kernel_scan *scan = &plan->scan;
+    if (scan->required_group[0]) {
+        memcpy(plan->group_macro, scan->required_group, sizeof plan->group_macro);
+        return;
+    }
     size_t axis = 0;
     for (size_t i = 0; i < scan->macro_count && axis < scan->dimensions; i++) {
         if (!scan->macros[i].is_switch && names_a_group_size(scan->macros[i].name)) {
@@ -58,7 +62,7 @@ static void choose_group_macros(draft *plan) {
 static void write_parameter(draft *plan, const scanned_macro *macro) {
     bool group = false;
     for (size_t axis = 0; axis < plan->scan.dimensions; axis++) {
-        group |= plan->group_macro[axis] == macro->name;
+        group |= strcmp(plan->group_macro[axis], macro->name) == 0;
     }
     const bool line = plan->scan.dimensions == 1;
     const int64_t least = macro->is_switch ? 0 : group && line ? 32 : 1;

@@ -16,7 +16,8 @@ typedef struct request {
     arena pool;
 } request;
 
-/* A value that the file does not list may be tried too: it joins the default as the list. */
+/* A value that the file does not list may be tried too. It joins the list, or, as in `tune --set`,
+ * replaces a lone value. */
 static hone_status widen(request *asked, const shape *size) {
     value_override overrides[SPACE_MAX_PARAMETERS];
     size_t count = 0;
@@ -31,7 +32,7 @@ static hone_status widen(request *asked, const shape *size) {
         }
         const char *quote = parameter->values[0].kind == VALUE_STRING ? "\"" : "";
         text list = {0};
-        for (size_t at = 0; at <= parameter->count; at++) {
+        for (size_t at = parameter->count == 1; at <= parameter->count; at++) {
             text_format(&list, "%s%s%s,", quote,
                         at < parameter->count ? parameter->texts[at] : spelling, quote);
         }
@@ -87,8 +88,8 @@ static hone_status read_request(const cli_arguments *arguments, request *asked) 
             : HONE_OK);
     TRY(instance_create(asked->problem, &size, NULL, 0, &asked->sized));
     TRY(problem_find_device(asked->problem, cli_text(arguments, "device"), &asked->device));
-    TRY(instance_default(asked->sized, asked->device, NULL, &asked->default_config));
     TRY(widen(asked, &size));
+    TRY(instance_default(asked->sized, asked->device, NULL, &asked->default_config));
     return complete(asked);
 }
 

@@ -59,6 +59,7 @@ static hone_status set_measuring(const cli_arguments *arguments, hone_tuner *tun
     TRY(hone_tuner_set_jobs(tuner, (size_t)jobs));
     TRY(launch_limit > 0 ? hone_tuner_set_timeout(tuner, launch_limit) : HONE_OK);
     TRY(build_limit > 0 ? hone_tuner_set_compile_timeout(tuner, build_limit) : HONE_OK);
+    TRY(hone_tuner_set_retry_failed(tuner, cli_flag(arguments, "retry-failed")));
     TRY(hone_tuner_set_check(tuner, !cli_flag(arguments, "no-check")));
     return hone_tuner_set_cold_cache(tuner, cli_flag(arguments, "cold-cache"));
 }
@@ -230,6 +231,7 @@ static const cli_option options[] = {
     {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"},
     {"no-check", NULL, "do not compare outputs; results are stored as unchecked"},
     {"cold-cache", NULL, "evict the device's cache before each timed launch"},
+    {"retry-failed", NULL, "measure stored failures again, except wrong results"},
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},
     CLI_DEVICE,
     CLI_DB,

@@ -131,6 +131,12 @@ static bool find_kernel(const tokens *list, const char *wanted, arena *pool, ker
         if (is_one_of(word, "__kernel kernel __global__ KERNEL")) {
             qualifier = word;
         }
+        if (is_one_of(word, "reqd_work_group_size FOR_GROUP FOR_RESIDENT_GROUPS") &&
+            *word_at(list, at + 3) == ',' && *word_at(list, at + 5) == ',') {
+            for (size_t axis = 0; axis < 3; axis++) {
+                scan->required_group[axis] = word_at(list, at + 2 + 2 * axis);
+            }
+        }
         const bool attribute = strncmp(word, "__", 2) == 0 || strncmp(word, "FOR_", 4) == 0;
         const bool named = *word_at(list, at + 1) == '(' &&
                            is_one_of(word_at(list, at - 1), "void )") &&
@@ -141,7 +147,9 @@ static bool find_kernel(const tokens *list, const char *wanted, arena *pool, ker
             read_arguments(list, at + 2, pool, scan);
             return true;
         }
-        qualifier = named ? NULL : qualifier;
+        if (named) {
+            qualifier = scan->required_group[0] = NULL;
+        }
     }
     return false;
 }

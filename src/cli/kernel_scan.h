@@ -24,6 +24,7 @@ typedef struct kernel_scan {
     const char *name;
     bool cuda;
     size_t dimensions;
+    const char *required_group[3]; /* each a macro or number, if the kernel says */
     scanned_argument arguments[SCAN_MAX_ITEMS];
     size_t argument_count;
     scanned_macro macros[SCAN_MAX_ITEMS];

@@ -95,7 +95,7 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
     char size[SHAPE_TEXT_BYTES];
     shape_format(&result->size, size);
     const bool compared = result->config && result->default_time_ms > 0;
-    return json_pack("{so so ss so ss so so so sI sI so ss so so so ss sf}", "kernel",
+    return json_pack("{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
                      cli_json_string(hone_problem_name(problem)), "variant",
                      cli_json_string(hone_problem_variant(problem)), "size", size, "device",
                      cli_json_string(hone_device_name(result->device)), "device_id",
@@ -107,14 +107,16 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
                      result->reference_config ? cli_json_params(result->reference_config)
                                               : json_null(),
                      "failures", failures, "disagreement", dissent_json(&result->dissent),
-                     "stop_reason", text_string(&result->stop_reason), "seconds", result->seconds);
+                     "stopped", result->stopped, "stop_reason", text_string(&result->stop_reason),
+                     "seconds", result->seconds);
 }
 
 static void print_check(const hone_result *result) {
     if (strcmp(result->reference, "none") == 0) {
         puts("  checked  not at all: the results are stored as unchecked");
     } else if (strcmp(result->reference, "default") == 0) {
-        printf("  checked  against the output of the default configuration, %s\n",
+        printf("  checked  against the output of %s, %s\n",
+               result->stand_in ? "a stand-in for the default" : "the default configuration",
                hone_config_text(result->reference_config));
     } else {
         printf("  checked  against the reference %s\n", result->reference);

@@ -177,8 +177,10 @@ static hone_status attach(connection *link) {
         return refuse_foreign(link);
     }
     TRY(exists ? HONE_OK : probe_folder(link->path));
-    if (!exists && file_make_parents(link->path) != HONE_OK) {
-        return FAIL_WITHIN(HONE_ERROR_DATABASE, "cannot write %s", link->path);
+    const hone_status made = exists ? HONE_OK : file_make_parents(link->path);
+    if (made != HONE_OK) {
+        return FAIL_WITHIN(made == HONE_ERROR_MEMORY ? made : HONE_ERROR_DATABASE,
+                           "cannot write %s", link->path);
     }
     TRY(open_sqlite(link));
     if (exists || stat(link->path, &facts) == 0) {

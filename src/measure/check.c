@@ -41,6 +41,12 @@ hone_status check_outputs(rig *bench, verdict *result) {
                                                 workload_expected(data, i), count);
         if (found.count > 0) {
             report_difference(argument, &found, count, result);
+        } else if (argument->access == ACCESS_READ_WRITE &&
+                   compare_skips_update(argument->type, bench->staging, workload_expected(data, i),
+                                        workload_input(data, i), count)) {
+            error_set("it left values of %s as they were, which the reference changes",
+                      argument->name);
+            verdict_fail(result, HONE_OUTCOME_WRONG);
         }
         if (found.count > found.unwritten) {
             sketch_output(i, argument->type, bench->staging, count, found.first, result->sketch);
@@ -66,6 +72,8 @@ hone_status check_inputs(rig *bench, const trial_findings *findings, verdict *re
         if (changed) {
             error_set("it wrote to %s, which is ReadOnly", bench->data->arguments[i].name);
             verdict_fail(result, HONE_OUTCOME_WRONG);
+            /* Perhaps by a stray write, which may have hit more. */
+            result->spoiled = true;
         }
     }
     return HONE_OK;

@@ -48,8 +48,12 @@ static double sampled_scale(element_type type, const void *data, size_t count, s
     return 0;
 }
 
+static size_t sampling_stride(size_t count) {
+    return count / SCALE_SAMPLES | 1U;
+}
+
 static double typical_magnitude(element_type type, const void *data, size_t count) {
-    const double scale = sampled_scale(type, data, count, count / SCALE_SAMPLES | 1U);
+    const double scale = sampled_scale(type, data, count, sampling_stride(count));
     return scale > 0 ? scale : sampled_scale(type, data, count, 1);
 }
 
@@ -131,6 +135,41 @@ difference compare_output(element_type type, tolerance allowed, const void *got,
         }
     }
     return found;
+}
+
+bool compare_skips_update(element_type type, const void *got, const void *wanted,
+                          const void *initial, size_t count) {
+    /* A change of a few units in the last place may be rounding. */
+    const double rounding = type.kind != ELEMENT_REAL ? 0
+                                                      : ldexp(4, type.bytes == 2   ? -10
+                                                                 : type.bytes == 4 ? -23
+                                                                                   : -52);
+    const bool untouched = memcmp(got, initial, count * type.bytes) == 0;
+    size_t due = 0;
+    size_t skipped = 0;
+    for (size_t i = 0; i < count; i += untouched ? 1 : sampling_stride(count)) {
+        const double before = element_load(type, initial, i);
+        if (fabs(element_load(type, wanted, i) - before) > rounding * fabs(before)) {
+            due++;
+            skipped += element_load(type, got, i) == before;
+        }
+    }
+    /* Sums that cancel can come out as exactly 0 in one order only, so a few are let through. */
+    return untouched ? due > 0 : skipped > 8 && skipped * 100 > due;
+}
+
+bool compare_is_lax(element_type type, tolerance allowed, const void *wanted, size_t count) {
+    const bool absolute = allowed.method == TOLERANCE_EACH || allowed.method == TOLERANCE_SUM;
+    return allowed.limit > 0 &&
+           allowed.limit >= (absolute ? typical_magnitude(type, wanted, count) : 1);
+}
+
+bool compare_is_mostly_unwritten(element_type type, const void *output, size_t count) {
+    ptrdiff_t balance = 0;
+    for (size_t i = 0; i < count; i += sampling_stride(count)) {
+        balance += is_poison(type, output, i) ? 1 : -1;
+    }
+    return balance > 0;
 }
 
 const char *compare_weakness(element_type type, const void *reference, const void *initial,

@@ -23,6 +23,17 @@ typedef struct difference {
 difference compare_output(element_type type, tolerance allowed, const void *got, const void *wanted,
                           size_t count);
 
+/* Whether an in-place update was left out, in whole or for more than 1% of the numbers. A small
+ * update can vanish within the tolerance, so compare_output would not notice. */
+bool compare_skips_update(element_type type, const void *got, const void *wanted,
+                          const void *initial, size_t count);
+
+/* Whether the tolerance would pass an output of zeros. */
+bool compare_is_lax(element_type type, tolerance allowed, const void *wanted, size_t count);
+
+/* Whether a pure output is still mostly poison. */
+bool compare_is_mostly_unwritten(element_type type, const void *output, size_t count);
+
 /* Why a reference proves nothing, such as "is all zero"; NULL if it can tell right from wrong.
  * `initial` is what the buffer held before, or NULL for poison. */
 const char *compare_weakness(element_type type, const void *reference, const void *initial,

@@ -15,9 +15,10 @@ static void build_and_try(trial *run, job *work, single_report *report) {
         return;
     }
     const double start = clock_seconds();
-    if (program_build(run->bench->queue, &recipe, report ? &report->compiler_log : NULL,
-                      &candidate.program) != HONE_OK) {
-        verdict_fail(result, HONE_OUTCOME_COMPILE);
+    const hone_status built = program_build(
+        run->bench->queue, &recipe, report ? &report->compiler_log : NULL, &candidate.program);
+    if (built != HONE_OK) {
+        verdict_fail_build(result, built);
         return;
     }
     result->compile_ms = (clock_seconds() - start) * 1e3;
@@ -75,8 +76,8 @@ static hone_status run_on(const single_settings *settings, rig *bench, single_re
 
 hone_status single_run(const single_settings *settings, single_report *report) {
     workload data;
-    TRY(workload_create(settings->sized, settings->device, settings->check, settings->cold_cache,
-                        &data));
+    TRY(workload_create(settings->sized, NULL, settings->device, settings->check,
+                        settings->cold_cache, &data));
     rig bench;
     hone_status status = rig_open(&bench, settings->device, &data);
     if (status == HONE_OK) {

@@ -27,12 +27,20 @@ void verdict_fail(verdict *result, hone_outcome outcome) {
     text_append(&result->log, hone_error_message());
 }
 
+void verdict_fail_build(verdict *result, hone_status status) {
+    verdict_fail(result, HONE_OUTCOME_COMPILE);
+    result->in_compiler = true;
+    result->misdeclared = status == HONE_ERROR_NOT_FOUND;
+    result->spoiled = status != HONE_ERROR_COMPILE && !result->misdeclared;
+}
+
 /* A refused launch leaves the queue usable; a fault inside a kernel does not. */
 static void settle(trial *run, verdict *result, hone_status status) {
     if (status == HONE_OK) {
         return;
     }
     verdict_fail(result, HONE_OUTCOME_LAUNCH);
+    result->misdeclared = status == HONE_ERROR_ARGUMENT;
     if (status == HONE_ERROR_DEVICE || status == HONE_ERROR_SYSTEM ||
         hone_queue_finish(run->bench->queue) != HONE_OK) {
         result->outcome = HONE_OUTCOME_CRASH;
@@ -159,15 +167,18 @@ static void sum_up(const timing *samples, verdict *result) {
     result->samples = (int64_t)samples->count;
 }
 
-/* Reading all inputs back is slow, so it is done only for a candidate that could win. */
+/* A race may show only in a later launch. Reading large buffers back is slow, so there only a
+ * candidate that could win gets more than its guards looked at. */
 static hone_status check_after_timing(trial *run, const entrant *entry) {
     announce(run, ACTIVITY_HOUSEKEEPING, entry);
+    TRY(check_guards(run->bench, entry->candidate, entry->result));
     const bool could_win = run->best_ms == 0 || entry->result->time_ms < run->best_ms * 1.05;
     const bool cheap = run->bench->data->device_bytes < (size_t)8 << 20U;
-    if (run->bench->data->checked && (could_win || cheap)) {
-        return check_inputs(run->bench, &run->findings, entry->result);
+    if (!run->bench->data->checked || !(could_win || cheap)) {
+        return HONE_OK;
     }
-    return HONE_OK;
+    TRY(check_inputs(run->bench, &run->findings, entry->result));
+    return check_outputs(run->bench, entry->result);
 }
 
 static hone_status measure_one(trial *run, entrant *entry) {
@@ -189,14 +200,15 @@ static hone_status measure_one(trial *run, entrant *entry) {
     return check_after_timing(run, entry);
 }
 
-static hone_status qualify(trial *run, const entrant *entry) {
+static hone_status qualify(trial *run, entrant *entry) {
     span first;
     TRY(launch_and_check(run, entry, &first));
-    if (is_sound(entry) && run->bench->data->checked) {
-        TRY(check_inputs(run->bench, &run->findings, entry->result));
+    if (!is_sound(entry)) {
+        return HONE_OK;
     }
-    return is_sound(entry) && run->findings.timer == TIMER_UNTESTED ? test_timer(run, entry, first)
-                                                                    : HONE_OK;
+    TRY(run->findings.timer == TIMER_UNTESTED ? test_timer(run, entry, first) : HONE_OK);
+    TRY(take_sample(run, entry, &(timing){0}));
+    return check_after_timing(run, entry);
 }
 
 /* The order turns each round, so that no finalist always follows the same one. */
@@ -224,7 +236,8 @@ static void measure_in_turn(trial *run, entrant *entries, size_t count) {
         }
     }
     timing samples[MAX_FINALISTS] = {0};
-    const double warm_until = start + fmin(clock_seconds() - start + WARM_UP_SECONDS, 1);
+    /* Slow kernels have warmed the device by now. */
+    const double warm_until = fmin(clock_seconds() + WARM_UP_SECONDS, start + 1);
     for (size_t round = 0; round < MAX_SAMPLES && clock_seconds() < warm_until; round++) {
         if (!run_round(run, entries, samples, count, round)) {
             return;

@@ -53,6 +53,7 @@ typedef struct trial {
 /* Starts as {0}. The caller frees `log`. */
 typedef struct verdict {
     hone_outcome outcome;
+    bool misdeclared; /* the source lacks the kernel, or it takes other arguments */
     bool in_compiler;
     bool spoiled; /* the process can no longer be trusted */
     double time_ms, spread_ms, compile_ms, limit_s;
@@ -63,6 +64,9 @@ typedef struct verdict {
 
 /* Gives the thread's error message as the reason for a failure. */
 void verdict_fail(verdict *result, hone_outcome outcome);
+
+/* The same for a build that ended with this status. */
+void verdict_fail_build(verdict *result, hone_status status);
 
 /* Launches once, unchecked: PoCL does half of its compiling then. */
 void trial_warm(trial *run, const mounted *candidate, verdict *result);

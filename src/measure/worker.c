@@ -52,9 +52,12 @@ static double limit_for(const worker *hand) {
     if (doing == ACTIVITY_BUILD) {
         return settings->build_limit_s;
     }
-    /* Neither copying data nor a plain reference kernel is the candidate's doing. */
-    if (doing == ACTIVITY_HOUSEKEEPING || hand->work->kind == TRIAL_REFERENCE) {
-        return fmax(START_LIMIT_SECONDS, settings->launch_limit_s * 4);
+    if (doing == ACTIVITY_HOUSEKEEPING) {
+        return fmax(START_LIMIT_SECONDS, settings->launch_limit_s);
+    }
+    /* A plain reference kernel is expected to be slow. */
+    if (hand->work->kind == TRIAL_REFERENCE) {
+        return fmax(4 * settings->launch_limit_s, 10);
     }
     return settings->launch_limit_s;
 }
@@ -69,7 +72,7 @@ static void begin_activity(worker *hand, activity_message next) {
     hand->seconds_left = limit_for(hand) + SLACK_SECONDS;
     /* Drivers finish compiling at the first launch; PoCL does most of it there. */
     if (next.doing == ACTIVITY_FIRST_LAUNCH) {
-        hand->seconds_left += hand->shared->on_cpu ? 2 + 4 * hand->build_seconds : 1;
+        hand->seconds_left += hand->shared->on_cpu ? 2 + 2 * hand->build_seconds : 1;
     }
 }
 

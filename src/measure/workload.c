@@ -23,8 +23,8 @@ static size_t reserve_shared(workload *made, size_t bytes) {
     return at;
 }
 
-static hone_status describe_argument(const instance *sized, const hone_device *device, size_t index,
-                                     workload *made) {
+static hone_status describe_argument(const instance *sized, const instance *other,
+                                     const hone_device *device, size_t index, workload *made) {
     const hone_problem *problem = instance_problem(sized);
     const problem_argument *from = &problem->arguments[index];
     workload_argument *argument = &made->arguments[index];
@@ -42,7 +42,14 @@ static hone_status describe_argument(const instance *sized, const hone_device *d
     if (!argument_has_data(from)) {
         return HONE_OK;
     }
+    size_t other_bytes = 0;
     TRY(instance_data_bytes(sized, index, &argument->bytes));
+    TRY(instance_data_bytes(other, index, &other_bytes));
+    argument->bytes = other_bytes > argument->bytes ? other_bytes : argument->bytes;
+    if (made->checked && from->output && !argument->compared) {
+        log_warning("%s: the output %s has no entry in ReferenceArguments, so it is not checked",
+                    problem->label, from->name);
+    }
     const uint64_t limit = hone_device_limit(device, HONE_LIMIT_BUFFER_BYTES);
     if (limit > 0 && argument->bytes > limit) {
         return FAIL(HONE_ERROR_INPUT,
@@ -110,11 +117,12 @@ static hone_status map_shared(workload *data, int protection) {
     return HONE_OK;
 }
 
-static hone_status populate(const instance *sized, const hone_device *device, workload *made) {
+static hone_status populate(const instance *sized, const instance *other, const hone_device *device,
+                            workload *made) {
     const hone_problem *problem = instance_problem(sized);
     bool any_compared = false;
     for (size_t i = 0; i < made->argument_count; i++) {
-        TRY(describe_argument(sized, device, i, made));
+        TRY(describe_argument(sized, other, device, i, made));
         any_compared |= made->arguments[i].compared;
     }
     if (made->checked && !any_compared) {
@@ -136,8 +144,8 @@ static hone_status populate(const instance *sized, const hone_device *device, wo
     return HONE_OK;
 }
 
-hone_status workload_create(const instance *sized, const hone_device *device, bool checked,
-                            bool cold_cache, workload *made) {
+hone_status workload_create(const instance *sized, const instance *other, const hone_device *device,
+                            bool checked, bool cold_cache, workload *made) {
     const size_t count = instance_problem(sized)->argument_count;
     *made = (workload){.arguments = calloc(count + 1, sizeof *made->arguments),
                        .argument_count = count,
@@ -145,7 +153,8 @@ hone_status workload_create(const instance *sized, const hone_device *device, bo
                        .eviction_bytes = cold_cache ? eviction_bytes(device) : 0,
                        .descriptor = -1};
     made->device_bytes = made->eviction_bytes;
-    const hone_status status = made->arguments ? populate(sized, device, made) : FAIL_MEMORY();
+    const hone_status status =
+        made->arguments ? populate(sized, other ? other : sized, device, made) : FAIL_MEMORY();
     if (status != HONE_OK) {
         workload_free(made);
     }
@@ -193,6 +202,24 @@ const void *workload_expected(const workload *data, size_t index) {
     return data->shared + data->arguments[index].expected_at;
 }
 
+static const char *const POISON_HINT =
+    " (a WriteOnly buffer starts poisoned: declare it ReadWrite if the kernel adds to it)";
+
+static void warn_if_loose(const workload *data, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    const void *expected = workload_expected(data, index);
+    const size_t count = argument->bytes / argument->type.bytes;
+    if (compare_is_lax(argument->type, argument->allowed, expected, count)) {
+        log_warning(
+            "the tolerance of %g for %s is larger than most of its values, so it proves little",
+            argument->allowed.limit, argument->name);
+    }
+    if (argument->access == ACCESS_WRITE &&
+        compare_is_mostly_unwritten(argument->type, expected, count)) {
+        log_warning("the reference gives no value for most of %s%s", argument->name, POISON_HINT);
+    }
+}
+
 hone_status workload_vet_reference(const workload *data, const char *described) {
     text weak = {0};
     bool proves_something = false;
@@ -206,16 +233,15 @@ hone_status workload_vet_reference(const workload *data, const char *described) 
             compare_weakness(argument->type, workload_expected(data, i), workload_input(data, i),
                              argument->bytes / argument->type.bytes);
         proves_something |= !weakness;
-        if (weakness) {
+        if (!weakness) {
+            warn_if_loose(data, i);
+        } else {
             text_format(&weak, "%s%s %s", weak.length ? ", " : "", argument->name, weakness);
             poisoned |= argument->access == ACCESS_WRITE && !argument->given &&
                         strcmp(weakness, "is all zero") != 0;
         }
     }
-    const char *hint =
-        poisoned
-            ? " (a WriteOnly buffer starts poisoned: declare it ReadWrite if the kernel adds to it)"
-            : "";
+    const char *hint = poisoned ? POISON_HINT : "";
     hone_status status = HONE_OK;
     if (!proves_something) {
         status = FAIL(HONE_ERROR_INPUT,

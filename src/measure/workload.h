@@ -28,9 +28,10 @@ typedef struct workload {
     const uint8_t *shared; /* read-only, so that a runaway kernel cannot spoil it for others */
 } workload;
 
-/* Makes the inputs and any given outputs. The problem must outlive the workload. */
-hone_status workload_create(const instance *sized, const hone_device *device, bool checked,
-                            bool cold_cache, workload *made);
+/* Makes the inputs and any given outputs. Buffers are large enough for `other` too, an instance
+ * with other values, which may be NULL. The problem must outlive the workload. */
+hone_status workload_create(const instance *sized, const instance *other, const hone_device *device,
+                            bool checked, bool cold_cache, workload *made);
 void workload_free(workload *made);
 
 /* In a worker, once the fields have arrived. */

@@ -98,17 +98,15 @@ const char *problem_reference_kind(const hone_problem *problem) {
     return problem->reference ? "kernel" : "default";
 }
 
-hone_status fingerprint_check(const hone_problem *problem, char digits[HASH_TEXT_BYTES]) {
-    const char *kind = problem_reference_kind(problem);
+hone_status fingerprint_check(const hone_problem *problem, const char *basis,
+                              char digits[HASH_TEXT_BYTES]) {
     hash sum = hash_start();
-    hash_string(&sum, kind);
+    hash_string(&sum, problem_reference_kind(problem));
     if (problem->reference) {
         hash_code(&sum, problem->reference_code);
         hash_stage(&sum, problem->reference);
     }
-    for (size_t i = 0; strcmp(kind, "default") == 0 && i < problem->parameter_count; i++) {
-        hash_string(&sum, problem->parameters[i].declared_default);
-    }
+    hash_string(&sum, basis);
     for (size_t i = 0; i < problem->argument_count; i++) {
         const problem_argument *argument = &problem->arguments[i];
         TRY(fill_hash_file(&argument->fill, &sum));

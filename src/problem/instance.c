@@ -62,8 +62,27 @@ static hone_status add_listed(hone_space *space, scope *names, const problem_par
     return space_add_values(space, parameter->name, items, count);
 }
 
+/* On a command line, strings come without their quotes: float,double. */
+static hone_status add_words(hone_space *space, scope *names, const problem_parameter *parameter,
+                             const char *words) {
+    char *copy = arena_string(&names->pool, words);
+    value *items = arena_allocate(&names->pool, strlen(words) + 1, sizeof *items);
+    if (!copy || !items) {
+        return FAIL_MEMORY();
+    }
+    value list = {.kind = VALUE_LIST, .items = items};
+    char *rest = NULL;
+    for (char *word = strtok_r(copy, ",", &rest); word; word = strtok_r(NULL, ",", &rest)) {
+        items[list.count++] = (value){.kind = VALUE_STRING, .string = word + strspn(word, " ")};
+    }
+    return add_listed(space, names, parameter, &list);
+}
+
 static hone_status add_overridden(hone_space *space, scope *names,
                                   const problem_parameter *parameter, const char *values) {
+    if (parameter->type == PARAMETER_STRING && !strpbrk(values, "'\"[(")) {
+        return add_words(space, names, parameter, values);
+    }
     expr *compiled = NULL;
     value list = {0};
     hone_status status = expr_compile(values, names->problem->variable_names,

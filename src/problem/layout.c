@@ -101,6 +101,19 @@ static hone_status lay_options(draft *plan) {
             add_macro(&options, problem->variable_names[i], &plan->chosen.variables[i]);
         }
     }
+    /* Kernels written for Kernel Tuner fix their parameters unless they see this. */
+    if (strstr(plan->laid->recipe.source, "kernel_tuner")) {
+        add_macro(&options, "kernel_tuner", &(value){.kind = VALUE_INTEGER, .integer = 1});
+    }
+    for (size_t axis = 0; axis < 3 && plan->laid->stage_count > 0; axis++) {
+        static const char *const grid[] = {"grid_size_x", "grid_size_y", "grid_size_z"};
+        if (problem->stages[0].divides_problem_size &&
+            strstr(plan->laid->recipe.source, grid[axis])) {
+            add_macro(&options, grid[axis],
+                      &(value){.kind = VALUE_INTEGER,
+                               .integer = (int64_t)plan->laid->stages[0].geometry.groups[axis]});
+        }
+    }
     text_format(&options, "%s%s", problem->options, problem->include_options);
     plan->laid->recipe.options =
         options.failed ? NULL : arena_string(&plan->laid->pool, text_string(&options));

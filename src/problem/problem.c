@@ -1,6 +1,7 @@
 #include "problem/problem.h"
 
 #include "base/file.h"
+#include "base/log.h"
 #include "problem/files.h"
 #include "problem/fingerprint.h"
 #include "problem/scope.h"
@@ -40,6 +41,12 @@ static hone_status parse_document(hone_problem *problem, text *content) {
     }
     json_error_t error;
     problem->document = json_loadb(content->data, content->length, JSON_REJECT_DUPLICATES, &error);
+    if (!problem->document && strstr(content->data, "void ") &&
+        !strstr(content->data, "\"KernelName\"")) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "%s: this looks like a kernel; `hone init` writes a problem file for it",
+                    problem->label);
+    }
     if (!problem->document && json_error_code(&error) != json_error_stack_overflow) {
         return FAIL(HONE_ERROR_INPUT, "%s: line %d, column %d: not valid JSON: %s", problem->label,
                     error.line, error.column, error.text);
@@ -70,6 +77,11 @@ static hone_status open_sections(t1_reader *reader) {
     TRY(field_require(&reader->space));
     TRY(field_object(&reader->space, space_keys));
     TRY(field_object(&reader->kernel, kernel_keys));
+    if (json_object_get(reader->kernel.json, "Hone")) {
+        log_warning(
+            "%s: KernelSpecification.Hone is ignored; the Hone object belongs at the top level",
+            reader->problem->label);
+    }
     return field_object(&reader->hone, hone_keys);
 }
 

@@ -42,6 +42,9 @@ static hone_status read_fill(const t1_reader *reader, const field *at, problem_f
                        kind == FILL_FILE + 1 ? "a problem file never runs host code"
                                              : "Hone does not read HDF");
     }
+    if (data.json && !type.json) {
+        return FAIL_AT(&type, "a DataSource needs the FillType Generator or BinaryRaw");
+    }
     fill->kind = (fill_kind)kind;
     fill->seed = -1;
     TRY(field_integer(&seed, 0, &fill->seed));

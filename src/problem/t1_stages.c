@@ -1,5 +1,9 @@
 #include "problem/t1.h"
 
+#include "base/log.h"
+
+#include <string.h>
+
 enum {
     MAX_DIVISORS = 32
 };
@@ -46,6 +50,27 @@ static hone_status read_divisor(const t1_reader *reader, const field *at, formul
     return status;
 }
 
+/* Without GridDiv, only that dialect's habits show that its GlobalSize is not meant. */
+static bool is_for_kernel_tuner(const t1_reader *reader, const problem_stage *stage) {
+    const hone_problem *problem = reader->problem;
+    const field arguments = field_member(&reader->kernel, "Arguments");
+    bool habits = false;
+    for (size_t i = 0; i < problem->parameter_count; i++) {
+        habits |= strcmp(problem->parameters[i].name, "block_size_x") == 0;
+    }
+    for (size_t i = 0; i < json_array_size(arguments.json); i++) {
+        habits |= json_object_get(json_array_get(arguments.json, i), "Output") != NULL;
+    }
+    for (size_t size = problem_size_variable(problem); size < problem_first_parameter(problem);
+         size++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            habits &=
+                !stage->global[axis].compiled || !expr_uses(stage->global[axis].compiled, size);
+        }
+    }
+    return habits && problem->size.rank > 0;
+}
+
 static hone_status read_grid(const t1_reader *reader, const field *at, problem_stage *stage) {
     const hone_problem *problem = reader->problem;
     const field global = field_member(at, "GlobalSize");
@@ -64,11 +89,11 @@ static hone_status read_grid(const t1_reader *reader, const field *at, problem_s
         return HONE_OK;
     }
     TRY(read_extents(reader, &global, stage->global));
-    stage->divides_problem_size = problem->size.rank > 0 && !reader->hone.json;
-    for (size_t axis = 0; axis < 3; axis++) {
-        const expr *extent = stage->global[axis].compiled;
-        stage->divides_problem_size &=
-            !extent || !expr_uses(extent, problem_size_variable(problem));
+    stage->divides_problem_size = at == &reader->kernel && is_for_kernel_tuner(reader, stage);
+    if (stage->divides_problem_size) {
+        log_info("%s: as in Kernel Tuner, the grid is ProblemSize over LocalSize, and GlobalSize "
+                 "is ignored",
+                 problem->label);
     }
     return HONE_OK;
 }

@@ -27,7 +27,9 @@ hone_status problem_check_device(const hone_problem *problem, const hone_device 
 hone_status problem_find_device(const hone_problem *problem, const char *id,
                                 const hone_device **device) {
     if (id || runs_anywhere(problem)) {
-        TRY(hone_device_find(id, device));
+        const hone_status found = hone_device_find(id, device);
+        /* Naming a device that is not there is the caller's mistake. */
+        TRY(found == HONE_ERROR_NO_DEVICE && id && strchr(id, ':') ? HONE_ERROR_ARGUMENT : found);
         return problem_check_device(problem, *device);
     }
     const hone_status status =

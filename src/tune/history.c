@@ -16,6 +16,10 @@ static double cost_of(const db_record *record) {
 static bool is_reusable(const tuning *run, const hone_config *config, const db_record *record) {
     const double limit =
         record->in_compiler ? run->settings.build_limit_s : run->settings.launch_limit_s;
+    if (run->settings.retry_failed && record->outcome != HONE_OUTCOME_OK &&
+        record->outcome != HONE_OUTCOME_WRONG) {
+        return false;
+    }
     if (record->outcome == HONE_OUTCOME_TIMEOUT && record->limit_s < limit) {
         return false;
     }
@@ -66,11 +70,21 @@ static hone_status reuse(const db_series *series, const db_record *record, void 
     return status;
 }
 
+static hone_status note_success(const db_series *series, const db_record *record, void *found) {
+    (void)series;
+    *(bool *)found |= record->outcome == HONE_OUTCOME_OK;
+    return HONE_OK;
+}
+
 hone_status history_load(tuning *run) {
     const char *strategy = run->settings.strategy ? run->settings.strategy : "";
     if (strcmp(strategy, "exhaustive") != 0 && strcmp(strategy, "random") != 0) {
         TRY(db_visit_kernel(run->db, run->series.kernel, take_prior, run));
     }
+    /* If nothing has ever worked, the machine may have been at fault. */
+    bool any_success = false;
+    TRY(db_visit_series(run->db, &run->series, note_success, &any_success));
+    run->settings.retry_failed |= !any_success;
     TRY(db_visit_series(run->db, &run->series, reuse, run));
     record_sum_up(run);
     return HONE_OK;

@@ -23,6 +23,9 @@ hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
         job_free(work);
         return status;
     }
+    run->default_under_way |=
+        kind != TRIAL_REFERENCE &&
+        strcmp(hone_config_text(config), hone_config_text(run->default_config)) == 0;
     pool_submit(run->workers, work);
     return HONE_OK;
 }
@@ -51,17 +54,6 @@ static hone_status report_progress(tuning *run) {
                : FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
 }
 
-static hone_status take_in(tuning *run, job *work) {
-    hone_status status = HONE_OK;
-    if (work->kind == TRIAL_CANDIDATE) {
-        status = record_measured(run, work);
-    } else if (work->kind != TRIAL_FINALS) {
-        status = reference_finish(run, work);
-    }
-    job_free(work);
-    return status;
-}
-
 hone_status tuning_step(tuning *run, job **finals) {
     job *work = NULL;
     pool_set_best(run->workers, run->result->time_ms);
@@ -70,7 +62,7 @@ hone_status tuning_step(tuning *run, job **finals) {
         *finals = work;
         return HONE_OK;
     }
-    TRY(work ? take_in(run, work) : HONE_OK);
+    TRY(work ? record_job(run, work) : HONE_OK);
     return report_progress(run);
 }
 
@@ -82,14 +74,14 @@ static hone_status wind_down(tuning *run) {
     pool_abandon(run->workers);
     for (job *work = NULL; (work = pool_take_finished(run->workers));) {
         if (work->kind == TRIAL_CANDIDATE) {
-            TRY(take_in(run, work));
+            TRY(record_job(run, work));
         } else {
             job_free(work);
         }
     }
     run->reference.started = run->reference.ready;
-    run->reference.is_candidate = false;
-    return HONE_OK;
+    run->reference.is_candidate = run->default_under_way = false;
+    return record_deferred(run);
 }
 
 static hone_status ask_one(tuning *run, bool *ended) {
@@ -109,12 +101,41 @@ static hone_status ask_one(tuning *run, bool *ended) {
     return status;
 }
 
+hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken) {
+    hone_config *config = NULL;
+    *taken = false;
+    if (run->result->in_finals) {
+        return HONE_OK;
+    }
+    TRY(hone_search_suggest(run->search, preferred));
+    TRY(hone_search_ask(run->search, &config));
+    if (!config) {
+        return HONE_OK;
+    }
+    run->asked++;
+    *taken = strcmp(hone_config_text(config), hone_config_text(preferred)) == 0;
+    const hone_status status =
+        *taken ? HONE_OK : tuning_submit(run, TRIAL_CANDIDATE, run->sized, config);
+    hone_config_release(config);
+    return status;
+}
+
 /* Even a short limit waits for one result. */
 static bool time_is_up(const tuning *run) {
     const double limit = run->settings.time_limit_s;
     const double spent = clock_seconds() - run->started;
     return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
            spent + finals_expected_seconds(run) >= limit;
+}
+
+static const char *why_ended(const tuning *run) {
+    double valid = INFINITY;
+    hone_space_count(instance_space(run->sized), NULL, &valid, NULL);
+    if ((double)run->book.count >= valid) {
+        return "exhausted";
+    }
+    return run->settings.budget > 0 && run->book.count >= run->settings.budget ? "budget"
+                                                                               : "converged";
 }
 
 static hone_status search(tuning *run) {
@@ -128,11 +149,13 @@ static hone_status search(tuning *run) {
             TRY(ask_one(run, &ended));
         }
         if (ended && run->asked == run->result->measured) {
+            run->result->stopped = why_ended(run);
             text_append(reason, hone_search_stop_reason(run->search));
             return HONE_OK;
         }
         TRY(tuning_step(run, NULL));
     }
+    run->result->stopped = "time";
     text_format(reason, "the time limit of %g s is up", run->settings.time_limit_s);
     return HONE_OK;
 }
@@ -159,6 +182,14 @@ static hone_status conclude(tuning *run) {
     hone_result *result = run->result;
     if (!result->reference_config && strcmp(result->reference, "default") == 0) {
         result->reference_config = hone_config_retain(reference_choose(run));
+    }
+    result->stand_in =
+        result->reference_config && strcmp(hone_config_text(result->reference_config),
+                                           hone_config_text(run->default_config)) != 0;
+    if (result->stand_in && result->config) {
+        log_warning(
+            "the default configuration does not run, so outputs are compared with those of %s",
+            hone_config_text(result->reference_config));
     }
     result->host_timer = run->workers && pool_findings(run->workers)->timer == TIMER_HOST;
     if (result->host_timer) {
@@ -194,6 +225,7 @@ static hone_status tune(tuning *run) {
                                                           : HONE_OK);
     TRY(conclude(run));
     if (status == HONE_ERROR_INTERRUPTED) {
+        run->result->stopped = "interrupted";
         text_clear(&run->result->stop_reason);
         text_append(&run->result->stop_reason, "interrupted");
         return FAIL(status,

@@ -70,3 +70,46 @@ hone_status record_measured(tuning *run, const job *work) {
     }
     return HONE_OK;
 }
+
+hone_status record_deferred(tuning *run) {
+    while (run->deferred) {
+        job *work = run->deferred;
+        run->deferred = work->next;
+        const hone_status status = record_measured(run, work);
+        job_free(work);
+        TRY(status);
+    }
+    return HONE_OK;
+}
+
+static hone_status blame_problem(const tuning *run, const job *work) {
+    const hone_problem *problem = run->settings.problem;
+    const verdict *result = &work->verdicts[0];
+    const char *section = work->kind == TRIAL_REFERENCE ? "Hone.Reference"
+                          : problem->stage_count > 1    ? "Hone.Stages"
+                                                        : "KernelSpecification";
+    return FAIL(HONE_ERROR_INPUT, "%s: %s.%s: %s", problem->label, section,
+                result->in_compiler ? "KernelName" : "Arguments", text_string(&result->log));
+}
+
+hone_status record_job(tuning *run, job *work) {
+    const bool is_default =
+        strcmp(hone_config_text(work->configs[0]), hone_config_text(run->default_config)) == 0;
+    const hone_outcome outcome = work->verdicts[0].outcome;
+    const bool never_ran = outcome == HONE_OUTCOME_COMPILE || outcome == HONE_OUTCOME_LAUNCH;
+    if (work->kind == TRIAL_CANDIDATE && !is_default && never_ran && run->default_under_way) {
+        work->next = run->deferred;
+        run->deferred = work;
+        return HONE_OK;
+    }
+    run->default_under_way &= !is_default || work->kind == TRIAL_REFERENCE;
+    hone_status status = HONE_OK;
+    if (is_default && work->verdicts[0].misdeclared) {
+        status = blame_problem(run, work);
+    } else {
+        status = work->kind == TRIAL_CANDIDATE ? record_measured(run, work)
+                                               : reference_finish(run, work);
+    }
+    job_free(work);
+    return status == HONE_OK && !run->default_under_way ? record_deferred(run) : status;
+}

@@ -20,17 +20,19 @@ static bool has_failed(const tuning *run, const hone_config *config) {
     return index < run->book.count && run->book.records[index].outcome != HONE_OUTCOME_OK;
 }
 
-/* Without a working declared default, a candidate that an earlier run found correct keeps the
- * series' verdicts consistent. NULL if there is neither. */
+/* If the default fails, a candidate that an earlier run found correct keeps the series' verdicts
+ * consistent. NULL if there is none. */
 const hone_config *reference_choose(const tuning *run) {
-    const bool default_works = !has_failed(run, run->default_config);
-    for (size_t i = 0; !(default_works && run->default_declared) && i < run->book.count; i++) {
+    if (!has_failed(run, run->default_config)) {
+        return run->default_config;
+    }
+    for (size_t i = 0; i < run->book.count; i++) {
         if (run->book.records[i].outcome == HONE_OUTCOME_OK &&
             !has_failed(run, run->book.configs[i])) {
             return run->book.configs[i];
         }
     }
-    return default_works ? run->default_config : NULL;
+    return NULL;
 }
 
 static hone_status submit_default(tuning *run, const hone_config *config) {
@@ -69,7 +71,8 @@ static hone_status submit_fallback(tuning *run) {
     const bool keep_looking = run->reference.failed_count < MAX_NEAREST_REFERENCES;
     hone_status status = HONE_OK;
     if (keep_looking && (known || nearest_untried(run, &nearest) == HONE_OK)) {
-        status = submit_default(run, known ? known : nearest);
+        status = known ? HONE_OK : tuning_claim(run, nearest, &run->reference.is_candidate);
+        status = status == HONE_OK ? submit_default(run, known ? known : nearest) : status;
     } else {
         run->reference.is_candidate = true;
         pool_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
@@ -107,18 +110,27 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
     return submit_default(run, chosen);
 }
 
-static hone_status accept_reference(tuning *run, const job *work) {
+/* A stand-in whose output proves nothing has merely failed. */
+static hone_status vet(const tuning *run, job *work) {
     const hone_problem *problem = run->settings.problem;
-    const bool kernel = work->kind == TRIAL_REFERENCE;
-    char *described = string_format(
-        kernel ? "the reference kernel %s" : "the default configuration %s",
-        kernel ? problem->reference->kernel_name : hone_config_text(work->configs[0]));
+    const char *config = hone_config_text(work->configs[0]);
+    const bool stand_in = strcmp(config, hone_config_text(run->default_config)) != 0;
+    char *described =
+        work->kind == TRIAL_REFERENCE
+            ? string_format("the reference kernel %s", problem->reference->kernel_name)
+            : string_format("%s%s", stand_in ? "" : "the default configuration ", config);
     const hone_status status =
         described ? workload_vet_reference(&run->data, described) : FAIL_MEMORY();
     free(described);
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "%s", problem->label);
+    if (status == HONE_ERROR_INPUT && stand_in) {
+        verdict_fail(&work->verdicts[0], HONE_OUTCOME_WRONG);
+        return HONE_OK;
     }
+    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", problem->label);
+}
+
+static void accept_reference(tuning *run, const job *work) {
+    const hone_problem *problem = run->settings.problem;
     for (size_t i = 0; i < run->data.argument_count; i++) {
         if (pool_findings(run->workers)->rewritten[i]) {
             log_warning("%s: %s is ReadOnly, but the kernel writes to it; it is restored before "
@@ -126,23 +138,18 @@ static hone_status accept_reference(tuning *run, const job *work) {
                         problem->arguments[i].where, problem->arguments[i].name);
         }
     }
-    if (!kernel) {
+    if (work->kind == TRIAL_DEFAULT) {
         hone_config_release(run->result->reference_config);
         run->result->reference_config = hone_config_retain(work->configs[0]);
     }
-    if (run->reference.failed_count > 0) {
-        log_warning(
-            "the default configuration does not run, so outputs are compared with those of %s",
-            hone_config_text(work->configs[0]));
-    }
     run->reference.ready = true;
     pool_set_admission(run->workers, ADMIT_ALL);
-    return HONE_OK;
 }
 
-hone_status reference_finish(tuning *run, const job *work) {
+hone_status reference_finish(tuning *run, job *work) {
     reference_state *state = &run->reference;
     const verdict *result = &work->verdicts[0];
+    TRY(result->outcome == HONE_OUTCOME_OK ? vet(run, work) : HONE_OK);
     const bool ran = result->outcome == HONE_OUTCOME_OK;
     if (!ran && work->kind == TRIAL_REFERENCE) {
         return FAIL(result->outcome == HONE_OUTCOME_COMPILE ? HONE_ERROR_COMPILE
@@ -151,10 +158,10 @@ hone_status reference_finish(tuning *run, const job *work) {
                     run->settings.problem->label, run->settings.problem->reference->kernel_name,
                     outcome_name(result->outcome), text_string(&result->log));
     }
-    TRY(ran ? accept_reference(run, work) : HONE_OK);
     TRY(state->is_candidate ? record_measured(run, work) : HONE_OK);
     state->is_candidate = false;
     if (ran) {
+        accept_reference(run, work);
         return HONE_OK;
     }
     if (state->failed_count < MAX_NEAREST_REFERENCES) {

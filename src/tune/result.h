@@ -30,7 +30,9 @@ struct hone_result {
     uint64_t measured, reused, counts[OUTCOME_COUNT];
     const char *reference;
     hone_config *reference_config; /* where the reference is "default" */
+    bool stand_in;                 /* that is not the default, which does not run */
     bool host_timer;
+    const char *stopped; /* one word, for scripts */
     text stop_reason;
     double seconds, seconds_left; /* the latter is negative if unknown */
     bool in_finals;

@@ -5,6 +5,7 @@
 #include "problem/fingerprint.h"
 
 #include <math.h>
+#include <string.h>
 
 bool tuning_is_in_space(const instance *sized, const hone_config *config) {
     value_index point[SPACE_MAX_PARAMETERS];
@@ -50,13 +51,27 @@ static hone_status choose_default(tuning *run) {
                      ? instance_default(run->anchor, settings->device, &doubt, &run->default_config)
                      : status;
     }
-    run->default_declared = doubt.length == 0;
-    if (status == HONE_OK && !run->default_declared) {
+    if (status == HONE_OK && doubt.length > 0) {
         log_warning("%s: %s; taking %s as the default", settings->problem->label,
                     text_string(&doubt), hone_config_text(run->default_config));
     }
     text_free(&doubt);
     return status;
+}
+
+/* A reference kernel is built with the default's macros, but its output is taken to depend only on
+ * the constants among them, so the default matters there only once --set has changed one. */
+static hone_status hash_check(tuning *run) {
+    const hone_problem *problem = run->settings.problem;
+    bool depends = strcmp(problem_reference_kind(problem), "default") == 0;
+    if (!depends && run->settings.override_count > 0) {
+        instance *as_written = NULL;
+        TRY(instance_create(problem, &run->settings.size, NULL, 0, &as_written));
+        depends = !tuning_is_in_space(as_written, run->default_config);
+        instance_release(as_written);
+    }
+    return fingerprint_check(problem, depends ? hone_config_text(run->default_config) : "",
+                             run->check);
 }
 
 static hone_status apply_own_budget(tuning *run) {
@@ -97,9 +112,9 @@ hone_status tuning_open(tuning *run) {
     TRY(instance_create(problem, &settings->size, settings->overrides, settings->override_count,
                         &run->sized));
     TRY(create_search(run));
-    TRY(settings->check ? fingerprint_check(problem, run->check) : HONE_OK);
     TRY(settings->device ? HONE_OK : problem_find_device(problem, NULL, &settings->device));
     TRY(choose_default(run));
+    TRY(settings->check ? hash_check(run) : HONE_OK);
 
     /* A formula that fails for the default is the file's fault, not one candidate's. */
     layout laid;
@@ -125,8 +140,8 @@ hone_status tuning_start_workers(tuning *run) {
     if (run->workers) {
         return HONE_OK;
     }
-    TRY(workload_create(run->sized, settings->device, settings->check, settings->cold_cache,
-                        &run->data));
+    TRY(workload_create(run->sized, run->anchor, settings->device, settings->check,
+                        settings->cold_cache, &run->data));
     return pool_create(&(pool_settings){settings->device, &run->data, settings->jobs,
                                         settings->launch_limit_s, settings->build_limit_s},
                        &run->workers);
@@ -134,6 +149,11 @@ hone_status tuning_start_workers(tuning *run) {
 
 void tuning_close(tuning *run) {
     pool_release(run->workers);
+    while (run->deferred) {
+        job *work = run->deferred;
+        run->deferred = work->next;
+        job_free(work);
+    }
     workload_free(&run->data);
     for (size_t i = 0; i < run->reference.failed_count; i++) {
         hone_config_release(run->reference.failed[i]);

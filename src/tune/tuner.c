@@ -160,6 +160,11 @@ hone_status hone_tuner_set_cold_cache(hone_tuner *tuner, bool cold) {
     return SET(tuner, cold_cache, cold);
 }
 
+hone_status hone_tuner_set_retry_failed(hone_tuner *tuner, bool retry) {
+    REQUIRE(tuner != NULL);
+    return SET(tuner, retry_failed, retry);
+}
+
 hone_status hone_tuner_set_progress(hone_tuner *tuner, hone_progress progress, void *context) {
     REQUIRE(tuner != NULL);
     pthread_mutex_lock(&tuner->lock);

@@ -18,7 +18,7 @@ typedef struct tune_settings {
     bool effort_given;
     double time_limit_s, launch_limit_s, build_limit_s;
     size_t jobs;
-    bool check, cold_cache;
+    bool check, cold_cache, retry_failed;
     hone_progress progress;
     void *progress_context;
 } tune_settings;

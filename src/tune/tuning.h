@@ -26,7 +26,6 @@ typedef struct tuning {
     instance *sized;  /* what is searched */
     instance *anchor; /* the same with the problem's own values, where the default lives */
     hone_config *default_config;
-    bool default_declared;
     char check[HASH_TEXT_BYTES];
     db_series series;
 
@@ -40,6 +39,8 @@ typedef struct tuning {
     pool *workers;
     reference_state reference;
     uint64_t asked;
+    bool default_under_way;
+    job *deferred; /* failures that wait until the problem itself is known to be sound */
     double first_result_at;
 } tuning;
 
@@ -58,20 +59,27 @@ hone_status record_keep(tuning *run, size_t index, const hone_config *config,
                         const db_record *record);
 hone_status record_measured(tuning *run, const job *work);
 
+/* Takes a finished job of any kind but the finals. */
+hone_status record_job(tuning *run, job *work);
+hone_status record_deferred(tuning *run);
+
 /* Brings the result's winner up to date. */
 void record_sum_up(tuning *run);
 
 /* reference.c. `first` is the search's first try, or NULL; `taken` says whether it became the
  * reference's job. */
 hone_status reference_start(tuning *run, const hone_config *first, bool *taken);
-hone_status reference_finish(tuning *run, const job *work);
+hone_status reference_finish(tuning *run, job *work);
 const hone_config *reference_choose(const tuning *run);
 
 /* finals.c */
 double finals_expected_seconds(const tuning *run);
 hone_status finals_run(tuning *run);
 
-/* loop.c. Waits a moment and deals with what finished, except for finals, which it hands over. */
+/* loop.c. Asks the search for `preferred`. If it is `taken` as a try, the caller submits it. */
+hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken);
+
+/* Waits a moment and deals with what finished, except for finals, which it hands over. */
 hone_status tuning_step(tuning *run, job **finals);
 hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
                           const hone_config *config);

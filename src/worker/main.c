@@ -102,9 +102,7 @@ static void build(worker_state *state, const order_entry *entry, size_t index, v
         report_readiness(status);
     }
     if (status != HONE_OK) {
-        verdict_fail(result, HONE_OUTCOME_COMPILE);
-        result->in_compiler = true;
-        result->spoiled = status != HONE_ERROR_COMPILE;
+        verdict_fail_build(result, status);
         return;
     }
     announce(ACTIVITY_HOUSEKEEPING, index, state);

@@ -56,9 +56,9 @@ static void cpp_names_are_lowered(void **state) {
     assert_ok(compile("SM8.0", &recipe));
     assert_true(binary_holds("_ZN2ns5scaleIfEEvPT_"));
     recipe.symbol_names = (const char *[]){"absent"};
-    assert_fails(compile("SM8.0", &recipe), HONE_ERROR_COMPILE, "no variable named absent");
+    assert_fails(compile("SM8.0", &recipe), HONE_ERROR_NOT_FOUND, "no variable named absent");
     recipe = recipe_for(recipe.source, NULL);
-    assert_fails(compile("SM8.0", &recipe), HONE_ERROR_COMPILE, "no kernel named probe");
+    assert_fails(compile("SM8.0", &recipe), HONE_ERROR_NOT_FOUND, "no kernel named probe");
 }
 
 static void files_written_for_nvcc_compile(void **state) {

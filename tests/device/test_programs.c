@@ -95,7 +95,7 @@ static void failed_builds_say_why(void **state) {
     assert_null(program);
     assert_fails(hone_program_build(*state, PRELUDE "KERNEL void other(GLOBAL int *out) {}", NULL,
                                     probe, 1, &program),
-                 HONE_ERROR_COMPILE, "no kernel named probe");
+                 HONE_ERROR_NOT_FOUND, "no kernel named probe");
     assert_fails(hone_program_build(*state, NULL, NULL, probe, 1, &program), HONE_ERROR_ARGUMENT,
                  "source");
     assert_fails(hone_program_build(*state, broken, NULL, NULL, 1, &program), HONE_ERROR_ARGUMENT,
@@ -120,7 +120,7 @@ static void check_refusals(hone_queue *queue) {
                  {{one, one, one}, 3, "argument 2"}};
     for (size_t i = 0; add->parameters && i < sizeof cases / sizeof *cases; i++) {
         assert_fails(hone_launch(queue, add, &single, cases[i].arguments, cases[i].count),
-                     HONE_ERROR_LAUNCH, cases[i].words);
+                     HONE_ERROR_ARGUMENT, cases[i].words);
     }
     const size_t most = hone_device_limit(tested_device, HONE_LIMIT_GROUP_SIZE);
     const hone_geometry refused[] = {{{1, 1, 1}, {0, 1, 1}, 0},

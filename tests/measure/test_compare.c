@@ -77,6 +77,24 @@ static void weak_references_are_recognised(void **state) {
     assert_contains(compare_weakness(single, (float[]){NAN, NAN}, NULL, 2), "all NaN");
 }
 
+static void an_update_within_the_tolerance_cannot_be_skipped(void **state) {
+    (void)state;
+    float initial[COUNT];
+    float wanted[COUNT];
+    float half_done[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        initial[i] = 1;
+        wanted[i] = 1.00001F;
+        half_done[i] = i % 2 ? initial[i] : wanted[i];
+    }
+    assert_int_equal(compare_output(single, usual, initial, wanted, COUNT).count, 0);
+    assert_true(compare_skips_update(single, initial, wanted, initial, COUNT));
+    assert_true(compare_skips_update(single, half_done, wanted, initial, COUNT));
+    assert_false(compare_skips_update(single, wanted, wanted, initial, COUNT));
+    assert_true(compare_is_lax(single, (tolerance){TOLERANCE_EACH, 10}, wanted, COUNT));
+    assert_false(compare_is_lax(single, usual, wanted, COUNT));
+}
+
 static void sketches_tell_like_from_unlike(void **state) {
     (void)state;
     char sketches[3][SKETCH_BYTES];
@@ -95,6 +113,7 @@ int main(void) {
         cmocka_unit_test(special_values_must_match),
         cmocka_unit_test(the_validation_methods_of_t1_apply),
         cmocka_unit_test(weak_references_are_recognised),
+        cmocka_unit_test(an_update_within_the_tolerance_cannot_be_skipped),
         cmocka_unit_test(sketches_tell_like_from_unlike),
     };
     return RUN_TESTS(tests);

@@ -119,9 +119,9 @@ static void each_dialect_has_its_geometry(void **state) {
         {KERNEL "Language': 'CUDA'", 1024},
         {KERNEL "GridDivX': ['WG', '3']", 22},
         {KERNEL "GlobalSize': null", 64},
-        {"'Hone': null, " KERNEL "Arguments': [], " KERNEL "GlobalSize.X': '999999'", 64},
-        {"'Hone': null, " KERNEL "Arguments': [], " KERNEL "GlobalSize.X': 'ProblemSize[0] / 2'",
-         32},
+        {KERNEL "GlobalSize.X': '160'", 10},
+        {KERNEL "Arguments.2.Output': 1, " KERNEL "GlobalSize.X': '999999'", 64},
+        {KERNEL "Arguments.2.Output': 1, " KERNEL "GlobalSize.X': 'ProblemSize[0] / 2'", 32},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         instance *sized = load(cases[i].edits, NULL);
@@ -197,6 +197,16 @@ static void random_fills_follow_the_dialect(void **state) {
     }
 }
 
+static void kernel_tuner_s_macros_are_there_for_kernels_that_use_them(void **state) {
+    (void)state;
+    write_file("tuned.cl", "#ifndef kernel_tuner\n#define WG 1\n#endif\nint grid = grid_size_x;\n");
+    instance *sized = load(KERNEL "KernelFile': 'tuned.cl', " KERNEL "GridDivX': ['WG']", NULL);
+    layout laid = default_layout(sized, HONE_BACKEND_CUDA);
+    assert_string_equal(laid.recipe.options, "-DMODE=0 -DWG=16 -Dkernel_tuner=1 -Dgrid_size_x=64");
+    layout_free(&laid);
+    instance_release(sized);
+}
+
 /* Stored records are keyed by these. If they move, every user's results go stale. */
 static void fingerprints_stay_as_released(void **state) {
     (void)state;
@@ -205,9 +215,9 @@ static void fingerprints_stay_as_released(void **state) {
     write_fixture("");
     write_file("fixture.cl", "__kernel void scale() {}\r\n");
     assert_ok(hone_problem_load("p.json", NULL, &problem));
-    assert_ok(fingerprint_check(problem, check));
-    assert_string_equal(problem_fingerprint(problem), "12fed4915d00c3694c2c9b8f408de4c1");
-    assert_string_equal(check, "be0b7fe3d5f9e117fb8ea994a79bcb74");
+    assert_ok(fingerprint_check(problem, "MODE=0,WG=16", check));
+    assert_string_equal(problem_fingerprint(problem), "daa6be35797df1ad712aa5b51ccac513");
+    assert_string_equal(check, "1155e655112c037b6d58675006530945");
     hone_problem_release(problem);
 }
 
@@ -219,6 +229,7 @@ int main(void) {
         cmocka_unit_test(variants_scratch_and_symbols_shape_the_layout),
         cmocka_unit_test(an_unusable_default_moves_to_the_nearest_valid_one),
         cmocka_unit_test(random_fills_follow_the_dialect),
+        cmocka_unit_test(kernel_tuner_s_macros_are_there_for_kernels_that_use_them),
         cmocka_unit_test(fingerprints_stay_as_released),
     };
     return RUN_TESTS(tests);

@@ -24,6 +24,10 @@ __kernel void scale(const int count, __global float *in, __global float *out) {
     in[i] += 1;
 #elif MODE == 10
     value = 0;
+#elif MODE == 11
+    value = isnan(out[i]) ? value : 0;
+#elif MODE == 12
+    out[isnan(out[i]) ? i : count] = value;
 #endif
     out[i] = value;
 }

@@ -16,7 +16,9 @@ enum fixture_mode {
     MODE_CRASH,
     MODE_UNDERRUN,
     MODE_CLOBBER,
-    MODE_ZERO
+    MODE_ZERO,
+    MODE_WRONG_LATER,
+    MODE_OVERRUN_LATER
 };
 
 /* Writes fixture.cl and p.json, and removes the database. `edits` is JSON with ' for ", whose keys

@@ -108,6 +108,7 @@ static void only_what_changed_is_measured_again(void **state) {
         {MODES("[0]"), "", 1},
         {MODES("[1, 0]"), "", 1},
         {"", "--set MODE=1", 0},
+        {MODES("[1]"), "", 1},
         {MODES("[0]"), "--cold-cache", 1},
         {MODES("[0]"), "--size 2048", 1},
         {MODES("[0]") ", 'Hone.Tolerance': 0.001", "", 1},
@@ -125,8 +126,9 @@ static void only_what_changed_is_measured_again(void **state) {
 
 static void narrowing_the_search_keeps_the_reference(void **state) {
     (void)state;
-    write_fixture(MODES("[0, 1, 3]"));
-    command_output output = tune_fixture("--set MODE=3");
+    write_fixture(MODES("[0, 1, 3]") ", 'ConfigurationSpace.TuningParameters.1.Values': '[16, 8]', "
+                                     "'KernelSpecification.Arguments.2.Size': '64 * max(WG)'");
+    command_output output = tune_fixture("--set MODE=3 --set WG=8");
     assert_int_equal(output.status, 1);
     assert_int_equal(integer_at(output.json, "measured"), 1);
     assert_int_equal(integer_at(output.json, "counts.wrong"), 1);

@@ -46,6 +46,8 @@ static void run_names_the_first_mismatch(void **state) {
                  {MODE_SILENT, "out[0] was not written"},
                  {MODE_OVERRUN, "past the end of out"},
                  {MODE_UNDERRUN, "before the start of out"},
+                 {MODE_WRONG_LATER, "is 0, but should be"},
+                 {MODE_OVERRUN_LATER, "past the end of out"},
                  {MODE_CLOBBER, "wrote to in, which is ReadOnly"}};
     write_fixture("");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -79,11 +81,11 @@ static void when_all_fail_the_compiler_is_quoted(void **state) {
 
 static void a_broken_default_gives_way_to_its_neighbour(void **state) {
     (void)state;
-    write_fixture(MODES("[3, 1, 7, 2]") ", 'ConfigurationSpace.TuningParameters.0.Default': 2");
+    write_fixture(MODES("[3, 1, 4, 7, 2]") ", 'ConfigurationSpace.TuningParameters.0.Default': 2");
     for (int pass = 0; pass < 2; pass++) {
         command_output output = tune_fixture("--strategy exhaustive --jobs 1");
         assert_int_equal(integer_at(output.json, "reference_params.MODE"), MODE_FAST);
-        assert_counts(output.json, (int[]){1, 1, 0, 1, 0, 1});
+        assert_counts(output.json, (int[]){1, 1, 0, 2, 0, 1});
     }
 }
 
@@ -94,6 +96,27 @@ static void a_build_that_never_ends_times_out(void **state) {
     assert_int_equal(output.status, 1);
     assert_contains(output.err, "compiling took more than");
     assert_int_equal(integer_at(tune_fixture("--set WG=2 --set MODE=1").json, "counts.ok"), 1);
+}
+
+static void failures_are_retried_on_request(void **state) {
+    (void)state;
+    write_fixture(MODES("[0, 2, 3]"));
+    assert_string_equal(string_at(tune_fixture("").json, "stopped"), "exhausted");
+    assert_int_equal(integer_at(tune_fixture("--retry-failed").json, "measured"), 1);
+}
+
+static void a_misdeclared_kernel_is_bad_input(void **state) {
+    (void)state;
+    const char *const cases[][2] = {
+        {"'KernelSpecification.KernelName': 'scael'", "KernelSpecification.KernelName: "},
+        {"'KernelSpecification.Arguments.0.Type': 'int64'", "KernelSpecification.Arguments: "}};
+    for (size_t i = 0; i < 2; i++) {
+        write_fixture(cases[i][0]);
+        command_output output = tune_fixture("--set MODE=0,1,2");
+        assert_int_equal(output.status, 2);
+        assert_contains(output.err, cases[i][1]);
+        assert_int_not_equal(access("fixture.db", F_OK), 0);
+    }
 }
 
 static void a_missing_worker_is_explained(void **state) {
@@ -118,6 +141,8 @@ int main(void) {
         cmocka_unit_test(when_all_fail_the_compiler_is_quoted),
         cmocka_unit_test(a_broken_default_gives_way_to_its_neighbour),
         cmocka_unit_test(a_build_that_never_ends_times_out),
+        cmocka_unit_test(failures_are_retried_on_request),
+        cmocka_unit_test(a_misdeclared_kernel_is_bad_input),
         cmocka_unit_test(a_missing_worker_is_explained),
     };
     return RUN_TESTS(tests);

@@ -175,7 +175,7 @@ static hone_status fail_with_log(const compilation *job, const char *log) {
         const char *name = quoted + strlen("#pragma nv_mangled_name ");
         const size_t length = strlen(job->names.words[i]);
         if (option_starts(name, job->names.words[i]) && strchr(" \n", name[length])) {
-            return FAIL(HONE_ERROR_COMPILE, "the source has no %s named %s\n%s",
+            return FAIL(HONE_ERROR_NOT_FOUND, "the source has no %s named %s\n%s",
                         i < job->recipe->kernel_count ? "kernel" : "variable", given_name(job, i),
                         log);
         }
@@ -216,7 +216,8 @@ static hone_status pack(compilation *job, text *binary) {
     for (size_t i = 0; i < job->names.count; i++) {
         const char *lowered = NULL;
         if (nvrtc.GetLoweredName(job->program, job->names.words[i], &lowered) != NVRTC_OK) {
-            return FAIL(HONE_ERROR_COMPILE, "the source has nothing named %s", given_name(job, i));
+            return FAIL(HONE_ERROR_NOT_FOUND, "the source has nothing named %s",
+                        given_name(job, i));
         }
         text_append_bytes(binary, given_name(job, i), strlen(given_name(job, i)) + 1);
         text_append_bytes(binary, lowered, strlen(lowered) + 1);

@@ -28,15 +28,15 @@ static hone_status gather(const hone_kernel *kernel, const hone_argument *argume
         }
         const size_t bytes = given->buffer ? sizeof(void *) : given->bytes;
         if (passed < kernel->parameter_count && kernel->parameters[passed].bytes != bytes) {
-            return FAIL(HONE_ERROR_LAUNCH, "argument %zu %s %zu bytes, and the kernel takes %zu", i,
-                        given->buffer ? "is a buffer, whose address has" : "has", bytes,
+            return FAIL(HONE_ERROR_ARGUMENT, "argument %zu %s %zu bytes, and the kernel takes %zu",
+                        i, given->buffer ? "is a buffer, whose address has" : "has", bytes,
                         kernel->parameters[passed].bytes);
         }
         gathered->values[passed++] =
             (void *)(given->buffer ? &given->buffer->native : given->value);
     }
     if (kernel->parameters && passed != kernel->parameter_count) {
-        return FAIL(HONE_ERROR_LAUNCH, "it takes %zu arguments, not %zu", kernel->parameter_count,
+        return FAIL(HONE_ERROR_ARGUMENT, "it takes %zu arguments, not %zu", kernel->parameter_count,
                     passed);
     }
 

@@ -69,7 +69,7 @@ static hone_status list_parameters(hone_kernel *kernel) {
 static hone_status find_kernel(void *module, const char *name, hone_kernel *kernel) {
     const int error = cu.ModuleGetFunction(&kernel->native, module, after(name));
     if (error == CUDA_NOT_FOUND) {
-        return FAIL(HONE_ERROR_COMPILE, "the source has no kernel named %s", name);
+        return FAIL(HONE_ERROR_NOT_FOUND, "the source has no kernel named %s", name);
     }
     TRY(cuda_check(error, "load a kernel"));
     kernel->name = strdup(name);
@@ -90,7 +90,7 @@ static hone_status find_kernel(void *module, const char *name, hone_kernel *kern
 static hone_status find_symbol(void *module, const char *name, program_symbol *symbol) {
     const int error = cu.ModuleGetGlobal(&symbol->address, &symbol->bytes, module, after(name));
     if (error == CUDA_NOT_FOUND) {
-        return FAIL(HONE_ERROR_COMPILE, "the source has no variable named %s", name);
+        return FAIL(HONE_ERROR_NOT_FOUND, "the source has no variable named %s", name);
     }
     TRY(cuda_check(error, "find a variable"));
     symbol->name = strdup(name);

@@ -13,7 +13,7 @@ static hone_status fail_missing(cl_program program, const char *name) {
     for (char *at = names; (at = strchr(at, ';'));) {
         *at = ' ';
     }
-    return FAIL(HONE_ERROR_COMPILE, "the source has no kernel named %s%s%s", name,
+    return FAIL(HONE_ERROR_NOT_FOUND, "the source has no kernel named %s%s%s", name,
                 *names ? "; it has: " : "", names);
 }
 
@@ -118,7 +118,7 @@ static hone_status check_arguments(const hone_kernel *kernel, const hone_argumen
                                         [PARAMETER_VALUE] = "a value",
                                         [PARAMETER_LOCAL] = "local memory"};
     if (count != kernel->parameter_count) {
-        return FAIL(HONE_ERROR_LAUNCH, "it takes %zu arguments, not %zu", kernel->parameter_count,
+        return FAIL(HONE_ERROR_ARGUMENT, "it takes %zu arguments, not %zu", kernel->parameter_count,
                     count);
     }
     uint64_t local_bytes =
@@ -130,11 +130,11 @@ static hone_status check_arguments(const hone_kernel *kernel, const hone_argumen
                                      : arguments[i].value ? PARAMETER_VALUE
                                                           : PARAMETER_LOCAL;
         if (wanted->kind != PARAMETER_UNKNOWN && wanted->kind != given) {
-            return FAIL(HONE_ERROR_LAUNCH, "argument %zu is %s, and the kernel takes %s", i,
+            return FAIL(HONE_ERROR_ARGUMENT, "argument %zu is %s, and the kernel takes %s", i,
                         kinds[given], kinds[wanted->kind]);
         }
         if (wanted->bytes && wanted->bytes != arguments[i].bytes) {
-            return FAIL(HONE_ERROR_LAUNCH, "argument %zu has %zu bytes, and the kernel takes %zu",
+            return FAIL(HONE_ERROR_ARGUMENT, "argument %zu has %zu bytes, and the kernel takes %zu",
                         i, arguments[i].bytes, wanted->bytes);
         }
         if (given == PARAMETER_LOCAL) {
