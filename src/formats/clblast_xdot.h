@@ -9,7 +9,7 @@
 bool xdot_is_half(const entry *result);
 
 /* Keeps a half until xdot_join. */
-hone_status xdot_hold(intake *in, entry half);
+hone_status xdot_hold(intake *in, entry result);
 
 /* Adds the pairs to the import. A half that no file gave comes from the database: from an earlier
  * import of the same run, else from the device's winner. Failing that, the other stands alone. */

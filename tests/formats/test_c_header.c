@@ -36,6 +36,9 @@ static const char WRAPPER[] =
     "    return tuned_value(&answer, name);\n"
     "}\n";
 
+static const char LONG_NAME[] = "A name that is longer than a key: 0123456789012345678901234567890123456789"
+                  "0123456789012345678901234567890123456789012345678901234567890123456789";
+
 typedef struct compiled {
     void *library;
     const char *(*ask)(const char *const *names, const long long *size, size_t rank,
@@ -72,8 +75,7 @@ static void create_world(uint64_t seed, world *made) {
         .names = {"NVIDIA GeForce X", "GeForce X", "geforce  x", "AMD Radeon(TM) Y", "Radeon Y",
                   "pthread-znver-3-AMD EPYC 7", "cpu-AMD EPYC 7", "EPYC 7", "Arc\xc2\xae Z",
                   "default", "",
-                  "A name that is longer than a key: 0123456789012345678901234567890123456789"
-                  "0123456789012345678901234567890123456789012345678901234567890123456789"},
+                  LONG_NAME},
         .vendors = {"", "NVIDIA Corporation", "NVIDIA", "Advanced Micro Devices, Inc.",
                     "GenuineIntel", "default", "Pharm"}};
     for (size_t i = 0; i < KERNELS; i++) {
