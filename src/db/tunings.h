@@ -16,13 +16,10 @@ bool tunings_recognise(const char *data, size_t bytes);
 hone_status tunings_read(const char *name, const char *data, size_t bytes, const char *kernel,
                          db_visitor visit, void *context);
 
-/* Writes the user's records of one kernel, or for NULL of all. With `winners_only` it keeps what
+/* Writes the user's series that pass the filter. With `winners_only` it keeps what
  * lookups need most, for shipping: each series' winner, confirmed finalists and wrong records.
  * The caller checks the stream for errors. */
-hone_status tunings_write(hone_db *db, const char *kernel, bool winners_only, FILE *out);
-
-/* The same for the series that pass a filter. */
-hone_status tunings_write_some(hone_db *db, const db_filter *filter, bool winners_only, FILE *out);
+hone_status tunings_write(hone_db *db, const db_filter *filter, bool winners_only, FILE *out);
 
 /* Whether `winners_only` keeps this record of a series with that winner. */
 bool tunings_ships(const db_record *record, const db_record *winner);

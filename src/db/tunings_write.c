@@ -113,11 +113,7 @@ static hone_status write_series(const db_series *series, const db_record *record
     return HONE_OK;
 }
 
-hone_status tunings_write(hone_db *db, const char *kernel, bool winners_only, FILE *out) {
-    return tunings_write_some(db, &(db_filter){.kernel = kernel}, winners_only, out);
-}
-
-hone_status tunings_write_some(hone_db *db, const db_filter *filter, bool winners_only, FILE *out) {
+hone_status tunings_write(hone_db *db, const db_filter *filter, bool winners_only, FILE *out) {
     writer to = {.filter = filter, .out = out, .winners_only = winners_only};
     fprintf(out, "%s %d\n", TUNINGS_MAGIC, TUNINGS_VERSION);
     const hone_status status = db_visit_all(db, filter->kernel, write_series, &to);

@@ -11,7 +11,7 @@ typedef struct writer {
 } writer;
 
 hone_status export_text(const export_request *request) {
-    return tunings_write_some(request->db, &request->filter, request->winners_only, request->out);
+    return tunings_write(request->db, &request->filter, request->winners_only, request->out);
 }
 
 static hone_status write_series(const db_series *series, const db_record *records, size_t count,

@@ -131,6 +131,9 @@ static hone_status parse_within(const char *spelling, arena *pool, hone_config *
         }
         *equals = '\0';
         names[count] = decode(item);
+        if (!*names[count]) {
+            return FAIL(HONE_ERROR_INPUT, "a parameter's name cannot start with a zero byte");
+        }
         values[count++] = decode(equals + 1);
     }
     return config_create(names, values, count, config);

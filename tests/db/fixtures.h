@@ -71,7 +71,7 @@ static inline char *export_text(hone_db *db, bool winners_only) {
     char *content = NULL;
     size_t bytes = 0;
     FILE *out = open_memstream(&content, &bytes);
-    assert_ok(tunings_write(db, NULL, winners_only, out));
+    assert_ok(tunings_write(db, &(db_filter){0}, winners_only, out));
     assert_int_equal(fclose(out), 0);
     return content;
 }

@@ -208,6 +208,7 @@ static void refuses_bad_tables_at_their_line(void **state) {
     assert_refused("x,time_ms\n1,2\n\"3,4\n5,6\n", "f:3: a quote is never closed");
     assert_refused("device,params\nIntel\xae,A=1\n", "f:2: the text is not UTF-8");
     assert_refused("device,params\nG,A=1;B\n", "f:2: \"B\" is not NAME=VALUE");
+    assert_refused("device,params\nG,%00=1\n", "f:2: a parameter's name cannot start");
     assert_refused("device,params\nG\n", "f:2: params is empty");
     assert_refused("a,b\n1,2\n", "f:1: the format is unknown");
     assert_refused(" \n", "f:1: the file is empty");
