@@ -36,8 +36,9 @@ static const char WRAPPER[] =
     "    return tuned_value(&answer, name);\n"
     "}\n";
 
-static const char LONG_NAME[] = "A name that is longer than a key: 0123456789012345678901234567890123456789"
-                  "0123456789012345678901234567890123456789012345678901234567890123456789";
+static const char LONG_NAME[] =
+    "A name that is longer than a key: 0123456789012345678901234567890123456789"
+    "0123456789012345678901234567890123456789012345678901234567890123456789";
 
 typedef struct compiled {
     void *library;
@@ -69,15 +70,13 @@ static compiled compile_header(hone_db *db) {
 }
 
 static void create_world(uint64_t seed, world *made) {
-    *made = (world){
-        .random = {seed},
-        .variants = {""},
-        .names = {"NVIDIA GeForce X", "GeForce X", "geforce  x", "AMD Radeon(TM) Y", "Radeon Y",
-                  "pthread-znver-3-AMD EPYC 7", "cpu-AMD EPYC 7", "EPYC 7", "Arc\xc2\xae Z",
-                  "default", "",
-                  LONG_NAME},
-        .vendors = {"", "NVIDIA Corporation", "NVIDIA", "Advanced Micro Devices, Inc.",
-                    "GenuineIntel", "default", "Pharm"}};
+    *made = (world){.random = {seed},
+                    .variants = {""},
+                    .names = {"NVIDIA GeForce X", "GeForce X", "geforce  x", "AMD Radeon(TM) Y",
+                              "Radeon Y", "pthread-znver-3-AMD EPYC 7", "cpu-AMD EPYC 7", "EPYC 7",
+                              "Arc\xc2\xae Z", "default", "", LONG_NAME},
+                    .vendors = {"", "NVIDIA Corporation", "NVIDIA", "Advanced Micro Devices, Inc.",
+                                "GenuineIntel", "default", "Pharm"}};
     for (size_t i = 0; i < KERNELS; i++) {
         made->kernels[i] = hostile_text(&made->random, &made->pool);
     }
