@@ -1,25 +1,31 @@
 #include "search/advice.h"
 
-#include "base/array.h"
+#include "base/error.h"
 
 enum {
-    LEAST_RECORDS = 4,    /* a smaller source only names a winner */
+    LEAST_RECORDS = 4, /* a smaller source only names a winner */
     MOST_WINNERS = 256,
-    SAMPLE_EACH = 384,    /* records that a witness learns from */
+    SAMPLE_EACH = 384, /* records that a witness learns from */
     SAMPLE_ALL = 2048,
     FAVOURITES_SHARED = 256,
     FAVOURITES_EACH = 32,
     MOST_REPAIRS = 8
 };
 
-/* The record of a success that is cheapest, or POINT_ABSENT. */
-static size_t find_winner(const prior_source *source) {
-    size_t winner = POINT_ABSENT;
+/* In relative speed, summed over the witnesses. */
+static const float least_opening_gain = 0.01F;
+
+/* The cheapest record's point, or NULL if all failed. Ties go by point, not by order of arrival. */
+static const value_index *find_winner(const prior_source *source) {
+    const value_index *winner = NULL;
     double least = INFINITY;
     for (size_t i = 0; i < source->points.count; i++) {
-        if (source->records[i].cost < least) {
-            least = source->records[i].cost;
-            winner = i;
+        const value_index *point = point_set_at(&source->points, i);
+        const double cost = source->records[i].cost;
+        if (cost < least || (cost == least && winner &&
+                             memcmp(point, winner, source->points.width * sizeof *point) < 0)) {
+            least = cost;
+            winner = point;
         }
     }
     return winner;
@@ -43,13 +49,12 @@ static hone_status call_witnesses(advice *self, const priors *known, value_index
         SAMPLE_ALL / (known->count < ADVICE_MOST_WITNESSES ? known->count : ADVICE_MOST_WITNESSES);
     for (size_t i = 0; i < known->count; i++) {
         const prior_source *source = &known->sources[i];
-        const size_t winner = find_winner(source);
-        if (winner != POINT_ABSENT && is_witness(known, i)) {
+        const value_index *winner = find_winner(source);
+        if (winner && is_witness(known, i)) {
             TRY(witness_create(source, &self->traits, share < SAMPLE_EACH ? share : SAMPLE_EACH,
                                &self->witnesses[self->witness_count++]));
-        } else if (winner != POINT_ABSENT && *winner_count < MOST_WINNERS) {
-            domain_copy(self->area, winners + (*winner_count)++ * width,
-                        point_set_at(&source->points, winner));
+        } else if (winner && *winner_count < MOST_WINNERS) {
+            domain_copy(self->area, winners + (*winner_count)++ * width, winner);
         }
     }
     return *winner_count == 0 ? HONE_OK
@@ -186,17 +191,17 @@ static void hear_witnesses(advice *self, const priors *known, verdict *verdicts)
 
 static size_t choose_default(const advice *self, const verdict *verdicts) {
     size_t chosen = 0;
-    int best_class = -1;
+    int best_tier = -1;
     float best_score = 0;
     for (size_t number = 0; number < self->favourites.count; number++) {
-        const int class = verdicts[number].failed ? 0 : verdicts[number].whole ? 2 : 1;
+        const int tier = verdicts[number].failed ? 0 : verdicts[number].whole ? 2 : 1;
         float score = 0;
         for (size_t i = 0; i < self->witness_count; i++) {
             score += logf(verdicts[number].speeds[i]);
         }
-        if (class > best_class || (class == best_class && score > best_score)) {
+        if (tier > best_tier || (tier == best_tier && score > best_score)) {
             chosen = number;
-            best_class = class;
+            best_tier = tier;
             best_score = score;
         }
     }
@@ -206,13 +211,13 @@ static size_t choose_default(const advice *self, const verdict *verdicts) {
 static void choose_openings(advice *self, const verdict *verdicts) {
     float served[ADVICE_MOST_WITNESSES] = {0};
     size_t chosen = choose_default(self, verdicts);
-    while (chosen != POINT_ABSENT && self->opening_count < 4) {
+    while (chosen != POINT_ABSENT && self->opening_count < ADVICE_MOST_OPENINGS) {
         self->openings[self->opening_count++] = chosen;
         for (size_t i = 0; i < self->witness_count; i++) {
             served[i] = fmaxf(served[i], verdicts[chosen].speeds[i]);
         }
         chosen = POINT_ABSENT;
-        float best_gain = 0.01F;
+        float best_gain = least_opening_gain;
         for (size_t number = 0; number < self->favourites.count; number++) {
             float gain = 0;
             for (size_t i = 0; i < self->witness_count; i++) {

@@ -6,7 +6,7 @@
 
 enum {
     ADVICE_MOST_WITNESSES = 16,
-    ADVICE_MOST_OPENINGS = 8
+    ADVICE_MOST_OPENINGS = 4
 };
 
 typedef struct advice {
@@ -14,7 +14,7 @@ typedef struct advice {
     features traits;
     witness witnesses[ADVICE_MOST_WITNESSES];
     size_t witness_count;
-    point_set favourites; /* valid points that do well in the priors */
+    point_set favourites;                  /* valid points that do well in the priors */
     size_t openings[ADVICE_MOST_OPENINGS]; /* numbers of favourites */
     size_t opening_count;
 } advice;

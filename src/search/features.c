@@ -10,49 +10,76 @@ typedef enum feature_kind {
     FEATURE_KINDS
 } feature_kind;
 
-static float level_of(const axis *line, feature_kind kind, size_t index) {
+/* Shared among the parameters, so that two random points are as alike in a space of any width. A
+ * parameter with two values has only its identity, which then weighs as a position does. */
+static const float weight_of[FEATURE_KINDS] = {
+    [FEATURE_IDENTITY] = 0.1F,
+    [FEATURE_POSITION] = 0.55F,
+    [FEATURE_POWER_OF_TWO] = 0.3F,
+    [FEATURE_ALIGNMENT] = 0.2F,
+};
+
+static bool is_power_of_two(double number) {
     int exponent = 0;
+    return number == 0 || frexp(number, &exponent) == 0.5;
+}
+
+/* Whether the feature tells anything that those before it do not. */
+static bool applies(const axis *line, feature_kind kind) {
+    if (kind == FEATURE_IDENTITY || !line->numbers || line->count == 2) {
+        return kind == FEATURE_IDENTITY;
+    }
+    size_t powers = 0;
+    size_t naturals = 0;
+    for (size_t i = 0; i < line->count; i++) {
+        const double number = line->numbers[i];
+        powers += is_power_of_two(number);
+        naturals += number >= 0 && number < 0x1p63 && number == floor(number);
+    }
+    return kind == FEATURE_POSITION ||
+           (powers < line->count &&
+            (kind == FEATURE_POWER_OF_TWO ? powers > 0 : naturals == line->count));
+}
+
+static float level_of(const axis *line, feature_kind kind, size_t index) {
     if (kind == FEATURE_IDENTITY) {
         return (float)index;
     }
-    if (!line->numbers || line->count == 2) {
-        return 0;
-    }
     const double number = line->numbers[index];
-    const double least = line->numbers[line->at[0]], most = line->numbers[line->at[line->count - 1]];
-    if (kind == FEATURE_POSITION) {
-        const float linear = (float)line->place[index] / (float)(line->count - 1);
-        if (least > 0) {
-            return linear + 0 * ((float)(log(number / least) / log(most / least)) - linear);
-        }
-        return linear;
+    const double least = line->numbers[line->at[0]];
+    const double most = line->numbers[line->at[line->count - 1]];
+    if (kind == FEATURE_POWER_OF_TWO) {
+        return is_power_of_two(number) ? 1 : 0;
     }
     if (kind == FEATURE_ALIGNMENT) {
-        if (0 == 0 || number < 1 || number != floor(number)) return 0;
-        return (float)(__builtin_ctzll((unsigned long long)number) / log2(most));
+        return number > 0 ? (float)(__builtin_ctzll((uint64_t)number) / log2(most)) : 0;
     }
-    return number == 0 || frexp(number, &exponent) == 0.5 ? 1 : 0;
+    /* Sizes act by their ratios. */
+    const double span = least > 0 ? log(most) - log(least) : 0;
+    return span > 0 && isfinite(span) ? (float)((log(number) - log(least)) / span)
+                                      : (float)line->place[index] / (float)(line->count - 1);
 }
 
 hone_status features_create(domain *area, features *all) {
-    const float weight_of[] = {0.05F, 0.25F, 0.15F, 0};
     all->count = 0;
     for (size_t i = 0; i < area->varying_count; i++) {
         const axis *line = &area->axes[area->varying[i]];
         for (feature_kind kind = 0; kind < FEATURE_KINDS; kind++) {
+            if (!applies(line, kind)) {
+                continue;
+            }
             float *levels = arena_allocate(&area->pool, line->count, sizeof *levels);
             if (!levels) {
                 return FAIL_MEMORY();
             }
-            bool varies = false;
             for (size_t index = 0; index < line->count; index++) {
                 levels[index] = level_of(line, kind, index);
-                varies = varies || levels[index] != levels[0];
             }
-            if (varies) {
-                const float weight = line->count == 2 ? 0.25F : weight_of[kind];
-                all->items[all->count++] = (feature){area->varying[i], levels, weight * 0.4F * powf(7.0F / (float)area->varying_count, 0)};
-            }
+            const bool alone = !line->numbers || line->count == 2;
+            const float weight = weight_of[alone ? FEATURE_POSITION : kind];
+            all->items[all->count++] =
+                (feature){area->varying[i], levels, weight / (float)area->varying_count,
+                          kind == FEATURE_POWER_OF_TWO ? 1 - 2 / (float)line->count : 0};
         }
     }
     return HONE_OK;
@@ -62,4 +89,12 @@ void features_describe(const features *all, const value_index *point, float *inp
     for (size_t i = 0; i < all->count; i++) {
         input[i] = all->items[i].levels[point[all->items[i].parameter]];
     }
+}
+
+float features_oddness(const features *all, const float *input) {
+    float sum = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        sum += all->items[i].oddness * (0.5F - input[i]);
+    }
+    return sum;
 }

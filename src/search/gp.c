@@ -13,12 +13,14 @@ hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capac
         .trends = trends,
         .features = features,
         .capacity = capacity,
-        .weights = calloc(features + 1, sizeof(float)),
+        .weights = calloc(features + GP_NOISES, sizeof(float)),
+        .doubtful = calloc(capacity + 1, sizeof(bool)),
         .inputs = calloc(capacity * features + 1, sizeof(float)),
         .factor = calloc(capacity * (capacity + 1) / 2 + 1, sizeof(float)),
         .surprises = calloc(capacity + 1, sizeof(float)),
     };
-    if (!process->weights || !process->inputs || !process->factor || !process->surprises) {
+    if (!process->weights || !process->inputs || !process->doubtful || !process->factor ||
+        !process->surprises) {
         return FAIL_MEMORY();
     }
     return gp_block_create(process, &process->scratch);
@@ -27,6 +29,7 @@ hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capac
 void gp_free(gp *process) {
     free(process->weights);
     free(process->inputs);
+    free(process->doubtful);
     free(process->factor);
     free(process->surprises);
     gp_block_free(&process->scratch);
@@ -34,13 +37,11 @@ void gp_free(gp *process) {
 }
 
 hone_status gp_block_create(const gp *process, gp_block *block) {
-    lanes *memory = lanes_allocate(process->features + process->capacity + 1);
+    lanes *memory = lanes_allocate(process->features + process->capacity);
     if (!memory) {
         return FAIL_MEMORY();
     }
-    *block = (gp_block){.inputs = memory,
-                        .variance = memory + process->features,
-                        .solved = memory + process->features + 1};
+    *block = (gp_block){.inputs = memory, .solved = memory + process->features};
     return HONE_OK;
 }
 
@@ -58,14 +59,15 @@ void gp_block_set(const gp *process, gp_block *block, size_t lane, const float *
 
 void gp_block_copy(const gp *process, gp_block *to, size_t to_lane, const gp_block *from,
                    size_t from_lane) {
-    /* The three arrays are one allocation. */
-    for (size_t i = 0; i < process->features + 1 + process->count; i++) {
+    /* The two arrays are one allocation. */
+    for (size_t i = 0; i < process->features + process->count; i++) {
         to->inputs[i][to_lane] = from->inputs[i][from_lane];
     }
 }
 
 /* Four rows at a time, so that the additions do not wait for each other. */
-WIDEST_VECTORS static void solve(const gp *process, lanes *column, size_t from, size_t to) {
+WIDEST_VECTORS static void solve(const gp *process, lanes *column, size_t from) {
+    const size_t to = process->count;
     size_t row = from;
     for (; row + 4 <= to; row += 4) {
         const float *a = factor_row(process, row);
@@ -99,8 +101,8 @@ WIDEST_VECTORS static void solve(const gp *process, lanes *column, size_t from, 
     }
 }
 
-void gp_solve(const gp *process, lanes *column, size_t from, size_t to) {
-    solve(process, column, from, to);
+void gp_solve(const gp *process, lanes *column, size_t from) {
+    solve(process, column, from);
 }
 
 /* Writes the plain covariances into the rows that the block lacks. */
@@ -113,8 +115,8 @@ WIDEST_VECTORS static void cover(const gp *process, gp_block *block) {
         for (size_t i = 0; i < process->distances; i++) {
             distance += weights[i] * LANES_GAP(inputs[i] - input[i]);
         }
-        const lanes root = 1 / (1 + 0.25F * distance);
-        lanes covariance = (root * root) * (root * root);
+        const lanes root = 1 / (1 + 0.5F * distance);
+        lanes covariance = root * root;
         for (size_t i = process->distances; i < process->features; i++) {
             covariance += weights[i] * input[i] * inputs[i];
         }
@@ -122,42 +124,10 @@ WIDEST_VECTORS static void cover(const gp *process, gp_block *block) {
     }
 }
 
-WIDEST_VECTORS static void update(const gp *process, gp_block *block) {
-    const float *weights = process->weights;
-    const lanes *inputs = block->inputs;
-    lanes variance = *block->variance;
-    if (block->rows == 0) {
-        variance = (lanes){0} + 1;
-        for (size_t i = process->distances; i < process->features; i++) {
-            variance += weights[i] * inputs[i] * inputs[i];
-        }
-    }
+static void update(const gp *process, gp_block *block) {
     cover(process, block);
-    solve(process, block->solved, block->rows, process->count);
-    for (size_t row = block->rows; row < process->count; row++) {
-        variance -= block->solved[row] * block->solved[row];
-    }
-    *block->variance = variance;
+    solve(process, block->solved, block->rows);
     block->rows = process->count;
-}
-
-void gp_grow(gp *process, size_t count) {
-    gp_block *block = &process->scratch;
-    const float noise = process->weights[process->features];
-    while (process->count < count) {
-        const size_t batch = count - process->count < LANES ? count - process->count : LANES;
-        for (size_t lane = 0; lane < batch; lane++) {
-            gp_block_set(process, block, lane, gp_input(process, process->count + lane));
-        }
-        for (size_t lane = 0; lane < batch; lane++) {
-            update(process, block);
-            float *row = factor_row(process, process->count);
-            for (size_t i = 0; i < process->count; i++) {
-                row[i] = block->solved[i][lane];
-            }
-            row[process->count++] = 1 / sqrtf(fmaxf((*block->variance)[lane], 0) + noise);
-        }
-    }
 }
 
 WIDEST_VECTORS static float dot(const float *a, const float *b, size_t count) {
@@ -180,20 +150,49 @@ WIDEST_VECTORS static float dot(const float *a, const float *b, size_t count) {
     return sum;
 }
 
-float gp_observe(gp *process, const float *targets) {
-    float squares = 1;
-    float known = 1;
-    for (size_t point = 0; point < process->count; point++) {
-        const float *row = factor_row(process, point);
-        float surprise = 0;
-        if (!isnan(targets[point])) {
-            surprise = (targets[point] - dot(row, process->surprises, point)) * row[point];
-            known++;
-        }
-        process->surprises[point] = surprise;
-        squares += surprise * surprise;
+static float prior_variance(const gp *process, const float *input) {
+    float variance = 1;
+    for (size_t i = process->distances; i < process->features; i++) {
+        variance += process->weights[i] * input[i] * input[i];
     }
-    return sqrtf(squares / known);
+    return variance;
+}
+
+void gp_grow(gp *process, size_t count) {
+    gp_block *block = &process->scratch;
+    const float *noises = process->weights + process->features;
+    while (process->count < count) {
+        const size_t batch = count - process->count < LANES ? count - process->count : LANES;
+        for (size_t lane = 0; lane < batch; lane++) {
+            gp_block_set(process, block, lane, gp_input(process, process->count + lane));
+        }
+        for (size_t lane = 0; lane < batch; lane++) {
+            update(process, block);
+            const size_t point = process->count++;
+            float *row = factor_row(process, point);
+            for (size_t i = 0; i < point; i++) {
+                row[i] = block->solved[i][lane];
+            }
+            const float variance =
+                prior_variance(process, gp_input(process, point)) - dot(row, row, point);
+            const float noise = noises[process->doubtful[point] ? GP_DOUBTFUL_NOISE : GP_NOISE];
+            row[point] = 1 / sqrtf(fmaxf(variance, 0) + noise);
+        }
+    }
+}
+
+float gp_foresight(const gp *process, size_t point) {
+    return dot(factor_row(process, point), process->surprises, point);
+}
+
+float gp_observe(gp *process, const float *targets, size_t known) {
+    for (size_t point = 0; point < process->count; point++) {
+        process->surprises[point] = point < known
+                                        ? (targets[point] - gp_foresight(process, point)) *
+                                              factor_row(process, point)[point]
+                                        : 0;
+    }
+    return sqrtf((dot(process->surprises, process->surprises, known) + 1) / (float)(known + 1));
 }
 
 WIDEST_VECTORS static void weigh(const lanes *rows, const float *factors, size_t count,
@@ -208,13 +207,22 @@ WIDEST_VECTORS static void weigh(const lanes *rows, const float *factors, size_t
     memcpy(sums, &even, sizeof even);
 }
 
-void gp_predict(const gp *process, gp_block *block, float means[LANES]) {
-    update(process, block);
-    weigh(block->solved, process->surprises, process->count, means);
+WIDEST_VECTORS static void find_variances(const gp *process, const gp_block *block,
+                                          float variances[LANES]) {
+    lanes variance = (lanes){0} + 1;
+    for (size_t i = process->distances; i < process->features; i++) {
+        variance += process->weights[i] * block->inputs[i] * block->inputs[i];
+    }
+    for (size_t row = 0; row < process->count; row++) {
+        variance -= block->solved[row] * block->solved[row];
+    }
+    memcpy(variances, &variance, sizeof variance);
 }
 
-float gp_deviation(const gp *process, size_t point) {
-    return 1 / factor_row(process, point)[point];
+void gp_predict(const gp *process, gp_block *block, gp_prediction *prediction) {
+    update(process, block);
+    weigh(block->solved, process->surprises, process->count, prediction->means);
+    find_variances(process, block, prediction->variances);
 }
 
 void gp_coefficients(const gp *process, float *coefficients) {

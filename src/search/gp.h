@@ -3,30 +3,41 @@
  * An input has `distances` features that are compared, then `trends` features that the target may
  * follow linearly. The covariance of two inputs a and b is
  *
- *     (1 + r / 4)^-4 + sum over trends of w a b,   r = sum over distances of w min(|a - b|, 1). */
+ *     (1 + r / 2)^-2 + sum over trends of w a b,   r = sum over distances of w min(|a - b|, 1). */
 #ifndef SEARCH_GP_H
 #define SEARCH_GP_H
 
 #include "base/error.h"
 #include "search/lanes.h"
 
+/* The weights that follow those of the features: variances of the noise on a target. */
+enum {
+    GP_NOISE,
+    GP_DOUBTFUL_NOISE,
+    GP_NOISES
+};
+
 /* LANES inputs, and what the process has worked out about them so far. */
 typedef struct gp_block {
-    lanes *inputs;   /* by feature */
-    lanes *solved;   /* their covariances with the first `rows` points, through the factor */
-    lanes *variance; /* what those points leave unexplained */
-    size_t rows;     /* set it to 0 after changing the inputs, or the process's weights */
+    lanes *inputs; /* by feature */
+    lanes *solved; /* their covariances with the first `rows` points, through the factor */
+    size_t rows;   /* lower it when points change, and to 0 when weights do */
 } gp_block;
 
 typedef struct gp {
     size_t distances, trends, features;
-    size_t count, capacity;
-    float *weights; /* by feature, then the variance of the noise */
-    float *inputs;  /* by point */
-    float *factor;  /* the rows of the Cholesky factor, packed, with the diagonal inverted */
-    float *surprises; /* the targets through the factor */
+    size_t count, capacity; /* lower the count as a block's rows */
+    float *weights;         /* by feature, then the noises */
+    float *inputs;          /* by point */
+    bool *doubtful;         /* by point: which noise it has */
+    float *factor;          /* the rows of the Cholesky factor, packed, the diagonal inverted */
+    float *surprises;       /* the targets through the factor */
     gp_block scratch;
 } gp;
+
+typedef struct gp_prediction {
+    float means[LANES], variances[LANES];
+} gp_prediction;
 
 /* The weights start as 0. Call gp_free whatever the status. */
 hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capacity);
@@ -36,13 +47,15 @@ static inline float *gp_input(const gp *process, size_t point) {
     return process->inputs + point * process->features;
 }
 
-/* Takes in the inputs that have been written, up to `count`. Set the process's count to 0 first
- * after changing its weights. */
+/* Takes in the inputs that have been written, up to `count`. */
 void gp_grow(gp *process, size_t count);
 
-/* Sets one target for each point; NAN means whatever the points before it predict. Returns the
- * likeliest scale of the process's deviations. */
-float gp_observe(gp *process, const float *targets);
+/* Sets the targets of the first `known` points; the others are taken to be as predicted. Returns
+ * the likeliest scale of the process's deviations. */
+float gp_observe(gp *process, const float *targets, size_t known);
+
+/* A point's target as those before it predict. */
+float gp_foresight(const gp *process, size_t point);
 
 hone_status gp_block_create(const gp *process, gp_block *block);
 void gp_block_free(gp_block *block);
@@ -53,21 +66,18 @@ void gp_block_copy(const gp *process, gp_block *to, size_t to_lane, const gp_blo
                    size_t from_lane);
 
 /* Brings the block up to date, which costs little if few points are new. */
-void gp_predict(const gp *process, gp_block *block, float means[LANES]);
-
-/* How far a point's target may be from what the points before it predict, before scaling. */
-float gp_deviation(const gp *process, size_t point);
+void gp_predict(const gp *process, gp_block *block, gp_prediction *prediction);
 
 /* For means alone, at far less cost: gp_combine sums the covariances of a block's inputs with the
  * points, times these coefficients. It leaves the block out of date. */
 void gp_coefficients(const gp *process, float *coefficients);
 void gp_combine(const gp *process, gp_block *block, const float *coefficients, float sums[LANES]);
 
-/* For fitting. Rows `from` up to `to` of the factor, applied to a column in place. */
-void gp_solve(const gp *process, lanes *column, size_t from, size_t to);
+/* Applies the inverse of the factor to a column whose rows before `from` are done. */
+void gp_solve(const gp *process, lanes *column, size_t from);
 
-/* The weights that the targets make likeliest, given that the logarithm of each is normal about
- * that of `expected`. Takes a few steps from the present weights, and leaves the count 0. */
+/* Takes some steps towards the weights that the first `count` targets make likeliest, given that
+ * the logarithm of each is normal about that of `expected`. Leaves the process's count 0. */
 hone_status gp_fit(gp *process, const float *targets, size_t count, const float *expected,
                    size_t steps);
 

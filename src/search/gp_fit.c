@@ -11,7 +11,12 @@ typedef struct workspace {
     float *strides, *last_slopes;
 } workspace;
 
+/* Below this, single precision could not factor the covariance. */
 static const float least_noise = 1e-3F;
+
+/* In the logarithm of a weight. */
+static const float first_stride = 0.3F;
+static const float spread = 0.6F;
 
 WIDEST_VECTORS static void invert(const gp *process, workspace *work) {
     const size_t count = process->count;
@@ -22,7 +27,7 @@ WIDEST_VECTORS static void invert(const gp *process, workspace *work) {
         for (size_t row = first; row < count && row < first + LANES; row++) {
             column[row][row - first] = 1;
         }
-        gp_solve(process, column, first, count);
+        gp_solve(process, column, first);
         lanes leverage = {0};
         for (size_t row = first; row < count; row++) {
             leverage += process->surprises[row] * column[row];
@@ -43,7 +48,8 @@ WIDEST_VECTORS static void add_pairs(const gp *process, workspace *work, size_t 
         pull -= other[row][lane] * column[row];
     }
     if (point / LANES == block) {
-        work->sums[process->features][0] += pull[lane];
+        const size_t noise = process->doubtful[point] ? GP_DOUBTFUL_NOISE : GP_NOISE;
+        work->sums[process->features + noise][0] += pull[lane];
     } else {
         pull *= 2; /* for the mirrored pair */
     }
@@ -53,8 +59,8 @@ WIDEST_VECTORS static void add_pairs(const gp *process, workspace *work, size_t 
     for (size_t i = 0; i < process->distances; i++) {
         distance += process->weights[i] * LANES_GAP(inputs[i] - input[i]);
     }
-    const lanes root = 1 / (1 + 0.25F * distance);
-    const lanes fall = pull * (root * root) * (root * root) * root;
+    const lanes root = 1 / (1 + 0.5F * distance);
+    const lanes fall = pull * root * root * root;
     for (size_t i = 0; i < process->distances; i++) {
         work->sums[i] -= fall * LANES_GAP(inputs[i] - input[i]);
     }
@@ -65,7 +71,7 @@ WIDEST_VECTORS static void add_pairs(const gp *process, workspace *work, size_t 
 
 static void differentiate(gp *process, workspace *work, float scale) {
     invert(process, work);
-    memset(work->sums, 0, (process->features + 1) * sizeof(lanes));
+    memset(work->sums, 0, (process->features + GP_NOISES) * sizeof(lanes));
     for (size_t block = 0; block < work->blocks; block++) {
         const size_t first = block * LANES;
         for (size_t point = first; point < process->count && point < first + LANES; point++) {
@@ -79,27 +85,28 @@ static void differentiate(gp *process, workspace *work, float scale) {
 
 /* Resilient propagation: only the sign of a slope counts, so no step size needs choosing. */
 static void climb(gp *process, workspace *work, const float *expected) {
-    for (size_t i = 0; i <= process->features; i++) {
+    for (size_t i = 0; i < process->features + GP_NOISES; i++) {
         float sum = 0;
         for (size_t lane = 0; lane < LANES; lane++) {
             sum += work->sums[i][lane];
         }
         float *weight = &process->weights[i];
-        const float spread = 0.7F;
         const float slope = 0.5F * sum * *weight - logf(*weight / expected[i]) / (spread * spread);
         const float agreement = slope * work->last_slopes[i];
         work->strides[i] = agreement > 0   ? work->strides[i] * 1.2F
                            : agreement < 0 ? work->strides[i] * 0.5F
-                                           : 0.3F;
+                                           : first_stride;
         work->last_slopes[i] = slope;
         *weight *= expf(copysignf(fminf(work->strides[i], fabsf(slope)), slope));
+        if (i >= process->features) {
+            *weight = fmaxf(*weight, least_noise);
+        }
     }
-    process->weights[process->features] = fmaxf(process->weights[process->features], least_noise);
 }
 
 hone_status gp_fit(gp *process, const float *targets, size_t count, const float *expected,
                    size_t steps) {
-    const size_t weights = process->features + 1;
+    const size_t weights = process->features + GP_NOISES;
     workspace work = {.blocks = (count + LANES - 1) / LANES};
     lanes *vectors = lanes_allocate(work.blocks * (count + 1) + weights);
     float *scalars = calloc(2 * weights, sizeof *scalars);
@@ -113,7 +120,7 @@ hone_status gp_fit(gp *process, const float *targets, size_t count, const float 
         for (size_t step = 0; step < steps; step++) {
             process->count = 0;
             gp_grow(process, count);
-            differentiate(process, &work, gp_observe(process, targets));
+            differentiate(process, &work, gp_observe(process, targets, count));
             climb(process, &work, expected);
         }
     }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    LANES = 16
+    LANES = 8 /* compilers make poor code for vectors much wider than the registers */
 };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
@@ -17,7 +17,7 @@ typedef int32_t lane_bits __attribute__((vector_size(LANES * sizeof(float))));
  * sanitizer is not yet set up when dispatchers run. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
     !defined(__SANITIZE_THREAD__)
-#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
 #else
 #define WIDEST_VECTORS
 #endif

@@ -75,7 +75,8 @@ hone_status priors_add(priors *known, const domain *area, const char *name,
     TRY(ARRAY_RESERVE(source->records, source->capacity, count + 1));
     TRY(point_set_add(&source->points, point, &number));
     prior_record *kept = &source->records[number];
-    if (number == count || (record.whole != kept->whole ? record.whole : record.cost < kept->cost)) {
+    if (number == count ||
+        (record.whole != kept->whole ? record.whole : record.cost < kept->cost)) {
         *kept = record;
     }
     return HONE_OK;

@@ -199,11 +199,11 @@ static hone_status follow_strategy(hone_search *search, value_index *point, bool
     if (*found) {
         return HONE_OK;
     }
-    if (search->strategy == STRATEGY_GENETIC || past->points.count >= MODEL_REACH) {
+    if (search->strategy == STRATEGY_GENETIC || past->points.count >= BELIEF_REACH) {
         return genetic_choose(area, past, point, found);
     }
     if (!search->guide) {
-        TRY(model_create(area, search->advised, &search->guide));
+        TRY(model_create(search->advised, &search->guide));
     }
     return model_choose(search->guide, past, point, found);
 }

@@ -46,7 +46,7 @@ static hone_status start_smoother(witness *self, const features *traits, size_t 
         const bool seen = !self->source || self->source->has[traits->items[i].parameter];
         self->smoother.weights[i] = seen ? traits->items[i].weight : 0;
     }
-    self->smoother.weights[traits->count] = smoother_noise;
+    self->smoother.weights[traits->count + GP_NOISE] = smoother_noise;
     return HONE_OK;
 }
 
@@ -60,7 +60,7 @@ static bool is_coherent(const gp *smoother, const float *targets) {
     double xy = 0;
     double yy = 0;
     for (size_t i = 0; i < smoother->count; i++) {
-        const double predicted = targets[i] - smoother->surprises[i] * gp_deviation(smoother, i);
+        const double predicted = gp_foresight(smoother, i);
         x += predicted;
         y += targets[i];
         xx += predicted * predicted;
@@ -68,7 +68,8 @@ static bool is_coherent(const gp *smoother, const float *targets) {
         yy += (double)targets[i] * targets[i];
     }
     const double spread = (xx - x * x / count) * (yy - y * y / count);
-    return spread <= 1e-9 || (xy - x * y / count) / sqrt(spread) + 2 / sqrt(count) > least_coherence;
+    return spread <= 1e-9 ||
+           (xy - x * y / count) / sqrt(spread) + 2 / sqrt(count) > least_coherence;
 }
 
 hone_status witness_create(const prior_source *source, const features *traits, size_t sample,
@@ -99,7 +100,7 @@ hone_status witness_create(const prior_source *source, const features *traits, s
         targets[slot] = made->standings[made->ranking[place]] - WITNESS_UNKNOWN;
     }
     gp_grow(&made->smoother, sample);
-    gp_observe(&made->smoother, targets);
+    gp_observe(&made->smoother, targets, sample);
     made->coherent = is_coherent(&made->smoother, targets);
     gp_coefficients(&made->smoother, made->coefficients);
     return HONE_OK;
