@@ -1,6 +1,9 @@
 /* The contract of hone/search.h, for every strategy. */
 #include "landscape.h"
 
+#include "search/genetic.h"
+#include "search/model.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -39,7 +42,7 @@ static void every_strategy_tries_each_point_once(void **state) {
     assert_exhausts(make_space(3, "[4, -1, 0, 2.5, 1e300]", NULL), 125, wild, 3);
     assert_exhausts(make_space(3, "range(8)", "(a + b + c) % 8 == 0"), 64, always_fails, 2);
     assert_exhausts(make_space(2, "range(10)", NULL), 100, flat, 1000);
-    assert_exhausts(make_space(1, "range(600)", NULL), 600, valley, 7);
+    assert_exhausts(make_space(1, "range(1100)", NULL), 1100, valley, 7);
 }
 
 static void spaces_too_large_to_list_are_searched(void **state) {
@@ -50,6 +53,39 @@ static void spaces_too_large_to_list_are_searched(void **state) {
         assert_int_equal(run_search(search, valley, 4).tries, 60);
         assert_string_equal(hone_search_stop_reason(search), "the budget of 60 tries is spent");
         hone_search_release(search);
+    }
+    hone_space_release(space);
+}
+
+/* A space that really is too large to list would take too long, so a small one poses as such. */
+static void an_unlisted_space_is_exhausted_too(void **state) {
+    (void)state;
+    hone_space *space = make_space(3, "range(8)", "(a + b + c) % 2 == 0");
+    for (int use_model = 0; use_model < 2; use_model++) {
+        domain area;
+        history past = {.points.width = 3};
+        const priors none = {0};
+        advice *advised = NULL;
+        model *guide = NULL;
+        assert_ok(domain_open(&area, space));
+        area.points = NULL;
+        assert_ok(advice_create(&area, &none, &advised));
+        assert_ok(model_create(advised, &guide));
+        for (size_t tries = 0; tries <= 256; tries++) {
+            value_index point[3];
+            bool found = false;
+            assert_ok(use_model ? model_choose(guide, &past, point, &found)
+                                : genetic_choose(&area, &past, point, &found));
+            assert_int_equal(found, tries < 256);
+            if (found) {
+                assert_true(domain_valid(&area, point) && !history_has(&past, point));
+                assert_ok(history_tell(&past, point, 1 + point[0]));
+            }
+        }
+        model_free(guide);
+        advice_free(advised);
+        history_free(&past);
+        domain_close(&area);
     }
     hone_space_release(space);
 }
@@ -92,8 +128,8 @@ static void suggestions_come_first_unless_tried(void **state) {
 static void unasked_results_count_towards_the_budget(void **state) {
     (void)state;
     hone_space *space = make_space(2, "range(60)", NULL);
-    const size_t told[] = {30, 500, 3000, 3000};
-    const size_t budgets[] = {50, 530, 3020, 10};
+    const size_t told[] = {30, 1010, 3000, 3000};
+    const size_t budgets[] = {50, 1040, 3020, 10};
     for (size_t run = 0; run < COUNT_OF(told); run++) {
         hone_search *search = make_search(space, "model", budgets[run], 0);
         for (size_t i = 0; i < told[run]; i++) {
@@ -237,6 +273,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_strategy_tries_each_point_once),
         cmocka_unit_test(spaces_too_large_to_list_are_searched),
+        cmocka_unit_test(an_unlisted_space_is_exhausted_too),
         cmocka_unit_test(the_seed_decides_the_search),
         cmocka_unit_test(suggestions_come_first_unless_tried),
         cmocka_unit_test(unasked_results_count_towards_the_budget),
