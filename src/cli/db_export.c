@@ -117,7 +117,7 @@ static const cli_option options[] = {
     {"format", "F", "hone, t4, csv, clblast-csv or c-header (default: by -o's ending, else hone)"},
     {"o", "FILE", "write to this file rather than the standard output"},
     CLI_DB_FILTER,
-    {"winners", NULL, "only winners, confirmed finalists and wrong results, for shipping"},
+    {"winners", NULL, "only what lookups need, for shipping: winners, defaults and wrong results"},
     {"prefix", "NAME", "what the C header's names start with (default: hone_tuned)"},
     CLI_DB,
     {0}};

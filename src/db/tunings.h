@@ -16,13 +16,8 @@ bool tunings_recognise(const char *data, size_t bytes);
 hone_status tunings_read(const char *name, const char *data, size_t bytes, const char *kernel,
                          db_visitor visit, void *context);
 
-/* Writes the user's series that pass the filter. With `winners_only` it keeps what
- * lookups need most, for shipping: each series' winner, confirmed finalists and wrong records.
- * The caller checks the stream for errors. */
+/* Writes what db_visit_selection gives. The caller checks the stream for errors. */
 hone_status tunings_write(hone_db *db, const db_filter *filter, bool winners_only, FILE *out);
-
-/* Whether `winners_only` keeps this record of a series with that winner. */
-bool tunings_ships(const db_record *record, const db_record *winner);
 
 /* Appends the fields of a line that are the series' key, each followed by a tab. */
 void tunings_format_series(const db_series *series, text *out);

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "db/bulk.h"
+#include "db/selection.h"
 #include "db/tunings_fields.h"
 
 #include <inttypes.h>
@@ -74,29 +74,16 @@ static void append_detail(text *out, const detail *field, const tunings_line *li
     }
 }
 
-bool tunings_ships(const db_record *record, const db_record *winner) {
-    return record == winner || record->confirmed || record->outcome == HONE_OUTCOME_WRONG;
-}
-
 typedef struct writer {
-    const db_filter *filter;
     FILE *out;
-    bool winners_only;
     text line;
 } writer;
 
 static hone_status write_series(const db_series *series, const db_record *records, size_t count,
                                 void *context) {
     writer *to = context;
-    if (!db_filter_passes(to->filter, series)) {
-        return HONE_OK;
-    }
-    const db_record *winner = to->winners_only ? db_winner(records, count) : NULL;
     tunings_line line = {.series = *series};
     for (const db_record *record = records; record < records + count; record++) {
-        if (to->winners_only && !tunings_ships(record, winner)) {
-            continue;
-        }
         line.record = *record;
         text_clear(&to->line);
         tunings_format_series(series, &to->line);
@@ -114,9 +101,9 @@ static hone_status write_series(const db_series *series, const db_record *record
 }
 
 hone_status tunings_write(hone_db *db, const db_filter *filter, bool winners_only, FILE *out) {
-    writer to = {.filter = filter, .out = out, .winners_only = winners_only};
+    writer to = {.out = out};
     fprintf(out, "%s %d\n", TUNINGS_MAGIC, TUNINGS_VERSION);
-    const hone_status status = db_visit_all(db, filter->kernel, write_series, &to);
+    const hone_status status = db_visit_selection(db, filter, winners_only, write_series, &to);
     text_free(&to.line);
     return status;
 }

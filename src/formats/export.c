@@ -1,6 +1,6 @@
 #include "formats/export.h"
 
-#include "db/bulk.h"
+#include "db/selection.h"
 #include "db/tunings.h"
 
 typedef struct writer {
@@ -17,24 +17,19 @@ hone_status export_text(const export_request *request) {
 static hone_status write_series(const db_series *series, const db_record *records, size_t count,
                                 void *context) {
     writer *to = context;
-    if (!db_filter_passes(&to->request->filter, series)) {
-        return HONE_OK;
-    }
-    const db_record *winner = db_winner(records, count);
     for (const db_record *record = records; record < records + count; record++) {
-        if (!to->request->winners_only || tunings_ships(record, winner)) {
-            text_clear(&to->piece);
-            to->format(&(entry){*series, *record}, to->count++, &to->piece);
-            TRY(text_status(&to->piece));
-            fputs(text_string(&to->piece), to->request->out);
-        }
+        text_clear(&to->piece);
+        to->format(&(entry){*series, *record}, to->count++, &to->piece);
+        TRY(text_status(&to->piece));
+        fputs(text_string(&to->piece), to->request->out);
     }
     return HONE_OK;
 }
 
 hone_status export_entries(const export_request *request, entry_formatter format) {
     writer to = {request, format, .count = 0};
-    const hone_status status = db_visit_all(request->db, request->filter.kernel, write_series, &to);
+    const hone_status status =
+        db_visit_selection(request->db, &request->filter, request->winners_only, write_series, &to);
     text_free(&to.piece);
     return status;
 }

@@ -11,7 +11,7 @@
 typedef struct export_request {
     hone_db *db;
     db_filter filter;
-    bool winners_only;  /* as in tunings_write; the tables of answers hold no others anyway */
+    bool winners_only;  /* as in selection.h; the tables of answers hold no others anyway */
     const char *prefix; /* of the C header's names */
     FILE *out;          /* the caller checks it for errors */
 } export_request;

@@ -174,6 +174,18 @@ static void a_failed_export_overwrites_nothing(void **state) {
     assert_ends(run_hone("db export --format xml --db out.db"), 2, "clblast-csv");
 }
 
+static void shipping_winners_keeps_the_defaults(void **state) {
+    (void)state;
+    write_file("spaces.csv", "kernel,device,x,time_ms\n"
+                             "k,D,1,1\nk,D,2,1.1\nk,D,3,9\nk,D,4,9\n"
+                             "k,E,1,9\nk,E,2,1.1\nk,E,3,1\nk,E,4,9\n");
+    assert_ends(run_hone("db import spaces.csv --db whole.db"), 0, "8 added");
+    assert_ends(run_hone("db export --db whole.db --winners -o shipped.txt"), 0, "");
+    assert_ends(run_hone("db import shipped.txt --db shipped.db"), 0, "4 added");
+    assert_ends(run_hone("lookup k --device-name F --db shipped.db"), 0, "x=2\nmatch: global");
+    assert_ends(run_hone("db diff whole.db shipped.db"), 0, "0 added, 0 removed, 0 changed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_import_is_all_or_nothing),
@@ -186,6 +198,7 @@ int main(void) {
         cmocka_unit_test(exports_are_filtered),
         cmocka_unit_test(clblast_csv_has_one_row_a_device_in_clblasts_order),
         cmocka_unit_test(a_failed_export_overwrites_nothing),
+        cmocka_unit_test(shipping_winners_keeps_the_defaults),
     };
     return RUN_TESTS(tests);
 }
