@@ -80,6 +80,7 @@ static hone_status add_question(const inquiry *asked, source *found, arena *pool
     place judged = found->place;
     place_judge(asked, &judged);
     found->place.other_source = judged.other_source;
+    found->place.unconfirmed = judged.unconfirmed;
     return add_source(list, found);
 }
 

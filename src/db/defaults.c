@@ -46,6 +46,7 @@ static hone_status assemble(connection *link, int64_t kernel, const char *size, 
             return FAIL_MEMORY();
         }
         added->id = id;
+        added->confirmed = rows_has_confirmed(link, id);
         keys_make(&series.device, &added->keys);
         TRY(series_copy(&series, &all->pool, &added->series));
         all->members[all->count++] = added;

@@ -59,6 +59,7 @@ int member_compare(const member *a, const member *b) {
     int order = compare_hardware(a, b);
     order = order ? order : strcmp(a->series.device.backend, b->series.device.backend);
     order = order ? order : !*a->series.check - !*b->series.check;
+    order = order ? order : b->confirmed - a->confirmed;
     order = order ? order : COMPARE(b->series.tuned_at, a->series.tuned_at);
     return order ? order : series_compare(&a->series, &b->series);
 }

@@ -10,6 +10,7 @@ typedef struct member {
     int64_t id;
     db_series series;
     device_keys keys;
+    bool confirmed;
     const char *scope; /* NULL if it has none at the level being ranked */
 } member;
 

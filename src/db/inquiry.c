@@ -81,6 +81,8 @@ void place_judge(const inquiry *asked, place *one) {
     one->stale = one->other_source || one->other_driver ||
                  differs_from_known(stored->backend, device->backend);
     one->other_backend = *stored->backend && differs_from_known(stored->backend, device->backend);
+    one->unconfirmed = one->id && (one->other_driver || !*device->driver) &&
+                       !rows_has_confirmed(asked->layers[one->layer].link, one->id);
     one->distance = size_distance(&asked->query.size, &one->series.size, one->stale);
 }
 
@@ -105,6 +107,7 @@ int place_compare(const place *a, const place *b) {
     order = order ? order : a->layer - b->layer;
     order = order ? order : a->other_driver - b->other_driver;
     order = order ? order : !*a->series.check - !*b->series.check;
+    order = order ? order : a->unconfirmed - b->unconfirmed;
     order = order ? order : COMPARE(b->series.tuned_at, a->series.tuned_at);
     return order ? order : series_compare(&a->series, &b->series);
 }

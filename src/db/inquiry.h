@@ -51,6 +51,7 @@ typedef struct place {
     int64_t distance;
     int spelling;
     bool stale, other_backend, other_source, other_driver;
+    bool unconfirmed; /* it had no final round, and is not known to be of the asked driver */
     int layer;
     int64_t id;
     db_series series;

@@ -178,6 +178,11 @@ sqlite3_stmt *rows_by_merit(connection *link, int64_t series) {
                      "i", series);
 }
 
+bool rows_has_confirmed(connection *link, int64_t series) {
+    return sql_run(link, "SELECT 1 FROM record WHERE series = ? AND outcome = 0 AND confirmed", "i",
+                   series) != 0;
+}
+
 bool rows_winner(connection *link, int64_t series, db_record *winner) {
     sqlite3_stmt *finalists =
         sql_query(link,

@@ -63,4 +63,7 @@ void rows_remove_unused(connection *link);
 hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, db_visitor visit,
                        void *context);
 
+/* Whether a run of the series reached its final round. */
+bool rows_has_confirmed(connection *link, int64_t series);
+
 #endif

@@ -345,6 +345,28 @@ static void prunes_what_is_stale(void **state) {
     hone_db_release(db);
 }
 
+static void a_broken_off_run_does_not_displace_a_finished_one(void **state) {
+    (void)state;
+    hone_db *db = open_db("broken.db");
+    db_record winner = timed("A=1", 1);
+    db_record lucky = timed("A=2", 0.9);
+    winner.confirmed = true;
+    lucky.samples = 1;
+    db_series finished = series_at("64");
+    db_series broken = finished;
+    db_series anywhere = finished;
+    broken.device.driver = "2.0";
+    anywhere.device.driver = "";
+    STORE(db, &finished, winner, timed("A=2", 2));
+    store_one(db, broken, lucky);
+    assert_answer(db, anywhere, "A=1 device");
+    anywhere.device.driver = "3.0";
+    assert_answer(db, anywhere, "A=1 device stale");
+    assert_answer(db, on("New", "NVIDIA", ""), "A=1 vendor");
+    assert_answer(db, broken, "A=2 device");
+    hone_db_release(db);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normalises_names),
@@ -362,6 +384,7 @@ int main(void) {
         cmocka_unit_test(keeps_a_confirmed_winner_as_the_default),
         cmocka_unit_test(makes_defaults_from_winners_alone),
         cmocka_unit_test(prunes_what_is_stale),
+        cmocka_unit_test(a_broken_off_run_does_not_displace_a_finished_one),
     };
     return RUN_TESTS(tests);
 }

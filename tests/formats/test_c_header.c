@@ -132,6 +132,7 @@ static void add_series(world *in, db_import *import) {
             record.outcome = PICK(random, failures);
         } else if (timed) {
             record.time_ms = 1 + random_unit(random);
+            record.confirmed = random_below(random, 6) == 0;
         }
         assert_ok(db_import_add(&series, &record, import));
     }
