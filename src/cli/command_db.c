@@ -22,7 +22,8 @@ const cli_command command_db = {
 
 hone_status cli_db_filter(const cli_arguments *arguments, db_filter *filter) {
     *filter = (db_filter){cli_text(arguments, "kernel"), cli_text(arguments, "variant"),
-                          cli_text(arguments, "device"), cli_text(arguments, "architecture")};
+                          cli_text(arguments, "device"),
+                          .architecture = cli_text(arguments, "architecture")};
     const char *id = filter->device;
     if (id && !*id) {
         return FAIL(HONE_ERROR_ARGUMENT, "--device needs a name");

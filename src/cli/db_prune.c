@@ -1,19 +1,19 @@
 #include "cli/db.h"
 
+#include "problem/instance.h"
+
 #include <stdio.h>
 
-static hone_status run(const cli_arguments *arguments) {
-    db_filter filter;
-    TRY(cli_db_filter(arguments, &filter));
+static hone_status prune(const cli_arguments *arguments, const db_filter *filter) {
     const bool stale = cli_flag(arguments, "stale");
     const bool dry_run = cli_flag(arguments, "dry-run");
-    if (!filter.kernel && !filter.device && !filter.architecture && !stale) {
+    if (!filter->kernel && !filter->device && !filter->architecture && !stale) {
         return FAIL(HONE_ERROR_ARGUMENT, "say what to remove: --device, --kernel or --stale");
     }
     hone_db *db = NULL;
     TRY(hone_db_open(cli_text(arguments, "db"), &db));
     db_prune_counts counts;
-    hone_status status = db_prune(db, &filter, stale, dry_run, &counts);
+    hone_status status = db_prune(db, filter, stale, dry_run, &counts);
     if (status == HONE_OK && cli_flag(arguments, "json")) {
         status = cli_print_json(json_pack("{sIsIsb}", "removed", (json_int_t)counts.records,
                                           "series", (json_int_t)counts.series, "dry_run", dry_run));
@@ -28,6 +28,24 @@ static hone_status run(const cli_arguments *arguments) {
     return status;
 }
 
+static hone_status run(const cli_arguments *arguments) {
+    db_filter filter;
+    TRY(cli_db_filter(arguments, &filter));
+    hone_problem *problem = NULL;
+    if (arguments->operand_count > 0) {
+        if (!cli_flag(arguments, "stale") || filter.kernel) {
+            return FAIL(HONE_ERROR_ARGUMENT, "a problem file goes with --stale, without --kernel");
+        }
+        TRY(hone_problem_load(arguments->operands[0], filter.variant, &problem));
+        filter.kernel = hone_problem_name(problem);
+        filter.variant = hone_problem_variant(problem);
+        filter.source = problem_fingerprint(problem);
+    }
+    const hone_status status = prune(arguments, &filter);
+    hone_problem_release(problem);
+    return status;
+}
+
 static const cli_option options[] = {
     CLI_DB_FILTER,
     {"stale", NULL, "only results of an older source or driver; imports stay"},
@@ -38,9 +56,11 @@ static const cli_option options[] = {
 
 const cli_command db_command_prune = {
     .name = "prune",
-    .operands = "",
-    .summary =
-        "Removes results; the defaults follow.\nIt removes what meets all the options given.",
+    .operands = "[PROBLEM]",
+    .summary = "Removes results; the defaults follow.\n"
+               "It removes what meets all the options given. With --stale, a problem file says\n"
+               "which source is current; without one, a device keeps its latest.",
+    .max_operands = 1,
     .options = options,
     .run = run,
 };

@@ -26,10 +26,26 @@ bool db_filter_passes(const db_filter *filter, const db_series *series) {
            (!filter->architecture || strcmp(wanted.architecture, keys.architecture) == 0);
 }
 
-static bool is_stale(connection *link, const db_series *series) {
-    static const char other_source[] =
+/* Without the current source to go by, the latest tuned may be an old release's on another user's
+ * device, which must not cost this device its results. */
+static bool has_old_source(connection *link, int64_t kernel, const db_series *series,
+                           const char *current) {
+    static const char anywhere[] =
         "SELECT fingerprint <> ? FROM series WHERE kernel = ? AND fingerprint <> '' "
         "ORDER BY tuned_at DESC, fingerprint DESC LIMIT 1";
+    static const char here[] =
+        "SELECT s.fingerprint <> ? FROM device d CROSS JOIN series s ON s.device = d.id "
+        "WHERE d.name = ? AND d.architecture = ? AND s.kernel = ? AND s.fingerprint <> '' "
+        "ORDER BY s.tuned_at DESC, s.fingerprint DESC LIMIT 1";
+    if (current) {
+        return strcmp(series->fingerprint, current) != 0;
+    }
+    return sql_run(link, anywhere, "ti", series->fingerprint, kernel) &&
+           sql_run(link, here, "ttti", series->fingerprint, series->device.name,
+                   series->device.architecture, kernel);
+}
+
+static bool is_stale(connection *link, const db_series *series, const char *current) {
     static const char other_driver[] =
         "SELECT d.driver <> ? FROM device d CROSS JOIN series s ON s.device = d.id "
         "WHERE d.name = ? AND d.architecture = ? AND d.backend = ? AND s.kernel = ? "
@@ -37,7 +53,7 @@ static bool is_stale(connection *link, const db_series *series) {
     const device_identity *device = &series->device;
     const int64_t kernel = rows_kernel(link, series->kernel, series->variant, false);
     return *series->fingerprint &&
-           (sql_run(link, other_source, "ti", series->fingerprint, kernel) ||
+           (has_old_source(link, kernel, series, current) ||
             sql_run(link, other_driver, "ttttit", device->driver, device->name,
                     device->architecture, device->backend, kernel, series->fingerprint));
 }
@@ -94,7 +110,8 @@ static hone_status choose(connection *link, const db_filter *filter, bool only_s
     db_series series;
     sqlite3_stmt *rows = sql_query(link, SELECT_SERIES "ORDER BY s.id", "");
     for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
-        if (db_filter_passes(filter, &series) && (!only_stale || is_stale(link, &series))) {
+        if (db_filter_passes(filter, &series) &&
+            (!only_stale || is_stale(link, &series, filter->source))) {
             TRY(condemn(list, id));
         }
     }

@@ -8,6 +8,7 @@
 typedef struct db_filter {
     const char *kernel, *variant;
     const char *device, *architecture; /* matched after normalisation */
+    const char *source;                /* the current fingerprint, for `only_stale` */
 } db_filter;
 
 bool db_filter_passes(const db_filter *filter, const db_series *series);
@@ -16,9 +17,10 @@ typedef struct db_prune_counts {
     size_t series, records;
 } db_prune_counts;
 
-/* With `only_stale`, removes just what Hone measured with a source other than the kernel's latest,
- * or with a driver that the device has since been tuned without. Defaults are computed again, and
- * a source's own default goes if it rested only on what was removed. */
+/* With `only_stale`, removes just what Hone measured with a driver that the device has since been
+ * tuned without, or with an old source: any but the filter's, else one that is the latest neither
+ * of the kernel nor on that device. Defaults are computed again, and a source's own default goes if
+ * it rested only on what was removed. */
 hone_status db_prune(hone_db *db, const db_filter *filter, bool only_stale, bool dry_run,
                      db_prune_counts *counts);
 

@@ -367,6 +367,22 @@ static void a_broken_off_run_does_not_displace_a_finished_one(void **state) {
     hone_db_release(db);
 }
 
+static void a_late_run_of_an_old_release_makes_nothing_else_stale(void **state) {
+    (void)state;
+    hone_db *db = open_db("release.db");
+    db_series late = on("Other", "X", "");
+    late.fingerprint = "old";
+    store_one(db, series_at("64"), timed("A=1", 1));
+    store_one(db, late, timed("A=2", 1));
+    db_prune_counts counts;
+    assert_ok(db_prune(db, &(db_filter){0}, true, false, &counts));
+    assert_int_equal(counts.records, 0);
+    assert_ok(db_prune(db, &(db_filter){.source = "source"}, true, false, &counts));
+    assert_int_equal(counts.records, 1);
+    assert_answer(db, series_at("64"), "A=1 device");
+    hone_db_release(db);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normalises_names),
@@ -385,6 +401,7 @@ int main(void) {
         cmocka_unit_test(makes_defaults_from_winners_alone),
         cmocka_unit_test(prunes_what_is_stale),
         cmocka_unit_test(a_broken_off_run_does_not_displace_a_finished_one),
+        cmocka_unit_test(a_late_run_of_an_old_release_makes_nothing_else_stale),
     };
     return RUN_TESTS(tests);
 }

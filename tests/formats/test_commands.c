@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #define NAMED "--kernel k --device-name D"
+#define STENCIL SOURCE_DIR "/examples/stencil/stencil.json"
 
 static void assert_ends(command_output run, int status, const char *words) {
     assert_contains(status == 0 ? run.out : run.err, words);
@@ -186,6 +187,18 @@ static void shipping_winners_keeps_the_defaults(void **state) {
     assert_ends(run_hone("db diff whole.db shipped.db"), 0, "0 added, 0 removed, 0 changed");
 }
 
+static void a_problem_file_says_which_source_is_stale(void **state) {
+    (void)state;
+    write_file("old.txt", "#hone-tunings 1\n"
+                          "stencil\t\tD\t\t\t\t\t\t\told\t\twarm\tx=1\tok\ttime_ms=1\n"
+                          "other\t\tD\t\t\t\t\t\t\told\t\twarm\tx=1\tok\ttime_ms=1\n");
+    assert_ends(run_hone("db import old.txt --db old.db"), 0, "2 added");
+    assert_ends(run_hone("db prune --stale --db old.db"), 0, "nothing matches");
+    assert_ends(run_hone("db prune " STENCIL " --db old.db"), 2, "goes with --stale");
+    assert_ends(run_hone("db prune --stale " STENCIL " --db old.db"), 0, "removed 1 record");
+    assert_null(strstr(run_hone("db list --db old.db").out, "stencil"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_import_is_all_or_nothing),
@@ -199,6 +212,7 @@ int main(void) {
         cmocka_unit_test(clblast_csv_has_one_row_a_device_in_clblasts_order),
         cmocka_unit_test(a_failed_export_overwrites_nothing),
         cmocka_unit_test(shipping_winners_keeps_the_defaults),
+        cmocka_unit_test(a_problem_file_says_which_source_is_stale),
     };
     return RUN_TESTS(tests);
 }
