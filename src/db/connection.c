@@ -14,7 +14,8 @@
 
 enum {
     SMALLEST_PAGE_BYTES = 512,
-    MOST_VERIFIED_PAGES = 4096
+    MOST_VERIFIED_PAGES = 4096,
+    TRIAL_SYNCS = 8
 };
 
 /* Readers are shut out once a transaction outgrows the cache, which is allocated as it fills. */
@@ -24,6 +25,7 @@ static const double READ_PATIENCE_S = 10;
 static const double WRITE_PATIENCE_S = 30;
 static const double POLL_S = 0.002;
 static const double TURN_S = 0.02;
+static const double QUICK_SYNC_S = 0.004;
 static const double MOST_SYNC_SHARE = 0.05;
 
 static void pause_for(double seconds) {
@@ -215,8 +217,17 @@ static void stamp_format(connection *link) {
     sql_script(link, stamp);
 }
 
-static hone_status begin(connection *link, bool writing, bool unsynced) {
+/* A hard reset can damage a file that is not synced, so only a disk that is slow every time is
+ * spared the wait. */
+static bool sync_is_too_slow(const connection *link) {
+    return link->syncs >= TRIAL_SYNCS && link->quickest_sync_s > QUICK_SYNC_S &&
+           link->quickest_sync_s > MOST_SYNC_SHARE * (clock_seconds() - link->last_ended);
+}
+
+static hone_status begin(connection *link, bool writing, bool often) {
+    const bool unsynced = often && sync_is_too_slow(link);
     link->writing = writing;
+    link->often = often;
     TRY(attach(link));
     if (!link->sqlite) {
         return HONE_OK;
@@ -248,7 +259,16 @@ hone_status connection_write(connection *link) {
 }
 
 hone_status connection_write_often(connection *link) {
-    return begin(link, true, link->sync_s > MOST_SYNC_SHARE * (clock_seconds() - link->last_ended));
+    return begin(link, true, true);
+}
+
+static void commit_and_time(connection *link) {
+    const double start = clock_seconds();
+    sql_run(link, "COMMIT", "");
+    const double taken = clock_seconds() - start;
+    if (link->often && !link->unsynced && (link->syncs++ == 0 || taken < link->quickest_sync_s)) {
+        link->quickest_sync_s = taken;
+    }
 }
 
 static hone_status finish(connection *link, hone_status status, bool commit) {
@@ -259,9 +279,7 @@ static hone_status finish(connection *link, hone_status status, bool commit) {
         sqlite3_reset(link->statements[i].statement);
     }
     if (commit) {
-        const double start = clock_seconds();
-        sql_run(link, "COMMIT", "");
-        link->sync_s = link->writing && !link->unsynced ? clock_seconds() - start : link->sync_s;
+        commit_and_time(link);
     }
     if (!sqlite3_get_autocommit(link->sqlite)) {
         sqlite3_exec(link->sqlite, "ROLLBACK", NULL, NULL, NULL);

@@ -210,6 +210,24 @@ static void reads_without_a_usable_home(void **state) {
     free(home);
 }
 
+static void only_a_slow_disk_is_left_unsynced(void **state) {
+    (void)state;
+    hone_db *db = open_db("sync.db");
+    const db_series series = series_at("64");
+    connection *link = &db->user;
+    for (int i = 0; i < 20; i++) {
+        link->quickest_sync_s = i < 8 ? 1e6 : 0.003;
+        STORE(db, &series, timed("A=1", 1 + i));
+        assert_false(link->unsynced);
+    }
+    link->quickest_sync_s = 1e6;
+    STORE(db, &series, timed("A=2", 1));
+    assert_true(link->unsynced);
+    assert_ok(db_settle(db));
+    assert_false(link->unsynced);
+    hone_db_release(db);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(creates_the_file_at_the_first_write),
@@ -220,6 +238,7 @@ int main(void) {
         cmocka_unit_test(reports_a_lock),
         cmocka_unit_test(survives_a_full_disk),
         cmocka_unit_test(reads_without_a_usable_home),
+        cmocka_unit_test(only_a_slow_disk_is_left_unsynced),
     };
     return RUN_TESTS(tests);
 }
