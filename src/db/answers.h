@@ -16,7 +16,8 @@
  *
  * device   Rows with keys_same_hardware. The least of, in this order: size_distance with its
  *          staleness; 2 if the name is not spelled as asked, plus 1 if the architecture keys
- *          differ; stale; of another back end; `precedence`.
+ *          differ; stale; of another back end; `precedence`. Without any, the same among the rows
+ *          of the device's cut_name.
  * others   Rows with the asked device's keys_scope at that level. The least size_distance with
  *          `stale` false; then the least `precedence`.
  *

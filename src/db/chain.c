@@ -11,6 +11,8 @@
 
 /* Series that were read but not tried, the best first. */
 typedef struct waiting {
+    const device_keys *keys;
+    const char *spelling; /* NULL for any */
     place *places;
     size_t count, capacity;
 } waiting;
@@ -22,7 +24,8 @@ static hone_status enqueue(inquiry *asked, const spot *found, waiting *queue) {
     }
     device_keys keys;
     keys_make(&series.device, &keys);
-    if (!keys_same_hardware(&keys, &asked->keys)) {
+    if (!keys_same_hardware(&keys, queue->keys) ||
+        (queue->spelling && strcmp(series.device.name, queue->spelling) != 0)) {
         return HONE_OK;
     }
     place added = {.layer = found->layer, .id = found->series};
@@ -51,7 +54,7 @@ static place dequeue(waiting *queue) {
 }
 
 /* Staleness adds to the distance, so a series waits until nothing unread can come before it. */
-static hone_status try_device(inquiry *asked, nearby *sizes, waiting *queue) {
+static hone_status try_sizes(inquiry *asked, nearby *sizes, waiting *queue) {
     while (!inquiry_is_over(asked)) {
         const spot *found = NULL;
         TRY(nearby_take(sizes, queue->count ? queue->places[0].distance : INT64_MAX, &found));
@@ -65,6 +68,22 @@ static hone_status try_device(inquiry *asked, nearby *sizes, waiting *queue) {
         }
     }
     return HONE_OK;
+}
+
+static hone_status try_name(inquiry *asked, const device_keys *keys, const char *spelling) {
+    nearby sizes = {.asked = asked, .name = keys->name};
+    waiting queue = {.keys = keys, .spelling = spelling};
+    const hone_status status = try_sizes(asked, &sizes, &queue);
+    free(sizes.spots);
+    free(queue.places);
+    return status;
+}
+
+static hone_status try_device(inquiry *asked) {
+    TRY(try_name(asked, &asked->keys, NULL));
+    cut_name cut;
+    return cut_name_make(&asked->query.device, &cut) ? try_name(asked, &cut.keys, cut.spelling)
+                                                     : HONE_OK;
 }
 
 static hone_status try_defaults(inquiry *asked, hone_match level, nearby *sizes) {
@@ -105,15 +124,13 @@ static hone_status try_level(inquiry *asked, hone_match level) {
     char scope[SCOPE_BYTES];
     const bool own = level == HONE_MATCH_DEVICE;
     const bool known = own ? *asked->keys.name != '\0' : keys_scope(&asked->keys, level, scope);
-    nearby sizes = {.asked = asked, .scope = own ? NULL : scope};
-    waiting queue = {0};
+    nearby sizes = {.asked = asked, .scope = scope};
     hone_status status = HONE_OK;
     asked->refused = 0;
     if (known) {
-        status = own ? try_device(asked, &sizes, &queue) : try_defaults(asked, level, &sizes);
+        status = own ? try_device(asked) : try_defaults(asked, level, &sizes);
     }
     free(sizes.spots);
-    free(queue.places);
     if (!asked->answer.config && asked->query.explanation) {
         explain_miss(asked, level, known);
     }

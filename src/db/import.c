@@ -177,23 +177,34 @@ static bool supersedes(const db_series *fresh, const device_keys *keys, const db
            (!*stored->device.backend || strcmp(stored->device.backend, fresh->device.backend) == 0);
 }
 
-static size_t remove_superseded(connection *link, const db_series *fresh) {
-    device_keys keys;
-    keys_make(&fresh->device, &keys);
+/* A `spelling` of NULL is any. */
+static size_t remove_named(connection *link, const db_series *fresh, const device_keys *keys,
+                           const char *spelling) {
     char size[SHAPE_TEXT_BYTES];
     shape_format(&fresh->size, size);
     sqlite3_stmt *rows = sql_query(
         link,
         SELECT_SERIES "WHERE s.kernel = ? AND s.size IN (?, '') AND s.device IN " DEVICES_BY_KEY,
-        "itt", rows_kernel(link, fresh->kernel, fresh->variant, false), size, keys.name);
+        "itt", rows_kernel(link, fresh->kernel, fresh->variant, false), size, keys->name);
     size_t removed = 0;
     db_series stored;
     for (int64_t id = 0; rows_next_series(link, rows, &id, &stored);) {
-        if (supersedes(fresh, &keys, &stored)) {
+        if (supersedes(fresh, keys, &stored) &&
+            (!spelling || strcmp(spelling, stored.device.name) == 0)) {
             removed += rows_remove_series(link, id, &stored);
         }
     }
     return removed;
+}
+
+static size_t remove_superseded(connection *link, const db_series *fresh) {
+    device_keys keys;
+    keys_make(&fresh->device, &keys);
+    const size_t removed = remove_named(link, fresh, &keys, NULL);
+    cut_name cut;
+    return cut_name_make(&fresh->device, &cut) && *cut.keys.name
+               ? removed + remove_named(link, fresh, &cut.keys, cut.spelling)
+               : removed;
 }
 
 static void write_record(connection *link, int64_t series, int64_t config, db_record record,

@@ -95,6 +95,17 @@ static void drop_prefixes(char *name) {
     memmove(name, start, strlen(start) + 1);
 }
 
+/* NVIDIA's compilers write "sm_90a" for the "SM9.0" of its devices. */
+static void respell_compute_capability(char *architecture) {
+    const size_t digits =
+        strncmp(architecture, "sm_", 3) == 0 ? strspn(architecture + 3, "0123456789") : 0;
+    if (digits >= 2) {
+        memmove(architecture + 2, architecture + 3, digits - 1);
+        architecture[digits + 1] = '.';
+        architecture[digits + 3] = '\0';
+    }
+}
+
 void keys_make(const device_identity *device, device_keys *keys) {
     fold(device->name, keys->name);
     fold(device->vendor, keys->vendor);
@@ -109,6 +120,24 @@ void keys_make(const device_identity *device, device_keys *keys) {
     }
     fold(device->architecture, keys->architecture);
     keys->architecture[strcspn(keys->architecture, ":")] = '\0';
+    respell_compute_capability(keys->architecture);
+}
+
+bool cut_name_make(const device_identity *device, cut_name *cut) {
+    if (strlen(device->name) <= CUT_NAME_LENGTH) {
+        return false;
+    }
+    const int length = CUT_NAME_LENGTH - (device->name[CUT_NAME_LENGTH - 1] == ' ');
+    snprintf(cut->spelling, sizeof cut->spelling, "%.*s", length, device->name);
+    keys_make(device, &cut->keys);
+    fold(cut->spelling, cut->keys.name);
+    drop_prefixes(cut->keys.name);
+    return true;
+}
+
+bool name_may_be_cut(const char *name) {
+    const size_t length = strlen(name);
+    return length == CUT_NAME_LENGTH || length == CUT_NAME_LENGTH - 1;
 }
 
 static bool agree(const char *a, const char *b) {

@@ -12,7 +12,8 @@
  *               (with no ASCII letter or digit on either side), else the folded vendor. If that
  *               is "", the same search is made in the folded name, else "".
  * type          Folded; "" becomes "gpu".
- * architecture  Folded, and cut at the first ':'. */
+ * architecture  Folded, and cut at the first ':'. If it starts with "sm_" and two or more digits,
+ * it becomes "sm" and those digits, with a point before the last. */
 #ifndef DB_NAMES_H
 #define DB_NAMES_H
 
@@ -21,7 +22,8 @@
 
 enum {
     KEY_BYTES = 128,
-    SCOPE_BYTES = 3 * KEY_BYTES
+    SCOPE_BYTES = 3 * KEY_BYTES,
+    CUT_NAME_LENGTH = 50
 };
 
 typedef struct vendor_word {
@@ -42,6 +44,17 @@ void keys_make(const device_identity *device, device_keys *keys);
 
 /* Equal names that are not ""; and vendors and architectures that are equal where both known. */
 bool keys_same_hardware(const device_keys *a, const device_keys *b);
+
+/* CLBlast's headers keep the first CUT_NAME_LENGTH bytes of a name. Such a row is no key of the
+ * longer name, as the rest may be all that tells two devices apart; it only stands in for one. */
+typedef struct cut_name {
+    char spelling[CUT_NAME_LENGTH + 1]; /* without a last space */
+    device_keys keys;                   /* the device's, but for the name */
+} cut_name;
+
+/* False if the name is not that long. */
+bool cut_name_make(const device_identity *device, cut_name *cut);
+bool name_may_be_cut(const char *name);
 
 /* A device with no name stands for a source's own default: for its architecture if it has that
  * and a vendor, else for its vendor and type, else for all. */

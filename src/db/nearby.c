@@ -33,7 +33,7 @@ static sqlite3_stmt *query_volumes(const nearby *sizes, const layer *in, int64_t
     return sql_query(in->link,
                      "SELECT size, id FROM series INDEXED BY series_by_device WHERE kernel = ? "
                      "AND device IN " DEVICES_BY_KEY " AND volume BETWEEN ? AND ?",
-                     "itii", in->kernel, sizes->asked->keys.name, low, high);
+                     "itii", in->kernel, sizes->name, low, high);
 }
 
 /* Sizes within a distance d have volumes within d times the root of the rank, and those are

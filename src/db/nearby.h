@@ -11,11 +11,12 @@ typedef struct spot {
     int64_t series; /* 0 for a default */
 } spot;
 
-/* Starts with only the first two set. */
+/* Starts with only the first three set. */
 typedef struct nearby {
     const inquiry *asked;
-    const char *scope; /* NULL for the series that have the asked device's name */
-    spot *spots;       /* the caller frees them */
+    const char *scope; /* NULL for the series that have the name's key */
+    const char *name;
+    spot *spots; /* the caller frees them */
     size_t count, capacity, taken;
     int rings;     /* read so far */
     int64_t reach; /* of the latest ring */

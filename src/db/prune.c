@@ -22,7 +22,9 @@ bool db_filter_passes(const db_filter *filter, const db_series *series) {
     device_keys keys;
     keys_make(&named, &wanted);
     keys_make(&series->device, &keys);
-    return (!filter->device || strcmp(wanted.name, keys.name) == 0) &&
+    cut_name cut;
+    return (!filter->device || strcmp(wanted.name, keys.name) == 0 ||
+            (cut_name_make(&named, &cut) && strcmp(cut.spelling, series->device.name) == 0)) &&
            (!filter->architecture || strcmp(wanted.architecture, keys.architecture) == 0);
 }
 

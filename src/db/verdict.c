@@ -223,11 +223,12 @@ hone_status verdict_list_bars(const inquiry *asked, const char *config, const db
     charge against = {.asked = &probe, .config = config, .origin = origin};
     device_keys keys;
     keys_make(&origin->device, &keys);
+    const bool for_others = as_default || name_may_be_cut(origin->device.name);
     for (const layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
         const int64_t id = in->kernel ? rows_config(in->link, config, false) : 0;
         sqlite3_stmt *rows = !id ? NULL
                                  : sql_query(in->link, ALL_FAILURES, "iit", id, in->kernel,
-                                             as_default ? "" : keys.name);
+                                             for_others ? "" : keys.name);
         for (int64_t series = 0; rows_next_series(in->link, rows, &series, &against.failed);) {
             against.outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
             keys_make(&against.failed.device, &against.keys);

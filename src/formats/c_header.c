@@ -152,7 +152,8 @@ static void put_words(text *out, const char *name, const char *const *words) {
 }
 
 static void put_name_rules(text *out) {
-    text_format(out, "enum { @P_KEY_BYTES_ = %d };\n", KEY_BYTES);
+    text_format(out, "enum { @P_KEY_BYTES_ = %d, @P_CUT_LENGTH_ = %d };\n", KEY_BYTES,
+                CUT_NAME_LENGTH);
     put_words(out, "marks", name_marks);
     put_words(out, "driver_prefixes", name_driver_prefixes);
     put_words(out, "vendor_prefixes", name_vendor_prefixes);

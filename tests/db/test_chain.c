@@ -383,6 +383,37 @@ static void a_late_run_of_an_old_release_makes_nothing_else_stale(void **state) 
     hone_db_release(db);
 }
 
+static void a_long_name_finds_the_row_that_clblast_cut(void **state) {
+    (void)state;
+    static const char cut[] = "Intel(R) HD Graphics 5500 BroadWell U-Processor GT";
+    static const char whole[] = "Intel(R) HD Graphics 5500 BroadWell U-Processor GT2";
+    static const char other[] = "Intel(R) HD Graphics 5500 BroadWell U-Processor GT3";
+    hone_db *db = open_db("cut.db");
+    import_winner(db, imported(cut, "Intel", "default"), "A=1");
+    assert_answer(db, imported(whole, "", ""), "A=1 device stale");
+    assert_answer(db, imported(whole, "AMD", ""), "A=1 global stale");
+    store_one(db, on(whole, "Intel", ""), timed("A=2", 1));
+    assert_answer(db, imported(whole, "", ""), "A=2 device near");
+    assert_answer(db, imported(other, "", ""), "A=1 device stale");
+    db_prune_counts counts;
+    assert_ok(db_prune(db, &(db_filter){.device = whole}, false, true, &counts));
+    assert_int_equal(counts.series, 2);
+    import_record(db, imported(whole, "Intel", ""), timed("A=3", 1), true);
+    assert_answer(db, imported(cut, "", ""), "A=3 vendor stale");
+    hone_db_release(db);
+}
+
+static void takes_the_compilers_names_of_architectures(void **state) {
+    (void)state;
+    hone_db *db = open_db("sm.db");
+    import_winner(db, imported("default", "NVIDIA", "SM9.0"), "A=1");
+    import_winner(db, imported("default", "NVIDIA", "sm_120"), "A=2");
+    assert_answer(db, imported("New", "NVIDIA", "sm_90a"), "A=1 architecture stale");
+    assert_answer(db, imported("New", "NVIDIA", "SM12.0"), "A=2 architecture stale");
+    assert_answer(db, imported("New", "NVIDIA", "sm_9"), "none");
+    hone_db_release(db);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normalises_names),
@@ -402,6 +433,8 @@ int main(void) {
         cmocka_unit_test(prunes_what_is_stale),
         cmocka_unit_test(a_broken_off_run_does_not_displace_a_finished_one),
         cmocka_unit_test(a_late_run_of_an_old_release_makes_nothing_else_stale),
+        cmocka_unit_test(a_long_name_finds_the_row_that_clblast_cut),
+        cmocka_unit_test(takes_the_compilers_names_of_architectures),
     };
     return RUN_TESTS(tests);
 }

@@ -40,6 +40,8 @@ static const char LONG_NAME[] =
     "A name that is longer than a key: 0123456789012345678901234567890123456789"
     "0123456789012345678901234567890123456789012345678901234567890123456789";
 
+static const char CUT_NAME[] = "A name that is longer than a key: 0123456789012345";
+
 typedef struct compiled {
     void *library;
     const char *(*ask)(const char *const *names, const long long *size, size_t rank,
@@ -74,13 +76,13 @@ static void create_world(uint64_t seed, world *made) {
                     .variants = {""},
                     .names = {"NVIDIA GeForce X", "GeForce X", "geforce  x", "AMD Radeon(TM) Y",
                               "Radeon Y", "pthread-znver-3-AMD EPYC 7", "cpu-AMD EPYC 7", "EPYC 7",
-                              "Arc\xc2\xae Z", "default", "", LONG_NAME},
+                              "Arc\xc2\xae Z", "default", "", LONG_NAME, CUT_NAME},
                     .vendors = {"", "NVIDIA Corporation", "NVIDIA", "Advanced Micro Devices, Inc.",
                                 "GenuineIntel", "default", "Pharm"}};
     for (size_t i = 0; i < KERNELS; i++) {
         made->kernels[i] = hostile_text(&made->random, &made->pool);
     }
-    for (size_t i = 12; i < COUNT_OF(made->names); i++) {
+    for (size_t i = 13; i < COUNT_OF(made->names); i++) {
         made->names[i] = hostile_text(&made->random, &made->pool);
     }
     for (size_t i = 0; i < COUNT_OF(made->configs); i++) {
@@ -93,7 +95,8 @@ static void create_world(uint64_t seed, world *made) {
 
 static db_series random_subject(world *in) {
     static const char *const types[] = {"", "GPU", "gpu", "CPU"};
-    static const char *const architectures[] = {"", "default", "SM9.0", "gfx1:xnack-", "GFX1"};
+    static const char *const architectures[] = {"",       "default",     "SM9.0",
+                                                "sm_90a", "gfx1:xnack-", "GFX1"};
     static const char *const backends[] = {"", "opencl", "cuda"};
     static const int64_t extents[] = {0, 1, 3, 64, 128, 256, 1000, 4096, INT64_MAX};
     random_state *random = &in->random;
@@ -153,6 +156,9 @@ static void compare_answers(world *in, hone_db *db, const compiled *header) {
     db_series asked = random_subject(in);
     if (random_below(&in->random, 3) == 0) {
         asked.device.name = hostile_text(&in->random, &in->pool);
+    }
+    if (random_below(&in->random, 10) == 0) {
+        asked.device.name = LONG_NAME;
     }
     if (random_below(&in->random, 50) == 0) {
         asked.variant = "unknown";
