@@ -143,7 +143,8 @@ static const cli_option options[] = {{"kernel", "NAME", "only this kernel"}, CLI
 const cli_command db_command_diff = {
     .name = "diff",
     .operands = "DB_A DB_B",
-    .summary = "Shows where two databases would answer lookups differently.",
+    .summary = "Shows where two databases would answer lookups differently.\n"
+               "Either may be a file of Hone's text, or a folder of results files.",
     .min_operands = 2,
     .max_operands = 2,
     .options = options,

@@ -4,6 +4,7 @@
 #include "db/wanted.h"
 
 #include <stdio.h>
+#include <string.h>
 
 typedef struct listing {
     db_filter filter;
@@ -24,7 +25,10 @@ static void print_series(const db_series *series, hone_match level, size_t count
     const device_identity *device = &series->device;
     cli_db_print_subject(series->kernel, series->variant, &series->size);
     printf("  %s", level == HONE_MATCH_DEVICE ? device->name : "default");
-    if (level == HONE_MATCH_ARCHITECTURE || level == HONE_MATCH_VENDOR) {
+    if (level == HONE_MATCH_DEVICE && *device->architecture &&
+        strcmp(device->architecture, "default") != 0) {
+        printf(" %s", device->architecture);
+    } else if (level == HONE_MATCH_ARCHITECTURE || level == HONE_MATCH_VENDOR) {
         printf(" for %s %s", device->vendor,
                level == HONE_MATCH_VENDOR ? device->type : device->architecture);
     }

@@ -18,18 +18,29 @@ static hone_status make_absolute(const char *path, char **absolute) {
     return *absolute ? HONE_OK : FAIL_MEMORY();
 }
 
+static hone_status create_handle(bool in_memory, hone_db **db) {
+    *db = calloc(1, sizeof **db);
+    if (!*db) {
+        return FAIL_MEMORY();
+    }
+    pthread_mutex_init(&(*db)->lock, NULL);
+    pthread_mutex_init(&(*db)->plans.lock, NULL);
+    (*db)->user.in_memory = in_memory;
+    return HONE_OK;
+}
+
+hone_status db_open_in_memory(hone_db **db) {
+    return create_handle(true, db);
+}
+
 hone_status hone_db_open(const char *path, hone_db **db) {
     REQUIRE(db != NULL);
     *db = NULL;
     if (path && !*path) {
         return FAIL(HONE_ERROR_ARGUMENT, "the database's path is empty");
     }
-    hone_db *made = calloc(1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
-    pthread_mutex_init(&made->lock, NULL);
-    pthread_mutex_init(&made->plans.lock, NULL);
+    hone_db *made = NULL;
+    TRY(create_handle(false, &made));
     char *usual = path ? NULL : settings_database_path();
     path = path ? path : usual;
     hone_status status = path ? make_absolute(path, &made->user.path) : HONE_OK;

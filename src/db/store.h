@@ -8,6 +8,9 @@
 /* `db`, or for NULL the process's handle on the default database. It is not to be released. */
 hone_status db_or_default(hone_db *db, hone_db **resolved);
 
+/* An empty database that ends with its handle. */
+hone_status db_open_in_memory(hone_db **db);
+
 /* For messages. */
 const char *db_path(const hone_db *db);
 

@@ -199,6 +199,17 @@ static void a_problem_file_says_which_source_is_stale(void **state) {
     assert_null(strstr(run_hone("db list --db old.db").out, "stencil"));
 }
 
+static void diff_and_merge_take_what_is_shipped(void **state) {
+    (void)state;
+    write_file("release/a.csv", "kernel,device,architecture,x,time_ms\nk,D,gfx1,1,1\n");
+    write_file("next.txt", "#hone-tunings 1\nk\t\tD\t\t\tgfx1\t\t\t\t\t\twarm\tx=2\tok\n");
+    assert_ends(run_hone("db diff release next.txt"), 0, "D gfx1: x=1 -> x=2");
+    assert_ends(run_hone("db merge release next.txt --db both.db"), 0, "2 added");
+    assert_ends(run_hone("db list --db both.db"), 0, "D gfx1 (imported)");
+    write_file("next.txt", "#hone-tunings 1\nk\tD\n");
+    assert_ends(run_hone("db diff both.db next.txt"), 2, "next.txt:2: ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_import_is_all_or_nothing),
@@ -213,6 +224,7 @@ int main(void) {
         cmocka_unit_test(a_failed_export_overwrites_nothing),
         cmocka_unit_test(shipping_winners_keeps_the_defaults),
         cmocka_unit_test(a_problem_file_says_which_source_is_stale),
+        cmocka_unit_test(diff_and_merge_take_what_is_shipped),
     };
     return RUN_TESTS(tests);
 }
