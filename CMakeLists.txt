@@ -33,17 +33,14 @@ find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 set(dependencies SQLite::SQLite3 ZLIB::ZLIB ${JANSSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  kernels/* tunings/* src/*.in)
-list(JOIN embedded "|" embedded_joined)
-add_custom_command(OUTPUT embedded.c
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_joined}
-          -DOUTPUT=embedded.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${embedded} cmake/embed.cmake VERBATIM)
+include(cmake/library.cmake)
+set(addons blas kdf)
+list(JOIN addons "|" addon_folders)
 
+hone_embed(embedded_files kernels/ kernels/hone/* src/*.in)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "^src/(cli|worker)/")
-add_library(hone_objects OBJECT ${library_sources} ${PROJECT_BINARY_DIR}/embedded.c)
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli|worker|${addon_folders})/")
+add_library(hone_objects OBJECT ${library_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_include_directories(hone_objects PUBLIC include src)
 target_include_directories(hone_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(hone_objects PUBLIC ${dependencies})
@@ -51,25 +48,15 @@ target_compile_definitions(hone_objects PRIVATE HONE_VERSION="${PROJECT_VERSION}
   HONE_BUILT_WORKER="${PROJECT_BINARY_DIR}/hone-worker"
   HONE_INSTALLED_WORKER="${CMAKE_INSTALL_FULL_LIBEXECDIR}/hone/hone-worker")
 
-# Private symbols too, for the command, the worker and the tests.
+# Every library with its private symbols, for the command, the worker and the tests.
 add_library(hone_internal STATIC)
 target_link_libraries(hone_internal PUBLIC hone_objects)
 
-add_library(hone SHARED $<TARGET_OBJECTS:hone_objects>)
-set_target_properties(hone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-
-# One object whose private symbols are local, so that they cannot clash with the application's.
-add_custom_command(OUTPUT hone_whole.o
-  COMMAND ${CMAKE_LINKER} -r -o hone_whole.o $<TARGET_OBJECTS:hone_objects>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden hone_whole.o
-  DEPENDS hone_objects $<TARGET_OBJECTS:hone_objects> COMMAND_EXPAND_LISTS VERBATIM)
-add_library(hone_static STATIC ${PROJECT_BINARY_DIR}/hone_whole.o)
-set_target_properties(hone_static PROPERTIES OUTPUT_NAME hone LINKER_LANGUAGE C)
-
-foreach(library hone hone_static)
-  target_include_directories(${library} INTERFACE include)
-  target_link_libraries(${library} PRIVATE ${dependencies})
-  add_library(hone::${library} ALIAS ${library})
+hone_publish(hone hone_objects)
+target_link_libraries(hone PRIVATE ${dependencies})
+target_link_libraries(hone_static PRIVATE ${dependencies})
+foreach(addon IN LISTS addons)
+  hone_addon(${addon})
 endforeach()
 
 add_executable(hone-worker src/worker/main.c)

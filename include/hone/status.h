@@ -44,6 +44,10 @@ typedef enum hone_status {
 /* The cause of this thread's latest failure, valid until its next call into Hone. Never NULL. */
 HONE_API const char *hone_error_message(void);
 
+/* Sets that message, for a callback or a library built on Hone that is about to return a failure.
+ * The arguments may point into the current message. */
+HONE_API void hone_set_error_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* "MAJOR.MINOR.PATCH" of the library that is running. */
 HONE_API const char *hone_version(void);
 

@@ -1,4 +1,4 @@
-/* The files under kernels/ and tunings/, and the templates in src/, embedded at build time. */
+/* Files that are embedded at build time. */
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 
@@ -10,7 +10,8 @@ typedef struct embedded_file {
     size_t bytes;
 } embedded_file;
 
-/* Ends with a NULL path. */
-extern const embedded_file embedded_files[];
+/* Each table ends with a NULL path. libhone has the kernel headers and the templates in src/; the
+ * libraries built on it have their own kernels and tunings. */
+extern const embedded_file embedded_files[], blas_files[], kdf_files[];
 
 #endif

@@ -18,7 +18,7 @@ const char *hone_version(void) {
     return HONE_VERSION;
 }
 
-void error_set(const char *format, ...) {
+void hone_set_error_message(const char *format, ...) {
     char next[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
@@ -33,5 +33,5 @@ void error_prefix(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
-    error_set("%s: %s", context, message);
+    hone_set_error_message("%s: %s", context, message);
 }

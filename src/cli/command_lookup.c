@@ -80,9 +80,10 @@ static hone_status refuse_kernel(const request *asked, const char *kernel) {
     string_set known = {0};
     const bool listed = chain_list_names(asked->db, NULL, true, &known) == HONE_OK;
     const char *meant = listed ? string_nearest(kernel, known.strings, known.count) : NULL;
-    error_set("no results for a kernel named %s in %s; %s%s%s", kernel, db_path(asked->db),
-              meant ? "did you mean " : "tune it, or give its problem file", meant ? meant : "",
-              meant ? "?" : "");
+    hone_set_error_message("no results for a kernel named %s in %s; %s%s%s", kernel,
+                           db_path(asked->db),
+                           meant ? "did you mean " : "tune it, or give its problem file",
+                           meant ? meant : "", meant ? "?" : "");
     string_set_free(&known);
     return HONE_ERROR_NOT_FOUND;
 }
@@ -98,10 +99,12 @@ static hone_status choose_variant(request *asked, const char *kernel, const char
     if (string_set_has(known, *variant)) {
         return HONE_OK;
     }
-    error_set("%s%s%s; --variant may be", kernel,
-              given ? " has no results for variant " : " has several variants", *variant);
+    hone_set_error_message("%s%s%s; --variant may be", kernel,
+                           given ? " has no results for variant " : " has several variants",
+                           *variant);
     for (size_t i = 0; i < known->count; i++) {
-        error_set("%s%s \"%s\"", hone_error_message(), i ? "," : "", known->strings[i]);
+        hone_set_error_message("%s%s \"%s\"", hone_error_message(), i ? "," : "",
+                               known->strings[i]);
     }
     return given ? HONE_ERROR_NOT_FOUND : HONE_ERROR_ARGUMENT;
 }

@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "addon/addon.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,13 +47,19 @@ static int exit_status(hone_status status) {
     }
 }
 
+static hone_status run(int count, char **words) {
+    TRY(addon_register(blas_files));
+    TRY(addon_register(kdf_files));
+    return cli_dispatch(&root, root.name, count - 1, words + 1);
+}
+
 int main(int count, char **words) {
     hone_set_log_handler(print_log, NULL);
     hone_status status = HONE_OK;
     if (count == 2 && strcmp(words[1], "--version") == 0) {
         printf("hone %s\n", hone_version());
     } else {
-        status = cli_dispatch(&root, root.name, count - 1, words + 1);
+        status = run(count, words);
     }
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == HONE_OK) {
         status = FAIL(HONE_ERROR_SYSTEM, "cannot write the output: %s", strerror(errno));

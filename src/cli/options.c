@@ -224,7 +224,7 @@ hone_status cli_choice(const cli_arguments *arguments, const char *name, const c
         }
         text_format(&listed, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
     }
-    error_set("--%s needs %s, not \"%s\"", name, text_string(&listed), given);
+    hone_set_error_message("--%s needs %s, not \"%s\"", name, text_string(&listed), given);
     text_free(&listed);
     return HONE_ERROR_ARGUMENT;
 }

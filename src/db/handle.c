@@ -67,7 +67,7 @@ void hone_db_release(hone_db *db) {
         char *message = strdup(hone_error_message());
         db->user.patience_s = 1;
         db_settle(db);
-        error_set("%s", message ? message : "out of memory");
+        hone_set_error_message("%s", message ? message : "out of memory");
         free(message);
     }
     connection_close(&db->user);

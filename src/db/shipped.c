@@ -1,6 +1,5 @@
 #include "db/shipped.h"
 
-#include "base/embedded.h"
 #include "db/import.h"
 #include "db/string_set.h"
 #include "db/tunings.h"
@@ -54,18 +53,7 @@ uint64_t shipped_revision(void) {
     return (uintptr_t)newest;
 }
 
-static bool holds_tunings(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return strncmp(path, "tunings/", strlen("tunings/")) == 0 && ending &&
-           strcmp(ending, ".txt") == 0;
-}
-
 hone_status shipped_visit(const char *kernel, db_visitor visit, void *context) {
-    for (const embedded_file *file = embedded_files; file->path; file++) {
-        if (holds_tunings(file->path)) {
-            TRY(tunings_read(file->path, file->data, file->bytes, kernel, visit, context));
-        }
-    }
     for (const registered *known = newest; known; known = known->older) {
         TRY(tunings_read(registered_name, known->data, known->bytes, kernel, visit, context));
     }

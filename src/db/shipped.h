@@ -1,4 +1,4 @@
-/* The results that are embedded or registered: one layer beneath every database. */
+/* The results that are registered: one layer beneath every database. */
 #ifndef DB_SHIPPED_H
 #define DB_SHIPPED_H
 

@@ -95,7 +95,8 @@ static hone_status find_numbered(const device_list *list, const char *id,
         text_format(&known, "%s %s (%s)", i ? "," : "this machine has", list->devices[i].id,
                     list->devices[i].name);
     }
-    error_set("no device %s: %s", id, list->count ? text_string(&known) : list->absence);
+    hone_set_error_message("no device %s: %s", id,
+                           list->count ? text_string(&known) : list->absence);
     text_free(&known);
     return HONE_ERROR_NO_DEVICE;
 }

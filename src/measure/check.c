@@ -6,7 +6,7 @@ hone_status check_guards(rig *bench, const mounted *candidate, verdict *result) 
     text damage = {0};
     const hone_status status = rig_inspect_guards(bench, candidate, &damage);
     if (damage.length > 0) {
-        error_set("%s", text_string(&damage));
+        hone_set_error_message("%s", text_string(&damage));
         verdict_fail(result, HONE_OUTCOME_WRONG);
         result->spoiled = true;
     }
@@ -18,12 +18,14 @@ static void report_difference(const workload_argument *argument, const differenc
                               size_t count, verdict *result) {
     const int digits = argument->type.bytes == 8 ? 17 : 10;
     if (found->unwritten == found->count) {
-        error_set("%s[%zu] was not written, and should be %.*g; %zu of %zu values were not written",
-                  argument->name, found->first, digits, found->wanted, found->count, count);
+        hone_set_error_message(
+            "%s[%zu] was not written, and should be %.*g; %zu of %zu values were not written",
+            argument->name, found->first, digits, found->wanted, found->count, count);
     } else {
-        error_set("%s[%zu] is %.*g, but should be %.*g; %zu of %zu values differ (tolerance %g)",
-                  argument->name, found->first, digits, found->got, digits, found->wanted,
-                  found->count, count, argument->allowed.limit);
+        hone_set_error_message(
+            "%s[%zu] is %.*g, but should be %.*g; %zu of %zu values differ (tolerance %g)",
+            argument->name, found->first, digits, found->got, digits, found->wanted, found->count,
+            count, argument->allowed.limit);
     }
     verdict_fail(result, HONE_OUTCOME_WRONG);
 }
@@ -44,8 +46,8 @@ hone_status check_outputs(rig *bench, verdict *result) {
         } else if (argument->access == ACCESS_READ_WRITE &&
                    compare_skips_update(argument->type, bench->staging, workload_expected(data, i),
                                         workload_input(data, i), count)) {
-            error_set("it left values of %s as they were, which the reference changes",
-                      argument->name);
+            hone_set_error_message("it left values of %s as they were, which the reference changes",
+                                   argument->name);
             verdict_fail(result, HONE_OUTCOME_WRONG);
         }
         if (found.count > found.unwritten) {
@@ -70,7 +72,8 @@ hone_status check_inputs(rig *bench, const trial_findings *findings, verdict *re
         bool changed = false;
         TRY(findings->rewritten[i] ? HONE_OK : input_changed(bench, i, &changed));
         if (changed) {
-            error_set("it wrote to %s, which is ReadOnly", bench->data->arguments[i].name);
+            hone_set_error_message("it wrote to %s, which is ReadOnly",
+                                   bench->data->arguments[i].name);
             verdict_fail(result, HONE_OUTCOME_WRONG);
             /* Perhaps by a stray write, which may have hit more. */
             result->spoiled = true;

@@ -131,9 +131,9 @@ static hone_status bury(worker *hand) {
         hand->work->retried = true;
         worker_stop(hand);
     } else {
-        error_set("%s crashed with %s",
-                  hand->latest.doing == ACTIVITY_BUILD ? "the compiler" : "it",
-                  text_string(&account));
+        hone_set_error_message("%s crashed with %s",
+                               hand->latest.doing == ACTIVITY_BUILD ? "the compiler" : "it",
+                               text_string(&account));
         condemn(hand, HONE_OUTCOME_CRASH);
     }
     text_free(&account);
@@ -226,8 +226,9 @@ hone_status worker_charge(worker *hand, double seconds) {
                       FAIL(HONE_ERROR_DEVICE, "a worker could not open %s within %g s",
                            hone_device_id(hand->shared->settings.device), START_LIMIT_SECONDS));
     }
-    error_set("%s took more than %g s",
-              hand->latest.doing == ACTIVITY_BUILD ? "compiling" : "a launch", limit_for(hand));
+    hone_set_error_message("%s took more than %g s",
+                           hand->latest.doing == ACTIVITY_BUILD ? "compiling" : "a launch",
+                           limit_for(hand));
     condemn(hand, HONE_OUTCOME_TIMEOUT);
     return HONE_OK;
 }

@@ -76,8 +76,8 @@ static hone_status default_point(const instance *sized, const hone_device *devic
     add_doubt(doubt, "the defaults cannot launch: ", text_string(&misfit));
     hone_status status = space_nearest(space, fits_device, &filter, point);
     if (status == HONE_ERROR_INPUT) {
-        error_set("no valid configuration can launch on %s: %s", hone_device_id(device),
-                  text_string(&misfit));
+        hone_set_error_message("no valid configuration can launch on %s: %s",
+                               hone_device_id(device), text_string(&misfit));
     }
     text_free(&misfit);
     return status;

@@ -45,12 +45,12 @@ void field_blame(const field *at) {
 }
 
 void field_report_missing(const field *at) {
-    error_set("this field is required");
+    hone_set_error_message("this field is required");
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach((json_t *)at->parent->json, key, member) {
         if (at->key && strcmp(key, at->key) != 0 && string_nearest(key, &at->key, 1)) {
-            error_set("this field is required; is \"%s\" a typo?", key);
+            hone_set_error_message("this field is required; is \"%s\" a typo?", key);
         }
     }
     field_blame(at);

@@ -24,7 +24,7 @@ enum {
 const char *field_path(const field *at, char path[FIELD_PATH_BYTES]);
 
 void field_blame(const field *at);
-#define FAIL_AT(at, ...) (error_set(__VA_ARGS__), field_blame(at), HONE_ERROR_INPUT)
+#define FAIL_AT(at, ...) (hone_set_error_message(__VA_ARGS__), field_blame(at), HONE_ERROR_INPUT)
 
 /* Puts the path before the cause of a failed status. */
 #define TRY_AT(at, call)                                                                           \

@@ -83,7 +83,7 @@ hone_status scope_argument_bytes(scope *names, const problem_argument *argument,
                              ? parameter_used(names->problem, &argument->size)
                              : NULL;
     if (listed) {
-        error_set(
+        hone_set_error_message(
             "%s (here %s is its whole list: write max(%s), or name the buffer in Hone.Scratch)",
             hone_error_message(), listed, listed);
     }

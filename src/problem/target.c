@@ -77,8 +77,8 @@ hone_status problem_parse_size(const hone_problem *problem, const char *string, 
     }
     const hone_status status = shape_parse(string, size);
     for (size_t i = 0; status != HONE_OK && i < problem->size_count; i++) {
-        error_set("%s%s%s", hone_error_message(),
-                  i ? ", " : ", or one of: ", problem->sizes[i].name);
+        hone_set_error_message("%s%s%s", hone_error_message(),
+                               i ? ", " : ", or one of: ", problem->sizes[i].name);
     }
     return status;
 }

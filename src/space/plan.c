@@ -7,7 +7,7 @@ enum {
     STEPS_FOR_ANY_GROUP = 2000000,
     STEPS_TO_BLAME = 200000000,
     WORTH_A_TALLY = 10000000, /* combinations */
-    TALLY_SHARE = 16, /* it may take one in this many steps */
+    TALLY_SHARE = 16,         /* it may take one in this many steps */
     BOUNDING_TRIES = 32,
     MOST_NAMED = 12
 };
@@ -242,8 +242,9 @@ static size_t name_conditions(const hone_space *space, const route *path, text *
 void plan_explain_giving_up(const hone_space *space, const route *path) {
     text names = {0};
     name_conditions(space, path, &names);
-    error_set("no valid configuration was found: too few combinations, if any, meet %s",
-              text_string(&names));
+    hone_set_error_message(
+        "no valid configuration was found: too few combinations, if any, meet %s",
+        text_string(&names));
     text_free(&names);
 }
 
@@ -300,10 +301,10 @@ static void explain_emptiness(const hone_space *space, const route *path) {
     text names = {0};
     const size_t count = name_conditions(space, &blamed, &names);
     if (count == 0) {
-        error_set("no valid configuration: the list of allowed ones is empty");
+        hone_set_error_message("no valid configuration: the list of allowed ones is empty");
     } else {
-        error_set("no valid configuration: no combination of values meets %s%s",
-                  text_string(&names), count > 1 ? " together" : "");
+        hone_set_error_message("no valid configuration: no combination of values meets %s%s",
+                               text_string(&names), count > 1 ? " together" : "");
     }
     text_free(&names);
     free(room);

@@ -79,7 +79,8 @@ typedef struct node {
 } node;
 
 #define FAIL_AT(column, ...)                                                                       \
-    (error_set(__VA_ARGS__), FAIL_WITHIN(HONE_ERROR_INPUT, "column %u", (unsigned)(column)))
+    (hone_set_error_message(__VA_ARGS__),                                                          \
+     FAIL_WITHIN(HONE_ERROR_INPUT, "column %u", (unsigned)(column)))
 
 /* The tree lives in `pool`. Its names are not resolved yet. */
 hone_status syntax_parse(const char *source, arena *pool, node **root);

@@ -172,8 +172,9 @@ static hone_status explain_failure(const tuning *run) {
         commonest = result->counts[i] > result->counts[commonest] ? i : commonest;
     }
     const failure_example *example = &result->failures[commonest];
-    error_set("%s: every candidate failed (%s). With %s: %s", run->settings.problem->label,
-              text_string(&counts), hone_config_text(example->config), text_string(&example->log));
+    hone_set_error_message("%s: every candidate failed (%s). With %s: %s",
+                           run->settings.problem->label, text_string(&counts),
+                           hone_config_text(example->config), text_string(&example->log));
     text_free(&counts);
     return HONE_ERROR_NO_RESULT;
 }
