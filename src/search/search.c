@@ -25,6 +25,7 @@ struct hone_search {
     strategy_kind strategy;
     hone_effort effort;
     uint64_t budget;
+    bool persists;
     domain area;
     history past;
     priors known;
@@ -220,7 +221,7 @@ static hone_status choose(hone_search *search, value_index *point, bool *found) 
     }
     *found = find_suggestion(search, point);
     if (!*found && !exhausted) {
-        if (effort_decides(search) &&
+        if (effort_decides(search) && !search->persists &&
             past->told_count >= stopping_point(&search->area, past, search->effort)) {
             stopping_explain(past, reason, sizeof search->stop_reason);
             return HONE_OK;
@@ -275,6 +276,12 @@ hone_status hone_search_best(hone_search *search, hone_config **config, double *
 
 const char *hone_search_stop_reason(const hone_search *search) {
     return search ? search->stop_reason : "";
+}
+
+void search_persist(hone_search *search, bool persist) {
+    pthread_mutex_lock(&search->lock);
+    search->persists = persist;
+    pthread_mutex_unlock(&search->lock);
 }
 
 uint64_t search_tries_left(hone_search *search) {

@@ -30,13 +30,24 @@ hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
     return HONE_OK;
 }
 
+/* Where tries are cheap, more of them pay than the search, which counts only tries, believes. A run
+ * that merely resumes a finished one, or in which nothing works, has no such time. */
+static double seconds_of_patience(const tuning *run, double now) {
+    static const double after_a_gain[] = {
+        [HONE_EFFORT_QUICK] = 0, [HONE_EFFORT_NORMAL] = 10, [HONE_EFFORT_THOROUGH] = 60};
+    const bool applies =
+        run->result->measured > 0 && run->result->config && run->settings.budget == 0;
+    return applies ? fmax(run->gained_at + after_a_gain[run->settings.effort] - now, 0) : 0;
+}
+
 static double seconds_left(tuning *run, double now) {
     const double limit = run->settings.time_limit_s;
     double left = limit > 0 ? fmax(run->started + limit - now, 0) : INFINITY;
     if (run->result->measured >= 3) {
         const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
-        left = fmin(left, each * ((double)search_tries_left(run->search) +
-                                  (double)pool_pending(run->workers)));
+        const double tries = (double)search_tries_left(run->search);
+        const double searching = tries > 0 ? each * tries : seconds_of_patience(run, now);
+        left = fmin(left, searching + each * (double)pool_pending(run->workers));
     }
     return left < 1e8 ? left : -1;
 }
@@ -144,6 +155,7 @@ static hone_status search(tuning *run) {
         TRY(hone_search_suggest(run->search, run->default_config));
     }
     while (!time_is_up(run)) {
+        search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
         bool ended = false;
         while (!ended && (!run->workers || pool_wants_work(run->workers))) {
             TRY(ask_one(run, &ended));

@@ -59,7 +59,12 @@ hone_status record_measured(tuning *run, const job *work) {
     const db_record record = record_from_verdict(work->configs[0], &work->verdicts[0]);
     TRY(db_store(run->db, &run->series, &record, 1));
     if (run->result->measured++ == 0) {
-        run->first_result_at = clock_seconds();
+        run->first_result_at = run->gained_at = clock_seconds();
+        run->gained_time_ms = run->result->config ? run->result->time_ms : INFINITY;
+    }
+    if (record.outcome == HONE_OUTCOME_OK && record.time_ms < run->gained_time_ms * 0.99) {
+        run->gained_at = clock_seconds();
+        run->gained_time_ms = record.time_ms;
     }
     TRY(record_keep(run, run->book.count, work->configs[0], &record));
     /* The winner is sought among all records, so only for one that could displace it. */

@@ -42,6 +42,7 @@ typedef struct tuning {
     bool default_under_way;
     job *deferred; /* failures that wait until the problem itself is known to be sound */
     double first_result_at;
+    double gained_at, gained_time_ms; /* the latest gain of 1% that this run measured */
 } tuning;
 
 /* setup.c: everything that can refuse the input, before anything is stored. */

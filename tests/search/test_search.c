@@ -194,6 +194,18 @@ static void more_effort_searches_longer(void **state) {
     hone_space_release(space);
 }
 
+static void a_search_that_persists_outlasts_its_effort(void **state) {
+    (void)state;
+    hone_space *space = make_space(3, "range(8)", NULL);
+    hone_search *search = make_search(space, "random", 0, 0);
+    const size_t patient = run_search(search, flat, 1).tries;
+    assert_true(patient < 512);
+    search_persist(search, true);
+    assert_int_equal(patient + run_search(search, flat, 1).tries, 512);
+    hone_search_release(search);
+    hone_space_release(space);
+}
+
 static void only_a_real_gain_reopens_an_ended_search(void **state) {
     (void)state;
     hone_space *space = make_space(4, "range(8)", NULL);
@@ -279,6 +291,7 @@ int main(void) {
         cmocka_unit_test(unasked_results_count_towards_the_budget),
         cmocka_unit_test(a_corrected_cost_replaces_the_first),
         cmocka_unit_test(more_effort_searches_longer),
+        cmocka_unit_test(a_search_that_persists_outlasts_its_effort),
         cmocka_unit_test(only_a_real_gain_reopens_an_ended_search),
         cmocka_unit_test(misuse_is_refused),
         cmocka_unit_test(threads_share_a_search),
