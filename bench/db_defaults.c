@@ -52,7 +52,7 @@ static hone_status read_rows(space_file *file, csv_reader *row) {
     bool found = false;
     TRY(csv_next(row, &found));
     const char *names[64];
-    const int parameters = csv_column(row, "time_ms");
+    const int parameters = csv_find_title(row, "time_ms");
     if (parameters < 0 || parameters > (int)COUNT_OF(names)) {
         return FAIL(HONE_ERROR_INPUT, "%s has no time_ms after its parameters", file->path);
     }

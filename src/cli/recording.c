@@ -1,8 +1,10 @@
 #include "cli/recording.h"
 
 #include "base/array.h"
+#include "base/log.h"
 #include "base/number.h"
 #include "formats/csv.h"
+#include "formats/entry.h"
 #include "formats/input.h"
 
 #include <math.h>
@@ -43,7 +45,7 @@ static bool is_among(const char *word, const char *const *words, size_t count) {
 static hone_status find_header(csv_reader *reader) {
     for (bool found = true; found;) {
         TRY(csv_next(reader, &found));
-        if (csv_column(reader, "time_ms") >= 0) {
+        if (csv_find_title(reader, "time_ms") >= 0) {
             return HONE_OK;
         }
     }
@@ -53,12 +55,19 @@ static hone_status find_header(csv_reader *reader) {
 
 static hone_status read_header(csv_reader *reader, layout *form) {
     TRY(find_header(reader));
-    form->time = csv_column(reader, "time_ms");
-    form->status = csv_column(reader, "status");
+    if (csv_find_title(reader, "params") >= 0) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "line %zu: a recorded space has a column for each parameter, not one of params",
+                    reader->line);
+    }
+    form->time = csv_find_title(reader, "time_ms");
+    form->status = csv_find_title(reader, "status");
     form->field_count = reader->count;
     for (size_t i = 0; i < reader->count; i++) {
         const char *name = reader->fields[i];
-        if (!*name || is_among(name, result_columns, COUNT_OF(result_columns))) {
+        char plain[CSV_TITLE_BYTES];
+        if (!*name ||
+            is_among(csv_plain_title(name, plain), result_columns, COUNT_OF(result_columns))) {
             continue;
         }
         if (form->width == SPACE_MAX_PARAMETERS) {
@@ -135,9 +144,15 @@ static hone_status read_time(const csv_reader *reader, const layout *form, doubl
     const char *status = form->status >= 0 ? csv_field(reader, (size_t)form->status) : "";
     const char *field = csv_field(reader, (size_t)form->time);
     *time = INFINITY;
-    if ((*status && strcasecmp(status, "ok") != 0) ||
+    hone_outcome outcome = HONE_OUTCOME_OK;
+    const bool known = !*status || entry_parse_outcome(status, &outcome);
+    if (outcome != HONE_OUTCOME_OK || entry_was_ruled_out(status) ||
         is_among(field, no_times, COUNT_OF(no_times))) {
         return HONE_OK;
+    }
+    if (!known) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "the status is \"%s\"; write ok, or leave time_ms empty for a failure", status);
     }
     if (!csv_number(reader, field, time) || *time <= 0) {
         return FAIL(HONE_ERROR_INPUT,
@@ -200,6 +215,10 @@ static hone_status build_space(const layout *form, recording *table) {
             table->best_time = fmin(table->best_time, table->times[row]);
         }
     }
+    if (table->points.count < table->row_count) {
+        log_warning("%s: %zu of %zu rows repeat an earlier configuration, and are never tried",
+                    table->path, table->row_count - table->points.count, table->row_count);
+    }
     TRY(hone_space_create(&table->space));
     for (size_t i = 0; i < form->width; i++) {
         const column *parameter = &form->parameters[i];
@@ -235,7 +254,8 @@ hone_status recording_read(const char *path, recording *table) {
     if (status == HONE_OK) {
         status = read_table(text_string(&content), &reader, &form, table);
         if (status != HONE_OK) {
-            status = FAIL_WITHIN(status == HONE_ERROR_MEMORY ? status : HONE_ERROR_INPUT, "%s", path);
+            status =
+                FAIL_WITHIN(status == HONE_ERROR_MEMORY ? status : HONE_ERROR_INPUT, "%s", path);
         }
     }
     for (size_t i = 0; i < form.width; i++) {

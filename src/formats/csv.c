@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     SNIFFED_LINES = 32,
@@ -134,9 +133,23 @@ const char *csv_field(const csv_reader *reader, size_t column) {
     return column < reader->count ? reader->fields[column] : "";
 }
 
-int csv_column(const csv_reader *reader, const char *name) {
+const char *csv_plain_title(const char *title, char plain[CSV_TITLE_BYTES]) {
+    size_t length = 0;
+    for (const char *at = title; *at && length < CSV_TITLE_BYTES - 1; at++) {
+        if (!strchr(" _-()[]", *at)) {
+            plain[length++] = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+        } else if (length > 0 && plain[length - 1] != '_') {
+            plain[length++] = '_';
+        }
+    }
+    plain[length - (length > 0 && plain[length - 1] == '_')] = '\0';
+    return plain;
+}
+
+int csv_find_title(const csv_reader *reader, const char *name) {
+    char plain[CSV_TITLE_BYTES];
     for (size_t i = 0; i < reader->count; i++) {
-        if (strcasecmp(reader->fields[i], name) == 0) {
+        if (strcmp(csv_plain_title(reader->fields[i], plain), name) == 0) {
             return (int)i;
         }
     }

@@ -28,8 +28,15 @@ hone_status csv_next(csv_reader *reader, bool *found);
 /* A field of the latest row; "" past its end. */
 const char *csv_field(const csv_reader *reader, size_t column);
 
-/* The first field of the latest row that has this name, in any case, or -1. */
-int csv_column(const csv_reader *reader, const char *name);
+enum {
+    CSV_TITLE_BYTES = 32
+};
+
+/* "Time (ms)" becomes time_ms. */
+const char *csv_plain_title(const char *title, char plain[CSV_TITLE_BYTES]);
+
+/* The first field of the latest row that has this plain title, or -1. */
+int csv_find_title(const csv_reader *reader, const char *name);
 
 /* Reads a finite number with a decimal point or a decimal comma. Thousands may be grouped where
  * that cannot be misread, as in 1,234.5, 1.234,5 and 1,234,567. A lone comma before three digits,

@@ -12,8 +12,7 @@
 #include <string.h>
 
 enum {
-    MOST_ROWS_ABOVE_HEADER = 32,
-    TITLE_BYTES = 32
+    MOST_ROWS_ABOVE_HEADER = 32
 };
 
 /* A column with a name and no field is a parameter, unless there is a `params` column. */
@@ -34,33 +33,9 @@ typedef struct table {
     arena pool;
 } table;
 
-/* "Time (ms)" becomes time_ms. */
-static const char *plain_title(const char *title, char plain[TITLE_BYTES]) {
-    size_t length = 0;
-    for (const char *at = title; *at && length < TITLE_BYTES - 1; at++) {
-        if (!strchr(" _-()[]", *at)) {
-            plain[length++] = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
-        } else if (length > 0 && plain[length - 1] != '_') {
-            plain[length++] = '_';
-        }
-    }
-    plain[length - (length > 0 && plain[length - 1] == '_')] = '\0';
-    return plain;
-}
-
-static int find_column(const csv_reader *rows, const char *name) {
-    char plain[TITLE_BYTES];
-    for (size_t i = 0; i < rows->count; i++) {
-        if (strcmp(plain_title(rows->fields[i], plain), name) == 0) {
-            return (int)i;
-        }
-    }
-    return -1;
-}
-
 static bool is_header(const csv_reader *rows) {
     return rows->count > 1 &&
-           (find_column(rows, "params") >= 0 || find_column(rows, "time_ms") >= 0);
+           (csv_find_title(rows, "params") >= 0 || csv_find_title(rows, "time_ms") >= 0);
 }
 
 /* Passes over rows above the header, such as a title. The semicolons within `params` can outnumber
@@ -101,8 +76,8 @@ static bool is_among(const char *word, const char *const *words) {
 static const entry_field *find_field(const table *from, const char *title, bool described) {
     static const char *const always[] = {"time_ms", "status", "compile_ms", NULL};
     const bool own_columns = from->params < 0;
-    char plain[TITLE_BYTES];
-    const char *name = plain_title(title, plain);
+    char plain[CSV_TITLE_BYTES];
+    const char *name = csv_plain_title(title, plain);
     if (own_columns && !is_among(name, always) &&
         (!described || !strpbrk(title, "abcdefghijklmnopqrstuvwxyz"))) {
         return NULL;
@@ -115,12 +90,13 @@ static const entry_field *find_field(const table *from, const char *title, bool 
 
 static hone_status read_header(table *from) {
     const csv_reader *rows = &from->rows;
-    from->params = find_column(rows, "params");
-    from->time = find_column(rows, "time_ms");
-    from->status = find_column(rows, "status");
-    from->is_export = find_column(rows, "fingerprint") >= 0;
-    const bool described = find_column(rows, "kernel") >= 0 || find_column(rows, "device") >= 0 ||
-                           find_column(rows, "device_name") >= 0;
+    from->params = csv_find_title(rows, "params");
+    from->time = csv_find_title(rows, "time_ms");
+    from->status = csv_find_title(rows, "status");
+    from->is_export = csv_find_title(rows, "fingerprint") >= 0;
+    const bool described = csv_find_title(rows, "kernel") >= 0 ||
+                           csv_find_title(rows, "device") >= 0 ||
+                           csv_find_title(rows, "device_name") >= 0;
     from->width = rows->count;
     from->columns = arena_allocate(&from->pool, from->width, sizeof *from->columns);
     bool seen[ENTRY_FIELD_COUNT] = {0};

@@ -98,10 +98,19 @@ static void the_report_gives_the_fraction_and_the_reason(void **state) {
     assert_int_equal(json_array_size(json_at(output.json, "runs.0.rows")), 3);
     assert_int_equal(integer_at(output.json, "runs.0.rows.2"), 0);
     assert_contains(string_at(output.json, "runs.0.stop_reason"), "every valid");
+    assert_contains(output.err, "1 of 4 rows repeat");
 
     write_table("a.csv", "x,y,mode", 1, 0, NULL);
     assert_contains(run_hone("replay a.csv --effort quick").out, "gained less than 1%");
     assert_contains(run_hone("replay a.csv --prior t.csv --budget 1").err, "shares no parameter");
+}
+
+static void titles_and_statuses_read_as_in_an_import(void **state) {
+    (void)state;
+    write_file("t.csv",
+               "n,Time (ms),Status,Compile (ms)\n1,1,correctness,\n2,8,correct,\n3,,oops,\n"
+               "4,InvalidConfig,constraints,\n5,2,OK,\n");
+    assert_contains(run_hone("replay t.csv --strategy exhaustive --budget 4").out, "0.2500 of");
 }
 
 static void bad_tables_are_refused_by_line(void **state) {
@@ -113,6 +122,8 @@ static void bad_tables_are_refused_by_line(void **state) {
         {"time_ms,status\n1,ok\n", "line 1: no parameter"},
         {"a,a,time_ms\n1,2,3\n", "bad.csv: "},
         {"a,time_ms\n1,2\n\n2,fast\n", "line 4: time_ms is \"fast\""},
+        {"a,time_ms,status\n1,2,fine\n", "line 2: the status is \"fine\""},
+        {"kernel,params,time_ms\nk,a=1,2\n", "line 1: a recorded space has a column for each"},
         {"a,time_ms\n1,-2\n", "line 2: time_ms is \"-2\""},
         {"a,time_ms\n1,2,5\n", "line 2: 3 fields, but the header has 2"},
         {"a,b,time_ms\n1,,2\n", "line 2: b has no value"},
@@ -134,6 +145,7 @@ int main(void) {
         cmocka_unit_test(order_and_names_make_no_difference),
         cmocka_unit_test(untried_times_make_no_difference),
         cmocka_unit_test(the_report_gives_the_fraction_and_the_reason),
+        cmocka_unit_test(titles_and_statuses_read_as_in_an_import),
         cmocka_unit_test(bad_tables_are_refused_by_line),
     };
     return RUN_TESTS(tests);
