@@ -1,5 +1,6 @@
 #include "tune/tuning.h"
 
+#include "db/chain.h"
 #include "db/store.h"
 
 #include <math.h>
@@ -76,9 +77,41 @@ static hone_status note_success(const db_series *series, const db_record *record
     return HONE_OK;
 }
 
-hone_status history_load(tuning *run) {
+static bool takes_advice(const tuning *run) {
     const char *strategy = run->settings.strategy ? run->settings.strategy : "";
-    if (strcmp(strategy, "exhaustive") != 0 && strcmp(strategy, "random") != 0) {
+    return strcmp(strategy, "exhaustive") != 0 && strcmp(strategy, "random") != 0;
+}
+
+static hone_status fit_to_run(const hone_config *stored, const void *context,
+                              hone_config **fitted) {
+    const tuning *run = context;
+    return instance_adapt(run->sized, stored, run->settings.device, fitted);
+}
+
+/* Unlike the search, a lookup knows which size and device are nearest. And once its answer has been
+ * tried, not even a short run can replace it with something slower. */
+hone_status history_suggest_answer(tuning *run) {
+    if (!takes_advice(run)) {
+        return HONE_OK;
+    }
+    const db_series *series = &run->series;
+    const chain_query query = {.kernel = series->kernel,
+                               .variant = series->variant,
+                               .fingerprint = series->fingerprint,
+                               .size = series->size,
+                               .device = series->device,
+                               .fit = fit_to_run,
+                               .context = run};
+    chain_answer answer;
+    TRY(chain_resolve(run->db, &query, &answer));
+    const hone_status status =
+        answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK;
+    hone_config_release(answer.config);
+    return status;
+}
+
+hone_status history_load(tuning *run) {
+    if (takes_advice(run)) {
         TRY(db_visit_kernel(run->db, run->series.kernel, take_prior, run));
     }
     /* If nothing has ever worked, the machine may have been at fault. */

@@ -154,6 +154,7 @@ static hone_status search(tuning *run) {
     if (tuning_is_in_space(run->sized, run->default_config)) {
         TRY(hone_search_suggest(run->search, run->default_config));
     }
+    TRY(history_suggest_answer(run));
     while (!time_is_up(run)) {
         search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
         bool ended = false;

@@ -54,6 +54,9 @@ bool tuning_is_in_space(const instance *sized, const hone_config *config);
 /* history.c: reuses this series' records, and gives the search all others as priors. */
 hone_status history_load(tuning *run);
 
+/* Suggests to the search what a lookup would answer now. */
+hone_status history_suggest_answer(tuning *run);
+
 /* record.c */
 db_record record_from_verdict(const hone_config *config, const verdict *result);
 hone_status record_keep(tuning *run, size_t index, const hone_config *config,
