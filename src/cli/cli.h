@@ -47,6 +47,9 @@ typedef struct cli_command {
     const struct cli_command *const *subcommands; /* instead of run; ends with NULL */
 } cli_command;
 
+/* All of a program's main: runs the command, reports its failure and gives the exit status. */
+int cli_main(const cli_command *root, int count, char **words);
+
 /* Prints help, or parses and runs. `words` follow the command's name. */
 hone_status cli_dispatch(const cli_command *command, const char *path, int count, char **words);
 
