@@ -158,7 +158,7 @@ static bool propose(model *self, const history *past, value_index *point) {
 }
 
 static void recruit(model *self, const history *past) {
-    uint64_t keys[LANES];
+    uint64_t keys[LANES] = {0};
     size_t count = 0;
     for (size_t attempt = 0; attempt < ATTEMPTS_A_ROUND && count < LANES; attempt++) {
         value_index *point = slot_point(self, POOL_SLOTS + count);

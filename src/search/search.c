@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "search/genetic.h"
+#include "search/loose_ends.h"
 #include "search/model.h"
 #include "search/stopping.h"
 
@@ -223,7 +224,11 @@ static hone_status choose(hone_search *search, value_index *point, bool *found) 
     if (!*found && !exhausted) {
         if (effort_decides(search) && !search->persists &&
             past->told_count >= stopping_point(&search->area, past, search->effort)) {
-            stopping_explain(past, reason, sizeof search->stop_reason);
+            *found =
+                search->strategy != STRATEGY_RANDOM && loose_ends_find(&search->area, past, point);
+            if (!*found) {
+                stopping_explain(past, reason, sizeof search->stop_reason);
+            }
             return HONE_OK;
         }
         TRY(follow_strategy(search, point, found));

@@ -2,6 +2,7 @@
 #include "landscape.h"
 
 #include "search/genetic.h"
+#include "search/loose_ends.h"
 #include "search/model.h"
 
 #include <pthread.h>
@@ -194,6 +195,56 @@ static void more_effort_searches_longer(void **state) {
     hone_space_release(space);
 }
 
+static void a_resumed_search_tries_added_values(void **state) {
+    (void)state;
+    const struct {
+        const char *a, *b, *c, *condition, *asked;
+    } cases[] = {
+        {"range(3)", "range(40)", "[0]", "a >= 0", NULL},
+        {"[0, 1, 1.5, 2]", "range(40)", "[0]", "a >= 0", "a=1.5,b=0,c=0,d=0"},
+        {"range(3)", "range(50)", "[0]", "a >= 0", "a=0,b=49,c=0,d=0"},
+        {"range(3)", "range(40)", "[0, 1]", "c == 0 or b == 7", "a=0,b=7,c=1,d=0"},
+        {"range(3)", "range(40)", "[0, 1]", "c == 0", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        hone_space *space = make_space(1, cases[i].a, NULL);
+        assert_ok(hone_space_add_parameter(space, "b", cases[i].b));
+        assert_ok(hone_space_add_parameter(space, "c", cases[i].c));
+        assert_ok(hone_space_add_parameter(space, "d", "range(2)"));
+        assert_ok(hone_space_add_condition(space, cases[i].condition));
+        hone_search *search = make_search(space, "model", 0, 0);
+        for (size_t n = 0; n < 120; n++) {
+            char spelling[64];
+            snprintf(spelling, sizeof spelling, "a=%zu,b=%zu,c=0,d=%zu", n % 3, n / 3, n % 2);
+            assert_ok(hone_search_tell(search, spelled(spelling), 1));
+        }
+        assert_asks(search, cases[i].asked);
+        assert_asks(search, NULL);
+        hone_search_release(search);
+        hone_space_release(space);
+    }
+}
+
+static void an_unlisted_space_has_loose_ends_too(void **state) {
+    (void)state;
+    hone_space *space = make_space(2, "range(3)", "b < 2 or a == 1");
+    domain area;
+    history past = {.points.width = 2};
+    assert_ok(domain_open(&area, space));
+    area.points = NULL;
+    assert_ok(history_tell(&past, (value_index[]){0, 0}, 1));
+    assert_ok(history_tell(&past, (value_index[]){2, 1}, 2));
+    assert_ok(history_tell(&past, (value_index[]){1, 1}, 3));
+    value_index point[2];
+    assert_true(loose_ends_find(&area, &past, point));
+    assert_true(point[0] == 1 && point[1] == 2);
+    assert_ok(history_ask(&past, point));
+    assert_false(loose_ends_find(&area, &past, point));
+    history_free(&past);
+    domain_close(&area);
+    hone_space_release(space);
+}
+
 static void a_search_that_persists_outlasts_its_effort(void **state) {
     (void)state;
     hone_space *space = make_space(3, "range(8)", NULL);
@@ -291,6 +342,8 @@ int main(void) {
         cmocka_unit_test(unasked_results_count_towards_the_budget),
         cmocka_unit_test(a_corrected_cost_replaces_the_first),
         cmocka_unit_test(more_effort_searches_longer),
+        cmocka_unit_test(a_resumed_search_tries_added_values),
+        cmocka_unit_test(an_unlisted_space_has_loose_ends_too),
         cmocka_unit_test(a_search_that_persists_outlasts_its_effort),
         cmocka_unit_test(only_a_real_gain_reopens_an_ended_search),
         cmocka_unit_test(misuse_is_refused),
