@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,7 @@ PEER = "Kernel Tuner 1.4, its best at each"
 
 # The score after so many tries.
 Curve = dict[int, float]
+Table = list[dict[str, str]]
 
 
 @dataclass
@@ -44,17 +46,18 @@ class Bench:
     seeds: int
     jobs: int
 
+    def tried(self, space: Path, options: list[str]) -> list[list[int]]:
+        """For each run, the rows in the order tried."""
+        command = [str(self.hone), "replay", str(space), "--json", f"--seed={self.first_seed}"]
+        runs = json.loads(subprocess.check_output(command + options))["runs"]
+        return [run["rows"] for run in runs]
+
     def replay(self, space: Path, options: list[str]) -> list[list[float]]:
         """For each seed, the score after each try."""
-        command = [str(self.hone), "replay", str(space), "--json", *options]
-        command += ["--seed", str(self.first_seed), "--repeat", str(self.seeds)]
-        runs = json.loads(subprocess.check_output(command))["runs"]
+        runs = self.tried(space, [f"--repeat={self.seeds}", *options])
         times = [float(row["time_ms"] or "inf") for row in read_table(space)]
         best = min(times)
-        return [
-            list(itertools.accumulate((best / times[row] for row in run["rows"]), max))
-            for run in runs
-        ]
+        return [list(itertools.accumulate((best / times[row] for row in run), max)) for run in runs]
 
     def replay_all(self, options: list[str], priors: list[Path]) -> list[list[float]]:
         """A space's priors are those of the same kernel and another device."""
@@ -71,23 +74,39 @@ class Bench:
         return {n: fmean(run[min(n, len(run)) - 1] for run in runs) for n in range(1, budget + 1)}
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
+def read_table(path: Path) -> Table:
     with gzip.open(path, "rt", newline="") as file:
         return list(csv.DictReader(file))
 
 
-def shuffle_times(space: Path, folder: Path, seed: int) -> Path:
+def shuffle_times(bench: Bench, space: Path) -> Table:
     rows = read_table(space)
-    results = [(row["time_ms"], row["status"]) for row in rows]
-    random.Random(f"{seed} {space.parent.name} {space.name}").shuffle(results)
-    copy = folder / space.parent.name / space.name
-    copy.parent.mkdir(exist_ok=True)
-    with gzip.open(copy, "wt", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        for row, (time, status) in zip(rows, results):
-            writer.writerow(row | {"time_ms": time, "status": status})
-    return copy
+    results = [{"time_ms": row["time_ms"], "status": row["status"]} for row in rows]
+    random.Random(f"{bench.first_seed} {space.parent.name} {space.name}").shuffle(results)
+    return [row | result for row, result in zip(rows, results)]
+
+
+def keep_one_search(bench: Bench, space: Path) -> Table:
+    """What a tuning run leaves in a database. Its seed is none of those that are scored."""
+    rows = read_table(space)
+    seed = bench.first_seed + bench.seeds + bench.spaces.index(space)
+    return [rows[row] for row in bench.tried(space, [f"--seed={seed}"])[0]]
+
+
+def keep_winner(_: Bench, space: Path) -> Table:
+    return [min(read_table(space), key=lambda row: float(row["time_ms"] or "inf"))]
+
+
+def derive_priors(bench: Bench, folder: str, derive: Callable[[Bench, Path], Table]) -> list[Path]:
+    copies = [Path(folder, derive.__name__, *space.parts[-2:]) for space in bench.spaces]
+    for space, copy in zip(bench.spaces, copies):
+        rows = derive(bench, space)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with gzip.open(copy, "wt", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+    return copies
 
 
 def read_baseline(path: Path) -> Curve:
@@ -156,12 +175,13 @@ def score(bench: Bench, baseline: Path) -> dict[str, Curve]:
     curves = {PEER: read_baseline(baseline)} if baseline.is_file() else {PEER: {}}
     print_row(PEER, curves[PEER])
     with tempfile.TemporaryDirectory() as folder:
-        shuffled = [shuffle_times(space, Path(folder), bench.first_seed) for space in bench.spaces]
         cases: list[tuple[str, int, list[str], list[Path]]] = [
             ("cold", 400, [], []),
             ("warm", 100, [], bench.spaces),
+            ("warm, from one search each", 100, [], derive_priors(bench, folder, keep_one_search)),
+            ("warm, from winners only", 100, [], derive_priors(bench, folder, keep_winner)),
+            ("shuffled priors", 100, [], derive_priors(bench, folder, shuffle_times)),
             ("cold, 16 in flight", 100, ["--in-flight=16"], []),
-            ("shuffled priors", 100, [], shuffled),
             ("genetic", 400, ["--strategy=genetic"], []),
             ("random", 400, ["--strategy=random"], []),
         ]
@@ -204,7 +224,8 @@ def main() -> None:
         parser.error(f"{arguments.spaces} holds no KERNEL/DEVICE.csv.gz; see --spaces")
     if not arguments.hone.is_file():
         parser.error(f"{arguments.hone} is missing; build it first")
-    bench = Bench(arguments.hone, spaces, arguments.seed, arguments.seeds, arguments.jobs)
+    hone = arguments.hone.resolve()
+    bench = Bench(hone, spaces, arguments.seed, arguments.seeds, arguments.jobs)
     curves = score(bench, arguments.spaces / "kernel_tuner_baseline.csv")
     score_efforts(bench)
     if arguments.plot:
