@@ -2,6 +2,7 @@
 #ifndef HONE_HONE_H
 #define HONE_HONE_H
 
+#include <hone/batch.h>
 #include <hone/config.h>
 #include <hone/db.h>
 #include <hone/device.h>

@@ -68,7 +68,7 @@ static hone_status open_sections(t1_reader *reader) {
         "ProblemSize",    "SharedMemory", "Arguments",  "ReferenceArguments", NULL};
     static const char *const hone_keys[] = {"Name",       "SizeNames", "Sizes",     "Variants",
                                             "Stages",     "Scratch",   "Reference", "Tolerance",
-                                            "RandomFill", NULL};
+                                            "RandomFill", "Batch",     NULL};
     reader->root = (field){.json = reader->problem->document, .key = reader->problem->label};
     reader->space = field_member(&reader->root, "ConfigurationSpace");
     reader->kernel = field_member(&reader->root, "KernelSpecification");
@@ -105,6 +105,7 @@ static hone_status read_kernel(const t1_reader *reader) {
     TRY(field_require(&language));
     TRY(t1_read_arguments(reader));
     TRY(t1_read_stages(reader));
+    TRY(t1_read_batch(reader));
     TRY(t1_read_source(reader));
     if (!*problem->name) {
         problem->name = problem->stages[0].kernel_name;

@@ -103,6 +103,14 @@ typedef struct problem_stage {
     size_t argument_count;
 } problem_stage;
 
+/* Hone.Batch. An index is SIZE_MAX where there is no such stage or argument. */
+typedef struct problem_batch {
+    size_t extent;
+    bool uploaded[PROBLEM_MAX_ARGUMENTS], downloaded[PROBLEM_MAX_ARGUMENTS];
+    size_t loop_stage, count_argument, first_argument;
+    formula iterations;
+} problem_batch;
+
 typedef struct named_size {
     const char *name;
     shape size;
@@ -152,6 +160,7 @@ struct hone_problem {
     size_t stage_count;
     problem_stage *reference;
     const char *reference_code;
+    problem_batch *batch; /* may be NULL */
     bool normal_random;
 };
 

@@ -14,6 +14,7 @@ typedef struct t1_reader {
 hone_status t1_read_space(const t1_reader *reader, const char *variant);
 hone_status t1_read_arguments(const t1_reader *reader);
 hone_status t1_read_stages(const t1_reader *reader);
+hone_status t1_read_batch(const t1_reader *reader);
 hone_status t1_read_source(const t1_reader *reader);
 
 /* Reads a number or an expression over the first `variable_count` variables. */

@@ -8,6 +8,9 @@
 
 #define KERNEL "'KernelSpecification."
 #define PARAMETER "'ConfigurationSpace.TuningParameters."
+#define LOOP(kernel, iterations, count)                                                            \
+    "'Hone.Batch': {'Size': 'n', 'Loop': {'KernelName': " kernel ", 'Iterations': " iterations     \
+    ", 'Count': " count "}}"
 
 static text warnings;
 
@@ -63,6 +66,14 @@ static void bad_input_names_the_field_and_the_cause(void **state) {
         {"'Budget': {'Type': 'TuningDuration', 'BudgetValue': 'soon'}", "\"soon\" is not a number"},
         {"'Hone.Scratch': ['nothing']", "no argument is named \"nothing\""},
         {"'Hone.Tolerance': -1", "cannot be negative"},
+        {"'Hone.Batch': {}", "Batch.Size: this field is required"},
+        {"'Hone.Batch': {'Size': 'm'}", "not one of Hone.SizeNames"},
+        {"'Hone.Batch': {'Size': 'n', 'Upload': ['count']}", "Upload[0]: count must be a Vector"},
+        {LOOP("'other'", "9", "'count'"), "no stage has the kernel"},
+        {LOOP("'scale'", "'n'", "'count'"), "must not depend on the size of the batch"},
+        {LOOP("'scale'", "'WG'", "'count'"), "Loop.Iterations: "},
+        {LOOP("'scale'", "9", "'in'"), "Count: in must be an integer Scalar"},
+        {LOOP("'scale'", "9", "'count', 'First': 'count'"), "another argument than Count"},
     };
     hone_problem *problem = NULL;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
