@@ -47,7 +47,8 @@ void dot_partial(uint64_t count, const GLOBAL float *RESTRICT x, const GLOBAL fl
 }
 
 KERNEL FOR_GROUP(WGS2, 1, 1)
-void dot_final(uint64_t count, const GLOBAL float *RESTRICT partial, GLOBAL float *RESTRICT result) {
+void dot_final(uint64_t count, const GLOBAL float *RESTRICT partial,
+               GLOBAL float *RESTRICT result) {
     LOCAL_ARRAY float sums[WGS2];
     const uint64_t parts = (count + WGS1 * WORK - 1) / (WGS1 * WORK);
     float sum = 0;

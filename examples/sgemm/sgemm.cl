@@ -95,8 +95,8 @@ INLINE void read_line(const LOCAL float *from, int count, int lanes, float *to) 
 
 /* Column `p` of A's tile and row `p` of B's, into slot `slot`. */
 #define READ_LINES(p, slot)                                                                        \
-    (read_line(tile_a + (p) * TILE_M + row, WORK_M, LANES_M, line_a[slot]),                        \
-     read_line(tile_b + (p) * PITCH_B + column, WORK_N, LANES_N, line_b[slot]))
+    (read_line(tile_a + (p)*TILE_M + row, WORK_M, LANES_M, line_a[slot]),                          \
+     read_line(tile_b + (p)*PITCH_B + column, WORK_N, LANES_N, line_b[slot]))
 
 INLINE void add_outer_product(const float *line_a, const float *line_b,
                               float sums[WORK_N][WORK_M]) {

@@ -46,7 +46,8 @@ HONE_API hone_status hone_search_suggest(hone_search *search, const hone_config 
 HONE_API hone_status hone_search_ask(hone_search *search, hone_config **config);
 
 /* Reports a cost, such as a time: lower is better, and INFINITY or NAN is a failure. `config` need
- * not have been asked for, but must be a valid member of the space. Telling it again corrects it. */
+ * not have been asked for, but must be a valid member of the space. Telling it again corrects it.
+ */
 HONE_API hone_status hone_search_tell(hone_search *search, const hone_config *config, double cost);
 
 /* The cheapest so far, which the caller releases, or HONE_ERROR_NO_RESULT. `cost` may be NULL. */

@@ -189,7 +189,8 @@ static hone_status contains(const value *whole, const value *part, bool *found) 
 static hone_status compare_order(evaluation *run, node_kind kind, const value *a, const value *b,
                                  bool *holds) {
     if (value_is_number(a) && value_is_number(b)) {
-        *holds = !isnan(value_real(a)) && !isnan(value_real(b)) && order_meets(kind, value_order(a, b));
+        *holds =
+            !isnan(value_real(a)) && !isnan(value_real(b)) && order_meets(kind, value_order(a, b));
         return HONE_OK;
     }
     if (a->kind != b->kind) {

@@ -42,7 +42,8 @@ static hone_status call_extreme(const builtin_call *call, value *result) {
     const value *best = list.items;
     for (size_t i = 1; i < list.count; i++) {
         bool better = false;
-        TRY(arithmetic_compare(call->run, call->function->operation, &list.items[i], best, &better));
+        TRY(arithmetic_compare(call->run, call->function->operation, &list.items[i], best,
+                               &better));
         best = better ? &list.items[i] : best;
     }
     *result = *best;

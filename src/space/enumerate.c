@@ -36,7 +36,7 @@ hone_status hone_space_count(hone_space *space, double *cartesian, double *valid
     }
     if (valid) {
         *valid = !made->empty;
-        for (size_t i = 0; i < made->group_count && *valid > 0; i++) {
+        for (size_t i = 0; i<made->group_count && * valid> 0; i++) {
             const group *part = made->groups[i];
             const double count = part->found.complete || unfinished == 0
                                      ? part->found.count
@@ -64,7 +64,8 @@ hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *
     *valid = !made->empty;
     for (size_t i = 0; i < made->group_count && !made->empty; i++) {
         const walk_result *found = &made->groups[i]->found;
-        *valid = found->complete && found->count < 0x1p53 ? times(*valid, (uint64_t)found->count) : -1;
+        *valid =
+            found->complete && found->count < 0x1p53 ? times(*valid, (uint64_t)found->count) : -1;
     }
     return HONE_OK;
 }
@@ -172,9 +173,10 @@ static bool admits(stepper *state, size_t parameter) {
         attempt->work++;
         const uint8_t *place = memchr(test->reads.at, (int)parameter, test->reads.count);
         if (place) {
-            admitted = place == &test->reads.at[test->reads.count - 1]
-                           ? trial_passes(attempt, test)
-                           : !test->boundable || trial_may_pass(attempt, test, state->turns, parameter);
+            admitted =
+                place == &test->reads.at[test->reads.count - 1]
+                    ? trial_passes(attempt, test)
+                    : !test->boundable || trial_may_pass(attempt, test, state->turns, parameter);
         }
     }
     state->blocking = admitted ? state->blocking : part;
@@ -231,7 +233,8 @@ hone_status space_sample(hone_space *space, random_state *random, value_index *p
         const route *path = &made->groups[i]->path;
         const walk_result *found = &made->groups[i]->found;
         if (found->listed) {
-            const value_index *row = rows_at(&found->points, random_below(random, found->points.count));
+            const value_index *row =
+                rows_at(&found->points, random_below(random, found->points.count));
             for (size_t column = 0; column < path->parameters.count; column++) {
                 attempt.point[path->parameters.at[column]] = row[column];
             }

@@ -26,6 +26,7 @@ bool lexer_at(const lexer *tokens, const char *symbol);
 
 /* Fails, saying what was found instead of `expected`. */
 void lexer_complain(const lexer *tokens, const char *expected);
-#define FAIL_EXPECTING(tokens, expected) (lexer_complain((tokens), (expected)), (hone_status)HONE_ERROR_INPUT)
+#define FAIL_EXPECTING(tokens, expected)                                                           \
+    (lexer_complain((tokens), (expected)), (hone_status)HONE_ERROR_INPUT)
 
 #endif

@@ -18,8 +18,8 @@ typedef struct parameter_list {
 typedef struct clause {
     const expr_clause *test;
     const expr *condition;
-    parameter_list reads; /* ascending, without those that have one value */
-    bool boundable; /* intervals were seen to rule it out */
+    parameter_list reads;     /* ascending, without those that have one value */
+    bool boundable;           /* intervals were seen to rule it out */
     uint64_t early_depths[2]; /* in a route: a bit for each depth that looks ahead to it */
 } clause;
 
@@ -74,8 +74,10 @@ static inline bool trial_passes(trial *attempt, const clause *part) {
     return holds;
 }
 
-/* Whether the clause could still pass, where only the parameters with turns up to `turn` are set. */
-static inline bool trial_may_pass(trial *attempt, const clause *part, const uint8_t *turns, size_t turn) {
+/* Whether the clause could still pass, where only the parameters with turns up to `turn` are set.
+ */
+static inline bool trial_may_pass(trial *attempt, const clause *part, const uint8_t *turns,
+                                  size_t turn) {
     const partial_point point = {attempt->variables, attempt->space->ranges, turns, turn};
     return bounds_may_hold(part->test, &point, &attempt->work);
 }

@@ -207,7 +207,10 @@ static hone_status search_everywhere(hunt *state, bool nothing_accepted) {
 
 hone_status space_nearest(hone_space *space, space_filter accept, void *context,
                           value_index *point) {
-    hunt state = {.space = space, .accept = accept, .context = context, .origin = point,
+    hunt state = {.space = space,
+                  .accept = accept,
+                  .context = context,
+                  .origin = point,
                   .best_distance = NONE_YET};
     bool proved = false;
     if (!space->restricted) {
@@ -217,8 +220,8 @@ hone_status space_nearest(hone_space *space, space_filter accept, void *context,
         TRY(search_everywhere(&state, proved));
     }
     if (state.best_distance == NONE_YET) {
-        return FAIL(HONE_ERROR_INPUT, accept ? "no valid configuration is usable"
-                                             : "no valid configuration");
+        return FAIL(HONE_ERROR_INPUT,
+                    accept ? "no valid configuration is usable" : "no valid configuration");
     }
     memcpy(point, state.best, space->parameter_count * sizeof *point);
     return HONE_OK;

@@ -26,21 +26,36 @@ typedef struct notation {
     precedence binds;
 } notation;
 
-static const notation prefixes[] = {{"not", NODE_NOT, BINDS_NOT}, {"-", NODE_NEGATE, BINDS_SIGN},
-    {"+", NODE_PLUS, BINDS_SIGN}, {"~", NODE_INVERT, BINDS_SIGN}, {0}};
+static const notation prefixes[] = {{"not", NODE_NOT, BINDS_NOT},
+                                    {"-", NODE_NEGATE, BINDS_SIGN},
+                                    {"+", NODE_PLUS, BINDS_SIGN},
+                                    {"~", NODE_INVERT, BINDS_SIGN},
+                                    {0}};
 
-static const notation infixes[] = {
-    {"if", NODE_CHOICE, BINDS_CHOICE}, {"or", NODE_OR, BINDS_OR}, {"and", NODE_AND, BINDS_AND},
-    {"==", NODE_EQUAL, BINDS_COMPARE}, {"!=", NODE_UNEQUAL, BINDS_COMPARE},
-    {"<", NODE_LESS, BINDS_COMPARE}, {"<=", NODE_LESS_EQUAL, BINDS_COMPARE},
-    {">", NODE_GREATER, BINDS_COMPARE}, {">=", NODE_GREATER_EQUAL, BINDS_COMPARE},
-    {"in", NODE_IN, BINDS_COMPARE}, {"not", NODE_NOT_IN, BINDS_COMPARE},
-    {"|", NODE_BIT_OR, BINDS_BIT_OR}, {"^", NODE_BIT_XOR, BINDS_BIT_XOR},
-    {"&", NODE_BIT_AND, BINDS_BIT_AND}, {"<<", NODE_SHIFT_LEFT, BINDS_SHIFT},
-    {">>", NODE_SHIFT_RIGHT, BINDS_SHIFT}, {"+", NODE_ADD, BINDS_SUM},
-    {"-", NODE_SUBTRACT, BINDS_SUM}, {"*", NODE_MULTIPLY, BINDS_PRODUCT},
-    {"/", NODE_DIVIDE, BINDS_PRODUCT}, {"//", NODE_FLOOR_DIVIDE, BINDS_PRODUCT},
-    {"%", NODE_MODULO, BINDS_PRODUCT}, {"**", NODE_POWER, BINDS_POWER}, {0}};
+static const notation infixes[] = {{"if", NODE_CHOICE, BINDS_CHOICE},
+                                   {"or", NODE_OR, BINDS_OR},
+                                   {"and", NODE_AND, BINDS_AND},
+                                   {"==", NODE_EQUAL, BINDS_COMPARE},
+                                   {"!=", NODE_UNEQUAL, BINDS_COMPARE},
+                                   {"<", NODE_LESS, BINDS_COMPARE},
+                                   {"<=", NODE_LESS_EQUAL, BINDS_COMPARE},
+                                   {">", NODE_GREATER, BINDS_COMPARE},
+                                   {">=", NODE_GREATER_EQUAL, BINDS_COMPARE},
+                                   {"in", NODE_IN, BINDS_COMPARE},
+                                   {"not", NODE_NOT_IN, BINDS_COMPARE},
+                                   {"|", NODE_BIT_OR, BINDS_BIT_OR},
+                                   {"^", NODE_BIT_XOR, BINDS_BIT_XOR},
+                                   {"&", NODE_BIT_AND, BINDS_BIT_AND},
+                                   {"<<", NODE_SHIFT_LEFT, BINDS_SHIFT},
+                                   {">>", NODE_SHIFT_RIGHT, BINDS_SHIFT},
+                                   {"+", NODE_ADD, BINDS_SUM},
+                                   {"-", NODE_SUBTRACT, BINDS_SUM},
+                                   {"*", NODE_MULTIPLY, BINDS_PRODUCT},
+                                   {"/", NODE_DIVIDE, BINDS_PRODUCT},
+                                   {"//", NODE_FLOOR_DIVIDE, BINDS_PRODUCT},
+                                   {"%", NODE_MODULO, BINDS_PRODUCT},
+                                   {"**", NODE_POWER, BINDS_POWER},
+                                   {0}};
 
 typedef struct parser {
     lexer tokens;
@@ -326,7 +341,8 @@ static hone_status parse_infix(parser *state, const notation *infix, node **tree
     if (infix->binds == BINDS_COMPARE) {
         return parse_links(state, &joined);
     }
-    const precedence right = infix->kind == NODE_POWER ? BINDS_SIGN : (precedence)(infix->binds + 1);
+    const precedence right =
+        infix->kind == NODE_POWER ? BINDS_SIGN : (precedence)(infix->binds + 1);
     do {
         TRY(advance(state));
         TRY(parse_child(state, right, &joined));

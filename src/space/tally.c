@@ -188,7 +188,8 @@ void tally_sample(const tally *counts, random_state *random, trial *attempt) {
     for (size_t depth = 0; depth < path->order.count; depth++) {
         double ticket = random_unit(random) * beyond;
         size_t chosen = 0;
-        for (size_t index = 0; index < route_choices(path, depth, attempt) && ticket >= 0; index++) {
+        for (size_t index = 0; index < route_choices(path, depth, attempt) && ticket >= 0;
+             index++) {
             const double count = choose(counts, depth, index, attempt);
             if (count > 0) {
                 chosen = index;

@@ -29,7 +29,7 @@ typedef struct walk {
     walk_result *result;
     trial attempt;
     uint32_t digits[SPACE_MAX_PARAMETERS]; /* a value's index plus one, or 0 until it is chosen */
-    memo *memos; /* one for each clause */
+    memo *memos;                           /* one for each clause */
     size_t memo_room;
     uint64_t visits, limit;
     bool reviewed;

@@ -225,10 +225,22 @@ static void evaluation_errors_give_the_column_and_the_cause(void **state) {
 
 static void integers_never_wrap(void **state) {
     (void)state;
-    static const char *const sources[] = {
-        "9223372036854775808", "0xFFFFFFFFFFFFFFFF", "big + 1", "-big - 2", "big * 2", "2 ** 63",
-        "9 ** 9 ** 9", "1 << 63", "x << 64", "(-big - 1) // -1", "-(-big - 1)", "abs(-big - 1)",
-        "int(1e19)", "sum([big, 1])", "round(big, -1)", "gcd(-big - 1, 0)"};
+    static const char *const sources[] = {"9223372036854775808",
+                                          "0xFFFFFFFFFFFFFFFF",
+                                          "big + 1",
+                                          "-big - 2",
+                                          "big * 2",
+                                          "2 ** 63",
+                                          "9 ** 9 ** 9",
+                                          "1 << 63",
+                                          "x << 64",
+                                          "(-big - 1) // -1",
+                                          "-(-big - 1)",
+                                          "abs(-big - 1)",
+                                          "int(1e19)",
+                                          "sum([big, 1])",
+                                          "round(big, -1)",
+                                          "gcd(-big - 1, 0)"};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         assert_fails(run(sources[i], NULL), HONE_ERROR_INPUT, "does not fit in 64 bits");
     }
@@ -264,7 +276,7 @@ static hone_status run_repeated(const char *before, const char *middle, const ch
 
 static void deep_and_long_sources_are_refused(void **state) {
     (void)state;
-    static const char *const nests[][2] = {{"(", ")"},   {"[", "]"},   {"-", ""},
+    static const char *const nests[][2] = {{"(", ")"},    {"[", "]"},   {"-", ""},
                                            {"abs(", ")"}, {"", "+x"},   {"1**", ""},
                                            {"x-(", ")"},  {"not ", ""}, {"", "if x else 1 "}};
     for (size_t i = 0; i < COUNT_OF(nests); i++) {
@@ -275,14 +287,16 @@ static void deep_and_long_sources_are_refused(void **state) {
     assert_ok(run_repeated("x and ", "x", "", 5000));
     assert_ok(run_repeated("123456, ", "x", "", 65534));
     assert_fails(run_repeated(" ", "x", "", EXPR_MAX_LENGTH), HONE_ERROR_INPUT, "longer than");
-    assert_fails(run_repeated("[", "x", " for i in [1]]", 17), HONE_ERROR_INPUT, "loops are nested");
+    assert_fails(run_repeated("[", "x", " for i in [1]]", 17), HONE_ERROR_INPUT,
+                 "loops are nested");
 }
 
 static void arithmetic_allocates_nothing(void **state) {
     (void)state;
     static const char *const names[] = {"unused", "i"};
     expr *compiled = NULL;
-    assert_ok(expr_compile("max(i % 7, 2) * 0.5 + sin(0) + [1, 2][i in (3, 4)]", names, 2, &compiled));
+    assert_ok(
+        expr_compile("max(i % 7, 2) * 0.5 + sin(0) + [1, 2][i in (3, 4)]", names, 2, &compiled));
     assert_false(expr_uses(compiled, 0));
     assert_true(expr_uses(compiled, 1));
     const value variables[] = {value_of_integer(0), value_of_integer(3)};

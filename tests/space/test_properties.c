@@ -28,11 +28,11 @@ typedef struct sample {
 /* In a form, N is a number and C a condition. */
 static void write_term(random_state *random, size_t width, char kind, int depth, text *out) {
     static const char *const numbers[] = {
-        "N + N",   "N * N",    "N * N",     "(N - N)",   "N // N",         "N % N",       "N / N",
-        "-N",      "(N or N)", "(N and N)", "min(N, N)", "max([N, N, N])", "sum([N, N])", "(C)",
-        "(N if C else N)"};
-    static const char *const conditions[] = {"N < N",  "N <= N", "N > N",    "N >= N",
-                                             "N == N", "N != N", "N < N <= N", "not (C)",
+        "N + N",     "N * N",          "N * N",       "(N - N)",  "N // N",
+        "N % N",     "N / N",          "-N",          "(N or N)", "(N and N)",
+        "min(N, N)", "max([N, N, N])", "sum([N, N])", "(C)",      "(N if C else N)"};
+    static const char *const conditions[] = {"N < N",  "N <= N",  "N > N",       "N >= N",
+                                             "N == N", "N != N",  "N < N <= N",  "not (C)",
                                              "C or C", "C and C", "N in [1, N]", "N"};
     static const char *const literals[] = {"0", "1", "2", "3", "8", "0.1", "2.5"};
     if (kind == 'N' && (depth <= 0 || random_below(random, 4) == 0)) {
@@ -40,7 +40,8 @@ static void write_term(random_state *random, size_t width, char kind, int depth,
                                                  : PICK(random, literals));
         return;
     }
-    for (const char *at = kind == 'N' ? PICK(random, numbers) : PICK(random, conditions); *at; at++) {
+    for (const char *at = kind == 'N' ? PICK(random, numbers) : PICK(random, conditions); *at;
+         at++) {
         if (*at == 'N' || *at == 'C') {
             write_term(random, width, *at, depth - 1, out);
         } else {
@@ -86,8 +87,8 @@ static void find_by_brute_force(sample *made, size_t parameter, value_index *poi
 }
 
 static void create_sample(random_state *random, sample *made) {
-    static const char *const lists[] = {"[4]", "[False, True]", "[8, 1, 2, 4]", "range(-2, 3)",
-                                        "range(1, 5)", "[0.5, 1, -1.5, 0.3]"};
+    static const char *const lists[] = {"[4]",          "[False, True]", "[8, 1, 2, 4]",
+                                        "range(-2, 3)", "range(1, 5)",   "[0.5, 1, -1.5, 0.3]"};
     made->width = 1 + random_below(random, MOST_PARAMETERS);
     made->condition_count = random_below(random, MOST_CONDITIONS + 1);
     made->count = 0;
@@ -142,7 +143,8 @@ static void check_listing(const sample *made, random_state *random) {
         assert_ok(space_next(made->space, i == 0, point, &found));
         assert_int_equal(found, i < count);
         if (found) {
-            assert_memory_equal(points + i * made->width, made->points[i], made->width * sizeof *point);
+            assert_memory_equal(points + i * made->width, made->points[i],
+                                made->width * sizeof *point);
             assert_memory_equal(point, made->points[i], made->width * sizeof *point);
         }
     }
@@ -184,7 +186,8 @@ static void check_tallies(const sample *made, random_state *random) {
             if (points.count > 0) {
                 tally_sample(counts, random, &attempt);
                 assert_ok(route_record(&part->path, &attempt, &points));
-                assert_true(rows_contain(&part->found.points, rows_at(&points, points.count - 1), points.width));
+                assert_true(rows_contain(&part->found.points, rows_at(&points, points.count - 1),
+                                         points.width));
             }
             rows_free(&points);
         }
