@@ -69,6 +69,11 @@ bool settings_record_wanted(void) {
     return given && strcmp(given, "1") == 0;
 }
 
+bool settings_use_shipped(void) {
+    const char *given = variable("HONE_SHIPPED_TUNINGS");
+    return !given || strcmp(given, "0") != 0;
+}
+
 char *const *settings_environment(void) {
     return environ;
 }

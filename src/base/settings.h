@@ -23,6 +23,9 @@ char *settings_cuda_directory(void);
 /* Whether $HONE_RECORD_WANTED is 1. */
 bool settings_record_wanted(void);
 
+/* Unless $HONE_SHIPPED_TUNINGS is 0. */
+bool settings_use_shipped(void);
+
 /* For a spawned process. */
 char *const *settings_environment(void);
 

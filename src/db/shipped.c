@@ -1,5 +1,6 @@
 #include "db/shipped.h"
 
+#include "base/settings.h"
 #include "db/import.h"
 #include "db/string_set.h"
 #include "db/tunings.h"
@@ -43,6 +44,9 @@ hone_status hone_register_tunings(const char *tunings, size_t bytes) {
     REQUIRE(tunings != NULL);
     bytes = strnlen(tunings, bytes); /* the size of a string literal counts its terminator */
     TRY(tunings_read(registered_name, tunings, bytes, NULL, db_import_check, NULL));
+    if (!settings_use_shipped()) {
+        return HONE_OK;
+    }
     pthread_mutex_lock(&lock);
     const hone_status status = add_text(tunings, bytes);
     pthread_mutex_unlock(&lock);

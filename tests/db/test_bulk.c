@@ -306,6 +306,10 @@ static void shipped_results_lie_beneath_the_users(void **state) {
     series.kernel = "shipped";
     assert_answer(db, series, "none");
     assert_fails(hone_register_tunings(broken, sizeof broken), HONE_ERROR_INPUT, ":3: ");
+    setenv("HONE_SHIPPED_TUNINGS", "0", 1);
+    assert_ok(hone_register_tunings(tunings, sizeof tunings));
+    assert_answer(db, series, "none");
+    unsetenv("HONE_SHIPPED_TUNINGS");
     assert_ok(hone_register_tunings(tunings, sizeof tunings));
     assert_ok(hone_register_tunings(tunings, sizeof tunings));
     assert_answer(db, series, "A=1 device stale");

@@ -32,9 +32,9 @@ int enter_scratch(void **state) {
     if (!mkdtemp(scratch) || chdir(scratch) != 0) {
         return -1;
     }
-    const char *const overrides[] = {"HONE_DB",       "HONE_CACHE_DIR",     "HONE_CACHE_MB",
-                                     "HONE_WORKER",   "HONE_RECORD_WANTED", "XDG_DATA_HOME",
-                                     "XDG_CACHE_HOME"};
+    const char *const overrides[] = {"HONE_DB",        "HONE_CACHE_DIR",      "HONE_CACHE_MB",
+                                     "HONE_WORKER",    "HONE_RECORD_WANTED",  "XDG_DATA_HOME",
+                                     "XDG_CACHE_HOME", "HONE_SHIPPED_TUNINGS"};
     for (size_t i = 0; i < sizeof overrides / sizeof *overrides; i++) {
         unsetenv(overrides[i]);
     }
