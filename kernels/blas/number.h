@@ -10,6 +10,9 @@
 #define IS_COMPLEX (PRECISION > 64)
 
 #if PRECISION == 64 || PRECISION == 6464
+#if HONE_OPENCL && !defined(cl_khr_fp64)
+#error "no double precision" /* src/blas/plans.c looks for these words */
+#endif
 #define REAL double
 #define REAL_PAIR double2
 #else

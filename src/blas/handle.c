@@ -1,0 +1,104 @@
+/* The handle, and running a routine's work in it. */
+#include "blas/handle.h"
+
+#include "addon/addon.h"
+
+#include <stdlib.h>
+
+extern const embedded_file blas_files[];
+
+enum {
+    LEAST_SCRATCH_BYTES = 1 << 16
+};
+
+hone_status blas_register(void) {
+    static _Atomic bool registered;
+    TRY(registered ? HONE_OK : addon_register(blas_files));
+    registered = true;
+    return HONE_OK;
+}
+
+hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
+    REQUIRE(blas != NULL);
+    *blas = NULL;
+    REQUIRE(queue != NULL);
+    TRY(blas_register());
+    hone_blas *made = calloc(1, sizeof *made);
+    if (!made) {
+        return FAIL_MEMORY();
+    }
+    made->queue = queue;
+    made->db = db;
+    pthread_mutex_init(&made->lock, NULL);
+    *blas = made;
+    return HONE_OK;
+}
+
+void hone_blas_release(hone_blas *blas) {
+    if (!blas) {
+        return;
+    }
+    for (size_t slot = 0; slot < BLAS_SCRATCH_SLOTS; slot++) {
+        hone_buffer_release(blas->scratch[slot]);
+    }
+    blas_forget_plans(blas);
+    pthread_mutex_destroy(&blas->lock);
+    free(blas);
+}
+
+static hone_status run_locked(const blas_call *call, blas_work work, const void *job) {
+    hone_blas *blas = call->blas;
+    const hone_sync *sync = call->sync;
+
+    /* Only between routines, so that none loses a plan that it holds. */
+    if (blas->plan_count >= BLAS_MOST_PLANS) {
+        blas_forget_plans(blas);
+    }
+    for (size_t i = 0; sync && i < sync->wait_count; i++) {
+        TRY(hone_queue_wait(blas->queue, sync->wait[i]));
+    }
+    TRY(work ? work(call, job) : HONE_OK);
+    return sync && sync->done ? hone_event_record(blas->queue, sync->done) : HONE_OK;
+}
+
+hone_status blas_run(const blas_call *call, blas_work work, const void *job) {
+    pthread_mutex_lock(&call->blas->lock);
+    const hone_status status = run_locked(call, work, job);
+    pthread_mutex_unlock(&call->blas->lock);
+    return status == HONE_OK ? HONE_OK
+                             : FAIL(status, "%s: %s", call->routine, hone_error_message());
+}
+
+/* Both drivers keep a released buffer until the work that uses it is done. */
+hone_status blas_scratch(const blas_call *call, size_t slot, size_t bytes, hone_buffer **buffer) {
+    hone_buffer **kept = &call->blas->scratch[slot];
+    if (!*kept || hone_buffer_bytes(*kept) < bytes) {
+        hone_buffer_release(*kept);
+
+        /* Some room to spare, as growing can wait for the device. */
+        size_t roomy = 0;
+        if (__builtin_add_overflow(bytes, bytes / 4 + LEAST_SCRATCH_BYTES, &roomy) ||
+            hone_buffer_create(call->blas->queue, roomy, kept) != HONE_OK) {
+            TRY(hone_buffer_create(call->blas->queue, bytes, kept));
+        }
+    }
+    *buffer = *kept;
+    return HONE_OK;
+}
+
+hone_status blas_plan_scratch(const blas_call *call, const hone_plan *plan, const char *name,
+                              size_t slot, hone_buffer **buffer) {
+    size_t bytes = 0;
+    TRY(hone_plan_argument_bytes(plan, name, &bytes));
+    return blas_scratch(call, slot, bytes, buffer);
+}
+
+hone_queue *blas_queue(const blas_call *call) {
+    return call->blas->queue;
+}
+
+hone_status blas_launch(const blas_call *call, const hone_plan *plan, size_t stage,
+                        const hone_argument *arguments, size_t count) {
+    return hone_launch(call->blas->queue, hone_plan_kernel(plan, stage),
+                       hone_plan_geometry(plan, stage), arguments, count);
+}

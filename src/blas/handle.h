@@ -1,0 +1,28 @@
+/* What a hone_blas holds. */
+#ifndef BLAS_HANDLE_H
+#define BLAS_HANDLE_H
+
+#include "blas/call.h"
+
+#include <pthread.h>
+
+enum {
+    BLAS_MOST_PLANS = 1024
+};
+
+struct hone_blas {
+    hone_queue *queue;
+    hone_db *db;
+    pthread_mutex_t lock; /* held for a whole routine, whose stages share the scratch */
+    hone_buffer *scratch[BLAS_SCRATCH_SLOTS];
+    struct kept_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
+    size_t plan_count;
+    const hone_plan *latest; /* the last one used, for tests and benchmarks; may be NULL */
+};
+
+void blas_forget_plans(hone_blas *blas);
+
+/* Makes kernels/blas readable as hone/blas, and ships tunings/blas. */
+hone_status blas_register(void);
+
+#endif

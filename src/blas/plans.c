@@ -1,0 +1,108 @@
+/* The process's problems, and a handle's prepared plans. */
+#include "blas/handle.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct kept_plan {
+    struct kept_plan *next;
+    const hone_problem *problem;
+    size_t rank;
+    int64_t size[BLAS_MAX_RANK];
+    hone_plan *plan;
+} kept_plan;
+
+static size_t precision_index(hone_precision precision) {
+    return (size_t)(precision > HONE_HALF) + (precision > HONE_SINGLE) + (precision > HONE_DOUBLE) +
+           (precision > HONE_COMPLEX_SINGLE);
+}
+
+static hone_status load_variant(blas_problem *problem, hone_precision precision,
+                                const hone_problem **variant) {
+    hone_problem *_Atomic *slot = &problem->loaded[precision_index(precision)];
+    if (!*slot) {
+        char name[16];
+        snprintf(name, sizeof name, "%d", (int)precision);
+        hone_problem *loaded = NULL;
+        TRY(hone_problem_load(problem->path, name, &loaded));
+        hone_problem *absent = NULL;
+        if (!atomic_compare_exchange_strong(slot, &absent, loaded)) {
+            hone_problem_release(loaded); /* another thread was first */
+        }
+    }
+    *variant = *slot;
+    return HONE_OK;
+}
+
+static size_t chain_of(const hone_problem *problem, const int64_t *size, size_t rank) {
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    uint64_t mixed = (uintptr_t)problem;
+    for (size_t i = 0; i < rank; i++) {
+        mixed = (mixed + (uint64_t)size[i]) * golden_ratio;
+        mixed ^= mixed >> 32U;
+    }
+    return mixed % BLAS_MOST_PLANS;
+}
+
+static hone_status prepare(hone_blas *blas, kept_plan *kept) {
+    const hone_status status =
+        hone_prepare(blas->db, kept->problem, blas->queue, kept->size, kept->rank, &kept->plan);
+    if (status == HONE_ERROR_COMPILE && strstr(hone_error_message(), "no double precision")) {
+        const hone_device *device = hone_queue_device(blas->queue);
+        return FAIL(HONE_ERROR_ARGUMENT, "precision is double, which %s (%s) lacks",
+                    hone_device_id(device), hone_device_name(device));
+    }
+    return status;
+}
+
+static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
+                                   const int64_t *size, size_t rank, const hone_plan **plan) {
+    kept_plan **chain = &blas->plans[chain_of(problem, size, rank)];
+    for (const kept_plan *kept = *chain; kept; kept = kept->next) {
+        if (kept->problem == problem && kept->rank == rank &&
+            memcmp(kept->size, size, rank * sizeof *size) == 0) {
+            *plan = kept->plan;
+            return HONE_OK;
+        }
+    }
+    kept_plan *added = malloc(sizeof *added);
+    if (!added) {
+        return FAIL_MEMORY();
+    }
+    *added = (kept_plan){.next = *chain, .problem = problem, .rank = rank};
+    memcpy(added->size, size, rank * sizeof *size);
+    const hone_status status = prepare(blas, added);
+    if (status != HONE_OK) {
+        free(added);
+        return status;
+    }
+    *chain = added;
+    blas->plan_count++;
+    *plan = added->plan;
+    return HONE_OK;
+}
+
+hone_status blas_plan(const blas_call *call, blas_problem *problem, const int64_t *size,
+                      size_t rank, const hone_plan **plan) {
+    REQUIRE(rank <= BLAS_MAX_RANK);
+    const hone_problem *variant = NULL;
+    TRY(load_variant(problem, call->precision, &variant));
+    TRY(find_or_prepare(call->blas, variant, size, rank, plan));
+    call->blas->latest = *plan;
+    return HONE_OK;
+}
+
+void blas_forget_plans(hone_blas *blas) {
+    for (size_t i = 0; i < BLAS_MOST_PLANS; i++) {
+        while (blas->plans[i]) {
+            kept_plan *kept = blas->plans[i];
+            blas->plans[i] = kept->next;
+            hone_plan_release(kept->plan);
+            free(kept);
+        }
+    }
+    blas->plan_count = 0;
+    blas->latest = NULL;
+}
