@@ -146,7 +146,7 @@ static hone_status measure_all(const char *path, bool *met) {
     hone_problem *problem = NULL;
     instance *sized = NULL;
     hone_status status = problem_load_without_source(path, NULL, &problem);
-    status = status == HONE_OK ? instance_create(problem, NULL, NULL, 0, &sized) : status;
+    status = status == HONE_OK ? instance_create(problem, NULL, NULL, NULL, 0, &sized) : status;
     if (status == HONE_OK) {
         puts("space                              tries  start ms  mean ms  most ms  peak MB");
         status = measure_problem(instance_space(sized), met);

@@ -146,7 +146,7 @@ static hone_status open_and_ask(const bench *run, const device_identity *describ
     instance *sized = NULL;
     chain_answer answer = {0};
     hone_status status = described
-                             ? instance_create(run->problem, &size, NULL, 0, &sized)
+                             ? instance_create(run->problem, &size, NULL, NULL, 0, &sized)
                              : hone_lookup(db, run->problem, run->device, size.extent, 2, &plan);
     if (status == HONE_OK && described) {
         status = lookup_problem(db, sized, NULL, described, NULL, &answer);

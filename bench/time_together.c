@@ -48,7 +48,7 @@ int main(int count, char **words) {
     need(hone_problem_load(words[1], NULL, &problem));
     need(problem_find_device(problem, words[2], &device));
     need(problem_parse_size(problem, words[3], &size));
-    need(instance_create(problem, &size, NULL, 0, &sized));
+    need(instance_create(problem, &size, device, NULL, 0, &sized));
     need(workload_create(sized, NULL, device, false, false, &data));
     need(rig_open(&bench, device, &data));
 

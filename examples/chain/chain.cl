@@ -16,8 +16,8 @@ KERNEL void chain_init(uint32_t count, const GLOBAL uint32_t *seeds, GLOBAL uint
     state[item] = item < count ? seeds[item] : 0;
 }
 
-KERNEL FOR_GROUP(GROUP, 1, 1) void chain_loop(uint32_t first, uint32_t steps,
-                                              GLOBAL uint32_t *state) {
+KERNEL FOR_GROUP(GROUP, 1, 1)
+void chain_loop(uint32_t first, uint32_t steps, GLOBAL uint32_t *state) {
     state += get_group_id(0) * (GROUP * LANES) + get_local_id(0);
     uint32_t x[LANES];
     for (int lane = 0; lane < LANES; lane++) {

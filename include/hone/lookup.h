@@ -66,6 +66,10 @@ HONE_API hone_kernel *hone_plan_kernel(const hone_plan *plan, size_t stage);
 HONE_API hone_status hone_plan_argument_bytes(const hone_plan *plan, const char *name,
                                               size_t *bytes);
 
+/* The value that the problem gives a named scalar argument, whose type has exactly `bytes`. */
+HONE_API hone_status hone_plan_scalar(const hone_plan *plan, const char *name, void *scalar,
+                                      size_t bytes);
+
 HONE_END
 
 #endif

@@ -48,8 +48,8 @@ bool number_parse_real(const char *string, double *real) {
 void number_format_real(double real, char digits[NUMBER_TEXT_BYTES]) {
     locale_t previous = use_plain_locale();
     for (int precision = 15; precision <= 17; precision++) {
-        snprintf(digits, NUMBER_TEXT_BYTES, "%.*g", precision, real);
-        if (strtod(digits, NULL) == real) {
+        if (snprintf(digits, NUMBER_TEXT_BYTES, "%.*g", precision, real) < 0 ||
+            strtod(digits, NULL) == real) {
             break;
         }
     }

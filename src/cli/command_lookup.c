@@ -68,10 +68,11 @@ static hone_status ask_by_problem(request *asked, const char *path) {
     if (spelling) {
         TRY(problem_parse_size(asked->problem, spelling, &size));
     }
-    TRY(instance_create(asked->problem, &size, NULL, 0, &asked->sized));
     const hone_device *device = NULL;
     device_identity identity;
     TRY(choose_device(asked, &device, &identity));
+    TRY(device ? instance_create(asked->problem, &size, device, NULL, 0, &asked->sized)
+               : instance_create_remote(asked->problem, &size, &identity, &asked->sized));
     return lookup_problem(asked->db, asked->sized, device, &identity, &asked->explanation,
                           &asked->answer);
 }

@@ -44,7 +44,7 @@ static hone_status widen(request *asked, const shape *size) {
         }
     }
     instance_release(asked->sized);
-    return instance_create(asked->problem, size, overrides, count, &asked->sized);
+    return instance_create(asked->problem, size, asked->device, overrides, count, &asked->sized);
 }
 
 static hone_status complete(request *asked) {
@@ -86,8 +86,9 @@ static hone_status read_request(const cli_arguments *arguments, request *asked) 
     TRY(cli_flag(arguments, "size")
             ? problem_parse_size(asked->problem, cli_text(arguments, "size"), &size)
             : HONE_OK);
-    TRY(instance_create(asked->problem, &size, NULL, 0, &asked->sized));
     TRY(problem_find_device(asked->problem, cli_text(arguments, "device"), &asked->device));
+    TRY(instance_create(asked->problem, &size, asked->device, NULL, 0, &asked->sized));
+
     TRY(widen(asked, &size));
     TRY(instance_default(asked->sized, asked->device, NULL, &asked->default_config));
     return complete(asked);

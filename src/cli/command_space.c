@@ -94,7 +94,10 @@ static hone_status create_instance(const cli_arguments *arguments, const hone_pr
     if (cli_text(arguments, "size")) {
         TRY(problem_parse_size(problem, cli_text(arguments, "size"), &size));
     }
-    return instance_create(problem, &size, overrides, taken, sized);
+    const char *id = cli_text(arguments, "device");
+    const hone_device *device = NULL;
+    TRY(id ? problem_find_device(problem, id, &device) : HONE_OK);
+    return instance_create(problem, &size, device, overrides, taken, sized);
 }
 
 static hone_status run(const cli_arguments *arguments) {
@@ -115,7 +118,12 @@ static hone_status run(const cli_arguments *arguments) {
 }
 
 static const cli_option options[] = {
-    CLI_SIZE, CLI_VARIANT, CLI_SET, CLI_JSON, {0},
+    CLI_SIZE,
+    CLI_VARIANT,
+    CLI_SET,
+    {"device", "ID", "for conditions that ask about the device (default: an unknown GPU)"},
+    CLI_JSON,
+    {0},
 };
 
 const cli_command command_space = {

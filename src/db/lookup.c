@@ -122,7 +122,7 @@ static hone_status make_plan(hone_db *db, const hone_problem *problem, const hon
                              const shape *size, hone_plan **plan) {
     TRY(problem_check_device(problem, device));
     instance *sized = NULL;
-    TRY(instance_create(problem, size, NULL, 0, &sized));
+    TRY(instance_create(problem, size, device, NULL, 0, &sized));
     const device_identity identity = device_identify(device);
     chain_answer answer;
     hone_status status = lookup_problem(db, sized, device, &identity, NULL, &answer);

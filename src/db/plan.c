@@ -85,15 +85,34 @@ hone_kernel *hone_plan_kernel(const hone_plan *plan, size_t stage) {
     return plan && plan->program ? shared_program_kernel(plan->program, stage) : NULL;
 }
 
-hone_status hone_plan_argument_bytes(const hone_plan *plan, const char *name, size_t *bytes) {
-    REQUIRE(plan != NULL && name != NULL && bytes != NULL);
+static hone_status find_argument(const hone_plan *plan, const char *name,
+                                 const layout_argument **argument) {
     for (size_t i = 0; *name && i < plan->laid.argument_count; i++) {
-        const layout_argument *argument = &plan->laid.arguments[i];
-        if (argument->name && strcmp(argument->name, name) == 0) {
-            *bytes = argument->bytes;
+        *argument = &plan->laid.arguments[i];
+        if ((*argument)->name && strcmp((*argument)->name, name) == 0) {
             return HONE_OK;
         }
     }
     return FAIL(HONE_ERROR_NOT_FOUND, "%s has no argument named \"%s\"",
                 hone_problem_name(plan->problem), name);
+}
+
+hone_status hone_plan_argument_bytes(const hone_plan *plan, const char *name, size_t *bytes) {
+    REQUIRE(plan != NULL && name != NULL && bytes != NULL);
+    const layout_argument *argument = NULL;
+    TRY(find_argument(plan, name, &argument));
+    *bytes = argument->bytes;
+    return HONE_OK;
+}
+
+hone_status hone_plan_scalar(const hone_plan *plan, const char *name, void *scalar, size_t bytes) {
+    REQUIRE(plan != NULL && name != NULL && scalar != NULL);
+    const layout_argument *argument = NULL;
+    TRY(find_argument(plan, name, &argument));
+    if (!argument->scalar || argument->bytes != bytes) {
+        return FAIL(HONE_ERROR_ARGUMENT, "the argument %s of %s is no scalar of %zu bytes", name,
+                    hone_problem_name(plan->problem), bytes);
+    }
+    memcpy(scalar, argument->scalar, bytes);
+    return HONE_OK;
 }

@@ -74,10 +74,16 @@ void fingerprint_code(const hone_problem *problem, char digits[HASH_TEXT_BYTES])
     hash_code(&sum, problem->code.code);
     hash_string(&sum, problem->options);
     hash_integer(&sum, problem->normal_random);
-    for (size_t i = 0; i < problem_first_parameter(problem); i++) {
+    for (size_t i = 0; i < problem_first_fact(problem); i++) {
         hash_string(&sum, problem->variable_names[i]);
         if (i < problem->constant_count) {
             hash_constant(&sum, &problem->constants[i]);
+        }
+    }
+    for (size_t i = 0; i < problem->derived_count; i++) {
+        if (problem->derived[i].is_macro) {
+            hash_string(&sum, problem->derived[i].name);
+            hash_formula(&sum, &problem->derived[i].meaning);
         }
     }
     for (size_t i = 0; i < problem->argument_count; i++) {

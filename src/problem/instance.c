@@ -9,6 +9,7 @@
 struct instance {
     hone_problem *problem;
     shape size;
+    device_facts facts;
     hone_space *space;
 };
 
@@ -146,9 +147,9 @@ static hone_status build_space(hone_space *space, scope *names, const value_over
     return HONE_OK;
 }
 
-hone_status instance_create(const hone_problem *problem, const shape *size,
-                            const value_override *overrides, size_t override_count,
-                            instance **created) {
+static hone_status create(const hone_problem *problem, const shape *size, device_facts facts,
+                          const value_override *overrides, size_t override_count,
+                          instance **created) {
     *created = NULL;
     if (!size || size->rank == 0) {
         size = &problem->size;
@@ -163,9 +164,9 @@ hone_status instance_create(const hone_problem *problem, const shape *size,
     if (!sized) {
         return FAIL_MEMORY();
     }
-    *sized = (instance){problem_retain(problem), *size, NULL};
+    *sized = (instance){problem_retain(problem), *size, facts, NULL};
     scope names;
-    scope_open_sizes(&names, problem, size);
+    scope_open_fixed(&names, sized);
     hone_status status = hone_space_create(&sized->space);
     if (status == HONE_OK) {
         status = build_space(sized->space, &names, overrides, override_count);
@@ -177,6 +178,17 @@ hone_status instance_create(const hone_problem *problem, const shape *size,
     }
     *created = sized;
     return HONE_OK;
+}
+
+hone_status instance_create(const hone_problem *problem, const shape *size,
+                            const hone_device *device, const value_override *overrides,
+                            size_t override_count, instance **created) {
+    return create(problem, size, facts_of_device(device), overrides, override_count, created);
+}
+
+hone_status instance_create_remote(const hone_problem *problem, const shape *size,
+                                   const device_identity *identity, instance **created) {
+    return create(problem, size, facts_of_identity(identity), NULL, 0, created);
 }
 
 void instance_release(instance *sized) {
@@ -193,6 +205,10 @@ const hone_problem *instance_problem(const instance *sized) {
 
 const shape *instance_size(const instance *sized) {
     return &sized->size;
+}
+
+const device_facts *instance_facts(const instance *sized) {
+    return &sized->facts;
 }
 
 hone_space *instance_space(const instance *sized) {

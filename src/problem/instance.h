@@ -1,9 +1,9 @@
-/* A problem at one size: its space, its default, and each candidate's launches. */
+/* A problem at one size on one device: its space, its default, and each candidate's launches. */
 #ifndef PROBLEM_INSTANCE_H
 #define PROBLEM_INSTANCE_H
 
 #include "base/shape.h"
-#include "device/device.h"
+#include "problem/facts.h"
 #include "space/space.h"
 #include <hone/problem.h>
 
@@ -42,14 +42,20 @@ typedef struct value_override {
     const char *name, *values;
 } value_override;
 
-/* Rank 0 is the problem's own size. The instance keeps the problem alive. */
+/* Rank 0 is the problem's own size, and `device` may be NULL. The instance keeps the problem alive.
+ */
 hone_status instance_create(const hone_problem *problem, const shape *size,
-                            const value_override *overrides, size_t override_count,
-                            instance **created);
+                            const hone_device *device, const value_override *overrides,
+                            size_t override_count, instance **created);
+
+/* The same for a device that is only described. */
+hone_status instance_create_remote(const hone_problem *problem, const shape *size,
+                                   const device_identity *identity, instance **created);
 void instance_release(instance *sized);
 
 const hone_problem *instance_problem(const instance *sized);
 const shape *instance_size(const instance *sized);
+const device_facts *instance_facts(const instance *sized);
 hone_space *instance_space(const instance *sized);
 
 /* The declared defaults, or the nearest valid configuration that fits `device` (may be NULL).

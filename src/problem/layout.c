@@ -93,6 +93,21 @@ static void add_macro(text *options, const char *name, const value *scalar) {
     text_append(options, quote);
 }
 
+static hone_status add_derived_macros(draft *plan, text *options) {
+    for (size_t i = 0; i < plan->problem->derived_count; i++) {
+        const problem_derived *derived = &plan->problem->derived[i];
+        if (derived->is_macro) {
+            value scalar = {0};
+            TRY(scope_value(&plan->chosen, &derived->meaning, &scalar));
+            if (instance_check_macro(&scalar) != HONE_OK) {
+                return FAIL_WITHIN(HONE_ERROR_INPUT, "%s", derived->meaning.where);
+            }
+            add_macro(options, derived->name, &scalar);
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status lay_options(draft *plan) {
     const hone_problem *problem = plan->problem;
     text options = {0};
@@ -114,10 +129,12 @@ static hone_status lay_options(draft *plan) {
                                .integer = (int64_t)plan->laid->stages[0].geometry.groups[axis]});
         }
     }
+    const hone_status status = add_derived_macros(plan, &options);
     text_format(&options, "%s%s", problem->options, problem->include_options);
     plan->laid->recipe.options =
         options.failed ? NULL : arena_string(&plan->laid->pool, text_string(&options));
     text_free(&options);
+    TRY(status);
     return plan->laid->recipe.options ? HONE_OK : FAIL_MEMORY();
 }
 

@@ -66,9 +66,9 @@ static hone_status open_sections(t1_reader *reader) {
         "Language",       "KernelName",   "KernelFile", "CompilerOptions",    "GlobalSize",
         "GlobalSizeType", "LocalSize",    "GridDivX",   "GridDivY",           "GridDivZ",
         "ProblemSize",    "SharedMemory", "Arguments",  "ReferenceArguments", NULL};
-    static const char *const hone_keys[] = {"Name",       "SizeNames", "Sizes",     "Variants",
-                                            "Stages",     "Scratch",   "Reference", "Tolerance",
-                                            "RandomFill", "Batch",     NULL};
+    static const char *const hone_keys[] = {
+        "Name",      "SizeNames",  "Sizes", "Variants", "Stages", "Scratch", "Reference",
+        "Tolerance", "RandomFill", "Batch", "Derived",  "Macros", NULL};
     reader->root = (field){.json = reader->problem->document, .key = reader->problem->label};
     reader->space = field_member(&reader->root, "ConfigurationSpace");
     reader->kernel = field_member(&reader->root, "KernelSpecification");
@@ -117,7 +117,7 @@ static hone_status read_kernel(const t1_reader *reader) {
 /* Finds at once what only evaluation shows, at the problem's own size. */
 static hone_status try_out(const hone_problem *problem) {
     instance *sized = NULL;
-    hone_status status = instance_create(problem, &problem->size, NULL, 0, &sized);
+    hone_status status = instance_create(problem, &problem->size, NULL, NULL, 0, &sized);
     for (size_t i = 0; status == HONE_OK && i < problem->argument_count; i++) {
         size_t bytes = 0;
         if (argument_has_data(&problem->arguments[i])) {

@@ -13,7 +13,9 @@
 enum {
     PROBLEM_MAX_ARGUMENTS = 128,
     PROBLEM_MAX_STAGES = 16,
-    PROBLEM_MAX_CONSTANTS = 128
+    PROBLEM_MAX_CONSTANTS = 128,
+    PROBLEM_MAX_VARIABLES =
+        PROBLEM_MAX_CONSTANTS + SHAPE_MAX_RANK + FACT_COUNT + SPACE_MAX_PARAMETERS + 2
 };
 
 /* An expression over the problem's variables. `compiled` is NULL if the field is absent. */
@@ -38,6 +40,12 @@ typedef struct problem_parameter {
     value listed;
     const char *declared_default; /* as a configuration spells it; NULL if missing */
 } problem_parameter;
+
+typedef struct problem_derived {
+    const char *name;
+    formula meaning;
+    bool is_macro;
+} problem_derived;
 
 typedef struct problem_condition {
     const char *expression, *where;
@@ -135,8 +143,8 @@ struct hone_problem {
     const char *name, *variant;
     char fingerprint[HASH_TEXT_BYTES];
 
-    /* Variables are the constants, ProblemSize, the size names, the parameters, and a generator's
-     * index, in that order. */
+    /* Variables are the constants, ProblemSize, the size names, the device's facts, the parameters,
+     * and a generator's index, in that order. */
     const char **variable_names;
     value *constants;
     size_t constant_count, size_name_count;
@@ -144,6 +152,8 @@ struct hone_problem {
     size_t parameter_count;
     problem_condition *conditions;
     size_t condition_count;
+    problem_derived *derived;
+    size_t derived_count;
 
     shape size;
     named_size *sizes;
@@ -168,8 +178,12 @@ static inline size_t problem_size_variable(const hone_problem *problem) {
     return problem->constant_count;
 }
 
-static inline size_t problem_first_parameter(const hone_problem *problem) {
+static inline size_t problem_first_fact(const hone_problem *problem) {
     return problem->constant_count + 1 + problem->size_name_count;
+}
+
+static inline size_t problem_first_parameter(const hone_problem *problem) {
+    return problem_first_fact(problem) + FACT_COUNT;
 }
 
 static inline size_t problem_index_variable(const hone_problem *problem) {

@@ -2,11 +2,16 @@
 
 #include <inttypes.h>
 
-void scope_open_sizes(scope *names, const hone_problem *problem, const shape *size) {
+void scope_open_fixed(scope *names, const instance *sized) {
+    const hone_problem *problem = instance_problem(sized);
+    const shape *size = instance_size(sized);
     names->problem = problem;
     names->pool = (arena){0};
     for (size_t i = 0; i < problem->constant_count; i++) {
         names->variables[i] = problem->constants[i];
+    }
+    for (size_t i = 0; i < FACT_COUNT; i++) {
+        names->variables[problem_first_fact(problem) + i] = instance_facts(sized)->values[i];
     }
     value *sizes = &names->variables[problem_size_variable(problem)];
     sizes[0] = (value){.kind = VALUE_LIST, .items = names->extents, .count = size->rank};
@@ -20,7 +25,7 @@ void scope_open_sizes(scope *names, const hone_problem *problem, const shape *si
 
 void scope_open(scope *names, const instance *sized, const value_index *point) {
     const hone_problem *problem = instance_problem(sized);
-    scope_open_sizes(names, problem, instance_size(sized));
+    scope_open_fixed(names, sized);
     for (size_t i = 0; i < problem->parameter_count; i++) {
         const space_parameter *parameter = space_parameter_at(instance_space(sized), i);
         names->variables[problem_first_parameter(problem) + i] =

@@ -8,13 +8,13 @@
 
 typedef struct scope {
     const hone_problem *problem;
-    value variables[PROBLEM_MAX_CONSTANTS + SHAPE_MAX_RANK + SPACE_MAX_PARAMETERS + 2];
+    value variables[PROBLEM_MAX_VARIABLES];
     value extents[SHAPE_MAX_RANK];
     arena pool;
 } scope;
 
-/* Only constants and sizes are set. */
-void scope_open_sizes(scope *names, const hone_problem *problem, const shape *size);
+/* All but the parameters are set. */
+void scope_open_fixed(scope *names, const instance *sized);
 
 /* Each parameter is its value at `point`, or with a NULL point its whole list. */
 void scope_open(scope *names, const instance *sized, const value_index *point);

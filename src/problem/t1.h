@@ -12,6 +12,7 @@ typedef struct t1_reader {
 
 /* Variants, sizes, parameters, conditions and budget. */
 hone_status t1_read_space(const t1_reader *reader, const char *variant);
+hone_status t1_read_derived(const t1_reader *reader);
 hone_status t1_read_arguments(const t1_reader *reader);
 hone_status t1_read_stages(const t1_reader *reader);
 hone_status t1_read_batch(const t1_reader *reader);
@@ -22,6 +23,13 @@ hone_status t1_formula(const t1_reader *reader, const field *at, size_t variable
                        formula *read);
 hone_status t1_compile(const t1_reader *reader, const field *at, const char *expression,
                        size_t variable_count, formula *read);
+
+/* Writes out the derived names in an expression. */
+hone_status t1_expand(const t1_reader *reader, const field *at, const char **expression);
+
+/* Refuses what is no name, or is that of one of the first `variable_count` variables. */
+hone_status t1_check_new_name(const t1_reader *reader, const field *at, size_t variable_count,
+                              const char *name);
 
 /* The field's path, kept with the problem. */
 hone_status t1_where(const t1_reader *reader, const field *at, const char **where);

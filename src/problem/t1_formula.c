@@ -11,6 +11,7 @@ hone_status t1_where(const t1_reader *reader, const field *at, const char **wher
 hone_status t1_compile(const t1_reader *reader, const field *at, const char *expression,
                        size_t variable_count, formula *read) {
     hone_problem *problem = reader->problem;
+    TRY(t1_expand(reader, at, &expression));
     TRY(ARRAY_RESERVE(problem->expressions, problem->expression_capacity,
                       problem->expression_count + 1));
     expr **slot = &problem->expressions[problem->expression_count];

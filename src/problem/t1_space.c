@@ -29,18 +29,23 @@ static hone_status choose_variant(const t1_reader *reader, const field *variants
     return status;
 }
 
-static hone_status name_variable(const t1_reader *reader, const field *at, size_t index,
-                                 const char *name) {
-    const char **names = reader->problem->variable_names;
+hone_status t1_check_new_name(const t1_reader *reader, const field *at, size_t variable_count,
+                              const char *name) {
     if (!string_is_identifier(name)) {
         return FAIL_AT(at, "\"%s\" is not a name of letters, digits and _", name);
     }
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(names[i], name) == 0) {
+    for (size_t i = 0; i < variable_count; i++) {
+        if (strcmp(reader->problem->variable_names[i], name) == 0) {
             return FAIL_AT(at, "the name %s is used twice", name);
         }
     }
-    names[index] = name;
+    return HONE_OK;
+}
+
+static hone_status name_variable(const t1_reader *reader, const field *at, size_t index,
+                                 const char *name) {
+    TRY(t1_check_new_name(reader, at, index, name));
+    reader->problem->variable_names[index] = name;
     return HONE_OK;
 }
 
@@ -109,6 +114,9 @@ static hone_status read_sizes(const t1_reader *reader) {
         const char *name = "";
         TRY(field_string(&entry, &name));
         TRY(name_variable(reader, &entry, problem_size_variable(problem) + 1 + i, name));
+    }
+    for (size_t i = 0; i < FACT_COUNT; i++) {
+        TRY(name_variable(reader, &reader->hone, problem_first_fact(problem) + i, fact_names[i]));
     }
     TRY(field_object(&sizes, NULL));
     TRY(T1_ALLOCATE(reader, problem->sizes, json_object_size(sizes.json)));
@@ -219,6 +227,7 @@ static hone_status read_conditions(const t1_reader *reader) {
         TRY(bare ? HONE_OK : field_object(&entry, known));
         TRY(field_require(&expression));
         TRY(field_string(&expression, &problem->conditions[i].expression));
+        TRY(t1_expand(reader, &expression, &problem->conditions[i].expression));
         TRY(t1_where(reader, &expression, &problem->conditions[i].where));
     }
     return HONE_OK;
@@ -255,11 +264,11 @@ static hone_status read_budget(const t1_reader *reader) {
 }
 
 hone_status t1_read_space(const t1_reader *reader, const char *variant) {
-    TRY(T1_ALLOCATE(reader, reader->problem->variable_names,
-                    PROBLEM_MAX_CONSTANTS + SHAPE_MAX_RANK + SPACE_MAX_PARAMETERS + 2));
+    TRY(T1_ALLOCATE(reader, reader->problem->variable_names, PROBLEM_MAX_VARIABLES));
     TRY(read_constants(reader, variant));
     TRY(read_sizes(reader));
     TRY(read_parameters(reader));
+    TRY(t1_read_derived(reader));
     TRY(read_conditions(reader));
     return read_budget(reader);
 }

@@ -18,7 +18,8 @@ bool tuning_is_in_space(const instance *sized, const hone_config *config) {
  * value, such as a filter's width, changes what is computed, so there the default follows. */
 static hone_status create_anchor(tuning *run) {
     const tune_settings *settings = &run->settings;
-    TRY(instance_create(settings->problem, &settings->size, NULL, 0, &run->anchor));
+    TRY(instance_create(settings->problem, &settings->size, run->settings.device, NULL, 0,
+                        &run->anchor));
     value_override followed[SPACE_MAX_PARAMETERS];
     size_t count = 0;
     for (size_t i = 0; i < settings->override_count; i++) {
@@ -32,7 +33,8 @@ static hone_status create_anchor(tuning *run) {
         return HONE_OK;
     }
     instance_release(run->anchor);
-    return instance_create(settings->problem, &settings->size, followed, count, &run->anchor);
+    return instance_create(settings->problem, &settings->size, run->settings.device, followed,
+                           count, &run->anchor);
 }
 
 static hone_status choose_default(tuning *run) {
@@ -45,8 +47,8 @@ static hone_status choose_default(tuning *run) {
         /* The new values may be what makes any configuration possible. */
         instance_release(run->anchor);
         text_clear(&doubt);
-        status = instance_create(settings->problem, &settings->size, settings->overrides,
-                                 settings->override_count, &run->anchor);
+        status = instance_create(settings->problem, &settings->size, run->settings.device,
+                                 settings->overrides, settings->override_count, &run->anchor);
         status = status == HONE_OK
                      ? instance_default(run->anchor, settings->device, &doubt, &run->default_config)
                      : status;
@@ -66,7 +68,8 @@ static hone_status hash_check(tuning *run) {
     bool depends = strcmp(problem_reference_kind(problem), "default") == 0;
     if (!depends && run->settings.override_count > 0) {
         instance *as_written = NULL;
-        TRY(instance_create(problem, &run->settings.size, NULL, 0, &as_written));
+        TRY(instance_create(problem, &run->settings.size, run->settings.device, NULL, 0,
+                            &as_written));
         depends = !tuning_is_in_space(as_written, run->default_config);
         instance_release(as_written);
     }
@@ -109,10 +112,11 @@ static hone_status create_search(tuning *run) {
 hone_status tuning_open(tuning *run) {
     tune_settings *settings = &run->settings;
     const hone_problem *problem = settings->problem;
-    TRY(instance_create(problem, &settings->size, settings->overrides, settings->override_count,
-                        &run->sized));
-    TRY(create_search(run));
     TRY(settings->device ? HONE_OK : problem_find_device(problem, NULL, &settings->device));
+    TRY(instance_create(problem, &settings->size, run->settings.device, settings->overrides,
+                        settings->override_count, &run->sized));
+    TRY(create_search(run));
+
     TRY(choose_default(run));
     TRY(settings->check ? hash_check(run) : HONE_OK);
 

@@ -110,7 +110,7 @@ static void check_config(hone_queue *queue, const hone_problem *problem, const h
         hone_config *usual = NULL;
         layout laid = {0};
         assert_ok(shape_parse(*sizes, &size));
-        assert_ok(instance_create(problem, &size, NULL, 0, &sized));
+        assert_ok(instance_create(problem, &size, NULL, NULL, 0, &sized));
         assert_ok(instance_default(sized, tested_device, NULL, &usual));
         assert_ok(config ? instance_layout(sized, config, backend, &laid)
                          : instance_reference_layout(sized, usual, backend, &laid));
@@ -134,7 +134,7 @@ static void check_example(hone_queue *queue, const char *path, double least_vali
     text doubt = {0};
     double valid = 0;
     assert_ok(hone_problem_load(path, NULL, &problem));
-    assert_ok(instance_create(problem, &(shape){0}, NULL, 0, &sized));
+    assert_ok(instance_create(problem, &(shape){0}, NULL, NULL, 0, &sized));
     assert_ok(hone_space_count(instance_space(sized), NULL, &valid, NULL));
     assert_true(valid >= least_valid);
     assert_ok(instance_default(sized, tested_device, &doubt, &config));

@@ -24,7 +24,7 @@ static instance *load(const char *edits, const char *variant) {
     instance *sized = NULL;
     write_fixture(edits);
     assert_ok(hone_problem_load("p.json", variant, &problem));
-    assert_ok(instance_create(problem, NULL, NULL, 0, &sized));
+    assert_ok(instance_create(problem, NULL, NULL, NULL, 0, &sized));
     hone_problem_release(problem);
     return sized;
 }

@@ -37,7 +37,7 @@ typedef struct handles {
 
 static hone_status search_and_look_up(const hone_device *device, handles *held) {
     TRY(hone_problem_load("p.json", NULL, &held->problem));
-    TRY(instance_create(held->problem, NULL, NULL, 0, &held->sized));
+    TRY(instance_create(held->problem, NULL, NULL, NULL, 0, &held->sized));
     TRY(hone_search_create(instance_space(held->sized), &held->search));
     for (int i = 0; i < 12; i++) {
         hone_config_release(held->config);

@@ -1,0 +1,55 @@
+#include "problem/facts.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+const char *const fact_names[FACT_COUNT] = {"DeviceType",  "DeviceBackend",    "DeviceCapability",
+                                            "DeviceUnits", "DeviceLocalBytes", "DeviceGroupSize"};
+
+static value string_among(const char *given, const char *const *known) {
+    const char *found = known[0];
+    for (; *known; known++) {
+        found = strcasecmp(*known, given) == 0 ? *known : found;
+    }
+    return (value){.kind = VALUE_STRING, .string = found};
+}
+
+/* "SM9.0" and "sm_90a" are 90. */
+static int64_t capability_of(const char *architecture) {
+    int64_t number = 0;
+    if (strncasecmp(architecture, "sm", 2) != 0) {
+        return 0;
+    }
+    for (const char *at = architecture; *at && number < 10000; at++) {
+        number = isdigit((unsigned char)*at) ? number * 10 + (*at - '0') : number;
+    }
+    return number;
+}
+
+static value limit_or(const hone_device *device, hone_limit which, int64_t unknown) {
+    const int64_t limit = device ? (int64_t)hone_device_limit(device, which) : 0;
+    return (value){.kind = VALUE_INTEGER, .integer = limit > 0 ? limit : unknown};
+}
+
+static device_facts gather(const device_identity *identity, const hone_device *device) {
+    static const char *const types[] = {"gpu", "cpu", "accelerator", NULL};
+    static const char *const backends[] = {"", "opencl", "cuda", NULL};
+    return (device_facts){{
+        string_among(identity->type, types),
+        string_among(identity->backend, backends),
+        {.kind = VALUE_INTEGER, .integer = capability_of(identity->architecture)},
+        limit_or(device, HONE_LIMIT_COMPUTE_UNITS, 1),
+        limit_or(device, HONE_LIMIT_LOCAL_BYTES, INT32_MAX),
+        limit_or(device, HONE_LIMIT_GROUP_SIZE, INT32_MAX),
+    }};
+}
+
+device_facts facts_of_device(const hone_device *device) {
+    const device_identity identity =
+        device ? device_identify(device) : (device_identity){"", "", "", "", "", ""};
+    return gather(&identity, device);
+}
+
+device_facts facts_of_identity(const device_identity *identity) {
+    return gather(identity, NULL);
+}
