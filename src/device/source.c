@@ -6,7 +6,6 @@
 
 #define SPACES " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define PRELUDE "hone/kernel.h"
 
 bool option_starts(const char *word, const char *start) {
     return strncmp(word, start, strlen(start)) == 0;
@@ -52,12 +51,21 @@ hone_status options_split(const char *options, arena *pool, word_list *list) {
     return HONE_OK;
 }
 
-static const char *prelude_text(void) {
-    const embedded_file *file = embedded_files;
-    while (file->path && strcmp(file->path, "kernels/" PRELUDE) != 0) {
-        file++;
+/* The built-in header that an #include's operand names, or NULL. `*rest` follows the operand. */
+static const char *built_in_header(const char *operand, const char **rest) {
+    static const char folder[] = "kernels/";
+    if (*operand != '<' && *operand != '"') {
+        return NULL;
     }
-    return file->data;
+    for (const embedded_file *file = embedded_files; file->path; file++) {
+        const char *name = option_starts(file->path, folder) ? file->path + strlen(folder) : NULL;
+        if (name && option_starts(operand + 1, name) &&
+            operand[1 + strlen(name)] == (*operand == '<' ? '>' : '"')) {
+            *rest = operand + strlen(name) + 2;
+            return file->data;
+        }
+    }
+    return NULL;
 }
 
 const char *source_directive(const char *line, const char *name) {
@@ -110,6 +118,26 @@ static void move_macros(word_list *options, text *expanded) {
     text_append(expanded, "#line 1\n");
 }
 
+static void paste_headers(const char *source, bool has_folders, text *expanded, bool *reads_files) {
+    bool in_comment = false;
+    size_t number = 1;
+    for (const char *line = source; *line; number++) {
+        const char *end = strchrnul(line, '\n');
+        end += *end == '\n';
+        const char *target = in_comment ? NULL : source_directive(line, "include");
+        const char *header = target ? built_in_header(target, &line) : NULL;
+        if (header) {
+            paste_headers(header, has_folders, expanded, reads_files);
+            text_format(expanded, "\n#line %zu\n", number);
+        } else if (target) {
+            *reads_files |= has_folders || !option_starts(target, "<") || target[1] == '/';
+        }
+        text_append_bytes(expanded, line, (size_t)(end - line));
+        in_comment = source_ends_in_comment(line, end, in_comment);
+        line = end;
+    }
+}
+
 hone_status source_expand(const char *source, word_list *options, text *expanded,
                           bool *reads_files) {
     bool has_folders = false;
@@ -121,22 +149,6 @@ hone_status source_expand(const char *source, word_list *options, text *expanded
     }
     move_macros(options, expanded);
     source += option_starts(source, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    bool in_comment = false;
-    size_t number = 1;
-    for (const char *line = source; *line; number++) {
-        const char *end = strchrnul(line, '\n');
-        end += *end == '\n';
-        const char *target = in_comment ? NULL : source_directive(line, "include");
-        if (target &&
-            (option_starts(target, "<" PRELUDE ">") || option_starts(target, "\"" PRELUDE "\""))) {
-            text_format(expanded, "%s\n#line %zu\n", prelude_text(), number);
-            line = target + strlen("<" PRELUDE ">");
-        } else if (target) {
-            *reads_files |= has_folders || !option_starts(target, "<") || target[1] == '/';
-        }
-        text_append_bytes(expanded, line, (size_t)(end - line));
-        in_comment = source_ends_in_comment(line, end, in_comment);
-        line = end;
-    }
+    paste_headers(source, has_folders, expanded, reads_files);
     return text_status(expanded);
 }

@@ -23,7 +23,7 @@ const char *source_directive(const char *line, const char *name);
 /* Whether a block comment is open at `end`, the end of the line that starts at `at`. */
 bool source_ends_in_comment(const char *at, const char *end, bool in_comment);
 
-/* Appends `source` with <hone/kernel.h> pasted in, after the macros of -D and -U, which leave
+/* Appends `source` with the <hone/> headers pasted in, after the macros of -D and -U, which leave
  * `options`. `reads_files` tells whether the compiler may still read files of the user's, whose
  * changes no cache key would see. */
 hone_status source_expand(const char *source, word_list *options, text *expanded,
