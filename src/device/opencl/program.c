@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "device/cache.h"
+#include "device/opencl/late_ptx.h"
 #include "device/source.h"
 
 #include <inttypes.h>
@@ -66,25 +67,29 @@ static hash key_of(const hone_device *device, const build_input *input) {
     return key;
 }
 
+static cl_int create_from_binary(hone_program *program, const text *binary) {
+    cl_device_id device = program->context->native_device;
+    const unsigned char *bytes = (const unsigned char *)binary->data;
+    cl_int error = CL_SUCCESS;
+    program->native = cl.CreateProgramWithBinary(program->context->native, 1, &device,
+                                                 &binary->length, &bytes, NULL, &error);
+    return error;
+}
+
 static bool load_cached(hone_program *program, const hash *key, const char *options) {
+    cl_device_id device = program->context->native_device;
     text binary = {0};
-    if (cache_load(key, &binary)) {
-        cl_device_id device = program->context->native_device;
-        const unsigned char *bytes = (const unsigned char *)binary.data;
-        program->native = cl.CreateProgramWithBinary(program->context->native, 1, &device,
-                                                     &binary.length, &bytes, NULL, NULL);
-        if (program->native &&
-            cl.BuildProgram(program->native, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
-            cl.ReleaseProgram(program->native);
-            program->native = NULL;
-        }
+    if (cache_load(key, &binary) && create_from_binary(program, &binary) == CL_SUCCESS &&
+        cl.BuildProgram(program->native, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
+        cl.ReleaseProgram(program->native);
+        program->native = NULL;
     }
     text_free(&binary);
     return program->native != NULL;
 }
 
 /* A program has a slot for each device of its context, and only one of them was built. */
-static void store_binary(cl_program program, const hash *key) {
+static bool read_binary(cl_program program, text *binary) {
     cl_uint count = 0;
     cl.GetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
     size_t *sizes = calloc(count + 1, sizeof *sizes);
@@ -100,12 +105,21 @@ static void store_binary(cl_program program, const hash *key) {
         if (binaries[built] &&
             cl.GetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries,
                               NULL) == CL_SUCCESS) {
-            cache_store(key, binaries[built], sizes[built]);
+            text_append_bytes(binary, (const char *)binaries[built], sizes[built]);
         }
         free(binaries[built]);
     }
     free(binaries);
     free(sizes);
+    return binary->length > 0 && !binary->failed;
+}
+
+static void store_binary(cl_program program, const hash *key) {
+    text binary = {0};
+    if (read_binary(program, &binary)) {
+        cache_store(key, binary.data, binary.length);
+    }
+    text_free(&binary);
 }
 
 static void read_log(cl_program program, cl_device_id device, text *log) {
@@ -119,20 +133,47 @@ static void read_log(cl_program program, cl_device_id device, text *log) {
     free(content);
 }
 
-static hone_status compile(hone_program *program, const build_input *input, text *log) {
+static hone_status finish_build(hone_program *program, const build_input *input, text *log) {
     cl_device_id device = program->context->native_device;
-    const char *source = input->source.data;
-    cl_int error = CL_SUCCESS;
-    program->native =
-        cl.CreateProgramWithSource(program->context->native, 1, &source, NULL, &error);
-    TRY(opencl_check(error, "create a program"));
-    error = cl.BuildProgram(program->native, 1, &device, input->options.data, NULL, NULL);
+    const cl_int error =
+        cl.BuildProgram(program->native, 1, &device, input->options.data, NULL, NULL);
     read_log(program->native, device, log);
     if (error == CL_SUCCESS) {
         return HONE_OK;
     }
     const hone_status status = opencl_fail(error, HONE_ERROR_COMPILE, "build the program");
     return log->length ? FAIL(status, "%s", log->data) : status;
+}
+
+static hone_status build_late_ptx(hone_program *program, const build_input *input, text *log) {
+    text first = {0};
+    text second = {0};
+    bool changed = false;
+    hone_status status = read_binary(program->native, &first)
+                             ? late_ptx_uncover(first.data, &second, &changed)
+                             : FAIL(HONE_ERROR_DEVICE, "cannot get the program's PTX");
+    if (status == HONE_OK && changed) {
+        cl.ReleaseProgram(program->native);
+        text_clear(log);
+        second.length++; /* the driver reads up to the terminator */
+        status = opencl_check(create_from_binary(program, &second), "load PTX for sm_90a");
+        status = status == HONE_OK ? finish_build(program, input, log) : status;
+    }
+    text_free(&first);
+    text_free(&second);
+    return status;
+}
+
+static hone_status compile(hone_program *program, const build_input *input, text *log) {
+    const char *source = input->source.data;
+    cl_int error = CL_SUCCESS;
+    program->native =
+        cl.CreateProgramWithSource(program->context->native, 1, &source, NULL, &error);
+    TRY(opencl_check(error, "create a program"));
+    TRY(finish_build(program, input, log));
+    return program->context->device->nvidia && strstr(source, LATE_PTX_OPEN)
+               ? build_late_ptx(program, input, log)
+               : HONE_OK;
 }
 
 static hone_status build(hone_program *program, const build_input *input, text *log) {
