@@ -165,6 +165,10 @@ device_identity device_identify(const hone_device *device) {
                              device->architecture, device->backend->name, device->driver};
 }
 
+int device_cuda_version(const hone_device *device) {
+    return device->cuda_version;
+}
+
 const char *device_obstacle(const hone_device *device) {
     return device->obstacle;
 }

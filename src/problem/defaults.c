@@ -83,8 +83,24 @@ static hone_status default_point(const instance *sized, const hone_device *devic
     return status;
 }
 
+hone_status instance_next_start(const instance *sized, const hone_device *device, size_t *position,
+                                hone_config **config) {
+    const hone_problem *problem = instance_problem(sized);
+    *config = NULL;
+    while (!*config && *position < problem->start_count) {
+        const hone_status status =
+            instance_adapt(sized, problem->starts[(*position)++], device, config);
+        TRY(status == HONE_ERROR_NOT_FOUND ? HONE_OK : status);
+    }
+    return HONE_OK;
+}
+
 hone_status instance_default(const instance *sized, const hone_device *device, text *doubt,
                              hone_config **config) {
+    TRY(instance_next_start(sized, device, &(size_t){0}, config));
+    if (*config) {
+        return HONE_OK;
+    }
     value_index point[SPACE_MAX_PARAMETERS];
     text unread = {0};
     const hone_status status = default_point(sized, device, doubt ? doubt : &unread, point);

@@ -3,8 +3,9 @@
 #include <ctype.h>
 #include <strings.h>
 
-const char *const fact_names[FACT_COUNT] = {"DeviceType",  "DeviceBackend",    "DeviceCapability",
-                                            "DeviceUnits", "DeviceLocalBytes", "DeviceGroupSize"};
+const char *const fact_names[FACT_COUNT] = {
+    "DeviceType",  "DeviceBackend",    "DeviceCapability", "DeviceCudaVersion",
+    "DeviceUnits", "DeviceLocalBytes", "DeviceGroupSize"};
 
 static value string_among(const char *given, const char *const *known) {
     const char *found = known[0];
@@ -38,6 +39,7 @@ static device_facts gather(const device_identity *identity, const hone_device *d
         string_among(identity->type, types),
         string_among(identity->backend, backends),
         {.kind = VALUE_INTEGER, .integer = capability_of(identity->architecture)},
+        {.kind = VALUE_INTEGER, .integer = device ? device_cuda_version(device) : INT32_MAX},
         limit_or(device, HONE_LIMIT_COMPUTE_UNITS, 1),
         limit_or(device, HONE_LIMIT_LOCAL_BYTES, INT32_MAX),
         limit_or(device, HONE_LIMIT_GROUP_SIZE, INT32_MAX),

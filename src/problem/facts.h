@@ -6,7 +6,7 @@
 #include "space/value.h"
 
 enum {
-    FACT_COUNT = 6
+    FACT_COUNT = 7
 };
 
 extern const char *const fact_names[FACT_COUNT];

@@ -58,8 +58,13 @@ const shape *instance_size(const instance *sized);
 const device_facts *instance_facts(const instance *sized);
 hone_space *instance_space(const instance *sized);
 
-/* The declared defaults, or the nearest valid configuration that fits `device` (may be NULL).
- * `doubt` may be NULL; it receives why the declared ones were not usable, if so. */
+/* The next of Hone.Starts from `position` that is valid and fits `device`; NULL after the last. */
+hone_status instance_next_start(const instance *sized, const hone_device *device, size_t *position,
+                                hone_config **config);
+
+/* The first such start, else the declared defaults, else the nearest valid configuration that fits
+ * `device` (may be NULL). `doubt` may be NULL; it receives why the declared ones were not usable,
+ * if so. */
 hone_status instance_default(const instance *sized, const hone_device *device, text *doubt,
                              hone_config **config);
 

@@ -68,7 +68,7 @@ static hone_status open_sections(t1_reader *reader) {
         "ProblemSize",    "SharedMemory", "Arguments",  "ReferenceArguments", NULL};
     static const char *const hone_keys[] = {
         "Name",      "SizeNames",  "Sizes", "Variants", "Stages", "Scratch", "Reference",
-        "Tolerance", "RandomFill", "Batch", "Derived",  "Macros", NULL};
+        "Tolerance", "RandomFill", "Batch", "Derived",  "Macros", "Starts",  NULL};
     reader->root = (field){.json = reader->problem->document, .key = reader->problem->label};
     reader->space = field_member(&reader->root, "ConfigurationSpace");
     reader->kernel = field_member(&reader->root, "KernelSpecification");
@@ -236,6 +236,9 @@ void hone_problem_release(hone_problem *problem) {
         expr_release(problem->expressions[i]);
     }
     free(problem->expressions);
+    for (size_t i = 0; i < problem->start_count; i++) {
+        hone_config_release(problem->starts[i]);
+    }
     json_decref(problem->document);
     arena_free(&problem->pool);
     free(problem);

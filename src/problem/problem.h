@@ -154,6 +154,8 @@ struct hone_problem {
     size_t condition_count;
     problem_derived *derived;
     size_t derived_count;
+    hone_config **starts;
+    size_t start_count;
 
     shape size;
     named_size *sizes;

@@ -6,6 +6,7 @@
 
 enum {
     MAX_CONDITIONS = 1024,
+    MAX_STARTS = 128,
     MAX_BUDGETS = 16
 };
 
@@ -233,6 +234,26 @@ static hone_status read_conditions(const t1_reader *reader) {
     return HONE_OK;
 }
 
+static hone_status read_starts(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const field list = field_member(&reader->hone, "Starts");
+    size_t count = 0;
+    TRY(field_list(&list, MAX_STARTS, &count));
+    TRY(T1_ALLOCATE(reader, problem->starts, count));
+    for (size_t i = 0; i < count; i++) {
+        const field entry = field_item(&list, i);
+        const char *spelling = "";
+        TRY(field_string(&entry, &spelling));
+        TRY_AT(&entry, hone_config_parse(spelling, &problem->starts[i]));
+        const hone_config *start = problem->starts[problem->start_count++];
+        for (size_t at = 0; at < hone_config_count(start); at++) {
+            size_t index = 0;
+            TRY_AT(&entry, problem_parameter_index(problem, hone_config_name(start, at), &index));
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status read_budget(const t1_reader *reader) {
     static const char *const known[] = {"Type", "BudgetValue", NULL};
     static const char *const types[] = {"TuningDuration", "ConfigurationCount",
@@ -270,5 +291,6 @@ hone_status t1_read_space(const t1_reader *reader, const char *variant) {
     TRY(read_parameters(reader));
     TRY(t1_read_derived(reader));
     TRY(read_conditions(reader));
+    TRY(read_starts(reader));
     return read_budget(reader);
 }

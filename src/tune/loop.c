@@ -149,12 +149,26 @@ static const char *why_ended(const tuning *run) {
                                                                                : "converged";
 }
 
+static hone_status suggest_starts(tuning *run) {
+    for (size_t position = 0;;) {
+        hone_config *start = NULL;
+        TRY(instance_next_start(run->sized, run->settings.device, &position, &start));
+        if (!start) {
+            return HONE_OK;
+        }
+        const hone_status status = hone_search_suggest(run->search, start);
+        hone_config_release(start);
+        TRY(status);
+    }
+}
+
 static hone_status search(tuning *run) {
     text *reason = &run->result->stop_reason;
     if (tuning_is_in_space(run->sized, run->default_config)) {
         TRY(hone_search_suggest(run->search, run->default_config));
     }
     TRY(history_suggest_answer(run));
+    TRY(suggest_starts(run));
     while (!time_is_up(run)) {
         search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
         bool ended = false;

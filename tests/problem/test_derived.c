@@ -1,4 +1,4 @@
-/* Derived names, and facts of the device, in expressions. */
+/* Derived names, facts of the device, and starts. */
 #include "support/fixture.h"
 
 #include <hone/hone.h>
@@ -74,6 +74,19 @@ static void editing_a_macro_measures_again(void **state) {
     assert_int_equal(integer_at(tune_fixture("--budget 1").json, "measured"), 1);
 }
 
+static void the_first_valid_start_is_the_default_and_all_are_tried_first(void **state) {
+    (void)state;
+    hone_plan *plan = look_up(DERIVED "'ConfigurationSpace.Conditions': ['WG != 8 or MODE == 0'], "
+                                      "'Hone.Starts': ['WG=8,MODE=1', 'WG=7', 'WG=32', 'MODE=1']",
+                              1024);
+    assert_string_equal(hone_config_text(hone_plan_config(plan)), "MODE=0,WG=32");
+    hone_plan_release(plan);
+    assert_int_equal(integer_at(tune_fixture("--budget 2").json, "measured"), 2);
+    const char *stored = run_hone("db export --format hone --db fixture.db").out;
+    assert_contains(stored, "MODE=0,WG=32");
+    assert_contains(stored, "MODE=1,WG=16");
+}
+
 static void mistakes_are_named(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -82,6 +95,7 @@ static void mistakes_are_named(void **state) {
         {"'Hone.Derived': {'A': 'A + 1'}", "Derived.A: "},
         {"'Hone.Derived': {'A': '1) + (2'}", "Derived.A: "},
         {"'Hone.Macros': ['A']", "Macros[0]: Hone.Derived has no \"A\""},
+        {"'Hone.Starts': ['WGG=1']", "Starts[0]: p.json has no parameter WGG"},
         {"'Hone.SizeNames': ['DeviceUnits']", "used twice"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -97,6 +111,7 @@ int main(void) {
         cmocka_unit_test(only_whole_words_outside_strings_are_derived),
         cmocka_unit_test(conditions_may_ask_about_the_device),
         cmocka_unit_test(editing_a_macro_measures_again),
+        cmocka_unit_test(the_first_valid_start_is_the_default_and_all_are_tried_first),
         cmocka_unit_test(mistakes_are_named),
     };
     return RUN_TESTS(tests);

@@ -73,6 +73,7 @@ static hone_status describe(int index, hone_device *device) {
              (int)attribute(device, CUDA_DEVICE_MAJOR), (int)attribute(device, CUDA_DEVICE_MINOR));
     device->obstacle = obstacle_of(device, version);
     name_driver(device, version);
+    device->cuda_version = nvrtc_load() ? 0 : nvrtc.major * 10 + nvrtc.minor;
     read_limits(device);
     return HONE_OK;
 }

@@ -86,6 +86,15 @@ static void read_architecture(hone_device *device) {
     free(extensions);
 }
 
+/* NVIDIA's platform is "OpenCL 3.0 CUDA 13.0.97". */
+static int read_cuda_version(cl_platform_id platform) {
+    char version[DEVICE_TEXT_BYTES] = "";
+    cl.GetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+    char *at = strstr(version, "CUDA ");
+    const long major = at ? strtol(at + strlen("CUDA "), &at, 10) : 0;
+    return major > 0 && *at == '.' ? (int)(major * 10 + strtol(at + 1, NULL, 10)) : 0;
+}
+
 static void describe(cl_platform_id platform, cl_device_id native, hone_device *device) {
     *device = (hone_device){.native = native};
     cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform - 1, device->platform,
@@ -104,6 +113,7 @@ static void describe(cl_platform_id platform, cl_device_id native, hone_device *
     }
 
     /* PoCL has a cache of its own, and asking it for a binary compiles everything once more. */
+    device->cuda_version = device->nvidia ? read_cuda_version(platform) : 0;
     device->uses_binary_cache = !strstr(device->platform, "Portable Computing Language");
     read_architecture(device);
     read_limits(device);
