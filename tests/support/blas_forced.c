@@ -43,7 +43,7 @@ forced_blas force_config(hone_queue *queue, const char *path, hone_precision pre
     hone_problem *problem = NULL;
     instance *sized = NULL;
     assert_ok(hone_problem_load(path, variant, &problem));
-    assert_ok(instance_create(problem, &size, NULL, 0, &sized));
+    assert_ok(instance_create(problem, &size, hone_queue_device(queue), NULL, 0, &sized));
     forced.config = choose_config(sized, device, params, random);
     const db_series series = {.kernel = hone_problem_name(problem),
                               .variant = variant,
