@@ -276,10 +276,15 @@ INLINE lanes64 add64(lanes64 a, lanes64 b, int form) {
     return a + b;
 }
 
+/* Loops run to this constant, since a compiler may give up unrolling before it knows `count`. */
+#define HONE_MAX_TERMS 8
+
 INLINE lanes32 add_all32(const lanes32 *terms, int count, int form) {
     lanes32 sum = terms[0] + terms[1];
-    UNROLLED for (int i = 2; i < count; i++) {
-        sum = add32(sum, terms[i], form);
+    UNROLLED for (int i = 2; i < HONE_MAX_TERMS; i++) {
+        if (i < count) {
+            sum = add32(sum, terms[i], form);
+        }
     }
     return sum;
 }
@@ -292,11 +297,13 @@ INLINE uint64_t hone_add_apart(const lanes64 *terms, int count, int lane) {
     uint32_t low = (uint32_t)lane64(terms[0], lane),
              high = (uint32_t)(lane64(terms[0], lane) >> 32);
     uint32_t halves = hone_add_half(count, low);
-    UNROLLED for (int i = 1; i < count; i++) {
-        const uint64_t term = lane64(terms[i], lane);
-        low = i == 1 ? low + hone_low(term) : hone_mad(hone_low(term), one, low);
-        high = i == 1 ? high + hone_high(term) : hone_mad(hone_high(term), one, high);
-        halves = hone_add_half(halves, hone_low(term));
+    UNROLLED for (int i = 1; i < HONE_MAX_TERMS; i++) {
+        if (i < count) {
+            const uint64_t term = lane64(terms[i], lane);
+            low = i == 1 ? low + hone_low(term) : hone_mad(hone_low(term), one, low);
+            high = i == 1 ? high + hone_high(term) : hone_mad(hone_high(term), one, high);
+            halves = hone_add_half(halves, hone_low(term));
+        }
     }
     return hone_join(hone_add_half(high, hone_subtract_half(halves, low)), low);
 }
@@ -306,8 +313,10 @@ INLINE lanes64 add_all64(const lanes64 *terms, int count, int form) {
         HONE_RETURN_LANES(64, hone_add_apart(terms, count, lane));
     }
     lanes64 sum = terms[0];
-    UNROLLED for (int i = 1; i < count; i++) {
-        sum += terms[i];
+    UNROLLED for (int i = 1; i < HONE_MAX_TERMS; i++) {
+        if (i < count) {
+            sum += terms[i];
+        }
     }
     return sum;
 }
