@@ -1,90 +1,17 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
-#include "cli/overrides.h"
-#include "cli/tune_output.h"
+#include "cli/tune_options.h"
 #include "db/wanted.h"
-#include "search/search.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
-
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int signal_number) {
-    (void)signal_number;
-    interrupted = 1;
-}
-
-/* A second signal ends the process at once, which loses nothing either. */
-static void catch_interrupts(void) {
-    const struct sigaction action = {.sa_handler = note_interrupt,
-                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-static bool on_progress(const hone_result *so_far, void *context) {
-    progress_show(context, so_far);
-    return !interrupted;
-}
-
-static hone_status set_search(const cli_arguments *arguments, hone_tuner *tuner) {
-    static const char *const efforts[] = {"quick", "normal", "thorough", NULL};
-    int64_t budget = 0;
-    int64_t seed = 0;
-    double seconds = 0;
-    int strategy = -1;
-    int effort = -1;
-    TRY(cli_integer(arguments, "budget", 1, INT64_MAX, &budget));
-    TRY(cli_integer(arguments, "seed", 0, INT64_MAX, &seed));
-    TRY(cli_positive(arguments, "time", &seconds));
-    TRY(cli_choice(arguments, "strategy", search_strategy_names, &strategy));
-    TRY(cli_choice(arguments, "effort", efforts, &effort));
-    TRY(hone_tuner_set_budget(tuner, (uint64_t)budget));
-    TRY(hone_tuner_set_seed(tuner, (uint64_t)seed));
-    TRY(hone_tuner_set_time_limit(tuner, seconds));
-    TRY(strategy < 0 ? HONE_OK : hone_tuner_set_strategy(tuner, search_strategy_names[strategy]));
-    return effort < 0 ? HONE_OK : hone_tuner_set_effort(tuner, (hone_effort)effort);
-}
-
-static hone_status set_measuring(const cli_arguments *arguments, hone_tuner *tuner) {
-    int64_t jobs = 0;
-    double launch_limit = 0;
-    double build_limit = 0;
-    TRY(cli_integer(arguments, "jobs", 1, INT64_MAX, &jobs));
-    TRY(cli_positive(arguments, "timeout", &launch_limit));
-    TRY(cli_positive(arguments, "compile-timeout", &build_limit));
-    TRY(hone_tuner_set_jobs(tuner, (size_t)jobs));
-    TRY(launch_limit > 0 ? hone_tuner_set_timeout(tuner, launch_limit) : HONE_OK);
-    TRY(build_limit > 0 ? hone_tuner_set_compile_timeout(tuner, build_limit) : HONE_OK);
-    TRY(hone_tuner_set_retry_failed(tuner, cli_flag(arguments, "retry-failed")));
-    TRY(hone_tuner_set_check(tuner, !cli_flag(arguments, "no-check")));
-    return hone_tuner_set_cold_cache(tuner, cli_flag(arguments, "cold-cache"));
-}
-
-static hone_status set_values(const cli_arguments *arguments, hone_tuner *tuner) {
-    arena pool = {0};
-    value_override *overrides = NULL;
-    size_t count = 0;
-    hone_status status = cli_overrides(arguments, &pool, &overrides, &count);
-    for (size_t i = 0; status == HONE_OK && i < count; i++) {
-        status = hone_tuner_set_values(tuner, overrides[i].name, overrides[i].values);
-    }
-    arena_free(&pool);
-    return status;
-}
 
 typedef struct target {
     const char *path, *variant, *size, *device;
 } target;
 
-static hone_status configure(const cli_arguments *arguments, const target *what,
-                             const hone_problem *problem, hone_tuner *tuner) {
-    TRY(set_search(arguments, tuner));
-    TRY(set_measuring(arguments, tuner));
-    TRY(set_values(arguments, tuner));
+static hone_status aim(const target *what, const hone_problem *problem, hone_tuner *tuner) {
     shape size = {0};
     TRY(what->size ? problem_parse_size(problem, what->size, &size) : HONE_OK);
     TRY(hone_tuner_set_size(tuner, size.extent, size.rank));
@@ -102,8 +29,8 @@ static hone_status tune_target(const cli_arguments *arguments, const target *wha
     progress_line line = {.terminal = isatty(STDERR_FILENO)};
     hone_status status = hone_problem_load(what->path, what->variant, &problem);
     status = status == HONE_OK ? hone_tuner_create(problem, &tuner) : status;
-    status = status == HONE_OK ? configure(arguments, what, problem, tuner) : status;
-    status = status == HONE_OK ? hone_tuner_set_progress(tuner, on_progress, &line) : status;
+    status = status == HONE_OK ? cli_configure_tuner(arguments, &line, tuner) : status;
+    status = status == HONE_OK ? aim(what, problem, tuner) : status;
     status = status == HONE_OK ? hone_tune(tuner, db, &result) : status;
     progress_clear(&line);
     if (result && cli_flag(arguments, "json")) {
@@ -206,7 +133,7 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
 }
 
 static hone_status run(const cli_arguments *arguments) {
-    catch_interrupts();
+    cli_catch_interrupts();
     hone_db *db = NULL;
     TRY(hone_db_open(cli_text(arguments, "db"), &db));
     json_t *reports = json_array();
@@ -218,20 +145,7 @@ static hone_status run(const cli_arguments *arguments) {
 }
 
 static const cli_option options[] = {
-    {"budget", "N", "try N configurations, counting those already stored"},
-    {"time", "SECONDS", "stop after this long"},
-    {"effort", "E", "without a budget: quick, normal (default) or thorough"},
-    {"strategy", "S", "model (default), genetic, random or exhaustive"},
-    {"seed", "N", "the search's seed (default 0)"},
-    CLI_SIZE,
-    CLI_VARIANT,
-    CLI_SET,
-    {"jobs", "N", "candidates to compile at once (default: one a core)"},
-    {"timeout", "SECONDS", "the limit on one launch (default 30)"},
-    {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"},
-    {"no-check", NULL, "do not compare outputs; results are stored as unchecked"},
-    {"cold-cache", NULL, "evict the device's cache before each timed launch"},
-    {"retry-failed", NULL, "measure stored failures again, except wrong results"},
+    CLI_TUNING,
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},
     CLI_DEVICE,
     CLI_DB,

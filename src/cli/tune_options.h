@@ -1,0 +1,38 @@
+/* What the commands that tune have in common. */
+#ifndef CLI_TUNE_OPTIONS_H
+#define CLI_TUNE_OPTIONS_H
+
+#include "cli/overrides.h"
+#include "cli/tune_output.h"
+
+#include <signal.h>
+
+/* clang-format off */
+#define CLI_TUNING \
+    {"budget", "N", "try N configurations, counting those already stored"}, \
+    {"time", "SECONDS", "stop after this long"}, \
+    {"effort", "E", "without a budget: quick, normal (default) or thorough"}, \
+    {"strategy", "S", "model (default), genetic, random or exhaustive"}, \
+    {"seed", "N", "the search's seed (default 0)"}, \
+    CLI_SIZE, \
+    CLI_VARIANT, \
+    CLI_SET, \
+    {"jobs", "N", "candidates to compile at once (default: one a core)"}, \
+    {"timeout", "SECONDS", "the limit on one launch (default 30)"}, \
+    {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"}, \
+    {"no-check", NULL, "do not compare outputs; results are stored as unchecked"}, \
+    {"cold-cache", NULL, "evict the device's cache before each timed launch"}, \
+    {"retry-failed", NULL, "measure stored failures again, except wrong results"}
+/* clang-format on */
+
+extern volatile sig_atomic_t cli_interrupted;
+
+/* A second signal ends the process at once, which loses nothing either. */
+void cli_catch_interrupts(void);
+
+/* Applies CLI_TUNING but for size and variant. The tuner shows its progress on `line`, and stops
+ * once interrupted. */
+hone_status cli_configure_tuner(const cli_arguments *arguments, progress_line *line,
+                                hone_tuner *tuner);
+
+#endif
