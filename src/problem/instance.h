@@ -78,6 +78,10 @@ hone_status instance_adapt(const instance *sized, const hone_config *stored,
 hone_status instance_fits(const instance *sized, const value_index *point,
                           const hone_device *device);
 
+/* One stage's launch, without the rest of a layout. */
+hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
+                              hone_geometry *geometry);
+
 typedef struct layout_stage {
     const char *kernel_name;
     hone_geometry geometry;

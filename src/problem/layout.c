@@ -74,6 +74,26 @@ hone_status instance_fits(const instance *sized, const value_index *point,
     return status;
 }
 
+static hone_status find_point(const instance *sized, const hone_config *config,
+                              value_index *point) {
+    return space_point(instance_space(sized), config, point)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_ARGUMENT, "%s is not in the space of %s", hone_config_text(config),
+                      instance_problem(sized)->label);
+}
+
+hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
+                              hone_geometry *geometry) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    TRY(find_point(sized, config, point));
+    scope names;
+    scope_open(&names, sized, point);
+    const hone_status status = evaluate_geometry(&names, instance_size(sized),
+                                                 &instance_problem(sized)->stages[stage], geometry);
+    scope_close(&names);
+    return status;
+}
+
 typedef struct draft {
     const hone_problem *problem;
     const shape *size;
@@ -232,10 +252,7 @@ static hone_status lay_out_config(const instance *sized, const hone_config *conf
     const hone_problem *problem = instance_problem(sized);
     *laid = (layout){.recipe.source = reference ? problem->reference_code : problem->code.code};
     value_index point[SPACE_MAX_PARAMETERS];
-    if (!space_point(instance_space(sized), config, point)) {
-        return FAIL(HONE_ERROR_ARGUMENT, "%s is not in the space of %s", hone_config_text(config),
-                    problem->label);
-    }
+    TRY(find_point(sized, config, point));
     draft plan = {
         .problem = problem, .size = instance_size(sized), .backend = backend, .laid = laid};
     scope_open(&plan.chosen, sized, point);
