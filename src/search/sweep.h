@@ -1,0 +1,69 @@
+/* The sweep over batch sizes. All that it knows of time is what the job reports. */
+#ifndef SEARCH_SWEEP_H
+#define SEARCH_SWEEP_H
+
+#include "search/sweep_curve.h"
+
+typedef struct sweep_stage {
+    const char *name;
+    hone_stage_kind kind;
+    uint64_t iterations; /* a loop with none is never run */
+} sweep_stage;
+
+typedef struct sweep_job {
+    sweep_stage stages[SWEEP_MAX_STAGES];
+    size_t stage_count;
+    uint64_t step;
+
+    /* As the public callbacks, but a failure has its message, and `milliseconds` is always set. */
+    hone_status (*prepare)(uint64_t items, double *milliseconds, void *context);
+    hone_run_stage run;
+    void *context;
+} sweep_job;
+
+typedef struct sweep_limits {
+    double max_launch_ms, tolerance, seconds;
+    uint64_t max_items;
+} sweep_limits;
+
+#define SWEEP_DEFAULT_LIMITS                                                                       \
+    { .max_launch_ms = 200, .tolerance = 0.02, .seconds = 10, .max_items = (uint64_t)1 << 30U }
+
+typedef enum sweep_stop {
+    SWEEP_STOP_PLATEAU,
+    SWEEP_STOP_MAX_LAUNCH,
+    SWEEP_STOP_MEMORY,
+    SWEEP_STOP_RESOURCES,
+    SWEEP_STOP_MAX_ITEMS,
+    SWEEP_STOP_TIME,
+    SWEEP_STOP_RECORDING /* a replayed sweep that does not say why it ended */
+} sweep_stop;
+
+enum {
+    SWEEP_REASON_BYTES = 512
+};
+
+typedef struct sweep_outcome {
+    sweep_curve curve;
+    sweep_stop stopped;
+    char reason[SWEEP_REASON_BYTES];
+    double longest_launch_ms;
+    double drift; /* how many times faster the device ended than it began */
+} sweep_outcome;
+
+/* Succeeds only with at least one point. */
+hone_status sweep_run(const sweep_job *job, const sweep_limits *limits, sweep_outcome *outcome);
+
+/* Times the job at one size, a multiple of its step, reached through smaller ones where the cap
+ * asks for that. HONE_ERROR_NO_RESULT if the cap forbids it. */
+hone_status sweep_time_one(const sweep_job *job, const sweep_limits *limits, uint64_t items,
+                           double *milliseconds);
+
+/* Runs every iteration of the job, and raises `longest_launch_ms` to what it sees. */
+hone_status sweep_run_whole(const sweep_job *job, uint64_t items, uint64_t iterations_per_launch,
+                            double *milliseconds, double *longest_launch_ms);
+
+/* Whether a failure only means that the batch was too large. */
+bool sweep_is_exhaustion(hone_status status);
+
+#endif
