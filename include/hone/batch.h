@@ -128,7 +128,7 @@ HONE_API bool hone_batch_stale(const hone_batch *batch);
 /* Why no larger size was tried, in words. */
 HONE_API const char *hone_batch_stop_reason(const hone_batch *batch);
 
-/* All of it, with the curve and its stage times, as `hone batch --json` prints it. */
+/* The whole sweep, with its curve and stage times, as one JSON object. */
 HONE_API const char *hone_batch_json(const hone_batch *batch);
 
 HONE_END

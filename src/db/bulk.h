@@ -55,8 +55,8 @@ hone_status db_import_commit(db_import *import, hone_db *db, bool replace,
 typedef hone_status (*db_series_visitor)(const db_series *series, const db_record *records,
                                          size_t count, void *context);
 
-/* The user's series of one kernel, or for NULL of all, as of one moment and in the order of
- * series_compare. None is empty. Shipped results are not among them. */
+/* The user's series of one kernel and its sweeps, or for NULL of all, as of one moment and in the
+ * order of series_compare. None is empty. Shipped results are not among them. */
 hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context);
 
 #endif

@@ -26,7 +26,8 @@ static hone_status gather(connection *link, int64_t series, gathered *into) {
 
 hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context) {
     static const char sql[] =
-        SELECT_SERIES "WHERE ? OR k.name = ? ORDER BY k.name, k.variant, d.name, d.vendor, d.type, "
+        SELECT_SERIES "WHERE ?1 OR k.name IN (?2, ?2 || '" DB_BATCH_SUFFIX "') "
+                      "ORDER BY k.name, k.variant, d.name, d.vendor, d.type, "
                       "d.architecture, d.backend, d.driver, s.size, s.fingerprint, s.checked_by, "
                       "s.cold_cache DESC";
     TRY(db_begin_read(db));

@@ -8,8 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool belongs_to(const char *name, const char *kernel) {
+    const size_t length = strlen(kernel);
+    return strncmp(name, kernel, length) == 0 &&
+           (!name[length] || strcmp(name + length, DB_BATCH_SUFFIX) == 0);
+}
+
 bool db_filter_passes(const db_filter *filter, const db_series *series) {
-    if ((filter->kernel && strcmp(filter->kernel, series->kernel) != 0) ||
+    if ((filter->kernel && !belongs_to(series->kernel, filter->kernel)) ||
         (filter->variant && strcmp(filter->variant, series->variant) != 0)) {
         return false;
     }

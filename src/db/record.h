@@ -18,6 +18,9 @@ enum {
 const char *outcome_name(hone_outcome outcome);
 bool outcome_parse(const char *name, hone_outcome *outcome);
 
+/* A kernel's batch sweeps are stored under its name and this. Selecting the kernel selects them. */
+#define DB_BATCH_SUFFIX ":batch"
+
 /* Measurements that may be compared with each other. All fields but tuned_at are its key. */
 typedef struct db_series {
     const char *kernel, *variant;

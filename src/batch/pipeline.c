@@ -1,0 +1,306 @@
+#include "batch/pipeline.h"
+
+#include "base/clock.h"
+#include "measure/timing.h"
+#include "problem/fill.h"
+#include "problem/scope.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What a launch may cost the host beyond the device's own time. More is a driver that compiles, or
+ * a busy host, and says nothing of the job. */
+static const double LAUNCH_LATENCY_MS = 0.05;
+
+static bool is_buffer(const problem_argument *argument) {
+    return argument->scratch || argument_has_data(argument);
+}
+
+static bool is_input(const problem_argument *argument) {
+    return argument_has_data(argument) && argument->access != ACCESS_WRITE;
+}
+
+/* An operating system grants more than it has, and then kills; so the sweep does not find out. */
+static hone_status check_room(const pipeline *line) {
+    const hone_problem *problem = line->settings->problem;
+    const hone_device *device = line->settings->device;
+    double on_device = 0;
+    double on_host = 0;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const double bytes = (double)line->laid.arguments[i].bytes;
+        on_device += is_buffer(&problem->arguments[i]) ? bytes : 0;
+        on_host += bytes * (is_input(&problem->arguments[i]) + problem->batch->downloaded[i]);
+    }
+    on_host += strcmp(hone_device_type(device), "cpu") == 0 ? on_device : 0;
+    const double device_limit = (double)hone_device_limit(device, HONE_LIMIT_MEMORY_BYTES);
+    const double host_limit = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
+    if (device_limit > 0 && on_device > device_limit) {
+        return FAIL(HONE_ERROR_MEMORY, "the buffers need %.0f MiB, and the device has %.0f",
+                    on_device / 0x1p20, device_limit / 0x1p20);
+    }
+    return on_host <= host_limit
+               ? HONE_OK
+               : FAIL(HONE_ERROR_MEMORY, "the job needs %.0f MiB, over half of the host's memory",
+                      on_host / 0x1p20);
+}
+
+static bool fill_follows_size(const hone_problem *problem, const problem_fill *fill) {
+    const size_t whole = problem_size_variable(problem);
+    return fill->amount.compiled &&
+           (expr_uses(fill->amount.compiled, whole) ||
+            expr_uses(fill->amount.compiled, whole + 1 + problem->batch->extent));
+}
+
+static hone_status grow_buffer(pipeline *line, size_t index, size_t bytes) {
+    const hone_problem *problem = line->settings->problem;
+    hone_buffer_release(line->buffers[index]);
+    free(line->inputs[index]);
+    line->buffers[index] = NULL;
+    line->inputs[index] = NULL;
+    TRY(hone_buffer_create(line->queue, bytes, &line->buffers[index]));
+    if (is_input(&problem->arguments[index]) || problem->batch->uploaded[index]) {
+        line->inputs[index] = calloc(bytes, 1);
+        return line->inputs[index] ? HONE_OK : FAIL_MEMORY();
+    }
+    /* Drivers allocate at the first use, which must not be a timed one. */
+    return hone_buffer_fill(line->queue, line->buffers[index], 0, bytes, "", 1);
+}
+
+static hone_status provide_buffer(pipeline *line, size_t index) {
+    const hone_problem *problem = line->settings->problem;
+    const problem_argument *argument = &problem->arguments[index];
+    const size_t bytes = line->laid.arguments[index].bytes;
+    const size_t room = line->room[index];
+    const bool grows = room == 0 || bytes > room;
+    const size_t kept = !grows ? room : bytes > 0 ? bytes : 1;
+    line->room[index] = 0;
+    TRY(grows ? grow_buffer(line, index, kept) : HONE_OK);
+    if (is_input(argument) && bytes > 0 && (grows || fill_follows_size(problem, &argument->fill))) {
+        TRY(fill_data(line->sized, index, &argument->fill, line->inputs[index], bytes));
+        TRY(hone_buffer_write(line->queue, line->buffers[index], 0, line->inputs[index], bytes));
+    }
+    line->room[index] = kept;
+    if (problem->batch->downloaded[index] && bytes > line->download_room) {
+        free(line->downloads);
+        line->downloads = malloc(bytes);
+        line->download_room = line->downloads ? bytes : 0;
+        if (!line->downloads) {
+            return FAIL_MEMORY();
+        }
+        return hone_buffer_read(line->queue, line->buffers[index], 0, line->downloads, bytes);
+    }
+    return HONE_OK;
+}
+
+static hone_status write_symbols(pipeline *line, size_t index) {
+    const program_recipe *recipe = &line->laid.recipe;
+    const layout_argument *argument = &line->laid.arguments[index];
+    for (size_t i = 0; line->inputs[index] && i < recipe->symbol_count; i++) {
+        if (strcmp(recipe->symbol_names[i], argument->name) == 0) {
+            TRY(program_write_symbol(line->queue, line->program, i, line->inputs[index],
+                                     argument->bytes));
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status lay_out(pipeline *line, uint64_t items) {
+    layout_free(&line->laid);
+    instance_release(line->sized);
+    TRY(pipeline_instance(line->settings, items, &line->sized));
+    TRY(instance_layout(line->sized, line->config, hone_device_backend(line->settings->device),
+                        &line->laid));
+    value_index point[SPACE_MAX_PARAMETERS];
+    bool valid = false;
+    const char *broken = "";
+    (void)space_point(instance_space(line->sized), line->config, point);
+    TRY(space_check(instance_space(line->sized), point, &valid, &broken));
+    return valid ? HONE_OK
+                 : FAIL(HONE_ERROR_INPUT, "%s breaks the condition %s",
+                        hone_config_text(line->config), broken);
+}
+
+/* Options differ between sizes only where the grid is a macro. */
+static hone_status build(pipeline *line) {
+    if (line->options && strcmp(line->options, line->laid.recipe.options) == 0) {
+        return HONE_OK;
+    }
+    hone_program_release(line->program);
+    free(line->options);
+    line->program = NULL;
+    line->options = NULL;
+    TRY(program_build(line->queue, &line->laid.recipe, NULL, &line->program));
+    line->options = strdup(line->laid.recipe.options);
+    return line->options ? HONE_OK : FAIL_MEMORY();
+}
+
+static hone_status set_up(pipeline *line, uint64_t items) {
+    TRY(lay_out(line, items));
+    TRY(check_room(line));
+    TRY(build(line));
+    for (size_t i = 0; i < line->laid.argument_count; i++) {
+        if (is_buffer(&line->settings->problem->arguments[i])) {
+            TRY(provide_buffer(line, i));
+            TRY(write_symbols(line, i));
+        }
+    }
+    return hone_queue_finish(line->queue);
+}
+
+/* A size that the problem's own types or conditions cannot take is too large as well. */
+static hone_status prepare(uint64_t items, double *milliseconds, void *context) {
+    pipeline *line = context;
+    const double start = clock_seconds();
+    const hone_status status = set_up(line, items);
+    *milliseconds = (clock_seconds() - start) * 1e3;
+    return status == HONE_ERROR_INPUT && items > line->job.step ? HONE_ERROR_LAUNCH : status;
+}
+
+static hone_status transfer(pipeline *line, bool upload) {
+    const problem_batch *batch = line->settings->problem->batch;
+    for (size_t i = 0; i < line->laid.argument_count; i++) {
+        const size_t bytes = line->laid.arguments[i].bytes;
+        if (upload && batch->uploaded[i] && bytes > 0) {
+            TRY(hone_buffer_write(line->queue, line->buffers[i], 0, line->inputs[i], bytes));
+        } else if (!upload && batch->downloaded[i] && bytes > 0) {
+            TRY(hone_buffer_read(line->queue, line->buffers[i], 0, line->downloads, bytes));
+        }
+    }
+    return hone_queue_finish(line->queue);
+}
+
+static hone_argument argument_at(const pipeline *line, size_t index) {
+    const problem_argument *argument = &line->settings->problem->arguments[index];
+    const layout_argument *laid = &line->laid.arguments[index];
+    switch (argument->memory) {
+    case MEMORY_SCALAR:
+        return (hone_argument){.value = laid->scalar, .bytes = laid->bytes};
+    case MEMORY_LOCAL:
+        return (hone_argument){.bytes = laid->bytes > 0 ? laid->bytes : 1};
+    default:
+        return argument->memory == MEMORY_SYMBOL &&
+                       laid->bytes == argument->type.bytes * argument->type.lanes
+                   ? (hone_argument){.value = line->inputs[index], .bytes = laid->bytes}
+                   : (hone_argument){.buffer = line->buffers[index]};
+    }
+}
+
+static hone_status launch(pipeline *line, const hone_stage_call *call, double *device_ms) {
+    const hone_problem *problem = line->settings->problem;
+    const size_t index = call->stage - line->first_kernel;
+    const layout_stage *stage = &line->laid.stages[index];
+    hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
+    uint64_t counters[2] = {0};
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        const size_t passed = stage->arguments[i];
+        const bool counts = passed == problem->batch->count_argument;
+        arguments[i] = argument_at(line, passed);
+        if (index == problem->batch->loop_stage &&
+            (counts || passed == problem->batch->first_argument)) {
+            element_store_real(problem->arguments[passed].type, &counters[counts], 0,
+                               (double)(counts ? call->count : call->first));
+            arguments[i].value = &counters[counts];
+        }
+    }
+    TRY(queue_start_timer(line->queue));
+    const hone_status status = hone_launch(line->queue, hone_program_kernel(line->program, index),
+                                           &stage->geometry, arguments, stage->argument_count);
+    TRY(queue_stop_timer(line->queue, device_ms));
+    return status;
+}
+
+static hone_status run_stage(const hone_stage_call *call, double *milliseconds, void *context) {
+    pipeline *line = context;
+    if (line->settings->interrupt && *line->settings->interrupt) {
+        return FAIL(HONE_ERROR_INTERRUPTED, "interrupted; the sweep was not stored");
+    }
+    double device_ms = 0;
+    const double start = clock_seconds();
+    TRY(line->job.stages[call->stage].kind == HONE_STAGE_TRANSFER
+            ? transfer(line, call->stage < line->first_kernel)
+            : launch(line, call, &device_ms));
+    *milliseconds = (clock_seconds() - start) * 1e3;
+    if (!line->host_clock && timing_is_possible(device_ms, *milliseconds)) {
+        *milliseconds = fmin(*milliseconds, device_ms + LAUNCH_LATENCY_MS);
+    }
+    return HONE_OK;
+}
+
+static hone_status count_iterations(const pipeline *line, uint64_t *iterations) {
+    const hone_problem *problem = line->settings->problem;
+    const problem_batch *batch = problem->batch;
+    scope names;
+    size_t count = 0;
+    scope_open_sizes(&names, problem, instance_size(line->sized));
+    const hone_status status = scope_count(&names, &batch->iterations, 0, &count);
+    scope_close(&names);
+    TRY(status);
+    const size_t counters[] = {batch->count_argument, batch->first_argument};
+    for (size_t i = 0; i < 2 && counters[i] != SIZE_MAX; i++) {
+        const problem_argument *argument = &problem->arguments[counters[i]];
+        if ((double)count > fmin(element_largest(argument->type), 0x1p52)) {
+            return FAIL(HONE_ERROR_INPUT, "%s: %zu do not fit the type of %s",
+                        batch->iterations.where, count, argument->name);
+        }
+    }
+    *iterations = count;
+    return HONE_OK;
+}
+
+static void add_transfer(sweep_job *job, const char *name, const bool *transferred) {
+    if (memchr(transferred, true, PROBLEM_MAX_ARGUMENTS)) {
+        job->stages[job->stage_count++] = (sweep_stage){name, HONE_STAGE_TRANSFER, 0};
+    }
+}
+
+static hone_status list_stages(pipeline *line) {
+    const hone_problem *problem = line->settings->problem;
+    sweep_job *job = &line->job;
+    add_transfer(job, "upload", problem->batch->uploaded);
+    line->first_kernel = job->stage_count;
+    for (size_t i = 0; i < problem->stage_count; i++) {
+        sweep_stage *stage = &job->stages[job->stage_count++];
+        *stage = (sweep_stage){problem->stages[i].kernel_name, HONE_STAGE_KERNEL, 0};
+        if (i == problem->batch->loop_stage) {
+            stage->kind = HONE_STAGE_LOOP;
+            TRY(count_iterations(line, &stage->iterations));
+        }
+    }
+    add_transfer(job, "download", problem->batch->downloaded);
+    return HONE_OK;
+}
+
+hone_status pipeline_open(pipeline *line, const batch_settings *settings,
+                          const hone_config *config) {
+    *line = (pipeline){.job = {.prepare = prepare, .run = run_stage, .context = line},
+                       .settings = settings,
+                       .config = config};
+    TRY(pipeline_step(settings, config, &line->job.step));
+    TRY(queue_create_timed(settings->device, &line->queue));
+    TRY(lay_out(line, line->job.step));
+    TRY(list_stages(line));
+    return build(line);
+}
+
+void pipeline_close(pipeline *line) {
+    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
+        hone_buffer_release(line->buffers[i]);
+        free(line->inputs[i]);
+    }
+    free(line->downloads);
+    free(line->options);
+    layout_free(&line->laid);
+    instance_release(line->sized);
+    hone_program_release(line->program);
+    hone_queue_release(line->queue);
+}
+
+double pipeline_searched_iterations(const pipeline *line) {
+    const hone_problem *problem = line->settings->problem;
+    const size_t count = problem->batch->count_argument;
+    return count == SIZE_MAX ? 0
+                             : element_load(problem->arguments[count].type,
+                                            line->laid.arguments[count].scalar, 0);
+}

@@ -1,0 +1,111 @@
+#include "batch/run.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "batch/pipeline.h"
+#include "batch/store.h"
+#include "db/store.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static hone_status sweep_into(const sweep_job *job, const sweep_limits *limits, hone_batch *batch) {
+    const double start = clock_seconds();
+    TRY(sweep_run(job, limits, &batch->outcome));
+    batch->sweep_seconds = clock_seconds() - start;
+    batch->max_launch_ms = limits->max_launch_ms;
+    batch->step = job->step;
+    batch_mark(batch, limits->tolerance);
+    for (size_t i = 0; i < job->stage_count; i++) {
+        TRY(batch_add_stage(batch, &job->stages[i]));
+    }
+    return HONE_OK;
+}
+
+hone_status batch_pilot(const sweep_job *job, const sweep_limits *limits, hone_batch *pilot) {
+    sweep_limits rough = *limits;
+    rough.tolerance = 0.1;
+    rough.seconds = limits->seconds / 4;
+    return sweep_into(job, &rough, pilot);
+}
+
+uint64_t batch_full_load(const hone_batch *pilot, uint64_t units, uint64_t widest_step,
+                         double most) {
+    const double wanted = fmax(4 * (double)pilot->peak, 3 * (double)widest_step);
+    const sweep_outcome *outcome = &pilot->outcome;
+    if (outcome->stopped != SWEEP_STOP_PLATEAU && outcome->stopped != SWEEP_STOP_TIME) {
+        most = fmin(most, (double)outcome->curve.points[outcome->curve.count - 1].items);
+    }
+    uint64_t load = 3 * units;
+    while ((double)load < wanted && 2 * (double)load <= most) {
+        load *= 2;
+    }
+    if (load < pilot->peak) {
+        log_warning("the parameters are tuned at %" PRIu64 " items, below the %" PRIu64
+                    " that fill the device, to stay within the cap and the memory",
+                    load, pilot->peak);
+    }
+    return load;
+}
+
+static hone_status verify(const sweep_job *job, hone_batch *batch) {
+    const double seconds = hone_batch_time_ms(batch, batch->peak) / 1e3;
+    if (seconds > 5) {
+        log_info("the whole run of %" PRIu64 " items will take about %.0f s", batch->peak, seconds);
+    }
+    return sweep_run_whole(job, batch->peak, hone_batch_iterations(batch, batch->peak),
+                           &batch->whole_run_ms, &batch->outcome.longest_launch_ms);
+}
+
+static hone_status run_problem(const batch_settings *settings, hone_db *db, hone_batch *batch) {
+    TRY(batch_choose_for_problem(settings, db, batch));
+    pipeline line;
+    hone_status status = pipeline_open(&line, settings, batch->config);
+    status = status == HONE_OK ? sweep_into(&line.job, &settings->limits, batch) : status;
+    line.host_clock = true;
+    status = status == HONE_OK && settings->verify ? verify(&line.job, batch) : status;
+    pipeline_close(&line);
+    return status;
+}
+
+static hone_status run_custom(const batch_settings *settings, hone_batch *batch) {
+    if (settings->custom.stage_count == 0) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s has no stages; see hone_sweep_add_stage",
+                    settings->name);
+    }
+    TRY(settings->custom.space ? batch_choose_for_custom(settings, batch) : HONE_OK);
+    custom_run run;
+    TRY(custom_open(&run, &settings->custom, batch->config));
+    TRY(sweep_into(&run.job, &settings->limits, batch));
+    return settings->verify ? verify(&run.job, batch) : HONE_OK;
+}
+
+static hone_status run_and_store(batch_settings *settings, hone_db *db, hone_batch *batch) {
+    if (settings->problem && !settings->device) {
+        TRY(problem_find_device(settings->problem, NULL, &settings->device));
+    }
+    if (settings->device) {
+        TRY(db_or_default(db, &db));
+        TRY(db_check_writable(db));
+    }
+    TRY(settings->problem ? run_problem(settings, db, batch) : run_custom(settings, batch));
+    TRY(batch_write_json(batch));
+    return settings->device ? batch_store(db, settings, batch) : HONE_OK;
+}
+
+hone_status hone_sweep_run(hone_sweep *sweep, hone_db *db, hone_batch **batch) {
+    if (batch) {
+        *batch = NULL;
+    }
+    REQUIRE(sweep != NULL);
+    batch_settings settings = sweep_settings(sweep);
+    hone_batch *found = NULL;
+    TRY(batch_create(&found));
+    const hone_status status = run_and_store(&settings, db, found);
+    if (status == HONE_OK && batch) {
+        *batch = found;
+    } else {
+        hone_batch_release(found);
+    }
+    return status;
+}

@@ -1,0 +1,191 @@
+#include "cli/cli.h"
+
+#include "batch/settings.h"
+#include "cli/batch_output.h"
+#include "cli/batch_replay.h"
+#include "cli/tune_options.h"
+#include "db/store.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static hone_status read_tolerance(const cli_arguments *arguments, double *share) {
+    double percent = 100 * (sweep_limits)SWEEP_DEFAULT_LIMITS.tolerance;
+    TRY(cli_positive(arguments, "within", &percent));
+    *share = percent / 100;
+    return percent < 100 ? HONE_OK
+                         : FAIL(HONE_ERROR_ARGUMENT, "--within is a percentage below 100");
+}
+
+/* Takes over `more`. */
+static hone_status print_json(const hone_batch *batch, json_t *more) {
+    json_t *document = json_loads(hone_batch_json(batch), 0, NULL);
+    if (json_object_update_new(document, more) != 0) {
+        json_decref(document);
+        return FAIL_MEMORY();
+    }
+    return cli_print_json(document);
+}
+
+static hone_status replay_into(const cli_arguments *arguments, hone_batch *batch) {
+    double tolerance = 0;
+    TRY(read_tolerance(arguments, &tolerance));
+    TRY(replay_read(cli_text(arguments, "replay"), batch));
+    batch_mark(batch, tolerance);
+    if (!cli_flag(arguments, "json")) {
+        batch_print(batch);
+        return HONE_OK;
+    }
+    TRY(batch_write_json(batch));
+    return print_json(batch, json_object());
+}
+
+static hone_status replay(const cli_arguments *arguments) {
+    if (arguments->operand_count > 0) {
+        return FAIL(HONE_ERROR_ARGUMENT, "give either a problem or --replay");
+    }
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        const char *name = arguments->options[i].name;
+        if (strcmp(name, "replay") != 0 && strcmp(name, "within") != 0 &&
+            strcmp(name, "json") != 0 && strcmp(name, "db") != 0) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--%s has no meaning with --replay", name);
+        }
+    }
+    hone_batch *batch = NULL;
+    TRY(batch_create(&batch));
+    const hone_status status = replay_into(arguments, batch);
+    hone_batch_release(batch);
+    return status;
+}
+
+/* Starts as {0}. */
+typedef struct live_run {
+    hone_db *db;
+    hone_problem *problem;
+    const hone_device *device;
+    shape size;
+    hone_tuner *tuner;
+    hone_sweep *sweep;
+    hone_batch *batch;
+    progress_line line;
+} live_run;
+
+static hone_status set_limits(const cli_arguments *arguments, hone_sweep *sweep) {
+    sweep_limits limits = SWEEP_DEFAULT_LIMITS;
+    int64_t max_items = (int64_t)limits.max_items;
+    TRY(cli_positive(arguments, "max-launch", &limits.max_launch_ms));
+    TRY(cli_positive(arguments, "sweep-time", &limits.seconds));
+    TRY(cli_integer(arguments, "max-items", 1, INT64_MAX, &max_items));
+    TRY(read_tolerance(arguments, &limits.tolerance));
+    TRY(hone_sweep_set_max_launch(sweep, limits.max_launch_ms));
+    TRY(hone_sweep_set_time_limit(sweep, limits.seconds));
+    TRY(hone_sweep_set_max_items(sweep, (uint64_t)max_items));
+    TRY(hone_sweep_set_tolerance(sweep, limits.tolerance));
+    return hone_sweep_set_verify(sweep, cli_flag(arguments, "verify"));
+}
+
+static hone_status sweep_problem(const cli_arguments *arguments, live_run *run) {
+    TRY(hone_sweep_set_device(run->sweep, run->device));
+    TRY(hone_sweep_set_size(run->sweep, run->size.extent, run->size.rank));
+    TRY(set_limits(arguments, run->sweep));
+    if (!cli_flag(arguments, "no-tune")) {
+        TRY(hone_tuner_create(run->problem, &run->tuner));
+        TRY(cli_configure_tuner(arguments, &run->line, run->tuner));
+        TRY(hone_sweep_set_tuner(run->sweep, run->tuner));
+    } else if (cli_flag(arguments, "set")) {
+        return FAIL(HONE_ERROR_ARGUMENT, "--set changes the search, which --no-tune leaves out");
+    }
+    cli_catch_interrupts();
+    sweep_watch(run->sweep, &cli_interrupted);
+    const hone_status status = hone_sweep_run(run->sweep, run->db, &run->batch);
+    progress_clear(&run->line);
+    return status;
+}
+
+static hone_status report(const cli_arguments *arguments, const live_run *run) {
+    const hone_batch *batch = run->batch;
+    if (cli_flag(arguments, "json")) {
+        return print_json(
+            batch,
+            json_pack("{so so so ss so sb so}", "kernel",
+                      cli_json_string(hone_problem_name(run->problem)), "variant",
+                      cli_json_string(hone_problem_variant(run->problem)), "device",
+                      cli_json_string(hone_device_name(run->device)), "device_id",
+                      hone_device_id(run->device), "params",
+                      batch->config ? cli_json_params(batch->config) : json_object(), "stale",
+                      batch->stale, "tuning",
+                      batch->tuning ? tune_result_json(run->problem, batch->tuning) : json_null()));
+    }
+    if (batch->tuning) {
+        tune_result_print(run->problem, batch->tuning, db_path(run->db));
+    } else {
+        printf("%s on %s, with %s%s\n", hone_problem_name(run->problem),
+               hone_device_name(run->device),
+               batch->config ? hone_config_text(batch->config) : "no parameters",
+               batch->stale ? " (stale)" : "");
+    }
+    putchar('\n');
+    batch_print(batch);
+    return HONE_OK;
+}
+
+static hone_status run_live(const cli_arguments *arguments, live_run *run) {
+    const char *size = cli_text(arguments, "size");
+    TRY(hone_problem_load(arguments->operands[0], cli_text(arguments, "variant"), &run->problem));
+    TRY(hone_sweep_create(run->problem, &run->sweep));
+    TRY(size ? problem_parse_size(run->problem, size, &run->size) : HONE_OK);
+    TRY(problem_find_device(run->problem, cli_text(arguments, "device"), &run->device));
+    TRY(hone_db_open(cli_text(arguments, "db"), &run->db));
+    TRY(cli_flag(arguments, "stored")
+            ? hone_batch_lookup(run->db, run->problem, run->device, run->size.extent,
+                                run->size.rank, &run->batch)
+            : sweep_problem(arguments, run));
+    return report(arguments, run);
+}
+
+static hone_status run(const cli_arguments *arguments) {
+    if (cli_flag(arguments, "replay")) {
+        return replay(arguments);
+    }
+    if (arguments->operand_count == 0) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "usage: hone batch PROBLEM [OPTIONS], or hone batch --replay LOG");
+    }
+    live_run live = {.line.terminal = isatty(STDERR_FILENO)};
+    const hone_status status = run_live(arguments, &live);
+    hone_batch_release(live.batch);
+    hone_sweep_release(live.sweep);
+    hone_tuner_release(live.tuner);
+    hone_problem_release(live.problem);
+    hone_db_release(live.db);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"max-launch", "MS", "the cap on one launch (default 200)"},
+    {"within", "PERCENT", "how far below the best throughput the peak may be (default 2)"},
+    {"max-items", "N", "the largest batch to try"},
+    {"sweep-time", "SECONDS", "the most that a noisy device is measured for (default 10)"},
+    {"verify", NULL, "end with one whole run at the peak, and compare it with the prediction"},
+    {"no-tune", NULL, "sweep with the configuration that a lookup gives"},
+    {"stored", NULL, "print the stored sweep, and measure nothing"},
+    {"replay", "LOG", "read a sweep from John the Ripper's verbose log, or a CSV"},
+    CLI_TUNING,
+    CLI_DEVICE,
+    CLI_DB,
+    CLI_JSON,
+    {0},
+};
+
+const cli_command command_batch = {
+    .name = "batch",
+    .operands = "PROBLEM",
+    .summary =
+        "Finds how many items a job should launch at once.\n"
+        "It tunes the parameters at full load, sweeps the batch size, and stores the knee (the\n"
+        "least worth launching) and the peak (the smallest at full throughput).",
+    .max_operands = 1,
+    .options = options,
+    .run = run,
+};
