@@ -233,7 +233,7 @@ static hone_status count_iterations(const pipeline *line, uint64_t *iterations) 
     const problem_batch *batch = problem->batch;
     scope names;
     size_t count = 0;
-    scope_open_sizes(&names, problem, instance_size(line->sized));
+    scope_open(&names, line->sized, NULL);
     const hone_status status = scope_count(&names, &batch->iterations, 0, &count);
     scope_close(&names);
     TRY(status);

@@ -15,8 +15,8 @@ hone_status pipeline_instance(const batch_settings *settings, uint64_t items, in
         settings->tuner ? tuner_settings(settings->tuner) : (tune_settings){0};
     shape size = settings->size;
     size.extent[settings->problem->batch->extent] = (int64_t)items;
-    return instance_create(settings->problem, &size, tuning.overrides, tuning.override_count,
-                           sized);
+    return instance_create(settings->problem, &size, settings->device, tuning.overrides,
+                           tuning.override_count, sized);
 }
 
 static double volume(const size_t extents[3]) {
