@@ -72,16 +72,16 @@ hone_status batch_write_json(hone_batch *batch) {
         curve = append(curve, write_point(batch, &outcome->curve.points[i]));
     }
     json_t *document =
-        json_pack("{sIsIsbsssosfsosososososososososo}", "knee", (json_int_t)batch->knee, "peak",
-                  (json_int_t)batch->peak, "saturated", batch->saturated, "stopped",
+        json_pack("{sI sI sb ss so sf so so so so so so so so so}", "knee", (json_int_t)batch->knee,
+                  "peak", (json_int_t)batch->peak, "saturated", batch->saturated, "stopped",
                   stop_names[outcome->stopped], "stop_reason", write_reason(outcome->reason),
                   "tolerance", batch->tolerance, "step", count_or_null(batch->step), "full_load",
                   count_or_null(batch->full_load), "iterations_per_launch",
                   count_or_null(batch_peak_iterations(batch)), "max_launch_ms",
                   real_or_null(batch->max_launch_ms), "longest_launch_ms",
                   real_or_null(outcome->longest_launch_ms), "sweep_seconds",
-                  real_or_null(batch->sweep_seconds), "drift", real_or_null(outcome->drift),
-                  "verified", write_verified(batch), "stages", stages, "curve", curve);
+                  real_or_null(batch->sweep_seconds), "verified", write_verified(batch), "stages",
+                  stages, "curve", curve);
     const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(7);
     const size_t bytes = document ? json_dumpb(document, NULL, 0, flags) : 0;
     batch->json = bytes > 0 ? arena_allocate(&batch->pool, bytes + 1, 1) : NULL;
@@ -156,7 +156,7 @@ static hone_status read_document(hone_batch *batch, const json_t *document) {
         (sweep_stop)position_of(string_at(document, "stopped"), stop_names, COUNT_OF(stop_names));
     snprintf(outcome->reason, sizeof outcome->reason, "%s", string_at(document, "stop_reason"));
     outcome->longest_launch_ms = real_at(document, "longest_launch_ms");
-    outcome->drift = real_at(document, "drift");
+
     batch->knee = count_at(document, "knee");
     batch->peak = count_at(document, "peak");
     batch->saturated = json_is_true(json_object_get(document, "saturated"));

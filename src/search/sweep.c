@@ -26,8 +26,9 @@ typedef struct sweeper {
     const sweep_curve *curve;
     sweep_reading reading;
     double budget_ms;
-    uint64_t ceiling; /* the smallest size that has failed */
-    bool broken;      /* a size that had run has failed, so the device is not to be trusted */
+    double drifted_ms; /* when the clocks were last seen to move */
+    uint64_t ceiling;  /* the smallest size that has failed */
+    bool broken;       /* a size that had run has failed, so the device is not to be trusted */
 } sweeper;
 
 bool sweep_is_exhaustion(hone_status status) {
@@ -46,6 +47,10 @@ static uint64_t items_at(const sweeper *run, size_t index) {
 
 static bool has_time(const sweeper *run, double share) {
     return !run->broken && run->samples.spent_ms < share * run->budget_ms;
+}
+
+static bool is_noisy(const sweeper *run) {
+    return run->samples.noise > SAMPLER_NOISY;
 }
 
 /* A failure's reason stands. */
@@ -95,19 +100,25 @@ static hone_status start(sweeper *run) {
                : status;
 }
 
-/* Goes on until the job has twice in a row become no quicker. */
+/* Goes on until the job has twice in a row become no quicker. Windows grow, so that a slow ramp
+ * shows too, and are long enough to see through the noise. */
 static hone_status warm_up(sweeper *run) {
-    double quickest = INFINITY;
-    for (int steady = 0; steady < 2 && has_time(run, 0.1);) {
-        const size_samples *size = &run->samples.sizes[0];
+    const sweep_point *point = &run->curve->points[0];
+    const size_samples *size = &run->samples.sizes[0];
+
+    for (int steady = 0; steady < 2 && has_time(run, 0.2);) {
         const size_t before = size->count;
-        const double passes =
-            fmin(ceil(WARM_UP_WINDOW_MS / size->cost_ms), SAMPLER_MAX_PASSES / 2.0);
-        TRY(visit(run, items_at(run, 0), (size_t)passes));
+        const double earlier_ms = point->ms;
+        const double window_ms = fmin(fmax(fmax(WARM_UP_WINDOW_MS, run->samples.spent_ms / 3),
+                                           size->cost_ms * pow(run->samples.noise / 0.01, 2)),
+                                      run->budget_ms / 20);
+        const double passes = fmin(ceil(window_ms / size->cost_ms), SAMPLER_MAX_PASSES / 2.0);
+        TRY(visit(run, point->items, (size_t)passes));
         sampler_forget(&run->samples, 0, before);
-        steady = run->curve->points[0].ms < 0.99 * quickest ? 0 : steady + 1;
-        quickest = fmin(quickest, run->curve->points[0].ms);
+        steady = point->ms < earlier_ms * (1 - fmax(0.005, point->error)) ? 0 : steady + 1;
+        run->drifted_ms = steady == 0 ? run->samples.spent_ms : run->drifted_ms;
     }
+
     return HONE_OK;
 }
 
@@ -120,8 +131,10 @@ static bool is_on_plateau(const sweeper *run, double tolerance) {
         return past_peak >= 8;
     }
     const size_t quarter = sweep_find(run->curve, items_at(run, last) / 4 + 1) - 1;
-    const double gain = reading->best_rate / reading->rate[quarter] - 1;
-    return gain + reading->error[quarter] <= tolerance / 2;
+    const sweep_point *low = &run->curve->points[quarter];
+    const sweep_point *high = &run->curve->points[last];
+    const double gain = (double)high->items / (double)low->items * low->ms / high->ms - 1;
+    return gain + hypot(low->error, high->error) <= tolerance / 2;
 }
 
 static uint64_t round_down(double items, uint64_t unit) {
@@ -160,7 +173,7 @@ static uint64_t next_size(sweeper *run, double tolerance) {
 static hone_status climb(sweeper *run) {
     const double tolerance = fmax(FIRST_CLIMB_TOLERANCE, run->samples.limits->tolerance);
     for (uint64_t items = 0; (items = next_size(run, tolerance)) > 0;) {
-        TRY(visit(run, items, run->samples.noise > 0.02 ? LEAST_PASSES : 1));
+        TRY(visit(run, items, is_noisy(run) ? LEAST_PASSES : 1));
     }
     return HONE_OK;
 }
@@ -169,11 +182,10 @@ static hone_status climb(sweeper *run) {
 static hone_status descend(sweeper *run) {
     for (size_t i = run->curve->count; i-- > 0 && has_time(run, 1);) {
         const size_t before = run->samples.sizes[i].count;
-        const double first_ms = run->curve->points[i].ms;
-        TRY(visit(run, items_at(run, i), run->samples.noise > 0.02 ? LEAST_PASSES : 1));
+
+        TRY(visit(run, items_at(run, i), is_noisy(run) ? LEAST_PASSES : 1));
         if (!run->broken) {
             sampler_forget(&run->samples, i, before);
-            run->samples.outcome->drift = first_ms / run->curve->points[i].ms;
         }
     }
     return HONE_OK;
@@ -190,10 +202,11 @@ static bool is_in_doubt(const sweeper *run, size_t index) {
     const double tolerance = run->samples.limits->tolerance;
     const double over_knee = point->ms / (SWEEP_KNEE_SLACK * reading->base_ms) - 1;
     const double shortfall = 1 - reading->rate[index] / reading->best_rate;
-    const double error = fmax(reading->error[index], point->error / 2);
+
     return (point->error > 0.02 && over_knee < 4 * point->error) ||
-           (error > tolerance / 6 && shortfall < 2 * tolerance + 3 * point->error &&
-            point->items / 16 <= items_at(run, reading->peak));
+           (point->error > tolerance / (is_noisy(run) ? 8 : 4) &&
+            shortfall < 2 * tolerance + 3 * point->error &&
+            point->items / 12 <= items_at(run, reading->peak));
 }
 
 typedef struct revisit {
@@ -217,7 +230,7 @@ static double follow_drift(sweeper *run, const revisit *round) {
             sampler_forget(&run->samples, i, round->before[i]);
         }
     }
-    run->samples.outcome->drift /= exp(change);
+    run->drifted_ms = run->samples.spent_ms;
     return change;
 }
 
@@ -229,12 +242,20 @@ static void review(sweeper *run, revisit *round) {
     sampler_note_surprises(&run->samples, round->changes, round->count);
 }
 
+/* A ramp goes on after it has become too slow to see, and noise hides it sooner. */
+static void expire(sweeper *run) {
+    const double suspect_ms = is_noisy(run) ? INFINITY : 3 * run->drifted_ms;
+    sampler_expire(&run->samples,
+                   fmin(suspect_ms, fmin(run->samples.spent_ms / 2, run->budget_ms / 4)));
+}
+
 /* Gives each point in doubt about the same time. `visited` is how many there were. */
 static hone_status resample(sweeper *run, bool upwards, size_t *visited) {
     revisit round = {0};
     bool wanted[SWEEP_MAX_POINTS] = {0};
     double visit_ms = fmax(LEAST_VISIT_MS, run->samples.spent_ms / 150);
     const size_t count = run->curve->count;
+    expire(run);
     reread(run);
     for (size_t i = 0; i < count; i++) {
         round.before[i] = run->samples.sizes[i].count;
@@ -294,17 +315,31 @@ static hone_status refine_knee(sweeper *run) {
     return HONE_OK;
 }
 
-static hone_status refine_peak(sweeper *run) {
-    const sweep_reading *reading = reread(run);
-    const uint64_t unit = reading->wave > 1 ? reading->wave : run->samples.job->step;
-    const double peak = (double)items_at(run, reading->peak);
-    size_t lower = reading->peak;
-    while (lower > 0 && (lower == reading->peak || items_at(run, lower) % unit != 0)) {
+/* Adds the size halfway from a point down to its neighbour, unless they are close. */
+static hone_status halve_gap_below(sweeper *run, size_t index) {
+    const uint64_t unit = run->reading.wave > 1 ? run->reading.wave : run->samples.job->step;
+    size_t lower = index;
+    while (lower > 0 && (lower == index || items_at(run, lower) % unit != 0)) {
         lower--;
     }
+    const double above = (double)items_at(run, index);
     const double below = (double)items_at(run, lower);
     bool added = false;
-    return peak > 1.3 * below ? insert(run, round_down((below + peak) / 2, unit), &added) : HONE_OK;
+    return above > 1.3 * below ? insert(run, round_down((below + above) / 2, unit), &added)
+                               : HONE_OK;
+}
+
+/* Where the rate falls again, its summit may lie on either side of the best size so far. */
+static hone_status refine_summit(sweeper *run) {
+    const sweep_reading *reading = reread(run);
+    const size_t last = run->curve->count - 1;
+    const size_t best = reading->best;
+    const double fall = 1 - reading->rate[last] / reading->best_rate;
+    if (best == last || fall < run->samples.limits->tolerance + 2 * reading->error[last]) {
+        return HONE_OK;
+    }
+    TRY(halve_gap_below(run, best + 1));
+    return best < run->curve->count ? halve_gap_below(run, best) : HONE_OK;
 }
 
 static bool has_young_points(const sweeper *run) {
@@ -321,7 +356,11 @@ static bool has_young_points(const sweeper *run) {
 static hone_status add_sizes(sweeper *run) {
     TRY(refine_knee(run));
     const uint64_t larger = next_size(run, run->samples.limits->tolerance);
-    return larger > 0 ? visit(run, larger, 1) : refine_peak(run);
+    if (larger > 0) {
+        return visit(run, larger, 1);
+    }
+    TRY(halve_gap_below(run, run->reading.peak));
+    return refine_summit(run);
 }
 
 static hone_status settle(sweeper *run) {
@@ -360,7 +399,7 @@ static hone_status sweep(sweeper *run) {
 }
 
 static sweeper begin(const sweep_job *job, const sweep_limits *limits, sweep_outcome *outcome) {
-    *outcome = (sweep_outcome){.drift = 1};
+    *outcome = (sweep_outcome){0};
     return (sweeper){.samples = {job, limits, outcome},
                      .curve = &outcome->curve,
                      .budget_ms = limits->seconds * 1e3,

@@ -48,7 +48,7 @@ typedef struct sweep_outcome {
     sweep_stop stopped;
     char reason[SWEEP_REASON_BYTES];
     double longest_launch_ms;
-    double drift; /* how many times faster the device ended than it began */
+
 } sweep_outcome;
 
 /* Succeeds only with at least one point. */

@@ -7,6 +7,12 @@ static const double SHARE_OF_CAP = 0.7;
 /* The curve is flat if halving the largest size costs less than this. */
 static const double FLATNESS = 0.05;
 
+static const double WORTH_OF_A_POINT = 3;
+
+enum {
+    MAX_POWER = 3
+};
+
 static double rate_of(const sweep_point *point) {
     return (double)point->items / point->ms;
 }
@@ -27,14 +33,24 @@ static void find_knee(const sweep_curve *curve, sweep_reading *reading) {
     reading->wave = stairs ? knee->items : 1;
 }
 
-/* Weighted least squares for the time per item, y = level + slope * x, where x is 1 / items. */
+/* Weighted least squares for the time per item, y = level + slope * x, where x = items^-power. */
 typedef struct line {
+    int power;
+    size_t first, last;
     double count, weight, mean_x, mean_y, xx, xy, yy;
 } line;
 
+static double line_x(const line *fit, const sweep_point *point) {
+    double x = 1;
+    for (int i = 0; i < fit->power; i++) {
+        x /= (double)point->items;
+    }
+    return x;
+}
+
 static void line_add(line *fit, const sweep_point *point) {
-    const double x = 1 / (double)point->items;
-    const double y = point->ms * x;
+    const double x = line_x(fit, point);
+    const double y = 1 / rate_of(point);
     const double weight = 1 / pow(y * point->error, 2);
     const double dx = x - fit->mean_x;
     const double dy = y - fit->mean_y;
@@ -47,9 +63,12 @@ static void line_add(line *fit, const sweep_point *point) {
     fit->yy += weight * dy * (y - fit->mean_y);
 }
 
-static bool line_explains(const line *fit) {
-    const double freedom = fit->count - 2;
-    return freedom > 0 && fit->yy - fit->xy * fit->xy / fit->xx <= freedom + 2 * sqrt(2 * freedom);
+/* Positive if the line tells the points' story more briefly than they do, as by Akaike's criterion.
+ */
+static double line_merit(const line *fit) {
+    return fit->count < 3
+               ? 0
+               : WORTH_OF_A_POINT * (fit->count - 2) - (fit->yy - fit->xy * fit->xy / fit->xx);
 }
 
 static bool can_be_fitted(const sweep_point *point, uint64_t wave) {
@@ -60,32 +79,33 @@ static double cautious_rate(const sweep_reading *reading, size_t index) {
     return reading->rate[index] / (1 + 1.5 * reading->error[index]);
 }
 
-/* A busy device takes a fixed time plus a time for each item. The longest stretch around the best
- * point that this explains, to within its noise, is replaced by that line: telling 2% from 3% takes
- * too many samples at any one size. */
+static line best_line(const sweep_curve *curve, const sweep_reading *reading, size_t through) {
+    line chosen = {.first = 1};
+    for (int power = 1; power <= MAX_POWER; power++) {
+        for (size_t first = through + 1; first-- > reading->knee;) {
+            for (line fit = {power, first, .last = first}; fit.last < curve->count; fit.last++) {
+                if (can_be_fitted(&curve->points[fit.last], reading->wave)) {
+                    line_add(&fit, &curve->points[fit.last]);
+                }
+                chosen =
+                    fit.last >= through && line_merit(&fit) > line_merit(&chosen) ? fit : chosen;
+            }
+        }
+    }
+    return chosen;
+}
+
+/* Telling 2% from 3% takes too many samples at any one size. But the time per item levels off
+ * smoothly, like 1 / items where each batch has a fixed cost, or faster; so around the best point a
+ * fitted line stands in for as many points as it explains. */
 static void smooth(const sweep_curve *curve, sweep_reading *reading, bool *fitted) {
     size_t best = 0;
     for (size_t i = 0; i < curve->count; i++) {
         best = cautious_rate(reading, i) > cautious_rate(reading, best) ? i : best;
     }
-    line chosen = {0};
-    size_t first = 1;
-    size_t last = 0;
-    for (size_t from = best + 1; from-- > reading->knee;) {
-        line fit = {0};
-        for (size_t to = from; to < curve->count; to++) {
-            if (can_be_fitted(&curve->points[to], reading->wave)) {
-                line_add(&fit, &curve->points[to]);
-            }
-            if (to >= best && fit.count > chosen.count && line_explains(&fit)) {
-                chosen = fit;
-                first = from;
-                last = to;
-            }
-        }
-    }
-    for (size_t i = first; i <= last; i++) {
-        const double dx = 1 / (double)curve->points[i].items - chosen.mean_x;
+    const line chosen = best_line(curve, reading, best);
+    for (size_t i = chosen.first; i <= chosen.last; i++) {
+        const double dx = line_x(&chosen, &curve->points[i]) - chosen.mean_x;
         const double y = chosen.mean_y + chosen.xy / chosen.xx * dx;
         if (can_be_fitted(&curve->points[i], reading->wave) && y > 0) {
             reading->rate[i] = 1 / y;
@@ -109,8 +129,9 @@ void sweep_read(const sweep_curve *curve, double tolerance, sweep_reading *readi
     double credited[SWEEP_MAX_POINTS] = {0};
     for (size_t i = 0; i < curve->count; i++) {
         credited[i] = fitted[i] ? reading->rate[i] : cautious_rate(reading, i);
-        reading->best_rate = fmax(reading->best_rate, credited[i]);
+        reading->best = credited[i] > credited[reading->best] ? i : reading->best;
     }
+    reading->best_rate = credited[reading->best];
     const uint64_t largest = curve->points[curve->count - 1].items;
     for (size_t i = curve->count; i-- > 0;) {
         const double share = credited[i] / reading->best_rate;

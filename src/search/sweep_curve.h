@@ -30,7 +30,7 @@ typedef struct sweep_curve {
 } sweep_curve;
 
 typedef struct sweep_reading {
-    size_t knee, peak; /* indices */
+    size_t knee, peak, best; /* indices */
     bool saturated;
     uint64_t wave;  /* the knee's size if the time rises in stairs of that width, else 1 */
     double base_ms; /* of a small batch */

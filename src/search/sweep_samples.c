@@ -136,7 +136,8 @@ static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_ca
     double sum = count == 1 ? single : 0;
     size_t repeats = count == 1;
     /* Where noise calls for many launches, the other stages should not take most of the time. */
-    while (repeats == 0 || (state->noise > 0.02 && sum < others_ms && repeats < MOST_REPEATS)) {
+    while (repeats == 0 ||
+           (state->noise > SAMPLER_NOISY && sum < others_ms && repeats < MOST_REPEATS)) {
         call.first = call.first + call.count + count <= total ? call.first + call.count : 0;
         call.count = count;
         double ms = 0;
@@ -163,7 +164,7 @@ static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_ca
 
 static hone_status run_pass(sampler *state, uint64_t items, size_samples *size, pass *made) {
     const double start = state->spent_ms;
-    *made = (pass){0};
+    *made = (pass){.started_ms = start};
     for (size_t stage = 0; stage < state->job->stage_count; stage++) {
         const hone_stage_call call = {.items = items, .stage = stage, .count = 1};
         if (state->job->stages[stage].kind != HONE_STAGE_LOOP) {
@@ -253,6 +254,22 @@ void sampler_forget(sampler *state, size_t index, size_t passes) {
     size->visits = 1;
     memmove(size->passes, size->passes + passes, size->count * sizeof *size->passes);
     estimate(state, index);
+}
+
+void sampler_expire(sampler *state, double before_ms) {
+    for (size_t i = 0; i < state->outcome->curve.count; i++) {
+        size_samples *size = &state->sizes[i];
+        const size_t visits = size->visits;
+        size_t old = 0;
+        while (old < size->count && size->passes[old].started_ms < before_ms) {
+            old++;
+        }
+        const size_t left = size->count - old;
+        if (old > 0) {
+            sampler_forget(state, i, old);
+            size->visits = visits < left ? visits : left;
+        }
+    }
 }
 
 void sampler_rescale(sampler *state, size_t index, size_t passes, double factor) {

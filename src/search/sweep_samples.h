@@ -9,9 +9,13 @@ enum {
     SAMPLER_RECENT = 128
 };
 
+/* With more noise than this, one pass says little. */
+#define SAMPLER_NOISY 0.02
+
 /* One run through the stages, with the loop's time extrapolated. */
 typedef struct pass {
     double ms, iteration_ms, single_ms;
+    double started_ms; /* on the sweep's clock */
     float stage_ms[SWEEP_MAX_STAGES];
 } pass;
 
@@ -63,6 +67,9 @@ void sampler_truncate(sampler *state, size_t index);
 
 /* Drops a point's oldest passes. At least one stays, and what stays counts as one visit. */
 void sampler_forget(sampler *state, size_t index, size_t passes);
+
+/* Drops the passes that started before then. A point keeps its last until it has a newer one. */
+void sampler_expire(sampler *state, double before_ms);
 
 /* Scales a point's oldest passes, for clocks that have changed since. */
 void sampler_rescale(sampler *state, size_t index, size_t passes, double factor);
