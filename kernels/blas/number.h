@@ -9,6 +9,13 @@
 
 #define IS_COMPLEX (PRECISION > 64)
 
+/* NVIDIA's OpenCL takes inline PTX too. */
+#if HONE_CUDA || defined(__NV_CL_C_VERSION)
+#define HAS_PTX 1
+#else
+#define HAS_PTX 0
+#endif
+
 #if PRECISION == 64 || PRECISION == 6464
 #if HONE_OPENCL && !defined(cl_khr_fp64)
 #error "no double precision" /* src/blas/plans.c looks for these words */
@@ -82,7 +89,7 @@ typedef uint16_t element;
 #define ELEMENT_BYTES 2
 
 INLINE number widen(element bits) {
-#if HONE_CUDA
+#if HAS_PTX
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
     return value;
@@ -93,7 +100,7 @@ INLINE number widen(element bits) {
 
 INLINE element narrow(number value) {
     element bits;
-#if HONE_CUDA
+#if HAS_PTX
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
 #else
     vstore_half(value, 0, (half *)&bits);

@@ -1,0 +1,20 @@
+/* What both directions of omatcopy share. */
+#ifndef HONE_BLAS_OMATCOPY_H
+#define HONE_BLAS_OMATCOPY_H
+
+#include "pack.h"
+
+/* Without multiplying by 0 or 1, which would make NaNs of infinities. */
+INLINE pack scaled(number alpha, bool conjugate_a, pack stored) {
+    if (is_zero(alpha)) {
+        stored.bits = MAKE_VECTOR(uint4, 0, 0, 0, 0);
+        return stored;
+    }
+    if (is_one(alpha) && !(IS_COMPLEX && conjugate_a)) {
+        return stored;
+    }
+    const numbers values = conjugate_all_if(conjugate_a, widen_pack(stored));
+    return narrow_pack(is_one(alpha) ? values : multiply_all(alpha, values));
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* axpy, scal, copy, swap and the dot products. */
+#include "blas/check.h"
+#include "blas/operands.h"
+#include "blas/precision.h"
+
+static blas_problem axpy_problem = {.path = "hone/blas/axpy.json"};
+static blas_problem dot_problem = {.path = "hone/blas/dot.json"};
+
+/* As axpy.cl numbers them. */
+enum {
+    AXPY,
+    SCAL,
+    COPY,
+    SWAP
+};
+
+typedef struct vector_pair {
+    int64_t n;
+    hone_vector x, y;
+} vector_pair;
+
+static hone_status check_pair(const blas_call *call, vector_pair pair) {
+    TRY(check_size(call, "n", pair.n));
+    TRY(check_vector(call, "x", pair.x, pair.n));
+    return check_vector(call, "y", pair.y, pair.n);
+}
+
+static vector_pair for_kernel(vector_pair pair) {
+    /* Two vectors that both run backwards pair up the same way forwards, which is faster. */
+    if (pair.x.increment == -1 && pair.y.increment == -1) {
+        pair.x.increment = pair.y.increment = 1;
+    }
+    return (vector_pair){pair.n, from_first(pair.x, pair.n), from_first(pair.y, pair.n)};
+}
+
+typedef struct update_job {
+    int32_t operation;
+    blas_number alpha;
+    vector_pair pair;
+} update_job;
+
+static hone_status launch_update(const blas_call *call, const void *context) {
+    const update_job *job = context;
+    const vector_pair pair = for_kernel(job->pair);
+    const hone_plan *plan = NULL;
+    TRY(blas_plan(call, &axpy_problem, (int64_t[]){rounded_extent(pair.n)}, 1, &plan));
+    return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->operation), BY_VALUE(pair.n),
+                       BY_NUMBER(job->alpha), BY_VECTOR(pair.x), BY_VECTOR(pair.y));
+}
+
+static hone_status update(const blas_call *call, int32_t operation, hone_scalar alpha,
+                          vector_pair pair) {
+    TRY(check_call(call));
+    TRY(check_pair(call, pair));
+    if (pair.n > 1) {
+        TRY(operation == SWAP ? check_increment(call, "x", pair.x) : HONE_OK);
+        TRY(check_increment(call, "y", pair.y));
+    }
+    const update_job job = {operation, blas_number_of(call->precision, alpha), pair};
+    return blas_run(call, pair.n > 0 && !job.alpha.is_zero ? launch_update : NULL, &job);
+}
+
+hone_status hone_blas_axpy(hone_blas *blas, hone_precision precision, int64_t n, hone_scalar alpha,
+                           hone_vector x, hone_vector y, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    return update(&call, AXPY, alpha, (vector_pair){n, x, y});
+}
+
+hone_status hone_blas_copy(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
+                           hone_vector y, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    return update(&call, COPY, (hone_scalar){1, 0}, (vector_pair){n, x, y});
+}
+
+hone_status hone_blas_swap(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
+                           hone_vector y, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    return update(&call, SWAP, (hone_scalar){1, 0}, (vector_pair){n, x, y});
+}
+
+hone_status hone_blas_scal(hone_blas *blas, hone_precision precision, int64_t n, hone_scalar alpha,
+                           hone_vector x, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    TRY(check_call(&call));
+    TRY(check_size(&call, "n", n));
+    TRY(check_vector(&call, "x", x, n));
+    const update_job job = {SCAL, blas_number_of(precision, alpha), {n, x, x}};
+    const bool changes = n > 0 && x.increment > 0 && !job.alpha.is_one;
+    return blas_run(&call, changes ? launch_update : NULL, &job);
+}
+
+typedef struct dot_job {
+    int32_t conjugate_x;
+    vector_pair pair;
+    hone_buffer *result;
+    int64_t result_offset;
+} dot_job;
+
+static hone_status launch_dot(const blas_call *call, const void *context) {
+    const dot_job *job = context;
+    if (job->pair.n == 0) {
+        const size_t bytes = precision_bytes(call->precision);
+        return hone_buffer_fill(blas_queue(call), job->result, (size_t)job->result_offset * bytes,
+                                bytes, "", 1);
+    }
+    const vector_pair pair = for_kernel(job->pair);
+    const hone_plan *plan = NULL;
+    hone_buffer *partial = NULL;
+    int32_t parts = 0;
+    TRY(blas_plan(call, &dot_problem, (int64_t[]){rounded_extent(pair.n)}, 1, &plan));
+    TRY(blas_plan_scratch(call, plan, "partial", 0, &partial));
+    TRY(PLAN_SCALAR(plan, parts));
+    TRY(BLAS_LAUNCH(call, plan, 0, BY_VALUE(pair.n), BY_VALUE(job->conjugate_x), BY_VECTOR(pair.x),
+                    BY_VECTOR(pair.y), BY_BUFFER(partial), BY_BUFFER(job->result),
+                    BY_VALUE(job->result_offset)));
+    return BLAS_LAUNCH(call, plan, 1, BY_VALUE(parts), BY_BUFFER(partial), BY_BUFFER(job->result),
+                       BY_VALUE(job->result_offset));
+}
+
+static hone_status dot(const blas_call *call, const dot_job *job) {
+    TRY(check_pair(call, job->pair));
+    TRY(check_vector(call, "result", (hone_vector){job->result, job->result_offset, 1}, 1));
+    return blas_run(call, launch_dot, job);
+}
+
+hone_status hone_blas_dot(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
+                          hone_vector y, hone_buffer *result, int64_t result_offset,
+                          const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    TRY(check_call(&call));
+    TRY(check_real(&call));
+    return dot(&call, &(dot_job){false, {n, x, y}, result, result_offset});
+}
+
+hone_status hone_blas_dotu(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
+                           hone_vector y, hone_buffer *result, int64_t result_offset,
+                           const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    TRY(check_call(&call));
+    return dot(&call, &(dot_job){false, {n, x, y}, result, result_offset});
+}
+
+hone_status hone_blas_dotc(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
+                           hone_vector y, hone_buffer *result, int64_t result_offset,
+                           const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    TRY(check_call(&call));
+    return dot(&call, &(dot_job){true, {n, x, y}, result, result_offset});
+}
