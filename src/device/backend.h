@@ -27,7 +27,7 @@ struct hone_device {
     const char *type;
     const char *obstacle; /* why it cannot build kernels, or NULL */
     uint64_t limits[DEVICE_LIMIT_COUNT];
-    bool nvidia;
+    bool nvidia, lacks_double;
     int cuda_version; /* as device_cuda_version */
     bool uses_binary_cache;
     struct device_context *own_context; /* made at the first queue, and kept */

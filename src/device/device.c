@@ -169,6 +169,10 @@ int device_cuda_version(const hone_device *device) {
     return device->cuda_version;
 }
 
+bool device_has_double(const hone_device *device) {
+    return !device->lacks_double;
+}
+
 const char *device_obstacle(const hone_device *device) {
     return device->obstacle;
 }

@@ -17,6 +17,8 @@ device_identity device_identify(const hone_device *device);
 /* The CUDA release of the compiler for an NVIDIA device, as 125 for 12.5; else 0. */
 int device_cuda_version(const hone_device *device);
 
+bool device_has_double(const hone_device *device);
+
 /* Why the device cannot build kernels, such as a missing NVRTC; NULL if it can. */
 const char *device_obstacle(const hone_device *device);
 

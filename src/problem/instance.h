@@ -18,7 +18,7 @@ uint64_t problem_serial(const hone_problem *problem);
 hone_status problem_load_without_source(const char *path, const char *variant,
                                         hone_problem **problem);
 
-/* The problem's file as an absolute path; "" if it came from memory. */
+/* The problem's file as an absolute path, or as it is registered; "" if it came from memory. */
 const char *problem_path(const hone_problem *problem);
 
 const char *problem_fingerprint(const hone_problem *problem);

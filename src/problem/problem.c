@@ -132,12 +132,14 @@ typedef struct origin {
     const char *label;
     const char *anchor; /* a path in the folder where named files are sought */
     const char *variant;
-    bool on_disk, with_source;
+    bool on_disk, registered, with_source;
 } origin;
 
 static hone_status read_problem(hone_problem *problem, text *content, const origin *from) {
     char *absolute = from->on_disk ? realpath(from->label, NULL) : NULL;
-    problem->path = arena_string(&problem->pool, absolute ? absolute : "");
+    problem->path = arena_string(&problem->pool, absolute           ? absolute
+                                                 : from->registered ? from->label
+                                                                    : "");
     free(absolute);
     problem->label = arena_string(&problem->pool, from->label);
     problem->directory = files_directory(&problem->pool, from->anchor);
@@ -177,9 +179,10 @@ static hone_status load(const char *path, const char *variant, bool with_source,
     text content = {0};
     hone_status status = files_read(path, MAX_PROBLEM_BYTES, &content);
     if (status == HONE_OK) {
-        status = create(
-            &content, &(origin){path, path, variant, !files_registered(path, &bytes), with_source},
-            problem);
+        const bool registered = files_registered(path, &bytes) != NULL;
+        status =
+            create(&content, &(origin){path, path, variant, !registered, registered, with_source},
+                   problem);
     }
     text_free(&content);
     return status;
@@ -215,7 +218,8 @@ hone_status hone_problem_parse(const char *json, size_t bytes, const char *direc
     char *anchor = string_format("%s/", directory && *directory ? directory : ".");
     const hone_status status =
         anchor && !content.failed
-            ? create(&content, &(origin){"the problem", anchor, variant, false, true}, problem)
+            ? create(&content, &(origin){"the problem", anchor, variant, false, false, true},
+                     problem)
             : FAIL_MEMORY();
     free(anchor);
     text_free(&content);

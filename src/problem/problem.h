@@ -138,7 +138,7 @@ struct hone_problem {
     size_t expression_count, expression_capacity;
 
     const char *label;     /* the file, for messages */
-    const char *path;      /* absolute; "" unless it came from a file on disk */
+    const char *path;      /* see problem_path */
     const char *directory; /* "" or ending in a slash */
     const char *name, *variant;
     char fingerprint[HASH_TEXT_BYTES];
