@@ -20,8 +20,8 @@ INLINE void update(bool wide, tile mine, int64_t m, int64_t n, bool conjugate_x,
             multiply_add_all(xs, all_of(multiply(alpha, factor)), widen_pack(columns[c]));
 
         /* Reference BLAS too leaves a column alone if its factor is 0, whatever x holds. */
-        store(wide, a + (mine.column + c) * leading, 1, only_if(!is_zero(factor), rows),
-              narrow_pack(sums));
+        const bool changes = mine.column + c < n && !is_zero(factor);
+        store(wide, a + (mine.column + c) * leading, 1, only_if(changes, rows), narrow_pack(sums));
     }
 }
 

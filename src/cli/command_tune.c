@@ -1,47 +1,16 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
+#include "cli/tune_blas.h"
 #include "cli/tune_options.h"
+#include "cli/tune_target.h"
 #include "db/wanted.h"
+#include "problem/files.h"
 
 #include <string.h>
-#include <unistd.h>
 
-typedef struct target {
-    const char *path, *variant, *size, *device;
-} target;
-
-static hone_status aim(const target *what, const hone_problem *problem, hone_tuner *tuner) {
-    shape size = {0};
-    TRY(what->size ? problem_parse_size(problem, what->size, &size) : HONE_OK);
-    TRY(hone_tuner_set_size(tuner, size.extent, size.rank));
-    const hone_device *device = NULL;
-    TRY(what->device ? problem_find_device(problem, what->device, &device) : HONE_OK);
-    return device ? hone_tuner_set_device(tuner, device) : HONE_OK;
-}
-
-/* With --json the result is appended to `reports` rather than printed. */
-static hone_status tune_target(const cli_arguments *arguments, const target *what, hone_db *db,
-                               json_t *reports) {
-    hone_problem *problem = NULL;
-    hone_tuner *tuner = NULL;
-    hone_result *result = NULL;
-    progress_line line = {.terminal = isatty(STDERR_FILENO)};
-    hone_status status = hone_problem_load(what->path, what->variant, &problem);
-    status = status == HONE_OK ? hone_tuner_create(problem, &tuner) : status;
-    status = status == HONE_OK ? cli_configure_tuner(arguments, &line, tuner) : status;
-    status = status == HONE_OK ? aim(what, problem, tuner) : status;
-    status = status == HONE_OK ? hone_tune(tuner, db, &result) : status;
-    progress_clear(&line);
-    if (result && cli_flag(arguments, "json")) {
-        json_array_append_new(reports, tune_result_json(problem, result));
-    } else if (hone_result_config(result)) {
-        tune_result_print(problem, result, db_path(db));
-    }
-    hone_result_release(result);
-    hone_tuner_release(tuner);
-    hone_problem_release(problem);
-    return status;
+static bool names_blas(const cli_arguments *arguments) {
+    return arguments->operand_count > 0 && strcmp(arguments->operands[0], "blas") == 0;
 }
 
 typedef struct wanted_job {
@@ -65,20 +34,23 @@ static const hone_device *local_device(const device_identity *wanted) {
 
 static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
     wanted_job *work = context;
-    if (work->only && strcmp(hone_problem_name(work->only), wanted->kernel) != 0) {
+    if ((work->only && strcmp(hone_problem_name(work->only), wanted->kernel) != 0) ||
+        (names_blas(work->arguments) && !is_blas_problem(wanted->problem))) {
         return HONE_OK;
     }
     char size[SHAPE_TEXT_BYTES];
     shape_format(&wanted->size, size);
     const char *path = work->only ? work->arguments->operands[0] : wanted->problem;
+    size_t bytes = 0;
+    const bool findable = work->only || *path == '/' || files_registered(path, &bytes);
     const hone_device *device = local_device(&wanted->device);
-    if (!device || !*path) {
+    if (!device || !findable) {
         log_warning("%s %s on %s stays wanted: %s", wanted->kernel, size, wanted->device.name,
                     device ? "name its problem file, which the application did not load from disk"
                            : "that device is not here");
         return HONE_OK;
     }
-    const target what = {path, wanted->variant, size, hone_device_id(device)};
+    const target what = {path, wanted->variant, size, hone_device_id(device), 0};
     const hone_status status = tune_target(work->arguments, &what, work->db, work->reports);
     if (status == HONE_OK) {
         work->tuned++;
@@ -99,8 +71,9 @@ static hone_status tune_wanted(const cli_arguments *arguments, hone_db *db, json
                     "--wanted takes size, variant and device from the recorded lookups");
     }
     hone_problem *only = NULL;
-    TRY(arguments->operand_count > 0 ? hone_problem_load(arguments->operands[0], NULL, &only)
-                                     : HONE_OK);
+    TRY(arguments->operand_count > 0 && !names_blas(arguments)
+            ? hone_problem_load(arguments->operands[0], NULL, &only)
+            : HONE_OK);
     wanted_job work = {arguments, db, reports, only, 0, 0};
     const hone_status status = db_visit_wanted(db, tune_wanted_size, &work);
     hone_problem_release(only);
@@ -121,10 +94,10 @@ static hone_status tune_wanted(const cli_arguments *arguments, hone_db *db, json
 static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_t *reports) {
     if (arguments->operand_count == 0) {
         return FAIL(HONE_ERROR_ARGUMENT,
-                    "usage: hone tune PROBLEM [OPTIONS], or hone tune --wanted");
+                    "usage: hone tune PROBLEM [OPTIONS], hone tune blas, or hone tune --wanted");
     }
     const target what = {arguments->operands[0], cli_text(arguments, "variant"),
-                         cli_text(arguments, "size"), cli_text(arguments, "device")};
+                         cli_text(arguments, "size"), cli_text(arguments, "device"), 0};
     const hone_status status = tune_target(arguments, &what, db, reports);
     if (json_array_size(reports) > 0) {
         cli_print_json(json_incref(json_array_get(reports, 0)));
@@ -133,11 +106,16 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
 }
 
 static hone_status run(const cli_arguments *arguments) {
+    if (cli_flag(arguments, "routine") &&
+        (!names_blas(arguments) || cli_flag(arguments, "wanted"))) {
+        return FAIL(HONE_ERROR_ARGUMENT, "--routine is for `hone tune blas` without --wanted");
+    }
     cli_catch_interrupts();
     hone_db *db = NULL;
     TRY(hone_db_open(cli_text(arguments, "db"), &db));
     json_t *reports = json_array();
     const hone_status status = cli_flag(arguments, "wanted") ? tune_wanted(arguments, db, reports)
+                               : names_blas(arguments)       ? tune_blas(arguments, db, reports)
                                                              : tune_named(arguments, db, reports);
     json_decref(reports);
     hone_db_release(db);
@@ -147,6 +125,7 @@ static hone_status run(const cli_arguments *arguments) {
 static const cli_option options[] = {
     CLI_TUNING,
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},
+    {"routine", "NAME", "with blas: only this one, such as gemm; may be repeated"},
     CLI_DEVICE,
     CLI_DB,
     CLI_JSON,
@@ -157,7 +136,7 @@ const cli_command command_tune = {
     .name = "tune",
     .operands = "PROBLEM",
     .summary = "Finds a kernel's fastest correct configuration.\nEvery measurement is stored as it "
-               "arrives, so a second run resumes.",
+               "arrives, so a second run resumes.\nThe PROBLEM `blas` is all of libhone-blas.",
     .max_operands = 1,
     .options = options,
     .run = run,

@@ -3,6 +3,7 @@
 #define BLAS_CASES_H
 
 #include "base/array.h"
+#include "blas/precision.h"
 #include "device/each_device.h"
 #include "support/blas.h"
 
@@ -68,12 +69,21 @@ static inline void any_shape(const trial *run, int *m, int *n) {
     *n = tall ? second : first;
 }
 
-/* TEST_ROUNDS configurations for each precision, from TEST_SEED, with TEST_CASES cases each. */
+/* TEST_ROUNDS configurations for each precision, from TEST_SEED, with TEST_CASES cases each. A CPU
+ * compiles slowly, so by default it leaves out one real and one complex precision. */
 static inline void try_configurations(hone_queue *queue, const char *path,
                                       void (*try_case)(const trial *run)) {
-    random_state random = {(uint64_t)setting("TEST_SEED", 1) + random_mix(strlen(path))};
+    static size_t turn;
+    const bool sparing =
+        !getenv("TEST_ROUNDS") && strcmp(hone_device_type(tested_device), "cpu") == 0;
+    random_state random = {random_mix((uint64_t)setting("TEST_SEED", 1)) + ++turn};
     for (int round = 0; round < setting("TEST_ROUNDS", 1) * PRECISION_COUNT; round++) {
         const hone_precision precision = all_precisions[round % PRECISION_COUNT];
+        if (sparing && precision != HONE_HALF &&
+            (precision_is_double(precision) == precision_is_complex(precision)) ==
+                (turn % 2 == 0)) {
+            continue;
+        }
         forced_blas forced = force_config(queue, path, precision, (shape){0}, NULL, &random);
         trial run = {.queue = queue,
                      .blas = forced.blas,

@@ -1,0 +1,254 @@
+#include "cli/tune_blas.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/log.h"
+#include "cli/tune_options.h"
+#include "cli/tune_target.h"
+#include "problem/problem.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Leaves the last run room to overshoot within three minutes. */
+#define QUICK_SECONDS 165.0
+
+static const char folder[] = "hone/blas/";
+static const char *const variants[] = {"32", "16", "64", "3232", "6464", NULL};
+
+/* A routine has the problems whose names start with its own, unless it is listed here. */
+static const struct {
+    const char *routine, *served_by;
+} aliases[] = {{"scal", "axpy"}, {"copy", "axpy"},         {"swap", "axpy"},
+               {"dotu", "dot"},  {"dotc", "dot"},          {"geru", "ger"},
+               {"gerc", "ger"},  {"gemm_strided", "gemm"}, {"gemm_batched", "gemm"}};
+
+typedef struct job {
+    const char *path, *variant;
+    char size[SHAPE_TEXT_BYTES];
+    size_t weight, order;
+} job;
+
+typedef struct agenda {
+    const cli_arguments *arguments;
+    const hone_device *device;
+    job *jobs;
+    size_t count, capacity;
+} agenda;
+
+bool is_blas_problem(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return strncmp(path, folder, strlen(folder)) == 0 && extension &&
+           strcmp(extension, ".json") == 0;
+}
+
+/* Whether `whole` starts with `word`, and then ends or goes on with one of `separators`. */
+static bool starts_with_word(const char *whole, const char *word, const char *separators) {
+    return strncmp(whole, word, strlen(word)) == 0 && strchr(separators, whole[strlen(word)]);
+}
+
+static bool serves(const char *path, const char *routine) {
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        routine = strcmp(aliases[i].routine, routine) == 0 ? aliases[i].served_by : routine;
+    }
+    return is_blas_problem(path) && starts_with_word(path + strlen(folder), routine, "_.");
+}
+
+static bool is_same(const char *variant, const char *given) {
+    return strcmp(variant, given) == 0;
+}
+
+/* An option that is absent lets everything through. */
+static bool is_chosen(const agenda *list, const char *option, const char *subject,
+                      bool (*matches)(const char *subject, const char *given)) {
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(list->arguments, option, i)); i++) {
+        if (matches(subject, given)) {
+            return true;
+        }
+    }
+    return !cli_text(list->arguments, option);
+}
+
+static hone_status check_choices(const cli_arguments *arguments) {
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(arguments, "routine", i)); i++) {
+        const embedded_file *file = blas_files;
+        while (file->path && !serves(file->path, given)) {
+            file++;
+        }
+        if (!file->path) {
+            return FAIL(HONE_ERROR_ARGUMENT,
+                        "--routine %s is unknown; name it without its precision, as in gemv",
+                        given);
+        }
+    }
+    for (size_t i = 0; (given = cli_text_at(arguments, "variant", i)); i++) {
+        const char *const *known = variants;
+        while (*known && !is_same(*known, given)) {
+            known++;
+        }
+        if (!*known) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--variant %s is not 16, 32, 64, 3232 or 6464", given);
+        }
+    }
+    return HONE_OK;
+}
+
+/* "large@32,64" is for those two variants, and "large" for all. */
+static bool is_for_variant(const char *size_name, const char *variant) {
+    const char *at = strchr(size_name, '@');
+    for (const char *next = at; next; next = strchr(next + 1, ',')) {
+        if (starts_with_word(next + 1, variant, ",")) {
+            return true;
+        }
+    }
+    return !at;
+}
+
+static bool is_for_device(const char *size_name, const hone_device *device) {
+    return (strncmp(size_name, "cpu", strlen("cpu")) == 0) ==
+           (strcmp(hone_device_type(device), "cpu") == 0);
+}
+
+static hone_status add_job(agenda *list, const char *path, const char *variant,
+                           const hone_problem *problem, const shape *size) {
+    TRY(ARRAY_RESERVE(list->jobs, list->capacity, list->count + 1));
+    job *added = &list->jobs[list->count];
+    *added = (job){path, variant, "", problem->parameter_count, list->count};
+    list->count++;
+    shape_format(size, added->size);
+    return HONE_OK;
+}
+
+/* Extents that a problem takes. GEMM's MxNxK is completed from its own size. */
+static bool parse_extents(const hone_problem *problem, const char *given, shape *size) {
+    if (problem_parse_size(problem, given, size) != HONE_OK) {
+        return false;
+    }
+    for (; size->rank >= 3 && size->rank < problem->size.rank; size->rank++) {
+        size->extent[size->rank] = problem->size.extent[size->rank];
+    }
+    return size->rank == problem->size.rank;
+}
+
+static hone_status add_sizes(agenda *list, const char *path, const char *variant,
+                             const hone_problem *problem, const char *given) {
+    bool is_name = !given;
+    for (size_t i = 0; i < problem->size_count; i++) {
+        const char *name = problem->sizes[i].name;
+        const bool asked =
+            given ? starts_with_word(name, given, "@") : is_for_device(name, list->device);
+        is_name = is_name || asked;
+        if (asked && is_for_variant(name, variant)) {
+            TRY(add_job(list, path, variant, problem, &problem->sizes[i].size));
+        }
+    }
+    shape size;
+    return !is_name && parse_extents(problem, given, &size)
+               ? add_job(list, path, variant, problem, &size)
+               : HONE_OK;
+}
+
+static hone_status add_variant(agenda *list, const char *path, const char *variant) {
+    hone_problem *problem = NULL;
+    TRY(problem_load_without_source(path, variant, &problem));
+    hone_status status =
+        add_sizes(list, path, variant, problem, cli_text_at(list->arguments, "size", 0));
+    const char *given = NULL;
+    for (size_t i = 1; status == HONE_OK && (given = cli_text_at(list->arguments, "size", i));
+         i++) {
+        status = add_sizes(list, path, variant, problem, given);
+    }
+    hone_problem_release(problem);
+    return status;
+}
+
+/* Problems with more parameters have more to gain, so they get more time and go first. */
+static int by_weight(const void *left, const void *right) {
+    const job *a = left, *b = right;
+    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
+                                  : (a->order > b->order) - (a->order < b->order);
+}
+
+static hone_status draw_up(agenda *list) {
+    for (const char *const *variant = variants; *variant; variant++) {
+        const bool possible = !strstr(*variant, "64") || device_has_double(list->device);
+        if (!is_chosen(list, "variant", *variant, is_same)) {
+            continue;
+        }
+        if (!possible) {
+            log_info("%s has no double precision, so variant %s is left out",
+                     hone_device_id(list->device), *variant);
+        }
+        for (const embedded_file *file = blas_files; possible && file->path; file++) {
+            if (is_blas_problem(file->path) && is_chosen(list, "routine", file->path, serves)) {
+                TRY(add_variant(list, file->path, *variant));
+            }
+        }
+    }
+    if (list->count == 0) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "nothing to tune: none of these routines and variants takes %s",
+                    cli_text(list->arguments, "size") ? "that --size" : "this device");
+    }
+    qsort(list->jobs, list->count, sizeof *list->jobs, by_weight);
+    return HONE_OK;
+}
+
+/* Each run gets its share of the time that is left, so what one saves the later ones may use. */
+static hone_status work_through(const agenda *list, double seconds, hone_db *db, json_t *reports) {
+    const double end = clock_seconds() + seconds;
+    size_t weight_left = 0, failed = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        weight_left += list->jobs[i].weight;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        const job *next = &list->jobs[i];
+        const double share = (end - clock_seconds()) * (double)next->weight / (double)weight_left;
+        weight_left -= next->weight;
+        if (cli_interrupted) {
+            return FAIL(HONE_ERROR_INTERRUPTED, "interrupted; what was measured is stored");
+        }
+        if (seconds > 0 && share <= 0 && i > 0) {
+            log_warning("the time is up, with %zu of %zu runs left out", list->count - i,
+                        list->count);
+            break;
+        }
+        log_info("%zu of %zu: %s, variant %s, size %s", i + 1, list->count, next->path,
+                 next->variant, next->size);
+        const target what = {next->path, next->variant, next->size, hone_device_id(list->device),
+                             seconds > 0 ? share : 0};
+        const hone_status status = tune_target(list->arguments, &what, db, reports);
+        if (status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_DATABASE ||
+            status == HONE_ERROR_ARGUMENT) {
+            return status;
+        }
+        if (status != HONE_OK) {
+            log_warning("%s was not tuned: %s", next->path, hone_error_message());
+            failed++;
+        }
+    }
+    return failed == 0 ? HONE_OK
+                       : FAIL(HONE_ERROR_NO_RESULT, "%zu of %zu runs failed", failed, list->count);
+}
+
+hone_status tune_blas(const cli_arguments *arguments, hone_db *db, json_t *reports) {
+    const char *effort = cli_text(arguments, "effort");
+    const char *id = cli_text(arguments, "device");
+    double seconds = effort && strcmp(effort, "quick") == 0 ? QUICK_SECONDS : 0;
+    agenda list = {.arguments = arguments};
+    TRY(cli_positive(arguments, "time", &seconds));
+    TRY(check_choices(arguments));
+    const hone_status found = hone_device_find(id, &list.device);
+    TRY(found == HONE_ERROR_NO_DEVICE && id && strchr(id, ':') ? HONE_ERROR_ARGUMENT : found);
+
+    hone_status status = draw_up(&list);
+    status = status == HONE_OK ? work_through(&list, seconds, db, reports) : status;
+    free(list.jobs);
+    if (json_array_size(reports) > 0) {
+        cli_print_json(json_incref(reports));
+    }
+    return status;
+}
