@@ -122,26 +122,52 @@ static hone_status fill_random(scope *names, size_t index, const problem_fill *f
     return HONE_OK;
 }
 
-static hone_status fill_computed(scope *names, element_type type, const problem_fill *fill,
-                                 void *data, size_t count) {
-    const size_t computed = fill->kind == FILL_GENERATOR ? count : 1;
+typedef struct computed_fill {
+    const scope *names;
+    element_type type;
+    const problem_fill *fill;
+    void *data;
+    atomic_bool failed;
+} computed_fill;
+
+static hone_status compute_range(const computed_fill *task, size_t start, size_t end) {
+    const problem_fill *fill = task->fill;
+    scope own = *task->names;
     hone_status status = HONE_OK;
-    for (size_t i = 0; status == HONE_OK && i < computed; i++) {
+    for (size_t i = start; status == HONE_OK && i < end; i++) {
         arena pool = {0};
         value number = {.kind = VALUE_INTEGER};
-        names->variables[problem_index_variable(names->problem)] =
+        own.variables[problem_index_variable(own.problem)] =
             (value){.kind = VALUE_INTEGER, .integer = (int64_t)i};
         if (fill->amount.compiled) {
-            status = expr_evaluate(fill->amount.compiled, names->variables, &pool, &number);
+            status = expr_evaluate(fill->amount.compiled, own.variables, &pool, &number);
         }
         if (status == HONE_OK) {
-            status = element_store(type, data, i, &number, fill->kind == FILL_GENERATOR);
+            status =
+                element_store(task->type, task->data, i, &number, fill->kind == FILL_GENERATOR);
         }
         if (status != HONE_OK && fill->kind == FILL_GENERATOR) {
             error_prefix("at i = %zu", i);
         }
         arena_free(&pool);
     }
+    return status;
+}
+
+static void compute_share(size_t start, size_t end, void *context) {
+    computed_fill *task = context;
+    if (compute_range(task, start, end) != HONE_OK) {
+        task->failed = true;
+    }
+}
+
+static hone_status fill_computed(scope *names, element_type type, const problem_fill *fill,
+                                 void *data, size_t count) {
+    const size_t computed = fill->kind == FILL_GENERATOR ? count : 1;
+    computed_fill task = {names, type, fill, data, false};
+    parallel_for(computed, (size_t)1 << 16U, compute_share, &task);
+    /* Again on this thread, for the message of the first failure. */
+    const hone_status status = task.failed ? compute_range(&task, 0, computed) : HONE_OK;
     if (status != HONE_OK) {
         return FAIL_WITHIN(status, "%s", fill->amount.where);
     }

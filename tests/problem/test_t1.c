@@ -232,6 +232,26 @@ static void fingerprints_stay_as_released(void **state) {
     hone_problem_release(problem);
 }
 
+static void long_generators_are_right_throughout_and_name_their_first_failure(void **state) {
+    (void)state;
+    static float data[300000];
+    instance *sized = load(KERNEL "Arguments.1.FillType': 'Generator', " KERNEL
+                                  "Arguments.1.DataSource': 'i + n'",
+                           NULL);
+    assert_ok(fill_data(sized, 1, &instance_problem(sized)->arguments[1].fill, data, sizeof data));
+    for (size_t i = 0; i < 300000; i++) {
+        assert_true(data[i] == (float)(i + 1024));
+    }
+    instance_release(sized);
+    sized = load(KERNEL "Arguments.1.FillType': 'Generator', " KERNEL
+                        "Arguments.1.DataSource': '1 // ((i + 1) % 100000)'",
+                 NULL);
+    assert_fails(
+        fill_data(sized, 1, &instance_problem(sized)->arguments[1].fill, data, sizeof data),
+        HONE_ERROR_INPUT, "at i = 99999");
+    instance_release(sized);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_input_names_the_field_and_the_cause),
@@ -240,6 +260,7 @@ int main(void) {
         cmocka_unit_test(variants_scratch_and_symbols_shape_the_layout),
         cmocka_unit_test(an_unusable_default_moves_to_the_nearest_valid_one),
         cmocka_unit_test(random_fills_follow_the_dialect),
+        cmocka_unit_test(long_generators_are_right_throughout_and_name_their_first_failure),
         cmocka_unit_test(kernel_tuner_s_macros_are_there_for_kernels_that_use_them),
         cmocka_unit_test(fingerprints_stay_as_released),
     };
