@@ -53,13 +53,29 @@ static bool fill_follows_size(const hone_problem *problem, const problem_fill *f
             expr_uses(fill->amount.compiled, whole + 1 + problem->batch->extent));
 }
 
-static hone_status grow_buffer(pipeline *line, size_t index, size_t bytes) {
-    const hone_problem *problem = line->settings->problem;
+static void release_buffer(pipeline *line, size_t index) {
     hone_buffer_release(line->buffers[index]);
     free(line->inputs[index]);
     line->buffers[index] = NULL;
     line->inputs[index] = NULL;
+    line->room[index] = 0;
+}
+
+/* After a failure too, or the size before it might no longer fit. */
+static void release_buffers(pipeline *line) {
+    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
+        release_buffer(line, i);
+    }
+    free(line->downloads);
+    line->downloads = NULL;
+    line->download_room = 0;
+}
+
+static hone_status grow_buffer(pipeline *line, size_t index, size_t bytes) {
+    const hone_problem *problem = line->settings->problem;
+    release_buffer(line, index);
     TRY(hone_buffer_create(line->queue, bytes, &line->buffers[index]));
+    line->room[index] = bytes;
     if (is_input(&problem->arguments[index]) || problem->batch->uploaded[index]) {
         line->inputs[index] = calloc(bytes, 1);
         return line->inputs[index] ? HONE_OK : FAIL_MEMORY();
@@ -72,16 +88,13 @@ static hone_status provide_buffer(pipeline *line, size_t index) {
     const hone_problem *problem = line->settings->problem;
     const problem_argument *argument = &problem->arguments[index];
     const size_t bytes = line->laid.arguments[index].bytes;
-    const size_t room = line->room[index];
-    const bool grows = room == 0 || bytes > room;
-    const size_t kept = !grows ? room : bytes > 0 ? bytes : 1;
-    line->room[index] = 0;
-    TRY(grows ? grow_buffer(line, index, kept) : HONE_OK);
+    const bool grows = !line->buffers[index] || bytes > line->room[index];
+    TRY(grows ? grow_buffer(line, index, bytes > 0 ? bytes : 1) : HONE_OK);
     if (is_input(argument) && bytes > 0 && (grows || fill_follows_size(problem, &argument->fill))) {
         TRY(fill_data(line->sized, index, &argument->fill, line->inputs[index], bytes));
         TRY(hone_buffer_write(line->queue, line->buffers[index], 0, line->inputs[index], bytes));
     }
-    line->room[index] = kept;
+
     if (problem->batch->downloaded[index] && bytes > line->download_room) {
         free(line->downloads);
         line->downloads = malloc(bytes);
@@ -155,6 +168,9 @@ static hone_status prepare(uint64_t items, double *milliseconds, void *context) 
     const double start = clock_seconds();
     const hone_status status = set_up(line, items);
     *milliseconds = (clock_seconds() - start) * 1e3;
+    if (status != HONE_OK) {
+        release_buffers(line);
+    }
     return status == HONE_ERROR_INPUT && items > line->job.step ? HONE_ERROR_LAUNCH : status;
 }
 
@@ -214,13 +230,17 @@ static hone_status launch(pipeline *line, const hone_stage_call *call, double *d
 static hone_status run_stage(const hone_stage_call *call, double *milliseconds, void *context) {
     pipeline *line = context;
     if (line->settings->interrupt && *line->settings->interrupt) {
-        return FAIL(HONE_ERROR_INTERRUPTED, "interrupted; the sweep was not stored");
+        return FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
     }
     double device_ms = 0;
     const double start = clock_seconds();
-    TRY(line->job.stages[call->stage].kind == HONE_STAGE_TRANSFER
-            ? transfer(line, call->stage < line->first_kernel)
-            : launch(line, call, &device_ms));
+    const hone_status status = line->job.stages[call->stage].kind == HONE_STAGE_TRANSFER
+                                   ? transfer(line, call->stage < line->first_kernel)
+                                   : launch(line, call, &device_ms);
+    if (status != HONE_OK) {
+        release_buffers(line);
+        return status;
+    }
     *milliseconds = (clock_seconds() - start) * 1e3;
     if (!line->host_clock && timing_is_possible(device_ms, *milliseconds)) {
         *milliseconds = fmin(*milliseconds, device_ms + LAUNCH_LATENCY_MS);
@@ -285,11 +305,7 @@ hone_status pipeline_open(pipeline *line, const batch_settings *settings,
 }
 
 void pipeline_close(pipeline *line) {
-    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
-        hone_buffer_release(line->buffers[i]);
-        free(line->inputs[i]);
-    }
-    free(line->downloads);
+    release_buffers(line);
     free(line->options);
     layout_free(&line->laid);
     instance_release(line->sized);

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static hone_status sweep_into(const sweep_job *job, const sweep_limits *limits, hone_batch *batch) {
     const double start = clock_seconds();
@@ -48,13 +49,25 @@ uint64_t batch_full_load(const hone_batch *pilot, uint64_t units, uint64_t wides
     return load;
 }
 
-static hone_status verify(const sweep_job *job, hone_batch *batch) {
+static hone_status conclude(const batch_settings *settings, hone_db *db, hone_batch *batch) {
+    TRY(batch_write_json(batch));
+    return settings->device ? batch_store(db, settings, batch) : HONE_OK;
+}
+
+/* The sweep is stored first, as a whole run may be long, and fail or be interrupted. */
+static hone_status store_and_verify(const batch_settings *settings, const sweep_job *job,
+                                    hone_db *db, hone_batch *batch) {
+    TRY(conclude(settings, db, batch));
+    if (!settings->verify) {
+        return HONE_OK;
+    }
     const double seconds = hone_batch_time_ms(batch, batch->peak) / 1e3;
     if (seconds > 5) {
         log_info("the whole run of %" PRIu64 " items will take about %.0f s", batch->peak, seconds);
     }
-    return sweep_run_whole(job, batch->peak, hone_batch_iterations(batch, batch->peak),
-                           &batch->whole_run_ms, &batch->outcome.longest_launch_ms);
+    TRY(sweep_run_whole(job, batch->peak, hone_batch_iterations(batch, batch->peak),
+                        &batch->whole_run_ms, &batch->outcome.longest_launch_ms));
+    return conclude(settings, db, batch);
 }
 
 static hone_status run_problem(const batch_settings *settings, hone_db *db, hone_batch *batch) {
@@ -63,12 +76,12 @@ static hone_status run_problem(const batch_settings *settings, hone_db *db, hone
     hone_status status = pipeline_open(&line, settings, batch->config);
     status = status == HONE_OK ? sweep_into(&line.job, &settings->limits, batch) : status;
     line.host_clock = true;
-    status = status == HONE_OK && settings->verify ? verify(&line.job, batch) : status;
+    status = status == HONE_OK ? store_and_verify(settings, &line.job, db, batch) : status;
     pipeline_close(&line);
     return status;
 }
 
-static hone_status run_custom(const batch_settings *settings, hone_batch *batch) {
+static hone_status run_custom(const batch_settings *settings, hone_db *db, hone_batch *batch) {
     if (settings->custom.stage_count == 0) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s has no stages; see hone_sweep_add_stage",
                     settings->name);
@@ -77,20 +90,21 @@ static hone_status run_custom(const batch_settings *settings, hone_batch *batch)
     custom_run run;
     TRY(custom_open(&run, &settings->custom, batch->config));
     TRY(sweep_into(&run.job, &settings->limits, batch));
-    return settings->verify ? verify(&run.job, batch) : HONE_OK;
+    return store_and_verify(settings, &run.job, db, batch);
 }
 
-static hone_status run_and_store(batch_settings *settings, hone_db *db, hone_batch *batch) {
+static hone_status run_job(batch_settings *settings, hone_db *db, hone_batch *batch) {
     if (settings->problem && !settings->device) {
         TRY(problem_find_device(settings->problem, NULL, &settings->device));
     }
     if (settings->device) {
         TRY(db_or_default(db, &db));
         TRY(db_check_writable(db));
+        /* A CPU's threads wake up one after another. */
+        settings->limits.sample_ms *=
+            strcmp(hone_device_type(settings->device), "cpu") == 0 ? 5 : 1;
     }
-    TRY(settings->problem ? run_problem(settings, db, batch) : run_custom(settings, batch));
-    TRY(batch_write_json(batch));
-    return settings->device ? batch_store(db, settings, batch) : HONE_OK;
+    return settings->problem ? run_problem(settings, db, batch) : run_custom(settings, db, batch);
 }
 
 hone_status hone_sweep_run(hone_sweep *sweep, hone_db *db, hone_batch **batch) {
@@ -101,7 +115,7 @@ hone_status hone_sweep_run(hone_sweep *sweep, hone_db *db, hone_batch **batch) {
     batch_settings settings = sweep_settings(sweep);
     hone_batch *found = NULL;
     TRY(batch_create(&found));
-    const hone_status status = run_and_store(&settings, db, found);
+    const hone_status status = run_job(&settings, db, found);
     if (status == HONE_OK && batch) {
         *batch = found;
     } else {

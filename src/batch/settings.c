@@ -133,7 +133,7 @@ hone_status hone_sweep_set_max_items(hone_sweep *sweep, uint64_t items) {
 }
 
 hone_status hone_sweep_set_time_limit(hone_sweep *sweep, double seconds) {
-    REQUIRE(sweep != NULL && seconds > 0);
+    REQUIRE(sweep != NULL && seconds > 0 && isfinite(seconds));
     return SET(sweep, limits.seconds, seconds);
 }
 

@@ -67,24 +67,27 @@ static hone_status visit(sweeper *run, uint64_t items, size_t passes) {
     if (status != HONE_ERROR_NO_RESULT && !sweep_is_exhaustion(status)) {
         return status;
     }
+    const size_t index = sweep_find(run->curve, items);
+    const bool first = run->ceiling == UINT64_MAX;
     error_prefix("%s %" PRIu64 " items",
                  status == HONE_ERROR_MEMORY      ? "out of memory at"
                  : status == HONE_ERROR_NO_RESULT ? "at"
                                                   : "out of resources at",
                  items);
-    const size_t index = sweep_find(run->curve, items);
-    if (index == 0) {
+    if (index == 0 && first) {
         return status;
     }
-    run->broken = index < run->curve->count;
-    sampler_truncate(&run->samples, index);
-    run->ceiling = UINT64_MAX;
     stop(run,
          status == HONE_ERROR_MEMORY      ? SWEEP_STOP_MEMORY
          : status == HONE_ERROR_NO_RESULT ? SWEEP_STOP_MAX_LAUNCH
                                           : SWEEP_STOP_RESOURCES,
          hone_error_message());
-    run->ceiling = items;
+    run->broken = index < run->curve->count;
+    /* A later failure is the first one's doing, as with a context that it has spoiled. */
+    if (first) {
+        sampler_truncate(&run->samples, index);
+        run->ceiling = items;
+    }
     return HONE_OK;
 }
 
@@ -431,7 +434,8 @@ static hone_status time_one(sweeper *run, uint64_t items, double *milliseconds) 
     const double deadline = run->samples.spent_ms + 50;
     TRY(sampler_visit(&run->samples, items, LEAST_PASSES));
     sampler_forget(&run->samples, last, 1);
-    while (point->error > 0.005 && run->samples.spent_ms < deadline) {
+    while (point->error > 0.005 && run->samples.spent_ms < deadline &&
+           run->samples.sizes[last].count < SAMPLER_MAX_PASSES) {
         TRY(sampler_visit(&run->samples, items, LEAST_PASSES));
     }
     *milliseconds = point->ms;

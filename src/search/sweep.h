@@ -24,10 +24,14 @@ typedef struct sweep_job {
 typedef struct sweep_limits {
     double max_launch_ms, tolerance, seconds;
     uint64_t max_items;
+    double sample_ms; /* how long a launch must be to show the loop's speed */
 } sweep_limits;
 
 #define SWEEP_DEFAULT_LIMITS                                                                       \
-    { .max_launch_ms = 200, .tolerance = 0.02, .seconds = 10, .max_items = (uint64_t)1 << 30U }
+    {                                                                                              \
+        .max_launch_ms = 200, .tolerance = 0.02, .seconds = 10, .max_items = (uint64_t)1 << 30U,   \
+        .sample_ms = 1                                                                             \
+    }
 
 typedef enum sweep_stop {
     SWEEP_STOP_PLATEAU,

@@ -7,10 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A sampled launch is long enough to time well. Larger sizes keep its iterations, on which their
- * time each may depend, until it gets too long. */
-static const double SHORT_SAMPLE_MS = 1;
-static const double LONG_SAMPLE_MS = 6;
+/* Larger sizes keep the sampled iterations of the smallest, on which their time each may depend,
+ * until a launch is this many times as long as it need be. */
+static const double LONGEST_SAMPLE = 6;
 
 /* Loading and storing the state overlaps with the iterations, so a launch's own cost is known only
  * roughly, and must be a small part of a sample. */
@@ -99,8 +98,7 @@ static void estimate(sampler *state, size_t index) {
     }
 }
 
-static hone_status call_stage(sampler *state, const size_samples *size, hone_stage_call call,
-                              double *ms) {
+static hone_status call_stage(sampler *state, hone_stage_call call, double *ms) {
     const sweep_stage *stage = &state->job->stages[call.stage];
     TRY(state->job->run(&call, ms, state->job->context));
     *ms = fmax(*ms, 1e-6);
@@ -109,7 +107,9 @@ static hone_status call_stage(sampler *state, const size_samples *size, hone_sta
         return HONE_OK;
     }
     state->outcome->longest_launch_ms = fmax(state->outcome->longest_launch_ms, *ms);
-    if (*ms > state->limits->max_launch_ms && size->count == 0) {
+    /* Where this or a larger size has kept the cap, a long launch is a passing stall. */
+    const sweep_curve *curve = &state->outcome->curve;
+    if (*ms > state->limits->max_launch_ms && sweep_find(curve, call.items) == curve->count) {
         return FAIL(HONE_ERROR_NO_RESULT, "a launch of %s took longer than the cap", stage->name);
     }
     return HONE_OK;
@@ -118,8 +118,10 @@ static hone_status call_stage(sampler *state, const size_samples *size, hone_sta
 /* More iterations take at most proportionally longer, so this never overshoots. */
 static uint64_t choose_iterations(const sampler *state, uint64_t total, double single_ms,
                                   double iteration_ms) {
-    const double usual_ms = fmin((double)state->usual_iterations * iteration_ms, LONG_SAMPLE_MS);
-    const double wanted_ms = fmin(fmax(fmax(SHORT_SAMPLE_MS, usual_ms), TIMES_SINGLE * single_ms),
+    const double least_ms = state->limits->sample_ms;
+    const double usual_ms =
+        fmin((double)state->usual_iterations * iteration_ms, LONGEST_SAMPLE * least_ms);
+    const double wanted_ms = fmin(fmax(fmax(least_ms, usual_ms), TIMES_SINGLE * single_ms),
                                   state->limits->max_launch_ms / 4);
     return (uint64_t)fmax(1, fmin(round(wanted_ms / iteration_ms), (double)total));
 }
@@ -129,7 +131,7 @@ static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_ca
                                double others_ms, pass *made) {
     const uint64_t total = state->job->stages[call.stage].iterations;
     double single = 0;
-    TRY(call_stage(state, size, call, &single));
+    TRY(call_stage(state, call, &single));
     size->single_ms = size->iterations ? size->single_ms : single;
     const uint64_t count =
         size->iterations ? size->iterations : choose_iterations(state, total, single, single);
@@ -141,7 +143,7 @@ static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_ca
         call.first = call.first + call.count + count <= total ? call.first + call.count : 0;
         call.count = count;
         double ms = 0;
-        TRY(call_stage(state, size, call, &ms));
+        TRY(call_stage(state, call, &ms));
         sum += ms;
         repeats++;
     }
@@ -169,7 +171,7 @@ static hone_status run_pass(sampler *state, uint64_t items, size_samples *size, 
         const hone_stage_call call = {.items = items, .stage = stage, .count = 1};
         if (state->job->stages[stage].kind != HONE_STAGE_LOOP) {
             double ms = 0;
-            TRY(call_stage(state, size, call, &ms));
+            TRY(call_stage(state, call, &ms));
             made->stage_ms[stage] = (float)ms;
         } else if (state->job->stages[stage].iterations > 0) {
             TRY(sample_loop(state, size, call, state->spent_ms - start, made));
