@@ -1,7 +1,7 @@
 #include "measure/protocol.h"
 
 /* Raise it with any change to a message or a structure in one. */
-#define PROTOCOL_REVISION "1"
+#define PROTOCOL_REVISION "2"
 
 const char *protocol_version(void) {
     return HONE_VERSION "/" PROTOCOL_REVISION;
@@ -15,6 +15,7 @@ message_kind wire_kind(wire *message, message_kind kind) {
 void wire_setup(wire *message, setup_message *setup) {
     workload *data = &setup->data;
     wire_string(message, &setup->device_id);
+    wire_string(message, &setup->device_name);
     wire_string(message, &setup->compile_for);
     WIRE(message, data->checked);
     WIRE(message, data->eviction_bytes);

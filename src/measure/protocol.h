@@ -27,7 +27,7 @@ typedef enum message_kind {
 const char *protocol_version(void);
 
 typedef struct setup_message {
-    const char *device_id;
+    const char *device_id, *device_name;
     const char *compile_for; /* a CUDA architecture if the worker only compiles, else "" */
     workload data;
 } setup_message;

@@ -34,7 +34,7 @@ hone_status worker_start(worker *hand) {
     }
     hand->state = WORKER_STARTING;
     hand->seconds_left = START_LIMIT_SECONDS;
-    setup_message setup = {hone_device_id(settings->device),
+    setup_message setup = {hone_device_id(settings->device), hone_device_name(settings->device),
                            hand->has_device ? "" : hone_device_architecture(settings->device),
                            *settings->data};
     wire message = {0};

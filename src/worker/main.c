@@ -76,6 +76,13 @@ static hone_status open_device(worker_state *state) {
     const hone_device *device = NULL;
     TRY(workload_map(&state->setup.data, WORKER_SHARED_MEMORY));
     TRY(hone_device_find(state->setup.device_id, &device));
+
+    /* Ids count the drivers that load, so one that fails here passes its id to another device. */
+    if (strcmp(hone_device_name(device), state->setup.device_name) != 0) {
+        return FAIL(HONE_ERROR_NO_DEVICE,
+                    "in a new process %s is %s, not %s; a driver did not load",
+                    state->setup.device_id, hone_device_name(device), state->setup.device_name);
+    }
     return rig_open(&state->bench, device, &state->setup.data);
 }
 

@@ -1,6 +1,9 @@
 /* Candidates that misbehave, and what a second run makes of them. */
 #include "support/fixture.h"
 
+#include <hone/device.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void assert_counts(const json_t *report, const int wanted[6]) {
@@ -133,8 +136,28 @@ static void a_missing_worker_is_explained(void **state) {
     }
 }
 
+static void a_worker_that_finds_another_device_measures_nothing(void **state) {
+    (void)state;
+    write_fixture("");
+    const hone_device *device = NULL;
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    if (strncmp(hone_device_name(device), "pthread-", 8) != 0 &&
+        strncmp(hone_device_name(device), "cpu-", 4) != 0) {
+        skip(); /* only PoCL can be told to name its device otherwise */
+    }
+    write_file("other", "#!/bin/sh\nPOCL_DEVICES=basic exec '" BUILD_DIR "/hone-worker' \"$@\"\n");
+    assert_int_equal(chmod("other", 0700), 0);
+    setenv("HONE_WORKER", "./other", 1);
+    const command_output output = tune_fixture("");
+    unsetenv("HONE_WORKER");
+    assert_int_equal(output.status, 1);
+    assert_contains(output.err, "a driver did not load");
+    assert_int_not_equal(access("fixture.db", F_OK), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_worker_that_finds_another_device_measures_nothing),
         cmocka_unit_test(each_fault_is_classified_and_remembered),
         cmocka_unit_test(run_names_the_first_mismatch),
         cmocka_unit_test(a_group_too_large_is_a_launch_failure),
