@@ -12,6 +12,7 @@ typedef struct suite {
 } suite;
 
 static const suite suites[] = {
+    {"kdf", suite_kdf},
     {0},
 };
 
@@ -52,7 +53,7 @@ static hone_status run_command(const cli_arguments *arguments) {
 
 static const cli_command command = {
     .name = "hone-bench",
-    .operands = "SUITE",
+    .operands = "kdf",
     .summary = "Times one of Hone's libraries beside those of its peers that are installed.",
     .min_operands = 1,
     .max_operands = 1,
