@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
+static const char DIGITS[] = "0123456789";
 static const char *const size_titles[] = {"gws", "items", "size", "batch", "batchsize", NULL};
 static const char *const time_titles[] = {"wallms", "timems", "ms", NULL};
 static const char *const rate_titles[] = {"persecond", "itemspersecond", "rate", "cs", NULL};
@@ -55,10 +56,32 @@ static hone_status read_number(const csv_reader *rows, int column, const char *w
                       "the %s \"%.40s\" is not a plain number, such as 4096 or 26.3", what, field);
 }
 
+/* A size is whole, so 4,096 and 4.096 can only be grouped; but 256.000 may be either. */
+static hone_status read_size(const csv_reader *rows, int column, double *items) {
+    const char *field = field_at(rows, column);
+    const char *at = field + strspn(field, DIGITS);
+    const size_t leading = (size_t)(at - field);
+    size_t groups = 0;
+    for (; *at && strchr(",. '", *at) && strspn(at + 1, DIGITS) == 3; at += 4) {
+        groups++;
+    }
+    if (*at || groups == 0 || leading == 0 || leading > 3 || *field == '0') {
+        return read_number(rows, column, "size", items);
+    }
+    if (groups == 1 && strchr(",.", field[leading]) && strcmp(field + leading + 1, "000") == 0) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "the size %s may or may not be in thousands; write only digits", field);
+    }
+    for (*items = 0, at = field; *at; at++) {
+        *items = isdigit((unsigned char)*at) ? 10 * *items + (*at - '0') : *items;
+    }
+    return HONE_OK;
+}
+
 static hone_status read_row(const csv_reader *rows, const columns *at, hone_batch *batch) {
     double items = 0;
     sweep_point point = {0};
-    TRY(read_number(rows, at->size, "size", &items));
+    TRY(read_size(rows, at->size, &items));
     if (*field_at(rows, at->time) || at->rate < 0) {
         TRY(read_number(rows, at->time, "time", &point.ms));
     } else {
@@ -69,11 +92,15 @@ static hone_status read_row(const csv_reader *rows, const columns *at, hone_batc
     return replay_add(batch, items, &point);
 }
 
-/* A comment, a footer or a row of totals: its size does not begin like a number. */
-static bool is_remark(const csv_reader *rows, const columns *at) {
-    const char *size = field_at(rows, at->size);
-    return rows->fields[0][0] == '#' || (isalpha((unsigned char)*size) && rows->count == 1) ||
-           is_titled(rows->fields[0], "total");
+/* A comment, a footer, a row of totals, or one without figures, such as of units. */
+static bool is_remark(const csv_reader *rows) {
+    bool has_figures = false;
+    for (size_t i = 0; i < rows->count; i++) {
+        has_figures |= strpbrk(rows->fields[i], DIGITS) != NULL;
+    }
+    const char *first = rows->fields[0];
+    return !has_figures || *first == '#' || (isalpha((unsigned char)*first) && rows->count == 1) ||
+           is_titled(first, "total");
 }
 
 static hone_status read_rows(csv_reader *rows, hone_batch *batch) {
@@ -83,7 +110,7 @@ static hone_status read_rows(csv_reader *rows, hone_batch *batch) {
         if (!found) {
             break;
         }
-        if (read_header(rows, &at) || at.size < 0 || is_remark(rows, &at)) {
+        if (read_header(rows, &at) || at.size < 0 || is_remark(rows)) {
             continue;
         }
         const hone_status status = read_row(rows, &at, batch);

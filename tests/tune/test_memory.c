@@ -86,7 +86,47 @@ static void any_allocation_may_fail(void **state) {
     assert_true(refusals > 50);
 }
 
+static hone_status take_time(const hone_stage_call *call, double *milliseconds, void *context) {
+    (void)context;
+    *milliseconds = call->items > 2 ? 5 * (double)call->items : 10;
+    return HONE_OK;
+}
+
+static hone_status sweep_and_look_up(const hone_device *device, hone_db **db, hone_sweep **sweep,
+                                     hone_batch **batch) {
+    TRY(hone_db_open("fixture.db", db));
+    TRY(hone_sweep_create_custom("job", NULL, NULL, take_time, NULL, sweep));
+    TRY(hone_sweep_add_stage(*sweep, "kernel", HONE_STAGE_KERNEL, 0));
+    TRY(hone_sweep_set_device(*sweep, device));
+    TRY(hone_sweep_run(*sweep, *db, NULL));
+    return hone_batch_lookup_custom(*db, "job", NULL, device, batch);
+}
+
+static void any_allocation_of_a_sweep_may_fail(void **state) {
+    (void)state;
+    const hone_device *device = NULL;
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    long refusals = 0;
+    for (long allowed = 0; allocations_left < 0; allowed++) {
+        hone_db *db = NULL;
+        hone_sweep *sweep = NULL;
+        hone_batch *batch = NULL;
+        unlink("fixture.db");
+        allocations_left = allowed;
+        const hone_status status = sweep_and_look_up(device, &db, &sweep, &batch);
+        assert_true(status == HONE_OK || check_status(status, HONE_ERROR_MEMORY, "memory"));
+        assert_true(allocations_left < 0 || hone_batch_peak(batch) == 2);
+        refusals += status != HONE_OK;
+        hone_batch_release(batch);
+        hone_sweep_release(sweep);
+        hone_db_release(db);
+    }
+    allocations_left = -1;
+    assert_true(refusals > 10);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_may_fail),
+                                       cmocka_unit_test(any_allocation_of_a_sweep_may_fail)};
     return RUN_TESTS(tests);
 }
