@@ -124,6 +124,50 @@ static void going_back_down_corrects_clocks_that_rose_late(void **state) {
     assert_true(fabs(reading.rate[0] / simulated_true_rate(&device, device.step) - 1) < 0.01);
 }
 
+static double bus_slowdown;
+
+/* Modelled on PBKDF2 on an H200: steady kernels, one slow size, and transfers of 5% of the time
+ * that jitter, partly for a while. Growing the buffers takes time too. */
+static hone_status run_jittery(const hone_stage_call *call, double *ms, void *context) {
+    simulated *device = context;
+    const double steps = (double)call->items / (double)device->step;
+    const bool transfers = call->stage == 0 || call->stage == 4;
+    if (random_unit(&device->random) < 0.02) {
+        bus_slowdown = simulated_between(&device->random, 0.8, 1.4);
+    }
+    *ms = transfers
+              ? 0.05 + 0.3 * steps * bus_slowdown * simulated_between(&device->random, 0.75, 1.33)
+          : call->stage == 2
+              ? 0.015 + 0.0033 * ((double)call->count + 2) * (steps + (steps == 2 ? 0.12 : 0.04))
+              : 0.02 + 0.01 * steps;
+    device->busy_ms += *ms;
+    return HONE_OK;
+}
+
+static hone_status prepare_slowly(uint64_t items, double *ms, void *context) {
+    simulated *device = context;
+    *ms = 0.2 + (items > device->largest_items ? (double)items * 1e-4 : 0);
+    device->largest_items = items > device->largest_items ? items : device->largest_items;
+    device->busy_ms += *ms;
+    return HONE_OK;
+}
+
+static void jittery_transfers_do_not_prolong_the_sweep(void **state) {
+    (void)state;
+    double longest_ms = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        simulated device = {.step = 67584, .iterations = 4095, .random = {seed}};
+        sweep_job job = simulated_job(&device);
+        job.prepare = prepare_slowly;
+        job.run = run_jittery;
+        bus_slowdown = 1;
+        sweep(&job, &(sweep_limits)SWEEP_DEFAULT_LIMITS);
+        assert_true(reading.saturated);
+        longest_ms = fmax(longest_ms, device.busy_ms);
+    }
+    assert_true(longest_ms < 2000);
+}
+
 static double power;
 
 static hone_status run_steeply(const hone_stage_call *call, double *ms, void *context) {
@@ -258,6 +302,7 @@ int main(void) {
         cmocka_unit_test(cold_clocks_and_stalls_change_no_choice),
         cmocka_unit_test(going_back_down_corrects_clocks_that_rose_late),
         cmocka_unit_test(a_size_that_would_pass_the_cap_is_never_launched),
+        cmocka_unit_test(jittery_transfers_do_not_prolong_the_sweep),
         cmocka_unit_test(a_tight_cap_ends_the_sweep_unsaturated),
         cmocka_unit_test(running_out_ends_the_sweep_with_the_sizes_before),
         cmocka_unit_test(limits_on_items_and_time_are_kept_and_named),
