@@ -58,6 +58,10 @@ HONE_API hone_status hone_buffer_read(hone_queue *queue, const hone_buffer *buff
 HONE_API hone_status hone_buffer_copy(hone_queue *queue, hone_buffer *to, size_t to_offset,
                                       const hone_buffer *from, size_t from_offset, size_t bytes);
 
+/* As hone_buffer_write, but it takes a copy of the data and does not wait for earlier work. */
+HONE_API hone_status hone_buffer_send(hone_queue *queue, hone_buffer *buffer, size_t offset,
+                                      const void *data, size_t bytes);
+
 /* Repeats a pattern of 1, 2 or 4 bytes, whose size must divide `offset` and `bytes`. */
 HONE_API hone_status hone_buffer_fill(hone_queue *queue, hone_buffer *buffer, size_t offset,
                                       size_t bytes, const void *pattern, size_t pattern_bytes);

@@ -133,6 +133,8 @@ struct backend {
     void (*buffer_release)(hone_buffer *buffer);
     hone_status (*buffer_write)(hone_queue *queue, hone_buffer *buffer, size_t offset,
                                 const void *data, size_t bytes);
+    hone_status (*buffer_send)(hone_queue *queue, hone_buffer *buffer, size_t offset,
+                               const void *data, size_t bytes);
     hone_status (*buffer_read)(hone_queue *queue, const hone_buffer *buffer, size_t offset,
                                void *data, size_t bytes);
     hone_status (*buffer_copy)(hone_queue *queue, hone_buffer *to, size_t to_offset,

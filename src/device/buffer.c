@@ -111,6 +111,14 @@ hone_status hone_buffer_write(hone_queue *queue, hone_buffer *buffer, size_t off
                  : HONE_OK;
 }
 
+hone_status hone_buffer_send(hone_queue *queue, hone_buffer *buffer, size_t offset,
+                             const void *data, size_t bytes) {
+    REQUIRE(queue && buffer && (data || !bytes));
+    TRY(check_access(queue, buffer, offset, bytes));
+    return bytes ? backend_of(queue->context)->buffer_send(queue, buffer, offset, data, bytes)
+                 : HONE_OK;
+}
+
 hone_status hone_buffer_read(hone_queue *queue, const hone_buffer *buffer, size_t offset,
                              void *data, size_t bytes) {
     REQUIRE(queue && buffer && (data || !bytes));

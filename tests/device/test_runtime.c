@@ -24,7 +24,8 @@ static void transfers_match_a_host_model(void **state) {
             data[i] = (unsigned char)random_next(&random);
         }
         if (step % 3 == 0) {
-            assert_ok(hone_buffer_write(queue, buffer, offset, data, bytes));
+            assert_ok((step % 2 ? hone_buffer_send : hone_buffer_write)(queue, buffer, offset, data,
+                                                                        bytes));
             memcpy(model + offset, data, bytes);
         } else if (step % 3 == 1) {
             assert_ok(hone_buffer_fill(queue, buffer, offset, bytes, data, unit));

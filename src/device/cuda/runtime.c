@@ -142,6 +142,20 @@ static hone_status write_buffer(hone_queue *queue, hone_buffer *buffer, size_t o
     return finish_queue(queue);
 }
 
+/* From pageable memory, which the caller's may not be, the driver takes small transfers at once. */
+static hone_status send_buffer(hone_queue *queue, hone_buffer *buffer, size_t offset,
+                               const void *data, size_t bytes) {
+    char pageable[32 << 10];
+    for (size_t done = 0; done < bytes; done += sizeof pageable) {
+        const size_t part = bytes - done < sizeof pageable ? bytes - done : sizeof pageable;
+        memcpy(pageable, (const char *)data + done, part);
+        TRY_IN(queue->context->native,
+               cu.MemcpyHtoDAsync(address_in(buffer, offset + done), pageable, part, queue->native),
+               "write a buffer");
+    }
+    return HONE_OK;
+}
+
 static hone_status read_buffer(hone_queue *queue, const hone_buffer *buffer, size_t offset,
                                void *data, size_t bytes) {
     TRY_IN(queue->context->native,
@@ -192,6 +206,7 @@ const backend cuda_backend = {
     .buffer_create = create_buffer,
     .buffer_release = release_buffer,
     .buffer_write = write_buffer,
+    .buffer_send = send_buffer,
     .buffer_read = read_buffer,
     .buffer_copy = copy_buffer,
     .buffer_fill = fill_buffer,

@@ -193,6 +193,18 @@ static hone_status write_buffer(hone_queue *queue, hone_buffer *buffer, size_t o
                         "write a buffer");
 }
 
+static hone_status send_buffer(hone_queue *queue, hone_buffer *buffer, size_t offset,
+                               const void *data, size_t bytes) {
+    cl_int error = CL_SUCCESS;
+    cl_mem copy = cl.CreateBuffer(queue->context->native, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                  bytes, (void *)data, &error);
+    TRY(opencl_check(error, "copy data for a buffer"));
+    error = cl.EnqueueCopyBuffer(queue->native, copy, allocation_of(buffer), 0,
+                                 buffer->offset + offset, bytes, 0, NULL, NULL);
+    cl.ReleaseMemObject(copy);
+    return opencl_check(error, "write a buffer");
+}
+
 static hone_status read_buffer(hone_queue *queue, const hone_buffer *buffer, size_t offset,
                                void *data, size_t bytes) {
     return opencl_check(cl.EnqueueReadBuffer(queue->native, allocation_of(buffer), CL_TRUE,
@@ -232,6 +244,7 @@ const backend opencl_backend = {
     .buffer_create = create_buffer,
     .buffer_release = release_buffer,
     .buffer_write = write_buffer,
+    .buffer_send = send_buffer,
     .buffer_read = read_buffer,
     .buffer_copy = copy_buffer,
     .buffer_fill = fill_buffer,
