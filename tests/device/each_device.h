@@ -6,6 +6,7 @@
 #include "support/support.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const hone_device *tested_device;
 
@@ -31,7 +32,10 @@ static inline int run_on_each_device(const struct CMUnitTest *tests, size_t coun
     int failures = 0;
     size_t tested = 0;
     for (size_t i = 0; (tested_device = hone_device_at(i)); i++) {
-        const char *obstacle = device_obstacle(tested_device);
+        const char *only = getenv("TEST_DEVICE");
+        const char *obstacle = only && strcmp(only, hone_device_id(tested_device)) != 0
+                                   ? "TEST_DEVICE names another"
+                                   : device_obstacle(tested_device);
         print_message("%s (%s)%s%s\n", hone_device_id(tested_device),
                       hone_device_name(tested_device), obstacle ? " skipped: " : "",
                       obstacle ? obstacle : "");

@@ -1,0 +1,82 @@
+/* C = alpha * op(A) * op(B) + beta * C, column-major, for a batch of matrices of one shape.
+ * gemm.json describes the parameters. Each METHOD is a file that defines run_method. */
+#define DIRECT 1
+#define TILED 2
+#define CPU 3
+#define MMA 4
+#define WGMMA 5
+
+#include "gemm_task.h"
+
+#if METHOD == DIRECT
+#include "gemm_direct.h"
+#elif METHOD == TILED
+#include "gemm_tiled.h"
+#elif METHOD == CPU
+#include "gemm_cpu.h"
+#elif METHOD == MMA
+#include "gemm_mma.h"
+#else
+#include "gemm_wgmma.h"
+#endif
+
+#if HONE_CUDA && CLUSTER > 1
+#define IN_CLUSTERS __cluster_dims__(CLUSTER, 1, 1)
+#else
+#define IN_CLUSTERS
+#endif
+
+KERNEL IN_CLUSTERS FOR_RESIDENT_GROUPS(ITEMS, 1, 1, RESIDENT)
+void gemm(GEMM_PARAMETERS) {
+#if HONE_CUDA
+    extern __shared__ uint4 tiles[];
+#else
+    LOCAL_ARRAY uint4 tiles[SHARED_BYTES / 16 + 1] ALIGNED(64);
+#endif
+    const gemm_call call = GEMM_CALL;
+    run_method(&call, (LOCAL uint8_t *)tiles);
+}
+
+/* Adds up the slices of the split tiles, always in one order. `sharers` work-items share each
+ * bunch of sums, so that a few tiles of very many slices still fill the device. */
+KERNEL FOR_GROUP(FINISH_ITEMS, 1, 1)
+void gemm_finish(GEMM_PARAMETERS) {
+    LOCAL_ARRAY number shares[BUNCH][FINISH_ITEMS];
+    const gemm_call call = GEMM_CALL;
+    const gemm_task task = find_task(&call, grid.whole_tiles + get_group_id(0));
+    const unsigned item = get_local_id(0), bunches = FINISH_ITEMS / (unsigned)grid.sharers;
+    const unsigned first = (get_group_id(1) * bunches + item % bunches) * BUNCH;
+    const int row = first % TILE_M, column = first / TILE_M;
+    const bool inside = row < task.rows && column < task.columns;
+
+    number sums[BUNCH];
+    UNROLLED for (int i = 0; i < BUNCH; i++) {
+        sums[i] = ZERO;
+    }
+    const int slices = inside ? grid.slices : 0;
+#pragma unroll 4
+    for (int slice = item / bunches; slice < slices; slice += (int)grid.sharers) {
+        bundle part;
+        part.bits16 = LOAD_VECTOR(
+            GLOBAL, uint4, task.partial + first + slice * grid.split_tiles * (TILE_M * TILE_N));
+        UNROLLED for (int i = 0; i < BUNCH; i++) {
+            sums[i] = add(sums[i], part.numbers[i]);
+        }
+    }
+    UNROLLED for (int i = 0; i < BUNCH; i++) {
+        shares[i][item] = sums[i];
+    }
+    BARRIER();
+    if (inside && item < bunches) {
+        for (unsigned other = item + bunches; other < FINISH_ITEMS; other += bunches) {
+            UNROLLED for (int i = 0; i < BUNCH; i++) {
+                sums[i] = add(sums[i], shares[i][other]);
+            }
+        }
+        UNROLLED for (int i = 0; i < BUNCH; i++) {
+            if (row + i < task.rows) {
+                write_element(&task, row + i, column, sums[i]);
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+/* For NVIDIA's tensor cores from Ampere on, in half and double: mma.sync, fed by asynchronous
+ * copies that run STAGES - 1 steps ahead. */
+#define WARP_M (TILE_M / WARPS_M)
+#define WARP_N (TILE_N / WARPS_N)
+
+#include "gemm_fragments.h"
+
+/* A lane's share of 8 i by PIECE_K p of an operand is a piece. One instruction takes MMA_K p. */
+#if PRECISION == 16
+typedef uint32_t piece;
+#define PIECE_K 8
+#else
+typedef number piece;
+#define PIECE_K 4
+#endif
+#define PIECES (MMA_K / PIECE_K)
+
+/* In shared memory a tile keeps its orientation. The padding keeps reads of pieces free of bank
+ * conflicts. */
+#define LINE(extent, along_k) ((along_k) ? TILE_K : (extent))
+#define PADDING(along_k) (PRECISION == 16 ? 8 : IS_COMPLEX && !(along_k) ? 2 : 4)
+#define PITCH(extent, along_k) (LINE(extent, along_k) + PADDING(along_k))
+#define TILE_SIZE(extent, along_k) (PITCH(extent, along_k) * ((along_k) ? (extent) : TILE_K))
+#define SIZE_A TILE_SIZE(TILE_M, A_ALONG_K)
+#define STAGE_SIZE (SIZE_A + TILE_SIZE(TILE_N, B_ALONG_K))
+
+#define CHUNK (IS_ALIGNED ? 16 / ELEMENT_BYTES : 1)
+
+/* Copies the first `count` elements of a chunk, and zeroes the others. */
+INLINE void copy_chunk(LOCAL element *to, const GLOBAL element *from, int count) {
+#if CHUNK * ELEMENT_BYTES == 16
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(count * ELEMENT_BYTES)
+                 : "memory");
+#elif ELEMENT_BYTES == 8
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(count * ELEMENT_BYTES)
+                 : "memory");
+#else
+    *to = count > 0 ? *from : 0;
+#endif
+}
+
+/* Starts copying a tile of which `count` by `depth` is inside the matrix. `whole` is a constant:
+ * the depth is full. Past the edge in i it reads the first line again, for sums that are never
+ * written. */
+INLINE void copy_tile(bool whole, int extent, bool along_k, const GLOBAL element *from,
+                      int64_t leading, int count, int depth, unsigned item, LOCAL element *to) {
+    const int chunks = extent * TILE_K / CHUNK, per_line = LINE(extent, along_k) / CHUNK;
+#if CHUNK * ELEMENT_BYTES == 2
+#pragma unroll 8
+#else
+#pragma unroll
+#endif
+    for (int turn = 0; turn < (chunks + ITEMS - 1) / ITEMS; turn++) {
+        const unsigned chunk = item + turn * ITEMS;
+        const int line = chunk / per_line, along = chunk % per_line * CHUNK;
+        const int i = along_k ? line : along, p = along_k ? along : line;
+        const int inside = along_k ? max(min(depth - p, CHUNK), 0) : p < depth ? CHUNK : 0;
+        if (chunks % ITEMS == 0 || chunk < chunks) {
+            copy_chunk(
+                to + line * PITCH(extent, along_k) + along,
+                AT_BYTE(from, settled_bytes(position(along_k, leading, i < count ? i : 0, p))),
+                whole ? CHUNK : inside);
+        }
+    }
+}
+
+/* Starts the copies of the task's next step, if there is one, and moves the task on. */
+INLINE void copy_step(gemm_task *task, unsigned item, LOCAL element *stage) {
+    LOCAL element *for_b = stage + SIZE_A;
+    const int depth = task->depth;
+    if (task->depth >= TILE_K) {
+        copy_tile(true, TILE_M, A_ALONG_K, task->a, task->lda, task->rows, 0, item, stage);
+        copy_tile(true, TILE_N, B_ALONG_K, task->b, task->ldb, task->columns, 0, item, for_b);
+    } else if (task->depth > 0) {
+        copy_tile(false, TILE_M, A_ALONG_K, task->a, task->lda, task->rows, depth, item, stage);
+        copy_tile(false, TILE_N, B_ALONG_K, task->b, task->ldb, task->columns, depth, item, for_b);
+    }
+    asm volatile("cp.async.commit_group;" ::: "memory");
+    task->a += position(A_ALONG_K, task->lda, 0, TILE_K);
+    task->b += position(B_ALONG_K, task->ldb, 0, TILE_K);
+    task->depth -= TILE_K;
+}
+
+INLINE void await_oldest_step(void) {
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    BARRIER();
+}
+
+/* Reads 16 i by MMA_K p, in the order that the instruction wants: i changes first for its left
+ * operand, and p for its right one. */
+INLINE void read_pieces(bool is_left, int extent, bool along_k, int op, const LOCAL element *tile,
+                        int i, int p, unsigned lane, piece *to) {
+    const int pitch = PITCH(extent, along_k);
+    tile += along_k ? i * pitch + p : p * pitch + i;
+#if PRECISION == 16
+    const int which = lane / 8;
+    const int far_i = 8 * (is_left ? which % 2 : which / 2);
+    const int far_p = 8 * (is_left ? which / 2 : which % 2);
+    const uint32_t from = shared_address(tile + lane % 8 * pitch +
+                                         (along_k ? far_i * pitch + far_p : far_p * pitch + far_i));
+#define LOAD_MATRICES(how)                                                                         \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];"         \
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                              \
+                 : "r"(from)                                                                       \
+                 : "memory")
+    if (along_k) {
+        LOAD_MATRICES("");
+    } else {
+        LOAD_MATRICES(".trans");
+    }
+#else
+    UNROLLED for (int which = 0; which < 2 * PIECES; which++) {
+        const int far_i = lane / 4 + 8 * (is_left ? which % 2 : which / PIECES);
+        const int far_p = lane % 4 + 4 * (is_left ? which / 2 : which % PIECES);
+        to[which] = as_operand(tile[along_k ? far_i * pitch + far_p : far_p * pitch + far_i], op);
+    }
+#endif
+}
+
+#if PRECISION == 16
+INLINE void multiply_pieces(const piece *left, const piece *right, float *sums) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[0]), "r"(right[1]));
+}
+#else
+/* sums.TO += SIGN left.LEFT * right.RIGHT, where the three are members such as .x, or nothing. */
+#if MMA_K == 8
+#define MULTIPLY_PARTS(TO, SIGN, LEFT, RIGHT)                                                      \
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "                                        \
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                          \
+        : "+d"(sums[0] TO), "+d"(sums[1] TO), "+d"(sums[2] TO), "+d"(sums[3] TO)                   \
+        : "d"(left[0] LEFT), "d"(left[1] LEFT), "d"(left[2] LEFT), "d"(left[3] LEFT),              \
+          "d"(SIGN right[0] RIGHT), "d"(SIGN right[1] RIGHT))
+#elif CAPABILITY >= 90
+#define MULTIPLY_PARTS(TO, SIGN, LEFT, RIGHT)                                                      \
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "                                        \
+        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"                                      \
+        : "+d"(sums[0] TO), "+d"(sums[1] TO), "+d"(sums[2] TO), "+d"(sums[3] TO)                   \
+        : "d"(left[0] LEFT), "d"(left[1] LEFT), "d"(SIGN right[0] RIGHT))
+#else
+#define MULTIPLY_PARTS(TO, SIGN, LEFT, RIGHT)                                                      \
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};"          \
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"          \
+        : "+d"(sums[0] TO), "+d"(sums[1] TO), "+d"(sums[2] TO), "+d"(sums[3] TO)                   \
+        : "d"(left[0] LEFT), "d"(left[1] LEFT), "d"(SIGN right[0] RIGHT))
+#endif
+
+INLINE void multiply_pieces(const piece *left, const piece *right, number *sums) {
+#if IS_COMPLEX
+    MULTIPLY_PARTS(.x, +, .x, .x);
+    MULTIPLY_PARTS(.y, +, .x, .y);
+    MULTIPLY_PARTS(.x, -, .y, .y);
+    MULTIPLY_PARTS(.y, +, .y, .x);
+#else
+    MULTIPLY_PARTS(, +, , );
+#endif
+}
+#endif
+
+typedef struct {
+    piece a[WARP_M / 16][2 * PIECES], b[WARP_N / 16][2 * PIECES];
+} operands;
+
+INLINE void read_operands(const LOCAL element *stage, int row, int column, int p, unsigned lane,
+                          operands *to) {
+    UNROLLED for (int i = 0; i < WARP_M / 16; i++) {
+        read_pieces(false, TILE_M, A_ALONG_K, OP_A, stage, row + 16 * i, p, lane, to->a[i]);
+    }
+    UNROLLED for (int j = 0; j < WARP_N / 16; j++) {
+        read_pieces(true, TILE_N, B_ALONG_K, OP_B, stage + SIZE_A, column + 16 * j, p, lane,
+                    to->b[j]);
+    }
+}
+
+INLINE void multiply_operands(const operands *from, number sums[WARP_N / 16][WARP_M / 8][4]) {
+    UNROLLED for (int j = 0; j < WARP_N / 16; j++) {
+        UNROLLED for (int at = 0; at < WARP_M / 8; at++) {
+            const int i = j % 2 ? WARP_M / 8 - 1 - at : at;
+            multiply_pieces(from->b[j], from->a[i / 2] + i % 2 * PIECES, sums[j][i]);
+        }
+    }
+}
+
+INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
+    LOCAL element *stages = (LOCAL element *)tiles;
+    const unsigned item = (unsigned)get_local_id(0) % ITEMS, warp = item / 32, lane = item % 32;
+    const int row = warp % WARPS_M * WARP_M, column = warp / WARPS_M * WARP_N;
+    gemm_task task = find_task(call, get_group_id(0));
+    number sums[WARP_N / 16][WARP_M / 8][4] = {{{ZERO}}};
+    operands held[2];
+
+#pragma unroll 1
+    for (int stage = 0; stage < STAGES - 1; stage++) {
+        copy_step(&task, item, stages + stage * STAGE_SIZE);
+    }
+    int reading = 0, filling = (STAGES - 1) * STAGE_SIZE;
+    await_oldest_step();
+    read_operands(stages, row, column, 0, lane, &held[0]);
+    while (task.depth > -(STAGES - 1) * TILE_K) {
+        UNROLLED for (int part = 0; part < TILE_K / MMA_K; part++) {
+            /* The step's last products hide the wait for the next step's first operands. */
+            if (part == TILE_K / MMA_K - 1) {
+                await_oldest_step();
+                filling = reading;
+                reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
+            }
+            read_operands(stages + reading, row, column, (part + 1) * MMA_K % TILE_K, lane,
+                          &held[(part + 1) % 2]);
+            multiply_operands(&held[part % 2], sums);
+            if (part == 0) {
+                copy_step(&task, item, stages + filling);
+            }
+        }
+    }
+    write_fragments(&task, row, column, lane, sums);
+}

@@ -1,0 +1,97 @@
+/* Writes the WORK_N by WORK_M sums that a work-item holds in registers.
+ *
+ * Its rows come in runs of RUN_M, ROW_STEP apart, and its columns in runs of RUN_N, COLUMN_STEP
+ * apart. The method that includes this file defines all six. */
+#ifndef HONE_BLAS_GEMM_WRITE_H
+#define HONE_BLAS_GEMM_WRITE_H
+
+#define ROW_OF(i) ((i) / RUN_M * ROW_STEP + (i) % RUN_M)
+#define COLUMN_OF(j) ((j) / RUN_N * COLUMN_STEP + (j) % RUN_N)
+
+/* The rows that one access moves. */
+#define PACK (RUN_M < BUNCH ? RUN_M : BUNCH)
+
+INLINE void store_bundle(GLOBAL void *to, int bytes, bundle stored) {
+    if (bytes == 16) {
+        STORE_VECTOR(GLOBAL, uint4, to, stored.bits16);
+    } else if (bytes == 8) {
+        STORE_VECTOR(GLOBAL, uint2, to, stored.bits8);
+    } else if (bytes == 4) {
+        STORE_VECTOR(GLOBAL, uint32_t, to, stored.words[0]);
+    } else {
+        STORE_VECTOR(GLOBAL, element, to, stored.elements[0]);
+    }
+}
+
+/* From here on, `rows` and `columns` are what is left of the tile from the work-item's first. */
+INLINE void write_partial(GLOBAL number *to, int rows, int columns, number sums[WORK_N][WORK_M]) {
+    UNROLLED for (int j = 0; j < WORK_N; j++) {
+        const int count = COLUMN_OF(j) < columns ? rows : 0;
+        UNROLLED for (int i = 0; i < WORK_M; i += PACK) {
+            bundle stored;
+            UNROLLED for (int at = 0; at < PACK; at++) {
+                stored.numbers[at] = sums[j][i + at];
+            }
+            if (ROW_OF(i) < count) {
+                store_bundle(to + COLUMN_OF(j) * TILE_M + ROW_OF(i), PACK * NUMBER_BYTES, stored);
+            }
+        }
+    }
+}
+
+/* The old values of this many sums are loaded together, so that their waits overlap. */
+#define SWEEP (WORK_M * WORK_N < 16 ? WORK_M * WORK_N : 16)
+
+/* `pack` is a constant. */
+INLINE void write_result(int pack, const gemm_task *task, GLOBAL element *to, int rows, int columns,
+                         number sums[WORK_N][WORK_M]) {
+    int old_rows = is_zero(task->beta) ? 0 : rows;
+    SETTLE("+r", old_rows); /* else all below is compiled twice */
+    UNROLLED for (int first = 0; first < WORK_M * WORK_N; first += SWEEP) {
+        element old[SWEEP];
+        UNROLLED for (int at = 0; at < SWEEP; at++) {
+            old[at] = narrow(ZERO);
+        }
+        UNROLLED for (int at = 0; at < SWEEP; at += pack) {
+            const int i = (first + at) % WORK_M, j = (first + at) / WORK_M;
+            if (ROW_OF(i) < (COLUMN_OF(j) < columns ? old_rows : 0)) {
+                load_elements(to + COLUMN_OF(j) * task->ldc + ROW_OF(i), pack, old + at);
+            }
+        }
+        UNROLLED for (int at = 0; at < SWEEP; at += pack) {
+            const int i = (first + at) % WORK_M, j = (first + at) / WORK_M;
+            bundle stored;
+            UNROLLED for (int part = 0; part < pack; part++) {
+                stored.elements[part] = narrow(multiply_add(
+                    task->beta, widen(old[at + part]), multiply(task->alpha, sums[j][i + part])));
+            }
+            if (ROW_OF(i) < (COLUMN_OF(j) < columns ? rows : 0)) {
+                store_bundle(to + COLUMN_OF(j) * task->ldc + ROW_OF(i), pack * ELEMENT_BYTES,
+                             stored);
+            }
+        }
+    }
+}
+
+/* Whether runs of `count` rows are aligned, and wholly inside C or outside it. */
+INLINE bool takes_runs(const gemm_task *task, int count) {
+    return (((unsigned)(size_t)task->c / ELEMENT_BYTES | (unsigned)task->ldc | task->rows) %
+            count) == 0;
+}
+
+/* `row` and `column` are the work-item's first within the tile. */
+INLINE void write_sums(const gemm_task *task, int row, int column, number sums[WORK_N][WORK_M]) {
+    const int rows = task->rows - row, columns = task->columns - column;
+    if (task->is_slice) {
+        write_partial(task->partial + column * TILE_M + row, rows, columns, sums);
+        return;
+    }
+    GLOBAL element *to = task->c + column * task->ldc + row;
+    if (PACK > 1 && takes_runs(task, PACK)) {
+        write_result(PACK, task, to, rows, columns, sums);
+    } else {
+        write_result(1, task, to, rows, columns, sums);
+    }
+}
+
+#endif

@@ -1,0 +1,144 @@
+/* The GEMM routines: their checks, and the step from either layout to column-major. */
+#include "blas/gemm.h"
+
+#include "blas/check.h"
+
+#include <inttypes.h>
+
+static hone_status check_shape(const blas_call *call, hone_layout layout, const gemm_job *job) {
+    TRY(check_call(call));
+    TRY(check_layout(call, layout));
+    TRY(check_transpose(call, "op_a", job->a.op));
+    TRY(check_transpose(call, "op_b", job->b.op));
+    TRY(check_size(call, "m", job->m));
+    TRY(check_size(call, "n", job->n));
+    TRY(check_size(call, "k", job->k));
+    TRY(check_size(call, "stride_a", job->a.stride));
+    TRY(check_size(call, "stride_b", job->b.stride));
+    TRY(check_size(call, "stride_c", job->c.stride));
+    return check_size(call, "count", job->count);
+}
+
+/* `rows` and `columns` are those of op(operand). */
+static hone_status check_operand(const blas_call *call, const char *name, hone_layout layout,
+                                 const gemm_operand *operand, int64_t rows, int64_t columns,
+                                 int64_t count) {
+    const bool plain = operand->op == HONE_NO_TRANSPOSE;
+    return check_matrices(call, name, operand->first, layout, plain ? rows : columns,
+                          plain ? columns : rows, operand->stride, count);
+}
+
+static hone_status check_operands(const blas_call *call, hone_layout layout, const gemm_job *job) {
+    /* With no C to compute, A and B are not read, and only their leading dimensions count. */
+    const int64_t count = job->m > 0 && job->n > 0 ? job->count : 0;
+    TRY(check_operand(call, "a", layout, &job->a, job->m, job->k, count));
+    TRY(check_operand(call, "b", layout, &job->b, job->k, job->n, count));
+    return check_operand(call, "c", layout, &job->c, job->m, job->n, count);
+}
+
+static void shift(gemm_operand *operand, int64_t offset) {
+    if (__builtin_add_overflow(operand->first.offset, offset, &operand->first.offset)) {
+        operand->first.offset = offset < 0 ? INT64_MIN : INT64_MAX;
+    }
+}
+
+static hone_status check_items(const blas_call *call, hone_layout layout, const gemm_job *job) {
+    if (job->count > 0 && !job->items) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: items is NULL", call->routine);
+    }
+    for (int64_t i = 0; i < job->count; i++) {
+        gemm_job one = *job;
+        one.count = 1;
+        shift(&one.a, job->items[i].offset_a);
+        shift(&one.b, job->items[i].offset_b);
+        shift(&one.c, job->items[i].offset_c);
+        if (check_operands(call, layout, &one) != HONE_OK) {
+            return FAIL(HONE_ERROR_ARGUMENT, "%s, in item %" PRId64, hone_error_message(), i);
+        }
+    }
+    return job->count > 0 ? HONE_OK : check_operands(call, layout, job);
+}
+
+static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job) {
+    /* Row-major C is column-major C transposed, the product of B and A as they lie. */
+    if (layout == HONE_ROW_MAJOR) {
+        const gemm_job given = *job;
+        job->m = given.n;
+        job->n = given.m;
+        job->a = given.b;
+        job->b = given.a;
+        job->exchanged = true;
+    }
+    const bool adds_nothing = !job->items && (job->k == 0 || job->alpha.is_zero);
+    job->k = adds_nothing ? 0 : job->k;
+    const bool idle =
+        job->m == 0 || job->n == 0 || job->count == 0 || (adds_nothing && job->beta.is_one);
+    return blas_run(call, idle ? NULL : gemm_enqueue, job);
+}
+
+static hone_status run_strided(const blas_call *call, hone_layout layout, gemm_job *job) {
+    TRY(check_shape(call, layout, job));
+    TRY(check_operands(call, layout, job));
+    if (job->count > 1 && job->c.stride == 0 && job->m > 0 && job->n > 0) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: stride_c is 0, so all products would write one C",
+                    call->routine);
+    }
+    return run(call, layout, job);
+}
+
+hone_status hone_blas_gemm(hone_blas *blas, hone_precision precision, hone_layout layout,
+                           hone_transpose op_a, hone_transpose op_b, int64_t m, int64_t n,
+                           int64_t k, hone_scalar alpha, hone_matrix a, hone_matrix b,
+                           hone_scalar beta, hone_matrix c, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    gemm_job job = {m,
+                    n,
+                    k,
+                    1,
+                    {a, 0, op_a},
+                    {b, 0, op_b},
+                    {c, 0, HONE_NO_TRANSPOSE},
+                    .alpha = blas_number_of(precision, alpha),
+                    .beta = blas_number_of(precision, beta)};
+    return run_strided(&call, layout, &job);
+}
+
+hone_status hone_blas_gemm_strided(hone_blas *blas, hone_precision precision, hone_layout layout,
+                                   hone_transpose op_a, hone_transpose op_b, int64_t m, int64_t n,
+                                   int64_t k, hone_scalar alpha, hone_matrix a, int64_t stride_a,
+                                   hone_matrix b, int64_t stride_b, hone_scalar beta, hone_matrix c,
+                                   int64_t stride_c, int64_t count, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    gemm_job job = {m,
+                    n,
+                    k,
+                    count,
+                    {a, stride_a, op_a},
+                    {b, stride_b, op_b},
+                    {c, stride_c, HONE_NO_TRANSPOSE},
+                    .alpha = blas_number_of(precision, alpha),
+                    .beta = blas_number_of(precision, beta)};
+    return run_strided(&call, layout, &job);
+}
+
+hone_status hone_blas_gemm_batched(hone_blas *blas, hone_precision precision, hone_layout layout,
+                                   hone_transpose op_a, hone_transpose op_b, int64_t m, int64_t n,
+                                   int64_t k, hone_matrix a, hone_matrix b, hone_matrix c,
+                                   const hone_gemm_item *items, int64_t count,
+                                   const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    const blas_number unused = blas_number_of(precision, (hone_scalar){0, 0});
+    gemm_job job = {m,
+                    n,
+                    k,
+                    count,
+                    {a, 0, op_a},
+                    {b, 0, op_b},
+                    {c, 0, HONE_NO_TRANSPOSE},
+                    .alpha = unused,
+                    .beta = unused,
+                    .items = items};
+    TRY(check_shape(&call, layout, &job));
+    TRY(check_items(&call, layout, &job));
+    return run(&call, layout, &job);
+}
