@@ -1,13 +1,19 @@
-# Each NAME.c is a program. Peers are loaded at run time, so none is needed to build.
+# Peers are loaded at run time, so none is needed to build.
+file(GLOB peer_sources CONFIGURE_DEPENDS peers/*.c)
+add_library(bench_peers STATIC ${peer_sources})
+target_include_directories(bench_peers PUBLIC .)
+target_link_libraries(bench_peers PUBLIC hone_internal)
+
+# Each NAME.c is a program.
 file(GLOB bench_sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS bench_sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} ${source})
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
-  target_link_libraries(bench_${name} PRIVATE hone_internal)
+  target_link_libraries(bench_${name} PRIVATE bench_peers)
 endforeach()
 
 file(GLOB suite_sources CONFIGURE_DEPENDS hone-bench/*.c)
 add_executable(hone-bench ${suite_sources} ../src/cli/json.c ../src/cli/options.c ../src/cli/program.c)
 set_target_properties(hone-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(hone-bench PRIVATE hone_internal)
+target_link_libraries(hone-bench PRIVATE bench_peers)

@@ -32,10 +32,11 @@ typedef struct bench_run {
 
     /* The frame's own. */
     const struct cli_arguments *arguments;
-    json_t *rows;
+    json_t *rows, *summary;
 } bench_run;
 
 /* The suites, which main.c lists. */
+hone_status suite_blas(bench_run *run);
 hone_status suite_kdf(bench_run *run);
 
 /* Whether --case lets this case run. */
@@ -43,6 +44,9 @@ bool bench_wants(const bench_run *run, const char *name);
 
 /* Copies the row, and shows it at once unless the output is JSON. */
 hone_status bench_report(bench_run *run, const bench_row *row);
+
+/* A figure about the whole run: `key` in the JSON's summary, or a line that starts with `label`. */
+hone_status bench_summarise(bench_run *run, const char *key, const char *label, double figure);
 
 /* Makes `calls` calls, and returns when the device has finished them. */
 typedef hone_status (*bench_work)(void *context, size_t calls);

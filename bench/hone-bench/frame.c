@@ -66,6 +66,13 @@ hone_status bench_report(bench_run *run, const bench_row *row) {
     return failed ? FAIL_MEMORY() : HONE_OK;
 }
 
+hone_status bench_summarise(bench_run *run, const char *key, const char *label, double figure) {
+    if (!cli_flag(run->arguments, "json")) {
+        printf("%s: %.3g\n", label, figure);
+    }
+    return json_object_set_new(run->summary, key, json_real(figure)) ? FAIL_MEMORY() : HONE_OK;
+}
+
 static hone_status time_batch(bench_work work, void *context, size_t calls, double *seconds) {
     const double start = clock_seconds();
     TRY(work(context, calls));

@@ -12,25 +12,27 @@ typedef struct suite {
 } suite;
 
 static const suite suites[] = {
+    {"blas", suite_blas},
     {"kdf", suite_kdf},
     {0},
 };
 
 static hone_status run_suite(const suite *chosen, bench_run *run) {
     const char *database = cli_text(run->arguments, "db");
-    TRY(run->rows ? HONE_OK : FAIL_MEMORY());
+    TRY(run->rows && run->summary ? HONE_OK : FAIL_MEMORY());
     TRY(hone_device_find(cli_text(run->arguments, "device"), &run->device));
     TRY(database ? hone_db_open(database, &run->db) : HONE_OK);
-    TRY(chosen->run(run));
-    if (json_array_size(run->rows) == 0) {
+    const hone_status status = chosen->run(run);
+    if (json_array_size(run->rows) + json_object_size(run->summary) == 0) {
+        TRY(status);
         return FAIL(HONE_ERROR_ARGUMENT, "no case of the suite %s matches --case", chosen->name);
     }
-    if (!cli_flag(run->arguments, "json")) {
-        return HONE_OK;
+    if (cli_flag(run->arguments, "json")) {
+        TRY(cli_print_json(json_pack(
+            "{s:o, s:s, s:O, s:O}", "device", cli_json_string(hone_device_name(run->device)),
+            "device_id", hone_device_id(run->device), "rows", run->rows, "summary", run->summary)));
     }
-    return cli_print_json(json_pack("{s:o, s:s, s:O}", "device",
-                                    cli_json_string(hone_device_name(run->device)), "device_id",
-                                    hone_device_id(run->device), "rows", run->rows));
+    return status;
 }
 
 static hone_status run_command(const cli_arguments *arguments) {
@@ -44,26 +46,33 @@ static hone_status run_command(const cli_arguments *arguments) {
     }
     bench_run run = {.with_peers = !cli_flag(arguments, "no-peers"),
                      .arguments = arguments,
-                     .rows = json_array()};
+                     .rows = json_array(),
+                     .summary = json_object()};
     const hone_status status = run_suite(chosen, &run);
     hone_db_release(run.db);
     json_decref(run.rows);
+    json_decref(run.summary);
     return status;
 }
 
 static const cli_command command = {
     .name = "hone-bench",
-    .operands = "kdf",
+    .operands = "blas|kdf",
     .summary = "Times one of Hone's libraries beside those of its peers that are installed.",
     .min_operands = 1,
     .max_operands = 1,
     .options =
-        (const cli_option[]){{"case", "TEXT", "only cases whose name holds this; may be repeated"},
-                             {"no-peers", NULL, "time Hone alone"},
-                             CLI_DEVICE,
-                             CLI_DB,
-                             CLI_JSON,
-                             {0}},
+        (const cli_option[]){
+            {"case", "TEXT", "only cases whose name holds this; may be repeated"},
+            {"no-peers", NULL, "time Hone alone"},
+            {"without", "PEER", "blas: leave out cublas, clblast or openblas; may be repeated"},
+            {"shape", "CASE",
+             "blas: a case of your own, such as \"dgemv 900x70 T\"; may be repeated"},
+            {"first-gemm", NULL, "blas: time only what this process's first GEMM adds"},
+            CLI_DEVICE,
+            CLI_DB,
+            CLI_JSON,
+            {0}},
     .run = run_command,
 };
 

@@ -1,0 +1,29 @@
+/* The cases of the suite blas, and Hone as a contender in them. */
+#ifndef HONE_BENCH_BLAS_CASES_H
+#define HONE_BENCH_BLAS_CASES_H
+
+#include "peers/peers.h"
+
+/* What a case counts towards. */
+enum {
+    GROUP_CORE = 1,   /* the usual measures of a BLAS */
+    GROUP_MEMORY = 2, /* large, and bound by memory */
+    GROUP_UNTUNED = 4 /* shapes that no shipped tuning holds */
+};
+
+typedef struct blas_case {
+    const char *name;
+    unsigned groups;
+} blas_case;
+
+/* Ends with a NULL name. */
+const blas_case *blas_cases_for(const hone_device *device);
+
+/* Reads a name such as "sgemm 64x32x16 NT batch 8". */
+hone_status blas_case_parse(const char *name, blas_task *task);
+
+/* Both take a hone_blas as their handle. The second launches the axpy kernel that the first has
+ * just used, and so shows what a call costs beyond its launch. */
+extern const peer_library player_hone, player_launch;
+
+#endif

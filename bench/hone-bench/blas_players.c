@@ -1,0 +1,74 @@
+#include "blas_cases.h"
+
+#include "base/array.h"
+#include "blas/handle.h"
+#include "blas/operands.h"
+
+static const hone_scalar one = {1, 0}, zero = {0, 0};
+
+static hone_status multiply(hone_blas *blas, const blas_task *task, hone_buffer *const at[3]) {
+    const int64_t m = task->m, n = task->n, k = task->k;
+    const hone_matrix a = {at[0], 0, task_leading_a(task)}, b = {at[1], 0, task_leading_b(task)};
+    const hone_matrix c = {at[2], 0, m};
+    const hone_transpose op_a = task_op(task->transpose_a), op_b = task_op(task->transpose_b);
+    return task->batch > 1
+               ? hone_blas_gemm_strided(blas, task->precision, HONE_COLUMN_MAJOR, op_a, op_b, m, n,
+                                        k, one, a, m * k, b, k * n, zero, c, m * n, task->batch,
+                                        NULL)
+               : hone_blas_gemm(blas, task->precision, HONE_COLUMN_MAJOR, op_a, op_b, m, n, k, one,
+                                a, b, zero, c, NULL);
+}
+
+static hone_status call_hone(const peer *self, const blas_task *task,
+                             const task_operands *operands) {
+    hone_blas *blas = self->handle;
+    hone_buffer *const *at = operands->buffers;
+    const hone_precision precision = task->precision;
+    const int64_t m = task->m, n = task->n;
+    const hone_vector first = {at[0], 0, 1}, second = {at[1], 0, 1};
+    const hone_matrix a = {at[0], 0, m};
+    const bool turns = task->routine == TASK_TRANSPOSE;
+    switch (task->routine) {
+    case TASK_AXPY:
+        return hone_blas_axpy(blas, precision, m, one, first, second, NULL);
+    case TASK_DOT:
+        return hone_blas_dotu(blas, precision, m, first, second, at[2], 0, NULL);
+    case TASK_GEMV:
+        return hone_blas_gemv(blas, precision, HONE_COLUMN_MAJOR, task_op(task->transpose_a), m, n,
+                              one, a, second, zero, (hone_vector){at[2], 0, 1}, NULL);
+    case TASK_GER:
+        return hone_blas_geru(blas, precision, HONE_COLUMN_MAJOR, m, n, one, first, second,
+                              (hone_matrix){at[2], 0, m}, NULL);
+    case TASK_COPY:
+    case TASK_TRANSPOSE:
+        return hone_blas_omatcopy(blas, precision, HONE_COLUMN_MAJOR, task_op(turns), m, n, one, a,
+                                  (hone_matrix){at[1], 0, turns ? n : m}, NULL);
+    default:
+        return multiply(blas, task, at);
+    }
+}
+
+const peer_library player_hone = {.name = "hone", .call = call_hone};
+
+static hone_status prepare_launch(peer *self, const blas_task *task) {
+    (void)self;
+    return task->routine == TASK_AXPY && task->precision == HONE_SINGLE && task->m == 1024
+               ? HONE_OK
+               : FAIL(HONE_ERROR_NOT_FOUND, "only the small saxpy is compared with its launch");
+}
+
+static hone_status call_launch(const peer *self, const blas_task *task,
+                               const task_operands *operands) {
+    const hone_plan *plan = ((const hone_blas *)self->handle)->latest;
+    const int32_t operation = 0;
+    const int64_t n = task->m;
+    const float alpha = 1;
+    const hone_vector x = {operands->buffers[0], 0, 1}, y = {operands->buffers[1], 0, 1};
+    const hone_argument arguments[] = {BY_VALUE(operation), BY_VALUE(n), BY_VALUE(alpha),
+                                       BY_VECTOR(x), BY_VECTOR(y)};
+    return hone_launch(self->queue, hone_plan_kernel(plan, 0), hone_plan_geometry(plan, 0),
+                       arguments, COUNT_OF(arguments));
+}
+
+const peer_library player_launch = {
+    .name = "launch", .prepare = prepare_launch, .call = call_launch};

@@ -1,0 +1,205 @@
+/* libhone-blas beside cuBLAS, CLBlast and OpenBLAS. */
+#include "base/array.h"
+#include "base/log.h"
+#include "blas/handle.h"
+#include "blas_cases.h"
+#include "blas_first.h"
+#include "cli/cli.h"
+#include "peers/turns.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    HONE,
+    LAUNCH,
+    FIRST_PEER,
+    PLAYERS = FIRST_PEER + 3
+};
+
+static const peer_library *const libraries[PLAYERS] = {&player_hone, &player_launch, &peer_cublas,
+                                                       &peer_clblast, &peer_openblas};
+
+static const struct {
+    unsigned group;
+    const char *key, *label;
+} groups[] = {{GROUP_CORE, "core", "core cases"},
+              {GROUP_MEMORY, "memory", "large axpy, dot, gemv, ger, transpose"},
+              {GROUP_UNTUNED, "untuned", "shapes not tuned for"}};
+
+typedef struct mean {
+    double logarithms;
+    size_t count;
+} mean;
+
+typedef struct tournament {
+    bench_run *run;
+    peer players[PLAYERS]; /* one that is left out has no library */
+    mean means[COUNT_OF(groups)][PLAYERS];
+    double over_launch_us; /* NaN until measured */
+    bool ran_first_gemm_case;
+    size_t failures;
+} tournament;
+
+static hone_status check_options(const cli_arguments *arguments) {
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(arguments, "without", i)); i++) {
+        size_t player = FIRST_PEER;
+        while (player < PLAYERS && strcasecmp(libraries[player]->name, given) != 0) {
+            player++;
+        }
+        if (player == PLAYERS) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--without %s: the peers are cublas, clblast and openblas", given);
+        }
+    }
+    for (size_t i = 0; (given = cli_text_at(arguments, "shape", i)); i++) {
+        TRY(blas_case_parse(given, &(blas_task){0}));
+    }
+    return HONE_OK;
+}
+
+static bool is_invited(const bench_run *run, const char *name) {
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(run->arguments, "without", i)); i++) {
+        if (strcasecmp(given, name) == 0) {
+            return false;
+        }
+    }
+    return run->with_peers;
+}
+
+static hone_status open_players(tournament *all) {
+    peer *hone = &all->players[HONE];
+    hone_blas *blas = NULL;
+    TRY(hone_queue_create(all->run->device, &hone->queue));
+    TRY(hone_blas_create(hone->queue, all->run->db, &blas));
+    *hone = (peer){&player_hone, hone->queue, .handle = blas};
+    all->players[LAUNCH] = (peer){&player_launch, hone->queue, .handle = blas};
+    for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
+        if (is_invited(all->run, libraries[i]->name) &&
+            peer_open(libraries[i], all->run->device, &all->players[i]) != HONE_OK) {
+            log_info("%s is left out: %s", libraries[i]->name, hone_error_message());
+        }
+    }
+    return HONE_OK;
+}
+
+static void close_players(tournament *all) {
+    for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
+        peer_close(&all->players[i]);
+    }
+    hone_blas_release(all->players[HONE].handle);
+    hone_queue_release(all->players[HONE].queue);
+}
+
+static hone_status report(tournament *all, const blas_case *played, const contender *entered) {
+    const hone_blas *blas = all->players[HONE].handle;
+    const contest *held = entered[HONE].held;
+    bench_row row = {.name = played->name,
+                     .hone_ms = entered[HONE].ms,
+                     .unit = held->task.routine == TASK_GEMM ? "GFLOP/s" : "GB/s",
+                     .work = contest_work(held) * 1e-9,
+                     .params = hone_config_text(hone_plan_config(blas->latest))};
+    for (size_t i = LAUNCH; i < PLAYERS; i++) {
+        row.peers[i - LAUNCH] = (bench_peer){libraries[i]->name, entered[i].ms};
+        for (size_t g = 0; entered[i].player && i >= FIRST_PEER && g < COUNT_OF(groups); g++) {
+            if (played->groups & groups[g].group) {
+                all->means[g][i].logarithms += log(entered[i].ms / row.hone_ms);
+                all->means[g][i].count++;
+            }
+        }
+    }
+    if (entered[LAUNCH].player) {
+        all->over_launch_us = (row.hone_ms - entered[LAUNCH].ms) * 1e3;
+    }
+    all->ran_first_gemm_case |= strcmp(played->name, FIRST_GEMM_CASE) == 0;
+    return bench_report(all->run, &row);
+}
+
+static hone_status play(tournament *all, const blas_case *played, const contest *held,
+                        contender *entered) {
+    TRY(contender_enter(held, &all->players[HONE], &entered[HONE]));
+    for (size_t i = LAUNCH; i < PLAYERS; i++) {
+        const hone_status status = all->players[i].library
+                                       ? contender_enter(held, &all->players[i], &entered[i])
+                                       : HONE_ERROR_NOT_FOUND;
+        if (status != HONE_OK && status != HONE_ERROR_NOT_FOUND) {
+            log_warning("%s is left out of %s: %s", libraries[i]->name, played->name,
+                        hone_error_message());
+        }
+        if (status != HONE_OK) {
+            contender_leave(&entered[i]);
+        }
+    }
+    const bool on_cpu = strcmp(hone_device_type(all->run->device), "cpu") == 0;
+    TRY(time_in_turn(entered, PLAYERS, on_cpu ? 0.05 : 0.008));
+    return report(all, played, entered);
+}
+
+/* A case that fails does not keep the others from running. */
+static hone_status run_case(tournament *all, const blas_case *played) {
+    blas_task task;
+    contest held;
+    contender entered[PLAYERS] = {0};
+    TRY(blas_case_parse(played->name, &task));
+    TRY(contest_create(&task, &held));
+    if (play(all, played, &held, entered) != HONE_OK) {
+        log_warning("%s failed: %s", played->name, hone_error_message());
+        all->failures++;
+    }
+    for (size_t i = 0; i < PLAYERS; i++) {
+        contender_leave(&entered[i]);
+    }
+    contest_free(&held);
+    return HONE_OK;
+}
+
+static hone_status summarise(const tournament *all) {
+    for (size_t g = 0; g < COUNT_OF(groups); g++) {
+        for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
+            const mean *over = &all->means[g][i];
+            char key[64], label[128];
+            snprintf(key, sizeof key, "%s_over_%s", groups[g].key, libraries[i]->name);
+            snprintf(label, sizeof label, "Speed over %s's, geometric mean of %zu: %s",
+                     libraries[i]->name, over->count, groups[g].label);
+            TRY(over->count == 0 ? HONE_OK
+                                 : bench_summarise(all->run, key, label,
+                                                   exp(over->logarithms / (double)over->count)));
+        }
+    }
+    TRY(isnan(all->over_launch_us)
+            ? HONE_OK
+            : bench_summarise(all->run, "call_over_launch_us",
+                              "A small call adds to its launch, in microseconds",
+                              all->over_launch_us));
+    return all->ran_first_gemm_case ? first_gemm_in_child(all->run) : HONE_OK;
+}
+
+static hone_status run_cases(tournament *all) {
+    const cli_arguments *arguments = all->run->arguments;
+    const bool listed = !cli_flag(arguments, "shape") || cli_flag(arguments, "case");
+    for (const blas_case *next = blas_cases_for(all->run->device); listed && next->name; next++) {
+        TRY(bench_wants(all->run, next->name) ? run_case(all, next) : HONE_OK);
+    }
+    const char *name = NULL;
+    for (size_t i = 0; (name = cli_text_at(arguments, "shape", i)); i++) {
+        TRY(run_case(all, &(blas_case){name, 0}));
+    }
+    TRY(summarise(all));
+    return all->failures == 0 ? HONE_OK
+                              : FAIL(HONE_ERROR_NO_RESULT, "Hone failed in %zu of the cases",
+                                     all->failures);
+}
+
+hone_status suite_blas(bench_run *run) {
+    if (cli_flag(run->arguments, "first-gemm")) {
+        return first_gemm_here(run);
+    }
+    TRY(check_options(run->arguments));
+    tournament all = {.run = run, .over_launch_us = NAN};
+    hone_status status = open_players(&all);
+    status = status == HONE_OK ? run_cases(&all) : status;
+    close_players(&all);
+    return status;
+}

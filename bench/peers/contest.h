@@ -1,0 +1,44 @@
+/* One task on the same random data for several contenders, whose results are checked. */
+#ifndef PEERS_CONTEST_H
+#define PEERS_CONTEST_H
+
+#include "peers.h"
+
+#include <complex.h>
+
+enum {
+    CONTEST_SAMPLES = 200
+};
+
+/* Each operand repeats a short random block, so the host holds little and the device fills fast. */
+typedef struct contest {
+    blas_task task;
+    size_t operand_count, elements[3];
+    void *blocks[3];
+    size_t sampled[CONTEST_SAMPLES]; /* positions in the output */
+    double complex right[CONTEST_SAMPLES];
+} contest;
+
+hone_status contest_create(const blas_task *task, contest *created);
+void contest_free(contest *freed);
+
+/* Bytes moved, or for GEMM floating-point operations, by one call. */
+double contest_work(const contest *held);
+
+typedef struct contender {
+    const peer *player;
+    const contest *held;
+    task_operands operands;
+    double error; /* relative, over the samples, against sums in double precision */
+    double ms;    /* set by time_in_turn */
+} contender;
+
+/* Prepares the player, fills operands for it, makes one call and checks its result:
+ * HONE_ERROR_NO_RESULT if that is wrong. Call contender_leave whatever the status. */
+hone_status contender_enter(const contest *held, peer *player, contender *entered);
+void contender_leave(contender *left);
+
+/* Makes `calls` calls, and waits for them. */
+hone_status contender_work(void *entered, size_t calls);
+
+#endif
