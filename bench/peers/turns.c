@@ -38,7 +38,10 @@ hone_status time_in_turn(contender *all, size_t count, double batch_seconds) {
     for (size_t turn = 0; turn < ROUNDS * count; turn++) {
         const size_t i = turn % count;
         double each = 0;
-        TRY(all[i].player ? time_batch(&all[i], calls[i], &each) : HONE_OK);
+
+        /* A GPU takes a while to switch from the previous contender's context. */
+        TRY(calls[i] > 1 ? contender_work(&all[i], 1) : HONE_OK);
+        TRY(calls[i] > 0 ? time_batch(&all[i], calls[i], &each) : HONE_OK);
         timing_add(&samples[i], each * 1e3);
         all[i].ms = timing_median(&samples[i]);
     }
