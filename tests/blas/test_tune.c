@@ -1,0 +1,174 @@
+/* `hone tune blas`, and the problem files on devices that are not here. */
+#include "support/fixture.h"
+
+#include "base/array.h"
+#include "blas/handle.h"
+#include "device/cuda/nvrtc.h"
+#include "problem/problem.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char *const problems[] = {"hone/blas/axpy.json",      "hone/blas/dot.json",
+                                       "hone/blas/gemv_n.json",    "hone/blas/gemv_t.json",
+                                       "hone/blas/ger.json",       "hone/blas/omatcopy_n.json",
+                                       "hone/blas/omatcopy_t.json"};
+static const char *const variants[] = {"16", "32", "64", "3232", "6464"};
+
+static command_output tune(const char *flags) {
+    return run_hone("tune blas --json --device %s %s", cpu_device_id(), flags);
+}
+
+static void tunes_what_it_is_narrowed_to(void **state) {
+    (void)state;
+    const command_output got = tune("--routine gemv --routine swap --variant 32 --size 300x200 "
+                                    "--size 5000 --budget 1 --db narrow.db");
+    assert_int_equal(got.status, 0);
+    assert_int_equal(json_array_size(got.json), 3);
+    assert_string_equal(string_at(got.json, "0.kernel"), "blas_gemv_t");
+    assert_string_equal(string_at(got.json, "1.kernel"), "blas_gemv_n");
+    assert_string_equal(string_at(got.json, "1.size"), "300x200");
+    assert_string_equal(string_at(got.json, "2.kernel"), "blas_axpy");
+    assert_string_equal(string_at(got.json, "2.size"), "5000");
+    assert_string_equal(string_at(got.json, "2.variant"), "32");
+    assert_string_equal(string_at(got.json, "2.reference"), "kernel");
+    assert_int_equal(integer_at(got.json, "2.counts.ok"), 1);
+}
+
+static void shares_out_its_time_over_the_sizes_that_suit_the_device(void **state) {
+    (void)state;
+    const command_output got = tune("--routine axpy --time 0.001 --db timed.db");
+    assert_int_equal(got.status, 0);
+    assert_int_equal(json_array_size(got.json), 1);
+    assert_string_equal(string_at(got.json, "0.size"), "4194304");
+    assert_string_equal(string_at(got.json, "0.stopped"), "time");
+    assert_contains(got.err, "4 of 5 runs left out");
+}
+
+static void mistakes_are_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"--routine sgemv", "--routine sgemv is unknown"},
+        {"--routine ge", "--routine ge is unknown"},
+        {"--variant 8", "--variant 8 is not"},
+        {"--routine dot --size 3x4", "takes that --size"},
+        {"--routine gemv --size tall --variant 3232", "takes that --size"},
+        {"--routine dot --effort little", "--effort"},
+        {"--routine dot --wanted", "--routine is for"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const command_output got = run_hone("tune blas --db untouched.db %s", cases[i][0]);
+        assert_int_equal(got.status, 2);
+        assert_contains(got.err, cases[i][1]);
+    }
+    assert_int_not_equal(access("untouched.db", F_OK), 0);
+}
+
+/* Gives whether the library's plan was tuned for that very size. */
+static bool scale(hone_db *db, int64_t n) {
+    const hone_device *device = NULL;
+    hone_queue *queue = NULL;
+    hone_buffer *x = NULL;
+    hone_blas *blas = NULL;
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    assert_ok(hone_queue_create(device, &queue));
+    assert_ok(hone_buffer_create(queue, (size_t)n * sizeof(float), &x));
+    assert_ok(hone_blas_create(queue, db, &blas));
+    assert_ok(
+        hone_blas_scal(blas, HONE_SINGLE, n, (hone_scalar){2, 0}, (hone_vector){x, 0, 1}, NULL));
+    const bool exact = hone_plan_exact_size(blas->latest);
+    assert_ok(hone_queue_finish(queue));
+    hone_blas_release(blas);
+    hone_buffer_release(x);
+    hone_queue_release(queue);
+    return exact;
+}
+
+static void tunes_the_sizes_that_the_library_wanted(void **state) {
+    (void)state;
+    hone_db *db = NULL;
+    assert_ok(hone_db_open("wanted.db", &db));
+    setenv("HONE_RECORD_WANTED", "1", 1);
+    assert_false(scale(db, 1000));
+    unsetenv("HONE_RECORD_WANTED");
+    const command_output got = run_hone("tune --wanted --budget 1 --json --db wanted.db");
+    assert_int_equal(got.status, 0);
+    assert_string_equal(string_at(got.json, "0.size"), "1024");
+    hone_db_refresh(db);
+    assert_true(scale(db, 1000));
+    hone_db_release(db);
+}
+
+static void defaults_shrink_for_a_small_device(void **state) {
+    (void)state;
+    setenv("POCL_MAX_WORK_GROUP_SIZE", "32", 1);
+    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+        const command_output got =
+            run_hone("lookup %s --device %s --json", problems[i], cpu_device_id());
+        assert_in_range(integer_at(got.json, "params.GROUP"), 1, 32);
+    }
+    unsetenv("POCL_MAX_WORK_GROUP_SIZE");
+}
+
+/* The number just before `unit`, at its largest, in the compiler's report. */
+static long most_reported(const char *report, const char *unit) {
+    long most = 0;
+    for (const char *end = report; (end = strstr(end + 1, unit));) {
+        const char *start = end;
+        while (start[-1] != ' ') {
+            start--;
+        }
+        most = strtol(start, NULL, 10) > most ? strtol(start, NULL, 10) : most;
+    }
+    return most;
+}
+
+static void assert_builds_for_cuda(const char *path, const char *variant) {
+    const device_identity gpu = {"G", "NVIDIA", "gpu", "SM9.0", "cuda", ""};
+    hone_problem *problem = NULL;
+    instance *sized = NULL;
+    hone_config *config = NULL;
+    layout laid = {0};
+    text log = {0}, binary = {0};
+    assert_ok(hone_problem_load(path, variant, &problem));
+    assert_ok(instance_create_remote(problem, NULL, &gpu, &sized));
+    assert_ok(instance_default(sized, NULL, NULL, &config));
+    assert_ok(instance_layout(sized, config, HONE_BACKEND_CUDA, &laid));
+    laid.recipe.want_log = true;
+    assert_ok(program_compile_cuda(gpu.architecture, &laid.recipe, &log, &binary));
+    assert_in_range(laid.stages[0].geometry.group_size[0], 32, 256);
+    assert_in_range(most_reported(log.data, " registers"), 1, 128);
+    assert_in_range(most_reported(log.data, " bytes smem"), 0, 32768);
+    assert_int_equal(most_reported(log.data, " bytes stack frame"), 0);
+    text_free(&log);
+    text_free(&binary);
+    layout_free(&laid);
+    hone_config_release(config);
+    instance_release(sized);
+    hone_problem_release(problem);
+}
+
+/* Half needs the most room, and the other precisions take turns. */
+static void defaults_build_for_cuda_within_their_limits(void **state) {
+    (void)state;
+    if (nvrtc_load()) {
+        skip();
+    }
+    assert_ok(blas_register());
+    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+        assert_builds_for_cuda(problems[i], variants[0]);
+        assert_builds_for_cuda(problems[i], variants[1 + i % 4]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tunes_what_it_is_narrowed_to),
+        cmocka_unit_test(shares_out_its_time_over_the_sizes_that_suit_the_device),
+        cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(tunes_the_sizes_that_the_library_wanted),
+        cmocka_unit_test(defaults_shrink_for_a_small_device),
+        cmocka_unit_test(defaults_build_for_cuda_within_their_limits),
+    };
+    return RUN_TESTS(tests);
+}
