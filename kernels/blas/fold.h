@@ -4,7 +4,7 @@
 
 #include "number.h"
 
-#define MOST_FOLDED 8
+#define MOST_FOLDED 16
 
 /* The group is made of teams of `width` work-items (a power of two), whose ids are `gap` apart.
  * The member at `position` 0 receives its team's totals of the `count` values. All of the group

@@ -7,8 +7,7 @@
 /* Without multiplying by 0 or 1, which would make NaNs of infinities. */
 INLINE pack scaled(number alpha, bool conjugate_a, pack stored) {
     if (is_zero(alpha)) {
-        stored.bits = MAKE_VECTOR(uint4, 0, 0, 0, 0);
-        return stored;
+        return zero_pack();
     }
     if (is_one(alpha) && !(IS_COMPLEX && conjugate_a)) {
         return stored;

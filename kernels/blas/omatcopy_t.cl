@@ -6,8 +6,8 @@
 #define ROWS (DOWN * PACK)
 #define COLUMNS (ACROSS * PACK)
 #define PACKS (DOWN * COLUMNS / GROUP) /* of one work-item */
-#define UNROLL (PACKS < 8 ? PACKS : 8)
-#define NARROW_RUNS (PACKS < 4 ? PACKS : 4)
+#define UNROLL (CPU ? 1 : PACKS < 8 ? PACKS : 8)
+#define NARROW_RUNS (UNROLL < 4 ? UNROLL : 4)
 
 /* An odd number of words, which spreads a row over the banks. */
 #define PITCH (ROWS + (PRECISION == 16 ? 2 : 1))
@@ -73,13 +73,13 @@ void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int 
     }
     a += a_offset + column * a_leading + row;
     b += b_offset + row * b_leading + column;
-    if (has_packed_columns(a, a_leading) && rows % PACK == 0) {
+    if (has_packed_columns(a, a_leading) && has_whole_packs(0, ROWS, rows)) {
         read_tile(true, a, a_leading, rows, columns, tile);
     } else {
         read_tile(false, a, a_leading, rows, columns, tile);
     }
     BARRIER();
-    if (has_packed_columns(b, b_leading) && columns % PACK == 0) {
+    if (has_packed_columns(b, b_leading) && has_whole_packs(0, COLUMNS, columns)) {
         write_tile(true, tile, rows, columns, alpha, conjugate_a, b, b_leading);
     } else {
         write_tile(false, tile, rows, columns, alpha, conjugate_a, b, b_leading);
