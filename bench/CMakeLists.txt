@@ -17,3 +17,9 @@ file(GLOB suite_sources CONFIGURE_DEPENDS hone-bench/*.c)
 add_executable(hone-bench ${suite_sources} ../src/cli/json.c ../src/cli/options.c ../src/cli/program.c)
 set_target_properties(hone-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(hone-bench PRIVATE bench_peers)
+
+# No time is asserted: the suite checks each result that it times.
+add_test(NAME bench/blas COMMAND hone-bench blas --db absent.db --without clblast
+  --shape "saxpy 1024" --shape "sgemv 70x50 T" --shape "stranspose 70x50")
+set_tests_properties(bench/blas PROPERTIES ENVIRONMENT
+  "${sanitizer_environment};POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache;HONE_CACHE_MB=0")
