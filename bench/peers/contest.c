@@ -17,8 +17,8 @@ static element_type type_of(hone_precision precision) {
 }
 
 static double complex number_at(element_type type, const void *data, size_t index) {
-    return CMPLX(element_load(type, data, index * type.lanes),
-                 type.lanes == 2 ? element_load(type, data, 2 * index + 1) : 0);
+    return element_load(type, data, index * type.lanes) +
+           I * (type.lanes == 2 ? element_load(type, data, 2 * index + 1) : 0);
 }
 
 static void count_elements(contest *held) {
@@ -55,7 +55,7 @@ static double complex sum_products(widened values, size_t count, line x, line y)
         i = i + i_step < periods[0] ? i + i_step : i + i_step - periods[0];
         j = j + j_step < periods[1] ? j + j_step : j + j_step - periods[1];
     }
-    return CMPLX(real, imaginary);
+    return real + I * imaginary;
 }
 
 static double complex right_output(const contest *held, widened values, size_t at) {
@@ -189,7 +189,8 @@ static hone_status check_output(contender *self) {
         double stored[2];
         const size_t offset = held->sampled[i] * bytes;
         if (self->player->queue) {
-            TRY(hone_buffer_read(self->player->queue, self->operands.buffers[output], offset, stored, bytes));
+            TRY(hone_buffer_read(self->player->queue, self->operands.buffers[output], offset,
+                                 stored, bytes));
         } else {
             memcpy(stored, (char *)self->operands.natives[output] + offset, bytes);
         }
@@ -206,7 +207,7 @@ static hone_status check_output(contender *self) {
 hone_status contender_enter(const contest *held, peer *player, contender *entered) {
     *entered = (contender){.player = player, .held = held};
     TRY(player->library->prepare ? player->library->prepare(player, &held->task) : HONE_OK);
-    for (size_t operand = 0; operand < held->operand_count; operand++) {
+    for (size_t operand = 0; operand < 3 && held->elements[operand] > 0; operand++) {
         TRY(fill_operand(entered, operand));
     }
     TRY(contender_work(entered, 1));

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-extern const embedded_file blas_files[];
-
 enum {
     LEAST_SCRATCH_BYTES = 1 << 16
 };

@@ -1,7 +1,6 @@
 /* What reference BLAS does at the edges, and the faults that users of other libraries have met. */
 #include "cases.h"
 
-static const hone_precision precisions[] = {HONE_SINGLE, HONE_COMPLEX_SINGLE};
 static const hone_scalar zero = {0, 0}, one = {1, 0};
 static random_state seed = {1};
 
@@ -120,8 +119,8 @@ static void empty_operands_need_no_buffers(void **state) {
     trial *run = *state;
     const operand none = {.vector = {NULL, 0, 1}, .matrix = {NULL, 0, 9}};
     describe_case("size 0");
-    for (size_t i = 0; i < COUNT_OF(precisions); i++) {
-        const hone_precision precision = run->precision = precisions[i];
+    for (size_t i = 0; i < PRECISION_COUNT; i++) {
+        const hone_precision precision = run->precision = all_precisions[i];
         operand y = vector_of(run, 9, 3), result = vector_of(run, 1, NAN);
         assert_ok(hone_blas_axpy(run->blas, precision, 0, one, none.vector, y.vector, NULL));
         assert_ok(hone_blas_scal(run->blas, precision, 0, zero, y.vector, NULL));
@@ -162,12 +161,11 @@ static void half_precision_is_summed_in_single(void **state) {
     run->precision = HONE_HALF;
     describe_case("half sums");
     operand x = vector_of(run, 40000, 256), y = vector_of(run, 40000, 512);
-    operand result = vector_of(run, 1, 0);
+    operand result = vector_of(run, 1, NAN);
     const uint16_t minus_512 = 0xe000;
     const size_t second_half = ((size_t)y.vector.offset + 20000) * sizeof minus_512;
     assert_ok(hone_buffer_fill(run->queue, y.vector.buffer, second_half, 20000 * sizeof minus_512,
                                &minus_512, sizeof minus_512));
-    fill_operand(&result, NAN);
     assert_ok(hone_blas_dot(run->blas, HONE_HALF, 40000, x.vector, y.vector, result.vector.buffer,
                             result.vector.offset, NULL));
     assert_all(&result, 0);

@@ -60,6 +60,7 @@ static exact load(element_type type, const void *data, size_t index) {
 static void upload(operand *sent) {
     const element_type type = type_of(sent->precision);
     const size_t bytes = sent->count * precision_bytes(sent->precision);
+    assert_true(bytes > 0);
     void *data = malloc(bytes);
     assert_non_null(data);
     memset(data, GUARD_BYTE, bytes);

@@ -17,6 +17,11 @@ extern const hone_precision all_precisions[PRECISION_COUNT];
 
 typedef double complex exact;
 
+/* glibc defines it for GCC only. */
+#ifndef CMPLX
+#define CMPLX(real, imaginary) __builtin_complex((double)(real), (double)(imaginary))
+#endif
+
 /* One reference serves every precision: OpenBLAS's cblas_z routines, on the rounded inputs. */
 extern struct reference_blas {
     void (*axpy)(int n, const exact *alpha, const exact *x, int incx, exact *y, int incy);
