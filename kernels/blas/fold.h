@@ -12,7 +12,9 @@
 INLINE void fold(number *values, int count, int position, int width, int gap, LOCAL number *room) {
 #if GROUP > 1
     const int id = (int)get_local_id(0);
-    for (int reach = width / 2; reach > 0; reach /= 2) {
+
+    /* PoCL can lose the guards that follow a barrier which may be skipped. */
+    for (int reach = (CPU ? GROUP : width) / 2; reach > 0; reach /= 2) {
         if (position >= reach && position < 2 * reach) {
             UNROLLED
             for (int i = 0; i < MOST_FOLDED; i++) {
@@ -22,7 +24,7 @@ INLINE void fold(number *values, int count, int position, int width, int gap, LO
             }
         }
         BARRIER();
-        if (position < reach) {
+        if (position < reach && reach < width) {
             UNROLLED
             for (int i = 0; i < MOST_FOLDED; i++) {
                 if (i < count) {

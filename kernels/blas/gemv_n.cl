@@ -37,8 +37,9 @@ void gemv_n(GEMV_PARAMETERS) {
     const int64_t end = cut(terms, step, get_group_id(1) + 1, get_num_groups(1));
 
     numbers sums = all_of(ZERO);
+    int64_t column = begin;
 #pragma unroll 1
-    for (int64_t column = begin; column < end; column += step) {
+    do {
         if (wide) {
             sums = add_columns(true, rows, column + layer, layers, end, conjugate_a, a, leading, x,
                                x_step, sums);
@@ -50,7 +51,8 @@ void gemv_n(GEMV_PARAMETERS) {
         /* A CPU runs one work-item at a time. This makes it go down the columns, not across. */
         BARRIER();
 #endif
-    }
+        column += step;
+    } while (column < end);
     fold(sums.at, PACK, layer, layers, lanes, room);
     UNROLLED
     for (int i = 0; i < PACK; i++) {

@@ -66,11 +66,10 @@ void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int 
     const uint32_t group = (uint32_t)get_group_id(0);
     const int64_t row = (int64_t)(group / band / column_tiles * band + group % band) * ROWS;
     const int64_t column = (int64_t)(group / band % column_tiles) * COLUMNS;
+
+    /* A tile outside the matrix goes on too: PoCL can lose the guards after an early return. */
     const int rows = row < m ? (int)least(m - row, ROWS) : 0;
     const int columns = column < n ? (int)least(n - column, COLUMNS) : 0;
-    if (rows == 0 || columns == 0) {
-        return;
-    }
     a += a_offset + column * a_leading + row;
     b += b_offset + row * b_leading + column;
     if (has_packed_columns(a, a_leading) && has_whole_packs(0, ROWS, rows)) {

@@ -96,12 +96,35 @@ static void omatcopy_matches_the_reference(void **state) {
     try_configurations(*state, "hone/blas/omatcopy_t.json", try_transpose);
 }
 
+/* After a barrier that may be skipped, PoCL tests a guard for the first work-item only. */
+static void a_ragged_tile_stays_within_its_matrix(void **state) {
+    if (strcmp(hone_device_type(tested_device), "cpu") != 0) {
+        skip();
+    }
+    random_state random = {1};
+    forced_blas forced = force_config(*state, "hone/blas/omatcopy_t.json", HONE_DOUBLE, (shape){0},
+                                      "ACROSS=8,DOWN=2,GROUP=64", &random);
+    const trial run = {*state, forced.blas, HONE_DOUBLE, .random = &random, .tidy = true};
+    operand a = any_matrix(&run, HONE_COLUMN_MAJOR, 31, 64);
+    operand b = any_matrix(&run, HONE_COLUMN_MAJOR, 64, 32);
+    describe_case("31 of 32 columns");
+    reference.omatcopy(HONE_COLUMN_MAJOR, HONE_TRANSPOSE, 31, 64, &(exact){1}, a.values, a.step,
+                       b.values, b.step);
+    assert_ok(hone_blas_omatcopy(run.blas, HONE_DOUBLE, HONE_COLUMN_MAJOR, HONE_TRANSPOSE, 31, 64,
+                                 scalar_of(1), a.matrix, b.matrix, NULL));
+    assert_true(forced_was_used(&forced));
+    assert_operand(&b, 0);
+    release_operand(&a);
+    release_forced(&forced);
+}
+
 int main(void) {
     need_reference();
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(gemv_matches_the_reference),
         DEVICE_TEST(ger_matches_the_reference),
         DEVICE_TEST(omatcopy_matches_the_reference),
+        DEVICE_TEST(a_ragged_tile_stays_within_its_matrix),
     };
     return RUN_ON_EACH_DEVICE(tests);
 }
