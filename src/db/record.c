@@ -17,6 +17,8 @@ static const double SINGLE_SAMPLE_DOUBT = 0.1;
 static const double LARGEST_FIGURE = 1e14;
 static const double UNTIMED_MERIT = 1e15;
 
+static const char DEFAULT_MARK[] = "default";
+
 static const char *const outcome_names[OUTCOME_COUNT] = {"ok",    "compile", "launch",
                                                          "wrong", "timeout", "crash"};
 
@@ -105,6 +107,16 @@ hone_status record_validate(const db_record *record) {
     TRY(figure_validate("time limit", record->limit_s));
     TRY(figure_validate("date", (double)record->measured_at));
     return figure_validate("position", (double)record->position);
+}
+
+void record_mark_default(db_record *record, const char *default_config) {
+    if (record->outcome == HONE_OUTCOME_OK && strcmp(record->config, default_config) == 0) {
+        record->sketch = DEFAULT_MARK;
+    }
+}
+
+bool record_is_default(const db_record *record) {
+    return record->outcome == HONE_OUTCOME_OK && strcmp(record->sketch, DEFAULT_MARK) == 0;
 }
 
 static bool is_timed(const db_record *record) {

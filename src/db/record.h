@@ -60,6 +60,11 @@ hone_status record_copy(const db_record *record, arena *pool, db_record *copy);
 hone_status record_validate(const db_record *record);
 hone_status figure_validate(const char *name, double figure);
 
+/* A correct record has no sketch, so that field says if it was its run's default configuration.
+ * Marks the record if it is correct and of this configuration. */
+void record_mark_default(db_record *record, const char *default_config);
+bool record_is_default(const db_record *record);
+
 /* Ranks the correct records of a series, lowest first: the time, with an allowance for few or
  * noisy samples unless it is confirmed. Untimed winners come last, the newest of them first. */
 double record_merit(const db_record *record);

@@ -228,12 +228,37 @@ static void only_a_slow_disk_is_left_unsynced(void **state) {
     hone_db_release(db);
 }
 
+static hone_status note_default(const db_series *series, const db_record *record, void *found) {
+    (void)series;
+    text_append(found, record_is_default(record) ? record->config : "-");
+    return HONE_OK;
+}
+
+static void keeps_the_mark_of_a_correct_default(void **state) {
+    (void)state;
+    db_record records[] = {timed("A=1", 2), timed("A=2", 1), failed("A=3", HONE_OUTCOME_WRONG)};
+    records[2].sketch = "0:0 1.5";
+    record_mark_default(&records[0], "A=1");
+    record_mark_default(&records[1], "A=1");
+    record_mark_default(&records[2], "A=3");
+    assert_string_equal(records[2].sketch, "0:0 1.5");
+    hone_db *db = open_db("marked.db");
+    const db_series series = series_at("64");
+    assert_ok(db_store(db, &series, records, 3));
+    text found = {0};
+    assert_ok(db_visit_series(db, &series, note_default, &found));
+    assert_string_equal(text_string(&found), "A=1--");
+    text_free(&found);
+    hone_db_release(db);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(creates_the_file_at_the_first_write),
         cmocka_unit_test(keeps_series_apart_and_tries_in_order),
         cmocka_unit_test(replaces_only_with_better_evidence),
         cmocka_unit_test(picks_the_winner),
+        cmocka_unit_test(keeps_the_mark_of_a_correct_default),
         cmocka_unit_test(leaves_bad_files_alone),
         cmocka_unit_test(reports_a_lock),
         cmocka_unit_test(survives_a_full_disk),
