@@ -1,13 +1,10 @@
 #include "cli/db.h"
 
 #include "base/log.h"
+#include "cli/output_file.h"
 #include "formats/export.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef hone_status (*exporter)(const export_request *request);
 
@@ -29,52 +26,15 @@ static hone_status choose_format(const cli_arguments *arguments, exporter *write
     return HONE_OK;
 }
 
-static hone_status cannot_write(const char *path) {
-    return FAIL(HONE_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-}
+typedef struct export_job {
+    export_request *request;
+    exporter write;
+} export_job;
 
-static hone_status write_file(export_request *request, exporter write, const char *path,
-                              const char *shown) {
-    request->out = fopen(path, "we");
-    if (!request->out) {
-        return cannot_write(shown);
-    }
-    hone_status status = write(request);
-    const bool failed = ferror(request->out) != 0;
-    if ((fclose(request->out) != 0 || failed) && status == HONE_OK) {
-        status = cannot_write(shown);
-    }
-    return status;
-}
-
-/* A failed export leaves the former file as it was. */
-static hone_status replace_file(export_request *request, exporter write, const char *path) {
-    struct stat former;
-    struct stat database;
-    const bool exists = stat(path, &former) == 0;
-    if (exists && stat(db_path(request->db), &database) == 0 && former.st_dev == database.st_dev &&
-        former.st_ino == database.st_ino) {
-        return FAIL(HONE_ERROR_ARGUMENT, "%s is the database itself; export to another file", path);
-    }
-    if (exists && (!S_ISREG(former.st_mode) || strncmp(path, "/dev/", strlen("/dev/")) == 0)) {
-        return write_file(request, write, path, path);
-    }
-    char *linked = realpath(path, NULL);
-    const char *target = linked ? linked : path;
-    char *partial = string_format("%s.%ld.part", target, (long)getpid());
-    hone_status status = partial ? write_file(request, write, partial, path) : FAIL_MEMORY();
-    if (status == HONE_OK && exists) {
-        chmod(partial, former.st_mode & ALLPERMS);
-    }
-    if (status == HONE_OK && rename(partial, target) != 0) {
-        status = cannot_write(path);
-    }
-    if (status != HONE_OK && partial) {
-        unlink(partial);
-    }
-    free(partial);
-    free(linked);
-    return status;
+static hone_status write_export(FILE *out, void *context) {
+    const export_job *job = context;
+    job->request->out = out;
+    return job->write(job->request);
 }
 
 /* Ends the visit at the first series that passes. */
@@ -96,7 +56,7 @@ static hone_status export_to(export_request *request, exporter write, const char
     } else if (searched != HONE_ERROR_INTERRUPTED) {
         return searched;
     }
-    return path && strcmp(path, "-") != 0 ? replace_file(request, write, path) : write(request);
+    return cli_write_output(path, request->db, write_export, &(export_job){request, write});
 }
 
 static hone_status run(const cli_arguments *arguments) {
@@ -104,8 +64,7 @@ static hone_status run(const cli_arguments *arguments) {
     TRY(choose_format(arguments, &write));
     const char *prefix = cli_text(arguments, "prefix");
     export_request request = {.winners_only = cli_flag(arguments, "winners"),
-                              .prefix = prefix ? prefix : "hone_tuned",
-                              .out = stdout};
+                              .prefix = prefix ? prefix : "hone_tuned"};
     TRY(cli_db_filter(arguments, &request.filter));
     TRY(hone_db_open(cli_text(arguments, "db"), &request.db));
     const hone_status status = export_to(&request, write, cli_text(arguments, "o"));

@@ -165,6 +165,8 @@ static void a_failed_export_overwrites_nothing(void **state) {
     (void)state;
     assert_ends(run_hone("db import " SAMPLES "/tuner.json --db out.db"), 0, "2 added");
     assert_ends(run_hone("db export -o ./out.db --db out.db"), 2, "is the database itself");
+    assert_ends(run_hone("db export -o out.db-journal --db out.db"), 2, "belongs to the database");
+    assert_ends(run_hone("db export -o out.db"), 2, "is a database");
     assert_ends(run_hone("db export -o tuned.h --prefix mine --db out.db"), 0, "");
     assert_ends(run_hone("db export -o tuned.h --prefix 'a b' --db out.db"), 2, "not a name in C");
     char *header = read_file("tuned.h");
