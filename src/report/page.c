@@ -1,0 +1,216 @@
+/* The page's outline. In the template, @NAME@ stands for one of the parts below. */
+#include "report/report.h"
+
+#include "base/array.h"
+#include "base/embedded.h"
+#include "base/log.h"
+#include "report/html.h"
+#include "report/series.h"
+#include "report/views.h"
+
+#include <string.h>
+
+/* A browser lays out only what is open, so a large page starts as an index. */
+enum {
+    MOST_OPEN_SUBJECTS = 12
+};
+
+typedef struct outline {
+    const report_request *request;
+    results all;
+    size_t kernels, subjects;
+} outline;
+
+static const char *embedded(const char *path) {
+    const embedded_file *file = embedded_files;
+    while (file->path && strcmp(file->path, path) != 0) {
+        file++;
+    }
+    return file->data;
+}
+
+static size_t count_runs(const shown_series *first, size_t count, shown_relation related) {
+    size_t runs = 0;
+    for (size_t i = 0; i < count; i += shown_run(first + i, first + count, related)) {
+        runs++;
+    }
+    return runs;
+}
+
+static void put_records(text *out, const shown_series *first, size_t count) {
+    size_t records = 0;
+    for (size_t i = 0; i < count; i++) {
+        records += first[i].count;
+    }
+    html_counted(out, records, "record", "records");
+}
+
+static void put_size(text *out, const shown_series *shown) {
+    const shape *size = &shown->source.series.size;
+    char spelling[SHAPE_TEXT_BYTES];
+    shape_format(size, spelling);
+    if (shown->is_sweep) {
+        text_format(out, "Batch sweep%s%s", size->rank > 1 ? " at " : "",
+                    size->rank > 1 ? spelling : "");
+    } else {
+        text_format(out, "%s%s", size->rank > 0 ? "Size " : "No size", spelling);
+    }
+}
+
+static hone_status put_subject(text *out, const shown_series *first, size_t count, bool open) {
+    text_format(out, "<details class=\"subject\"%s><summary><h3>", open ? " open" : "");
+    put_size(out, first);
+    text_append(out, "</h3> <small>");
+    html_counted(out, count, "series", "series");
+    text_append(out, "</small></summary>\n");
+    view_transfer(out, first, count);
+    TRY(series_write(out, first, count, true));
+    text_append(out, "</details>\n");
+    return HONE_OK;
+}
+
+static hone_status put_kernel(text *out, const shown_series *first, size_t count, bool open) {
+    const db_series *series = &first->source.series;
+    const size_t subjects = count_runs(first, count, same_subject);
+    text_format(out, "<details class=\"kernel\"%s><summary><h2>", open ? " open" : "");
+    html_text(out, series->kernel);
+    if (*series->variant) {
+        text_append(out, " <span class=\"variant\">");
+        html_text(out, series->variant);
+        text_append(out, "</span>");
+    }
+    text_append(out, "</h2> <small>");
+    if (subjects > 1) {
+        html_counted(out, subjects, "size", "sizes");
+        text_append(out, ", ");
+    }
+    put_records(out, first, count);
+    text_append(out, "</small></summary>\n");
+    for (size_t i = 0, run = 0; i < count; i += run) {
+        run = shown_run(first + i, first + count, same_subject);
+        TRY(put_subject(out, first + i, run, subjects <= (open ? MOST_OPEN_SUBJECTS : 1)));
+    }
+    text_append(out, "</details>\n");
+    return HONE_OK;
+}
+
+static bool is_filtered(const db_filter *filter) {
+    return filter->kernel || filter->variant || filter->device || filter->architecture;
+}
+
+static hone_status put_results(text *out, const outline *page) {
+    const results *all = &page->all;
+    if (all->count == 0) {
+        const char *advice =
+            embedded(is_filtered(&page->request->filter) ? "src/report/no_match.html.in"
+                                                         : "src/report/empty.html.in");
+        REQUIRE(advice != NULL);
+        text_append(out, advice);
+    }
+    const bool open = page->subjects <= MOST_OPEN_SUBJECTS || page->kernels == 1;
+    for (size_t i = 0, run = 0; i < all->count; i += run) {
+        run = shown_run(all->series + i, all->series + all->count, same_kernel);
+        TRY(put_kernel(out, all->series + i, run, open));
+    }
+    return HONE_OK;
+}
+
+static void put_filter(text *out, const char *name, const char *value) {
+    if (value) {
+        text_format(out, " Only the %s <b>", name);
+        html_text(out, value);
+        text_append(out, "</b>.");
+    }
+}
+
+static hone_status put_summary(text *out, const outline *page) {
+    const results *all = &page->all;
+    const db_filter *filter = &page->request->filter;
+    const char *path = db_path(page->request->db);
+    text_append(out, "<p>");
+    html_counted(out, all->record_count, "record", "records");
+    text_append(out, " in ");
+    html_counted(out, all->count, "series", "series");
+    /* Without its folders, since the page may be passed on. */
+    text_append(out, ", from <code>");
+    html_text(out, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    text_append(out, "</code>.");
+    put_filter(out, "kernel", filter->kernel);
+    put_filter(out, "variant", filter->variant);
+    put_filter(out, "device", filter->device);
+    put_filter(out, "architecture", filter->architecture);
+    text_append(out, "</p>\n");
+
+    size_t measured = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        measured += shown_has_views(&all->series[i]);
+    }
+    if (all->count > 0 && measured == 0) {
+        text_append(out, "<p class=\"notice\">These are winners without times, so there is nothing "
+                         "to chart. <code>hone tune</code> starts from them, and stores every time "
+                         "that it measures.</p>\n");
+    }
+    if (all->uncharted > 0) {
+        text_append(out, "<p class=\"notice\">To keep this page quick, the ");
+        html_count(out, all->uncharted);
+        text_append(out, " least recently tuned series have no charts. Narrow the report with "
+                         "<code>--kernel</code> or <code>--device</code>, or raise "
+                         "<code>--charts</code>.</p>\n");
+    }
+    return HONE_OK;
+}
+
+static hone_status put_title(text *out, const outline *page) {
+    html_text(out, page->request->title);
+    return HONE_OK;
+}
+
+static hone_status put_style(text *out, const outline *page) {
+    (void)page;
+    const char *style = embedded("src/report/page.css.in");
+    REQUIRE(style != NULL);
+    text_append(out, style);
+    return HONE_OK;
+}
+
+static const struct {
+    const char *name;
+    hone_status (*put)(text *out, const outline *page);
+} parts[] = {{"@title@", put_title},
+             {"@style@", put_style},
+             {"@summary@", put_summary},
+             {"@results@", put_results}};
+
+static hone_status fill_template(text *out, const outline *page) {
+    const char *at = embedded("src/report/page.html.in");
+    REQUIRE(at != NULL);
+    for (const char *sign = NULL; (sign = strchr(at, '@'));) {
+        size_t part = 0;
+        while (part < COUNT_OF(parts) &&
+               strncmp(sign, parts[part].name, strlen(parts[part].name)) != 0) {
+            part++;
+        }
+        REQUIRE(part < COUNT_OF(parts));
+        text_append_bytes(out, at, (size_t)(sign - at));
+        TRY(parts[part].put(out, page));
+        at = sign + strlen(parts[part].name);
+    }
+    text_append(out, at);
+    return text_status(out);
+}
+
+hone_status report_write(const report_request *request, text *page) {
+    outline plan = {.request = request};
+    hone_status status = results_load(request, &plan.all);
+    if (status == HONE_OK) {
+        plan.kernels = count_runs(plan.all.series, plan.all.count, same_kernel);
+        plan.subjects = count_runs(plan.all.series, plan.all.count, same_subject);
+        if (plan.all.count == 0) {
+            log_warning("%s has no%s results", db_path(request->db),
+                        is_filtered(&request->filter) ? " such" : "");
+        }
+        status = fill_template(page, &plan);
+    }
+    results_free(&plan.all);
+    return status;
+}

@@ -1,0 +1,48 @@
+/* The series that a report shows, in memory and in the order of the page. */
+#ifndef REPORT_RESULTS_H
+#define REPORT_RESULTS_H
+
+#include "db/election.h"
+#include "db/string_set.h"
+#include "report/report.h"
+
+typedef struct shown_series {
+    member source; /* a sweep's kernel is without DB_BATCH_SUFFIX */
+    bool is_sweep, charted;
+    const db_record *records; /* sorted by configuration */
+    size_t count, timed, failed;
+    const db_record *winner, *usual; /* either may be NULL; `usual` is the default's */
+} shown_series;
+
+/* Starts as {0}. */
+typedef struct results {
+    shown_series *series; /* by kernel, variant, is_sweep, size, and then member_compare */
+    size_t count, capacity;
+    size_t record_count, uncharted;
+    string_set strings; /* configurations and logs, which repeat */
+    arena pool;
+} results;
+
+/* Free it whatever the status. */
+hone_status results_load(const report_request *request, results *all);
+void results_free(results *all);
+
+static inline bool has_time(const db_record *record) {
+    return record && record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;
+}
+
+/* NULL if the series has not tried it. */
+const db_record *shown_find(const shown_series *shown, const char *config);
+
+/* Whether it has anything to draw, unlike an untimed winner. */
+bool shown_has_views(const shown_series *shown);
+
+typedef bool (*shown_relation)(const shown_series *a, const shown_series *b);
+bool same_kernel(const shown_series *a, const shown_series *b);  /* and variant */
+bool same_subject(const shown_series *a, const shown_series *b); /* and size, and is_sweep */
+bool same_device(const shown_series *a, const shown_series *b);  /* and back end */
+
+/* How many in a row, from the first, are related to it. */
+size_t shown_run(const shown_series *first, const shown_series *end, shown_relation related);
+
+#endif

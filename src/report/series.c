@@ -1,0 +1,144 @@
+#include "report/series.h"
+
+#include "report/html.h"
+#include "report/views.h"
+
+#include <time.h>
+
+enum {
+    SHOWN_DIGITS = 8 /* of a hash */
+};
+
+static void put_date(text *out, int64_t unix_ms) {
+    const time_t seconds = (time_t)(unix_ms / 1000);
+    struct tm parts;
+    char date[64];
+    if (gmtime_r(&seconds, &parts) && strftime(date, sizeof date, "%Y-%m-%d %H:%M UTC", &parts)) {
+        text_append(out, date);
+    }
+}
+
+static void put_fact(text *out, const char *name, const char *value, size_t most) {
+    if (*value) {
+        text_format(out, ", %s", name);
+        html_excerpt(out, value, most);
+    }
+}
+
+/* What tells it from the device's other series. */
+static void put_origin(text *out, const db_series *series) {
+    text_append(out, *series->fingerprint ? "measured" : "imported");
+    if (series->tuned_at > 0) {
+        text_append(out, *series->fingerprint ? " " : ", from ");
+        put_date(out, series->tuned_at);
+    }
+    put_fact(out, "", series->device.architecture, SIZE_MAX);
+    put_fact(out, "driver ", series->device.driver, SIZE_MAX);
+    put_fact(out, "source ", series->fingerprint, SHOWN_DIGITS);
+    put_fact(out, "check ", series->check, SHOWN_DIGITS);
+    text_append(out, series->cold_cache ? ", cold cache" : "");
+}
+
+static void put_figures(text *out, const shown_series *shown) {
+    const db_record *winner = shown->winner;
+    text_append(out, "<span class=\"best\">");
+    if (has_time(winner)) {
+        html_time(out, winner->time_ms);
+    } else {
+        text_append(out, "no time");
+    }
+    text_append(out, "</span> <span class=\"gain\">");
+    if (shown->usual && shown->usual == winner) {
+        text_append(out, "the default wins");
+    } else if (has_time(winner) && has_time(shown->usual)) {
+        html_number(out, shown->usual->time_ms / winner->time_ms);
+        text_append(out, "× the default's speed");
+    }
+    text_append(out, "</span> <span class=\"tries\">");
+    html_counted(out, shown->timed + shown->failed, "try", "tries");
+    if (shown->failed > 0) {
+        text_append(out, ", <em>");
+        html_count(out, shown->failed);
+        text_append(out, " failed</em>");
+    }
+    text_append(out, "</span>");
+}
+
+static void put_line(text *out, const shown_series *shown, bool has_sibling) {
+    text_append(out, "<span class=\"device\">");
+    html_device(out, &shown->source.series.device);
+    if (has_sibling) {
+        text_append(out, "<br><small>");
+        put_origin(out, &shown->source.series);
+        text_append(out, "</small>");
+    }
+    text_append(out, "</span> ");
+    const bool tried = shown->timed + shown->failed > 0;
+    if (tried) {
+        put_figures(out, shown);
+    }
+    if (shown->winner && (!tried || !shown->charted)) {
+        html_config(out, shown->winner->config);
+    }
+}
+
+static void put_record(text *out, const char *role, const db_record *record) {
+    text_format(out, "<dt>%s</dt><dd><span>", role);
+    if (has_time(record)) {
+        html_time(out, record->time_ms);
+        if (record->spread_ms > 0) {
+            text_append(out, " ± ");
+            html_time(out, record->spread_ms);
+        }
+        text_append(out, record->confirmed ? ", confirmed" : "");
+    } else if (record->outcome != HONE_OUTCOME_OK) {
+        text_format(out, "<em>failed: %s</em>", outcome_name(record->outcome));
+    }
+    text_append(out, "</span> ");
+    html_config(out, record->config);
+    text_append(out, "</dd>");
+}
+
+static hone_status put_body(text *out, const shown_series *shown) {
+    text_append(out, "<dl>");
+    if (shown->winner && !shown->is_sweep) {
+        put_record(out, "Winner", shown->winner);
+    }
+    if (shown->usual && shown->usual != shown->winner) {
+        put_record(out, "Default", shown->usual);
+    }
+    text_append(out, "<dt>Origin</dt><dd>");
+    put_origin(out, &shown->source.series);
+    if (!*shown->source.series.check && shown->timed > 0) {
+        text_append(out, "; Hone has not checked the output");
+    }
+    text_append(out, "</dd></dl>\n<div class=\"views\">");
+    TRY(view_progress(out, shown));
+    view_spread(out, shown);
+    TRY(view_parameters(out, shown));
+    TRY(view_sweep(out, shown));
+    text_append(out, "</div>");
+    return view_failures(out, shown);
+}
+
+hone_status series_write(text *out, const shown_series *first, size_t count, bool open) {
+    for (size_t i = 0; i < count; i++) {
+        const shown_series *shown = &first[i];
+        const bool has_sibling = (i > 0 && same_device(shown, shown - 1)) ||
+                                 (i + 1 < count && same_device(shown, shown + 1));
+        if (!shown->charted) {
+            text_append(out, "<div class=\"series line\">");
+            put_line(out, shown, has_sibling);
+            text_append(out, "</div>\n");
+            continue;
+        }
+        text_format(out, "<details class=\"series\"%s><summary class=\"line\">",
+                    open ? " open" : "");
+        open = false;
+        put_line(out, shown, has_sibling);
+        text_append(out, "</summary>\n");
+        TRY(put_body(out, shown));
+        text_append(out, "</details>\n");
+    }
+    return HONE_OK;
+}

@@ -1,0 +1,94 @@
+/* What each device loses on another's winner. */
+#include "report/views.h"
+
+#include "base/array.h"
+#include "report/html.h"
+
+enum {
+    MOST_DEVICES = 40
+};
+
+/* The ratio of times from which a cell has each deeper colour. */
+static const double heat_steps[] = {1.02, 1.1, 1.3, 2};
+
+static void put_cell(text *out, const shown_series *runner, const shown_series *lender) {
+    const db_record *record = shown_find(runner, lender->winner->config);
+    if (runner == lender) {
+        text_append(out, "<td class=\"own\">");
+        html_time(out, runner->winner->time_ms);
+    } else if (record && record->outcome != HONE_OUTCOME_OK) {
+        text_format(out, "<td class=\"fails\">%s", outcome_name(record->outcome));
+    } else if (!has_time(record)) {
+        text_append(out, "<td class=\"untried\">untried");
+    } else {
+        size_t heat = 0;
+        while (heat < COUNT_OF(heat_steps) &&
+               record->time_ms >= heat_steps[heat] * runner->winner->time_ms) {
+            heat++;
+        }
+        text_format(out, "<td class=\"heat%zu\">", heat);
+        html_loss(out, record->time_ms, runner->winner->time_ms);
+    }
+    text_append(out, "</td>");
+}
+
+static void put_table(text *out, const shown_series *const *devices, size_t count) {
+    text_append(out, "<table><tr><td class=\"corner\">Runs on ↓ &ensp;Winner of →</td>");
+    for (size_t i = 0; i < count; i++) {
+        text_append(out, "<th scope=\"col\">");
+        html_device(out, &devices[i]->source.series.device);
+        text_append(out, "</th>");
+    }
+    text_append(out, "</tr>\n");
+    for (size_t row = 0; row < count; row++) {
+        if (has_time(devices[row]->winner)) {
+            text_append(out, "<tr><th scope=\"row\">");
+            html_device(out, &devices[row]->source.series.device);
+            text_append(out, "</th>");
+            for (size_t column = 0; column < count; column++) {
+                put_cell(out, devices[row], devices[column]);
+            }
+            text_append(out, "</tr>\n");
+        }
+    }
+    text_append(out, "</table>");
+}
+
+/* A device's most trusted series comes first. */
+static const shown_series *spokesman(const shown_series *first, size_t count, bool timed) {
+    const shown_series *untimed = NULL;
+    for (const shown_series *shown = first; shown < first + count; shown++) {
+        if (has_time(shown->winner)) {
+            return timed && shown->charted ? shown : NULL;
+        }
+        untimed = !untimed && shown->winner ? shown : untimed;
+    }
+    return timed ? NULL : untimed;
+}
+
+void view_transfer(text *out, const shown_series *first, size_t count) {
+    const shown_series *devices[MOST_DEVICES];
+    const shown_series *end = first + count;
+    size_t found = 0;
+    /* An untimed winner gets a column, after the others, but has no row. */
+    for (int pass = 0; pass == 0 || (pass == 1 && found > 0); pass++) {
+        for (const shown_series *at = first; at < end; at += shown_run(at, end, same_device)) {
+            const shown_series *shown = spokesman(at, shown_run(at, end, same_device), pass == 0);
+            if (shown && found++ < MOST_DEVICES) {
+                devices[found - 1] = shown;
+            }
+        }
+    }
+    if (found < 2) {
+        return;
+    }
+    text_append(out, "<figure class=\"transfer\"><h4>What each device loses on another's winner"
+                     "</h4><div class=\"scroll\">");
+    put_table(out, devices, found < MOST_DEVICES ? found : MOST_DEVICES);
+    text_append(out, "</div><figcaption>How much longer the row's device takes with the column's "
+                     "winner than with its own.");
+    if (found > MOST_DEVICES) {
+        text_format(out, " These are the first %d of %zu devices.", MOST_DEVICES, found);
+    }
+    text_append(out, "</figcaption></figure>\n");
+}

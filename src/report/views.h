@@ -1,0 +1,16 @@
+/* The charts and tables. Each appends nothing if the series has nothing of its kind. */
+#ifndef REPORT_VIEWS_H
+#define REPORT_VIEWS_H
+
+#include "report/results.h"
+
+hone_status view_progress(text *out, const shown_series *shown);
+void view_spread(text *out, const shown_series *shown);
+hone_status view_parameters(text *out, const shown_series *shown);
+hone_status view_failures(text *out, const shown_series *shown);
+hone_status view_sweep(text *out, const shown_series *shown);
+
+/* What each device loses on another's winner, among the series of one subject. */
+void view_transfer(text *out, const shown_series *first, size_t count);
+
+#endif
