@@ -26,61 +26,92 @@ typedef number piece;
 
 #define CHUNK (IS_ALIGNED ? 16 / ELEMENT_BYTES : 1)
 
-/* Copies the first `count` elements of a chunk, and zeroes the others. */
-INLINE void copy_chunk(LOCAL element *to, const GLOBAL element *from, int count) {
 #if CHUNK * ELEMENT_BYTES == 16
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
-                 "l"(from), "r"(count * ELEMENT_BYTES)
-                 : "memory");
-#elif ELEMENT_BYTES == 8
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(shared_address(to)),
-                 "l"(from), "r"(count * ELEMENT_BYTES)
-                 : "memory");
+#define COPY(more) "cp.async.cg.shared.global [%0], [%1], 16" more ";"
 #else
-    *to = count > 0 ? *from : 0;
+#define COPY(more) "cp.async.ca.shared.global [%0], [%1], 8" more ";"
+#endif
+
+/* If the chunk is `wanted`, copies its first `count` elements and zeroes the others. `whole` is a
+ * constant: that is all of them. */
+INLINE void copy_chunk(bool whole, bool wanted, LOCAL element *to, const GLOBAL element *from,
+                       int count) {
+#if CHUNK * ELEMENT_BYTES == 2
+    *to = wanted && (whole || count > 0) ? *from : 0;
+#else
+    if (whole) {
+        asm volatile(
+            "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p " COPY("") " }" ::"r"(shared_address(to)),
+            "l"(from), "r"((int)wanted)
+            : "memory");
+    } else {
+        asm volatile(COPY(", %2")::"r"(shared_address(to)), "l"(from),
+                     "r"(wanted ? count * ELEMENT_BYTES : 0)
+                     : "memory");
+    }
 #endif
 }
 
-/* Starts copying a tile of which `count` by `depth` is inside the matrix. `whole` is a constant:
- * the depth is full. Past the edge in i it reads the first line again, for sums that are never
- * written. */
-INLINE void copy_tile(bool whole, int extent, bool along_k, const GLOBAL element *from,
-                      int64_t leading, int count, int depth, unsigned item, LOCAL element *to) {
-    const int chunks = extent * TILE_K / CHUNK, per_line = LINE(extent, along_k) / CHUNK;
+/* A work-item's part in copying one operand's tiles, as of its first chunk. */
+typedef struct {
+    const GLOBAL element *from;
+    int64_t leading;
+    int to, count, p; /* `count` i are inside the matrix from there on */
+} copier;
+
+#define PER_LINE(extent, along_k) (LINE(extent, along_k) / CHUNK)
+
+INLINE copier make_copier(int extent, bool along_k, const GLOBAL element *tile, int64_t leading,
+                          int count, unsigned item) {
+    const int line = item / PER_LINE(extent, along_k),
+              along = item % PER_LINE(extent, along_k) * CHUNK;
+    copier made;
+    made.from = tile + line * leading + along;
+    made.leading = leading;
+    made.to = line * PITCH(extent, along_k) + along;
+    made.count = count - (along_k ? line : along);
+    made.p = along_k ? along : line;
+    return made;
+}
+
+/* Starts copying the tile that is `ahead` in p, if it is `wanted`. What lies past the edge in i is
+ * left as it is, for sums that are never written. */
+INLINE void copy_tile(bool whole, bool wanted, int extent, bool along_k, const copier *part,
+                      int64_t ahead, int depth, unsigned item, LOCAL element *tile) {
+    const int chunks = extent * TILE_K / CHUNK, count = wanted ? part->count : 0;
+    const GLOBAL element *from = part->from + position(along_k, part->leading, 0, ahead);
+    if (chunks < ITEMS && item >= chunks) {
+        return;
+    }
 #if CHUNK * ELEMENT_BYTES == 2
 #pragma unroll 8
 #else
 #pragma unroll
 #endif
-    for (int turn = 0; turn < (chunks + ITEMS - 1) / ITEMS; turn++) {
-        const unsigned chunk = item + turn * ITEMS;
-        const int line = chunk / per_line, along = chunk % per_line * CHUNK;
-        const int i = along_k ? line : along, p = along_k ? along : line;
-        const int inside = along_k ? max(min(depth - p, CHUNK), 0) : p < depth ? CHUNK : 0;
-        if (chunks % ITEMS == 0 || chunk < chunks) {
-            copy_chunk(
-                to + line * PITCH(extent, along_k) + along,
-                AT_BYTE(from, settled_bytes(position(along_k, leading, i < count ? i : 0, p))),
-                whole ? CHUNK : inside);
-        }
+    for (int chunk = 0; chunk < chunks; chunk += ITEMS) {
+        const int line = chunk / PER_LINE(extent, along_k),
+                  along = chunk % PER_LINE(extent, along_k) * CHUNK;
+        const int left = depth - part->p - (along_k ? along : line);
+        copy_chunk(whole, (along_k ? line : along) < count,
+                   tile + part->to + line * PITCH(extent, along_k) + along,
+                   from + line * part->leading + along,
+                   left <= 0 ? 0
+                   : along_k ? min(left, CHUNK)
+                             : CHUNK);
     }
 }
 
-/* Starts the copies of the task's next step, if there is one, and moves the task on. */
-INLINE void copy_step(gemm_task *task, unsigned item, LOCAL element *stage) {
-    LOCAL element *for_b = stage + SIZE_A;
-    const int depth = task->depth;
-    if (task->depth >= TILE_K) {
-        copy_tile(true, TILE_M, A_ALONG_K, task->a, task->lda, task->rows, 0, item, stage);
-        copy_tile(true, TILE_N, B_ALONG_K, task->b, task->ldb, task->columns, 0, item, for_b);
-    } else if (task->depth > 0) {
-        copy_tile(false, TILE_M, A_ALONG_K, task->a, task->lda, task->rows, depth, item, stage);
-        copy_tile(false, TILE_N, B_ALONG_K, task->b, task->ldb, task->columns, depth, item, for_b);
-    }
+INLINE void commit_step(void) {
     asm volatile("cp.async.commit_group;" ::: "memory");
-    task->a += position(A_ALONG_K, task->lda, 0, TILE_K);
-    task->b += position(B_ALONG_K, task->ldb, 0, TILE_K);
-    task->depth -= TILE_K;
+}
+
+/* Starts the copies of the next full step, if it is `wanted`, and moves on. */
+INLINE void copy_step(bool wanted, copier *a, copier *b, unsigned item, LOCAL element *stage) {
+    copy_tile(true, wanted, TILE_M, A_ALONG_K, a, 0, TILE_K, item, stage);
+    copy_tile(true, wanted, TILE_N, B_ALONG_K, b, 0, TILE_K, item, stage + SIZE_A);
+    commit_step();
+    a->from += position(A_ALONG_K, a->leading, 0, TILE_K);
+    b->from += position(B_ALONG_K, b->leading, 0, TILE_K);
 }
 
 INLINE void await_oldest_step(void) {
@@ -120,7 +151,7 @@ INLINE void read_pieces(bool is_left, int extent, bool along_k, int op, const LO
 }
 
 #if PRECISION == 16
-INLINE void multiply_pieces(const piece *left, const piece *right, float *sums) {
+INLINE void multiply_pieces(int pass, const piece *left, const piece *right, float *sums) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
@@ -149,12 +180,15 @@ INLINE void multiply_pieces(const piece *left, const piece *right, float *sums) 
         : "d"(left[0] LEFT), "d"(left[1] LEFT), "d"(SIGN right[0] RIGHT))
 #endif
 
-INLINE void multiply_pieces(const piece *left, const piece *right, number *sums) {
+INLINE void multiply_pieces(int pass, const piece *left, const piece *right, number *sums) {
 #if IS_COMPLEX
-    MULTIPLY_PARTS(.x, +, .x, .x);
-    MULTIPLY_PARTS(.y, +, .x, .y);
-    MULTIPLY_PARTS(.x, -, .y, .y);
-    MULTIPLY_PARTS(.y, +, .y, .x);
+    if (pass == 0) {
+        MULTIPLY_PARTS(.x, +, .x, .x);
+        MULTIPLY_PARTS(.y, +, .x, .y);
+    } else {
+        MULTIPLY_PARTS(.x, -, .y, .y);
+        MULTIPLY_PARTS(.y, +, .y, .x);
+    }
 #else
     MULTIPLY_PARTS(, +, , );
 #endif
@@ -176,11 +210,14 @@ INLINE void read_operands(const LOCAL element *stage, int row, int column, int p
     }
 }
 
+/* A complex product takes two passes over the sums, so that no instruction waits for the last. */
 INLINE void multiply_operands(const operands *from, number sums[WARP_N / 16][WARP_M / 8][4]) {
     UNROLLED for (int j = 0; j < WARP_N / 16; j++) {
-        UNROLLED for (int at = 0; at < WARP_M / 8; at++) {
-            const int i = j % 2 ? WARP_M / 8 - 1 - at : at;
-            multiply_pieces(from->b[j], from->a[i / 2] + i % 2 * PIECES, sums[j][i]);
+        UNROLLED for (int pass = 0; pass < (IS_COMPLEX ? 2 : 1); pass++) {
+            UNROLLED for (int at = 0; at < WARP_M / 8; at++) {
+                const int i = j % 2 ? WARP_M / 8 - 1 - at : at;
+                multiply_pieces(pass, from->b[j], from->a[i / 2] + i % 2 * PIECES, sums[j][i]);
+            }
         }
     }
 }
@@ -189,18 +226,26 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     LOCAL element *stages = (LOCAL element *)tiles;
     const unsigned item = (unsigned)get_local_id(0) % ITEMS, warp = item / 32, lane = item % 32;
     const int row = warp % WARPS_M * WARP_M, column = warp / WARPS_M * WARP_N;
-    gemm_task task = find_task(call, get_group_id(0));
+    const gemm_task task = find_task(call, get_group_id(0));
+    copier a = make_copier(TILE_M, A_ALONG_K, task.a, task.lda, task.rows, item);
+    copier b = make_copier(TILE_N, B_ALONG_K, task.b, task.ldb, task.columns, item);
     number sums[WARP_N / 16][WARP_M / 8][4] = {{{ZERO}}};
     operands held[2];
 
+    int later = later_steps(&task);
+    const int64_t last = (int64_t)later * TILE_K;
+    copy_tile(false, true, TILE_M, A_ALONG_K, &a, last, task.depth - last, item, stages);
+    copy_tile(false, true, TILE_N, B_ALONG_K, &b, last, task.depth - last, item, stages + SIZE_A);
+    commit_step();
 #pragma unroll 1
-    for (int stage = 0; stage < STAGES - 1; stage++) {
-        copy_step(&task, item, stages + stage * STAGE_SIZE);
+    for (int stage = 1; stage < STAGES - 1; stage++) {
+        copy_step(stage <= later, &a, &b, item, stages + stage * STAGE_SIZE);
     }
     int reading = 0, filling = (STAGES - 1) * STAGE_SIZE;
     await_oldest_step();
     read_operands(stages, row, column, 0, lane, &held[0]);
-    while (task.depth > -(STAGES - 1) * TILE_K) {
+#pragma unroll 1
+    for (; later >= 0; later--) {
         UNROLLED for (int part = 0; part < TILE_K / MMA_K; part++) {
             /* The step's last products hide the wait for the next step's first operands. */
             if (part == TILE_K / MMA_K - 1) {
@@ -212,7 +257,7 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
                           &held[(part + 1) % 2]);
             multiply_operands(&held[part % 2], sums);
             if (part == 0) {
-                copy_step(&task, item, stages + filling);
+                copy_step(later >= STAGES - 1, &a, &b, item, stages + filling);
             }
         }
     }

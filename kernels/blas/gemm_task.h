@@ -78,20 +78,12 @@ INLINE int64_t position(bool along_k, int64_t leading, int64_t i, int64_t p) {
     return along_k ? p + i * leading : i + p * leading;
 }
 
-/* Hides from NVIDIA's compiler how a value was made, so that it is kept and not made again. */
+/* Hides from NVIDIA's compiler how an int was made, so that it is kept and not made again. */
 #if CAPABILITY > 0
-#define SETTLE(constraint, variable) asm("" : constraint(variable))
+#define SETTLE(variable) asm("" : "+r"(variable))
 #else
-#define SETTLE(constraint, variable)
+#define SETTLE(variable)
 #endif
-
-INLINE int64_t settled_bytes(int64_t elements) {
-    int64_t bytes = elements * ELEMENT_BYTES;
-    SETTLE("+l", bytes);
-    return bytes;
-}
-
-#define AT_BYTE(pointer, bytes) ((GLOBAL element *)((GLOBAL uint8_t *)(pointer) + (bytes)))
 
 INLINE int64_t lesser(int64_t x, int64_t y) {
     return x < y ? x : y;
@@ -163,6 +155,11 @@ INLINE gemm_task find_task(const gemm_call *call, unsigned index) {
     /* As in reference BLAS, A and B are then not read, so a NaN in them does no harm. */
     task.depth = is_zero(task.alpha) ? 0 : task.depth;
     return task;
+}
+
+/* Kernels take the task's last step first, since only that one can be short. This many follow. */
+INLINE int later_steps(const gemm_task *task) {
+    return task->depth > 0 ? (uint64_t)(task->depth - 1) / TILE_K : 0;
 }
 
 /* More than one element needs an address that is a multiple of their size. */

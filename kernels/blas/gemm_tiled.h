@@ -19,7 +19,6 @@
 #define CHUNK (IS_ALIGNED ? BUNCH : 1)
 #define CHUNKS(extent) (TILE_K * (extent) / CHUNK)
 #define TURNS(extent) ((CHUNKS(extent) + ITEMS - 1) / ITEMS)
-#define IS_CHUNK(chunk, extent) (CHUNKS(extent) % ITEMS == 0 || (chunk) < CHUNKS(extent))
 
 /* In local memory a tile is a line for each p. One that lies along k is transposed on its way in:
  * neighbours take eight elements of one i, and the padding spreads their stores over the banks. */
@@ -36,48 +35,55 @@ INLINE int p_of(unsigned chunk, int extent, bool along_k) {
                    : chunk / (extent / CHUNK);
 }
 
-/* Where this work-item's chunks are within any step's tile, of which `count` i are inside the
- * matrix. Past that edge it reads the first i again, for sums that are never written. */
-INLINE void locate(int extent, bool along_k, int64_t leading, int count, unsigned item,
-                   int64_t *bytes) {
+/* Finds this work-item's chunks in a tile of which `count` i are inside the matrix. Past that edge
+ * it takes the first i again, for sums that are never written. */
+INLINE void locate(int extent, bool along_k, const GLOBAL element *tile, int64_t leading, int count,
+                   unsigned item, const GLOBAL element **from) {
     UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
-        const unsigned chunk = item + turn * ITEMS;
+        const unsigned chunk = (item + turn * ITEMS) % CHUNKS(extent);
         const int i = i_of(chunk, extent, along_k), p = p_of(chunk, extent, along_k);
-        bytes[turn] = settled_bytes(position(along_k, leading, i < count ? i : 0, p));
+        from[turn] = tile + position(along_k, leading, i < count ? i : 0, p);
     }
 }
 
-/* Loads them, with zeros from `depth` on. `whole` is a constant: the depth is full. */
-INLINE void fetch(bool whole, int extent, bool along_k, const GLOBAL element *tile,
-                  const int64_t *bytes, int depth, unsigned item, element next[][CHUNK]) {
+/* Loads the chunks of a full step, and moves on to the next. */
+INLINE void fetch(int extent, const GLOBAL element **from, int64_t advance, element next[][CHUNK]) {
     UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
-        const unsigned chunk = item + turn * ITEMS;
-        const int p = p_of(chunk, extent, along_k);
-        const GLOBAL element *from = AT_BYTE(tile, bytes[turn]);
-        if (!IS_CHUNK(chunk, extent)) {
-            continue;
-        }
-        if (whole) {
-            load_elements(from, CHUNK, next[turn]);
+        load_elements(from[turn], CHUNK, next[turn]);
+        from[turn] += advance;
+    }
+}
+
+/* Loads those of a step of any depth that lies `ahead`, with zeros past its end. */
+INLINE void fetch_last(int extent, bool along_k, const GLOBAL element **from, int64_t ahead,
+                       int depth, unsigned item, element next[][CHUNK]) {
+    UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
+        const int p = p_of((item + turn * ITEMS) % CHUNKS(extent), extent, along_k);
+        if (p + (along_k ? CHUNK : 1) <= depth) {
+            load_elements(from[turn] + ahead, CHUNK, next[turn]);
         } else {
             UNROLLED for (int at = 0; at < CHUNK; at++) {
-                next[turn][at] = p + (along_k ? at : 0) < depth ? from[at] : narrow(ZERO);
+                next[turn][at] =
+                    p + (along_k ? at : 0) < depth ? from[turn][ahead + at] : narrow(ZERO);
             }
         }
     }
 }
 
-/* Puts the fetched chunks into local memory. */
+/* All extents are powers of two, so the place of a sum of chunks is the sum of their places. */
+INLINE int place_of(unsigned chunk, int extent, bool along_k) {
+    return p_of(chunk, extent, along_k) * PITCH(extent, along_k) + i_of(chunk, extent, along_k);
+}
+
+/* Puts the fetched chunks into local memory, the first at `first`. */
 INLINE void stash(int extent, bool along_k, int op, element next[][CHUNK], unsigned item,
-                  LOCAL number *tile) {
+                  LOCAL number *first) {
+    const bool at_once = along_k ? false : CHUNK == BUNCH;
+    if (CHUNKS(extent) < ITEMS && item >= CHUNKS(extent)) {
+        return;
+    }
     UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
-        const unsigned chunk = item + turn * ITEMS;
-        LOCAL number *to = tile + p_of(chunk, extent, along_k) * PITCH(extent, along_k) +
-                           i_of(chunk, extent, along_k);
-        if (!IS_CHUNK(chunk, extent)) {
-            continue;
-        }
-        const bool at_once = along_k ? false : CHUNK == BUNCH;
+        LOCAL number *to = first + place_of(turn * ITEMS, extent, along_k);
         bundle stored;
         UNROLLED for (int at = 0; at < CHUNK; at++) {
             stored.numbers[at] = as_operand(next[turn][at], op);
@@ -114,54 +120,65 @@ INLINE void add_outer_product(const number *line_a, const number *line_b,
     }
 }
 
-#define FETCH(whole, depth)                                                                        \
-    (fetch(whole, TILE_M, A_ALONG_K, task.a, bytes_a, depth, item, next_a),                        \
-     fetch(whole, TILE_N, B_ALONG_K, task.b, bytes_b, depth, item, next_b))
-#define STASH(side)                                                                                \
-    (stash(TILE_M, A_ALONG_K, OP_A, next_a, item, tile_a + PITCH_A * (side)),                      \
-     stash(TILE_N, B_ALONG_K, OP_B, next_b, item, tile_b + PITCH_B * (side)))
-#define READ_LINES(p, slot)                                                                        \
-    (read_line(tile_a + PITCH_A * (p) + row, WORK_M, LANES_M, line_a[slot]),                       \
-     read_line(tile_b + PITCH_B * (p) + column, WORK_N, LANES_N, line_b[slot]))
+/* Local memory has two sides: one is read while the other is written, so one barrier a step is
+ * enough. Places in it are in bytes. */
+#define START_B (TILE_K * PITCH_A * NUMBER_BYTES)
+#define SIDE_BYTES (START_B + TILE_K * PITCH_B * NUMBER_BYTES)
+#define ON_SIDE(bytes) ((LOCAL number *)(tiles + side + (bytes)))
+#define FETCH() (fetch(TILE_M, from_a, advance_a, next_a), fetch(TILE_N, from_b, advance_b, next_b))
+#define STASH()                                                                                    \
+    (stash(TILE_M, A_ALONG_K, OP_A, next_a, item, ON_SIDE(stash_a)),                               \
+     stash(TILE_N, B_ALONG_K, OP_B, next_b, item, ON_SIDE(stash_b)))
+#define READ_LINES(p)                                                                              \
+    (read_line(ON_SIDE(read_a) + PITCH_A * (p), WORK_M, LANES_M, line_a[(p) % 2]),                 \
+     read_line(ON_SIDE(read_b) + PITCH_B * (p), WORK_N, LANES_N, line_b[(p) % 2]))
 
 INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
-    /* Two steps' tiles: one is read while the other is written, so one barrier a step is enough. */
-    LOCAL number *tile_a = (LOCAL number *)tiles, *tile_b = tile_a + 2 * TILE_K * PITCH_A;
     const unsigned item = (unsigned)get_local_id(0) % ITEMS, warp = item / 32, lane = item % 32;
     const int row = warp % WARPS_M * LANES_M * WORK_M + lane % LANES_M * BUNCH;
     const int column = warp / WARPS_M * LANES_N * WORK_N + lane / LANES_M * BUNCH;
-    gemm_task task = find_task(call, get_group_id(0));
+    const int stash_a = place_of(item, TILE_M, A_ALONG_K) * NUMBER_BYTES;
+    const int stash_b = place_of(item, TILE_N, B_ALONG_K) * NUMBER_BYTES + START_B;
+    const int read_a = row * NUMBER_BYTES, read_b = column * NUMBER_BYTES + START_B;
+    const gemm_task task = find_task(call, get_group_id(0));
+    const int64_t advance_a = position(A_ALONG_K, task.lda, 0, TILE_K);
+    const int64_t advance_b = position(B_ALONG_K, task.ldb, 0, TILE_K);
 
     number sums[WORK_N][WORK_M] = {{ZERO}};
     number line_a[2][WORK_M], line_b[2][WORK_N];
     element next_a[TURNS(TILE_M)][CHUNK], next_b[TURNS(TILE_N)][CHUNK];
-    int64_t bytes_a[TURNS(TILE_M)], bytes_b[TURNS(TILE_N)];
-    int side = 0; /* where the current tiles start: 0 or TILE_K */
+    const GLOBAL element *from_a[TURNS(TILE_M)], *from_b[TURNS(TILE_N)];
+    int side = 0, later = later_steps(&task);
+    const int last_depth = task.depth - (int64_t)later * TILE_K;
 
-    locate(TILE_M, A_ALONG_K, task.lda, task.rows, item, bytes_a);
-    locate(TILE_N, B_ALONG_K, task.ldb, task.columns, item, bytes_b);
-    FETCH(false, lesser(task.depth, TILE_K));
-    STASH(0);
+    locate(TILE_M, A_ALONG_K, task.a, task.lda, task.rows, item, from_a);
+    locate(TILE_N, B_ALONG_K, task.b, task.ldb, task.columns, item, from_b);
+    fetch_last(TILE_M, A_ALONG_K, from_a, later * advance_a, last_depth, item, next_a);
+    fetch_last(TILE_N, B_ALONG_K, from_b, later * advance_b, last_depth, item, next_b);
+    STASH();
+    if (later > 0) {
+        FETCH();
+    }
     BARRIER();
-    READ_LINES(0, 0);
-    for (int64_t depth = task.depth - TILE_K; depth > -TILE_K; depth -= TILE_K) {
-        task.a += position(A_ALONG_K, task.lda, 0, TILE_K);
-        task.b += position(B_ALONG_K, task.ldb, 0, TILE_K);
-        if (depth >= TILE_K) {
-            FETCH(true, TILE_K);
-        } else {
-            FETCH(false, (int)depth);
-        }
+    READ_LINES(0);
+#pragma unroll 1
+    for (; later >= 0; later--) {
         UNROLLED for (int p = 1; p < TILE_K; p++) {
-            READ_LINES(side + p, p % 2);
+            READ_LINES(p);
             add_outer_product(line_a[(p - 1) % 2], line_b[(p - 1) % 2], sums);
         }
-        side ^= TILE_K;
-        STASH(side);
+        side = SIDE_BYTES - side;
+        STASH();
         BARRIER();
 
+        /* Loads that were used within one turn of the loop, compilers would move down to their use.
+         */
+        if (later > 1) {
+            FETCH();
+        }
+
         /* The step's last product hides the wait for the next step's first lines. */
-        READ_LINES(side, 0);
+        READ_LINES(0);
         add_outer_product(line_a[1], line_b[1], sums);
     }
     write_sums(&task, row, column, sums);

@@ -46,7 +46,7 @@ INLINE void write_partial(GLOBAL number *to, int rows, int columns, number sums[
 INLINE void write_result(int pack, const gemm_task *task, GLOBAL element *to, int rows, int columns,
                          number sums[WORK_N][WORK_M]) {
     int old_rows = is_zero(task->beta) ? 0 : rows;
-    SETTLE("+r", old_rows); /* else all below is compiled twice */
+    SETTLE(old_rows); /* else all below is compiled twice */
     UNROLLED for (int first = 0; first < WORK_M * WORK_N; first += SWEEP) {
         element old[SWEEP];
         UNROLLED for (int at = 0; at < SWEEP; at++) {

@@ -60,6 +60,7 @@ static void one_gpu_is_the_same_through_both_back_ends(void **state) {
     }
     assert_string_equal(hone_device_vendor(cuda), hone_device_vendor(opencl));
     assert_string_equal(hone_device_architecture(cuda), hone_device_architecture(opencl));
+    assert_true(device_cuda_version(cuda) >= 112 && device_cuda_version(opencl) >= 110);
     const hone_device *best = NULL;
     assert_ok(hone_device_find(NULL, &best));
     assert_ptr_equal(best, cuda);

@@ -113,10 +113,10 @@ static void describe(cl_platform_id platform, cl_device_id native, hone_device *
     }
 
     /* PoCL has a cache of its own, and asking it for a binary compiles everything once more. */
-    device->cuda_version = device->nvidia ? read_cuda_version(platform) : 0;
     device->uses_binary_cache = !strstr(device->platform, "Portable Computing Language");
     device->lacks_double = query_ulong(native, CL_DEVICE_DOUBLE_FP_CONFIG) == 0;
     read_architecture(device);
+    device->cuda_version = device->nvidia ? read_cuda_version(platform) : 0;
     read_limits(device);
 }
 
