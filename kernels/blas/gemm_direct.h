@@ -15,7 +15,9 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     number sums[WORK_N][WORK_M] = {{ZERO}};
 
     /* Past an edge it reads the last row or column again, for sums that are never written. */
+#if CAPABILITY > 0
 #pragma unroll 8
+#endif
     for (int64_t p = 0; p < task.depth; p++) {
         UNROLLED for (int j = 0; j < WORK_N; j++) {
             const int from_column = min(column + COLUMN_OF(j), task.columns - 1);
