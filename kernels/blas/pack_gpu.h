@@ -3,17 +3,11 @@
 #define HONE_BLAS_PACK_GPU_H
 
 /* NVIDIA's compilers break wide accesses up when they merge branches, so there they are written in
- * PTX. CACHE is 0 for plain ones; 1 marks the data for early eviction, and 2 loads past the
- * first-level cache and asks memory for 256 bytes at a time. */
-#if CACHE == 1
-#define LOAD_HINT ".cs"
-#define STORE_HINT ".cs"
-#elif CACHE == 2
-#define LOAD_HINT ".L1::no_allocate.L2::256B"
-#define STORE_HINT ""
+ * PTX. CACHE marks streamed data for early eviction. */
+#if CACHE
+#define STREAM_HINT ".cs"
 #else
-#define LOAD_HINT ""
-#define STORE_HINT ""
+#define STREAM_HINT ""
 #endif
 
 #define PTX_LOAD(hint, loaded, address, left)                                                      \
@@ -71,7 +65,7 @@ INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int6
     if (again) {
         PTX_LOAD(".nc", loaded, vector + mine.first, mine.left);
     } else {
-        PTX_LOAD(LOAD_HINT, loaded, vector + mine.first, mine.left);
+        PTX_LOAD(STREAM_HINT, loaded, vector + mine.first, mine.left);
     }
 #else
     if (holds(mine, 0)) {
@@ -94,7 +88,7 @@ INLINE void store(bool wide, GLOBAL element *vector, int64_t increment, share mi
 #if HAS_PTX
     const uint32_t x = stored.bits.x, y = stored.bits.y, z = stored.bits.z, w = stored.bits.w;
     asm volatile("{ .reg .pred wanted; setp.gt.s32 wanted, %5, 0; "
-                 "@wanted st.global" STORE_HINT ".v4.u32 [%4], {%0, %1, %2, %3}; }"
+                 "@wanted st.global" STREAM_HINT ".v4.u32 [%4], {%0, %1, %2, %3}; }"
                  :
                  : "r"(x), "r"(y), "r"(z), "r"(w), "l"((uint64_t)(vector + mine.first)),
                    "r"(mine.left)
