@@ -6,13 +6,13 @@
 #include "base/log.h"
 #include "cli/tune_options.h"
 #include "cli/tune_target.h"
+#include "db/record.h"
 #include "problem/problem.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Leaves the last run room to overshoot within three minutes. */
-#define QUICK_SECONDS 165.0
+#define QUICK_SECONDS 105.0
 
 static const char folder[] = "hone/blas/";
 static const char *const variants[] = {"32", "16", "64", "3232", "6464", NULL};
@@ -27,12 +27,14 @@ static const struct {
 typedef struct job {
     const char *path, *variant;
     char size[SHAPE_TEXT_BYTES];
-    size_t weight, order;
+    size_t parameters, order;
+    double weight;
 } job;
 
 typedef struct agenda {
     const cli_arguments *arguments;
     const hone_device *device;
+    bool quick;
     job *jobs;
     size_t count, capacity;
 } agenda;
@@ -112,11 +114,36 @@ static bool is_for_device(const char *size_name, const hone_device *device) {
            (strcmp(hone_device_type(device), "cpu") == 0);
 }
 
+static double volume_of(const shape *size) {
+    double volume = 1;
+    for (size_t i = 0; i < size->rank; i++) {
+        volume *= (double)size->extent[i];
+    }
+    return volume;
+}
+
+static bool is_large(const hone_problem *problem, const shape *size) {
+    for (size_t i = 0; i < problem->size_count; i++) {
+        if (volume_of(&problem->sizes[i].size) > 8 * volume_of(size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* More parameters need more tries. A variant's first size compiles what the later ones reuse, and
+ * a large size is slow to fill, check and time. */
 static hone_status add_job(agenda *list, const char *path, const char *variant,
                            const hone_problem *problem, const shape *size) {
     TRY(ARRAY_RESERVE(list->jobs, list->capacity, list->count + 1));
     job *added = &list->jobs[list->count];
-    *added = (job){path, variant, "", problem->parameter_count, list->count};
+    const bool first = list->count == 0 || added[-1].path != path || added[-1].variant != variant;
+    const double cost = 1 + 1.5 * (first + is_large(problem, size));
+    *added = (job){.path = path,
+                   .variant = variant,
+                   .parameters = problem->parameter_count,
+                   .order = list->count,
+                   .weight = cost * (double)problem->parameter_count};
     list->count++;
     shape_format(size, added->size);
     return HONE_OK;
@@ -165,11 +192,17 @@ static hone_status add_variant(agenda *list, const char *path, const char *varia
     return status;
 }
 
-/* Problems with more parameters have more to gain, so they get more time and go first. */
-static int by_weight(const void *left, const void *right) {
+/* Problems with more parameters have more to gain, so they go first. */
+static int by_promise(const void *left, const void *right) {
     const job *a = left, *b = right;
-    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
-                                  : (a->order > b->order) - (a->order < b->order);
+    return a->parameters != b->parameters ? COMPARE(b->parameters, a->parameters)
+                                          : COMPARE(a->order, b->order);
+}
+
+/* Memory bounds all but GEMM, whatever the precision, and their defaults come close to that. */
+static bool is_spared(const agenda *list, const char *path, const char *variant) {
+    return list->quick && !cli_flag(list->arguments, "variant") && !is_same(variant, "32") &&
+           !serves(path, "gemm");
 }
 
 static hone_status draw_up(agenda *list) {
@@ -183,7 +216,8 @@ static hone_status draw_up(agenda *list) {
                      hone_device_id(list->device), *variant);
         }
         for (const embedded_file *file = blas_files; possible && file->path; file++) {
-            if (is_blas_problem(file->path) && is_chosen(list, "routine", file->path, serves)) {
+            if (is_blas_problem(file->path) && is_chosen(list, "routine", file->path, serves) &&
+                !is_spared(list, file->path, *variant)) {
                 TRY(add_variant(list, file->path, *variant));
             }
         }
@@ -193,20 +227,21 @@ static hone_status draw_up(agenda *list) {
                     "nothing to tune: none of these routines and variants takes %s",
                     cli_text(list->arguments, "size") ? "that --size" : "this device");
     }
-    qsort(list->jobs, list->count, sizeof *list->jobs, by_weight);
+    qsort(list->jobs, list->count, sizeof *list->jobs, by_promise);
     return HONE_OK;
 }
 
 /* Each run gets its share of the time that is left, so what one saves the later ones may use. */
 static hone_status work_through(const agenda *list, double seconds, hone_db *db, json_t *reports) {
     const double end = clock_seconds() + seconds;
-    size_t weight_left = 0, failed = 0;
+    double weight_left = 0;
+    size_t failed = 0;
     for (size_t i = 0; i < list->count; i++) {
         weight_left += list->jobs[i].weight;
     }
     for (size_t i = 0; i < list->count; i++) {
         const job *next = &list->jobs[i];
-        const double share = (end - clock_seconds()) * (double)next->weight / (double)weight_left;
+        const double share = (end - clock_seconds()) * next->weight / weight_left;
         weight_left -= next->weight;
         if (cli_interrupted) {
             return FAIL(HONE_ERROR_INTERRUPTED, "interrupted; what was measured is stored");
@@ -237,8 +272,8 @@ static hone_status work_through(const agenda *list, double seconds, hone_db *db,
 hone_status tune_blas(const cli_arguments *arguments, hone_db *db, json_t *reports) {
     const char *effort = cli_text(arguments, "effort");
     const char *id = cli_text(arguments, "device");
-    double seconds = effort && strcmp(effort, "quick") == 0 ? QUICK_SECONDS : 0;
-    agenda list = {.arguments = arguments};
+    agenda list = {.arguments = arguments, .quick = effort && strcmp(effort, "quick") == 0};
+    double seconds = list.quick ? QUICK_SECONDS : 0;
     TRY(cli_positive(arguments, "time", &seconds));
     TRY(check_choices(arguments));
     const hone_status found = hone_device_find(id, &list.device);

@@ -43,6 +43,8 @@ static void shares_out_its_time_over_the_sizes_that_suit_the_device(void **state
     assert_string_equal(string_at(got.json, "0.size"), "4194304");
     assert_string_equal(string_at(got.json, "0.stopped"), "time");
     assert_contains(got.err, "4 of 5 runs left out");
+    const char *quick = tune("--routine axpy --effort quick --time 0.001 --db timed.db").err;
+    assert_contains(quick, "1 of 1: hone/blas/axpy.json, variant 32");
 }
 
 static void mistakes_are_named(void **state) {
