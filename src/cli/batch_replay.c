@@ -39,10 +39,26 @@ void replay_stop(hone_batch *batch, sweep_stop why, const char *words) {
     snprintf(batch->outcome.reason, sizeof batch->outcome.reason, "%s", words);
 }
 
+/* Web pages keep columns with no-break spaces, and spreadsheets group digits with them. */
+static void make_spaces_plain(char *content) {
+    const char *from = content;
+    for (; *from; from++, content++) {
+        const size_t more = strncmp(from, "\xc2\xa0", 2) == 0       ? 1
+                            : strncmp(from, "\xe2\x80\xaf", 3) == 0 ? 2
+                                                                    : 0;
+        *content = (char)(more > 0 ? ' ' : *from);
+        from += more;
+    }
+    *content = '\0';
+}
+
 hone_status replay_read(const char *path, hone_batch *batch) {
     text content = {0};
     hone_status status = input_read(path, MAX_RECORDING_BYTES, &content);
     if (status == HONE_OK) {
+        if (content.data) {
+            make_spaces_plain(content.data);
+        }
         const char *all = text_string(&content);
         replay_stop(batch, SWEEP_STOP_RECORDING, "the recording ends");
         status = strstr(all, "gws:") && (strstr(all, "c/s") || strstr(all, "crypt_all"))

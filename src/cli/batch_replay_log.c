@@ -104,8 +104,7 @@ static bool read_stages(char *content, stage_line *line) {
 /* The time decides, as the rate counts keys and salts rather than work-items. A line that was
  * wrapped or cut may have only the rate. */
 static hone_status read_result(char *at, double *items, double *ms) {
-    at = skip_spaces(at);
-    *items = isdigit((unsigned char)*at) ? number_scan_real(at, &at) : 0;
+    *items = number_scan_real(at, &at);
     double rate = 0;
     *ms = 0;
     while (*(at = skip_spaces(at)) && !read_quantity(&at, times, ms)) {
@@ -117,17 +116,22 @@ static hone_status read_result(char *at, double *items, double *ms) {
     return *ms > 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "it has neither a time nor a rate");
 }
 
-static hone_status add_result(char *figures, const stage_line *before, hone_batch *batch) {
-    for (size_t i = batch->stage_count; i < before->count; i++) {
-        TRY(batch_add_stage(batch, &before->stages[i]));
+typedef struct result {
+    double items;
+    stage_line stages;
+    size_t line;
+} result;
+
+static hone_status add_result(const result *read, hone_batch *batch) {
+    for (size_t i = batch->stage_count; i < read->stages.count; i++) {
+        TRY(batch_add_stage(batch, &read->stages.stages[i]));
     }
-    double items = 0;
-    sweep_point point = before->point;
-    TRY(read_result(figures, &items, &point.ms));
-    return replay_add(batch, items, &point);
+    batch->outcome.longest_launch_ms =
+        fmax(batch->outcome.longest_launch_ms, read->stages.longest_launch_ms);
+    return replay_add(batch, read->items, &read->stages.point);
 }
 
-/* John sweeps again once it has chosen a local size. */
+/* John sweeps again once it has chosen a local size, and reports hold several devices' logs. */
 static void start_afresh(hone_batch *batch, size_t number) {
     log_info("the log has several sweeps; one starts at line %zu, and the last is taken", number);
     batch->outcome = (sweep_outcome){0};
@@ -139,27 +143,50 @@ typedef struct log_reader {
     hone_batch *batch;
     stage_line stages; /* since the last result */
     size_t heading;    /* the line of a new sweep's heading, until its first result */
+    result last;
+    bool falling; /* the last size was smaller than the one before it */
 } log_reader;
+
+/* A sweep goes up and then down, so a size that rises again is the second of another. */
+static hone_status take_result(log_reader *reader, char *figures, size_t number) {
+    result read = {.stages = reader->stages, .line = number};
+    TRY(read_result(figures, &read.items, &read.stages.point.ms));
+    const bool headed = reader->heading > 0 && reader->last.line > 0;
+    if (headed) {
+        start_afresh(reader->batch, reader->heading);
+    } else if (reader->falling && read.items > reader->last.items) {
+        start_afresh(reader->batch, reader->last.line);
+        TRY(add_result(&reader->last, reader->batch));
+    }
+    const bool falling = !headed && read.items < reader->last.items;
+    *reader = (log_reader){.batch = reader->batch, .last = read, .falling = falling};
+    return add_result(&read, reader->batch);
+}
+
+/* What follows "gws:", unless the line only speaks of it. */
+static char *find_figures(char *line) {
+    char *mark = strstr(line, "gws:");
+    if (!mark) {
+        return NULL;
+    }
+    char *figures = skip_spaces(mark + strlen("gws:"));
+    const bool is_result = strstr(figures, "c/s") || strstr(figures, "crypt_all") ||
+                           strspn(line, " \t>") == (size_t)(mark - line);
+    return is_result && isdigit((unsigned char)*figures) ? figures : NULL;
+}
 
 static hone_status read_line(log_reader *reader, char *line, size_t number) {
     hone_batch *batch = reader->batch;
-    char *result = strstr(line, "gws:");
-    if (result) {
-        if (reader->heading > 0 && batch->outcome.curve.count > 0) {
-            start_afresh(batch, reader->heading);
-        }
-        const stage_line before = reader->stages;
-        *reader = (log_reader){.batch = batch};
-        batch->outcome.longest_launch_ms =
-            fmax(batch->outcome.longest_launch_ms, before.longest_launch_ms);
-        return add_result(result + strlen("gws:"), &before, batch);
+    char *figures = find_figures(line);
+    if (figures) {
+        return take_result(reader, figures, number);
     }
     const bool exceeds = strstr(line, "(exceeds") != NULL;
     stage_line stages;
     if (exceeds) {
         replay_stop(batch, SWEEP_STOP_MAX_LAUNCH, "a launch took longer than John's cap");
     }
-    if (strcasestr(line, "best GWS") || strcasestr(line, "best global work")) {
+    if (strstr(line, "Calculating best GWS") || strstr(line, "Calculating best global work")) {
         reader->heading = number;
     } else if (strstr(line, "resources exhausted")) {
         replay_stop(batch, SWEEP_STOP_RESOURCES, "the device ran out of resources");
@@ -172,10 +199,6 @@ static hone_status read_line(log_reader *reader, char *line, size_t number) {
 }
 
 hone_status replay_read_log(char *content, hone_batch *batch) {
-    /* Web pages keep columns with no-break spaces. */
-    for (char *at = content; (at = strstr(at, "\xc2\xa0"));) {
-        at[0] = at[1] = ' ';
-    }
     log_reader reader = {.batch = batch};
     for (size_t number = 1; content; number++) {
         const hone_status status = read_line(&reader, strsep(&content, "\n"), number);

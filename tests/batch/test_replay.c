@@ -90,6 +90,34 @@ static void a_pasted_log_reads_like_a_clean_one(void **state) {
     text_free(&pasted);
 }
 
+static void of_sweeps_without_headings_the_last_is_taken(void **state) {
+    (void)state;
+    const char *bare = strchr(LOG, '\n') + 1;
+    json_t *alone = json_incref(replay(bare, "--json").json);
+    static const char *const before[] = {
+        "gws: 1500 1ms per crypt_all()\ngws: 3000 1ms per crypt_all()\n",
+        "gws: 500 1ms per crypt_all()\ngws: 9000 1ms per crypt_all()\n"
+        "Hardware resources exhausted\ngws: 4500 1ms per crypt_all()-\n"};
+    for (size_t i = 0; i < 2; i++) {
+        char *both = string_format("%s\nAnd on my other card:\n%s", before[i], bare);
+        const command_output output = replay(both, "--json");
+        free(both);
+        assert_true(json_equal(output.json, alone));
+        assert_contains(output.err, "several sweeps");
+    }
+    json_decref(alone);
+}
+
+static void words_about_a_log_are_no_part_of_it(void **state) {
+    (void)state;
+    static const char words[] = "So the best GWS is at gws: 2000, I think.\ngws: is the size\n";
+    const char *back_down = strstr(LOG, "key xfer: 8ms");
+    char *remarked =
+        string_format("%.*s%s%s%s", (int)(back_down - LOG), LOG, words, back_down, words);
+    assert_marks(replay(remarked, "--json"), 2000, 4000, true);
+    free(remarked);
+}
+
 static void tables_are_read_as_spreadsheets_save_them(void **state) {
     (void)state;
     static const char *const tables[] = {
@@ -99,8 +127,9 @@ static void tables_are_read_as_spreadsheets_save_them(void **state) {
         "(ms);note\n1000;10;cold\n2000;10,5\n\n4000;20\n8000;39,9\nTotal;80,4\n",
         "gws\tper_second\twall_ms\n1000\t100000\t\n2000.0\t\t10.5\n4e3\t\t20\n8000\t\t39."
         "9\n4000\t\t35\n",
+        "gws;wall_ms\n1\u00a0000;10\n2\u202f000;10,5\n4 000;20\n8'000;39,9\n",
     };
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
         assert_marks(replay(tables[i], "--json"), 2000, 4000, true);
     }
     assert_marks(replay("gws,wall_ms\n7,1\n", "--json"), 7, 7, false);
@@ -151,6 +180,8 @@ int main(void) {
         cmocka_unit_test(the_sweeps_from_john_s_tracker_get_their_knees),
         cmocka_unit_test(a_log_gives_its_stages_and_why_it_ended),
         cmocka_unit_test(a_pasted_log_reads_like_a_clean_one),
+        cmocka_unit_test(of_sweeps_without_headings_the_last_is_taken),
+        cmocka_unit_test(words_about_a_log_are_no_part_of_it),
         cmocka_unit_test(tables_are_read_as_spreadsheets_save_them),
         cmocka_unit_test(scaling_a_sweep_scales_its_marks),
         cmocka_unit_test(bad_input_names_the_line_and_the_cause),
