@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/log.h"
 #include "batch/settings.h"
 #include "cli/batch_output.h"
 #include "cli/batch_replay.h"
@@ -9,6 +10,25 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Each list has a space around every name. */
+#define STORED_OPTIONS " json db device size variant stored no-tune "
+#define SWEEP_OPTIONS STORED_OPTIONS "max-launch within max-items sweep-time verify set "
+#define REPLAY_OPTIONS " json db replay within "
+
+static bool is_listed(const char *name, const char *list) {
+    char spaced[32];
+    snprintf(spaced, sizeof spaced, " %s ", name);
+    return strstr(list, spaced) != NULL;
+}
+
+static void warn_of_others(const cli_arguments *arguments, const char *used, const char *mode) {
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        if (!is_listed(arguments->options[i].name, used)) {
+            log_warning("--%s has no effect with --%s", arguments->options[i].name, mode);
+        }
+    }
+}
 
 static hone_status read_tolerance(const cli_arguments *arguments, double *share) {
     double percent = 100 * (sweep_limits)SWEEP_DEFAULT_LIMITS.tolerance;
@@ -47,8 +67,7 @@ static hone_status replay(const cli_arguments *arguments) {
     }
     for (size_t i = 0; i < arguments->option_count; i++) {
         const char *name = arguments->options[i].name;
-        if (strcmp(name, "replay") != 0 && strcmp(name, "within") != 0 &&
-            strcmp(name, "json") != 0 && strcmp(name, "db") != 0) {
+        if (!is_listed(name, REPLAY_OPTIONS)) {
             return FAIL(HONE_ERROR_ARGUMENT, "--%s has no meaning with --replay", name);
         }
     }
@@ -151,6 +170,11 @@ static hone_status run(const cli_arguments *arguments) {
     if (arguments->operand_count == 0) {
         return FAIL(HONE_ERROR_ARGUMENT,
                     "usage: hone batch PROBLEM [OPTIONS], or hone batch --replay LOG");
+    }
+    if (cli_flag(arguments, "stored")) {
+        warn_of_others(arguments, STORED_OPTIONS, "stored");
+    } else if (cli_flag(arguments, "no-tune")) {
+        warn_of_others(arguments, SWEEP_OPTIONS, "no-tune");
     }
     live_run live = {.line.terminal = isatty(STDERR_FILENO)};
     const hone_status status = run_live(arguments, &live);

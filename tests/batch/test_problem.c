@@ -170,6 +170,8 @@ static void what_cannot_be_swept_is_explained(void **state) {
     } cases[] = {
         {FAST, "", 2, "Hone.Batch is missing"},
         {BATCH, "--stored", 1, "has not been swept"},
+        {BATCH, "--stored --max-launch 5", 1, "--max-launch has no effect with --stored"},
+        {BATCH, "--no-tune --time 5 --within 0", 2, "--time has no effect with --no-tune"},
         {BATCH, "--max-launch 0", 2, "--max-launch"},
         {BATCH, "--no-tune --set WG=8", 2, "--no-tune"},
         {BATCH ", " FAST, "--no-tune --max-launch 1e-7", 1, "even the smallest batch is too slow"},
