@@ -72,8 +72,9 @@ typedef hone_status (*hone_run_stage)(const hone_stage_call *call, double *milli
                                       void *context);
 
 /* The result is stored under `name` and `variant` (NULL is ""). `prepare` may be NULL. From either
- * callback, HONE_ERROR_MEMORY, _LAUNCH and _DEVICE mean that the batch is too large, and end the
- * sweep with the sizes before it. Any other failure is returned by hone_sweep_run. */
+ * callback, HONE_ERROR_MEMORY, _LAUNCH and _DEVICE mean that the batch is too large, and _NO_RESULT
+ * that it is too slow; they end the sweep with the sizes before it. Any other failure is returned
+ * by hone_sweep_run. */
 HONE_API hone_status hone_sweep_create_custom(const char *name, const char *variant,
                                               hone_prepare_job prepare, hone_run_stage run,
                                               void *context, hone_sweep **sweep);

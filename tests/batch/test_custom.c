@@ -116,6 +116,30 @@ static void calls_that_give_no_time_are_timed(void **state) {
     hone_sweep_release(sweep);
 }
 
+static hone_status refusal;
+
+static hone_status refuse_the_third_size(uint64_t items, const hone_config *config, void *context) {
+    (void)config;
+    (void)context;
+    return items > 2 * device.step ? FAIL(refusal, "my words") : HONE_OK;
+}
+
+static void a_callback_s_status_decides_how_the_sweep_ends(void **state) {
+    (void)state;
+    hone_sweep *sweep = create_sweep("refused", refuse_the_third_size, simulated_run, 6);
+    hone_batch *batch = NULL;
+    refusal = HONE_ERROR_NO_RESULT;
+    assert_ok(hone_sweep_run(sweep, NULL, &batch));
+    assert_int_equal(hone_batch_peak(batch), 2 * device.step);
+    assert_contains(hone_batch_json(batch), "\"stopped\":\"max_launch\"");
+    assert_contains(hone_batch_stop_reason(batch), "my words");
+    hone_batch_release(batch);
+
+    refusal = HONE_ERROR_COMPILE;
+    assert_fails(hone_sweep_run(sweep, NULL, &batch), refusal, "my words");
+    hone_sweep_release(sweep);
+}
+
 static int64_t parameter(const hone_config *config, const char *name) {
     int64_t value = 0;
     assert_ok(hone_config_integer(config, name, &value));
@@ -277,6 +301,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(iterations_fit_the_cap_at_every_size),
         cmocka_unit_test(calls_that_give_no_time_are_timed),
+        cmocka_unit_test(a_callback_s_status_decides_how_the_sweep_ends),
         cmocka_unit_test(misuse_is_refused),
         cmocka_unit_test(a_local_size_that_wins_only_at_full_load_is_found),
         cmocka_unit_test(the_latest_sweep_survives_export_import_merge_and_shipping),
