@@ -27,6 +27,12 @@ static hone_status choose_batch(hone_pbkdf2 *kdf, hone_db *db, const hone_proble
     uint64_t items = (units ? units : 1) * (is_cpu ? CPU_ITEMS_PER_UNIT : GPU_ITEMS_PER_UNIT);
     const hone_status status = hone_batch_lookup(db, problem, device, NULL, 0, &kdf->swept);
     TRY(status == HONE_ERROR_NOT_FOUND ? HONE_OK : status);
+
+    /* A sweep of one iteration never ran the loop, and would allow one iteration a launch. */
+    if (hone_batch_iterations(kdf->swept, 1) == 1) {
+        hone_batch_release(kdf->swept);
+        kdf->swept = NULL;
+    }
     items = kdf->swept ? hone_batch_peak(kdf->swept) : items;
     kdf->batch_items = items < MAX_BATCH_ITEMS ? items : MAX_BATCH_ITEMS;
     return HONE_OK;
@@ -95,9 +101,9 @@ void hone_pbkdf2_release(hone_pbkdf2 *kdf) {
 }
 
 const hone_config *hone_pbkdf2_config(const hone_pbkdf2 *kdf) {
-    return hone_plan_config(kdf->plan);
+    return kdf ? hone_plan_config(kdf->plan) : NULL;
 }
 
 size_t hone_pbkdf2_batch(const hone_pbkdf2 *kdf) {
-    return kdf->batch_items;
+    return kdf ? kdf->batch_items : 0;
 }

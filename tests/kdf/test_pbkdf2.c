@@ -275,6 +275,8 @@ static void bad_arguments_are_refused(void **state) {
     const hone_status refused = HONE_ERROR_ARGUMENT;
     assert_fails(hone_pbkdf2_create(NULL, NULL, (hone_kdf_hash)HASHES, &none), refused, "hash");
     assert_null(none);
+    assert_null(hone_pbkdf2_config(none));
+    assert_int_equal(hone_pbkdf2_batch(none), 0);
     assert_fails(hone_pbkdf2_derive(NULL, &input, 1, 1, key, 20), refused, "kdf");
     assert_fails(hone_pbkdf2_derive(kdf, NULL, 1, 1, key, 20), refused, "inputs");
     assert_fails(hone_pbkdf2_derive(kdf, &input, 1, 0, key, 20), refused, "iterations");

@@ -37,23 +37,37 @@ static void the_forms_for_gpus_agree_with_the_reference(void **state) {
     assert_string_equal(string_at(run.json, "reference"), "kernel");
 }
 
-static void a_stored_sweep_decides_the_batch_and_the_kernels(void **state) {
-    (void)state;
+/* Gives the peak. */
+static int64_t sweep_and_create(const char *path, int iterations, hone_pbkdf2 **kdf) {
     const hone_device *device = need_device();
     const command_output sweep = run_hone(
-        "batch hone/kdf/pbkdf2.json --device opencl --db swept.db --variant sha1 --size 64x50 "
-        "--max-items 600 --sweep-time 0.2 --json "
-        "--set GROUP=8,64 --budget 1 --set LANES=4 --set ROTATE=HONE_BUILT_IN --set "
-        "LOGIC=HONE_BUILT_IN "
-        "--set ONE_BODY=1 --set ROUND_ADDS=0");
+        "batch hone/kdf/pbkdf2.json --device opencl --db %s --variant sha1 --size 64x%d "
+        "--max-items %d --max-launch 1e6 --sweep-time 0.2 --json --budget 1 --set GROUP=8,64 "
+        "--set LANES=4 --set ROTATE=HONE_BUILT_IN --set LOGIC=HONE_BUILT_IN --set ONE_BODY=1 "
+        "--set ROUND_ADDS=0",
+        path, iterations, 300 * (int)hone_device_limit(device, HONE_LIMIT_COMPUTE_UNITS));
     assert_int_equal(sweep.status, 0);
     hone_db *db = NULL;
-    hone_pbkdf2 *kdf = NULL;
-    assert_ok(hone_db_open("swept.db", &db));
-    assert_ok(hone_pbkdf2_create(db, device, HONE_KDF_SHA1, &kdf));
+    assert_ok(hone_db_open(path, &db));
+    assert_ok(hone_pbkdf2_create(db, device, HONE_KDF_SHA1, kdf));
     hone_db_release(db);
+    return integer_at(sweep.json, "peak");
+}
+
+static void a_sweep_that_never_ran_the_loop_is_not_used(void **state) {
+    (void)state;
+    hone_pbkdf2 *kdf = NULL;
+    sweep_and_create("loopless.db", 1, &kdf);
+    assert_true(!kdf->swept || hone_batch_iterations(kdf->swept, 1) > 1);
+    hone_pbkdf2_release(kdf);
+}
+
+static void a_stored_sweep_decides_the_batch_and_the_kernels(void **state) {
+    (void)state;
+    hone_pbkdf2 *kdf = NULL;
+    const int64_t peak = sweep_and_create("swept.db", 50, &kdf);
     assert_non_null(kdf->swept);
-    assert_int_equal(hone_pbkdf2_batch(kdf), integer_at(sweep.json, "peak"));
+    assert_int_equal(hone_pbkdf2_batch(kdf), peak);
     assert_string_equal(hone_config_value(hone_pbkdf2_config(kdf), "LANES"), "4");
 
     unsigned char key[4]; /* of RFC 6070 */
@@ -115,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_forms_for_gpus_agree_with_the_reference),
         cmocka_unit_test(a_stored_sweep_decides_the_batch_and_the_kernels),
+        cmocka_unit_test(a_sweep_that_never_ran_the_loop_is_not_used),
         cmocka_unit_test(shipped_results_answer),
         cmocka_unit_test(the_benchmark_gives_hashcats_time_for_the_same_work),
     };
