@@ -151,9 +151,9 @@ static hone_status put_summary(text *out, const outline *page) {
                          "that it measures.</p>\n");
     }
     if (all->uncharted > 0) {
-        text_append(out, "<p class=\"notice\">To keep this page quick, the ");
+        text_append(out, "<p class=\"notice\">To keep this page quick, it has no charts for ");
         html_count(out, all->uncharted);
-        text_append(out, " least recently tuned series have no charts. Narrow the report with "
+        text_append(out, " of the series, the least recently tuned. Narrow the report with "
                          "<code>--kernel</code> or <code>--device</code>, or raise "
                          "<code>--charts</code>.</p>\n");
     }
