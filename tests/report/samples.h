@@ -1,0 +1,49 @@
+/* Databases for the report's tests. */
+#ifndef REPORT_SAMPLES_H
+#define REPORT_SAMPLES_H
+
+#include "db/fixtures.h"
+
+#define SWEEP_JSON(reason)                                                                         \
+    "{\"knee\":200,\"peak\":1600,\"saturated\":true,\"stop_reason\":\"" reason "\",\"curve\":["    \
+    "{\"items\":100,\"wall_ms\":1},{\"items\":200,\"wall_ms\":1.1},"                               \
+    "{\"items\":1600,\"wall_ms\":4},{\"items\":6400,\"wall_ms\":16}]}"
+
+static inline db_record as_default(db_record record) {
+    record_mark_default(&record, record.config);
+    return record;
+}
+
+static inline db_record with_log(db_record record, const char *log) {
+    record.log = log;
+    return record;
+}
+
+static inline db_series series_on(const char *device) {
+    db_series series = series_at("64");
+    series.device.name = device;
+    return series;
+}
+
+static inline void store_sweep(hone_db *db, const char *kernel, const char *json) {
+    db_series series = series_at("0");
+    series.kernel = kernel;
+    STORE(db, &series, with_log(timed("batch_knee=200,batch_peak=1600", 0), json));
+}
+
+/* Something for every view, and every colour of the table of devices. */
+static inline void store_every_view(hone_db *db) {
+    const db_series first = series_on("First");
+    const db_series second = series_on("Second");
+    const db_series third = series_on("Third");
+    const db_series fourth = series_on("Fourth");
+    STORE(db, &first, as_default(timed("A=4,B=0", 8)), timed("A=3,B=1", 2.1),
+          failed("A=9,B=0", HONE_OUTCOME_COMPILE), timed("A=1,B=0", 2), timed("A=2,B=1", 2.5));
+    STORE(db, &second, timed("A=1,B=0", 1.01), timed("A=2,B=1", 1),
+          failed("A=3,B=1", HONE_OUTCOME_LAUNCH), timed("A=4,B=0", 1.5));
+    STORE(db, &third, timed("A=1,B=0", 300), timed("A=3,B=1", 100));
+    STORE(db, &fourth, timed("A=4,B=0", 5));
+    store_sweep(db, "scale:batch", SWEEP_JSON("it is level"));
+}
+
+#endif
