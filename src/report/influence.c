@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With fewer tries than this beyond one for each value, chance explains nearly everything. */
+static const double LEAST_FREEDOM = 6;
+
 /* Sums of log(time), taken relative to the winner's so that equal times give exactly 0. */
 typedef struct sums {
     double count, sum, squares;
@@ -67,7 +70,7 @@ static double explained_share(const parameter *varied) {
     }
     const double freedom = all.count - (double)varied->values.count;
     const double total = all.squares - all.sum * all.sum / all.count;
-    if (freedom == 0) {
+    if (freedom < LEAST_FREEDOM) {
         return -1;
     }
     return total > 1e-12 ? fmin(fmax(1 - within / freedom * (all.count - 1) / total, 0), 1) : 0;

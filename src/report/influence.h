@@ -8,7 +8,7 @@ typedef struct influence {
     const char *name;
 
     /* The share of the variance of log(time) that its value explains by itself, less what that many
-     * values would explain by chance. Negative if no value was tried twice. */
+     * values would explain by chance. Negative if there are too few tries to tell. */
     double share;
 
     const char *chosen;    /* the winner's value, or NULL */

@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum {
-    MOST_TICKS = 6
+    MOST_TICKS = 6,
+    LABEL_WIDTH = PLOT_UNITS / 6 /* in the narrowest chart */
 };
 
 static const double LEAST = 1e-30, GREATEST = 1e30;
@@ -101,8 +102,13 @@ static void put_axes(const plot *chart) {
     text *out = chart->out;
     text_append(out, "<g class=\"x\">");
     const ticks across = ticks_of(&chart->x);
+    int free_from = 0;
     for (size_t i = 0; i < across.count && i < MOST_TICKS; i++) {
         const int place = axis_place(&chart->x, across.values[i]);
+        if (place < free_from) {
+            continue;
+        }
+        free_from = place + LABEL_WIDTH;
         put_vertical(out, place);
         text_append(out, "/><text y=\"100%\" dy=\"16\"");
         put_share(out, "x", place);
