@@ -47,9 +47,11 @@ bool number_parse_real(const char *string, double *real) {
 
 void number_format_real(double real, char digits[NUMBER_TEXT_BYTES]) {
     locale_t previous = use_plain_locale();
+    char tried[NUMBER_TEXT_BYTES];
     for (int precision = 15; precision <= 17; precision++) {
-        if (snprintf(digits, NUMBER_TEXT_BYTES, "%.*g", precision, real) < 0 ||
-            strtod(digits, NULL) == real) {
+        snprintf(tried, sizeof tried, "%.*g", precision, real);
+        memcpy(digits, tried, strlen(tried) + 1);
+        if (strtod(tried, NULL) == real) {
             break;
         }
     }
