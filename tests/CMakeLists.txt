@@ -28,3 +28,13 @@ endforeach()
 foreach(function malloc calloc realloc reallocarray aligned_alloc strdup)
   target_link_options(test_tune_memory PRIVATE LINKER:--wrap=${function})
 endforeach()
+
+# Devices that are not there, for the tests and the benchmark of many.
+add_library(simulated-driver MODULE tune/simulated/driver.c)
+target_include_directories(simulated-driver SYSTEM PRIVATE
+  $<TARGET_PROPERTY:hone_objects,INTERFACE_SYSTEM_INCLUDE_DIRECTORIES>)
+add_executable(simulated-worker tune/simulated/worker.c)
+target_link_libraries(simulated-worker PRIVATE hone_internal)
+foreach(target test_tune_devices test_tune_ranks)
+  add_dependencies(${target} simulated-driver simulated-worker)
+endforeach()

@@ -71,7 +71,23 @@ HONE_API hone_status hone_tuner_set_progress(hone_tuner *tuner, hone_progress pr
  * HONE_ERROR_INTERRUPTED and HONE_ERROR_NO_RESULT, so release it whatever the status. */
 HONE_API hone_status hone_tune(hone_tuner *tuner, hone_db *db, hone_result **result);
 
+/* The same on these devices, or with a count of 0 on all that can run the problem. Identical ones
+ * share a search. Each other kind has its own, with the whole budget, and goes on if another fails.
+ * The time limit is for all together, and the jobs are for each device. Progress is reported for
+ * each search, perhaps from other threads, but never twice at once.
+ *
+ * `results` may be NULL. It receives the result of the best kind of device, which leads to the
+ * others and owns them. Release it whatever the status. */
+HONE_API hone_status hone_tune_devices(hone_tuner *tuner, const hone_device *const *devices,
+                                       size_t count, hone_db *db, hone_result **results);
+
 HONE_API void hone_result_release(hone_result *result);
+
+/* That of the next kind of device; NULL after the last. */
+HONE_API const hone_result *hone_result_next(const hone_result *result);
+
+/* Of identical devices, the first. */
+HONE_API const hone_device *hone_result_device(const hone_result *result);
 
 /* NULL if no candidate ran correctly. */
 HONE_API const hone_config *hone_result_config(const hone_result *result);

@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/array.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -72,6 +73,30 @@ bool settings_record_wanted(void) {
 bool settings_use_shipped(void) {
     const char *given = variable("HONE_SHIPPED_TUNINGS");
     return !given || strcmp(given, "0") != 0;
+}
+
+static bool read_count(const char *name, int *count) {
+    int64_t number = 0;
+    const char *given = variable(name);
+    const bool valid = given && number_parse_integer(given, &number) && number >= 0 && number <= INT32_MAX;
+    *count = (int)number;
+    return valid;
+}
+
+launch_place settings_launch_place(void) {
+    /* The innermost launcher comes first. SLURM_NTASKS would also be set in a batch script. */
+    static const char *const names[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                           {"PMI_RANK", "PMI_SIZE"},
+                                           {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+    const char *wanted = variable("HONE_MPI");
+    const bool refused = wanted && strcmp(wanted, "0") == 0;
+    for (size_t i = 0; !refused && i < COUNT_OF(names); i++) {
+        launch_place place;
+        if (read_count(names[i][0], &place.rank) && read_count(names[i][1], &place.size)) {
+            return place;
+        }
+    }
+    return (launch_place){0, 1};
 }
 
 char *const *settings_environment(void) {

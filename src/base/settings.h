@@ -26,6 +26,14 @@ bool settings_record_wanted(void);
 /* Unless $HONE_SHIPPED_TUNINGS is 0. */
 bool settings_use_shipped(void);
 
+/* Among the processes that mpirun or srun has started together. */
+typedef struct launch_place {
+    int rank, size;
+} launch_place;
+
+/* Rank 0 of 1 without such a launcher, or if $HONE_MPI is 0. */
+launch_place settings_launch_place(void);
+
 /* For a spawned process. */
 char *const *settings_environment(void);
 

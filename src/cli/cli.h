@@ -53,6 +53,9 @@ int cli_main(const cli_command *root, int count, char **words);
 /* Prints help, or parses and runs. `words` follow the command's name. */
 hone_status cli_dispatch(const cli_command *command, const char *path, int count, char **words);
 
+/* The command's name among the words that follow the program's, or NULL. */
+const char *cli_command_word(int count, char **words);
+
 bool cli_flag(const cli_arguments *arguments, const char *name);
 
 /* The last value given, or NULL. */

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
+#include "cli/ranks.h"
 #include "cli/tune_blas.h"
 #include "cli/tune_options.h"
 #include "cli/tune_target.h"
@@ -32,6 +33,10 @@ static const hone_device *local_device(const device_identity *wanted) {
     return NULL;
 }
 
+static bool is_identical(const hone_device *device, const void *other) {
+    return devices_are_identical(device, other);
+}
+
 static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
     wanted_job *work = context;
     if ((work->only && strcmp(hone_problem_name(work->only), wanted->kernel) != 0) ||
@@ -50,7 +55,7 @@ static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
                            : "that device is not here");
         return HONE_OK;
     }
-    const target what = {path, wanted->variant, size, hone_device_id(device), 0};
+    const target what = {path, wanted->variant, size, ranks_are_many() ? NULL : hone_device_id(device), 0, is_identical, device};
     const hone_status status = tune_target(work->arguments, &what, work->db, work->reports);
     if (status == HONE_OK) {
         work->tuned++;
@@ -97,10 +102,14 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
                     "usage: hone tune PROBLEM [OPTIONS], hone tune blas, or hone tune --wanted");
     }
     const target what = {arguments->operands[0], cli_text(arguments, "variant"),
-                         cli_text(arguments, "size"), cli_text(arguments, "device"), 0};
+                         cli_text(arguments, "size"), cli_text(arguments, "device"), 0, NULL, NULL};
     const hone_status status = tune_target(arguments, &what, db, reports);
     if (json_array_size(reports) > 0) {
-        cli_print_json(json_incref(json_array_get(reports, 0)));
+        json_t *first = json_copy(json_array_get(reports, 0));
+        if (is_all_devices(what.device)) {
+            json_object_set(first, "searches", reports);
+        }
+        cli_print_json(first);
     }
     return status;
 }
@@ -126,7 +135,7 @@ static const cli_option options[] = {
     CLI_TUNING,
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},
     {"routine", "NAME", "with blas: only this one, such as gemm; may be repeated"},
-    CLI_DEVICE,
+    {"device", "ID", "an id from `hone devices`, or all (default: the best one)"},
     CLI_DB,
     CLI_JSON,
     {0},

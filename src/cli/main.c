@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/ranks.h"
 
 #define COMMAND(name) extern const cli_command command_##name;
 #include "commands.inc"
@@ -17,5 +17,5 @@ static const cli_command root = {
 };
 
 int main(int count, char **words) {
-    return cli_main(&root, count, words);
+    return ranks_main(&root, count, words);
 }

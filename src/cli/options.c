@@ -114,6 +114,11 @@ static int find_command_word(int count, char **words) {
     return at;
 }
 
+const char *cli_command_word(int count, char **words) {
+    const int at = find_command_word(count, words);
+    return at < count ? words[at] : NULL;
+}
+
 static hone_status dispatch_child(const cli_command *command, const char *path, int count,
                                   char **words) {
     const int at = find_command_word(count, words);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/log.h"
+#include "cli/ranks.h"
 #include "cli/tune_options.h"
 #include "cli/tune_target.h"
 #include "db/record.h"
@@ -24,18 +25,19 @@ static const struct {
                {"dotu", "dot"},  {"dotc", "dot"},          {"geru", "ger"},
                {"gerc", "ger"},  {"gemm_strided", "gemm"}, {"gemm_batched", "gemm"}};
 
-typedef struct job {
+typedef struct errand {
     const char *path, *variant;
     char size[SHAPE_TEXT_BYTES];
     size_t parameters, order;
     double weight;
-} job;
+    bool on_cpu;
+} errand;
 
 typedef struct agenda {
     const cli_arguments *arguments;
-    const hone_device *device;
+    const hone_device *device; /* stands for those whose runs are being added */
     bool quick;
-    job *jobs;
+    errand *jobs;
     size_t count, capacity;
 } agenda;
 
@@ -136,13 +138,14 @@ static bool is_large(const hone_problem *problem, const shape *size) {
 static hone_status add_job(agenda *list, const char *path, const char *variant,
                            const hone_problem *problem, const shape *size) {
     TRY(ARRAY_RESERVE(list->jobs, list->capacity, list->count + 1));
-    job *added = &list->jobs[list->count];
+    errand *added = &list->jobs[list->count];
     const bool first = list->count == 0 || added[-1].path != path || added[-1].variant != variant;
     const double cost = 1 + 1.5 * (first + is_large(problem, size));
-    *added = (job){.path = path,
+    *added = (errand){.path = path,
                    .variant = variant,
                    .parameters = problem->parameter_count,
                    .order = list->count,
+.on_cpu = device_is_cpu(list->device),
                    .weight = cost * (double)problem->parameter_count};
     list->count++;
     shape_format(size, added->size);
@@ -192,9 +195,12 @@ static hone_status add_variant(agenda *list, const char *path, const char *varia
     return status;
 }
 
-/* Problems with more parameters have more to gain, so they go first. */
+/* Problems with more parameters have more to gain, so they go first. CPUs come last. */
 static int by_promise(const void *left, const void *right) {
-    const job *a = left, *b = right;
+    const errand *a = left, *b = right;
+    if (a->on_cpu != b->on_cpu) {
+ return COMPARE(a->on_cpu, b->on_cpu);
+}
     return a->parameters != b->parameters ? COMPARE(b->parameters, a->parameters)
                                           : COMPARE(a->order, b->order);
 }
@@ -205,9 +211,19 @@ static bool is_spared(const agenda *list, const char *path, const char *variant)
            !serves(path, "gemm");
 }
 
-static hone_status draw_up(agenda *list) {
+static bool needs_double(const char *variant) {
+    return strstr(variant, "64") != NULL;
+}
+
+static bool suits_job(const hone_device *device, const void *context) {
+    const errand *next = context;
+    return device_is_cpu(device) == next->on_cpu && (!needs_double(next->variant) || device_has_double(device));
+}
+
+static hone_status add_device(agenda *list, const hone_device *device) {
+    list->device = device;
     for (const char *const *variant = variants; *variant; variant++) {
-        const bool possible = !strstr(*variant, "64") || device_has_double(list->device);
+        const bool possible = !needs_double(*variant) || device_has_double(list->device);
         if (!is_chosen(list, "variant", *variant, is_same)) {
             continue;
         }
@@ -222,6 +238,39 @@ static hone_status draw_up(agenda *list) {
             }
         }
     }
+    return HONE_OK;
+}
+
+/* CPUs have sizes of their own, so with all devices one of them and one other stand for the rest:
+ * if possible, one with double precision. */
+static hone_status choose_among_many(const char *id, const hone_device *chosen[2]) {
+    const cluster *ranks = NULL;
+    TRY(ranks_cluster(&ranks));
+    const device_choice choice = choice_of_devices(id);
+    for (const site *from = ranks->sites; from < ranks->sites + ranks->count; from++) {
+        for (size_t i = 0; i < from->device_count; i++) {
+            const hone_device *device = from->devices[i];
+            const hone_device **best = &chosen[choice.every && device_is_cpu(device)];
+            if (choice_admits(&choice, device) &&
+                (!*best || (choice.every ? !device_has_double(*best) : device_is_better(device, *best)))) {
+                *best = device;
+            }
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status draw_up(agenda *list) {
+    const char *id = cli_text(list->arguments, "device");
+    const hone_device *chosen[2] = {NULL, NULL};
+    TRY(is_for_many(id) ? choose_among_many(id, chosen) : HONE_OK);
+    if (!chosen[0] && !chosen[1]) {
+        const hone_status found = hone_device_find(choice_of_devices(id).id, &chosen[0]);
+        TRY(found == HONE_ERROR_NO_DEVICE && id && strchr(id, ':') ? HONE_ERROR_ARGUMENT : found);
+    }
+    for (size_t i = 0; i < COUNT_OF(chosen); i++) {
+        TRY(chosen[i] ? add_device(list, chosen[i]) : HONE_OK);
+    }
     if (list->count == 0) {
         return FAIL(HONE_ERROR_ARGUMENT,
                     "nothing to tune: none of these routines and variants takes %s",
@@ -233,6 +282,7 @@ static hone_status draw_up(agenda *list) {
 
 /* Each run gets its share of the time that is left, so what one saves the later ones may use. */
 static hone_status work_through(const agenda *list, double seconds, hone_db *db, json_t *reports) {
+    const char *id = cli_text(list->arguments, "device");
     const double end = clock_seconds() + seconds;
     double weight_left = 0;
     size_t failed = 0;
@@ -240,7 +290,7 @@ static hone_status work_through(const agenda *list, double seconds, hone_db *db,
         weight_left += list->jobs[i].weight;
     }
     for (size_t i = 0; i < list->count; i++) {
-        const job *next = &list->jobs[i];
+        const errand *next = &list->jobs[i];
         const double share = (end - clock_seconds()) * next->weight / weight_left;
         weight_left -= next->weight;
         if (cli_interrupted) {
@@ -253,8 +303,7 @@ static hone_status work_through(const agenda *list, double seconds, hone_db *db,
         }
         log_info("%zu of %zu: %s, variant %s, size %s", i + 1, list->count, next->path,
                  next->variant, next->size);
-        const target what = {next->path, next->variant, next->size, hone_device_id(list->device),
-                             seconds > 0 ? share : 0};
+        const target what = {next->path, next->variant, next->size, is_for_many(id) ? id : hone_device_id(list->device), seconds > 0 ? share : 0, suits_job, next};
         const hone_status status = tune_target(list->arguments, &what, db, reports);
         if (status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_DATABASE ||
             status == HONE_ERROR_ARGUMENT) {
@@ -271,13 +320,10 @@ static hone_status work_through(const agenda *list, double seconds, hone_db *db,
 
 hone_status tune_blas(const cli_arguments *arguments, hone_db *db, json_t *reports) {
     const char *effort = cli_text(arguments, "effort");
-    const char *id = cli_text(arguments, "device");
     agenda list = {.arguments = arguments, .quick = effort && strcmp(effort, "quick") == 0};
     double seconds = list.quick ? QUICK_SECONDS : 0;
     TRY(cli_positive(arguments, "time", &seconds));
     TRY(check_choices(arguments));
-    const hone_status found = hone_device_find(id, &list.device);
-    TRY(found == HONE_ERROR_NO_DEVICE && id && strchr(id, ':') ? HONE_ERROR_ARGUMENT : found);
 
     hone_status status = draw_up(&list);
     status = status == HONE_OK ? work_through(&list, seconds, db, reports) : status;

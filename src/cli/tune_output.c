@@ -1,5 +1,7 @@
 #include "cli/tune_output.h"
 
+#include "base/clock.h"
+#include "measure/fleet.h"
 #include "tune/result.h"
 
 #include <inttypes.h>
@@ -9,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    SECONDS_BETWEEN_LOG_LINES = 10
+    SECONDS_BETWEEN_LOG_LINES = 10,
+    SECONDS_FOR_EACH_DEVICE = 2
 };
 
 static void describe_progress(const hone_result *so_far, text *out) {
@@ -32,12 +35,35 @@ static void describe_progress(const hone_result *so_far, text *out) {
     }
 }
 
+/* Searches that run at once take turns on the line. */
+static bool is_due(progress_line *line, const hone_result *so_far) {
+    const double now = clock_seconds();
+    if (!line->shown) {
+        line->shown = so_far->device;
+        line->shown_at = line->shown_since = now - so_far->seconds;
+    }
+    const bool other = so_far->device != line->shown;
+    if (other && now - line->shown_since >= SECONDS_FOR_EACH_DEVICE) {
+        line->shown = so_far->device;
+        line->shown_since = now;
+    } else if (other) {
+        return false;
+    }
+    if (now - line->shown_at < (line->terminal ? 0.09 : SECONDS_BETWEEN_LOG_LINES)) {
+        return false;
+    }
+    line->shown_at = now;
+    return true;
+}
+
 void progress_show(progress_line *line, const hone_result *so_far) {
-    if (so_far->seconds - line->shown_at < (line->terminal ? 0.09 : SECONDS_BETWEEN_LOG_LINES)) {
+    if (!is_due(line, so_far)) {
         return;
     }
-    line->shown_at = so_far->seconds;
     text words = {0};
+    if (line->names_device) {
+        text_format(&words, "%.24s (%s): ", hone_device_name(so_far->device), hone_device_id(so_far->device));
+    }
     describe_progress(so_far, &words);
     struct winsize window = {0};
     if (line->terminal) {
@@ -79,6 +105,15 @@ static json_t *dissent_json(const disagreement *dissent) {
                      parameters, "message", cli_json_string(text_string(&dissent->explanation)));
 }
 
+static json_t *seats_json(const hone_result *result) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < result->seat_count; i++) {
+        const seat *place = &result->seats[i];
+        json_array_append_new(list, json_pack("{si so ss sI}", "rank", place->rank, "host", cli_json_string(place->host), "device_id", hone_device_id(place->device), "measured", (json_int_t)place->measured));
+    }
+    return list;
+}
+
 json_t *tune_result_json(const hone_problem *problem, const hone_result *result) {
     json_t *counts = json_object();
     json_t *failures = json_object();
@@ -95,7 +130,7 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
     char size[SHAPE_TEXT_BYTES];
     shape_format(&result->size, size);
     const bool compared = result->config && result->default_time_ms > 0;
-    return json_pack("{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
+    json_t *report = json_pack("{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
                      cli_json_string(hone_problem_name(problem)), "variant",
                      cli_json_string(hone_problem_variant(problem)), "size", size, "device",
                      cli_json_string(hone_device_name(result->device)), "device_id",
@@ -109,6 +144,10 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
                      "failures", failures, "disagreement", dissent_json(&result->dissent),
                      "stopped", result->stopped, "stop_reason", text_string(&result->stop_reason),
                      "seconds", result->seconds);
+    if (result->seats) {
+        json_object_set_new(report, "devices", seats_json(result));
+    }
+    return report;
 }
 
 static void print_check(const hone_result *result) {
@@ -120,6 +159,18 @@ static void print_check(const hone_result *result) {
                hone_config_text(result->reference_config));
     } else {
         printf("  checked  against the reference %s\n", result->reference);
+    }
+}
+
+static void print_seats(const hone_result *result) {
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t i = 0; i < result->seat_count; i++) {
+        const uint64_t measured = result->seats[i].measured;
+        least = measured < least ? measured : least;
+        most = measured > most ? measured : most;
+    }
+    if (result->seat_count > 1 && most > 0) {
+        printf("  shared   by %zu ranks or devices, with %" PRIu64 " to %" PRIu64 " candidates each\n", result->seat_count, least, most);
     }
 }
 
@@ -164,5 +215,6 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
     putchar('\n');
     print_check(result);
     print_tries(result);
+    print_seats(result);
     printf("  stopped  %s\n  stored   %s\n", text_string(&result->stop_reason), database);
 }

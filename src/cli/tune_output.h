@@ -7,7 +7,10 @@
 
 typedef struct progress_line {
     bool terminal;
+    bool names_device;
     double shown_at;
+    const hone_device *shown;
+    double shown_since;
 } progress_line;
 
 /* On a terminal one line that is redrawn; elsewhere a line now and then, for logs. */

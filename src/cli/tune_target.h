@@ -3,15 +3,25 @@
 #define CLI_TUNE_TARGET_H
 
 #include "cli/cli.h"
+#include "tune/roster.h"
 #include <hone/db.h>
 
 /* All but the path may be NULL or 0. */
 typedef struct target {
     const char *path, *variant, *size, *device;
     double seconds; /* in place of --time */
+
+    /* Narrows the choice where there are many devices or ranks. */
+    bool (*admits)(const hone_device *device, const void *context);
+    const void *context;
 } target;
 
-/* With --json the result is appended to `reports` rather than printed. */
+/* For a --device that may be NULL. */
+bool is_all_devices(const char *id);
+bool is_for_many(const char *id);
+device_choice choice_of_devices(const char *id);
+
+/* With --json each search's result is appended to `reports` rather than printed. */
 hone_status tune_target(const cli_arguments *arguments, const target *what, hone_db *db,
                         json_t *reports);
 

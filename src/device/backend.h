@@ -24,6 +24,7 @@ struct hone_device {
     char id[32];
     char name[DEVICE_TEXT_BYTES], vendor[DEVICE_TEXT_BYTES], driver[DEVICE_TEXT_BYTES];
     char architecture[DEVICE_TEXT_BYTES], platform[DEVICE_TEXT_BYTES];
+    char address[32]; /* on the PCI bus; "" if the driver does not say */
     const char *type;
     const char *obstacle; /* why it cannot build kernels, or NULL */
     uint64_t limits[DEVICE_LIMIT_COUNT];

@@ -50,7 +50,7 @@ static int type_rank(const hone_device *device) {
     return strcmp(device->type, "gpu") == 0 ? 2 : strcmp(device->type, "cpu") != 0;
 }
 
-static bool is_better(const hone_device *device, const hone_device *than) {
+bool device_is_better(const hone_device *device, const hone_device *than) {
     if (type_rank(device) != type_rank(than)) {
         return type_rank(device) > type_rank(than);
     }
@@ -63,7 +63,7 @@ static bool is_better(const hone_device *device, const hone_device *than) {
 static const hone_device *best_in(const device_list *list, const hone_device *best) {
     for (size_t i = 0; i < list->count; i++) {
         const hone_device *device = &list->devices[i];
-        if (!device->obstacle && (!best || is_better(device, best))) {
+        if (!device->obstacle && (!best || device_is_better(device, best))) {
             best = device;
         }
     }
@@ -167,6 +167,18 @@ device_identity device_identify(const hone_device *device) {
 
 int device_cuda_version(const hone_device *device) {
     return device->cuda_version;
+}
+
+bool device_is_cpu(const hone_device *device) {
+    return type_rank(device) == 0;
+}
+
+const char *device_place(const hone_device *device) {
+    return *device->address ? device->address : device->id;
+}
+
+const char *device_platform(const hone_device *device) {
+    return device->platform;
 }
 
 bool device_has_double(const hone_device *device) {

@@ -17,6 +17,17 @@ device_identity device_identify(const hone_device *device);
 /* The CUDA release of the compiler for an NVIDIA device, as 125 for 12.5; else 0. */
 int device_cuda_version(const hone_device *device);
 
+bool device_is_cpu(const hone_device *device);
+
+/* Which of its host's devices it is, whatever ids a process sees: its bus address, else its id. */
+const char *device_place(const hone_device *device);
+
+/* The OpenCL platform, or "" with CUDA. */
+const char *device_platform(const hone_device *device);
+
+/* The order in which hone_device_find prefers them. */
+bool device_is_better(const hone_device *device, const hone_device *than);
+
 bool device_has_double(const hone_device *device);
 
 /* Why the device cannot build kernels, such as a missing NVRTC; NULL if it can. */

@@ -55,3 +55,27 @@ hone_status job_add(job *work, const instance *sized, const hone_device *device,
     }
     return status;
 }
+
+bool job_take_verdicts(job *work, const done_message *done) {
+    bool spoiled = false;
+    for (size_t i = 0; i < work->count; i++) {
+        verdict *kept = &work->verdicts[i];
+        const double built_ms = kept->compile_ms;
+        text log = kept->log;
+        text_clear(&log);
+        text_append(&log, text_string(&done->verdicts[i].log));
+        *kept = done->verdicts[i];
+        kept->log = log;
+        kept->compile_ms += built_ms;
+        spoiled |= kept->spoiled;
+    }
+    return spoiled;
+}
+
+void job_append(job **list, job *work) {
+    while (*list) {
+        list = &(*list)->next;
+    }
+    work->next = NULL;
+    *list = work;
+}

@@ -25,6 +25,8 @@ typedef struct job {
     text binary;
     bool retried;
     struct job *next;
+
+    uint64_t number; /* by which a fleet and its stations know it */
 } job;
 
 hone_status job_create(trial_kind kind, job **created);
@@ -33,5 +35,13 @@ void job_free(job *work);
 /* Lays out one more configuration. If it cannot launch on the device, its verdict says so. */
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
                     const hone_config *config);
+
+/* Returns whether any is spoiled. */
+bool job_take_verdicts(job *work, const done_message *done);
+void job_append(job **list, job *work);
+
+static inline bool job_is_reference(const job *work) {
+    return work->kind == TRIAL_DEFAULT || work->kind == TRIAL_REFERENCE;
+}
 
 #endif

@@ -13,12 +13,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const double TURN_POLL_SECONDS = 0.002;
+
 struct pool {
     crew shared;
     job *queue; /* every job that the caller has not taken back, oldest first */
     admission admitted;
     bool has_runner; /* hands[0] only measures */
-    struct pollfd *sockets;
+    bool turned_away; /* by the gate, at the latest dispatch */
+    struct pollfd *sockets; /* the workers', and then pool_wake_on's */
     size_t count;
     worker hands[];
 };
@@ -26,7 +29,7 @@ struct pool {
 /* Each OpenCL worker has its own context and buffers. */
 static size_t jobs_that_fit(const pool_settings *settings, bool on_cpu) {
     const double context_bytes = on_cpu ? 0 : 600e6;
-    const double memory = (double)hone_device_limit(settings->device, HONE_LIMIT_MEMORY_BYTES);
+    const double memory = (double)hone_device_limit(settings->device, HONE_LIMIT_MEMORY_BYTES) / (double)settings->sharers;
     const double fitting =
         fmax(floor(0.8 * memory / ((double)settings->data->device_bytes + context_bytes + 1)), 1);
     if (memory == 0 || fitting >= (double)settings->jobs) {
@@ -58,8 +61,14 @@ hone_status pool_create(const pool_settings *settings, pool **created) {
     if (status != HONE_OK) {
         pool_release(workers);
         *created = NULL;
+        return status;
     }
-    return status;
+    pool_wake_on(workers, -1);
+    return HONE_OK;
+}
+
+void pool_wake_on(pool *workers, int descriptor) {
+    workers->sockets[workers->count] = (struct pollfd){descriptor, POLLIN, 0};
 }
 
 static void stop_workers(pool *workers, bool idle_too) {
@@ -93,6 +102,16 @@ static void drop_jobs(pool *workers, bool finished_too) {
 void pool_abandon(pool *workers) {
     stop_workers(workers, false);
     drop_jobs(workers, false);
+    if (workers->shared.settings.turns) {
+        /* One that is still starting would work outside its turn. */
+        for (size_t i = 0; i < workers->count; i++) {
+            if (workers->hands[i].state == WORKER_STARTING) {
+                worker_stop(&workers->hands[i]);
+            }
+        }
+        gate_leave(workers->shared.settings.turns);
+        gate_give_up(workers->shared.settings.turns);
+    }
 }
 
 void pool_release(pool *workers) {
@@ -138,6 +157,10 @@ void pool_set_best(pool *workers, double best_ms) {
 
 const trial_findings *pool_findings(const pool *workers) {
     return &workers->shared.findings;
+}
+
+void pool_set_rewritten(pool *workers, const trial_findings *findings) {
+    memcpy(workers->shared.findings.rewritten, findings->rewritten, sizeof findings->rewritten);
 }
 
 static worker *find_worker(pool *workers, worker_state state, bool to_build) {
@@ -230,6 +253,21 @@ static hone_status start_building(pool *workers) {
     return HONE_OK;
 }
 
+/* Timing needs the hardware alone. On a CPU, so does all other work need a turn, which is shared. */
+static bool take_turn(pool *workers, bool alone) {
+    gate *turns = workers->shared.settings.turns;
+    const bool taken = !turns || (!alone && !workers->shared.on_cpu) || gate_enter(turns, alone);
+    workers->turned_away |= !taken;
+    return taken;
+}
+
+static void end_turn_if_done(pool *workers) {
+    gate *turns = workers->shared.settings.turns;
+    if (turns && (workers->shared.on_cpu ? count_busy(workers) == 0 : !find_worker(workers, WORKER_MEASURING, false))) {
+        gate_leave(turns);
+    }
+}
+
 static hone_status dispatch(pool *workers) {
     if (workers->has_runner && workers->queue && workers->hands[0].state == WORKER_ABSENT) {
         TRY(worker_start(&workers->hands[0]));
@@ -237,10 +275,18 @@ static hone_status dispatch(pool *workers) {
     job *ready = next_to_measure(workers);
     const bool measuring = find_worker(workers, WORKER_MEASURING, false) != NULL;
     const bool on_cpu = workers->shared.on_cpu;
-    if (ready && !measuring && !(on_cpu && count_busy(workers) > 0)) {
+    workers->turned_away = false;
+    if (!ready && workers->shared.settings.turns) {
+        gate_give_up(workers->shared.settings.turns);
+    }
+    if (ready && !measuring && !(on_cpu && count_busy(workers) > 0) && take_turn(workers, true)) {
         TRY(start_measuring(workers, ready));
     }
-    return on_cpu && (ready || measuring) ? HONE_OK : start_building(workers);
+    if (!(on_cpu && (ready || measuring)) && take_turn(workers, false)) {
+        TRY(start_building(workers));
+    }
+    end_turn_if_done(workers);
+    return HONE_OK;
 }
 
 static hone_status listen_once(pool *workers, double seconds) {
@@ -250,9 +296,11 @@ static hone_status listen_once(pool *workers, double seconds) {
             (struct pollfd){hand->running.id ? hand->running.socket : -1, POLLIN, 0};
     }
     /* On a CPU, first launches share the cores with each other and with compilers. */
-    const double sharing = workers->shared.on_cpu ? fmax((double)count_busy(workers), 1) : 1;
+    const size_t pools = find_worker(workers, WORKER_MEASURING, false) ? 1 : workers->shared.settings.sharers;
+    const double sharing = workers->shared.on_cpu ? fmax((double)(count_busy(workers) * pools), 1) : 1;
+    seconds = workers->turned_away ? fmin(seconds, TURN_POLL_SECONDS) : seconds;
     const double start = clock_seconds();
-    if (poll(workers->sockets, workers->count, (int)ceil(seconds * 1e3)) < 0 && errno != EINTR) {
+    if (poll(workers->sockets, workers->count + 1, (int)ceil(seconds * 1e3)) < 0 && errno != EINTR) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot wait for the workers: %s", strerror(errno));
     }
     /* Time for which this process was stopped is not held against a candidate. */
@@ -264,6 +312,7 @@ static hone_status listen_once(pool *workers, double seconds) {
                                   ? worker_listen(hand)
                                   : worker_charge(hand, launching ? waited / sharing : waited)));
     }
+    end_turn_if_done(workers);
     return HONE_OK;
 }
 
@@ -280,12 +329,12 @@ job *pool_take_finished(pool *workers) {
 
 hone_status pool_wait(pool *workers, double seconds, job **finished) {
     const double deadline = clock_seconds() + seconds;
-    for (;;) {
+    for (bool woken = false;; woken = workers->sockets[workers->count].revents != 0) {
         /* A GPU gets its next candidate before the caller is told of the last. A CPU would time it
          * while the caller is busy. */
         TRY(workers->shared.on_cpu ? HONE_OK : dispatch(workers));
         *finished = pool_take_finished(workers);
-        if (*finished || !workers->queue || clock_seconds() >= deadline) {
+        if (*finished || !workers->queue || woken || clock_seconds() >= deadline) {
             return HONE_OK;
         }
         TRY(workers->shared.on_cpu ? dispatch(workers) : HONE_OK);

@@ -2,6 +2,7 @@
 #ifndef MEASURE_POOL_H
 #define MEASURE_POOL_H
 
+#include "measure/gate.h"
 #include "measure/job.h"
 
 typedef struct pool pool;
@@ -11,6 +12,8 @@ typedef struct pool_settings {
     const workload *data; /* outlives the pool */
     size_t jobs;
     double launch_limit_s, build_limit_s;
+    gate *turns;    /* NULL unless other pools use the same hardware */
+    size_t sharers; /* those and this one */
 } pool_settings;
 
 /* Workers start when there is work for them. Use the pool from one thread. */
@@ -38,6 +41,12 @@ void pool_set_admission(pool *workers, admission admitted);
 /* The time to beat, which decides how many samples a candidate gets. */
 void pool_set_best(pool *workers, double best_ms);
 const trial_findings *pool_findings(const pool *workers);
+
+/* Takes over which inputs are rewritten, from the pool that ran the reference. */
+void pool_set_rewritten(pool *workers, const trial_findings *findings);
+
+/* Makes pool_wait return once this can be read. */
+void pool_wake_on(pool *workers, int descriptor);
 
 /* Works for at most `seconds`. `finished` is a job for the caller to free, or NULL. Fails only if
  * no worker can run at all. */

@@ -1,6 +1,6 @@
 #include "measure/protocol.h"
 
-/* Raise it with any change to a message or a structure in one. */
+/* Raise it with any change to a message or a structure in one, here or in station.h. */
 #define PROTOCOL_REVISION "2"
 
 const char *protocol_version(void) {

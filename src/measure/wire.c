@@ -87,6 +87,14 @@ hone_status wire_send(int socket, const wire *message) {
     return transfer(socket, message->bytes.data, length, true);
 }
 
+hone_status wire_frame(const wire *message, text *stream) {
+    TRY(text_status(&message->bytes));
+    const uint64_t length = message->bytes.length;
+    text_append_bytes(stream, &length, sizeof length);
+    text_append_bytes(stream, message->bytes.data, length);
+    return text_status(stream);
+}
+
 hone_status wire_receive(int socket, wire *message) {
     *message = (wire){.reading = true};
     uint64_t length = 0;

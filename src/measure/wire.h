@@ -29,6 +29,9 @@ void *wire_list(wire *message, const void *items, size_t *count, size_t item_byt
 
 hone_status wire_send(int socket, const wire *message);
 
+/* Appends what wire_send would send. */
+hone_status wire_frame(const wire *message, text *stream);
+
 /* Blocks for one whole message. Fails if the other side has gone. */
 hone_status wire_receive(int socket, wire *message);
 

@@ -140,25 +140,9 @@ static hone_status bury(worker *hand) {
     return status;
 }
 
-static bool take_verdicts(job *work, const done_message *done) {
-    bool spoiled = false;
-    for (size_t i = 0; i < work->count; i++) {
-        verdict *kept = &work->verdicts[i];
-        const double built_ms = kept->compile_ms;
-        text log = kept->log;
-        text_clear(&log);
-        text_append(&log, text_string(&done->verdicts[i].log));
-        *kept = done->verdicts[i];
-        kept->log = log;
-        kept->compile_ms += built_ms;
-        spoiled |= kept->spoiled;
-    }
-    return spoiled;
-}
-
 static hone_status finish_order(worker *hand, const done_message *done) {
     job *work = hand->work;
-    const bool spoiled = take_verdicts(work, done);
+    const bool spoiled = job_take_verdicts(work, done);
     const bool built =
         hand->state == WORKER_BUILDING && work->verdicts[0].outcome == HONE_OUTCOME_OK;
     if (hand->state == WORKER_MEASURING && !spoiled) {

@@ -7,6 +7,7 @@
 #include "problem/scope.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,16 @@ static hone_status fill_shared(const instance *sized, const workload *made) {
     return HONE_OK;
 }
 
+/* New memory, unless there is `existing` memory to share. */
+static hone_status create_shared(workload *made, int existing) {
+    made->descriptor = existing >= 0 ? fcntl(existing, F_DUPFD_CLOEXEC, 0) : memfd_create("hone-workload", MFD_CLOEXEC);
+    if (made->descriptor < 0 || ftruncate(made->descriptor, (off_t)made->shared_bytes) != 0) {
+        return FAIL(HONE_ERROR_SYSTEM, "cannot make shared memory for the arguments: %s",
+                    strerror(errno));
+    }
+    return HONE_OK;
+}
+
 static hone_status map_shared(workload *data, int protection) {
     void *shared =
         mmap(NULL, data->shared_bytes, protection,
@@ -133,11 +144,7 @@ static hone_status populate(const instance *sized, const instance *other, const 
     }
     TRY(check_room(problem, device, made));
     reserve_shared(made, 1);
-    made->descriptor = memfd_create("hone-workload", MFD_CLOEXEC);
-    if (made->descriptor < 0 || ftruncate(made->descriptor, (off_t)made->shared_bytes) != 0) {
-        return FAIL(HONE_ERROR_SYSTEM, "cannot make shared memory for the arguments: %s",
-                    strerror(errno));
-    }
+    TRY(create_shared(made, -1));
     TRY(map_shared(made, PROT_READ | PROT_WRITE));
     TRY(fill_shared(sized, made));
     mprotect((void *)made->shared, made->shared_bytes, PROT_READ);
@@ -177,18 +184,33 @@ hone_status workload_map(workload *received, int descriptor) {
     return map_shared(received, PROT_READ);
 }
 
-hone_status workload_set_expected(const workload *data, size_t index, const void *output) {
-    const workload_argument *argument = &data->arguments[index];
-    for (size_t done = 0; done < argument->bytes;) {
+hone_status workload_copy(const workload *received, bool same_process, workload *made) {
+    *made = *received;
+    made->descriptor = -1;
+    made->arguments = calloc(made->argument_count + 1, sizeof *made->arguments);
+    if (!made->arguments) {
+        return FAIL_MEMORY();
+    }
+    memcpy(made->arguments, received->arguments, made->argument_count * sizeof *made->arguments);
+    TRY(create_shared(made, same_process ? received->descriptor : -1));
+    return map_shared(made, PROT_READ);
+}
+
+hone_status workload_write(const workload *data, size_t at, const void *piece, size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
         const ssize_t written =
-            pwrite(data->descriptor, (const char *)output + done, argument->bytes - done,
-                   (off_t)(argument->expected_at + done));
+            pwrite(data->descriptor, (const char *)piece + done, bytes - done, (off_t)(at + done));
         if (written <= 0) {
-            return FAIL(HONE_ERROR_SYSTEM, "cannot keep the reference output: %s", strerror(errno));
+            return FAIL(HONE_ERROR_SYSTEM, "cannot keep the arguments' data: %s", strerror(errno));
         }
         done += (size_t)written;
     }
     return HONE_OK;
+}
+
+hone_status workload_set_expected(const workload *data, size_t index, const void *output) {
+    const workload_argument *argument = &data->arguments[index];
+    return workload_write(data, argument->expected_at, output, argument->bytes);
 }
 
 const void *workload_input(const workload *data, size_t index) {

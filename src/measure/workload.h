@@ -37,6 +37,11 @@ void workload_free(workload *made);
 /* In a worker, once the fields have arrived. */
 hone_status workload_map(workload *received, int descriptor);
 
+/* In a station. The copy borrows the names, and in another process its memory is yet to be written.
+ * Free it whatever the status. */
+hone_status workload_copy(const workload *received, bool same_process, workload *made);
+
+hone_status workload_write(const workload *data, size_t at, const void *piece, size_t bytes);
 hone_status workload_set_expected(const workload *data, size_t index, const void *output);
 
 /* NULL for an argument that starts poisoned. */

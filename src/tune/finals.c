@@ -117,7 +117,7 @@ static hone_status play(tuning *run, const lineup *chosen, job **played) {
             return status;
         }
     }
-    pool_submit(run->workers, work);
+    team_submit(run->workers, work);
     while (!*played) {
         TRY(tuning_step(run, played));
     }
@@ -160,7 +160,7 @@ hone_status finals_run(tuning *run) {
         bool taken = false;
         run->result->in_finals = true;
         TRY(reference_start(run, NULL, &taken));
-        while (!run->reference.ready && pool_pending(run->workers) > 0) {
+        while (!run->reference.ready && team_pending(run->workers) > 0) {
             TRY(tuning_step(run, NULL));
         }
         if (!run->reference.ready) {

@@ -110,6 +110,26 @@ hone_status history_suggest_answer(tuning *run) {
     return status;
 }
 
+hone_status history_exchange_leaders(tuning *run) {
+    leaders *board = run->settings.board;
+    const hone_result *own = run->result;
+    if (!board || !takes_advice(run)) {
+        return HONE_OK;
+    }
+    if (own->config && (run->posted_time_ms == 0 || own->time_ms < run->posted_time_ms * 0.99)) {
+        run->posted_time_ms = own->time_ms;
+        TRY(leaders_post(board, own->config));
+    }
+    for (const hone_config *leader = NULL; (leader = leaders_at(board, run->leaders_read)); run->leaders_read++) {
+        hone_config *fitted = NULL;
+        hone_status status = fit_to_run(leader, run, &fitted);
+        status = status == HONE_OK ? hone_search_suggest(run->search, fitted) : status;
+        hone_config_release(fitted);
+        TRY(status == HONE_ERROR_MEMORY ? status : HONE_OK);
+    }
+    return HONE_OK;
+}
+
 hone_status history_load(tuning *run) {
     if (takes_advice(run)) {
         TRY(db_visit_kernel(run->db, run->series.kernel, take_prior, run));

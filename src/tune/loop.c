@@ -26,7 +26,7 @@ hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
     run->default_under_way |=
         kind != TRIAL_REFERENCE &&
         strcmp(hone_config_text(config), hone_config_text(run->default_config)) == 0;
-    pool_submit(run->workers, work);
+    team_submit(run->workers, work);
     return HONE_OK;
 }
 
@@ -47,7 +47,7 @@ static double seconds_left(tuning *run, double now) {
         const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
         const double tries = (double)search_tries_left(run->search);
         const double searching = tries > 0 ? each * tries : seconds_of_patience(run, now);
-        left = fmin(left, searching + each * (double)pool_pending(run->workers));
+        left = fmin(left, searching + each * (double)team_pending(run->workers));
     }
     return left < 1e8 ? left : -1;
 }
@@ -67,8 +67,8 @@ static hone_status report_progress(tuning *run) {
 
 hone_status tuning_step(tuning *run, job **finals) {
     job *work = NULL;
-    pool_set_best(run->workers, run->result->time_ms);
-    TRY(pool_wait(run->workers, PROGRESS_SECONDS, &work));
+    team_set_best(run->workers, run->result->time_ms);
+    TRY(team_wait(run->workers, PROGRESS_SECONDS, &work));
     if (work && work->kind == TRIAL_FINALS && finals) {
         *finals = work;
         return HONE_OK;
@@ -82,8 +82,8 @@ static hone_status wind_down(tuning *run) {
     if (!run->workers) {
         return HONE_OK;
     }
-    pool_abandon(run->workers);
-    for (job *work = NULL; (work = pool_take_finished(run->workers));) {
+    team_abandon(run->workers);
+    for (job *work = NULL; (work = team_take_finished(run->workers));) {
         if (work->kind == TRIAL_CANDIDATE) {
             TRY(record_job(run, work));
         } else {
@@ -171,8 +171,9 @@ static hone_status search(tuning *run) {
     TRY(suggest_starts(run));
     while (!time_is_up(run)) {
         search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
+        TRY(history_exchange_leaders(run));
         bool ended = false;
-        while (!ended && (!run->workers || pool_wants_work(run->workers))) {
+        while (!ended && (!run->workers || team_wants_work(run->workers))) {
             TRY(ask_one(run, &ended));
         }
         if (ended && run->asked == run->result->measured) {
@@ -206,8 +207,23 @@ static hone_status explain_failure(const tuning *run) {
     return HONE_ERROR_NO_RESULT;
 }
 
+static hone_status note_seats(tuning *run) {
+    const seating *used = run->settings.seats;
+    if (!used) {
+        return HONE_OK;
+    }
+    run->result->seats = calloc(used->count, sizeof(seat));
+    if (!run->result->seats) {
+        return FAIL_MEMORY();
+    }
+    run->result->seat_count = used->count;
+    memcpy(run->result->seats, used->seats, used->count * sizeof(seat));
+    return HONE_OK;
+}
+
 static hone_status conclude(tuning *run) {
     hone_result *result = run->result;
+    TRY(note_seats(run));
     if (!result->reference_config && strcmp(result->reference, "default") == 0) {
         result->reference_config = hone_config_retain(reference_choose(run));
     }
@@ -219,7 +235,7 @@ static hone_status conclude(tuning *run) {
             "the default configuration does not run, so outputs are compared with those of %s",
             hone_config_text(result->reference_config));
     }
-    result->host_timer = run->workers && pool_findings(run->workers)->timer == TIMER_HOST;
+    result->host_timer = run->workers && team_findings(run->workers)->timer == TIMER_HOST;
     if (result->host_timer) {
         log_warning("the device's timer disagrees with the host's clock, so the host's was used");
     }
@@ -262,13 +278,8 @@ static hone_status tune(tuning *run) {
     return run->result->config ? HONE_OK : explain_failure(run);
 }
 
-hone_status hone_tune(hone_tuner *tuner, hone_db *db, hone_result **result) {
-    if (result) {
-        *result = NULL;
-    }
-    REQUIRE(tuner != NULL);
-    tuning run = {
-        .settings = tuner_settings(tuner), .started = clock_seconds(), .default_index = SIZE_MAX};
+hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result) {
+    tuning run = {.settings = *settings, .started = clock_seconds(), .default_index = SIZE_MAX};
     TRY(db_or_default(db, &run.db));
     run.result = calloc(1, sizeof *run.result);
     if (!run.result) {
@@ -284,4 +295,13 @@ hone_status hone_tune(hone_tuner *tuner, hone_db *db, hone_result **result) {
         hone_result_release(run.result);
     }
     return status;
+}
+
+hone_status hone_tune(hone_tuner *tuner, hone_db *db, hone_result **result) {
+    if (result) {
+        *result = NULL;
+    }
+    REQUIRE(tuner != NULL);
+    const tune_settings settings = tuner_settings(tuner);
+    return tuning_run(&settings, db, result);
 }

@@ -75,7 +75,7 @@ static hone_status submit_fallback(tuning *run) {
         status = status == HONE_OK ? submit_default(run, known ? known : nearest) : status;
     } else {
         run->reference.is_candidate = true;
-        pool_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
+        team_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
     }
     hone_config_release(nearest);
     return status;
@@ -97,7 +97,7 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
         return status == HONE_OK ? HONE_OK
                                  : FAIL_WITHIN(status, "%s", run->settings.problem->label);
     }
-    pool_set_admission(run->workers, ADMIT_NONE);
+    team_set_admission(run->workers, ADMIT_NONE);
     if (is_kind(run, "kernel")) {
         return tuning_submit(run, TRIAL_REFERENCE, run->anchor, run->default_config);
     }
@@ -132,7 +132,7 @@ static hone_status vet(const tuning *run, job *work) {
 static void accept_reference(tuning *run, const job *work) {
     const hone_problem *problem = run->settings.problem;
     for (size_t i = 0; i < run->data.argument_count; i++) {
-        if (pool_findings(run->workers)->rewritten[i]) {
+        if (team_findings(run->workers)->rewritten[i]) {
             log_warning("%s: %s is ReadOnly, but the kernel writes to it; it is restored before "
                         "every launch, and not checked",
                         problem->arguments[i].where, problem->arguments[i].name);
@@ -143,7 +143,7 @@ static void accept_reference(tuning *run, const job *work) {
         run->result->reference_config = hone_config_retain(work->configs[0]);
     }
     run->reference.ready = true;
-    pool_set_admission(run->workers, ADMIT_ALL);
+    team_set_admission(run->workers, ADMIT_ALL);
 }
 
 hone_status reference_finish(tuning *run, job *work) {

@@ -17,7 +17,17 @@ void hone_result_release(hone_result *result) {
     text_free(&result->stop_reason);
     hone_config_release(result->config);
     hone_config_release(result->reference_config);
+    hone_result_release(result->next);
+    free(result->seats);
     free(result);
+}
+
+const hone_result *hone_result_next(const hone_result *result) {
+    return result ? result->next : NULL;
+}
+
+const hone_device *hone_result_device(const hone_result *result) {
+    return result ? result->device : NULL;
 }
 
 const hone_config *hone_result_config(const hone_result *result) {

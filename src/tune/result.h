@@ -38,6 +38,11 @@ struct hone_result {
     bool in_finals;
     failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
     disagreement dissent;
+
+    /* Of a campaign. */
+    struct seat *seats;
+    size_t seat_count;
+    hone_result *next;
 };
 
 #endif

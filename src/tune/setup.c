@@ -146,13 +146,13 @@ hone_status tuning_start_workers(tuning *run) {
     }
     TRY(workload_create(run->sized, run->anchor, settings->device, settings->check,
                         settings->cold_cache, &run->data));
-    return pool_create(&(pool_settings){settings->device, &run->data, settings->jobs,
-                                        settings->launch_limit_s, settings->build_limit_s},
-                       &run->workers);
+    return team_create(&(pool_settings){settings->device, &run->data, settings->jobs,
+                                        settings->launch_limit_s, settings->build_limit_s, NULL, 1},
+                       settings->seats, &run->workers);
 }
 
 void tuning_close(tuning *run) {
-    pool_release(run->workers);
+    team_release(run->workers);
     while (run->deferred) {
         job *work = run->deferred;
         run->deferred = work->next;

@@ -55,7 +55,8 @@ tune_settings tuner_settings(hone_tuner *tuner) {
     if (settings.build_limit_s == 0) {
         settings.build_limit_s = fmax(4 * settings.launch_limit_s, 20);
     }
-    if (settings.jobs == 0) {
+    settings.jobs_given = settings.jobs > 0;
+    if (!settings.jobs_given) {
         const size_t cores = parallel_core_count();
         settings.jobs = cores < MAX_JOBS ? cores : MAX_JOBS;
     }

@@ -18,9 +18,14 @@ typedef struct tune_settings {
     bool effort_given;
     double time_limit_s, launch_limit_s, build_limit_s;
     size_t jobs;
+    bool jobs_given;
     bool check, cold_cache, retry_failed;
     hone_progress progress;
     void *progress_context;
+
+    /* Of one search among a campaign's; NULL otherwise. */
+    const struct seating *seats;
+    struct leaders *board;
 } tune_settings;
 
 /* A copy with the defaults filled in, but for the device. Its strings live as long as the tuner. */

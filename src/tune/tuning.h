@@ -2,7 +2,8 @@
 #ifndef TUNE_TUNING_H
 #define TUNE_TUNING_H
 
-#include "measure/pool.h"
+#include "measure/team.h"
+#include "tune/leaders.h"
 #include "tune/ledger.h"
 #include "tune/result.h"
 #include "tune/tuner.h"
@@ -36,14 +37,20 @@ typedef struct tuning {
 
     /* Made only once there is something to measure. */
     workload data;
-    pool *workers;
+    team *workers;
     reference_state reference;
     uint64_t asked;
     bool default_under_way;
     job *deferred; /* failures that wait until the problem itself is known to be sound */
     double first_result_at;
     double gained_at, gained_time_ms; /* the latest gain of 1% that this run measured */
+
+    size_t leaders_read;
+    double posted_time_ms;
 } tuning;
+
+/* hone_tune, with its settings. */
+hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result);
 
 /* setup.c: everything that can refuse the input, before anything is stored. */
 hone_status tuning_open(tuning *run);
@@ -56,6 +63,9 @@ hone_status history_load(tuning *run);
 
 /* Suggests to the search what a lookup would answer now. */
 hone_status history_suggest_answer(tuning *run);
+
+/* Posts this search's leader, and suggests those of the searches that run beside it. */
+hone_status history_exchange_leaders(tuning *run);
 
 /* record.c */
 db_record record_from_verdict(const hone_config *config, const verdict *result);

@@ -83,13 +83,10 @@ char *read_file(const char *path) {
     return content.data;
 }
 
-command_output run_hone(const char *format, ...) {
+static command_output run_program(const char *program, const char *format, va_list arguments) {
     char words[4096];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-    char *line = string_format("'%s/hone' %s >.stdout 2>.stderr", BUILD_DIR, words);
+    char *line = string_format("%s %s >.stdout 2>.stderr", program, words);
     assert_non_null(line);
     const int status = system(line);
     free(line);
@@ -99,6 +96,22 @@ command_output run_hone(const char *format, ...) {
     latest_json = json_loads(latest_out, JSON_DECODE_ANY, NULL);
     return (command_output){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                             latest_out, latest_err, latest_json};
+}
+
+command_output run_hone(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const command_output ran = run_program("'" BUILD_DIR "/hone'", format, arguments);
+    va_end(arguments);
+    return ran;
+}
+
+command_output run_shell(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const command_output ran = run_program("", format, arguments);
+    va_end(arguments);
+    return ran;
 }
 
 json_t *json_at(const json_t *document, const char *path) {

@@ -55,6 +55,9 @@ typedef struct command_output {
 /* Runs build/hone with these shell words. The output is valid until the next call. */
 command_output run_hone(const char *format, ...) PRINTF_LIKE(1);
 
+/* The same for any one command. */
+command_output run_shell(const char *format, ...) PRINTF_LIKE(1);
+
 /* The value at a path such as "best.params.WG" or "runs.0.rows"; fails the test if absent. */
 json_t *json_at(const json_t *document, const char *path);
 #define integer_at(document, path) json_integer_value(json_at((document), (path)))

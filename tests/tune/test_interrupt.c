@@ -81,15 +81,9 @@ static int await_more_than(int count) {
     return stored_records();
 }
 
-#define MANY(count)                                                                                \
-    MODES("[1]")                                                                                   \
-    ", 'ConfigurationSpace.TuningParameters.0.Default': 1, "                                       \
-    "'ConfigurationSpace.TuningParameters.2': {'Name': 'COPY', 'Values': 'range(" count            \
-    ")', 'Default': 0}"
-
 static void signals_lose_nothing_and_leave_nobody(void **state) {
     (void)state;
-    write_fixture(MANY("1000"));
+    write_fixture(COPIES("1000"));
     random_state random = {7};
     int seen = 0;
     for (int round = 0; round < 6; round++) {
@@ -118,7 +112,7 @@ static void a_worker_stuck_in_a_kernel_dies_with_its_tuner(void **state) {
 
 static void two_runs_share_a_database(void **state) {
     (void)state;
-    write_fixture(MANY("5"));
+    write_fixture(COPIES("5"));
     const pid_t first = start_tuner("1");
     const pid_t second = start_tuner("2");
     assert_int_equal(exit_status(first), 0);

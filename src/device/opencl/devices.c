@@ -11,7 +11,8 @@
 enum {
     MAX_PLATFORMS = 32,
     MAX_PLATFORM_DEVICES = 256,
-    MAX_DIMENSIONS = 16
+    MAX_DIMENSIONS = 16,
+    DEVICE_PCI_BUS_INFO = 0x410F /* of cl_khr_pci_bus_info, which older headers lack */
 };
 
 #define INSTALL_ADVICE "install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU"
@@ -70,6 +71,14 @@ static void read_limits(hone_device *device) {
         device->nvidia ? 0 : query_ulong(native, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
 }
 
+static void read_address(hone_device *device, const char *extensions) {
+    cl_uint place[4] = {0}; /* domain, bus, device, function */
+    if (extensions && strstr(extensions, "cl_khr_pci_bus_info") &&
+        cl.GetDeviceInfo(device->native, DEVICE_PCI_BUS_INFO, sizeof place, place, NULL) == CL_SUCCESS) {
+        snprintf(device->address, sizeof device->address, "%x:%x:%x", place[0], place[1], place[2]);
+    }
+}
+
 static void read_architecture(hone_device *device) {
     char *extensions = query_string(device->native, CL_DEVICE_EXTENSIONS);
     if (extensions && strstr(extensions, "cl_nv_device_attribute_query")) {
@@ -83,6 +92,7 @@ static void read_architecture(hone_device *device) {
         memcpy(device->architecture, device->name, strcspn(device->name, ":"));
         query_field(device->native, CL_DEVICE_BOARD_NAME_AMD, device->name);
     }
+    read_address(device, extensions);
     free(extensions);
 }
 

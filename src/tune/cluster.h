@@ -1,0 +1,19 @@
+/* The processes that a run may use, and their devices. */
+#ifndef TUNE_CLUSTER_H
+#define TUNE_CLUSTER_H
+
+#include "measure/link.h"
+#include "measure/station.h"
+
+typedef struct cluster {
+    site *sites; /* by rank; this process is 0 */
+    size_t count;
+    rank_dialer dial;
+    wire *replies;
+} cluster;
+
+/* Asks every rank what it has. One rank needs no dialer. Free it whatever the status. */
+hone_status cluster_survey(size_t ranks, rank_dialer dial, cluster *found);
+void cluster_free(cluster *found);
+
+#endif

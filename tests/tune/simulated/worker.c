@@ -1,0 +1,76 @@
+/* A stand-in for hone-worker, for HONE_WORKER. It sleeps for SIMULATED_BUILD_MS in place of a build
+ * and SIMULATED_TIME_MS in place of a trial, and makes up a time from the compiler options. It
+ * computes no outputs, so tune with --no-check. The device SIMULATED_BROKEN does not open.
+ *
+ * Each activity adds a line to the file SIMULATED_LOG: "build", "time" or "finals", the device, its
+ * start and end, and a hash of the options. */
+#include "base/clock.h"
+#include "base/hash.h"
+#include "measure/protocol.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *setting(const char *name) {
+    const char *given = getenv(name);
+    return given ? given : "";
+}
+
+static uint64_t identify(const order_entry *entry) {
+    return hash_key(entry->laid.recipe.options, strlen(entry->laid.recipe.options));
+}
+
+static void reply(wire *message) {
+    if (wire_send(WORKER_SOCKET, message) != HONE_OK) {
+        _exit(0);
+    }
+    wire_free(message);
+}
+
+static void obey(const char *device, message_kind kind, const order_message *order) {
+    const bool building = kind == MESSAGE_BUILD;
+    const double start = clock_seconds();
+    usleep((useconds_t)strtoul(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL, 10) * 1000);
+    const int log = open(setting("SIMULATED_LOG"), O_WRONLY | O_APPEND | O_CREAT, 0600);
+    if (log >= 0) {
+        dprintf(log, "%s %s %.6f %.6f %" PRIu64 "\n",
+                building ? "build" : order->kind == TRIAL_FINALS ? "finals" : "time", device, start,
+                clock_seconds(), identify(order->entries));
+        close(log);
+    }
+    verdict results[MAX_FINALISTS] = {0};
+    for (size_t i = 0; !building && i < order->count; i++) {
+        results[i].time_ms = 1 + (double)(identify(&order->entries[i]) % 100000) / 1e4;
+        results[i].samples = 9;
+    }
+    wire done = {0};
+    wire_kind(&done, MESSAGE_DONE);
+    wire_done(&done, &(done_message){order->findings, results, order->count, NULL, 0});
+    reply(&done);
+}
+
+int main(void) {
+    wire opening;
+    setup_message setup = {0};
+    if (wire_receive(WORKER_SOCKET, &opening) != HONE_OK) {
+        _exit(0);
+    }
+    wire_kind(&opening, 0);
+    wire_setup(&opening, &setup);
+    const bool broken = strcmp(setup.device_id, setting("SIMULATED_BROKEN")) == 0;
+    wire ready = {0};
+    wire_kind(&ready, MESSAGE_READY);
+    wire_ready(&ready, &(ready_message){broken ? HONE_ERROR_DEVICE : HONE_OK, "the device is broken"});
+    reply(&ready);
+    for (wire message; wire_receive(WORKER_SOCKET, &message) == HONE_OK; wire_free(&message)) {
+        order_message order = {0};
+        const message_kind kind = wire_kind(&message, 0);
+        wire_order(&message, &order);
+        obey(setup.device_id, kind, &order);
+    }
+    _exit(0);
+}
