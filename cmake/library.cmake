@@ -11,7 +11,19 @@ function(hone_embed symbol kernel_prefix)
     DEPENDS ${files} ${PROJECT_BINARY_DIR}/${symbol}.list cmake/embed.cmake VERBATIM)
 endfunction()
 
-# Makes libNAME.so and libNAME.a from an object library: hone::NAME and hone::NAME_static.
+# Makes the object library hone_SYMBOL, whose table holds one built program.
+function(hone_embed_program symbol program)
+  add_custom_command(OUTPUT ${symbol}.c BYPRODUCTS ${symbol}.bin
+    COMMAND ${CMAKE_OBJCOPY} --strip-all $<TARGET_FILE:${program}> ${symbol}.bin
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_BINARY_DIR} -DFILES=${symbol}.bin -DSYMBOL=${symbol}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${program} cmake/embed.cmake VERBATIM)
+  add_library(hone_${symbol} OBJECT ${PROJECT_BINARY_DIR}/${symbol}.c)
+  target_include_directories(hone_${symbol} PRIVATE src)
+endfunction()
+
+# Makes libNAME.so and libNAME.a from an object library: hone::NAME and hone::NAME_static. Further
+# object libraries go into the static one only.
 function(hone_publish name objects)
   add_library(${name} SHARED $<TARGET_OBJECTS:${objects}>)
   set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
@@ -20,15 +32,17 @@ function(hone_publish name objects)
   endif()
 
   # One object whose private symbols are local, so that they cannot clash with the application's.
+  set(parts ${objects} ${ARGN})
+  list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE files)
   add_custom_command(OUTPUT ${name}_whole.o
-    COMMAND ${CMAKE_LINKER} -r -o ${name}_whole.o $<TARGET_OBJECTS:${objects}>
+    COMMAND ${CMAKE_LINKER} -r -o ${name}_whole.o ${files}
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${name}_whole.o
-    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> COMMAND_EXPAND_LISTS VERBATIM)
+    DEPENDS ${parts} ${files} COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name}_static STATIC ${PROJECT_BINARY_DIR}/${name}_whole.o)
   set_target_properties(${name}_static PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
 
   foreach(library ${name} ${name}_static)
-    target_include_directories(${library} INTERFACE include)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     add_library(hone::${library} ALIAS ${library})
   endforeach()
 endfunction()
@@ -42,6 +56,7 @@ function(hone_addon name)
   target_include_directories(hone_${name}_objects PRIVATE include src)
   hone_publish(hone-${name} hone_${name}_objects)
   target_link_libraries(hone-${name} PUBLIC hone PRIVATE Threads::Threads m)
+  set_property(TARGET hone-${name} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
   target_link_libraries(hone-${name}_static PUBLIC hone_static)
   target_link_libraries(hone_internal PRIVATE hone_${name}_objects)
 endfunction()

@@ -47,6 +47,9 @@ typedef struct cli_command {
     const struct cli_command *const *subcommands; /* instead of run; ends with NULL */
 } cli_command;
 
+/* `hone`, with every command beneath it. */
+extern const cli_command cli_root;
+
 /* All of a program's main: runs the command, reports its failure and gives the exit status. */
 int cli_main(const cli_command *root, int count, char **words);
 

@@ -4,10 +4,8 @@
 #include "base/settings.h"
 #include "measure/protocol.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -21,43 +19,6 @@ enum {
     LAST_WORDS_BYTES = 1500,
     STALLED_MESSAGE_SECONDS = 30
 };
-
-/* Beside the file in a build tree, or where an installation that holds it keeps helpers. */
-static char *worker_near(const char *file) {
-    static const char *const places[] = {"hone-worker", "../libexec/hone/hone-worker",
-                                         "../../libexec/hone/hone-worker"};
-    char *real = file ? realpath(file, NULL) : NULL;
-    char *found = NULL;
-    for (size_t i = 0; real && !found && i < COUNT_OF(places); i++) {
-        found = string_format("%.*s/%s", (int)(strrchr(real, '/') - real), real, places[i]);
-        if (found && access(found, X_OK) != 0) {
-            free(found);
-            found = NULL;
-        }
-    }
-    free(real);
-    return found;
-}
-
-hone_status process_find_worker(char **path) {
-    static const char *const fixed[] = {HONE_BUILT_WORKER, HONE_INSTALLED_WORKER};
-    Dl_info library = {0};
-    *path = settings_worker_path();
-    if (!*path && dladdr(fixed, &library) && library.dli_fname && strchr(library.dli_fname, '/')) {
-        *path = worker_near(library.dli_fname);
-    }
-    if (!*path) {
-        *path = worker_near("/proc/self/exe");
-    }
-    for (size_t i = 0; !*path && i < COUNT_OF(fixed); i++) {
-        *path = access(fixed[i], X_OK) == 0 ? strdup(fixed[i]) : NULL;
-    }
-    return *path ? HONE_OK
-                 : FAIL(HONE_ERROR_SYSTEM,
-                        "hone-worker is not beside this program or library, nor at %s; set "
-                        "HONE_WORKER to its path",
-                        HONE_INSTALLED_WORKER);
-}
 
 static void close_if_open(int descriptor) {
     if (descriptor >= 0) {
