@@ -32,3 +32,27 @@ need_build_packages() {
     need_packages gcc libc6-dev make cmake libsqlite3-dev libjansson-dev zlib1g-dev \
         opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd "$@"
 }
+
+# Sets $scratch to a folder that goes when the script ends.
+make_scratch() {
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+}
+
+# Makes a new repository, on the branch main, of the working tree as it stands.
+copy_checkout() {
+    mkdir "$1"
+    git ls-files -z --cached --others --exclude-standard |
+        tar --create --null --ignore-failed-read --files-from - | tar --extract --directory "$1"
+    git -C "$1" init --quiet --initial-branch main
+    git -C "$1" add --all
+    git -C "$1" -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
+        commit --quiet --message Copy
+}
+
+# Keeps what follows out of the user's own database and caches, which lie under this folder instead.
+use_home() {
+    mkdir -p "$1"
+    export HOME=$1
+    unset XDG_DATA_HOME XDG_CACHE_HOME "${!HONE_@}"
+}
