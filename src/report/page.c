@@ -8,11 +8,13 @@
 #include "report/series.h"
 #include "report/views.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* A browser lays out only what is open, so a large page starts as an index. */
 enum {
-    MOST_OPEN_SUBJECTS = 12
+    MOST_OPEN_SUBJECTS = 12,
+    MOST_LISTED_SUBJECTS = 500 /* of a page's only kernel */
 };
 
 typedef struct outline {
@@ -45,15 +47,21 @@ static void put_records(text *out, const shown_series *first, size_t count) {
     html_counted(out, records, "record", "records");
 }
 
+/* A sweep's size has 0 for the batch. */
 static void put_size(text *out, const shown_series *shown) {
     const shape *size = &shown->source.series.size;
-    char spelling[SHAPE_TEXT_BYTES];
-    shape_format(size, spelling);
-    if (shown->is_sweep) {
-        text_format(out, "Batch sweep%s%s", size->rank > 1 ? " at " : "",
-                    size->rank > 1 ? spelling : "");
-    } else {
-        text_format(out, "%s%s", size->rank > 0 ? "Size " : "No size", spelling);
+    if (size->rank <= shown->is_sweep) {
+        text_append(out, shown->is_sweep ? "Batch sweep" : "No size");
+        return;
+    }
+    text_append(out, shown->is_sweep ? "Batch sweep, size " : "Size ");
+    for (size_t i = 0; i < size->rank; i++) {
+        text_append(out, i > 0 ? " × " : "");
+        if (shown->is_sweep && size->extent[i] == 0) {
+            text_append(out, "batch");
+        } else {
+            text_format(out, "%" PRId64, size->extent[i]);
+        }
     }
 }
 
@@ -107,7 +115,8 @@ static hone_status put_results(text *out, const outline *page) {
         REQUIRE(advice != NULL);
         text_append(out, advice);
     }
-    const bool open = page->subjects <= MOST_OPEN_SUBJECTS || page->kernels == 1;
+    const bool open =
+        page->subjects <= (page->kernels == 1 ? MOST_LISTED_SUBJECTS : MOST_OPEN_SUBJECTS);
     for (size_t i = 0, run = 0; i < all->count; i += run) {
         run = shown_run(all->series + i, all->series + all->count, same_kernel);
         TRY(put_kernel(out, all->series + i, run, open));

@@ -78,7 +78,10 @@ static void put_line(text *out, const shown_series *shown, bool has_sibling) {
         put_figures(out, shown);
     }
     if (shown->winner && (!tried || !shown->charted)) {
-        html_config(out, shown->winner->config);
+        /* Not html_config: there may be thousands of lines, and each break is a node to build. */
+        text_append(out, "<code>");
+        html_text(out, shown->winner->config);
+        text_append(out, "</code>");
     }
 }
 
