@@ -1,6 +1,6 @@
 # A project that uses Hone: fetched from HONE_URL if that is given, else installed. It enables only
 # C++, and has habits that Hone must withstand.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 project(app LANGUAGES CXX)
 enable_testing()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
