@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+printf '%s\n' kernel,precision,vendor,device,params 'Xdot,32,NVIDIA,default,WGS1=128;WGS2=32' |
+    hone db import -
+printf '%s\n' '#!/bin/sh' 'exec build/examples/use_tuned' >application
+chmod +x application
+run_commands_briefly
+[[ $(hone lookup examples/stencil/stencil.json) == *"match: device"* ]]

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+write_small_kernel
+run_commands_briefly
