@@ -16,6 +16,7 @@ init: hone init fixture.cl -o draft.json
 space: hone space fixture.json
 tune: hone tune fixture.json --strategy exhaustive --set MODE=0,1,2,4,10
 tune: hone tune fixture.json --size 64 --strategy exhaustive --set MODE=0,3 --set WG=8,16,32
+tune --device all: hone tune fixture.json --budget 2 --device all
 run: hone run fixture.json
 lookup: hone lookup fixture.json --explain
 replay: hone replay samples/space.csv --budget 2
