@@ -22,7 +22,8 @@ static group largest_group(const ledger *book) {
     size_t count = 0;
     size_t largest = 0;
     for (size_t i = 0; i < book->count; i++) {
-        const char *sketch = book->records[i].sketch;
+        const db_record *record = &book->records[i];
+        const char *sketch = record_is_default(record) ? "" : record->sketch;
         size_t at = 0;
         while (at < count && !sketches_agree(groups[at].sketch, sketch)) {
             at++;

@@ -134,6 +134,7 @@ static hone_status store(tuning *run, const lineup *chosen, const job *played, d
         if (result->outcome != HONE_OUTCOME_OK || result->samples > 0) {
             db_record *record = &changed[count++];
             *record = record_from_verdict(played->configs[i], result);
+            record_mark_default(record, hone_config_text(run->default_config));
             record->confirmed = result->samples > 0;
             record->compile_ms = book->records[chosen->indices[i]].compile_ms;
             *decided |= record->confirmed;

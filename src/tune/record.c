@@ -56,7 +56,8 @@ void record_sum_up(tuning *run) {
 }
 
 hone_status record_measured(tuning *run, const job *work) {
-    const db_record record = record_from_verdict(work->configs[0], &work->verdicts[0]);
+    db_record record = record_from_verdict(work->configs[0], &work->verdicts[0]);
+    record_mark_default(&record, hone_config_text(run->default_config));
     TRY(db_store(run->db, &run->series, &record, 1));
     if (run->result->measured++ == 0) {
         run->first_result_at = run->gained_at = clock_seconds();
