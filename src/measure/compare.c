@@ -87,6 +87,39 @@ static bool floats_are_close(margin room, const float *got, const float *wanted)
     return close;
 }
 
+static bool doubles_are_close(margin room, const double *got, const double *wanted) {
+    bool close = true;
+    for (size_t i = 0; i < BLOCK; i++) {
+        const double size = fabs(wanted[i]);
+        close &= fabs(got[i] - wanted[i]) <
+                 room.relative * (size > room.scale ? size : room.scale) + room.absolute;
+    }
+    return close;
+}
+
+/* A half's bits, moved to a float's places, are its value over 2^112. False for NaN or infinity. */
+static bool widen_halves(const uint16_t *halves, float *floats) {
+    int finite = 1;
+    for (size_t i = 0; i < BLOCK; i++) {
+        const uint32_t bits = (halves[i] & 0x8000U) << 16U | (halves[i] & 0x7fffU) << 13U;
+        memcpy(&floats[i], &bits, sizeof bits);
+        floats[i] *= 0x1p112F;
+        finite &= (halves[i] & 0x7c00U) != 0x7c00U;
+    }
+    return finite;
+}
+
+static bool block_is_close(size_t bytes, margin room, const void *got, const void *wanted) {
+    if (bytes != 2) {
+        return bytes == 4 ? floats_are_close(room, got, wanted)
+                          : doubles_are_close(room, got, wanted);
+    }
+    float got_floats[BLOCK];
+    float wanted_floats[BLOCK];
+    return widen_halves(got, got_floats) && widen_halves(wanted, wanted_floats) &&
+           floats_are_close(room, got_floats, wanted_floats);
+}
+
 /* How far a number is off; infinity if no tolerance could excuse it. */
 static double error_at(element_type type, const void *got, const void *wanted, size_t index) {
     if (memcmp(at_index(type, got, index), at_index(type, wanted, index), type.bytes) == 0) {
@@ -108,7 +141,7 @@ difference compare_output(element_type type, tolerance allowed, const void *got,
                           size_t count) {
     const margin room = margin_of(type, allowed, wanted, count);
     const bool summed = allowed.method == TOLERANCE_SUM;
-    const bool floats = type.kind == ELEMENT_REAL && type.bytes == 4 && !summed;
+    const bool by_blocks = type.kind == ELEMENT_REAL && !summed;
     difference found = {0};
     double sum = 0;
     for (size_t start = 0; start < count; start += BLOCK) {
@@ -116,7 +149,8 @@ difference compare_output(element_type type, tolerance allowed, const void *got,
         const void *got_block = at_index(type, got, start);
         const void *wanted_block = at_index(type, wanted, start);
         if (memcmp(got_block, wanted_block, length * type.bytes) == 0 ||
-            (floats && length == BLOCK && floats_are_close(room, got_block, wanted_block))) {
+            (by_blocks && length == BLOCK &&
+             block_is_close(type.bytes, room, got_block, wanted_block))) {
             continue;
         }
         for (size_t i = start; i < start + length; i++) {

@@ -34,6 +34,31 @@ static void one_bad_number_is_found_at_any_scale(void **state) {
     }
 }
 
+static void one_bad_half_or_double_is_found_among_rounded_ones(void **state) {
+    (void)state;
+    random_state random = {4};
+    double wanted[COUNT];
+    double got[COUNT];
+    for (int round = 0; round < 200; round++) {
+        const element_type type = {ELEMENT_REAL, round % 2 ? 2 : 8, 1};
+        const tolerance allowed = {TOLERANCE_SCALED, 1e-2};
+        const double scale = ldexp(1, (int)random_below(&random, 30) - 14);
+        for (size_t i = 0; i < COUNT; i++) {
+            const double number = scale * (2 * random_unit(&random) - 1);
+            element_store_real(type, wanted, i, number);
+            element_store_real(type, got, i, number * 1.002);
+        }
+        assert_int_equal(compare_output(type, allowed, got, wanted, COUNT).count, 0);
+        const size_t bad = random_below(&random, COUNT);
+        const double faults[] = {-scale, scale * 1.05, NAN, INFINITY, 65504};
+        const double fault = faults[round % 5];
+        element_store_real(type, wanted, bad, fault == 65504 ? INFINITY : scale);
+        element_store_real(type, got, bad, fault);
+        const difference found = compare_output(type, allowed, got, wanted, COUNT);
+        assert_true(found.count == 1 && found.first == bad);
+    }
+}
+
 static void special_values_must_match(void **state) {
     (void)state;
     float wanted[COUNT] = {INFINITY, NAN, 1};
@@ -110,6 +135,7 @@ static void sketches_tell_like_from_unlike(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_bad_number_is_found_at_any_scale),
+        cmocka_unit_test(one_bad_half_or_double_is_found_among_rounded_ones),
         cmocka_unit_test(special_values_must_match),
         cmocka_unit_test(the_validation_methods_of_t1_apply),
         cmocka_unit_test(weak_references_are_recognised),
