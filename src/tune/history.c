@@ -104,10 +104,8 @@ hone_status history_suggest_answer(tuning *run) {
                                .context = run};
     chain_answer answer;
     TRY(chain_resolve(run->db, &query, &answer));
-    const hone_status status =
-        answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK;
-    hone_config_release(answer.config);
-    return status;
+    run->incumbent = answer.config;
+    return answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK;
 }
 
 hone_status history_exchange_leaders(tuning *run) {
@@ -120,7 +118,8 @@ hone_status history_exchange_leaders(tuning *run) {
         run->posted_time_ms = own->time_ms;
         TRY(leaders_post(board, own->config));
     }
-    for (const hone_config *leader = NULL; (leader = leaders_at(board, run->leaders_read)); run->leaders_read++) {
+    for (const hone_config *leader = NULL; (leader = leaders_at(board, run->leaders_read));
+         run->leaders_read++) {
         hone_config *fitted = NULL;
         hone_status status = fit_to_run(leader, run, &fitted);
         status = status == HONE_OK ? hone_search_suggest(run->search, fitted) : status;

@@ -131,12 +131,14 @@ hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken)
     return status;
 }
 
-/* Even a short limit waits for one result. */
+/* Even a short limit waits for one result, and for the incumbent's: this run's winner will answer
+ * lookups in its place, and must not be worse. */
 static bool time_is_up(const tuning *run) {
     const double limit = run->settings.time_limit_s;
     const double spent = clock_seconds() - run->started;
     return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
-           spent + finals_expected_seconds(run) >= limit;
+           spent + finals_expected_seconds(run) >= limit &&
+           (!run->incumbent || ledger_find(&run->book, run->incumbent) < run->book.count);
 }
 
 static const char *why_ended(const tuning *run) {

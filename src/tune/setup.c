@@ -165,6 +165,7 @@ void tuning_close(tuning *run) {
     ledger_free(&run->book);
     hone_search_release(run->search);
     hone_config_release(run->default_config);
+    hone_config_release(run->incumbent);
     instance_release(run->anchor);
     instance_release(run->sized);
 }

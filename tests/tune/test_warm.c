@@ -44,10 +44,19 @@ static void the_answer_of_a_lookup_is_tried_early(void **state) {
     assert_false(was_measured("737"));
 }
 
+static void a_short_time_limit_waits_for_that_answer(void **state) {
+    (void)state;
+    write_fixture(PADDED);
+    assert_int_equal(tune_fixture("--size 2048 --set PAD=55").status, 0);
+    assert_string_equal(string_at(tune_fixture("--time 0.001 --jobs 1").json, "stopped"), "time");
+    assert_true(was_measured("55"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(another_variant_with_other_parameters_guides),
         cmocka_unit_test(the_answer_of_a_lookup_is_tried_early),
+        cmocka_unit_test(a_short_time_limit_waits_for_that_answer),
     };
     return RUN_TESTS(tests);
 }
