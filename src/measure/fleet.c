@@ -94,6 +94,11 @@ static void deal(fleet *stations, job *work) {
     }
 }
 
+static void end_abandonment(fleet *stations, member *station) {
+    station->abandoning = ABANDON_NOT;
+    drop(stations, member_recall(station));
+}
+
 /* For the thread's error message. */
 static void lose(fleet *stations, member *station, hone_status status) {
     const seat *place = station->place;
@@ -109,9 +114,10 @@ static void lose(fleet *stations, member *station, hone_status status) {
         text_append(&stations->cause, hone_error_message());
     }
     link_hang_up(&station->line);
-    const bool wanted = station->abandoning == ABANDON_NOT;
-    station->abandoning = ABANDON_NOT;
-    for (job *next = wanted ? member_recall(station) : NULL; next;) {
+    if (station->abandoning != ABANDON_NOT) {
+        end_abandonment(stations, station);
+    }
+    for (job *next = member_recall(station); next;) {
         job *work = next;
         next = work->next;
         deal(stations, work);
@@ -181,6 +187,8 @@ static void hear(fleet *stations, member *station) {
     const hone_status status = member_listen(station, &work);
     if (status != HONE_OK) {
         lose(stations, station, status);
+    } else if (station->abandoning == ABANDON_DONE) {
+        end_abandonment(stations, station);
     }
     if (!work) {
         return;
@@ -253,8 +261,5 @@ void fleet_abandon(fleet *stations) {
                 lose(stations, station, FAIL(HONE_ERROR_SYSTEM, "it does not answer"));
             }
         }
-    }
-    for (size_t i = 0; i < stations->count; i++) {
-        drop(stations, member_recall(&stations->members[i]));
     }
 }

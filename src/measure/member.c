@@ -141,7 +141,7 @@ static hone_status handle(member *station, wire *message, job **finished) {
     case STATION_DONE:
         return take_back(station, message, finished);
     case STATION_ABANDON:
-        station->abandoning = ABANDON_NOT;
+        station->abandoning = ABANDON_DONE;
         return HONE_OK;
     case STATION_FAILED:
         return wire_take_failure(message);

@@ -15,7 +15,8 @@ typedef struct bulletin {
 typedef enum abandonment {
     ABANDON_NOT,
     ABANDON_DUE,
-    ABANDON_SENT
+    ABANDON_SENT,
+    ABANDON_DONE
 } abandonment;
 
 typedef struct member {
