@@ -29,7 +29,8 @@ bool ranks_are_many(void) {
 hone_status ranks_cluster(const cluster **found) {
     *found = &surveyed;
     const hone_status status =
-        surveyed.sites ? HONE_OK : cluster_survey((size_t)world_size, relay ? relay->dial : NULL, &surveyed);
+        surveyed.sites ? HONE_OK
+                       : cluster_survey((size_t)world_size, relay ? relay->dial : NULL, &surveyed);
     if (status != HONE_OK) {
         cluster_free(&surveyed);
     }
@@ -42,7 +43,8 @@ static char *find_module(void) {
     char *command = realpath("/proc/self/exe", NULL);
     char *found = NULL;
     for (size_t i = 0; command && !found && i < COUNT_OF(places); i++) {
-        found = string_format("%.*s/%s/hone-mpi.so", (int)(strrchr(command, '/') - command), command, places[i]);
+        found = string_format("%.*s/%s/hone-mpi.so", (int)(strrchr(command, '/') - command),
+                              command, places[i]);
         if (found && access(found, F_OK) != 0) {
             free(found);
             found = NULL;
@@ -55,7 +57,8 @@ static char *find_module(void) {
 static hone_status load_relay(void) {
     char *path = find_module();
     if (!path) {
-        return FAIL(HONE_ERROR_SYSTEM, "this Hone has no hone-mpi.so; install the package hone-mpi, or libopenmpi-dev and build again");
+        return FAIL(HONE_ERROR_SYSTEM,
+                    "this Hone has no hone-mpi.so; install libopenmpi-dev and build again");
     }
     /* MPI's own plug-ins need its symbols. */
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
@@ -94,8 +97,11 @@ static void *serve_one(void *socket) {
 
 static void serve(void) {
     static const int signals[] = {SIGINT, SIGTERM, SIGALRM};
+    /* Drivers attach signal stacks and handlers to the thread that loads them, so it must last. */
+    hone_device_count();
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        sigaction(signals[i], &(struct sigaction){.sa_handler = linger, .sa_flags = SA_RESTART}, NULL);
+        sigaction(signals[i], &(struct sigaction){.sa_handler = linger, .sa_flags = SA_RESTART},
+                  NULL);
     }
     for (int socket = 0; (socket = relay->accept()) >= 0;) {
         pthread_t thread;
@@ -118,7 +124,8 @@ int ranks_main(const cli_command *root, int count, char **words) {
         if (launched.rank > 0) {
             sleep(2);
         }
-        fprintf(stderr, "hone: started as rank %d of %d, but %s (" ALONE_ADVICE ")\n", launched.rank, launched.size, hone_error_message());
+        fprintf(stderr, "hone: started as rank %d of %d, but %s (" ALONE_ADVICE ")\n",
+                launched.rank, launched.size, hone_error_message());
         return 1;
     }
     int status = 0;

@@ -24,12 +24,14 @@ enum {
 /* The other ranks start in an empty folder and get no operand, so they have none of the files. */
 static command_output on_ranks(int count, const char *flags) {
     write_file("elsewhere/.keep", "");
-    return run_shell(MPIRUN "-n 1 " HONE "%s : -n %d --wdir elsewhere " HONE "tune", flags, count - 1);
+    return run_shell(MPIRUN "-n 1 " HONE "%s : -n %d --wdir elsewhere " HONE "tune", flags,
+                     count - 1);
 }
 
 static command_output tune_on_ranks(int count, const char *flags) {
     char words[256];
-    snprintf(words, sizeof words, "tune p.json --json --db fixture.db --device %s %s", cpu_device_id(), flags);
+    snprintf(words, sizeof words, "tune p.json --json --db fixture.db --device %s %s",
+             cpu_device_id(), flags);
     const command_output ran = on_ranks(count, words);
     assert_int_equal(ran.status, 0);
     return ran;
@@ -72,8 +74,10 @@ static void four_ranks_store_what_one_would(void **state) {
     (void)state;
     simulate(NULL);
     /* The buffers take several pieces to send. */
-    const char *edits = MODES("[1, 2, 3, 4, 5, 7]") ", 'ConfigurationSpace.TuningParameters.0.Default': 1, "
-        "'ConfigurationSpace.TuningParameters.1.Values': '[16, 32]', 'KernelSpecification.ProblemSize': [800000]";
+    const char *edits =
+        MODES("[1, 2, 3, 4, 5, 7]") ", 'ConfigurationSpace.TuningParameters.0.Default': 1, "
+                                    "'ConfigurationSpace.TuningParameters.1.Values': '[16, 32]', "
+                                    "'KernelSpecification.ProblemSize': [800000]";
     write_fixture(edits);
     assert_int_equal(tune_fixture("--strategy exhaustive").status, 0);
     json_t *alone = stored_outcomes();
@@ -99,9 +103,11 @@ static void any_rank_can_supply_the_reference(void **state) {
     simulate(NULL);
     /* The default and all its neighbours fail. */
     write_fixture(MODES("[2, 1, 3]") ", 'ConfigurationSpace.TuningParameters.0.Default': 2, "
-        "'ConfigurationSpace.TuningParameters.1.Values': '[16]', "
-        "'ConfigurationSpace.TuningParameters.2': {'Name': 'COPY', 'Values': 'range(20)', 'Default': 0}, "
-        "'ConfigurationSpace.Conditions': [{'Expression': 'MODE == 2 or MODE == 1 and COPY > 16'}]");
+                                     "'ConfigurationSpace.TuningParameters.1.Values': '[16]', "
+                                     "'ConfigurationSpace.TuningParameters.2': {'Name': 'COPY', "
+                                     "'Values': 'range(20)', 'Default': 0}, "
+                                     "'ConfigurationSpace.Conditions': [{'Expression': 'MODE == 2 "
+                                     "or MODE == 1 and COPY > 16'}]");
     const json_t *report = tune_on_ranks(3, "--strategy exhaustive").json;
     assert_int_equal(integer_at(report, "counts.compile"), 20);
     assert_int_equal(integer_at(report, "counts.ok"), 3);
@@ -131,13 +137,27 @@ static void no_rank_builds_while_another_times_the_cpu(void **state) {
     assert_int_equal(count_overlaps("[tf]*", "*"), 0);
 }
 
-#define SEEING(devices, bus) "-n 1 env SIMULATED_DEVICES=" devices " SIMULATED_FIRST_BUS=" bus " " HONE TUNE_SIMULATED
+static void ranks_drop_their_work_for_the_finals(void **state) {
+    (void)state;
+    simulate("AAA");
+    /* The others may still be receiving this much when the time is up. */
+    write_fixture(COPIES("5000") ", 'KernelSpecification.ProblemSize': [20000000]");
+    const command_output ran = on_ranks(3, TUNE_SIMULATED "--time 0.1");
+    assert_string_equal(string_at(ran.json, "stopped"), "time");
+    assert_null(strstr(ran.err, "warning"));
+    assert_int_equal(count_logged("finals *"), 1);
+    assert_int_equal(count_overlaps("finals *", "*"), 0);
+}
+
+#define SEEING(devices, bus)                                                                       \
+    "-n 1 env SIMULATED_DEVICES=" devices " SIMULATED_FIRST_BUS=" bus " " HONE TUNE_SIMULATED
 
 static void ranks_may_see_different_devices_or_none(void **state) {
     (void)state;
     simulate("");
     write_fixture(COPIES("60"));
-    command_output ran = run_shell(MPIRUN SEEING("", "0") ": " SEEING("A", "1") ": " SEEING("A", "2") ": " SEEING("B", "3"));
+    command_output ran = run_shell(
+        MPIRUN SEEING("", "0") ": " SEEING("A", "1") ": " SEEING("A", "2") ": " SEEING("B", "3"));
     assert_int_equal(integer_at(ran.json, "devices.0.rank"), 1);
     assert_contains(ran.err, "2 of 4 ranks have no Simulated A");
     /* Both know their GPU as opencl:0, and yet need not take turns. */
@@ -177,8 +197,12 @@ static void a_launch_without_the_module_is_refused(void **state) {
 
 static void kill_a_rank(const char *rank, int signal_number) {
     const size_t before = stored_count();
-    char *const words[] = {"sh", "-c",
-        "exec " MPIRUN "-n 3 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec \"$0\" \"$@\"' " HONE TUNE_SIMULATED ">/dev/null 2>&1", NULL};
+    char *const words[] = {
+        "sh", "-c",
+        "exec " MPIRUN
+        "-n 3 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec \"$0\" \"$@\"' " HONE TUNE_SIMULATED
+        ">/dev/null 2>&1",
+        NULL};
     pid_t launcher = 0;
     assert_int_equal(posix_spawnp(&launcher, "sh", NULL, NULL, words, environ), 0);
     const double deadline = clock_seconds() + PATIENCE_SECONDS;
@@ -220,7 +244,8 @@ static void a_killed_job_resumes(void **state) {
 }
 
 int main(void) {
-    if (access(BUILD_DIR "/hone-mpi.so", F_OK) != 0 || system("mpirun --version 2>&1 | grep -q 'Open MPI'") != 0) {
+    if (access(BUILD_DIR "/hone-mpi.so", F_OK) != 0 ||
+        system("mpirun --version 2>&1 | grep -q 'Open MPI'") != 0) {
         print_message("skipped: Open MPI is absent\n");
         return EXIT_SKIPPED;
     }
@@ -230,6 +255,7 @@ int main(void) {
         cmocka_unit_test(any_rank_can_supply_the_reference),
         cmocka_unit_test(ranks_spread_over_the_devices_and_take_turns),
         cmocka_unit_test(no_rank_builds_while_another_times_the_cpu),
+        cmocka_unit_test(ranks_drop_their_work_for_the_finals),
         cmocka_unit_test(ranks_may_see_different_devices_or_none),
         cmocka_unit_test(errors_are_told_once_with_their_status),
         cmocka_unit_test(a_launch_without_the_module_is_refused),
