@@ -33,6 +33,8 @@ void *post_allocate(size_t bytes) {
 }
 
 void post_open(int *rank, int *size) {
+    /* The caller sleeps between its questions. Yielding in each too would only make it late. */
+    setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
@@ -77,7 +79,8 @@ size_t post_under_way(int rank) {
 
 const letter *post_receive(int *rank) {
     if (!listening) {
-        MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &receiving);
+        MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD,
+                  &receiving);
     }
     int arrived = 0;
     MPI_Status status = {0};

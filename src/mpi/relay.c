@@ -193,7 +193,8 @@ static bool listen_locally(double seconds) {
         watched[count++] = (struct pollfd){events ? line->socket : -1, (short)events, 0};
     }
     watched[count] = (struct pollfd){self.requests[0], POLLIN, 0};
-    const bool any = ppoll(watched, count + 1, &(struct timespec){0, (long)(seconds * 1e9)}, NULL) > 0;
+    const bool any =
+        ppoll(watched, count + 1, &(struct timespec){0, (long)(seconds * 1e9)}, NULL) > 0;
     const struct pollfd *next = watched;
     for (channel *line = self.channels; line; line = line->next, next++) {
         if ((next->revents & ~POLLOUT) && (next->events & POLLIN)) {
@@ -239,7 +240,7 @@ static void *relay(void *unused) {
     double pulsed_at = active_at;
     while (!is_done()) {
         /* MPI has nothing to sleep on, so it is asked ever less often while nothing comes. */
-        bool active = listen_locally(fmin((now() - active_at) / 4, 0.005));
+        bool active = listen_locally(fmin(now() - active_at, 0.005));
         active |= post_progress();
         int rank = 0;
         const letter *received = NULL;
@@ -297,7 +298,8 @@ static int accept_socket(void) {
 }
 
 static int finish(int status) {
-    if (self.rank == 0 && write(self.requests[1], &(request){FINISH, status}, sizeof(request)) < 0) {
+    if (self.rank == 0 &&
+        write(self.requests[1], &(request){FINISH, status}, sizeof(request)) < 0) {
         post_abort(status);
     }
     pthread_join(self.thread, NULL);
@@ -309,4 +311,5 @@ static int finish(int status) {
     return self.status;
 }
 
-__attribute__((visibility("default"))) const mpi_relay hone_mpi_relay_1 = {start, dial, accept_socket, finish};
+__attribute__((visibility("default")))
+const mpi_relay hone_mpi_relay_1 = {start, dial, accept_socket, finish};
