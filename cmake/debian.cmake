@@ -11,10 +11,11 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/debian-options.cmake)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # Drivers are loaded at run time, and CUDA alone is enough.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd")
-# For static linking.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libsqlite3-dev, libjansson-dev, zlib1g-dev")
+# For static linking, and for many machines.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libsqlite3-dev, libjansson-dev, zlib1g-dev, openmpi-bin")
 include(CPack)
