@@ -78,7 +78,8 @@ bool settings_use_shipped(void) {
 static bool read_count(const char *name, int *count) {
     int64_t number = 0;
     const char *given = variable(name);
-    const bool valid = given && number_parse_integer(given, &number) && number >= 0 && number <= INT32_MAX;
+    const bool valid =
+        given && number_parse_integer(given, &number) && number >= 0 && number <= INT32_MAX;
     *count = (int)number;
     return valid;
 }

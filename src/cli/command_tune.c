@@ -55,7 +55,9 @@ static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
                            : "that device is not here");
         return HONE_OK;
     }
-    const target what = {path, wanted->variant, size, ranks_are_many() ? NULL : hone_device_id(device), 0, is_identical, device};
+    const target what = {
+        path, wanted->variant, size,  ranks_are_many() ? NULL : hone_device_id(device),
+        0,    is_identical,    device};
     const hone_status status = tune_target(work->arguments, &what, work->db, work->reports);
     if (status == HONE_OK) {
         work->tuned++;
@@ -101,8 +103,13 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
         return FAIL(HONE_ERROR_ARGUMENT,
                     "usage: hone tune PROBLEM [OPTIONS], hone tune blas, or hone tune --wanted");
     }
-    const target what = {arguments->operands[0], cli_text(arguments, "variant"),
-                         cli_text(arguments, "size"), cli_text(arguments, "device"), 0, NULL, NULL};
+    const target what = {arguments->operands[0],
+                         cli_text(arguments, "variant"),
+                         cli_text(arguments, "size"),
+                         cli_text(arguments, "device"),
+                         0,
+                         NULL,
+                         NULL};
     const hone_status status = tune_target(arguments, &what, db, reports);
     if (json_array_size(reports) > 0) {
         json_t *first = json_copy(json_array_get(reports, 0));

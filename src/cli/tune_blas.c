@@ -142,11 +142,11 @@ static hone_status add_job(agenda *list, const char *path, const char *variant,
     const bool first = list->count == 0 || added[-1].path != path || added[-1].variant != variant;
     const double cost = 1 + 1.5 * (first + is_large(problem, size));
     *added = (errand){.path = path,
-                   .variant = variant,
-                   .parameters = problem->parameter_count,
-                   .order = list->count,
-.on_cpu = device_is_cpu(list->device),
-                   .weight = cost * (double)problem->parameter_count};
+                      .variant = variant,
+                      .parameters = problem->parameter_count,
+                      .order = list->count,
+                      .on_cpu = device_is_cpu(list->device),
+                      .weight = cost * (double)problem->parameter_count};
     list->count++;
     shape_format(size, added->size);
     return HONE_OK;
@@ -199,8 +199,8 @@ static hone_status add_variant(agenda *list, const char *path, const char *varia
 static int by_promise(const void *left, const void *right) {
     const errand *a = left, *b = right;
     if (a->on_cpu != b->on_cpu) {
- return COMPARE(a->on_cpu, b->on_cpu);
-}
+        return COMPARE(a->on_cpu, b->on_cpu);
+    }
     return a->parameters != b->parameters ? COMPARE(b->parameters, a->parameters)
                                           : COMPARE(a->order, b->order);
 }
@@ -217,7 +217,8 @@ static bool needs_double(const char *variant) {
 
 static bool suits_job(const hone_device *device, const void *context) {
     const errand *next = context;
-    return device_is_cpu(device) == next->on_cpu && (!needs_double(next->variant) || device_has_double(device));
+    return device_is_cpu(device) == next->on_cpu &&
+           (!needs_double(next->variant) || device_has_double(device));
 }
 
 static hone_status add_device(agenda *list, const hone_device *device) {
@@ -252,7 +253,8 @@ static hone_status choose_among_many(const char *id, const hone_device *chosen[2
             const hone_device *device = from->devices[i];
             const hone_device **best = &chosen[choice.every && device_is_cpu(device)];
             if (choice_admits(&choice, device) &&
-                (!*best || (choice.every ? !device_has_double(*best) : device_is_better(device, *best)))) {
+                (!*best ||
+                 (choice.every ? !device_has_double(*best) : device_is_better(device, *best)))) {
                 *best = device;
             }
         }
@@ -303,7 +305,13 @@ static hone_status work_through(const agenda *list, double seconds, hone_db *db,
         }
         log_info("%zu of %zu: %s, variant %s, size %s", i + 1, list->count, next->path,
                  next->variant, next->size);
-        const target what = {next->path, next->variant, next->size, is_for_many(id) ? id : hone_device_id(list->device), seconds > 0 ? share : 0, suits_job, next};
+        const target what = {next->path,
+                             next->variant,
+                             next->size,
+                             is_for_many(id) ? id : hone_device_id(list->device),
+                             seconds > 0 ? share : 0,
+                             suits_job,
+                             next};
         const hone_status status = tune_target(list->arguments, &what, db, reports);
         if (status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_DATABASE ||
             status == HONE_ERROR_ARGUMENT) {

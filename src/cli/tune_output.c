@@ -62,7 +62,8 @@ void progress_show(progress_line *line, const hone_result *so_far) {
     }
     text words = {0};
     if (line->names_device) {
-        text_format(&words, "%.24s (%s): ", hone_device_name(so_far->device), hone_device_id(so_far->device));
+        text_format(&words, "%.24s (%s): ", hone_device_name(so_far->device),
+                    hone_device_id(so_far->device));
     }
     describe_progress(so_far, &words);
     struct winsize window = {0};
@@ -109,7 +110,10 @@ static json_t *seats_json(const hone_result *result) {
     json_t *list = json_array();
     for (size_t i = 0; i < result->seat_count; i++) {
         const seat *place = &result->seats[i];
-        json_array_append_new(list, json_pack("{si so ss sI}", "rank", place->rank, "host", cli_json_string(place->host), "device_id", hone_device_id(place->device), "measured", (json_int_t)place->measured));
+        json_array_append_new(list, json_pack("{si so ss sI}", "rank", place->rank, "host",
+                                              cli_json_string(place->host), "device_id",
+                                              hone_device_id(place->device), "measured",
+                                              (json_int_t)place->measured));
     }
     return list;
 }
@@ -130,20 +134,20 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
     char size[SHAPE_TEXT_BYTES];
     shape_format(&result->size, size);
     const bool compared = result->config && result->default_time_ms > 0;
-    json_t *report = json_pack("{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
-                     cli_json_string(hone_problem_name(problem)), "variant",
-                     cli_json_string(hone_problem_variant(problem)), "size", size, "device",
-                     cli_json_string(hone_device_name(result->device)), "device_id",
-                     hone_device_id(result->device), "best", best_json(result), "default_time_ms",
-                     compared ? json_real(result->default_time_ms) : json_null(), "speedup",
-                     compared ? json_real(result->default_time_ms / result->time_ms) : json_null(),
-                     "measured", (json_int_t)result->measured, "reused", (json_int_t)result->reused,
-                     "counts", counts, "reference", result->reference, "reference_params",
-                     result->reference_config ? cli_json_params(result->reference_config)
-                                              : json_null(),
-                     "failures", failures, "disagreement", dissent_json(&result->dissent),
-                     "stopped", result->stopped, "stop_reason", text_string(&result->stop_reason),
-                     "seconds", result->seconds);
+    json_t *report = json_pack(
+        "{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
+        cli_json_string(hone_problem_name(problem)), "variant",
+        cli_json_string(hone_problem_variant(problem)), "size", size, "device",
+        cli_json_string(hone_device_name(result->device)), "device_id",
+        hone_device_id(result->device), "best", best_json(result), "default_time_ms",
+        compared ? json_real(result->default_time_ms) : json_null(), "speedup",
+        compared ? json_real(result->default_time_ms / result->time_ms) : json_null(), "measured",
+        (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts", counts,
+        "reference", result->reference, "reference_params",
+        result->reference_config ? cli_json_params(result->reference_config) : json_null(),
+        "failures", failures, "disagreement", dissent_json(&result->dissent), "stopped",
+        result->stopped, "stop_reason", text_string(&result->stop_reason), "seconds",
+        result->seconds);
     if (result->seats) {
         json_object_set_new(report, "devices", seats_json(result));
     }
@@ -170,7 +174,9 @@ static void print_seats(const hone_result *result) {
         most = measured > most ? measured : most;
     }
     if (result->seat_count > 1 && most > 0) {
-        printf("  shared   by %zu ranks or devices, with %" PRIu64 " to %" PRIu64 " candidates each\n", result->seat_count, least, most);
+        printf("  shared   by %zu ranks or devices, with %" PRIu64 " to %" PRIu64
+               " candidates each\n",
+               result->seat_count, least, most);
     }
 }
 

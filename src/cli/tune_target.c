@@ -27,14 +27,16 @@ static hone_status aim(const target *what, const hone_problem *problem, hone_tun
     return what->seconds > 0 ? hone_tuner_set_time_limit(tuner, what->seconds) : HONE_OK;
 }
 
-static hone_status tune_on_one(const target *what, const hone_problem *problem, hone_tuner *tuner, hone_db *db, hone_result **result) {
+static hone_status tune_on_one(const target *what, const hone_problem *problem, hone_tuner *tuner,
+                               hone_db *db, hone_result **result) {
     const hone_device *device = NULL;
     TRY(what->device ? problem_find_device(problem, what->device, &device) : HONE_OK);
     TRY(device ? hone_tuner_set_device(tuner, device) : HONE_OK);
     return hone_tune(tuner, db, result);
 }
 
-static hone_status tune_on_many(const target *what, hone_tuner *tuner, hone_db *db, hone_result **results) {
+static hone_status tune_on_many(const target *what, hone_tuner *tuner, hone_db *db,
+                                hone_result **results) {
     const cluster *ranks = NULL;
     TRY(ranks_cluster(&ranks));
     device_choice choice = choice_of_devices(what->device);
@@ -48,13 +50,15 @@ hone_status tune_target(const cli_arguments *arguments, const target *what, hone
     hone_problem *problem = NULL;
     hone_tuner *tuner = NULL;
     hone_result *result = NULL;
-    progress_line line = {.terminal = isatty(STDERR_FILENO), .names_device = is_all_devices(what->device)};
+    progress_line line = {.terminal = isatty(STDERR_FILENO),
+                          .names_device = is_all_devices(what->device)};
     hone_status status = hone_problem_load(what->path, what->variant, &problem);
     status = status == HONE_OK ? hone_tuner_create(problem, &tuner) : status;
     status = status == HONE_OK ? cli_configure_tuner(arguments, &line, tuner) : status;
     status = status == HONE_OK ? aim(what, problem, tuner) : status;
     if (status == HONE_OK) {
-        status = is_for_many(what->device) ? tune_on_many(what, tuner, db, &result) : tune_on_one(what, problem, tuner, db, &result);
+        status = is_for_many(what->device) ? tune_on_many(what, tuner, db, &result)
+                                           : tune_on_one(what, problem, tuner, db, &result);
     }
     progress_clear(&line);
     for (const hone_result *each = result; each; each = hone_result_next(each)) {

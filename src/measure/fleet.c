@@ -81,8 +81,8 @@ static void deal(fleet *stations, job *work) {
     member *chosen = NULL;
     for (size_t i = 0; i < stations->count; i++) {
         member *station = &stations->members[i];
-        if (!station->lost &&
-            (!chosen || station->load * capacity_of(chosen) < chosen->load * capacity_of(station))) {
+        if (!station->lost && (!chosen || station->load * capacity_of(chosen) <
+                                              chosen->load * capacity_of(station))) {
             chosen = station;
         }
     }

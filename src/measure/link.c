@@ -22,7 +22,8 @@ hone_status link_open(station_link *line, int rank, rank_dialer dial) {
         ends[0] = dial(rank);
     } else if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        const int cause = pthread_create(&line->thread, NULL, serve_here, (void *)(intptr_t)ends[1]);
+        const int cause =
+            pthread_create(&line->thread, NULL, serve_here, (void *)(intptr_t)ends[1]);
         if (cause != 0) {
             close(ends[0]);
             close(ends[1]);

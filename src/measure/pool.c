@@ -19,8 +19,8 @@ struct pool {
     crew shared;
     job *queue; /* every job that the caller has not taken back, oldest first */
     admission admitted;
-    bool has_runner; /* hands[0] only measures */
-    bool turned_away; /* by the gate, at the latest dispatch */
+    bool has_runner;        /* hands[0] only measures */
+    bool turned_away;       /* by the gate, at the latest dispatch */
     struct pollfd *sockets; /* the workers', and then pool_wake_on's */
     size_t count;
     worker hands[];
@@ -29,7 +29,8 @@ struct pool {
 /* Each OpenCL worker has its own context and buffers. */
 static size_t jobs_that_fit(const pool_settings *settings, bool on_cpu) {
     const double context_bytes = on_cpu ? 0 : 600e6;
-    const double memory = (double)hone_device_limit(settings->device, HONE_LIMIT_MEMORY_BYTES) / (double)settings->sharers;
+    const double memory = (double)hone_device_limit(settings->device, HONE_LIMIT_MEMORY_BYTES) /
+                          (double)settings->sharers;
     const double fitting =
         fmax(floor(0.8 * memory / ((double)settings->data->device_bytes + context_bytes + 1)), 1);
     if (memory == 0 || fitting >= (double)settings->jobs) {
@@ -253,7 +254,8 @@ static hone_status start_building(pool *workers) {
     return HONE_OK;
 }
 
-/* Timing needs the hardware alone. On a CPU, so does all other work need a turn, which is shared. */
+/* Timing needs the hardware alone. On a CPU, so does all other work need a turn, which is shared.
+ */
 static bool take_turn(pool *workers, bool alone) {
     gate *turns = workers->shared.settings.turns;
     const bool taken = !turns || (!alone && !workers->shared.on_cpu) || gate_enter(turns, alone);
@@ -263,7 +265,8 @@ static bool take_turn(pool *workers, bool alone) {
 
 static void end_turn_if_done(pool *workers) {
     gate *turns = workers->shared.settings.turns;
-    if (turns && (workers->shared.on_cpu ? count_busy(workers) == 0 : !find_worker(workers, WORKER_MEASURING, false))) {
+    if (turns && (workers->shared.on_cpu ? count_busy(workers) == 0
+                                         : !find_worker(workers, WORKER_MEASURING, false))) {
         gate_leave(turns);
     }
 }
@@ -296,11 +299,14 @@ static hone_status listen_once(pool *workers, double seconds) {
             (struct pollfd){hand->running.id ? hand->running.socket : -1, POLLIN, 0};
     }
     /* On a CPU, first launches share the cores with each other and with compilers. */
-    const size_t pools = find_worker(workers, WORKER_MEASURING, false) ? 1 : workers->shared.settings.sharers;
-    const double sharing = workers->shared.on_cpu ? fmax((double)(count_busy(workers) * pools), 1) : 1;
+    const size_t pools =
+        find_worker(workers, WORKER_MEASURING, false) ? 1 : workers->shared.settings.sharers;
+    const double sharing =
+        workers->shared.on_cpu ? fmax((double)(count_busy(workers) * pools), 1) : 1;
     seconds = workers->turned_away ? fmin(seconds, TURN_POLL_SECONDS) : seconds;
     const double start = clock_seconds();
-    if (poll(workers->sockets, workers->count + 1, (int)ceil(seconds * 1e3)) < 0 && errno != EINTR) {
+    if (poll(workers->sockets, workers->count + 1, (int)ceil(seconds * 1e3)) < 0 &&
+        errno != EINTR) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot wait for the workers: %s", strerror(errno));
     }
     /* Time for which this process was stopped is not held against a candidate. */

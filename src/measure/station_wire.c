@@ -22,8 +22,8 @@ hone_status site_describe(arena *memory, site *here) {
     }
     if (sched_getaffinity(0, sizeof here->cores, &here->cores) != 0) {
         for (size_t core = 0; core < parallel_core_count() && core < CPU_SETSIZE; core++) {
- CPU_SET(core, &here->cores);
-}
+            CPU_SET(core, &here->cores);
+        }
     }
     return HONE_OK;
 }

@@ -7,9 +7,10 @@ struct team {
     fleet *stations;
 };
 
-#define FORWARD(action, workers, ...) \
-    ((workers)->own ? pool_##action((workers)->own, __VA_ARGS__) : fleet_##action((workers)->stations, __VA_ARGS__))
-#define ASK(action, workers) \
+#define FORWARD(action, workers, ...)                                                              \
+    ((workers)->own ? pool_##action((workers)->own, __VA_ARGS__)                                   \
+                    : fleet_##action((workers)->stations, __VA_ARGS__))
+#define ASK(action, workers)                                                                       \
     ((workers)->own ? pool_##action((workers)->own) : fleet_##action((workers)->stations))
 
 hone_status team_create(const pool_settings *settings, const seating *seats, team **created) {
@@ -17,7 +18,8 @@ hone_status team_create(const pool_settings *settings, const seating *seats, tea
     if (!workers) {
         return FAIL_MEMORY();
     }
-    const hone_status status = seats ? fleet_create(settings, seats, &workers->stations) : pool_create(settings, &workers->own);
+    const hone_status status = seats ? fleet_create(settings, seats, &workers->stations)
+                                     : pool_create(settings, &workers->own);
     if (status != HONE_OK) {
         free(workers);
         return status;
@@ -53,7 +55,7 @@ void team_set_best(team *workers, double best_ms) {
     FORWARD(set_best, workers, best_ms);
 }
 
-const trial_findings * team_findings(const team *workers) {
+const trial_findings *team_findings(const team *workers) {
     return ASK(findings, workers);
 }
 
@@ -61,7 +63,7 @@ hone_status team_wait(team *workers, double seconds, job **finished) {
     return FORWARD(wait, workers, seconds, finished);
 }
 
-job * team_take_finished(team *workers) {
+job *team_take_finished(team *workers) {
     return ASK(take_finished, workers);
 }
 

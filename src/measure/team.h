@@ -14,9 +14,9 @@ bool team_wants_work(const team *workers);
 size_t team_pending(const team *workers);
 void team_set_admission(team *workers, admission admitted);
 void team_set_best(team *workers, double best_ms);
-const trial_findings * team_findings(const team *workers);
+const trial_findings *team_findings(const team *workers);
 hone_status team_wait(team *workers, double seconds, job **finished);
-job * team_take_finished(team *workers);
+job *team_take_finished(team *workers);
 void team_abandon(team *workers);
 
 #endif

@@ -108,7 +108,8 @@ static hone_status fill_shared(const instance *sized, const workload *made) {
 
 /* New memory, unless there is `existing` memory to share. */
 static hone_status create_shared(workload *made, int existing) {
-    made->descriptor = existing >= 0 ? fcntl(existing, F_DUPFD_CLOEXEC, 0) : memfd_create("hone-workload", MFD_CLOEXEC);
+    made->descriptor = existing >= 0 ? fcntl(existing, F_DUPFD_CLOEXEC, 0)
+                                     : memfd_create("hone-workload", MFD_CLOEXEC);
     if (made->descriptor < 0 || ftruncate(made->descriptor, (off_t)made->shared_bytes) != 0) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot make shared memory for the arguments: %s",
                     strerror(errno));

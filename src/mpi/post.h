@@ -1,4 +1,5 @@
-/* Letters between ranks. Nothing here waits, since MPI spins while it does. One thread at a time. */
+/* Letters between ranks. Nothing here waits, since MPI spins while it does. One thread at a time.
+ */
 #ifndef MPI_POST_H
 #define MPI_POST_H
 

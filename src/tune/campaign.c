@@ -31,7 +31,8 @@ typedef struct search_task {
 static bool pass_on_progress(const hone_result *so_far, void *context) {
     campaign *whole = context;
     pthread_mutex_lock(&whole->progress_lock);
-    whole->interrupted = whole->interrupted || !whole->settings.progress(so_far, whole->settings.progress_context);
+    whole->interrupted =
+        whole->interrupted || !whole->settings.progress(so_far, whole->settings.progress_context);
     const bool go_on = !whole->interrupted;
     pthread_mutex_unlock(&whole->progress_lock);
     return go_on;
@@ -107,7 +108,8 @@ static hone_status sum_up(const search_task *tasks, size_t count) {
         const bool alike = strcmp(text_string(&task->cause), text_string(&worst->cause)) == 0;
         unanimous &= alike;
         if (task->status != HONE_OK && !alike) {
-            log_warning("%s: %s", hone_device_name(task->settings.device), text_string(&task->cause));
+            log_warning("%s: %s", hone_device_name(task->settings.device),
+                        text_string(&task->cause));
         }
     }
     hone_set_error_message("%s", text_string(&worst->cause));
@@ -152,7 +154,8 @@ static hone_status explain_absence(const hone_problem *problem, const cluster *r
         status = FAIL(HONE_ERROR_NO_DEVICE, "%s: %s", hone_device_id(device),
                       device_obstacle(device) ? device_obstacle(device) : "it cannot run this");
     }
-    return ranks->count > 1 ? FAIL_WITHIN(status, "no rank has a device for it; on rank 0") : status;
+    return ranks->count > 1 ? FAIL_WITHIN(status, "no rank has a device for it; on rank 0")
+                            : status;
 }
 
 static hone_status conduct(campaign *whole, const roster *drawn, hone_result **results) {
@@ -180,7 +183,8 @@ typedef struct narrowing {
 
 static bool can_run(const hone_device *device, const void *context) {
     const narrowing *both = context;
-    return choice_admits(both->choice, device) && problem_check_device(both->problem, device) == HONE_OK;
+    return choice_admits(both->choice, device) &&
+           problem_check_device(both->problem, device) == HONE_OK;
 }
 
 hone_status campaign_run(hone_tuner *tuner, const cluster *ranks, const device_choice *choice,
@@ -191,10 +195,12 @@ hone_status campaign_run(hone_tuner *tuner, const cluster *ranks, const device_c
                       .board.lock = PTHREAD_MUTEX_INITIALIZER,
                       .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     const tune_settings *settings = &whole.settings;
-    const device_choice able = {choice->every, NULL, can_run, &(narrowing){settings->problem, choice}};
+    const device_choice able = {choice->every, NULL, can_run,
+                                &(narrowing){settings->problem, choice}};
     const uint64_t salt = random_mix((uint64_t)clock_unix_ms() ^ random_mix((uint64_t)getpid()));
     roster drawn;
-    hone_status status = roster_draw_up(ranks, &able, settings->jobs_given ? settings->jobs : 0, salt, &drawn);
+    hone_status status =
+        roster_draw_up(ranks, &able, settings->jobs_given ? settings->jobs : 0, salt, &drawn);
     if (status == HONE_OK && drawn.count == 0) {
         status = explain_absence(settings->problem, ranks, choice);
     } else if (status == HONE_OK) {
@@ -232,7 +238,8 @@ hone_status hone_tune_devices(hone_tuner *tuner, const hone_device *const *devic
         REQUIRE(devices[i] != NULL);
         TRY(problem_check_device(tuner_settings(tuner).problem, devices[i]));
         if (device_obstacle(devices[i])) {
-            return FAIL(HONE_ERROR_NO_DEVICE, "%s: %s", hone_device_id(devices[i]), device_obstacle(devices[i]));
+            return FAIL(HONE_ERROR_NO_DEVICE, "%s: %s", hone_device_id(devices[i]),
+                        device_obstacle(devices[i]));
         }
     }
     const device_choice choice = {true, NULL, is_listed, &(device_array){devices, count}};

@@ -183,12 +183,14 @@ hone_status roster_draw_up(const cluster *ranks, const device_choice *choice, si
         most += ranks->sites[rank].device_count;
     }
     *drawn = (roster){.parties = calloc(most, sizeof(party)), .seats = calloc(most, sizeof(seat))};
-    market all = {calloc(most, sizeof(offer)), 0, calloc(ranks->count + 1, sizeof(size_t)), ranks->count};
+    market all = {calloc(most, sizeof(offer)), 0, calloc(ranks->count + 1, sizeof(size_t)),
+                  ranks->count};
     const bool made = drawn->parties && drawn->seats && all.offers && all.held;
     if (made) {
         gather(ranks, choice, &all);
     }
-    for (size_t wave = 1; made && (wave == 1 || choice->every) && open_wave(&all, wave, choice->every); wave++) {
+    for (size_t wave = 1;
+         made && (wave == 1 || choice->every) && open_wave(&all, wave, choice->every); wave++) {
         memset(all.held, 0, all.ranks * sizeof *all.held);
         give_each_rank_one(&all, wave);
         if (choice->every) {

@@ -21,7 +21,8 @@ typedef struct party {
 } party;
 
 /* Waves run one after another, and a wave's parties at once. A wave has one driver's devices, and
- * either only CPUs or none: two drivers may show the same GPU, and a GPU's compilers need the CPU. */
+ * either only CPUs or none: two drivers may show the same GPU, and a GPU's compilers need the CPU.
+ */
 typedef struct roster {
     party *parties; /* the best device's first */
     size_t count, wave_count;

@@ -31,9 +31,11 @@ void edit_fixture(const char *edits);
 #define MODES(values) "'ConfigurationSpace.TuningParameters.0.Values': '" values "'"
 
 /* The fixture's fast mode, in this many copies. */
-#define COPIES(count) \
-    MODES("[1]") ", 'ConfigurationSpace.TuningParameters.0.Default': 1, " \
-    "'ConfigurationSpace.TuningParameters.2': {'Name': 'COPY', 'Values': 'range(" count ")', 'Default': 0}"
+#define COPIES(count)                                                                              \
+    MODES("[1]")                                                                                   \
+    ", 'ConfigurationSpace.TuningParameters.0.Default': 1, "                                       \
+    "'ConfigurationSpace.TuningParameters.2': {'Name': 'COPY', 'Values': 'range(" count            \
+    ")', 'Default': 0}"
 
 /* `hone tune p.json --json` and these flags, on the CPU: the faults are not for a shared GPU. */
 command_output tune_fixture(const char *flags);

@@ -19,16 +19,18 @@ void simulate(const char *devices) {
     char *log = NULL;
     assert_true(asprintf(&log, "%s/simulated.log", getenv("HOME")) > 0);
     write_file(log, "");
-    const char *const settings[][2] = {{"SIMULATED_DEVICES", devices},
-                                       {"SIMULATED_LOG", log},
-                                       {"SIMULATED_BUILD_MS", "4"},
-                                       {"SIMULATED_TIME_MS", "10"},
-                                       {"SIMULATED_BROKEN", ""},
-                                       {"OCL_ICD_VENDORS", BUILD_DIR "/tests/libsimulated-driver.so"},
-                                       {"CUDA_VISIBLE_DEVICES", ""},
-                                       {"HONE_WORKER", BUILD_DIR "/tests/simulated-worker"}};
+    const char *const settings[][2] = {
+        {"SIMULATED_DEVICES", devices},
+        {"SIMULATED_LOG", log},
+        {"SIMULATED_BUILD_MS", "4"},
+        {"SIMULATED_TIME_MS", "10"},
+        {"SIMULATED_BROKEN", ""},
+        {"OCL_ICD_VENDORS", BUILD_DIR "/tests/libsimulated-driver.so"},
+        {"CUDA_VISIBLE_DEVICES", ""},
+        {"HONE_WORKER", BUILD_DIR "/tests/simulated-worker"}};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
-        assert_int_equal(devices ? setenv(settings[i][0], settings[i][1], 1) : unsetenv(settings[i][0]), 0);
+        assert_int_equal(
+            devices ? setenv(settings[i][0], settings[i][1], 1) : unsetenv(settings[i][0]), 0);
     }
     unsetenv("OCL_ICD_FILENAMES");
     free(log);
@@ -38,7 +40,8 @@ static bool matches(const char *pattern, const entry *logged) {
     return fnmatch(pattern, logged->what, 0) == 0;
 }
 
-static size_t count_pairs(const char *pattern, const char *other, bool (*related)(const entry *a, const entry *b)) {
+static size_t count_pairs(const char *pattern, const char *other,
+                          bool (*related)(const entry *a, const entry *b)) {
     static entry entries[MAX_ENTRIES];
     char *log = read_file("simulated.log");
     size_t count = 0;

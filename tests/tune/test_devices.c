@@ -91,7 +91,8 @@ static void a_time_limit_reaches_every_kind(void **state) {
 static void the_blas_gets_each_kind_its_own_sizes(void **state) {
     (void)state;
     simulate("AAa");
-    const command_output ran = run_hone("tune blas --routine ger --variant 32 --device all --budget 4 --no-check --json --db blas.db");
+    const command_output ran = run_hone("tune blas --routine ger --variant 32 --device all "
+                                        "--budget 4 --no-check --json --db blas.db");
     assert_int_equal(ran.status, 0);
     const json_t *last = json_array_get(ran.json, json_array_size(ran.json) - 1);
     assert_string_equal(string_at(ran.json, "0.devices.1.device_id"), "opencl:1");
@@ -131,14 +132,16 @@ static void the_api_tunes_chosen_devices_or_all(void **state) {
     hone_tuner *tuner = create_tuner();
     hone_result *results = NULL;
     assert_ok(hone_tuner_set_progress(tuner, stop_after_five, NULL));
-    assert_fails(hone_tune_devices(tuner, NULL, 0, NULL, &results), HONE_ERROR_INTERRUPTED, "resumes");
+    assert_fails(hone_tune_devices(tuner, NULL, 0, NULL, &results), HONE_ERROR_INTERRUPTED,
+                 "resumes");
     assert_ptr_equal(hone_result_device(hone_result_next(results)), hone_device_at(2));
     assert_null(hone_result_next(hone_result_next(results)));
     hone_result_release(results);
 
     assert_ok(hone_tuner_set_progress(tuner, NULL, NULL));
     assert_ok(hone_tuner_set_budget(tuner, 30));
-    assert_ok(hone_tune_devices(tuner, (const hone_device *[]){hone_device_at(1)}, 1, NULL, &results));
+    assert_ok(
+        hone_tune_devices(tuner, (const hone_device *[]){hone_device_at(1)}, 1, NULL, &results));
     assert_ptr_equal(hone_result_device(results), hone_device_at(1));
     assert_int_equal(hone_result_count(results, HONE_OUTCOME_OK), 30);
     assert_null(hone_result_next(results));

@@ -71,7 +71,10 @@ static hone_status describe(int index, hone_device *device) {
                    "name a device"));
     snprintf(device->architecture, sizeof device->architecture, "SM%d.%d",
              (int)attribute(device, CUDA_DEVICE_MAJOR), (int)attribute(device, CUDA_DEVICE_MINOR));
-    snprintf(device->address, sizeof device->address, "%x:%x:%x", (unsigned)attribute(device, CUDA_DEVICE_PCI_DOMAIN), (unsigned)attribute(device, CUDA_DEVICE_PCI_BUS), (unsigned)attribute(device, CUDA_DEVICE_PCI_DEVICE));
+    snprintf(device->address, sizeof device->address, "%x:%x:%x",
+             (unsigned)attribute(device, CUDA_DEVICE_PCI_DOMAIN),
+             (unsigned)attribute(device, CUDA_DEVICE_PCI_BUS),
+             (unsigned)attribute(device, CUDA_DEVICE_PCI_DEVICE));
     device->obstacle = obstacle_of(device, version);
     name_driver(device, version);
     device->cuda_version = nvrtc_load() ? 0 : nvrtc.major * 10 + nvrtc.minor;

@@ -74,7 +74,8 @@ static void read_limits(hone_device *device) {
 static void read_address(hone_device *device, const char *extensions) {
     cl_uint place[4] = {0}; /* domain, bus, device, function */
     if (extensions && strstr(extensions, "cl_khr_pci_bus_info") &&
-        cl.GetDeviceInfo(device->native, DEVICE_PCI_BUS_INFO, sizeof place, place, NULL) == CL_SUCCESS) {
+        cl.GetDeviceInfo(device->native, DEVICE_PCI_BUS_INFO, sizeof place, place, NULL) ==
+            CL_SUCCESS) {
         snprintf(device->address, sizeof device->address, "%x:%x:%x", place[0], place[1], place[2]);
     }
 }

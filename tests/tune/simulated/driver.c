@@ -51,12 +51,16 @@ static cl_int answer_string(reply to, const char *string) {
     return answer(to, string, strlen(string) + 1);
 }
 
-static cl_int platform_info(cl_platform_id platform, cl_platform_info what, size_t room, void *value, size_t *bytes) {
+static cl_int platform_info(cl_platform_id platform, cl_platform_info what, size_t room,
+                            void *value, size_t *bytes) {
     return answer_string((reply){room, value, bytes}, what == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd"
-                         : what == CL_PLATFORM_VERSION ? "OpenCL 1.2" : platform->name);
+                                                      : what == CL_PLATFORM_VERSION
+                                                          ? "OpenCL 1.2"
+                                                          : platform->name);
 }
 
-static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices, cl_uint *count) {
+static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room,
+                         cl_device_id *devices, cl_uint *count) {
     (void)type;
     for (cl_uint i = 0; devices && i < room && i < platform->count; i++) {
         devices[i] = &platform->devices[i];
@@ -67,7 +71,8 @@ static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint r
     return platform->count > 0 ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-static cl_int device_info(cl_device_id device, cl_device_info what, size_t room, void *value, size_t *bytes) {
+static cl_int device_info(cl_device_id device, cl_device_info what, size_t room, void *value,
+                          size_t *bytes) {
     const reply to = {room, value, bytes};
     const cl_device_type type = isupper(device->letter) ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
     char name[32];
@@ -93,15 +98,20 @@ static cl_int device_info(cl_device_id device, cl_device_info what, size_t room,
 }
 
 static cl_int platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
-    static const cl_icd_dispatch dispatch = {.clGetPlatformInfo = platform_info, .clGetDeviceIDs = device_ids, .clGetDeviceInfo = device_info};
-    static struct _cl_platform_id both[] = {{.dispatch = &dispatch, .name = "First"}, {.dispatch = &dispatch, .name = "Second"}};
+    static const cl_icd_dispatch dispatch = {.clGetPlatformInfo = platform_info,
+                                             .clGetDeviceIDs = device_ids,
+                                             .clGetDeviceInfo = device_info};
+    static struct _cl_platform_id both[] = {{.dispatch = &dispatch, .name = "First"},
+                                            {.dispatch = &dispatch, .name = "Second"}};
     const char *letters = getenv("SIMULATED_DEVICES");
     const char *bus = getenv("SIMULATED_FIRST_BUS");
     const cl_uint first_bus = bus ? (cl_uint)strtoul(bus, NULL, 10) : 0;
     for (cl_uint i = 0; i < 2; i++) {
         cl_platform_id platform = &both[i];
-        for (platform->count = 0; letters && isalpha(*letters) && platform->count < MAX_DEVICES; platform->count++) {
-            platform->devices[platform->count] = (struct _cl_device_id){&dispatch, *letters++, first_bus + platform->count};
+        for (platform->count = 0; letters && isalpha(*letters) && platform->count < MAX_DEVICES;
+             platform->count++) {
+            platform->devices[platform->count] =
+                (struct _cl_device_id){&dispatch, *letters++, first_bus + platform->count};
         }
         letters = letters && *letters == '/' ? letters + 1 : NULL;
         if (platforms && i < room) {
@@ -116,5 +126,6 @@ static cl_int platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *cou
 
 EXPORTED void *clGetExtensionFunctionAddress(const char *name) {
     return strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? (void *)platform_ids
-           : strcmp(name, "clGetPlatformInfo") == 0 ? (void *)platform_info : NULL;
+           : strcmp(name, "clGetPlatformInfo") == 0    ? (void *)platform_info
+                                                       : NULL;
 }

@@ -34,12 +34,16 @@ static void reply(wire *message) {
 static void obey(const char *device, message_kind kind, const order_message *order) {
     const bool building = kind == MESSAGE_BUILD;
     const double start = clock_seconds();
-    usleep((useconds_t)strtoul(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL, 10) * 1000);
+    usleep((useconds_t)strtoul(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL,
+                               10) *
+           1000);
     const int log = open(setting("SIMULATED_LOG"), O_WRONLY | O_APPEND | O_CREAT, 0600);
     if (log >= 0) {
         dprintf(log, "%s %s %.6f %.6f %" PRIu64 "\n",
-                building ? "build" : order->kind == TRIAL_FINALS ? "finals" : "time", device, start,
-                clock_seconds(), identify(order->entries));
+                building                      ? "build"
+                : order->kind == TRIAL_FINALS ? "finals"
+                                              : "time",
+                device, start, clock_seconds(), identify(order->entries));
         close(log);
     }
     verdict results[MAX_FINALISTS] = {0};
@@ -64,7 +68,8 @@ int main(void) {
     const bool broken = strcmp(setup.device_id, setting("SIMULATED_BROKEN")) == 0;
     wire ready = {0};
     wire_kind(&ready, MESSAGE_READY);
-    wire_ready(&ready, &(ready_message){broken ? HONE_ERROR_DEVICE : HONE_OK, "the device is broken"});
+    wire_ready(&ready,
+               &(ready_message){broken ? HONE_ERROR_DEVICE : HONE_OK, "the device is broken"});
     reply(&ready);
     for (wire message; wire_receive(WORKER_SOCKET, &message) == HONE_OK; wire_free(&message)) {
         order_message order = {0};
