@@ -11,12 +11,11 @@ static hone_status multiply(hone_blas *blas, const blas_task *task, hone_buffer 
     const hone_matrix a = {at[0], 0, task_leading_a(task)}, b = {at[1], 0, task_leading_b(task)};
     const hone_matrix c = {at[2], 0, m};
     const hone_transpose op_a = task_op(task->transpose_a), op_b = task_op(task->transpose_b);
-    return task->batch > 1
-               ? hone_blas_gemm_strided(blas, task->precision, HONE_COLUMN_MAJOR, op_a, op_b, m, n,
-                                        k, one, a, m * k, b, k * n, zero, c, m * n, task->batch,
-                                        NULL)
-               : hone_blas_gemm(blas, task->precision, HONE_COLUMN_MAJOR, op_a, op_b, m, n, k, one,
-                                a, b, zero, c, NULL);
+    return task->batch > 1 ? hone_blas_gemm_strided(blas, task->precision, HONE_COLUMN_MAJOR, op_a,
+                                                    op_b, m, n, k, one, a, m * k, b, k * n, zero, c,
+                                                    m * n, task->batch, NULL)
+                           : hone_blas_gemm(blas, task->precision, HONE_COLUMN_MAJOR, op_a, op_b, m,
+                                            n, k, one, a, b, zero, c, NULL);
 }
 
 static hone_status call_hone(const peer *self, const blas_task *task,

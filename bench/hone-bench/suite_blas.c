@@ -50,7 +50,8 @@ static hone_status check_options(const cli_arguments *arguments) {
             player++;
         }
         if (player == PLAYERS) {
-            return FAIL(HONE_ERROR_ARGUMENT, "--without %s: the peers are cublas, clblast and openblas", given);
+            return FAIL(HONE_ERROR_ARGUMENT,
+                        "--without %s: the peers are cublas, clblast and openblas", given);
         }
     }
     for (size_t i = 0; (given = cli_text_at(arguments, "shape", i)); i++) {
@@ -187,9 +188,9 @@ static hone_status run_cases(tournament *all) {
         TRY(run_case(all, &(blas_case){name, 0}));
     }
     TRY(summarise(all));
-    return all->failures == 0 ? HONE_OK
-                              : FAIL(HONE_ERROR_NO_RESULT, "Hone failed in %zu of the cases",
-                                     all->failures);
+    return all->failures == 0
+               ? HONE_OK
+               : FAIL(HONE_ERROR_NO_RESULT, "Hone failed in %zu of the cases", all->failures);
 }
 
 hone_status suite_blas(bench_run *run) {

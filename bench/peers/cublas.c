@@ -69,9 +69,9 @@ static hone_status prepare(peer *self, const blas_task *task) {
                                  [TASK_GEMM] = task->batch > 1 ? "gemmStridedBatched" : "gemm_v2"};
 
     /* A dot product that went to the host would wait for the device. */
-    TRY(peer_check(self, set_pointer_mode(self->handle, task->routine == TASK_DOT
-                                                            ? POINTERS_ON_DEVICE
-                                                            : POINTERS_ON_HOST)));
+    TRY(peer_check(self,
+                   set_pointer_mode(self->handle, task->routine == TASK_DOT ? POINTERS_ON_DEVICE
+                                                                            : POINTERS_ON_HOST)));
     if (task->precision != HONE_HALF) {
         return peer_load_routine(self, "cublas", "HSDCZ", task->precision, names[task->routine]);
     }
