@@ -128,7 +128,8 @@ HONE_API hone_status hone_blas_gemm(hone_blas *blas, hone_precision precision, h
                                     int64_t k, hone_scalar alpha, hone_matrix a, hone_matrix b,
                                     hone_scalar beta, hone_matrix c, const hone_sync *sync);
 
-/* `count` products whose matrices lie a stride apart. Those of A or B may be 0. */
+/* `count` products whose matrices lie a stride apart. Those of A or B may be 0, and none may be
+ * negative. */
 HONE_API hone_status hone_blas_gemm_strided(hone_blas *blas, hone_precision precision,
                                             hone_layout layout, hone_transpose op_a,
                                             hone_transpose op_b, int64_t m, int64_t n, int64_t k,
@@ -137,7 +138,7 @@ HONE_API hone_status hone_blas_gemm_strided(hone_blas *blas, hone_precision prec
                                             hone_matrix c, int64_t stride_c, int64_t count,
                                             const hone_sync *sync);
 
-/* One product of a batch. Its offsets add to the matrices' own. */
+/* One product of a batch. Its offsets, which may be negative, add to the matrices' own. */
 typedef struct hone_gemm_item {
     hone_scalar alpha, beta;
     int64_t offset_a, offset_b, offset_c;

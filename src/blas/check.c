@@ -81,6 +81,11 @@ static hone_status check_buffer(const blas_call *call, const char *name, const h
     if (!buffer) {
         return REFUSE(call, "the buffer of %s is NULL", name);
     }
+    /* A misaligned access would spoil the caller's whole CUDA context. */
+    if (blas_address(call, buffer) & (precision_bytes(call->precision) - 1)) {
+        return REFUSE(call, "the address of the buffer of %s is not a multiple of %zu", name,
+                      precision_bytes(call->precision));
+    }
     int64_t bytes = 0;
     if (__builtin_mul_overflow(end, precision_bytes(call->precision), &bytes)) {
         return REFUSE(call, "%s reaches past 2^63 bytes", name);

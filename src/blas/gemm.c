@@ -5,6 +5,24 @@
 
 #include <inttypes.h>
 
+/* The kernels count tiles, and steps of at least 8 along k, in 32 bits. */
+static hone_status check_counters(const blas_call *call, const gemm_job *job) {
+    if (job->m == 0 || job->n == 0 || job->count == 0) {
+        return HONE_OK;
+    }
+    if (job->k > INT64_C(1) << 34) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: k is %" PRId64 ", and must be at most 2^34",
+                    call->routine, job->k);
+    }
+    if (gemm_most_tiles(job) > INT64_C(1) << 30) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "%s: m and n are %" PRId64 " and %" PRId64
+                    ", and must make at most 2^30 tiles of 16 by 16",
+                    call->routine, job->m, job->n);
+    }
+    return HONE_OK;
+}
+
 static hone_status check_shape(const blas_call *call, hone_layout layout, const gemm_job *job) {
     TRY(check_call(call));
     TRY(check_layout(call, layout));
@@ -16,7 +34,8 @@ static hone_status check_shape(const blas_call *call, hone_layout layout, const 
     TRY(check_size(call, "stride_a", job->a.stride));
     TRY(check_size(call, "stride_b", job->b.stride));
     TRY(check_size(call, "stride_c", job->c.stride));
-    return check_size(call, "count", job->count);
+    TRY(check_size(call, "count", job->count));
+    return check_counters(call, job);
 }
 
 /* `rows` and `columns` are those of op(operand). */

@@ -19,6 +19,18 @@ typedef struct gemm_job {
     bool exchanged;              /* a has the items' offset_b, and b their offset_a */
 } gemm_job;
 
+/* What the kernels may assume of A and B. */
+typedef enum gemm_regularity {
+    GEMM_UNALIGNED = 1,
+    GEMM_ALIGNED = 2,
+    GEMM_ALIGNED_AND_STRIDED = 3
+} gemm_regularity;
+
+gemm_regularity gemm_regularity_of(const blas_call *call, const gemm_job *job);
+
+/* The most tiles that any configuration cuts one C into, or INT64_MAX. m and n are above 0. */
+int64_t gemm_most_tiles(const gemm_job *job);
+
 /* A blas_work. m, n and count are above 0. */
 hone_status gemm_enqueue(const blas_call *call, const void *context);
 

@@ -1,6 +1,8 @@
 /* The host's side of kernels/blas/gemm_task.h. */
 #include "blas/gemm.h"
 
+#include "blas/handle.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,12 +14,9 @@ enum {
     ITEMS_SLOT
 };
 
-/* What the kernels may assume of A and B. */
-typedef enum regularity {
-    UNALIGNED = 1,
-    ALIGNED = 2,
-    ALIGNED_AND_STRIDED = 3
-} regularity;
+enum {
+    LEAST_TILE_SIDE = 16
+};
 
 typedef struct gemm_grid {
     int64_t m, n, k;
@@ -38,9 +37,7 @@ static bool is_aligned(const blas_call *call, const gemm_job *job, const gemm_op
                        int64_t rows, int64_t columns) {
     const hone_matrix *first = &operand->first;
     const bool plain = operand->op == HONE_NO_TRANSPOSE;
-    const bool is_pointer =
-        hone_device_backend(hone_queue_device(blas_queue(call))) == HONE_BACKEND_CUDA;
-    const uint64_t base = is_pointer ? (uintptr_t)hone_buffer_native(first->buffer) : 0;
+    const uint64_t base = blas_address(call, first->buffer);
     const uint64_t bytes = precision_bytes(call->precision);
     const uint64_t stride = job->count > 1 ? (uint64_t)operand->stride : 0;
     uint64_t last = (uint64_t)first->offset + stride * (uint64_t)(job->count - 1);
@@ -56,12 +53,23 @@ static bool is_aligned(const blas_call *call, const gemm_job *job, const gemm_op
     return low_bits % 16 == 0 && (end + 15) / 16 * 16 <= hone_buffer_bytes(first->buffer);
 }
 
-static regularity regularity_of(const blas_call *call, const gemm_job *job) {
+gemm_regularity gemm_regularity_of(const blas_call *call, const gemm_job *job) {
     if (job->k == 0 || !is_aligned(call, job, &job->a, job->m, job->k) ||
         !is_aligned(call, job, &job->b, job->k, job->n)) {
-        return UNALIGNED;
+        return GEMM_UNALIGNED;
     }
-    return job->items ? ALIGNED : ALIGNED_AND_STRIDED;
+    /* A tensor map's steps are below 2^40 bytes. No buffer bounds that of a single line. */
+    const int64_t too_far = (INT64_C(1) << 40) / (int64_t)precision_bytes(call->precision);
+    const bool mappable = job->a.first.leading < too_far && job->b.first.leading < too_far;
+    return mappable && !job->items ? GEMM_ALIGNED_AND_STRIDED : GEMM_ALIGNED;
+}
+
+int64_t gemm_most_tiles(const gemm_job *job) {
+    int64_t tiles = 0;
+    return __builtin_mul_overflow((job->m - 1) / LEAST_TILE_SIDE + 1,
+                                  (job->n - 1) / LEAST_TILE_SIDE + 1, &tiles)
+               ? INT64_MAX
+               : tiles;
 }
 
 static int64_t op_number(const blas_call *call, hone_transpose op) {
@@ -100,8 +108,7 @@ static gemm_place place_of(const gemm_job *job, const gemm_operand *operand) {
                         job->count > 1 ? operand->stride : 0, job->items != NULL};
 }
 
-hone_status gemm_enqueue(const blas_call *call, const void *context) {
-    const gemm_job *job = context;
+static hone_status launch(const blas_call *call, const gemm_job *job) {
     const bool reads = job->k > 0;
     const int64_t size[] = {job->m,
                             job->n,
@@ -109,7 +116,7 @@ hone_status gemm_enqueue(const blas_call *call, const void *context) {
                             job->count,
                             op_number(call, job->a.op),
                             op_number(call, job->b.op),
-                            regularity_of(call, job)};
+                            gemm_regularity_of(call, job)};
     const hone_plan *plan = NULL;
     gemm_grid grid;
     TRY(blas_plan(call, &gemm_problem, size, sizeof size / sizeof *size, &plan));
@@ -141,4 +148,23 @@ hone_status gemm_enqueue(const blas_call *call, const void *context) {
     const size_t count = sizeof arguments / sizeof *arguments;
     TRY(blas_launch(call, plan, 0, arguments, count));
     return grid.split_tiles > 0 ? blas_launch(call, plan, 1, arguments, count) : HONE_OK;
+}
+
+/* A long batch takes several launches, since drivers and kernels count groups in 32 bits. */
+hone_status gemm_enqueue(const blas_call *call, const void *context) {
+    const gemm_job *job = context;
+    const int64_t fitting = job->count > 1 ? call->blas->most_tiles / gemm_most_tiles(job) : 1;
+    const int64_t most = fitting > 1 ? fitting : 1;
+    for (int64_t done = 0; done < job->count; done += most) {
+        gemm_job part = *job;
+        part.count = job->count - done < most ? job->count - done : most;
+        part.items = job->items ? job->items + done : NULL;
+        part.c.first.offset += done * job->c.stride;
+        if (job->k > 0) { /* else nothing has bounded their strides */
+            part.a.first.offset += done * job->a.stride;
+            part.b.first.offset += done * job->b.stride;
+        }
+        TRY(launch(call, &part));
+    }
+    return HONE_OK;
 }

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_SCRATCH_BYTES = 1 << 16
+    LEAST_SCRATCH_BYTES = 1 << 16,
+
+    /* At 256 work-items a tile, a launch stays within a global size of 32 bits. */
+    MOST_TILES = 1 << 23
 };
 
 hone_status blas_register(void) {
@@ -27,6 +30,8 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     }
     made->queue = queue;
     made->db = db;
+    made->has_pointers = hone_device_backend(hone_queue_device(queue)) == HONE_BACKEND_CUDA;
+    made->most_tiles = MOST_TILES;
     pthread_mutex_init(&made->lock, NULL);
     *blas = made;
     return HONE_OK;
@@ -93,6 +98,10 @@ hone_status blas_plan_scratch(const blas_call *call, const hone_plan *plan, cons
 
 hone_queue *blas_queue(const blas_call *call) {
     return call->blas->queue;
+}
+
+uint64_t blas_address(const blas_call *call, const hone_buffer *buffer) {
+    return call->blas->has_pointers ? (uintptr_t)hone_buffer_native(buffer) : 0;
 }
 
 hone_status blas_launch(const blas_call *call, const hone_plan *plan, size_t stage,

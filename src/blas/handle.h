@@ -13,6 +13,8 @@ enum {
 struct hone_blas {
     hone_queue *queue;
     hone_db *db;
+    bool has_pointers;    /* a buffer's native handle is an address, which may be misaligned */
+    int64_t most_tiles;   /* in one launch of a GEMM batch; tests lower it */
     pthread_mutex_t lock; /* held for a whole routine, whose stages share the scratch */
     hone_buffer *scratch[BLAS_SCRATCH_SLOTS];
     struct kept_plan *plans[BLAS_MOST_PLANS]; /* hash chains */

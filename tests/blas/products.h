@@ -17,6 +17,7 @@ typedef struct product {
     int m, n, k, count;
     batching kind;
     bool tidy;
+    bool shares_a, shares_b; /* the batch has one matrix of it */
     exact alpha, beta;
 } product;
 
@@ -40,6 +41,8 @@ static inline operands make_operands(hone_queue *queue, const product *job, rand
     made.a = make_operand(queue, job, job->op_a, job->m, job->k, random);
     made.b = make_operand(queue, job, job->op_b, job->k, job->n, random);
     made.c = make_operand(queue, job, HONE_NO_TRANSPOSE, job->m, job->n, random);
+    made.a.stride = job->shares_a ? 0 : made.a.stride;
+    made.b.stride = job->shares_b ? 0 : made.b.stride;
 
     /* What a factor of 0 hides must not be read. */
     if (job->beta == 0) {
@@ -81,12 +84,18 @@ static inline hone_status call_hone(hone_blas *blas, const product *job, const o
                                       in->b.matrix, in->b.stride, beta, in->c.matrix, in->c.stride,
                                       job->count, NULL);
     }
+
+    /* B is given by its last matrix, so its items' offsets are negative. */
+    const int64_t to_last = in->b.stride * (job->count - 1);
+    const hone_matrix last_b = {in->b.matrix.buffer, in->b.matrix.offset + to_last,
+                                in->b.matrix.leading};
     hone_gemm_item items[MOST_ITEMS];
     for (int i = 0; i < job->count; i++) {
         items[i] = item_of(job, in, i);
+        items[i].offset_b -= to_last;
     }
     return hone_blas_gemm_batched(blas, job->precision, job->layout, job->op_a, job->op_b, job->m,
-                                  job->n, job->k, in->a.matrix, in->b.matrix, in->c.matrix, items,
+                                  job->n, job->k, in->a.matrix, last_b, in->c.matrix, items,
                                   job->count, NULL);
 }
 

@@ -1,7 +1,8 @@
 /* A bad argument is named, and nothing is written. */
 #include "device/each_device.h"
 
-#include <hone/blas.h>
+#include "blas/handle.h"
+#include "device/backend.h"
 
 #define REFUSED(call, words) assert_fails((call), HONE_ERROR_ARGUMENT, (words))
 
@@ -122,6 +123,33 @@ static void that_overflow(void **state) {
             "a reaches past");
 }
 
+static hone_status product(int64_t m, int64_t n, int64_t k) {
+    return hone_blas_gemm(blas, single, columns, plain, plain, m, n, k, two, a, a, two, a, NULL);
+}
+
+static void that_gemm_cannot_count(void **state) {
+    (void)state;
+    const int64_t most = INT64_C(1) << 34;
+    REFUSED(product(1, 1, most + 1), "k is 17179869185, and must be at most 2^34");
+    REFUSED(product(1, most + 1, 1), "m and n are 1 and 17179869185");
+    REFUSED(product(INT64_MAX, INT64_MAX, 1), "at most 2^30 tiles");
+    REFUSED(product(1, 1, most), "a needs");
+    REFUSED(product(1, most, 1), "b needs");
+    assert_ok(product(0, INT64_MAX, 1));
+}
+
+/* Such as a CUDA pointer to C's complex numbers, which are aligned only as their parts are. */
+static void that_are_misaligned(void **state) {
+    (void)state;
+    static _Alignas(16) char memory[64];
+    hone_buffer shifted = {.native = memory + 8, .bytes = 32};
+    const hone_vector x = {&shifted, 0, 1};
+    blas->has_pointers = true;
+    REFUSED(hone_blas_scal(blas, HONE_COMPLEX_DOUBLE, 1, two, x, NULL),
+            "the address of the buffer of x is not a multiple of 16");
+    assert_ok(hone_blas_scal(blas, HONE_DOUBLE, 1, (hone_scalar){1, 0}, x, NULL));
+}
+
 #define ARGUMENT_TEST(test) cmocka_unit_test_setup_teardown(test, open_all, check_and_close)
 
 int main(void) {
@@ -130,6 +158,8 @@ int main(void) {
         ARGUMENT_TEST(of_level_1),
         ARGUMENT_TEST(of_level_2),
         ARGUMENT_TEST(that_overflow),
+        ARGUMENT_TEST(that_gemm_cannot_count),
+        ARGUMENT_TEST(that_are_misaligned),
     };
     return RUN_ON_EACH_DEVICE(tests);
 }

@@ -1,12 +1,24 @@
 /* GEMM against OpenBLAS, on every device. */
 #include "blas/products.h"
 
+#include "blas/gemm.h"
+#include "blas/handle.h"
+#include "device/backend.h"
 #include "problem/instance.h"
 
 #define GEMM "hone/blas/gemm.json"
 
 static int between(random_state *random, int least, int most) {
     return least + (int)random_below(random, (uint64_t)most - (uint64_t)least + 1);
+}
+
+/* For a simulator, which manages some 40,000 multiply-adds a second. */
+static bool is_tiny(void) {
+    return setting("TEST_TINY", 0);
+}
+
+static bool was_split(const forced_blas *forced) {
+    return hone_plan_geometry(forced->blas->latest, 1)->groups[0] > 0;
 }
 
 /* The size that the library looks up. */
@@ -21,14 +33,23 @@ static shape size_of(const product *job) {
                               job->tidy ? 3 : 1}};
 }
 
+/* Several tiles down, a sum just deep enough to split, several across, and a listed batch. */
+static void draw_tiny_shape(product *job, int round, random_state *random) {
+    static const batching kinds[] = {SINGLE, SINGLE, STRIDED, LISTED};
+    job->m = between(random, 1, 16) + (round == 0 ? 32 : 0);
+    job->n = between(random, 1, 16) + (round == 2 ? 32 : 0);
+    job->k = between(random, 1, 8) + (round == 0 ? 16 : round == 1 ? 146 : 0);
+    job->kind = kinds[round];
+    job->count = job->kind == SINGLE ? 1 : round;
+}
+
 /* Many tiles, a sum that is split, a tiny product, and a tall one. */
 static void draw_shape(product *job, int round, random_state *random) {
     static const int most[][3] = {{600, 400, 140}, {70, 40, 5000}, {5, 3, 9}, {2400, 20, 200}};
     const int *limit = most[round % 4];
-    const int shrink = round % 4 == 2 ? 1 : setting("TEST_SHRINK", 1);
-    job->m = between(random, 1, limit[0] / shrink);
-    job->n = between(random, 1, limit[1] / shrink);
-    job->k = between(random, limit[2] / 8, limit[2]) / shrink + 1;
+    job->m = between(random, 1, limit[0]);
+    job->n = between(random, 1, limit[1]);
+    job->k = between(random, limit[2] / 8, limit[2]) + 1;
     job->kind = (batching)between(random, SINGLE, round < 4 ? STRIDED : LISTED);
     job->count = job->kind == SINGLE ? 1 : between(random, 2, round % 4 ? MOST_ITEMS : 2);
     job->alpha = random_scalar(job->precision, random);
@@ -37,6 +58,11 @@ static void draw_shape(product *job, int round, random_state *random) {
         job->m = (job->m + 7) / 8 * 8;
         job->n = (job->n + 7) / 8 * 8;
     }
+    if (is_tiny()) {
+        draw_tiny_shape(job, round % 4, random);
+    }
+    job->shares_a = job->k % 5 == 0;
+    job->shares_b = job->k % 5 == 1;
 }
 
 static product draw_product(hone_precision precision, random_state *random) {
@@ -59,7 +85,10 @@ static bool force_method(hone_queue *queue, const product *job, const char *meth
     instance *sized = NULL;
     value_index point[SPACE_MAX_PARAMETERS];
     assert_ok(hone_problem_load(GEMM, variant, &problem));
-    assert_ok(instance_create(problem, &size, tested_device, &(value_override){"METHOD", method}, 1,
+    const char *side = strcmp(method, "DIRECT") == 0 ? "16" : "32";
+    const value_override fixed[] = {
+        {"METHOD", method}, {"SLICE", "48"}, {"TILE_M", side}, {"TILE_N", side}};
+    assert_ok(instance_create(problem, &size, tested_device, fixed, is_tiny() ? COUNT_OF(fixed) : 1,
                               &sized));
     const bool found = space_sample(instance_space(sized), random, point) == HONE_OK;
     if (found) {
@@ -94,36 +123,36 @@ static void random_configurations_are_right_on_awkward_shapes(void **state) {
         }
         /* WGMMA stands back for a listed batch, or a buffer that ends within 16 bytes. */
         const bool particular = strcmp(method, "WGMMA") == 0;
+        const int rounds = particular ? 24 : is_tiny() ? 4 : 8;
         int used = 0;
-        for (int round = 0; round < (particular ? 24 : 8); round++) {
+        for (int round = 0; round < rounds; round++) {
             draw_shape(&job, round, &random);
             check_product(*state, &forced, &job, &random);
             used += forced_was_used(&forced);
+            assert_true(!is_tiny() || round != 1 || was_split(&forced));
         }
-        assert_true(used >= (particular ? 4 : 8));
+        assert_true(used >= (particular ? 4 : rounds));
         release_forced(&forced);
     }
 }
 
 static product plain_product(int m, int n, int k, exact alpha, exact beta) {
-    return (product){HONE_SINGLE,
-                     HONE_COLUMN_MAJOR,
-                     HONE_NO_TRANSPOSE,
-                     HONE_NO_TRANSPOSE,
-                     m,
-                     n,
-                     k,
-                     1,
-                     SINGLE,
-                     false,
-                     alpha,
-                     beta};
+    return (product){.precision = HONE_SINGLE,
+                     .layout = HONE_COLUMN_MAJOR,
+                     .op_a = HONE_NO_TRANSPOSE,
+                     .op_b = HONE_NO_TRANSPOSE,
+                     .m = m,
+                     .n = n,
+                     .k = k,
+                     .count = 1,
+                     .alpha = alpha,
+                     .beta = beta};
 }
 
 static forced_blas small_tiles(hone_queue *queue, random_state *random) {
     const product job = plain_product(64, 64, 64, 1, 0);
     const bool cpu = strcmp(hone_device_type(tested_device), "cpu") == 0;
-#define SMALL_TILES "METHOD=DIRECT,TILE_M=16,TILE_N=16,OCCUPANCY="
+#define SMALL_TILES "METHOD=DIRECT,TILE_M=16,TILE_N=16,SLICE=48,OCCUPANCY="
     return force_config(queue, GEMM, HONE_SINGLE, size_of(&job),
                         cpu ? SMALL_TILES "0" : SMALL_TILES "16", random);
 }
@@ -145,21 +174,73 @@ static void a_split_product_repeats_exactly(void **state) {
     enum {
         ROWS = 12
     };
+    if (hone_device_limit(tested_device, HONE_LIMIT_COMPUTE_UNITS) < 2) {
+        skip(); /* there is no idle unit to split it for */
+    }
     random_state random = {2};
     forced_blas forced = small_tiles(*state, &random);
-    const product job = plain_product(ROWS, 1, 30000, 1, 0);
+    const product job = plain_product(ROWS, 1, is_tiny() ? 450 : 30000, 1, 0);
     operands in = make_operands(*state, &job, &random);
     float results[10][ROWS];
-    for (size_t run = 0; run < COUNT_OF(results); run++) {
+    for (size_t run = 0; run < (is_tiny() ? 2 : COUNT_OF(results)); run++) {
         assert_ok(call_hone(forced.blas, &job, &in));
         assert_ok(hone_buffer_read(*state, in.c.matrix.buffer,
                                    (size_t)in.c.matrix.offset * sizeof(float), results[run],
                                    sizeof *results));
         assert_memory_equal(results[0], results[run], sizeof *results);
     }
+    assert_true(was_split(&forced));
     call_reference(&job, &in);
     assert_operands(&in, job.k);
     release_forced(&forced);
+}
+
+static void a_long_batch_takes_several_launches(void **state) {
+    random_state random = {4};
+    forced_blas forced = small_tiles(*state, &random);
+    product job = plain_product(17, 5, 3, 1, 0.5);
+    job.count = 5;
+    for (int round = 0; round < 4; round++) {
+        job.kind = round % 2 ? LISTED : STRIDED;
+        job.layout = round / 2 ? HONE_ROW_MAJOR : HONE_COLUMN_MAJOR;
+        forced.blas->most_tiles = round == 1 || round == 2 ? 1 : 7;
+        check_product(*state, &forced, &job, &random);
+        assert_int_equal(hone_plan_geometry(forced.blas->latest, 0)->groups[0],
+                         forced.blas->most_tiles == 1 ? 2 : 4);
+    }
+    release_forced(&forced);
+}
+
+/* What the kernels then assume decides whether they fault, and only on a GPU. */
+static void regularity_promises_only_what_holds(void **state) {
+    static _Alignas(16) char memory[32];
+    hone_buffer whole = {.native = memory, .bytes = 1024};
+    hone_buffer shifted = {.native = memory + 2, .bytes = 1024};
+    hone_buffer cut_short = {.native = memory, .bytes = 62};
+    blas_call call = {.precision = HONE_HALF};
+    assert_ok(hone_blas_create(*state, NULL, &call.blas));
+    call.blas->has_pointers = true;
+    const gemm_operand tidy = {{&whole, 8, 8}, 16, HONE_NO_TRANSPOSE};
+    const hone_gemm_item even[] = {{.offset_a = -8}, {.offset_a = 8}};
+    const hone_gemm_item odd[] = {{.offset_b = -4}, {.offset_b = 8}};
+#define REGULARITY(change, expected)                                                               \
+    do {                                                                                           \
+        gemm_job job = {.m = 5, .n = 1, .k = 3, .count = 2, .a = tidy, .b = tidy};                 \
+        (change);                                                                                  \
+        assert_int_equal(gemm_regularity_of(&call, &job), (expected));                             \
+    } while (0)
+    REGULARITY(job.b.stride = 0, GEMM_ALIGNED_AND_STRIDED);
+    REGULARITY((job.count = 1, job.a.stride = 3), GEMM_ALIGNED_AND_STRIDED);
+    REGULARITY(job.items = even, GEMM_ALIGNED);
+    REGULARITY(job.b.first.leading = INT64_C(1) << 39, GEMM_ALIGNED);
+    REGULARITY(job.items = odd, GEMM_UNALIGNED);
+    REGULARITY(job.k = 0, GEMM_UNALIGNED);
+    REGULARITY(job.a.first.offset = 4, GEMM_UNALIGNED);
+    REGULARITY(job.a.first.leading = 12, GEMM_UNALIGNED);
+    REGULARITY((job.a.first.offset = 4, job.a.stride = 28), GEMM_UNALIGNED);
+    REGULARITY(job.a.first.buffer = &shifted, GEMM_UNALIGNED);
+    REGULARITY(job.b.first.buffer = &cut_short, GEMM_UNALIGNED);
+    hone_blas_release(call.blas);
 }
 
 static void bad_arguments_are_named_and_nothing_is_written(void **state) {
@@ -196,6 +277,8 @@ int main(void) {
         DEVICE_TEST(random_configurations_are_right_on_awkward_shapes),
         DEVICE_TEST(empty_sizes_and_zero_factors_are_as_in_reference_blas),
         DEVICE_TEST(a_split_product_repeats_exactly),
+        DEVICE_TEST(a_long_batch_takes_several_launches),
+        DEVICE_TEST(regularity_promises_only_what_holds),
         DEVICE_TEST(bad_arguments_are_named_and_nothing_is_written),
     };
     return RUN_ON_EACH_DEVICE(tests);

@@ -220,6 +220,15 @@ static void indices_pass_32_bits(void **state) {
                             result.vector.offset, NULL));
     assert_all(&y, 5);
     assert_all(&result, 8);
+
+    /* A is the row (4, 4), and the second C of the batch lies far from the first. */
+    const hone_matrix fours = {huge, 1, far}, c = {huge, 0, 1};
+    assert_ok(hone_blas_gemm_strided(run->blas, HONE_HALF, HONE_COLUMN_MAJOR, HONE_NO_TRANSPOSE,
+                                     HONE_TRANSPOSE, 1, 1, 2, one, fours, 0, fours, 0, one, c, far,
+                                     2, NULL));
+    uint16_t last = 0;
+    assert_ok(hone_buffer_read(run->queue, huge, (size_t)far * sizeof last, &last, sizeof last));
+    assert_int_equal(last, 0x5020); /* 33 */
     release_operand(&x);
     hone_buffer_release(huge);
 }
