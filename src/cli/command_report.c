@@ -14,6 +14,11 @@ static hone_status run(const cli_arguments *arguments) {
     if (!path || !*path) {
         return FAIL(HONE_ERROR_ARGUMENT, "name the page to write, as in -o report.html");
     }
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        if (cli_same_file(path, arguments->operands[i])) {
+            return FAIL(HONE_ERROR_ARGUMENT, "%s is a problem file; write to another file", path);
+        }
+    }
     int64_t most_charted = REPORT_USUAL_CHARTED;
     TRY(cli_integer(arguments, "charts", 0, INT32_MAX, &most_charted));
     const char *title = cli_text(arguments, "title");

@@ -13,7 +13,7 @@ static hone_status cannot_write(const char *path) {
     return FAIL(HONE_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool same_file(const char *a, const char *b) {
+bool cli_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
@@ -36,7 +36,7 @@ static hone_status refuse_place_of(const char *database, const char *path) {
     char *home = string_format("%.*s.", (int)(name_of(database) - database), database);
     const hone_status status =
         !folder || !home ? FAIL_MEMORY()
-        : same_file(folder, home)
+        : cli_same_file(folder, home)
             ? FAIL(HONE_ERROR_ARGUMENT, "%s belongs to the database; write to another file", path)
             : HONE_OK;
     free(folder);
@@ -96,7 +96,7 @@ hone_status cli_write_output(const char *path, const hone_db *db, output_writer 
     if (!path || strcmp(path, "-") == 0) {
         return write(stdout, context);
     }
-    if (same_file(path, db_path(db))) {
+    if (cli_same_file(path, db_path(db))) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s is the database itself; write to another file", path);
     }
     TRY(refuse_place_of(db_path(db), path));

@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/* Whether both exist and are one. */
+bool cli_same_file(const char *a, const char *b);
+
 /* The caller checks the stream for errors. */
 typedef hone_status (*output_writer)(FILE *out, void *context);
 

@@ -264,6 +264,8 @@ static void overwrites_only_a_page(void **state) {
     assert_refused("--db new.db -o ./new.db", 2, "belongs to the database");
     assert_refused("-o kept.db", 2, "is a database");
     assert_refused("--db kept.db -o absent/page.html", 1, "cannot write absent/page.html");
+    assert_int_equal(run_shell("cp '" SOURCE_DIR "/tests/support/fixture.json' p.json").status, 0);
+    assert_refused("--db kept.db -o p.json ./p.json", 2, "is a problem file");
 
     write_file("page.html", "former");
     write_file("damaged.db", "This is no database, though it is long enough for one's header.");
