@@ -174,9 +174,12 @@ static void print_seats(const hone_result *result) {
         most = measured > most ? measured : most;
     }
     if (result->seat_count > 1 && most > 0) {
-        printf("  shared   by %zu ranks or devices, with %" PRIu64 " to %" PRIu64
-               " candidates each\n",
-               result->seat_count, least, most);
+        printf("  shared   by %zu ranks or devices, each measuring %" PRIu64, result->seat_count,
+               least);
+        if (most > least) {
+            printf(" to %" PRIu64, most);
+        }
+        putchar('\n');
     }
 }
 
