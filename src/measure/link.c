@@ -21,9 +21,8 @@ hone_status link_open(station_link *line, int rank, rank_dialer dial) {
     if (rank > 0) {
         ends[0] = dial(rank);
     } else if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        const int cause =
-            pthread_create(&line->thread, NULL, serve_here, (void *)(intptr_t)ends[1]);
+        void *far_end = (void *)(intptr_t)ends[1]; /* NOLINT(performance-no-int-to-ptr) */
+        const int cause = pthread_create(&line->thread, NULL, serve_here, far_end);
         if (cause != 0) {
             close(ends[0]);
             close(ends[1]);
