@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "base/shape.h"
+#include "device/device.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -61,7 +62,7 @@ static const blas_case cpu_cases[] = {
 };
 
 const blas_case *blas_cases_for(const hone_device *device) {
-    return strcmp(hone_device_type(device), "cpu") == 0 ? cpu_cases : gpu_cases;
+    return device_is_cpu(device) ? cpu_cases : gpu_cases;
 }
 
 static const struct {

@@ -5,6 +5,7 @@
 #include "blas_cases.h"
 #include "blas_first.h"
 #include "cli/cli.h"
+#include "device/device.h"
 #include "peers/turns.h"
 
 #include <math.h>
@@ -133,7 +134,7 @@ static hone_status play(tournament *all, const blas_case *played, const contest 
             contender_leave(&entered[i]);
         }
     }
-    const bool on_cpu = strcmp(hone_device_type(all->run->device), "cpu") == 0;
+    const bool on_cpu = device_is_cpu(all->run->device);
     TRY(time_in_turn(entered, PLAYERS, on_cpu ? 0.05 : 0.008));
     return report(all, played, entered);
 }

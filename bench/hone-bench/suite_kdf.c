@@ -3,10 +3,10 @@
 #include "hashcat.h"
 
 #include "base/random.h"
+#include "device/device.h"
 
 #include <hone/kdf.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     PASSWORD_BYTES = 8,
@@ -44,7 +44,7 @@ static hone_status derive(void *context, size_t calls) {
 
 /* Whole batches. */
 static size_t key_count(const hone_device *device, const struct kdf_case *which, size_t batch) {
-    const size_t share = strcmp(hone_device_type(device), "cpu") == 0 ? CPU_SHARE : 1;
+    const size_t share = device_is_cpu(device) ? CPU_SHARE : 1;
     const size_t least =
         hone_device_limit(device, HONE_LIMIT_COMPUTE_UNITS) * which->keys_per_unit / share;
     return (least / batch + 1) * batch;

@@ -2,9 +2,9 @@
 #include "peers.h"
 
 #include "blas/precision.h"
+#include "device/device.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef const void *in;
 typedef void axpy_call(in, in, in, in, void *, in);
@@ -15,7 +15,7 @@ typedef void copy_call(in, in, in, in, in, in, in, void *, in);
 typedef void gemm_call(in, in, in, in, in, in, in, in, in, in, in, void *, in);
 
 static hone_status open_openblas(peer *self, const hone_device *device) {
-    if (strcmp(hone_device_type(device), "cpu") != 0) {
+    if (!device_is_cpu(device)) {
         return FAIL(HONE_ERROR_NO_DEVICE, "it runs on CPUs only");
     }
     /* Its idle threads spin for 2 to this power of cycles, and would slow the next contender. */

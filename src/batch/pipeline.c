@@ -33,7 +33,7 @@ static hone_status check_room(const pipeline *line) {
         on_device += is_buffer(&problem->arguments[i]) ? bytes : 0;
         on_host += bytes * (is_input(&problem->arguments[i]) + problem->batch->downloaded[i]);
     }
-    on_host += strcmp(hone_device_type(device), "cpu") == 0 ? on_device : 0;
+    on_host += device_is_cpu(device) ? on_device : 0;
     const double device_limit = (double)hone_device_limit(device, HONE_LIMIT_MEMORY_BYTES);
     const double host_limit = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
     if (device_limit > 0 && on_device > device_limit) {

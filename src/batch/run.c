@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 static hone_status sweep_into(const sweep_job *job, const sweep_limits *limits, hone_batch *batch) {
     const double start = clock_seconds();
@@ -101,8 +100,7 @@ static hone_status run_job(batch_settings *settings, hone_db *db, hone_batch *ba
         TRY(db_or_default(db, &db));
         TRY(db_check_writable(db));
         /* A CPU's threads wake up one after another. */
-        settings->limits.sample_ms *=
-            strcmp(hone_device_type(settings->device), "cpu") == 0 ? 5 : 1;
+        settings->limits.sample_ms *= device_is_cpu(settings->device) ? 5 : 1;
     }
     return settings->problem ? run_problem(settings, db, batch) : run_custom(settings, db, batch);
 }

@@ -112,8 +112,7 @@ static bool is_for_variant(const char *size_name, const char *variant) {
 }
 
 static bool is_for_device(const char *size_name, const hone_device *device) {
-    return (strncmp(size_name, "cpu", strlen("cpu")) == 0) ==
-           (strcmp(hone_device_type(device), "cpu") == 0);
+    return (strncmp(size_name, "cpu", strlen("cpu")) == 0) == device_is_cpu(device);
 }
 
 static double volume_of(const shape *size) {

@@ -28,7 +28,7 @@ struct fleet {
 /* As a pool counts: beside those being built, one is timed and one waits for a builder. */
 static size_t capacity_of(const member *station) {
     const hone_device *device = station->place->device;
-    return station->place->jobs + (strcmp(hone_device_type(device), "cpu") != 0) +
+    return station->place->jobs + !device_is_cpu(device) +
            (hone_device_backend(device) == HONE_BACKEND_CUDA);
 }
 

@@ -41,7 +41,7 @@ static size_t jobs_that_fit(const pool_settings *settings, bool on_cpu) {
 }
 
 hone_status pool_create(const pool_settings *settings, pool **created) {
-    const bool on_cpu = strcmp(hone_device_type(settings->device), "cpu") == 0;
+    const bool on_cpu = device_is_cpu(settings->device);
     const bool has_runner = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
     const size_t count = has_runner ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
     pool *workers = *created = calloc(1, sizeof *workers + count * sizeof(worker));
