@@ -25,8 +25,14 @@ hone_status blas_run(const blas_call *call, blas_work work, const void *job);
 
 enum {
     BLAS_PRECISIONS = 5,
-    BLAS_MAX_RANK = 8,
-    BLAS_SCRATCH_SLOTS = 4
+    BLAS_MAX_RANK = 8
+};
+
+/* A routine's kernels use the first three slots. The others keep data across such routines. */
+enum {
+    BLAS_OPERAND_SLOT = 3,
+    BLAS_RESULT_SLOT,
+    BLAS_SCRATCH_SLOTS
 };
 
 /* A file of kernels/blas, whose variants are loaded once a process:

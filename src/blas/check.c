@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-#define REFUSE(call, format, ...)                                                                  \
-    FAIL(HONE_ERROR_ARGUMENT, "%s: " format, (call)->routine, __VA_ARGS__)
-
 static hone_status check_sync(const blas_call *call) {
     for (size_t i = 0; call->sync && i < call->sync->wait_count; i++) {
         if (!call->sync->wait || !call->sync->wait[i]) {
@@ -50,6 +47,24 @@ hone_status check_transpose(const blas_call *call, const char *name, hone_transp
     return op == HONE_NO_TRANSPOSE || op == HONE_TRANSPOSE || op == HONE_CONJUGATE_TRANSPOSE
                ? HONE_OK
                : REFUSE(call, "%s is %d, not a hone_transpose", name, (int)op);
+}
+
+hone_status check_triangle(const blas_call *call, hone_triangle triangle) {
+    return triangle == HONE_UPPER || triangle == HONE_LOWER
+               ? HONE_OK
+               : REFUSE(call, "triangle is %d, not a hone_triangle", (int)triangle);
+}
+
+hone_status check_diagonal(const blas_call *call, hone_diagonal diagonal) {
+    return diagonal == HONE_NON_UNIT || diagonal == HONE_UNIT
+               ? HONE_OK
+               : REFUSE(call, "diagonal is %d, not a hone_diagonal", (int)diagonal);
+}
+
+hone_status check_side(const blas_call *call, hone_side side) {
+    return side == HONE_LEFT || side == HONE_RIGHT
+               ? HONE_OK
+               : REFUSE(call, "side is %d, not a hone_side", (int)side);
 }
 
 hone_status check_size(const blas_call *call, const char *name, int64_t size) {
@@ -107,6 +122,10 @@ hone_status check_vector(const blas_call *call, const char *name, hone_vector ve
         vector.increment < 0 ? -(uint64_t)vector.increment : (uint64_t)vector.increment;
     return check_buffer(call, name, vector.buffer,
                         advance((uint64_t)vector.offset + 1, length - 1, step));
+}
+
+hone_status check_place(const blas_call *call, const char *name, hone_place place, int64_t count) {
+    return check_vector(call, name, (hone_vector){place.buffer, place.offset, 1}, count);
 }
 
 hone_status check_matrices(const blas_call *call, const char *name, hone_matrix first,

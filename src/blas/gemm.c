@@ -78,6 +78,18 @@ static hone_status check_items(const blas_call *call, hone_layout layout, const 
     return job->count > 0 ? HONE_OK : check_operands(call, layout, job);
 }
 
+/* Drops a sum that adds nothing, and tells whether any work is left. */
+static bool settle(gemm_job *job) {
+    const bool adds_nothing = !job->items && (job->k == 0 || job->alpha.is_zero);
+    job->k = adds_nothing ? 0 : job->k;
+    return job->m > 0 && job->n > 0 && job->count > 0 && !(adds_nothing && job->beta.is_one);
+}
+
+hone_status gemm_within(const blas_call *call, gemm_job job) {
+    TRY(check_counters(call, &job));
+    return settle(&job) ? gemm_enqueue(call, &job) : HONE_OK;
+}
+
 static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job) {
     /* Row-major C is column-major C transposed, the product of B and A as they lie. */
     if (layout == HONE_ROW_MAJOR) {
@@ -88,11 +100,7 @@ static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job)
         job->b = given.a;
         job->exchanged = true;
     }
-    const bool adds_nothing = !job->items && (job->k == 0 || job->alpha.is_zero);
-    job->k = adds_nothing ? 0 : job->k;
-    const bool idle =
-        job->m == 0 || job->n == 0 || job->count == 0 || (adds_nothing && job->beta.is_one);
-    return blas_run(call, idle ? NULL : gemm_enqueue, job);
+    return blas_run(call, settle(job) ? gemm_enqueue : NULL, job);
 }
 
 static hone_status run_strided(const blas_call *call, hone_layout layout, gemm_job *job) {

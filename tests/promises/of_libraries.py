@@ -57,7 +57,7 @@ def statements(node: dict[str, Any]) -> Iterator[str]:
 
 
 def declarations(include: Path, scratch: Path) -> set[str]:
-    headers = sorted(str(path.relative_to(include)) for path in include.glob("hone/*.h"))
+    headers = sorted(str(path.relative_to(include)) for path in include.rglob("*.h"))
     includes = "".join(f"#include <{header}>\n" for header in ["stdio.h", *headers])
     source, program = scratch / "declarations.c", scratch / "declarations"
     clang = ("clang", "-std=c17", f"-I{include}", str(source))
