@@ -57,7 +57,7 @@ list(JOIN addons "|" addon_folders)
 
 hone_embed(embedded_files kernels/ kernels/hone/* src/*.in)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "^src/(cli|mpi|worker|${addon_folders})/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli|compat|mpi|worker|${addon_folders})/")
 add_library(hone_objects OBJECT ${library_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_include_directories(hone_objects PUBLIC include src)
 target_include_directories(hone_objects SYSTEM PUBLIC
@@ -107,6 +107,7 @@ set_target_properties(hone_cli PROPERTIES OUTPUT_NAME hone EXPORT_NAME cli)
 target_link_libraries(hone_cli PRIVATE hone_commands)
 add_dependencies(hone_cli hone-worker)
 include(cmake/mpi.cmake)
+include(cmake/compat.cmake)
 
 if(HONE_TESTS)
   enable_testing()
