@@ -9,7 +9,11 @@ enum {
     LEAST_SCRATCH_BYTES = 1 << 16,
 
     /* At 256 work-items a tile, a launch stays within a global size of 32 bits. */
-    MOST_TILES = 1 << 23
+    MOST_TILES = 1 << 23,
+
+    /* GEMM's largest tile. */
+    BLOCK = 256,
+    PANEL_BYTES = 1 << 27
 };
 
 hone_status blas_register(void) {
@@ -32,6 +36,8 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     made->db = db;
     made->has_pointers = hone_device_backend(hone_queue_device(queue)) == HONE_BACKEND_CUDA;
     made->most_tiles = MOST_TILES;
+    made->block = BLOCK;
+    made->panel_bytes = PANEL_BYTES;
     pthread_mutex_init(&made->lock, NULL);
     *blas = made;
     return HONE_OK;

@@ -56,8 +56,11 @@ static exact load(element_type type, const void *data, size_t index) {
                  type.lanes == 2 ? element_load(type, data, 2 * index + 1) : 0);
 }
 
-/* Rounds the host's values to the precision, and sends them to the device. */
-static void upload(operand *sent) {
+void disown_element(operand *changed, int64_t index) {
+    changed->owned[changed->vector.offset + index] = false;
+}
+
+void upload_operand(operand *sent) {
     const element_type type = type_of(sent->precision);
     const size_t bytes = sent->count * precision_bytes(sent->precision);
     assert_true(bytes > 0);
@@ -108,7 +111,7 @@ static void populate(operand *made, const int extent[3], bool tidy, random_state
         hone_buffer_create(made->queue, made->count * precision_bytes(made->precision), &buffer));
     made->vector = (hone_vector){buffer, offset, made->step};
     made->matrix = (hone_matrix){buffer, offset, made->step};
-    upload(made);
+    upload_operand(made);
 }
 
 operand random_vector(hone_queue *queue, hone_precision precision, int length, int increment,
@@ -133,11 +136,12 @@ void fill_operand(operand *filled, exact content) {
     for (size_t i = 0; i < filled->count; i++) {
         filled->whole[i] = content;
     }
-    upload(filled);
+    upload_operand(filled);
 }
 
 /* Rounding errors wander, so the allowance stays far below what one missing term would change. */
-static bool is_close(hone_precision precision, exact got, exact right, int terms) {
+static bool is_close(const operand *checked, exact got, exact right, int terms) {
+    const hone_precision precision = checked->precision;
     if (isnan(creal(right))) {
         return isnan(creal(got));
     }
@@ -146,7 +150,8 @@ static bool is_close(hone_precision precision, exact got, exact right, int terms
     }
     const double sum_error =
         (precision_is_double(precision) ? DBL_EPSILON : FLT_EPSILON) * 4 * (terms + 8);
-    const double store_error = precision == HONE_HALF ? 0x1p-11 * cabs(right) + 0x1p-24 : 0;
+    const double store_error =
+        precision == HONE_HALF ? 0x1p-11 * cabs(right) + 0x1p-24 + checked->half_error : 0;
     return cabs(got - right) <= sum_error + store_error;
 }
 
@@ -162,7 +167,7 @@ void assert_operand(operand *checked, int terms) {
     for (size_t i = 0; i < checked->count; i++) {
         const exact got = load(type_of(checked->precision), data, i);
         const exact right = checked->whole[i];
-        const bool fine = checked->owned[i] ? is_close(checked->precision, got, right, terms)
+        const bool fine = checked->owned[i] ? is_close(checked, got, right, terms)
                                             : memcmp(data + i * bytes, guard, bytes) == 0;
         if (!fine && faults++ == 0) {
             print_error(

@@ -52,9 +52,10 @@ void need_reference(void);
 typedef struct operand {
     hone_vector vector; /* whichever of these two it is */
     hone_matrix matrix;
-    int step;       /* its increment or leading dimension, for the reference */
-    int64_t stride; /* between the matrices of a batch */
-    exact *values;  /* the host's copy, from the offset on, for the reference to update */
+    int step;          /* its increment or leading dimension, for the reference */
+    int64_t stride;    /* between the matrices of a batch */
+    exact *values;     /* the host's copy, from the offset on, for the reference to update */
+    double half_error; /* a further allowance in half precision, for results stored on the way */
 
     hone_queue *queue;
     hone_precision precision;
@@ -69,6 +70,12 @@ operand random_vector(hone_queue *queue, hone_precision precision, int length, i
                       bool tidy, random_state *random);
 operand random_matrices(hone_queue *queue, hone_precision precision, hone_layout layout, int rows,
                         int columns, int count, bool tidy, random_state *random);
+
+/* Makes values[index] one of the guards, from the next upload on. */
+void disown_element(operand *changed, int64_t index);
+
+/* Rounds the host's values to the precision, and sends them to the device. */
+void upload_operand(operand *sent);
 
 /* Sets the operand's own elements, such as to NaN, on the host and the device. */
 void fill_operand(operand *filled, exact content);

@@ -1,0 +1,20 @@
+/* What symm, hemm, trmm and trsm share: a square A, stored as one triangle, beside a matrix B. */
+#ifndef BLAS_SIDED_H
+#define BLAS_SIDED_H
+
+#include "blas/view.h"
+
+/* With A on the left: the right side is the transpose of that. */
+typedef struct sided_job {
+    int64_t order, columns; /* B's rows and columns */
+    triangle_form form;
+    hone_scalar alpha, beta;
+    view a, b, c; /* c is b for the routines that work in place */
+} sided_job;
+
+/* These are blas_works. No size is 0, and neither is alpha. */
+hone_status symm_enqueue(const blas_call *call, const void *context);
+hone_status trmm_enqueue(const blas_call *call, const void *context);
+hone_status trsm_enqueue(const blas_call *call, const void *context);
+
+#endif

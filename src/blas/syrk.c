@@ -1,0 +1,160 @@
+/* syrk, herk, syr2k and her2k. C's triangle is cut into squares whose sides double, and each size
+ * is one batched GEMM. The least lie on the diagonal, and are computed whole in scratch. */
+#include "blas/check.h"
+#include "blas/handle.h"
+#include "blas/precision.h"
+#include "blas/view.h"
+
+typedef struct update_job {
+    int64_t n, k;
+    bool lower, hermitian;
+    hone_scalar alpha, beta;
+    size_t factor_count;
+    view factors[2], c;
+} update_job;
+
+/* Blocks of C. Each starts `step` rows and columns after the last. */
+typedef struct block_run {
+    int64_t row, column, step;
+    view_size size;
+} block_run;
+
+static view rows_of(view factor, int64_t row, int64_t step) {
+    factor.stride = step * steps_of(factor).row_step;
+    return view_at(factor, row, 0);
+}
+
+static view blocks_of(view c, block_run run) {
+    c.stride = run.step * (c.stored.leading + 1);
+    return view_at(c, run.row, run.column);
+}
+
+static hone_status add_products(const blas_call *call, const update_job *job, block_run run,
+                                view to) {
+    hone_scalar alpha = job->alpha, beta = job->beta;
+    for (size_t i = 0; i < job->factor_count; i++) {
+        const view left = rows_of(job->factors[i], run.row, run.step);
+        view right = rows_of(job->factors[job->factor_count - 1 - i], run.column, run.step);
+        right.conjugated = right.conjugated != job->hermitian;
+        TRY(view_multiply(call, run.size, job->k, alpha, left, view_turned(right), beta, to));
+        alpha.imaginary = job->hermitian ? -alpha.imaginary : alpha.imaginary;
+        beta = (hone_scalar){1, 0};
+    }
+    return HONE_OK;
+}
+
+static hone_status update_diagonal(const blas_call *call, const update_job *job, int64_t first,
+                                   int64_t side, int64_t count) {
+    if (side == 0 || count == 0) {
+        return HONE_OK;
+    }
+    const block_run run = {first, first, count > 1 ? side : 0, {side, side, count}};
+    const view blocks = blocks_of(job->c, run);
+    triangle_form form = {job->lower, OUTSIDE_ZERO,
+                          job->hermitian ? DIAGONAL_REAL : DIAGONAL_STORED};
+    view whole;
+    TRY(view_scratch(call, BLAS_RESULT_SLOT, run.size, job->c, &whole));
+    TRY(blas_number_of(call->precision, job->beta).is_zero
+            ? HONE_OK
+            : view_copy_triangle(call, run.size, form, 0, blocks, whole));
+    TRY(add_products(call, job, run, whole));
+    form.outside = OUTSIDE_SKIPPED;
+    return view_copy_triangle(call, run.size, form, 0, whole, blocks);
+}
+
+/* The blocks between `side` indices from `first` on and the `length` that follow them. */
+static hone_status update_between(const blas_call *call, const update_job *job, int64_t first,
+                                  int64_t side, int64_t length, int64_t count) {
+    if (length <= 0 || count == 0) {
+        return HONE_OK;
+    }
+    const int64_t step = count > 1 ? 2 * side : 0;
+    const block_run run = job->lower
+                              ? (block_run){first + side, first, step, {length, side, count}}
+                              : (block_run){first, first + side, step, {side, length, count}};
+    return add_products(call, job, run, blocks_of(job->c, run));
+}
+
+static hone_status enqueue(const blas_call *call, const void *context) {
+    const update_job *job = context;
+    const int64_t n = job->n, block = call->blas->block;
+    TRY(update_diagonal(call, job, 0, block, n / block));
+    TRY(update_diagonal(call, job, n - n % block, n % block, 1));
+    for (int64_t side = block; side < n; side *= 2) {
+        const int64_t rest = n % (2 * side);
+        TRY(update_between(call, job, 0, side, side, n / (2 * side)));
+        TRY(update_between(call, job, n - rest, side, rest - side, 1));
+    }
+    return HONE_OK;
+}
+
+static hone_status check_op(const blas_call *call, hone_transpose op, bool hermitian) {
+    TRY(check_transpose(call, "op", op));
+    const hone_transpose refused = hermitian ? HONE_TRANSPOSE : HONE_CONJUGATE_TRANSPOSE;
+    return op == refused && precision_is_complex(call->precision)
+               ? REFUSE(call, "op is %s, which would not give a %s product",
+                        hermitian ? "HONE_TRANSPOSE" : "HONE_CONJUGATE_TRANSPOSE",
+                        hermitian ? "Hermitian" : "symmetric")
+               : HONE_OK;
+}
+
+/* `job` lacks its triangle and views. */
+static hone_status update(const blas_call *call, hone_layout layout, hone_triangle triangle,
+                          hone_transpose op, update_job job, const hone_matrix *factors,
+                          hone_matrix c) {
+    TRY(check_call(call));
+    TRY(check_layout(call, layout));
+    TRY(check_triangle(call, triangle));
+    TRY(check_op(call, op, job.hermitian));
+    TRY(check_size(call, "n", job.n));
+    TRY(check_size(call, "k", job.k));
+    const bool plain = op == HONE_NO_TRANSPOSE;
+    const bool adds_nothing = job.k == 0 || blas_number_of(call->precision, job.alpha).is_zero;
+    job.lower = triangle == HONE_LOWER;
+    job.c = view_of(c, layout, HONE_NO_TRANSPOSE);
+    for (size_t i = 0; i < job.factor_count; i++) {
+        TRY(check_matrix(call, i == 0 ? "a" : "b", factors[i], layout, plain ? job.n : job.k,
+                         plain ? job.k : job.n));
+        /* Nothing bounds the steps of a factor without elements. */
+        job.factors[i] = adds_nothing ? job.c : view_of(factors[i], layout, op);
+    }
+    TRY(check_matrix(call, "c", c, layout, job.n, job.n));
+    const bool idle = adds_nothing && blas_number_of(call->precision, job.beta).is_one;
+    return blas_run(call, idle ? NULL : enqueue, &job);
+}
+
+hone_status hone_blas_syrk(hone_blas *blas, hone_precision precision, hone_layout layout,
+                           hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
+                           hone_scalar alpha, hone_matrix a, hone_scalar beta, hone_matrix c,
+                           const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    const update_job job = {n, k, .alpha = alpha, .beta = beta, .factor_count = 1};
+    return update(&call, layout, triangle, op, job, &a, c);
+}
+
+hone_status hone_blas_herk(hone_blas *blas, hone_precision precision, hone_layout layout,
+                           hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
+                           double alpha, hone_matrix a, double beta, hone_matrix c,
+                           const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    const update_job job = {n, k, .hermitian = true, {alpha, 0}, {beta, 0}, .factor_count = 1};
+    return update(&call, layout, triangle, op, job, &a, c);
+}
+
+hone_status hone_blas_syr2k(hone_blas *blas, hone_precision precision, hone_layout layout,
+                            hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
+                            hone_scalar alpha, hone_matrix a, hone_matrix b, hone_scalar beta,
+                            hone_matrix c, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    const update_job job = {n, k, .alpha = alpha, .beta = beta, .factor_count = 2};
+    return update(&call, layout, triangle, op, job, (hone_matrix[]){a, b}, c);
+}
+
+hone_status hone_blas_her2k(hone_blas *blas, hone_precision precision, hone_layout layout,
+                            hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
+                            hone_scalar alpha, hone_matrix a, hone_matrix b, double beta,
+                            hone_matrix c, const hone_sync *sync) {
+    const blas_call call = {__func__, blas, precision, sync};
+    const update_job job = {n, k, .hermitian = true, alpha, {beta, 0}, .factor_count = 2};
+    return update(&call, layout, triangle, op, job, (hone_matrix[]){a, b}, c);
+}

@@ -1,0 +1,64 @@
+#include "blas/view.h"
+
+#include "blas/gemm.h"
+#include "blas/operands.h"
+
+static blas_problem triangle_problem = {.path = "hone/blas/triangle.json"};
+
+enum {
+    ALIGNED_ELEMENTS = 8,
+    COLUMNS_AN_ITEM = 8 /* triangle.json's COLUMNS */
+};
+
+static view_size size_as_stored(view_size size, view seen) {
+    return seen.transposed ? (view_size){size.columns, size.rows, size.count} : size;
+}
+
+hone_status view_scratch(const blas_call *call, size_t slot, view_size size, view like,
+                         view *made) {
+    size = size_as_stored(size, like);
+    const int64_t leading = ((size.rows - 1) / ALIGNED_ELEMENTS + 1) * ALIGNED_ELEMENTS;
+    *made = (view){{NULL, 0, leading}, like.transposed, false, leading * size.columns};
+    const size_t bytes = (size_t)(made->stride * size.count) * precision_bytes(call->precision);
+    return blas_scratch(call, slot, bytes, &made->stored.buffer);
+}
+
+static gemm_operand operand_of(view seen, view c) {
+    const hone_transpose turned = seen.conjugated ? HONE_CONJUGATE_TRANSPOSE : HONE_TRANSPOSE;
+    return (gemm_operand){seen.stored, seen.stride,
+                          seen.transposed != c.transposed ? turned : HONE_NO_TRANSPOSE};
+}
+
+hone_status view_multiply(const blas_call *call, view_size size, int64_t depth, hone_scalar alpha,
+                          view a, view b, hone_scalar beta, view c) {
+    size = size_as_stored(size, c);
+    return gemm_within(call, (gemm_job){size.rows, size.columns, depth, size.count,
+                                        operand_of(c.transposed ? b : a, c),
+                                        operand_of(c.transposed ? a : b, c), operand_of(c, c),
+                                        .alpha = blas_number_of(call->precision, alpha),
+                                        .beta = blas_number_of(call->precision, beta)});
+}
+
+hone_status view_copy_triangle(const blas_call *call, view_size size, triangle_form form,
+                               int64_t shift, view from, view to) {
+    /* Neighbouring work-items take neighbouring rows, which should be neighbours in memory. */
+    size = size_as_stored(size, to);
+    const int32_t lower = form.lower != to.transposed, conjugated = from.conjugated;
+    const int32_t outside = (int32_t)form.outside, diagonal = (int32_t)form.diagonal;
+    const view_steps in_from = steps_of(to.transposed ? view_turned(from) : from);
+    const view_steps in_to = steps_of(to.transposed ? view_turned(to) : to);
+    shift = to.transposed ? -shift : shift;
+
+    const int64_t items = size.rows * ((size.columns - 1) / COLUMNS_AN_ITEM + 1) * size.count;
+    const hone_plan *plan = NULL;
+    TRY(blas_plan(call, &triangle_problem, (int64_t[]){rounded_extent(items)}, 1, &plan));
+    return BLAS_LAUNCH(call, plan, 0, BY_VALUE(size.rows), BY_VALUE(size.columns),
+                       BY_VALUE(size.count), BY_VALUE(shift), BY_VALUE(lower), BY_VALUE(outside),
+                       BY_VALUE(diagonal), BY_VALUE(conjugated), BY_BUFFER(from.stored.buffer),
+                       BY_VALUE(in_from), BY_BUFFER(to.stored.buffer), BY_VALUE(in_to));
+}
+
+/* As a block that lies wholly below the diagonal. */
+hone_status view_copy(const blas_call *call, view_size size, view from, view to) {
+    return view_copy_triangle(call, size, (triangle_form){.lower = true}, size.columns, from, to);
+}
