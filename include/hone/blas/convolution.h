@@ -7,8 +7,9 @@
 HONE_BEGIN
 
 /* A window that slides over an image. Along each axis it has
- * (size + 2 * padding - dilation * (window - 1) - 1) / stride + 1 positions, which must be one at
- * least. Pairs are the height, then the width. */
+ * (size + 2 * padding - dilation * (window - 1) - 1) / stride + 1 positions, or one if it is
+ * larger than the padded image. Pairs are the height, then the width. Channels and padding may be
+ * 0, and the rest is 1 at least. */
 typedef struct hone_convolution {
     int64_t channels;
     int64_t size[2], window[2], padding[2], stride[2], dilation[2];
