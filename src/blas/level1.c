@@ -1,7 +1,5 @@
 /* axpy, scal, copy, swap and the dot products. */
-#include "blas/check.h"
-#include "blas/operands.h"
-#include "blas/precision.h"
+#include "blas/level1.h"
 
 static blas_problem axpy_problem = {.path = "hone/blas/axpy.json"};
 static blas_problem dot_problem = {.path = "hone/blas/dot.json"};
@@ -13,25 +11,6 @@ enum {
     COPY,
     SWAP
 };
-
-typedef struct vector_pair {
-    int64_t n;
-    hone_vector x, y;
-} vector_pair;
-
-static hone_status check_pair(const blas_call *call, vector_pair pair) {
-    TRY(check_size(call, "n", pair.n));
-    TRY(check_vector(call, "x", pair.x, pair.n));
-    return check_vector(call, "y", pair.y, pair.n);
-}
-
-static vector_pair for_kernel(vector_pair pair) {
-    /* Two vectors that both run backwards pair up the same way forwards, which is faster. */
-    if (pair.x.increment == -1 && pair.y.increment == -1) {
-        pair.x.increment = pair.y.increment = 1;
-    }
-    return (vector_pair){pair.n, from_first(pair.x, pair.n), from_first(pair.y, pair.n)};
-}
 
 typedef struct update_job {
     int32_t operation;
@@ -52,10 +31,8 @@ static hone_status update(const blas_call *call, int32_t operation, hone_scalar 
                           vector_pair pair) {
     TRY(check_call(call));
     TRY(check_pair(call, pair));
-    if (pair.n > 1) {
-        TRY(operation == SWAP ? check_increment(call, "x", pair.x) : HONE_OK);
-        TRY(check_increment(call, "y", pair.y));
-    }
+    TRY(operation == SWAP ? check_written(call, "x", pair.x, pair.n) : HONE_OK);
+    TRY(check_written(call, "y", pair.y, pair.n));
     const update_job job = {operation, blas_number_of(call->precision, alpha), pair};
     return blas_run(call, pair.n > 0 && !job.alpha.is_zero ? launch_update : NULL, &job);
 }

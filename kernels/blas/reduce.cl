@@ -1,0 +1,104 @@
+/* nrm2, asum, sum, and the searches amax, amin, max and min. Each group tallies one stretch of the
+ * vector, and a second kernel merges the groups' tallies, unless there is only one. */
+#include "fold.h"
+#include "tally.h"
+
+#define RUN (GROUP * PACK)
+#define NARROW_RUNS 1
+
+INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL const element *x,
+                  int64_t x_step, tally known) {
+#pragma unroll 1
+    for (int64_t start = begin; start < end; start += RUNS(wide) * RUN) {
+        const share first = share_of(wide, start, (int)get_local_id(0), GROUP, end);
+        pack xs[UNROLL];
+        EACH_RUN(u, wide) {
+            xs[u] = load_once(wide, x, x_step, further(first, u * RUN));
+        }
+        if (operation == NRM2) {
+            EACH_RUN(u, wide) {
+                known = add_squares(known, widen_pack(xs[u]));
+            }
+        } else if (IS_SEARCH(operation)) {
+            EACH_RUN(u, wide) {
+                known = search(wide, operation, known, widen_pack(xs[u]), further(first, u * RUN));
+            }
+        } else {
+            EACH_RUN(u, wide) {
+                known = add_parts(operation == ASUM, known, widen_pack(xs[u]));
+            }
+        }
+    }
+    return known;
+}
+
+/* Work-item 0 receives the group's tally, merged always in the same order. */
+INLINE tally merge_group(int operation, tally mine, LOCAL tally *room) {
+#if GROUP > 1
+    const int id = (int)get_local_id(0);
+    for (int reach = GROUP / 2; reach > 0; reach /= 2) {
+        if (id >= reach && id < 2 * reach) {
+            room[id] = mine;
+        }
+        BARRIER();
+        if (id < reach) {
+            mine = merge(operation, mine, room[id + reach]);
+        }
+    }
+#endif
+    return mine;
+}
+
+INLINE void answer(int operation, tally all, GLOBAL void *result, int64_t offset) {
+    if (IS_SEARCH(operation)) {
+        ((GLOBAL int64_t *)result)[offset] = all.tag;
+    } else {
+        ((GLOBAL real_element *)result)[offset] = NARROW_REAL(
+            operation == NRM2 ? sqrt(all.value) * power_of_two((int)all.tag) : all.value);
+    }
+}
+
+KERNEL FOR_GROUP(GROUP, 1, 1)
+void reduce_parts(int operation, int64_t n, GLOBAL const element *RESTRICT x, int64_t x_offset,
+                  int64_t x_step, GLOBAL tally *RESTRICT partial, GLOBAL void *RESTRICT result,
+                  int64_t result_offset) {
+    LOCAL_ARRAY tally room[GROUP];
+    x += x_offset;
+    const size_t part = get_group_id(0), parts = get_num_groups(0);
+    const int64_t begin = cut(n, UNROLL * RUN, part, parts);
+    const int64_t end = cut(n, UNROLL * RUN, part + 1, parts);
+    const int64_t wide_end = is_packed(x, x_step) ? end - (end - begin) % PACK : begin;
+
+    tally known = scan(true, operation, begin, wide_end, x, 1, empty_tally(operation));
+    known = scan(false, operation, wide_end, end, x, x_step, known);
+    known = merge_group(operation, known, room);
+    if (get_local_id(0) == 0) {
+        if (parts == 1) {
+            answer(operation, known, result, result_offset);
+        } else {
+            partial[part] = known;
+        }
+    }
+}
+
+KERNEL FOR_GROUP(GROUP, 1, 1)
+void reduce_total(int operation, int parts, GLOBAL const tally *RESTRICT partial,
+                  GLOBAL void *RESTRICT result, int64_t result_offset) {
+    LOCAL_ARRAY tally room[GROUP];
+    tally known = empty_tally(operation);
+    for (int start = (int)get_local_id(0); start < parts; start += 4 * GROUP) {
+        tally some[4]; /* in flight together */
+        UNROLLED
+        for (int i = 0; i < 4; i++) {
+            some[i] = partial[min(start + i * GROUP, parts - 1)];
+        }
+        UNROLLED
+        for (int i = 0; i < 4; i++) {
+            known = start + i * GROUP < parts ? merge(operation, known, some[i]) : known;
+        }
+    }
+    known = merge_group(operation, known, room);
+    if (get_local_id(0) == 0) {
+        answer(operation, known, result, result_offset);
+    }
+}
