@@ -16,3 +16,20 @@ endfunction()
 hone_compat_generate(generate.cmake routines.c routines.h)
 add_library(hone_compat_objects OBJECT src/compat/routine.c ${compat_generated}/routines.c)
 target_include_directories(hone_compat_objects PUBLIC include src ${compat_generated})
+
+# The drop-in libclblast.so.1. Built or installed, it has a folder of its own, which no program
+# searches unless it is told to.
+hone_compat_generate(clblast/generate.cmake clblast_entries.c clblast_entries.h)
+file(GLOB clblast_sources CONFIGURE_DEPENDS src/compat/clblast/*.c)
+add_library(hone_clblast_objects OBJECT ${clblast_sources} ${compat_generated}/clblast_entries.c)
+target_include_directories(hone_clblast_objects SYSTEM PUBLIC ${HONE_OPENCL_INCLUDE_DIR})
+target_link_libraries(hone_clblast_objects PUBLIC hone_compat_objects)
+add_library(hone-clblast SHARED)
+target_link_libraries(hone-clblast PRIVATE
+  hone_clblast_objects hone_compat_objects hone-blas Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(hone-clblast PROPERTIES OUTPUT_NAME clblast SOVERSION 1)
+foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
+  set_property(TARGET hone-clblast
+    PROPERTY LIBRARY_OUTPUT_DIRECTORY${suffix} ${PROJECT_BINARY_DIR}/clblast)
+endforeach()
+set_property(TARGET hone-clblast APPEND PROPERTY INSTALL_RPATH $ORIGIN/../..)

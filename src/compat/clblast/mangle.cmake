@@ -1,0 +1,43 @@
+# C++ names, by the Itanium ABI. A type that has appeared in a name is repeated as a number: its
+# place in the list `seen`.
+
+# Appends a type to `label`. It is given as if nothing had been seen, except the namespace (S_).
+function(mangle_type type)
+  list(FIND seen ${type} place)
+  if(type STREQUAL "m")
+    string(APPEND label m)
+  elseif(place GREATER 0)
+    string(SUBSTRING "_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ" ${place} 1 digit)
+    string(APPEND label S${digit}_)
+  else()
+    if(type MATCHES "^([PKR])(.+)$")
+      string(APPEND label ${CMAKE_MATCH_1})
+      mangle_type(${CMAKE_MATCH_2})
+    else()
+      string(APPEND label ${type})
+    endif()
+    list(APPEND seen ${type})
+  endif()
+  set(label ${label} PARENT_SCOPE)
+  set(seen ${seen} PARENT_SCOPE)
+endfunction()
+
+function(mangle_enumeration name result)
+  string(LENGTH ${name} length)
+  set(${result} NS_${length}${name}E PARENT_SCOPE)
+endfunction()
+
+# The symbol of `StatusCode clblast::NAME<TEMPLATE_ARGUMENTS>(TYPES)`.
+function(mangle_routine name template_arguments types result)
+  string(LENGTH ${name} length)
+  set(label _ZN7clblast${length}${name}I${template_arguments}EE)
+  set(seen the-namespace the-template)
+  if(template_arguments MATCHES "complex")
+    list(APPEND seen the-complex-template the-complex-type)
+  endif()
+  mangle_enumeration(StatusCode status)
+  foreach(type IN LISTS status types)
+    mangle_type(${type})
+  endforeach()
+  set(${result} ${label} PARENT_SCOPE)
+endfunction()
