@@ -1,0 +1,71 @@
+/* A row of a stored matrix times a vector, by a team of work-items. It visits stored elements only,
+ * so a band costs its width. */
+#ifndef HONE_BLAS_LINE_H
+#define HONE_BLAS_LINE_H
+
+#include "fold.h"
+#include "stored.h"
+
+#define IN_FLIGHT (CPU ? 1 : 4)
+
+/* A group has GROUP / team teams. Neighbouring work-items get neighbouring elements of A: they are
+ * one team if that goes down a column, and otherwise of neighbouring teams. */
+typedef struct seat {
+    int row, member, team, gap;
+} seat;
+
+INLINE seat seat_in(const stored_matrix *matrix, int team) {
+    const int id = (int)get_local_id(0), teams = GROUP / team;
+    seat mine;
+    mine.row = matrix->straight ? id % teams : id / team;
+    mine.member = matrix->straight ? id / teams : id % team;
+    mine.team = team;
+    mine.gap = matrix->straight ? teams : 1;
+    return mine;
+}
+
+INLINE number line_part(bool mirrored, const stored_matrix *matrix, seat mine, int64_t i,
+                        int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step) {
+    begin = GREATER(begin, i - (mirrored ? matrix->above : matrix->below));
+    end = LESSER(end, i + (mirrored ? matrix->below : matrix->above) + 1);
+    const int use = mirrored ? matrix->mirrored : matrix->straight;
+    number sum = ZERO;
+
+    /* A member takes the same terms in every row, wherever the row's band begins. */
+#pragma unroll 1
+    for (int64_t first = begin + ((mine.member - begin) & (mine.team - 1)); first < end;
+         first += IN_FLIGHT * mine.team) {
+        element as[IN_FLIGHT], xs[IN_FLIGHT];
+        UNROLLED
+        for (int u = 0; u < IN_FLIGHT; u++) {
+            const int64_t j = first + u * mine.team;
+            GLOBAL const element *stored =
+                mirrored ? column_at(matrix, i) + j : column_at(matrix, j) + i;
+            as[u] = j < end && j != i ? *stored : narrow(ZERO);
+            xs[u] = j < end && j != i ? x[j * x_step] : narrow(ZERO);
+        }
+        UNROLLED
+        for (int u = 0; u < IN_FLIGHT; u++) {
+            sum = multiply_add(used_as(use, widen(as[u])), widen(xs[u]), sum);
+        }
+    }
+    return sum;
+}
+
+/* Member 0 receives the sum of row i's terms from `begin` to `end`, without the diagonal's. All of
+ * the group must call it, with GROUP numbers of room; a team without a row is not `wanted`. */
+INLINE number line_sum(bool wanted, const stored_matrix *matrix, seat mine, int64_t i,
+                       int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step,
+                       LOCAL number *room) {
+    number sum = ZERO;
+    if (wanted && matrix->straight) {
+        sum = line_part(false, matrix, mine, i, begin, end, x, x_step);
+    }
+    if (wanted && matrix->mirrored) {
+        sum = add(sum, line_part(true, matrix, mine, i, begin, end, x, x_step));
+    }
+    fold(&sum, 1, mine.member, mine.team, mine.gap, room);
+    return sum;
+}
+
+#endif
