@@ -165,7 +165,7 @@ static hone_status launch_convgemm(const blas_call *call, const void *context) {
     const convgemm_job *job = context;
     const int64_t depth = lines_of(&job->slide);
     const int64_t positions = job->slide.taken;
-    const int64_t packs = depth > 0 ? call->blas->most_unfolded_bytes / 16 / depth : 0;
+    const int64_t packs = depth > 0 ? call->blas->panel_bytes / 16 / depth : 0;
     const int64_t room = depth > 0 ? (packs > 1 ? packs : 1) * padded_line(call, 1) : positions;
     const int64_t together = room > positions ? room / padded_line(call, positions) : 1;
     gemm_job gemm = {.n = job->filter_count,

@@ -36,7 +36,6 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     made->db = db;
     made->has_pointers = hone_device_backend(hone_queue_device(queue)) == HONE_BACKEND_CUDA;
     made->most_tiles = MOST_TILES;
-    made->most_unfolded_bytes = 64 << 20;
     made->block = BLOCK;
     made->panel_bytes = PANEL_BYTES;
     pthread_mutex_init(&made->lock, NULL);

@@ -13,12 +13,11 @@ enum {
 struct hone_blas {
     hone_queue *queue;
     hone_db *db;
-    bool has_pointers;   /* a buffer's native handle is an address, which may be misaligned */
-    int64_t most_tiles;  /* in one launch of a GEMM batch; tests lower it */
-    int64_t block;       /* level 3's least panel, and syrk's diagonal blocks; likewise */
-    int64_t panel_bytes; /* what level 3 aims to keep a scratch matrix within; likewise */
-    int64_t most_unfolded_bytes; /* of convgemm's scratch; tests lower it */
-    pthread_mutex_t lock;        /* held for a whole routine, whose stages share the scratch */
+    bool has_pointers;    /* a buffer's native handle is an address, which may be misaligned */
+    int64_t most_tiles;   /* in one launch of a GEMM batch; tests lower it */
+    int64_t block;        /* level 3's least panel, and syrk's diagonal blocks; likewise */
+    int64_t panel_bytes;  /* what level 3 aims to keep a scratch matrix within; likewise */
+    pthread_mutex_t lock; /* held for a whole routine, whose stages share the scratch */
     hone_buffer *scratch[BLAS_SCRATCH_SLOTS];
     struct kept_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
     size_t plan_count;

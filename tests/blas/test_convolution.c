@@ -93,7 +93,7 @@ static void try_convgemm(const trial *run) {
 
     /* Room for a part of one image's columns, or for those of a few images. */
     const int bytes = over.lines * over.places * (int)precision_bytes(run->precision);
-    run->blas->most_unfolded_bytes = bytes * (int64_t)(1 << below(run, 6)) / 3;
+    run->blas->panel_bytes = bytes * (int64_t)(1 << below(run, 6)) / 3;
     assert_ok(hone_blas_convgemm(run->blas, run->precision, &over.shape, filter_count, image_count,
                                  start_of(&images), start_of(&filters), start_of(&results), NULL));
     for (int i = 0; i < image_count * filter_count * over.places; i++) {
