@@ -108,6 +108,7 @@ target_link_libraries(hone_cli PRIVATE hone_commands)
 add_dependencies(hone_cli hone-worker)
 include(cmake/mpi.cmake)
 include(cmake/compat.cmake)
+include(cmake/cblas.cmake)
 
 if(HONE_TESTS)
   enable_testing()

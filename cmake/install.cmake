@@ -9,7 +9,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hone)
 set(manual_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/hone)
 list(TRANSFORM addons PREPEND hone- OUTPUT_VARIABLE addon_libraries)
 
-foreach(library hone ${addon_libraries})
+foreach(library hone ${addon_libraries} hone-cblas)
   install(TARGETS ${library} ${library}_static EXPORT hone-targets
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
@@ -59,6 +59,9 @@ foreach(name IN LISTS addon_libraries)
   hone_pkgconfig(${name} lib${name}.so hone "-L\${libdir} -l${name}" "")
   hone_pkgconfig(${name}-static lib${name}.a hone-static "-L\${libdir} -l:lib${name}.a" "")
 endforeach()
+hone_pkgconfig(hone-cblas libhone-cblas.so "" "-L\${libdir} -lhone-cblas" "-lhone-blas -lhone ${needed}")
+hone_pkgconfig(hone-cblas-static libhone-cblas.a hone-blas-static
+  "-L\${libdir} -l:libhone-cblas.a" "")
 
 # The man page and bash completion come from the command tables, by a program that must run here.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)

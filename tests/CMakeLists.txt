@@ -38,3 +38,9 @@ target_link_libraries(simulated-worker PRIVATE hone_internal)
 foreach(target test_tune_devices test_tune_ranks)
   add_dependencies(${target} simulated-driver simulated-worker)
 endforeach()
+
+# One holds the CBLAS library's code, and the other loads the library and lends it a cblas_xerbla.
+target_link_libraries(test_compat_cblas PRIVATE hone_cblas_objects hone_compat_objects)
+target_include_directories(test_compat_cblas_library PRIVATE ${compat_generated})
+target_link_options(test_compat_cblas_library PRIVATE LINKER:--export-dynamic-symbol=cblas_xerbla)
+add_dependencies(test_compat_cblas_library hone-cblas)

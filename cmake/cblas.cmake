@@ -1,0 +1,18 @@
+# libhone-cblas: CBLAS on host pointers, over libhone-blas.
+hone_compat_generate(cblas/generate.cmake cblas_entries.c cblas_entries.h)
+file(GLOB cblas_sources CONFIGURE_DEPENDS src/compat/cblas/*.c)
+add_library(hone_cblas_objects OBJECT ${cblas_sources} ${compat_generated}/cblas_entries.c)
+target_link_libraries(hone_cblas_objects PUBLIC hone_compat_objects)
+
+hone_publish(hone-cblas hone_cblas_objects hone_compat_objects)
+target_link_libraries(hone-cblas PRIVATE hone_compat_objects hone-blas Threads::Threads m)
+set_property(TARGET hone-cblas APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+target_link_libraries(hone-cblas_static PUBLIC hone-blas_static)
+
+# It keeps its device until the process ends.
+target_link_options(hone-cblas PRIVATE LINKER:-z,nodelete)
+
+# A program's own cblas_xerbla must win even where the distribution links with -Bsymbolic-functions.
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:-Bno-symbolic HONE_HAS_NO_SYMBOLIC)
+target_link_options(hone-cblas PRIVATE $<$<BOOL:${HONE_HAS_NO_SYMBOLIC}>:LINKER:-Bno-symbolic>)
