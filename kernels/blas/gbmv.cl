@@ -14,7 +14,9 @@ void gbmv(int64_t outputs, int64_t terms, int team, number alpha, MATRIX_PARAMET
     number sum = line_sum(i < outputs, &matrix, mine, i, 0, terms, x, x_step, room);
     if (mine.member == 0 && i < outputs) {
         if (diagonal && i < terms) {
-            sum = add(sum, times_diagonal(&matrix, i, widen(x[i * x_step])));
+            const number x_i = widen(x[i * x_step]);
+            sum =
+                diagonal == ONES ? add(sum, x_i) : multiply_add(diagonal_at(&matrix, i), x_i, sum);
         }
         blend(alpha, sum, beta, y + y_offset + i * y_step);
     }

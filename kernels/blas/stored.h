@@ -53,8 +53,4 @@ INLINE number diagonal_at(const stored_matrix *matrix, int64_t i) {
     return matrix->diagonal == REAL_PART ? real_part_of(stored) : used_as(matrix->diagonal, stored);
 }
 
-INLINE number times_diagonal(const stored_matrix *matrix, int64_t i, number x) {
-    return matrix->diagonal == ONES ? x : multiply(diagonal_at(matrix, i), x);
-}
-
 #endif

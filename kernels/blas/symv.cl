@@ -14,7 +14,7 @@
 #define LAYERS (GROUP / LANES)
 #define RUN (LANES * PACK)
 #define PARTS_IN_FLIGHT (CPU ? 1 : 6)
-#define NARROW_RUNS (CPU || UNROLL == 1 ? 1 : PRECISION == 16 ? UNROLL / 2 : UNROLL)
+#define NARROW_RUNS (CPU ? 1 : PRECISION == 32 ? UNROLL : (UNROLL + 1) / 2)
 
 /* Unrolling these would take a CPU's compiler seconds. */
 #if CPU
@@ -27,6 +27,7 @@
 typedef struct tile {
     int64_t row, column;
     int height, width;
+    int least, most; /* of row - column within it, for an element that is stored */
 } tile;
 
 /* Each work-item's sums. The odd length spreads the columns over the banks. */
@@ -44,14 +45,15 @@ INLINE tile tile_of(bool lower, int64_t n, uint32_t tiles) {
     mine.column = (int64_t)(lower ? LESSER(along, other) : GREATER(along, other)) * TILE;
     mine.height = (int)LESSER(n - mine.row, TILE);
     mine.width = (int)LESSER(n - mine.column, TILE);
+    mine.least = along == other && lower ? 1 : -TILE;
+    mine.most = along == other && !lower ? -1 : TILE;
     return mine;
 }
 
 /* Whether element i of the share is in column c of the tile, and off the diagonal. */
-INLINE bool is_stored(const stored_matrix *matrix, tile mine, share rows, int i, int c) {
-    const bool cut = mine.row == mine.column, lower = matrix->above == 0;
-    const int top = cut && lower ? c + 1 : 0;
-    const int bottom = c >= mine.width ? top : cut && !lower ? c : mine.height;
+INLINE bool is_stored(tile mine, share rows, int i, int c) {
+    const int top = GREATER(c + mine.least, 0);
+    const int bottom = c < mine.width ? LESSER(c + mine.most + 1, mine.height) : top;
     return (uint32_t)((int)rows.first + i * rows.gap - top) < (uint32_t)(bottom - top);
 }
 
@@ -83,9 +85,8 @@ INLINE void multiply_tile(bool wide, const stored_matrix *matrix, tile mine,
                     continue;
                 }
                 EACH_ELEMENT(i) {
-                    as[u][d].at[i] = is_stored(matrix, mine, some, i, c)
-                                         ? column[some.first + i * some.gap]
-                                         : narrow(ZERO);
+                    as[u][d].at[i] = is_stored(mine, some, i, c) ? column[some.first + i * some.gap]
+                                                                 : narrow(ZERO);
                 }
             }
             xs[u] = wide || c < mine.width ? x[(mine.column + c) * x_step] : narrow(ZERO);
@@ -102,7 +103,7 @@ INLINE void multiply_tile(bool wide, const stored_matrix *matrix, tile mine,
                     continue;
                 }
                 EACH_ELEMENT(i) {
-                    if (wide || is_stored(matrix, mine, further(rows, d * RUN), i, c)) {
+                    if (wide || is_stored(mine, further(rows, d * RUN), i, c)) {
                         row_sums[d].at[i] = multiply_add(values.at[i], factor, row_sums[d].at[i]);
                         sums.at[0] = multiply_add(values.at[i], row_factors[d].at[i], sums.at[0]);
                     }
@@ -126,7 +127,7 @@ INLINE number sum_local(LOCAL const number *values, int count, int gap) {
     return sum;
 }
 
-KERNEL FOR_GROUP(GROUP, 1, 1)
+KERNEL FOR_RESIDENT_GROUPS(GROUP, 1, 1, RESIDENT / GROUP)
 void symv(int64_t n, uint32_t tiles, MATRIX_PARAMETERS, GLOBAL const element *RESTRICT x,
           int64_t x_offset, int64_t x_step, GLOBAL number *RESTRICT partial) {
     LOCAL_ARRAY tile_sums room ALIGNED(16);
@@ -134,8 +135,8 @@ void symv(int64_t n, uint32_t tiles, MATRIX_PARAMETERS, GLOBAL const element *RE
     const bool lower = above == 0;
     const tile mine = tile_of(lower, n, tiles);
     const bool exists = mine.height > 0 && mine.width > 0;
-    if (mine.row != mine.column && mine.height == TILE && mine.width == TILE &&
-        (CPU || curve == 0) && has_packed_columns(matrix.a, leading)) {
+    const bool regular = CPU ? true : curve == 0 && has_packed_columns(matrix.a, leading);
+    if (regular && mine.row != mine.column && mine.height == TILE && mine.width == TILE) {
         multiply_tile(true, &matrix, mine, x + x_offset, x_step, &room);
     } else if (exists) {
         multiply_tile(false, &matrix, mine, x + x_offset, x_step, &room);
@@ -168,7 +169,10 @@ void symv_total(int64_t n, number alpha, MATRIX_PARAMETERS, GLOBAL const element
     const int middle = (int)(i / TILE) + 1;
     const int begin = (lower ? straight : mirrored) ? 0 : middle;
     const int end = i >= n ? 0 : (lower ? mirrored : straight) ? (int)((n - 1) / TILE) + 2 : middle;
-    const number own = leads ? times_diagonal(&matrix, i, widen(x[x_offset + i * x_step])) : ZERO;
+
+    /* Loaded now, so that they arrive together with the parts. */
+    const number weight = leads && diagonal != ONES ? diagonal_at(&matrix, i) : ZERO;
+    const number x_i = leads ? widen(x[x_offset + i * x_step]) : ZERO;
     number sum = ZERO;
 #pragma unroll 1
     for (int first = begin + member; first < end; first += PARTS_IN_FLIGHT * TEAM) {
@@ -184,6 +188,7 @@ void symv_total(int64_t n, number alpha, MATRIX_PARAMETERS, GLOBAL const element
     }
     fold(&sum, 1, member, TEAM, GROUP / TEAM, room);
     if (leads) {
-        blend(alpha, add(sum, own), beta, y + y_offset + i * y_step);
+        sum = diagonal == ONES ? add(sum, x_i) : multiply_add(weight, x_i, sum);
+        blend(alpha, sum, beta, y + y_offset + i * y_step);
     }
 }

@@ -33,7 +33,7 @@ INLINE number negative(number x) {
 #endif
 }
 
-/* Smith's method, which squares nothing and so keeps the whole range. */
+/* Smith's method, which squares nothing, so that huge and tiny divisors work. */
 INLINE number quotient(number x, number y) {
 #if IS_COMPLEX
     if (fabs(y.x) < fabs(y.y)) {

@@ -1,5 +1,5 @@
 /* Routines on a matrix and vectors. <hone/blas.h> has the rules. Bands and packed triangles are
- * stored as in CBLAS. */
+ * stored as in CBLAS, and A's buffer need only reach the last element that is used. */
 #ifndef HONE_BLAS_LEVEL2_H
 #define HONE_BLAS_LEVEL2_H
 
