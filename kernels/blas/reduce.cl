@@ -3,9 +3,6 @@
 #include "fold.h"
 #include "tally.h"
 
-#define RUN (GROUP * PACK)
-#define NARROW_RUNS 1
-
 INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL const element *x,
                   int64_t x_step, tally known) {
 #pragma unroll 1
@@ -15,18 +12,16 @@ INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL c
         EACH_RUN(u, wide) {
             xs[u] = load_once(wide, x, x_step, further(first, u * RUN));
         }
+        numbers values[UNROLL];
+        EACH_RUN(u, wide) {
+            values[u] = widen_pack(xs[u]);
+        }
         if (operation == NRM2) {
-            EACH_RUN(u, wide) {
-                known = add_squares(known, widen_pack(xs[u]));
-            }
+            known = add_squares(wide, known, values);
         } else if (IS_SEARCH(operation)) {
-            EACH_RUN(u, wide) {
-                known = search(wide, operation, known, widen_pack(xs[u]), further(first, u * RUN));
-            }
+            known = search(wide, operation, known, values, first);
         } else {
-            EACH_RUN(u, wide) {
-                known = add_parts(operation == ASUM, known, widen_pack(xs[u]));
-            }
+            known = add_parts(wide, operation == ASUM, known, values);
         }
     }
     return known;

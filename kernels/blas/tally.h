@@ -1,4 +1,5 @@
-/* What a reduction knows of some elements, and how that grows by a pack or by another tally. */
+/* What a reduction knows of some elements, and how that grows by more of them or by another tally.
+ */
 #ifndef HONE_BLAS_TALLY_H
 #define HONE_BLAS_TALLY_H
 
@@ -15,6 +16,9 @@
 #define MIN 6
 
 #define IS_SEARCH(operation) ((operation) >= AMAX)
+
+#define RUN (GROUP * PACK)
+#define NARROW_RUNS 1
 
 /* nrm2: the sum of the squares is value * 4^tag, where 2^tag is about the largest part.
  * asum and sum: the value.
@@ -35,15 +39,32 @@ INLINE tally empty_tally(int operation) {
     return IS_SEARCH(operation) ? make_tally(-INFINITE, 0) : make_tally(0, LEAST_EXPONENT);
 }
 
-/* Sums or maxima of PACK terms go by halves, which a CPU does in its vectors. */
+/* The functions below take a work-item's RUNS(wide) packs. They work lane by lane, and then across
+ * the lanes by halves, which a CPU does in its vectors. */
+#define EACH_LANE(i) UNROLLED for (int i = 0; i < PACK; i++)
 #define BY_HALVES(i, reach)                                                                        \
-    UNROLLED for (int reach = PACK / 2; reach > 0; reach /= 2)                                     \
-        UNROLLED for (int i = 0; i < PACK / 2; i++) if (i < reach)
-#define EACH_ELEMENT(i) UNROLLED for (int i = 0; i < PACK; i++)
+    UNROLLED for (int reach = PACK / 2; reach > 0; reach /= 2) EACH_LANE(i) if (i < reach)
 
 typedef struct terms {
     real at[PACK];
 } terms;
+
+INLINE terms equal_terms(real value) {
+    terms made;
+    EACH_LANE(i) {
+        made.at[i] = value;
+    }
+    return made;
+}
+
+/* It passes over a NaN that is `next`. */
+INLINE real larger(real so_far, real next) {
+#if CPU
+    return next > so_far ? next : so_far; /* one instruction there, which fmax is not */
+#else
+    return fmax(so_far, next);
+#endif
+}
 
 INLINE real total(terms given) {
     BY_HALVES(i, reach) {
@@ -52,10 +73,9 @@ INLINE real total(terms given) {
     return given.at[0];
 }
 
-/* It passes over NaNs. */
 INLINE real largest(terms given) {
     BY_HALVES(i, reach) {
-        given.at[i] = fmax(given.at[i], given.at[i + reach]);
+        given.at[i] = larger(given.at[i], given.at[i + reach]);
     }
     return given.at[0];
 }
@@ -69,48 +89,51 @@ INLINE real squares_at(int exponent, tally squares) {
     return squares.value * power_of_two(2 * ((int)squares.tag - exponent));
 }
 
-INLINE tally add_squares(tally known, numbers values) {
-    terms each;
-    EACH_ELEMENT(i) {
-        each.at[i] = largest_part(values.at[i]);
+INLINE tally add_squares(bool wide, tally known, const numbers *values) {
+    terms sizes = equal_terms(0), sums = equal_terms(0);
+    EACH_RUN(u, wide) EACH_LANE(i) {
+        sizes.at[i] = larger(sizes.at[i], largest_part(values[u].at[i]));
     }
-    const int exponent = max((int)known.tag, exponent_of(largest(each)));
-    EACH_ELEMENT(i) {
-        each.at[i] = squared_length(scale(power_of_two(-exponent), values.at[i]));
+    const int exponent = max((int)known.tag, exponent_of(largest(sizes)));
+    EACH_RUN(u, wide) EACH_LANE(i) {
+        sums.at[i] += squared_length(scale(power_of_two(-exponent), values[u].at[i]));
     }
-    return make_tally(squares_at(exponent, known) + total(each), exponent);
+    return make_tally(squares_at(exponent, known) + total(sums), exponent);
 }
 
-INLINE tally add_parts(bool absolute, tally known, numbers values) {
-    terms each;
-    EACH_ELEMENT(i) {
-        each.at[i] = sum_of_parts(absolute, values.at[i]);
+INLINE tally add_parts(bool wide, bool absolute, tally known, const numbers *values) {
+    terms sums = equal_terms(0);
+    EACH_RUN(u, wide) EACH_LANE(i) {
+        sums.at[i] += sum_of_parts(absolute, values[u].at[i]);
     }
-    return make_tally(known.value + total(each), known.tag);
+    return make_tally(known.value + total(sums), known.tag);
 }
 
-/* A wide share is whole or empty. Its elements come after all those that are known. */
-INLINE tally search(bool wide, int operation, tally known, numbers values, share mine) {
+INLINE real key_of(int operation, number x) {
     const real sign = operation == AMAX || operation == MAX ? 1 : -1;
-    terms keys;
-    EACH_ELEMENT(i) {
-        const number x = values.at[i];
-        const real key = sign * (operation <= AMIN ? sum_of_parts(true, x) : REAL_PART(x));
-        keys.at[i] = wide || holds(mine, i) ? key : -INFINITE;
+    return sign * (operation <= AMIN ? sum_of_parts(true, x) : REAL_PART(x));
+}
+
+/* `mine` is the first pack's share. These elements come after all those that are known. */
+INLINE tally search(bool wide, int operation, tally known, const numbers *values, share mine) {
+    terms keys[UNROLL], tops = equal_terms(-INFINITE);
+    EACH_RUN(u, wide) EACH_LANE(i) {
+        const bool held = holds(further(mine, u * RUN), wide ? 0 : i); /* wide packs are whole */
+        keys[u].at[i] = key_of(operation, values[u].at[i]) + (held ? 0 : -INFINITE);
+        tops.at[i] = larger(tops.at[i], keys[u].at[i]);
+    }
+    const real best = largest(tops);
+    if (best > known.value) {
+        int first = 0;
+        EACH_RUN(u, wide) EACH_LANE(i) {
+            const int run = RUNS(wide) - 1 - u, lane = PACK - 1 - i;
+            first = keys[run].at[lane] == best ? run * RUN + lane * mine.gap : first;
+        }
+        known = make_tally(best, mine.first + first);
     }
     /* In reference BLAS nothing displaces a NaN that comes first. */
-    if (mine.first == 0 && isnan(keys.at[0])) {
-        return make_tally(INFINITE, 0);
-    }
-    const real best = largest(keys);
-    if (holds(mine, 0) && best > known.value) {
-        int first = 0;
-        EACH_ELEMENT(i) {
-            first = keys.at[PACK - 1 - i] == best ? PACK - 1 - i : first;
-        }
-        return make_tally(best, mine.first + first * mine.gap);
-    }
-    return known;
+    const bool settled = mine.first == 0 && isnan(keys[0].at[0]);
+    return make_tally(settled ? INFINITE : known.value, settled ? 0 : known.tag);
 }
 
 INLINE tally merge(int operation, tally a, tally b) {
