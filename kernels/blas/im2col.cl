@@ -36,7 +36,7 @@ INLINE int64_t position_at(axis along, int64_t pixel, int64_t i) {
                                                                                         : -1;
 }
 
-KERNEL FOR_GROUP(GROUP, 1, 1)
+KERNEL FOR_RESIDENT_GROUPS(GROUP, 1, 1, 4)
 void im2col(sliding s, int64_t leading, GLOBAL const element *RESTRICT image, int64_t image_offset,
             GLOBAL element *RESTRICT columns, int64_t columns_offset) {
     EACH_ITEM(item, s.planes * s.taken) {
@@ -60,7 +60,7 @@ void im2col(sliding s, int64_t leading, GLOBAL const element *RESTRICT image, in
 }
 
 /* Each pixel gathers its own terms, so there are no atomics. */
-KERNEL FOR_GROUP(GROUP, 1, 1)
+KERNEL FOR_RESIDENT_GROUPS(GROUP, 1, 1, 4)
 void col2im(sliding s, int64_t leading, GLOBAL element *RESTRICT image, int64_t image_offset,
             GLOBAL const element *RESTRICT columns, int64_t columns_offset) {
     EACH_ITEM(item, s.planes * s.down.size * s.across.size) {
