@@ -30,6 +30,11 @@ static double *counting(size_t count) {
     return made;
 }
 
+/* PoCL's compiler replaces the signal stack of the thread that loads it, which ASan then frees. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+    return "use_sigaltstack=0";
+}
+
 static pthread_barrier_t start;
 
 /* The threads' vectors interleave, so one that wrote its gaps back would undo another's work. */
