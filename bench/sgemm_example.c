@@ -84,7 +84,7 @@ static hone_status compare(const contest *held, const hone_device *device, peer 
     for (size_t i = 0; i < PLAYERS; i++) {
         if (all[i].player) {
             printf("%-8s %10.3f %9.4g %13.2fx %9.1e\n", libraries[i]->name, all[i].ms,
-                   1e-9 * contest_work(held) / all[i].ms, all[i].ms / all->ms, all[i].error);
+                   1e-9 * task_work(&held->task) / all[i].ms, all[i].ms / all->ms, all[i].error);
         }
     }
     return HONE_OK;

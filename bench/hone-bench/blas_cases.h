@@ -6,9 +6,10 @@
 
 /* What a case counts towards. */
 enum {
-    GROUP_CORE = 1,   /* the usual measures of a BLAS */
-    GROUP_MEMORY = 2, /* large, and bound by memory */
-    GROUP_UNTUNED = 4 /* shapes that no shipped tuning holds */
+    GROUP_CORE = 1,    /* the usual measures of a BLAS */
+    GROUP_MEMORY = 2,  /* large, and bound by memory */
+    GROUP_UNTUNED = 4, /* shapes that no shipped tuning holds */
+    GROUP_FURTHER = 8  /* symmetric and triangular routines, and reductions */
 };
 
 typedef struct blas_case {
@@ -18,9 +19,6 @@ typedef struct blas_case {
 
 /* Ends with a NULL name. */
 const blas_case *blas_cases_for(const hone_device *device);
-
-/* Reads a name such as "sgemm 64x32x16 NT batch 8". */
-hone_status blas_case_parse(const char *name, blas_task *task);
 
 /* Both take a hone_blas as their handle. The second launches the axpy kernel that the first has
  * just used, and so shows what a call costs beyond its launch. */

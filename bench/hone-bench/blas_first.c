@@ -29,7 +29,7 @@ static hone_status time_gemm(peer *hone, hone_db *db, const blas_task *task,
 
 static hone_status time_first_and_second(bench_run *run, peer *hone, task_operands *operands) {
     blas_task task;
-    TRY(blas_case_parse(FIRST_GEMM_CASE, &task));
+    TRY(task_parse(FIRST_GEMM_CASE, &task));
     TRY(hone_queue_create(run->device, &hone->queue));
     const size_t bytes = (size_t)task.m * (size_t)task.n * sizeof(float);
     for (size_t i = 0; i < 3; i++) {

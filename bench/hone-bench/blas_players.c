@@ -25,7 +25,9 @@ static hone_status call_hone(const peer *self, const blas_task *task,
     const hone_precision precision = task->precision;
     const int64_t m = task->m, n = task->n;
     const hone_vector first = {at[0], 0, 1}, second = {at[1], 0, 1};
-    const hone_matrix a = {at[0], 0, m};
+    const hone_matrix a = {at[0], 0, task_leading_a(task)}, b = {at[1], 0, m};
+    const hone_triangle triangle = task_triangle(task);
+    const hone_transpose op = task_op(task->transpose_a);
     const bool turns = task->routine == TASK_TRANSPOSE;
     switch (task->routine) {
     case TASK_AXPY:
@@ -33,8 +35,8 @@ static hone_status call_hone(const peer *self, const blas_task *task,
     case TASK_DOT:
         return hone_blas_dotu(blas, precision, m, first, second, at[2], 0, NULL);
     case TASK_GEMV:
-        return hone_blas_gemv(blas, precision, HONE_COLUMN_MAJOR, task_op(task->transpose_a), m, n,
-                              one, a, second, zero, (hone_vector){at[2], 0, 1}, NULL);
+        return hone_blas_gemv(blas, precision, HONE_COLUMN_MAJOR, op, m, n, one, a, second, zero,
+                              (hone_vector){at[2], 0, 1}, NULL);
     case TASK_GER:
         return hone_blas_geru(blas, precision, HONE_COLUMN_MAJOR, m, n, one, first, second,
                               (hone_matrix){at[2], 0, m}, NULL);
@@ -42,6 +44,30 @@ static hone_status call_hone(const peer *self, const blas_task *task,
     case TASK_TRANSPOSE:
         return hone_blas_omatcopy(blas, precision, HONE_COLUMN_MAJOR, task_op(turns), m, n, one, a,
                                   (hone_matrix){at[1], 0, turns ? n : m}, NULL);
+    case TASK_NRM2:
+        return hone_blas_nrm2(blas, precision, m, first, at[1], 0, NULL);
+    case TASK_ASUM:
+        return hone_blas_asum(blas, precision, m, first, at[1], 0, NULL);
+    case TASK_AMAX:
+        return hone_blas_amax(blas, precision, m, first, at[1], 0, NULL);
+    case TASK_SYMV:
+        return hone_blas_symv(blas, precision, HONE_COLUMN_MAJOR, triangle, m, one, a, second, zero,
+                              (hone_vector){at[2], 0, 1}, NULL);
+    case TASK_TRMV:
+    case TASK_TRSV:
+        return (task->routine == TASK_TRMV ? hone_blas_trmv : hone_blas_trsv)(
+            blas, precision, HONE_COLUMN_MAJOR, triangle, op, HONE_NON_UNIT, m, a, second, NULL);
+    case TASK_SYMM:
+        return hone_blas_symm(blas, precision, HONE_COLUMN_MAJOR, HONE_LEFT, triangle, m, n, one, a,
+                              b, zero, (hone_matrix){at[2], 0, m}, NULL);
+    case TASK_SYRK:
+        return hone_blas_syrk(blas, precision, HONE_COLUMN_MAJOR, triangle, op, m, n, one, a, zero,
+                              b, NULL);
+    case TASK_TRMM:
+    case TASK_TRSM:
+        return (task->routine == TASK_TRMM ? hone_blas_trmm : hone_blas_trsm)(
+            blas, precision, HONE_COLUMN_MAJOR, HONE_LEFT, triangle, op, HONE_NON_UNIT, m, n, one,
+            a, b, NULL);
     default:
         return multiply(blas, task, at);
     }

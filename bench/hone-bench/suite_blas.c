@@ -27,7 +27,8 @@ static const struct {
     const char *key, *label;
 } groups[] = {{GROUP_CORE, "core", "core cases"},
               {GROUP_MEMORY, "memory", "large axpy, dot, gemv, ger, transpose"},
-              {GROUP_UNTUNED, "untuned", "shapes not tuned for"}};
+              {GROUP_UNTUNED, "untuned", "shapes not tuned for"},
+              {GROUP_FURTHER, "further", "symmetric, triangular and reductions"}};
 
 typedef struct mean {
     double logarithms;
@@ -56,7 +57,7 @@ static hone_status check_options(const cli_arguments *arguments) {
         }
     }
     for (size_t i = 0; (given = cli_text_at(arguments, "shape", i)); i++) {
-        TRY(blas_case_parse(given, &(blas_task){0}));
+        TRY(task_parse(given, &(blas_task){0}));
     }
     return HONE_OK;
 }
@@ -100,8 +101,8 @@ static hone_status report(tournament *all, const blas_case *played, const conten
     const contest *held = entered[HONE].held;
     bench_row row = {.name = played->name,
                      .hone_ms = entered[HONE].ms,
-                     .unit = held->task.routine == TASK_GEMM ? "GFLOP/s" : "GB/s",
-                     .work = contest_work(held) * 1e-9,
+                     .unit = held->task.routine >= TASK_GEMM ? "GFLOP/s" : "GB/s",
+                     .work = task_work(&held->task) * 1e-9,
                      .params = hone_config_text(hone_plan_config(blas->latest))};
     for (size_t i = LAUNCH; i < PLAYERS; i++) {
         row.peers[i - LAUNCH] = (bench_peer){libraries[i]->name, entered[i].ms};
@@ -144,7 +145,7 @@ static hone_status run_case(tournament *all, const blas_case *played) {
     blas_task task;
     contest held;
     contender entered[PLAYERS] = {0};
-    TRY(blas_case_parse(played->name, &task));
+    TRY(task_parse(played->name, &task));
     TRY(contest_create(&task, &held));
     if (play(all, played, &held, entered) != HONE_OK) {
         log_warning("%s failed: %s", played->name, hone_error_message());

@@ -8,8 +8,26 @@
 #define GEMM_CALL(scalar)                                                                          \
     int (*)(hone_layout, hone_transpose, hone_transpose, size_t, size_t, size_t, scalar, OPERAND,  \
             OPERAND, scalar, OPERAND, QUEUE)
+#define SYMV_CALL(scalar)                                                                          \
+    int (*)(hone_layout, hone_triangle, size_t, scalar, OPERAND, OPERAND, scalar, OPERAND, QUEUE)
+#define SYMM_CALL(scalar)                                                                          \
+    int (*)(hone_layout, hone_side, hone_triangle, size_t, size_t, scalar, OPERAND, OPERAND,       \
+            scalar, OPERAND, QUEUE)
+#define SYRK_CALL(scalar)                                                                          \
+    int (*)(hone_layout, hone_triangle, hone_transpose, size_t, size_t, scalar, OPERAND, scalar,   \
+            OPERAND, QUEUE)
+#define TRMM_CALL(scalar)                                                                          \
+    int (*)(hone_layout, hone_side, hone_triangle, hone_transpose, hone_diagonal, size_t, size_t,  \
+            scalar, OPERAND, OPERAND, QUEUE)
+#define CALL_REAL(type, ...)                                                                       \
+    (task->precision == HONE_DOUBLE                                                                \
+         ? ((type(double))self->function)(HONE_COLUMN_MAJOR, __VA_ARGS__, queue, NULL)             \
+         : ((type(float))self->function)(HONE_COLUMN_MAJOR, __VA_ARGS__, queue, NULL))
 typedef int axpy_call(size_t, float, OPERAND, OPERAND, QUEUE);
 typedef int dot_call(size_t, void *, size_t, OPERAND, OPERAND, QUEUE);
+typedef int reduce_call(size_t, void *, size_t, OPERAND, QUEUE);
+typedef int trmv_call(hone_layout, hone_triangle, hone_transpose, hone_diagonal, size_t, OPERAND,
+                      OPERAND, QUEUE);
 typedef int gemv_call(hone_layout, hone_transpose, size_t, size_t, float, OPERAND, OPERAND, float,
                       OPERAND, QUEUE);
 typedef int ger_call(hone_layout, size_t, size_t, float, OPERAND, OPERAND, OPERAND, QUEUE);
@@ -24,20 +42,20 @@ static hone_status open_clblast(peer *self, const hone_device *device) {
 }
 
 static hone_status prepare(peer *self, const blas_task *task) {
-    const char *const names[] = {[TASK_AXPY] = "axpy",
-                                 [TASK_DOT] = "dot",
-                                 [TASK_GEMV] = "gemv",
-                                 [TASK_GER] = "ger",
-                                 [TASK_COPY] = "omatcopy",
-                                 [TASK_TRANSPOSE] = "omatcopy",
-                                 [TASK_GEMM] = task->batch > 1 ? "gemmStridedBatched" : "gemm"};
+    const char *const names[TASK_ROUTINES] = {
+        [TASK_TRANSPOSE] = "omatcopy", [TASK_GEMM] = task->batch > 1 ? "gemmStridedBatched" : NULL};
     if (task->precision == HONE_HALF) {
         return FAIL(HONE_ERROR_NOT_FOUND, "it does not sum half precision in single");
     }
-    if (task->precision != HONE_SINGLE && (task->routine != TASK_GEMM || task->batch > 1)) {
-        return FAIL(HONE_ERROR_NOT_FOUND, "beyond single precision only GEMM is compared");
+    const bool in_double = task->routine > TASK_GEMM || task->routine == TASK_SYMV ||
+                           task_is_triangular(task) || task_reduces(task);
+    if (task->precision != HONE_SINGLE && !(task->precision == HONE_DOUBLE && in_double) &&
+        (task->routine != TASK_GEMM || task->batch > 1)) {
+        return FAIL(HONE_ERROR_NOT_FOUND, "this routine is not compared in this precision");
     }
-    return peer_load_routine(self, "CLBlast", "HSDCZ", task->precision, names[task->routine]);
+    return peer_load_routine(self, task->routine == TASK_AMAX ? "CLBlasti" : "CLBlast", "HSDCZ",
+                             task->precision,
+                             names[task->routine] ? names[task->routine] : task_name(task));
 }
 
 static int multiply(const peer *self, const blas_task *task, void *const at[3], void **queue) {
@@ -67,14 +85,16 @@ static int multiply(const peer *self, const blas_task *task, void *const at[3], 
 static int dispatch(const peer *self, const blas_task *task, void *const at[3], void **queue) {
     const size_t m = (size_t)task->m, n = (size_t)task->n;
     const bool turns = task->routine == TASK_TRANSPOSE;
+    const hone_triangle triangle = task_triangle(task);
+    const hone_transpose op = task_op(task->transpose_a);
     switch (task->routine) {
     case TASK_AXPY:
         return ((axpy_call *)self->function)(m, 1, at[0], 0, 1, at[1], 0, 1, queue, NULL);
     case TASK_DOT:
         return ((dot_call *)self->function)(m, at[2], 0, at[0], 0, 1, at[1], 0, 1, queue, NULL);
     case TASK_GEMV:
-        return ((gemv_call *)self->function)(HONE_COLUMN_MAJOR, task_op(task->transpose_a), m, n, 1,
-                                             at[0], 0, m, at[1], 0, 1, 0, at[2], 0, 1, queue, NULL);
+        return ((gemv_call *)self->function)(HONE_COLUMN_MAJOR, op, m, n, 1, at[0], 0, m, at[1], 0,
+                                             1, 0, at[2], 0, 1, queue, NULL);
     case TASK_GER:
         return ((ger_call *)self->function)(HONE_COLUMN_MAJOR, m, n, 1, at[0], 0, 1, at[1], 0, 1,
                                             at[2], 0, m, queue, NULL);
@@ -82,6 +102,26 @@ static int dispatch(const peer *self, const blas_task *task, void *const at[3], 
     case TASK_TRANSPOSE:
         return ((copy_call *)self->function)(HONE_COLUMN_MAJOR, task_op(turns), m, n, 1, at[0], 0,
                                              m, at[1], 0, turns ? n : m, queue, NULL);
+    case TASK_NRM2:
+    case TASK_ASUM:
+    case TASK_AMAX:
+        return ((reduce_call *)self->function)(m, at[1], 0, at[0], 0, 1, queue, NULL);
+    case TASK_SYMV:
+        return CALL_REAL(SYMV_CALL, triangle, m, 1, at[0], 0, m, at[1], 0, 1, 0, at[2], 0, 1);
+    case TASK_TRMV:
+    case TASK_TRSV:
+        return ((trmv_call *)self->function)(HONE_COLUMN_MAJOR, triangle, op, HONE_NON_UNIT, m,
+                                             at[0], 0, m, at[1], 0, 1, queue, NULL);
+    case TASK_SYMM:
+        return CALL_REAL(SYMM_CALL, HONE_LEFT, triangle, m, n, 1, at[0], 0, m, at[1], 0, m, 0,
+                         at[2], 0, m);
+    case TASK_SYRK:
+        return CALL_REAL(SYRK_CALL, triangle, op, m, n, 1, at[0], 0, (size_t)task_leading_a(task),
+                         0, at[1], 0, m);
+    case TASK_TRMM:
+    case TASK_TRSM:
+        return CALL_REAL(TRMM_CALL, HONE_LEFT, triangle, op, HONE_NON_UNIT, m, n, 1, at[0], 0, m,
+                         at[1], 0, m);
     default:
         return multiply(self, task, at, queue);
     }
@@ -92,4 +132,4 @@ static hone_status call(const peer *self, const blas_task *task, const task_oper
     return peer_check(self, dispatch(self, task, operands->natives, &queue));
 }
 
-const peer_library peer_clblast = {"clblast", open_clblast, prepare, call, NULL};
+const peer_library peer_clblast = {"clblast", open_clblast, prepare, call, NULL, 0};

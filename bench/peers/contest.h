@@ -13,7 +13,7 @@ enum {
 /* Each operand repeats a short random block, so the host holds little and the device fills fast. */
 typedef struct contest {
     blas_task task;
-    size_t operand_count, elements[3];
+    size_t operand_count, elements[3], sample_count;
     void *blocks[3];
     size_t sampled[CONTEST_SAMPLES]; /* positions in the output */
     double complex right[CONTEST_SAMPLES];
@@ -21,9 +21,6 @@ typedef struct contest {
 
 hone_status contest_create(const blas_task *task, contest *created);
 void contest_free(contest *freed);
-
-/* Bytes moved, or for GEMM floating-point operations, by one call. */
-double contest_work(const contest *held);
 
 typedef struct contender {
     const peer *player;

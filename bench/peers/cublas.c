@@ -3,18 +3,29 @@
 #include "base/array.h"
 #include "blas/precision.h"
 
+#include <stdio.h>
+
 enum {
     REAL_16F = 2,
     COMPUTE_32F = 68,
     DEFAULT_ALGORITHM = -1,
     POINTERS_ON_HOST = 0,
-    POINTERS_ON_DEVICE = 1
+    POINTERS_ON_DEVICE = 1,
+    LEFT = 0,
+    NON_UNIT = 0
 };
 
 /* Scalars go by address, so one type serves every precision. */
 typedef const void *in;
 typedef int axpy_call(void *, int, in, in, int, void *, int);
 typedef int dot_call(void *, int, in, int, in, int, void *);
+typedef int reduce_call(void *, int, in, int, void *);
+typedef int symv_call(void *, int, int, in, in, int, in, int, in, void *, int);
+typedef int trmv_call(void *, int, int, int, int, in, int, void *, int);
+typedef int symm_call(void *, int, int, int, int, in, in, int, in, int, in, void *, int);
+typedef int syrk_call(void *, int, int, int, int, in, in, int, in, void *, int);
+typedef int trmm_call(void *, int, int, int, int, int, int, in, in, int, in, int, void *, int);
+typedef int trsm_call(void *, int, int, int, int, int, int, in, in, int, void *, int);
 typedef int gemv_call(void *, int, int, int, in, in, int, in, int, in, void *, int);
 typedef int ger_call(void *, int, int, in, in, int, in, int, void *, int);
 typedef int geam_call(void *, int, int, int, int, in, in, int, in, in, int, void *, int);
@@ -60,20 +71,23 @@ static void close_cublas(peer *self) {
 
 static hone_status prepare(peer *self, const blas_task *task) {
     const bool is_complex = precision_is_complex(task->precision);
-    const char *const names[] = {[TASK_AXPY] = "axpy_v2",
-                                 [TASK_DOT] = is_complex ? "dotu_v2" : "dot_v2",
-                                 [TASK_GEMV] = "gemv_v2",
-                                 [TASK_GER] = is_complex ? "geru_v2" : "ger_v2",
-                                 [TASK_COPY] = "geam",
-                                 [TASK_TRANSPOSE] = "geam",
-                                 [TASK_GEMM] = task->batch > 1 ? "gemmStridedBatched" : "gemm_v2"};
+    const char *const names[TASK_ROUTINES] = {[TASK_DOT] = is_complex ? "dotu_v2" : NULL,
+                                              [TASK_GER] = is_complex ? "geru_v2" : NULL,
+                                              [TASK_COPY] = "geam",
+                                              [TASK_TRANSPOSE] = "geam",
+                                              [TASK_GEMM] =
+                                                  task->batch > 1 ? "gemmStridedBatched" : NULL};
+    char usual[16];
+    snprintf(usual, sizeof usual, "%s_v2", task_name(task));
 
-    /* A dot product that went to the host would wait for the device. */
-    TRY(peer_check(self,
-                   set_pointer_mode(self->handle, task->routine == TASK_DOT ? POINTERS_ON_DEVICE
-                                                                            : POINTERS_ON_HOST)));
+    /* A result that went to the host would wait for the device. */
+    TRY(peer_check(self, set_pointer_mode(self->handle, task_reduces(task) ? POINTERS_ON_DEVICE
+                                                                           : POINTERS_ON_HOST)));
     if (task->precision != HONE_HALF) {
-        return peer_load_routine(self, "cublas", "HSDCZ", task->precision, names[task->routine]);
+        const bool is_amax = task->routine == TASK_AMAX;
+        return peer_load_routine(self, is_amax ? "cublasI" : "cublas", is_amax ? "hsdcz" : "HSDCZ",
+                                 task->precision,
+                                 names[task->routine] ? names[task->routine] : usual);
     }
     return task->routine == TASK_GEMM && task->batch == 1
                ? peer_load(self->file, "cublasGemmEx", &self->function)
@@ -104,6 +118,7 @@ static int dispatch(const peer *self, const blas_task *task, void *const at[3]) 
     const in one = precision_is_double(task->precision) ? (in)doubles : singles;
     const in zero = &doubles[2];
     const int m = task->m, n = task->n;
+    const int upper = task->upper, op = task->transpose_a;
     void *handle = self->handle;
     switch (task->routine) {
     case TASK_AXPY:
@@ -121,6 +136,28 @@ static int dispatch(const peer *self, const blas_task *task, void *const at[3]) 
     case TASK_TRANSPOSE:
         return ((geam_call *)self->function)(handle, 1, 0, n, m, one, at[0], m, zero, at[1], n,
                                              at[1], n);
+    case TASK_NRM2:
+    case TASK_ASUM:
+    case TASK_AMAX:
+        return ((reduce_call *)self->function)(handle, m, at[0], 1, at[1]);
+    case TASK_SYMV:
+        return ((symv_call *)self->function)(handle, upper, m, one, at[0], m, at[1], 1, zero, at[2],
+                                             1);
+    case TASK_TRMV:
+    case TASK_TRSV:
+        return ((trmv_call *)self->function)(handle, upper, op, NON_UNIT, m, at[0], m, at[1], 1);
+    case TASK_SYMM:
+        return ((symm_call *)self->function)(handle, LEFT, upper, m, n, one, at[0], m, at[1], m,
+                                             zero, at[2], m);
+    case TASK_SYRK:
+        return ((syrk_call *)self->function)(handle, upper, op, m, n, one, at[0],
+                                             task_leading_a(task), zero, at[1], m);
+    case TASK_TRMM:
+        return ((trmm_call *)self->function)(handle, LEFT, upper, op, NON_UNIT, m, n, one, at[0], m,
+                                             at[1], m, at[1], m);
+    case TASK_TRSM:
+        return ((trsm_call *)self->function)(handle, LEFT, upper, op, NON_UNIT, m, n, one, at[0], m,
+                                             at[1], m);
     default:
         return multiply(self, task, one, zero, at);
     }
@@ -130,4 +167,4 @@ static hone_status call(const peer *self, const blas_task *task, const task_oper
     return peer_check(self, dispatch(self, task, operands->natives));
 }
 
-const peer_library peer_cublas = {"cublas", open_cublas, prepare, call, close_cublas};
+const peer_library peer_cublas = {"cublas", open_cublas, prepare, call, close_cublas, 1};

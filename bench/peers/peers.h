@@ -2,40 +2,7 @@
 #ifndef PEERS_PEERS_H
 #define PEERS_PEERS_H
 
-#include "base/error.h"
-
-#include <hone/blas.h>
-
-/* Each with its operands. The last one is written. */
-typedef enum task_routine {
-    TASK_AXPY,      /* x, y, of length m */
-    TASK_DOT,       /* x, y, result */
-    TASK_GEMV,      /* A (m by n), x, y */
-    TASK_GER,       /* x, y, A */
-    TASK_COPY,      /* A, B */
-    TASK_TRANSPOSE, /* A, B */
-    TASK_GEMM       /* A, B, C */
-} task_routine;
-
-/* One call on dense, column-major operands, with alpha 1 and beta 0. Unused extents are 1. */
-typedef struct blas_task {
-    task_routine routine;
-    hone_precision precision;
-    int m, n, k, batch;
-    bool transpose_a, transpose_b;
-} blas_task;
-
-static inline int task_leading_a(const blas_task *task) {
-    return task->routine == TASK_GEMM && task->transpose_a ? task->k : task->m;
-}
-
-static inline int task_leading_b(const blas_task *task) {
-    return task->transpose_b ? task->n : task->k;
-}
-
-static inline hone_transpose task_op(bool transposed) {
-    return transposed ? HONE_TRANSPOSE : HONE_NO_TRANSPOSE;
-}
+#include "task.h"
 
 typedef struct task_operands {
     hone_buffer *buffers[3]; /* NULL in host memory */
@@ -56,6 +23,7 @@ typedef struct peer_library {
     /* Queues the prepared task. */
     hone_status (*call)(const peer *self, const blas_task *task, const task_operands *operands);
     void (*close)(peer *self);
+    unsigned first_index; /* what amax gives for the first element */
 } peer_library;
 
 struct peer {
