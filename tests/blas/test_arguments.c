@@ -110,6 +110,50 @@ static void of_level_2(void **state) {
             "a.leading is 0, and must be at least 1");
 }
 
+static void of_level_3(void **state) {
+    (void)state;
+    const hone_side left = HONE_LEFT, right = HONE_RIGHT;
+    const hone_triangle upper = HONE_UPPER;
+    const hone_diagonal unit = HONE_UNIT;
+    const hone_matrix late = {data, 95, 10}, none = {NULL, 0, 10};
+    const hone_precision pair = HONE_COMPLEX_SINGLE;
+    REFUSED(
+        hone_blas_symm(blas, single, rows, (hone_side)'L', upper, 1, 1, two, a, a, two, a, NULL),
+        "side is 76");
+    REFUSED(
+        hone_blas_hemm(blas, single, rows, left, (hone_triangle)0, 1, 1, two, a, a, two, a, NULL),
+        "triangle is 0");
+    REFUSED(hone_blas_symm(blas, single, columns, right, upper, 1, 11, two, a, a, two, a, NULL),
+            "a.leading is 10, and must be at least 11");
+    REFUSED(hone_blas_symm(blas, single, rows, left, upper, 1, 6, two, a, a, two, late, NULL),
+            "c needs 404 bytes");
+    REFUSED(hone_blas_trmm(blas, single, rows, left, upper, plain, (hone_diagonal)1, 1, 1, two, a,
+                           a, NULL),
+            "diagonal is 1");
+    REFUSED(hone_blas_trsm(blas, single, rows, left, upper, plain, unit, 1, -1, two, a, a, NULL),
+            "hone_blas_trsm: n is negative");
+    REFUSED(
+        hone_blas_trsm(blas, single, columns, left, upper, turned, unit, 6, 1, two, a, late, NULL),
+        "b needs 404 bytes");
+    REFUSED(hone_blas_syrk(blas, pair, rows, upper, HONE_CONJUGATE_TRANSPOSE, 1, 1, two, a, two, a,
+                           NULL),
+            "would not give a symmetric product");
+    REFUSED(hone_blas_herk(blas, pair, rows, upper, turned, 1, 1, 2, a, 2, a, NULL),
+            "would not give a Hermitian product");
+    REFUSED(hone_blas_syr2k(blas, single, rows, upper, plain, 1, 6, two, a, late, two, a, NULL),
+            "b needs 404 bytes");
+    REFUSED(hone_blas_her2k(blas, single, rows, upper, plain, 2, 1, two, a, a, 2, late, NULL),
+            "c needs 428 bytes");
+
+    /* These have nothing to do. */
+    assert_ok(
+        hone_blas_trsm(blas, single, rows, left, upper, plain, unit, 9, 0, two, none, none, NULL));
+    assert_ok(
+        hone_blas_symm(blas, single, rows, left, upper, 0, 9, two, none, none, two, none, NULL));
+    assert_ok(hone_blas_syrk(blas, single, rows, upper, plain, 0, 9, two, none, two, none, NULL));
+    assert_ok(hone_blas_herk(blas, pair, rows, upper, plain, 2, 0, 2, none, 1, a, NULL));
+}
+
 static void that_overflow(void **state) {
     (void)state;
     const char *const words = "x reaches past 2^63 bytes";
@@ -154,11 +198,9 @@ static void that_are_misaligned(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARGUMENT_TEST(of_every_routine),
-        ARGUMENT_TEST(of_level_1),
-        ARGUMENT_TEST(of_level_2),
-        ARGUMENT_TEST(that_overflow),
-        ARGUMENT_TEST(that_gemm_cannot_count),
+        ARGUMENT_TEST(of_every_routine),    ARGUMENT_TEST(of_level_1),
+        ARGUMENT_TEST(of_level_2),          ARGUMENT_TEST(of_level_3),
+        ARGUMENT_TEST(that_overflow),       ARGUMENT_TEST(that_gemm_cannot_count),
         ARGUMENT_TEST(that_are_misaligned),
     };
     return RUN_ON_EACH_DEVICE(tests);
