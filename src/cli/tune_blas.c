@@ -8,6 +8,7 @@
 #include "cli/tune_options.h"
 #include "cli/tune_target.h"
 #include "db/record.h"
+#include "measure/reserve.h"
 #include "problem/problem.h"
 
 #include <stdlib.h>
@@ -333,7 +334,9 @@ hone_status tune_blas(const cli_arguments *arguments, hone_db *db, json_t *repor
     TRY(check_choices(arguments));
 
     hone_status status = draw_up(&list);
+    reserve_open();
     status = status == HONE_OK ? work_through(&list, seconds, db, reports) : status;
+    reserve_close();
     free(list.jobs);
     if (json_array_size(reports) > 0) {
         cli_print_json(json_incref(reports));

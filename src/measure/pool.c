@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "measure/reserve.h"
 #include "measure/worker.h"
 
 #include <errno.h>
@@ -48,7 +49,11 @@ hone_status pool_create(const pool_settings *settings, pool **created) {
     if (!workers) {
         return FAIL_MEMORY();
     }
-    workers->shared = (crew){.settings = *settings, .on_cpu = on_cpu};
+    workers->shared =
+        (crew){.settings = *settings, .on_cpu = on_cpu, .short_of_memory = count < settings->jobs};
+    if (workers->shared.short_of_memory) {
+        reserve_empty();
+    }
     workers->has_runner = has_runner;
     workers->count = count;
     for (size_t i = 0; i < count; i++) {
@@ -82,7 +87,7 @@ static void stop_workers(pool *workers, bool idle_too) {
             if (waiting) {
                 worker_stop(hand);
             } else {
-                process_kill(&hand->running);
+                worker_dismiss(hand);
             }
         }
     }

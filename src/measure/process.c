@@ -77,7 +77,7 @@ hone_status process_start(const char *path, int shared_memory, process *started)
     const struct timeval patience = {.tv_sec = STALLED_MESSAGE_SECONDS};
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    *started = (process){id, ends[0], output};
+    *started = (process){id, ends[0], output, 0};
     return HONE_OK;
 }
 

@@ -9,7 +9,8 @@
 typedef struct process {
     pid_t id;
     int socket;
-    int output; /* what it has written to stderr */
+    int output;  /* what it has written to stderr */
+    size_t owed; /* answers to an earlier run that are still to come */
 } process;
 
 /* The caller frees the path. */

@@ -1,7 +1,7 @@
 #include "measure/protocol.h"
 
 /* Raise it with any change to a message or a structure in one, here or in station.h. */
-#define PROTOCOL_REVISION "2"
+#define PROTOCOL_REVISION "3"
 
 const char *protocol_version(void) {
     return HONE_VERSION "/" PROTOCOL_REVISION;

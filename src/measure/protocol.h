@@ -1,7 +1,8 @@
 /* What the tuner and a worker say to each other.
  *
- * The tuner sends SETUP once, then BUILD or MEASURE. The worker answers each with READY or DONE,
- * and meanwhile sends ACTIVITY, so that the tuner knows which time limit applies. */
+ * The tuner sends SETUP, then BUILD or MEASURE. The worker answers each with READY or DONE, and
+ * meanwhile sends ACTIVITY, so that the tuner knows which time limit applies. A later SETUP starts
+ * another run on the same device, and is followed by the descriptor of its shared memory. */
 #ifndef MEASURE_PROTOCOL_H
 #define MEASURE_PROTOCOL_H
 

@@ -107,6 +107,36 @@ hone_status wire_receive(int socket, wire *message) {
                                : FAIL_MEMORY();
 }
 
+static hone_status transfer_descriptor(int socket, int *descriptor, bool sending) {
+    _Alignas(struct cmsghdr) char room[CMSG_SPACE(sizeof(int))] = {0};
+    struct msghdr carrier = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = room,
+                             .msg_controllen = sizeof room};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&carrier);
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), descriptor, sizeof(int));
+    ssize_t moved = 0;
+    do {
+        moved = sending ? sendmsg(socket, &carrier, MSG_NOSIGNAL)
+                        : recvmsg(socket, &carrier, MSG_CMSG_CLOEXEC);
+    } while (moved < 0 && errno == EINTR);
+    memcpy(descriptor, CMSG_DATA(header), sizeof(int));
+    return moved == 1 && *descriptor >= 0
+               ? HONE_OK
+               : FAIL(HONE_ERROR_SYSTEM, "cannot pass a file between the processes");
+}
+
+hone_status wire_send_descriptor(int socket, int descriptor) {
+    return transfer_descriptor(socket, &descriptor, true);
+}
+
+hone_status wire_receive_descriptor(int socket, int *descriptor) {
+    *descriptor = -1;
+    return transfer_descriptor(socket, descriptor, false);
+}
+
 hone_status wire_status(const wire *message) {
     return message->damaged
                ? FAIL(HONE_ERROR_SYSTEM, "a damaged message came from the other process")

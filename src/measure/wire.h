@@ -35,6 +35,10 @@ hone_status wire_frame(const wire *message, text *stream);
 /* Blocks for one whole message. Fails if the other side has gone. */
 hone_status wire_receive(int socket, wire *message);
 
+/* Passes an open file to the other process. */
+hone_status wire_send_descriptor(int socket, int descriptor);
+hone_status wire_receive_descriptor(int socket, int *descriptor);
+
 hone_status wire_status(const wire *message);
 void wire_free(wire *message);
 

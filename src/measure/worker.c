@@ -1,6 +1,7 @@
 #include "measure/worker.h"
 
 #include "base/clock.h"
+#include "measure/reserve.h"
 
 #include <math.h>
 
@@ -19,16 +20,37 @@ void worker_stop(worker *hand) {
     hand->state = WORKER_ABSENT;
 }
 
+static const hone_device *opened_device(const worker *hand) {
+    return hand->has_device ? hand->shared->settings.device : NULL;
+}
+
+/* A launch may never end, and on a CPU other work would disturb the timing. */
+void worker_dismiss(worker *hand) {
+    const bool busy = worker_is_busy(hand);
+    const bool harmless = !busy || (hand->state != WORKER_MEASURING && !hand->shared->on_cpu);
+    hand->running.owed += busy;
+    if (!hand->running.id || !harmless || hand->shared->short_of_memory ||
+        !reserve_keep(opened_device(hand), &hand->running)) {
+        process_kill(&hand->running);
+    }
+}
+
+/* One from the reserve may fail for its earlier run, so a new one gets the chance. */
 static hone_status retire(worker *hand, hone_status cause) {
     worker_stop(hand);
+    if (hand->reused) {
+        return HONE_OK;
+    }
     hand->state = WORKER_RETIRED;
     return cause;
 }
 
 hone_status worker_start(worker *hand) {
     const pool_settings *settings = &hand->shared->settings;
+    const int memory = settings->data->descriptor;
+    hand->reused = reserve_take(opened_device(hand), &hand->running);
     const hone_status status =
-        process_start(hand->shared->program, settings->data->descriptor, &hand->running);
+        hand->reused ? HONE_OK : process_start(hand->shared->program, memory, &hand->running);
     if (status != HONE_OK) {
         return retire(hand, status);
     }
@@ -43,6 +65,9 @@ hone_status worker_start(worker *hand) {
     /* If it has died already, listening finds that out. */
     const hone_status sent = wire_send(hand->running.socket, &message);
     wire_free(&message);
+    if (hand->reused && wire_send_descriptor(hand->running.socket, memory) != HONE_OK) {
+        process_kill(&hand->running);
+    }
     return sent == HONE_ERROR_MEMORY ? retire(hand, sent) : HONE_OK;
 }
 
@@ -167,6 +192,10 @@ static hone_status finish_order(worker *hand, const done_message *done) {
 
 static hone_status handle(worker *hand, wire *message) {
     const message_kind kind = wire_kind(message, 0);
+    if (hand->running.owed > 0) {
+        hand->running.owed -= kind != MESSAGE_ACTIVITY;
+        return HONE_OK;
+    }
     if (kind == MESSAGE_READY) {
         ready_message ready = {0};
         wire_ready(message, &ready);

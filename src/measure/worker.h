@@ -20,6 +20,7 @@ typedef struct crew {
     pool_settings settings;
     char *program;
     bool on_cpu;
+    bool short_of_memory; /* the device has no room for workers that stand by */
     trial_findings findings;
     double best_ms;
 } crew;
@@ -27,6 +28,7 @@ typedef struct crew {
 typedef struct worker {
     crew *shared;
     bool builds, has_device;
+    bool reused; /* it came from the reserve */
     worker_state state;
     process running;
     job *work;
@@ -46,6 +48,9 @@ hone_status worker_listen(worker *hand);
 
 /* Counts time against what it is doing, and ends it past the limit. Fails like worker_listen. */
 hone_status worker_charge(worker *hand, double seconds);
+
+/* Passes the process to the reserve, or else kills it without waiting. worker_stop must follow. */
+void worker_dismiss(worker *hand);
 
 /* Ends the process. Its job, if any, goes back to waiting. */
 void worker_stop(worker *hand);

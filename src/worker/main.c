@@ -10,12 +10,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 typedef struct worker_state {
+    wire setup_wire; /* holds what `setup` points to */
     setup_message setup;
+    int shared_memory;
+    hone_queue *anchor; /* keeps the context between runs */
     rig bench;
     mounted candidates[MAX_FINALISTS];
     bool holding; /* candidates[0] is built, and waits for the device */
@@ -72,9 +76,9 @@ static void report_readiness(hone_status status) {
     }
 }
 
-static hone_status open_device(worker_state *state) {
+static hone_status open_device(worker_state *state, int shared_memory) {
     const hone_device *device = NULL;
-    TRY(workload_map(&state->setup.data, WORKER_SHARED_MEMORY));
+    TRY(workload_map(&state->setup.data, shared_memory));
     TRY(hone_device_find(state->setup.device_id, &device));
 
     /* Ids count the drivers that load, so one that fails here passes its id to another device. */
@@ -83,6 +87,7 @@ static hone_status open_device(worker_state *state) {
                     "in a new process %s is %s, not %s; a driver did not load",
                     state->setup.device_id, hone_device_name(device), state->setup.device_name);
     }
+    TRY(state->anchor ? HONE_OK : hone_queue_create(device, &state->anchor));
     return rig_open(&state->bench, device, &state->setup.data);
 }
 
@@ -162,13 +167,35 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
     }
 }
 
-static void set_up(worker_state *state, wire *setup) {
-    if (wire_receive(WORKER_SOCKET, setup) != HONE_OK || wire_kind(setup, 0) != MESSAGE_SETUP) {
-        leave();
+static void end_run(worker_state *state) {
+    rig_unmount(&state->candidates[0]);
+    state->holding = false;
+    rig_close(&state->bench);
+    if (state->setup.data.shared) {
+        munmap((void *)state->setup.data.shared, state->setup.data.shared_bytes);
     }
-    wire_setup(setup, &state->setup);
-    const hone_status status = wire_status(setup);
-    report_readiness(status == HONE_OK && !*state->setup.compile_for ? open_device(state) : status);
+    close(state->shared_memory);
+    wire_free(&state->setup_wire);
+    state->setup = (setup_message){0};
+}
+
+/* Takes the message. */
+static void set_up(worker_state *state, const wire *message) {
+    int shared_memory = WORKER_SHARED_MEMORY;
+    if (state->setup.device_id) {
+        end_run(state);
+        if (wire_receive_descriptor(WORKER_SOCKET, &shared_memory) != HONE_OK) {
+            leave();
+        }
+    }
+    state->setup_wire = *message;
+    wire_setup(&state->setup_wire, &state->setup);
+    hone_status status = wire_status(&state->setup_wire);
+    if (status == HONE_OK && !*state->setup.compile_for) {
+        status = open_device(state, shared_memory);
+    }
+    report_readiness(status);
+    state->shared_memory = shared_memory;
 }
 
 int main(int count, char **words) {
@@ -186,8 +213,6 @@ int main(int count, char **words) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
     static worker_state state;
-    static wire setup;
-    set_up(&state, &setup);
     for (;;) {
         wire message;
         order_message order = {0};
@@ -195,8 +220,13 @@ int main(int count, char **words) {
             leave();
         }
         const message_kind kind = wire_kind(&message, 0);
+        if (kind == MESSAGE_SETUP) {
+            set_up(&state, &message);
+            continue;
+        }
         wire_order(&message, &order);
-        if (wire_status(&message) != HONE_OK || order.count == 0 || order.count > MAX_FINALISTS) {
+        if (!state.setup.device_id || wire_status(&message) != HONE_OK || order.count == 0 ||
+            order.count > MAX_FINALISTS) {
             leave();
         }
         obey(&state, kind, &order);

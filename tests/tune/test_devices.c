@@ -58,6 +58,24 @@ static void nothing_else_runs_while_a_cpu_is_timed(void **state) {
     assert_int_equal(count_overlaps("[tf]* opencl:[123]", "*"), 0);
 }
 
+/* Each time limit falls while they build, so their next run must skip those answers. */
+static void the_runs_of_tune_blas_share_their_workers(void **state) {
+    (void)state;
+    simulate("A");
+    setenv("SIMULATED_BUILD_MS", "150", 1);
+    setenv("SIMULATED_TIME_MS", "0", 1);
+    const command_output ran = run_hone(
+        "tune blas --json --no-check --db simulated.db --device opencl:0 --jobs 3 --time 4 "
+        "--routine gemv --variant 32 --size 64x64 --size 99x99");
+    assert_int_equal(ran.status, 0);
+    assert_true(json_array_size(ran.json) >= 2);
+    assert_string_equal(string_at(ran.json, "0.stopped"), "time");
+    assert_true(integer_at(ran.json, "1.counts.ok") > 0);
+
+    /* One that is timing a candidate at that moment is replaced. */
+    assert_true(count_logged("start *") < 3 * json_array_size(ran.json));
+}
+
 static void the_others_go_on_without_a_broken_device(void **state) {
     (void)state;
     simulate("AAB");
@@ -199,6 +217,7 @@ int main(void) {
         cmocka_unit_test(different_devices_have_a_search_each),
         cmocka_unit_test(a_gpu_under_two_drivers_is_used_through_one_at_a_time),
         cmocka_unit_test(nothing_else_runs_while_a_cpu_is_timed),
+        cmocka_unit_test(the_runs_of_tune_blas_share_their_workers),
         cmocka_unit_test(the_others_go_on_without_a_broken_device),
         cmocka_unit_test(a_time_limit_reaches_every_kind),
         cmocka_unit_test(the_blas_gets_each_kind_its_own_sizes),

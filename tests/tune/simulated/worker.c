@@ -3,7 +3,7 @@
  * computes no outputs, so tune with --no-check. The device SIMULATED_BROKEN does not open.
  *
  * Each activity adds a line to the file SIMULATED_LOG: "build", "time" or "finals", the device, its
- * start and end, and a hash of the options. */
+ * start and end, and a hash of the options. A new process adds "start", at time 0. */
 #include "base/clock.h"
 #include "base/hash.h"
 #include "measure/protocol.h"
@@ -31,21 +31,24 @@ static void reply(wire *message) {
     wire_free(message);
 }
 
+static void note(const char *what, const char *device, double start, double end, uint64_t options) {
+    const int log = open(setting("SIMULATED_LOG"), O_WRONLY | O_APPEND | O_CREAT, 0600);
+    if (log >= 0) {
+        dprintf(log, "%s %s %.6f %.6f %" PRIu64 "\n", what, device, start, end, options);
+        close(log);
+    }
+}
+
 static void obey(const char *device, message_kind kind, const order_message *order) {
     const bool building = kind == MESSAGE_BUILD;
     const double start = clock_seconds();
     usleep((useconds_t)strtoul(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL,
                                10) *
            1000);
-    const int log = open(setting("SIMULATED_LOG"), O_WRONLY | O_APPEND | O_CREAT, 0600);
-    if (log >= 0) {
-        dprintf(log, "%s %s %.6f %.6f %" PRIu64 "\n",
-                building                      ? "build"
-                : order->kind == TRIAL_FINALS ? "finals"
-                                              : "time",
-                device, start, clock_seconds(), identify(order->entries));
-        close(log);
-    }
+    note(building                      ? "build"
+         : order->kind == TRIAL_FINALS ? "finals"
+                                       : "time",
+         device, start, clock_seconds(), identify(order->entries));
     verdict results[MAX_FINALISTS] = {0};
     for (size_t i = 0; !building && i < order->count; i++) {
         results[i].time_ms = 1 + (double)(identify(&order->entries[i]) % 100000) / 1e4;
@@ -57,25 +60,35 @@ static void obey(const char *device, message_kind kind, const order_message *ord
     reply(&done);
 }
 
-int main(void) {
-    wire opening;
+static void set_up(wire *message, char *device, size_t device_bytes) {
     setup_message setup = {0};
-    if (wire_receive(WORKER_SOCKET, &opening) != HONE_OK) {
+    wire_setup(message, &setup);
+    int memory = -1;
+    if (!*device) {
+        note("start", "-", 0, 0, 0);
+    } else if (wire_receive_descriptor(WORKER_SOCKET, &memory) != HONE_OK || close(memory) != 0) {
         _exit(0);
     }
-    wire_kind(&opening, 0);
-    wire_setup(&opening, &setup);
-    const bool broken = strcmp(setup.device_id, setting("SIMULATED_BROKEN")) == 0;
+    snprintf(device, device_bytes, "%s", setup.device_id);
+    const bool broken = strcmp(device, setting("SIMULATED_BROKEN")) == 0;
     wire ready = {0};
     wire_kind(&ready, MESSAGE_READY);
     wire_ready(&ready,
                &(ready_message){broken ? HONE_ERROR_DEVICE : HONE_OK, "the device is broken"});
     reply(&ready);
+}
+
+int main(void) {
+    char device[64] = "";
     for (wire message; wire_receive(WORKER_SOCKET, &message) == HONE_OK; wire_free(&message)) {
         order_message order = {0};
         const message_kind kind = wire_kind(&message, 0);
-        wire_order(&message, &order);
-        obey(setup.device_id, kind, &order);
+        if (kind == MESSAGE_SETUP) {
+            set_up(&message, device, sizeof device);
+        } else {
+            wire_order(&message, &order);
+            obey(device, kind, &order);
+        }
     }
     _exit(0);
 }

@@ -1,0 +1,23 @@
+/* Workers kept from one of this thread's runs for the next. NVIDIA's driver opens and closes
+ * contexts one at a time, which would cost each OpenCL run seconds. */
+#ifndef MEASURE_RESERVE_H
+#define MEASURE_RESERVE_H
+
+#include "measure/process.h"
+
+#include <hone/device.h>
+
+/* Nothing is kept until the reserve is opened. Closing it ends what it holds. */
+void reserve_open(void);
+void reserve_close(void);
+
+/* Ends what it holds, and stays as it is. */
+void reserve_empty(void);
+
+/* Takes the process if it can. `device` is the one that it has open, or NULL. */
+bool reserve_keep(const hone_device *device, process *running);
+
+/* Gives the one that will be free soonest, if it has any. */
+bool reserve_take(const hone_device *device, process *taken);
+
+#endif
