@@ -14,17 +14,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define QUICK_SECONDS 105.0
+#define QUICK_SECONDS 130.0
 
 static const char folder[] = "hone/blas/";
 static const char *const variants[] = {"32", "16", "64", "3232", "6464", NULL};
 
-/* A routine has the problems whose names start with its own, unless it is listed here. */
+/* A routine has the problems whose names start with its own, and those that list it here. */
 static const struct {
-    const char *routine, *served_by;
-} aliases[] = {{"scal", "axpy"}, {"copy", "axpy"},         {"swap", "axpy"},
-               {"dotu", "dot"},  {"dotc", "dot"},          {"geru", "ger"},
-               {"gerc", "ger"},  {"gemm_strided", "gemm"}, {"gemm_batched", "gemm"}};
+    const char *problem, *routines;
+} services[] = {
+    {"axpy", "scal copy swap"},
+    {"dot", "dotu dotc"},
+    {"elementwise", "scal_real rot rotm had axpy_batched"},
+    {"reduce", "nrm2 asum sum amax amin max min"},
+    {"gbmv", "sbmv hbmv tbmv"},
+    {"ger", "geru gerc"},
+    {"symv", "hemv spmv hpmv trmv tpmv"},
+    {"syr", "her spr hpr syr2 her2 spr2 hpr2"},
+    {"trsv", "tbsv tpsv"},
+    {"gemm", "gemm_strided gemm_batched symm hemm syrk herk syr2k her2k trmm trsm convgemm"}};
 
 typedef struct errand {
     const char *path, *variant;
@@ -53,11 +61,23 @@ static bool starts_with_word(const char *whole, const char *word, const char *se
     return strncmp(whole, word, strlen(word)) == 0 && strchr(separators, whole[strlen(word)]);
 }
 
+static bool has_word(const char *words, const char *word) {
+    const char *space = strchr(words, ' ');
+    return starts_with_word(words, word, " ") || (space && has_word(space + 1, word));
+}
+
 static bool serves(const char *path, const char *routine) {
-    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
-        routine = strcmp(aliases[i].routine, routine) == 0 ? aliases[i].served_by : routine;
+    if (!is_blas_problem(path)) {
+        return false;
     }
-    return is_blas_problem(path) && starts_with_word(path + strlen(folder), routine, "_.");
+    const char *name = path + strlen(folder);
+    for (size_t i = 0; i < COUNT_OF(services); i++) {
+        if (starts_with_word(name, services[i].problem, ".") &&
+            has_word(services[i].routines, routine)) {
+            return true;
+        }
+    }
+    return starts_with_word(name, routine, "_.");
 }
 
 static bool is_same(const char *variant, const char *given) {
@@ -205,7 +225,7 @@ static int by_promise(const void *left, const void *right) {
                                           : COMPARE(a->order, b->order);
 }
 
-/* Memory bounds all but GEMM, whatever the precision, and their defaults come close to that. */
+/* Beside GEMM, the defaults come close to the best whatever the precision. */
 static bool is_spared(const agenda *list, const char *path, const char *variant) {
     return list->quick && !cli_flag(list->arguments, "variant") && !is_same(variant, "32") &&
            !serves(path, "gemm");
@@ -274,9 +294,9 @@ static hone_status draw_up(agenda *list) {
         TRY(chosen[i] ? add_device(list, chosen[i]) : HONE_OK);
     }
     if (list->count == 0) {
-        return FAIL(HONE_ERROR_ARGUMENT,
-                    "nothing to tune: none of these routines and variants takes %s",
-                    cli_text(list->arguments, "size") ? "that --size" : "this device");
+        return FAIL(
+            HONE_ERROR_ARGUMENT, "nothing to tune: none of these routines and variants takes %s",
+            cli_text(list->arguments, "size") ? "that --size" : "this device without a --size");
     }
     qsort(list->jobs, list->count, sizeof *list->jobs, by_promise);
     return HONE_OK;

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const problems[] = {"hone/blas/axpy.json",      "hone/blas/dot.json",
-                                       "hone/blas/gemv_n.json",    "hone/blas/gemv_t.json",
-                                       "hone/blas/ger.json",       "hone/blas/omatcopy_n.json",
-                                       "hone/blas/omatcopy_t.json"};
+static const char *const problems[] = {"hone/blas/axpy.json",       "hone/blas/dot.json",
+                                       "hone/blas/gemv_n.json",     "hone/blas/gemv_t.json",
+                                       "hone/blas/ger.json",        "hone/blas/omatcopy_n.json",
+                                       "hone/blas/omatcopy_t.json", "hone/blas/triangle.json"};
 static const char *const variants[] = {"16", "32", "64", "3232", "6464"};
 
 static command_output tune(const char *flags) {
@@ -52,6 +52,7 @@ static void mistakes_are_named(void **state) {
     static const char *const cases[][2] = {
         {"--routine sgemv", "--routine sgemv is unknown"},
         {"--routine ge", "--routine ge is unknown"},
+        {"--routine tpsv", "without a --size"},
         {"--variant 8", "--variant 8 is not"},
         {"--routine dot --size 3x4", "takes that --size"},
         {"--routine gemv --size tall --variant 3232", "takes that --size"},
@@ -161,6 +162,7 @@ static void defaults_build_for_cuda_within_their_limits(void **state) {
         assert_builds_for_cuda(problems[i], variants[0]);
         assert_builds_for_cuda(problems[i], variants[1 + i % 4]);
     }
+    assert_builds_for_cuda("hone/blas/trsm.json", "6464");
 }
 
 int main(void) {
