@@ -94,8 +94,7 @@ static exact odd_value(const trial *run) {
     return values[below(run, COUNT_OF(values))];
 }
 
-static void try_random_data(const trial *run) {
-    const int n = awkward(run, run->most_elements);
+static void try_random_data(const trial *run, int n) {
     operand x = any_vector(run, n);
     check_norm(run, n, &x);
     check_sums(run, n, &x);
@@ -165,10 +164,11 @@ static void check_known_answers(const trial *run) {
 }
 
 static void try_reductions(const trial *run) {
-    try_random_data(run);
-    try_extreme_norm(run);
     static hone_precision latest;
-    if (run->precision != latest && run->tidy) { /* once a configuration */
+    const bool first = run->precision != latest && run->tidy; /* once a configuration */
+    try_random_data(run, first ? run->most_elements - 1 : awkward(run, run->most_elements));
+    try_extreme_norm(run);
+    if (first) {
         latest = run->precision;
         check_limits(run);
         check_known_answers(run);

@@ -82,7 +82,8 @@ HONE_API hone_status hone_blas_rotg(hone_blas *blas, hone_precision precision, h
                                     const hone_sync *sync);
 
 /* Modified Givens rotations, for real precisions. `parameters` has five elements: the flag, then
- * h11, h21, h12 and h22. rotm applies them, and rotmg finds them and updates d1, d2 and x1. */
+ * h11, h21, h12 and h22. rotm applies them, and rotmg finds them and updates d1, d2 and x1.
+ * Elements that the flag implies are ignored, and not written. */
 HONE_API hone_status hone_blas_rotm(hone_blas *blas, hone_precision precision, int64_t n,
                                     hone_vector x, hone_vector y, hone_place parameters,
                                     const hone_sync *sync);
@@ -101,7 +102,8 @@ typedef struct hone_axpy_item {
     int64_t offset_x, offset_y;
 } hone_axpy_item;
 
-/* `count` updates of one length. The items are copied before it returns. */
+/* `count` updates of one length. The items are copied before it returns. Their ys must not overlap.
+ */
 HONE_API hone_status hone_blas_axpy_batched(hone_blas *blas, hone_precision precision, int64_t n,
                                             hone_vector x, hone_vector y,
                                             const hone_axpy_item *items, int64_t count,
