@@ -12,7 +12,8 @@
 static const char *const problems[] = {"hone/blas/axpy.json",       "hone/blas/dot.json",
                                        "hone/blas/gemv_n.json",     "hone/blas/gemv_t.json",
                                        "hone/blas/ger.json",        "hone/blas/omatcopy_n.json",
-                                       "hone/blas/omatcopy_t.json", "hone/blas/triangle.json"};
+                                       "hone/blas/omatcopy_t.json", "hone/blas/triangle.json",
+                                       "hone/blas/reduce.json",     "hone/blas/elementwise.json"};
 static const char *const variants[] = {"16", "32", "64", "3232", "6464"};
 
 static command_output tune(const char *flags) {
