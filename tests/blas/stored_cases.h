@@ -45,7 +45,8 @@ static inline int position(const subject *s, int i, int j) {
            (s->kept == BAND ? (by_column ? s->above : s->below) - line : 0);
 }
 
-#define EACH_STORED(s, i, j)                                                                       \
+/* Declares i and j. */
+#define EACH_STORED(s)                                                                             \
     for (int j = 0; j < (s)->n; j++)                                                               \
         for (int i = j > (s)->above ? j - (s)->above : 0; i < (s)->m && i <= j + (s)->below; i++)  \
             if (is_stored(s, i, j))
@@ -53,7 +54,8 @@ static inline int position(const subject *s, int i, int j) {
 static inline subject any_subject(const trial *run, storage kept, structure kind, int n, int k) {
     subject s = {kept, kind, any_layout(run), .m = n, .n = n, .k = k};
     s.triangle = below(run, 2) ? HONE_LOWER : HONE_UPPER;
-    s.diagonal = kind == TRIANGULAR && below(run, 2) ? HONE_UNIT : HONE_NON_UNIT;
+    const bool may_be_unit = kind == TRIANGULAR && n > 1 && k > 0; /* else no kernel would run */
+    s.diagonal = may_be_unit && below(run, 2) ? HONE_UNIT : HONE_NON_UNIT;
     s.op =
         HONE_NO_TRANSPOSE + (kind == GENERAL || kind == TRIANGULAR ? (unsigned)below(run, 3) : 0);
     *(s.triangle == HONE_LOWER ? &s.below : &s.above) = kept == BAND ? k : n;
@@ -66,16 +68,18 @@ static inline void populate(const trial *run, subject *s, double size) {
     const int least = s->kept == BAND ? s->below + s->above + 1 : s->n;
     s->leading = run->tidy ? (least + 7) / 8 * 8 : least + below(run, 3);
     int span = 1;
-    EACH_STORED(s, i, j) {
+    EACH_STORED(s) {
         span = position(s, i, j) < span ? span : position(s, i, j) + 1;
     }
     s->a = random_vector(run->queue, run->precision, span, 1, run->tidy, run->random);
+    assert_non_null(s->a.owned);
     s->a.matrix.leading = s->leading;
-    bool *owned = s->a.owned + s->a.vector.offset;
-    memset(owned, 0, (size_t)span);
-    EACH_STORED(s, i, j) {
+    for (int at = 0; at < span; at++) {
+        disown_element(&s->a, at);
+    }
+    EACH_STORED(s) {
         exact *value = &s->a.values[position(s, i, j)];
-        owned[position(s, i, j)] = true;
+        s->a.owned[s->a.vector.offset + position(s, i, j)] = true;
         *value = i != j                                 ? *value * size
                  : s->kind == HERMITIAN                 ? CMPLX(creal(*value), NAN)
                  : s->kind != TRIANGULAR                ? *value

@@ -114,7 +114,7 @@ static void try_update(const trial *run) {
     if (twice) {
         ger(HONE_COLUMN_MAJOR, n, n, &second_alpha, y.values, y.step, x.values, x.step, full, n);
     }
-    EACH_STORED(&s, i, j) {
+    EACH_STORED(&s) {
         s.a.values[position(&s, i, j)] = full[i + j * n];
     }
     free(full);

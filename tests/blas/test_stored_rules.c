@@ -3,8 +3,7 @@
 
 enum {
     ORDER = 150, /* more than a tile or a panel */
-    DIAGONALS = 5,
-    SAMPLES = 24
+    DIAGONALS = 5
 };
 
 static random_state seed;
@@ -35,9 +34,10 @@ static float *download(const operand *vector, int length) {
 
 static void a_nan_in_x_reaches_only_the_rows_that_use_it(void **state) {
     const trial run = open_trial(state, HONE_SINGLE);
-    for (int sample = 0; sample < 3 * SAMPLES; sample++) {
-        const bool solves = sample >= 2 * SAMPLES;
-        subject s = filled_subject(&run, sample, sample < SAMPLES ? SYMMETRIC : TRIANGULAR);
+    const int samples = setting("TEST_CASES", 24);
+    for (int sample = 0; sample < 3 * samples; sample++) {
+        const bool solves = sample >= 2 * samples;
+        subject s = filled_subject(&run, sample, sample < samples ? SYMMETRIC : TRIANGULAR);
         operand x = any_vector(&run, ORDER), y = any_vector(&run, ORDER);
         const int spoiled = below(&run, ORDER);
         x.values[spoiled] = sample % 2 ? NAN : INFINITY;
@@ -93,7 +93,7 @@ static void zero_factors_hide_nans(void **state) {
 /* Its n^2 elements would not fit the memory, and the solver needs several launches. */
 static void a_long_band_is_multiplied_and_solved(void **state) {
     const trial run = open_trial(state, HONE_SINGLE);
-    const int n = 2 * setting("TEST_ELEMENTS", 100000);
+    const int n = getenv("TEST_TINY") ? ORDER : 200000;
     for (int sample = 0; sample < setting("TEST_CASES", 6); sample++) {
         subject s = any_subject(&run, BAND, TRIANGULAR, n, 1 + sample % 3);
         populate(&run, &s, 0.2);
@@ -113,7 +113,6 @@ static void a_long_band_is_multiplied_and_solved(void **state) {
 static void complex_divisors_may_be_huge_or_tiny(void **state) {
     const trial run = open_trial(state, HONE_COMPLEX_SINGLE);
     subject s = any_subject(&run, BAND, TRIANGULAR, 2, 0);
-    s.diagonal = HONE_NON_UNIT;
     s.op = HONE_NO_TRANSPOSE;
     populate(&run, &s, 1);
     operand x = any_vector(&run, 2);
