@@ -132,11 +132,13 @@ hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken)
 }
 
 /* Even a short limit waits for one result, and for the incumbent's: this run's winner will answer
- * lookups in its place, and must not be worse. */
+ * lookups in its place, and must not be worse. If the first result is late, others have been built
+ * meanwhile, and need only a moment more. */
 static bool time_is_up(const tuning *run) {
     const double limit = run->settings.time_limit_s;
-    const double spent = clock_seconds() - run->started;
+    const double now = clock_seconds(), spent = now - run->started;
     return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
+           now - run->first_result_at >= fmin(limit / 4, 0.5) &&
            spent + finals_expected_seconds(run) >= limit &&
            (!run->incumbent || ledger_find(&run->book, run->incumbent) < run->book.count);
 }
