@@ -27,6 +27,9 @@ target_link_libraries(hone_clblast_objects PUBLIC hone_compat_objects)
 add_library(hone-clblast SHARED)
 target_link_libraries(hone-clblast PRIVATE
   hone_clblast_objects hone_compat_objects hone-blas Threads::Threads ${CMAKE_DL_LIBS})
+if(NOT HONE_SANITIZE)
+  target_link_options(hone-clblast PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(hone-clblast PROPERTIES OUTPUT_NAME clblast SOVERSION 1)
 foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
   set_property(TARGET hone-clblast

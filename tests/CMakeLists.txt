@@ -29,6 +29,16 @@ foreach(function malloc calloc realloc reallocarray aligned_alloc strdup)
   target_link_options(test_tune_memory PRIVATE LINKER:--wrap=${function})
 endforeach()
 
+# The drop-in's code joins these, since its library would bring a second copy of Hone.
+foreach(target test_compat_clblast_routines test_compat_clblast_queues)
+  target_link_libraries(${target} PRIVATE hone_clblast_objects hone_compat_objects)
+endforeach()
+add_test(NAME compat/clblast_exports
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compat/clblast_exports.sh $<TARGET_FILE:hone-clblast>
+          ${CMAKE_C_COMPILER} -DCL_TARGET_OPENCL_VERSION=120 -I${PROJECT_SOURCE_DIR}/include
+          -I${PROJECT_SOURCE_DIR}/src -I${compat_generated} -I${HONE_OPENCL_INCLUDE_DIR})
+set_tests_properties(compat/clblast_exports PROPERTIES SKIP_RETURN_CODE 77)
+
 # Devices that are not there, for the tests and the benchmark of many.
 add_library(simulated-driver MODULE tune/simulated/driver.c)
 target_include_directories(simulated-driver SYSTEM PRIVATE

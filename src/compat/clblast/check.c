@@ -13,12 +13,14 @@ static clblast_status measure_convolution(compat_call *call) {
         }
         const int64_t room = compat_plus(shape->size[axis], compat_times(2, shape->padding[axis]));
         const int64_t reach = compat_times(shape->dilation[axis], shape->window[axis] - 1);
-        if (reach >= room || room == INT64_MAX) {
+        if (room == INT64_MAX) {
             return CLBLAST_INVALID_DIMENSION;
         }
         pixels = compat_times(pixels, shape->size[axis]);
         patch = compat_times(patch, shape->window[axis]);
-        positions = compat_times(positions, (room - reach - 1) / shape->stride[axis] + 1);
+        if (reach < room) {
+            positions = compat_times(positions, (room - reach - 1) / shape->stride[axis] + 1);
+        }
     }
     call->values[COMPAT_PIXELS] = pixels;
     call->values[COMPAT_PATCH] = patch;
