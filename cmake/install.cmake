@@ -8,8 +8,9 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hone)
 # CMAKE_INSTALL_DOCDIR may be a parent project's.
 set(manual_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/hone)
 list(TRANSFORM addons PREPEND hone- OUTPUT_VARIABLE addon_libraries)
+set(public_libraries hone ${addon_libraries} hone-cblas)
 
-foreach(library hone ${addon_libraries} hone-cblas)
+foreach(library IN LISTS public_libraries)
   install(TARGETS ${library} ${library}_static EXPORT hone-targets
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
@@ -21,6 +22,7 @@ endif()
 if(TARGET hone-bench)
   install(TARGETS hone-bench OPTIONAL)
 endif()
+install(TARGETS hone-clblast DESTINATION ${CMAKE_INSTALL_LIBDIR}/hone/clblast)
 install(DIRECTORY include/hone TYPE INCLUDE)
 install(DIRECTORY kernels/hone DESTINATION ${kernel_folder})
 install(DIRECTORY docs examples DESTINATION ${manual_folder} PATTERN CMakeLists.txt EXCLUDE)
