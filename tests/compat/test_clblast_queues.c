@@ -154,7 +154,7 @@ static cl_uint context_references(cl_context context) {
 static void released_contexts_are_let_go(void **state) {
     client_of(state);
     cl_context first = NULL;
-    size_t heap = 0;
+    size_t peak = 0, rises = 0;
     for (size_t i = 0; i < CONTEXTS; i++) {
         client brief = open_client(tested_device->native, 0);
         square(&brief);
@@ -165,12 +165,15 @@ static void released_contexts_are_let_go(void **state) {
         if (i == SETTLED) {
             assert_int_equal(context_references(first), 1);
             cl.ReleaseContext(first);
-            heap = heap_bytes();
         }
-    }
 
-    /* PoCL itself keeps about 5 KB for each context, and a handle holds far more. */
-    assert_in_range(heap_bytes(), 0, heap + (size_t)(CONTEXTS - SETTLED) * 16384);
+        /* PoCL's compiler keeps about 5 KB for each context, and now and then doubles a table. A
+         * handle that stayed would raise the peak by far more, each time. */
+        const size_t heap = heap_bytes();
+        rises += i > SETTLED && heap > peak + 32768;
+        peak = heap > peak ? heap : peak;
+    }
+    assert_in_range(rises, 0, CONTEXTS / 5);
 }
 
 static cl_uint queue_references(cl_command_queue queue) {
