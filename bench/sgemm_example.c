@@ -46,8 +46,11 @@ static void close_example(peer *self) {
     hone_plan_release(self->handle);
 }
 
-static const peer_library example = {"hone", open_example, prepare_example, call_example,
-                                     close_example};
+static const peer_library example = {.name = "hone",
+                                     .open = open_example,
+                                     .prepare = prepare_example,
+                                     .call = call_example,
+                                     .close = close_example};
 
 static hone_status read_task(char **words, const hone_device **device, blas_task *task) {
     shape size;
