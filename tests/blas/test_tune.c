@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/array.h"
+#include "base/embedded.h"
 #include "blas/handle.h"
 #include "device/cuda/nvrtc.h"
 #include "problem/problem.h"
@@ -9,12 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const problems[] = {"hone/blas/axpy.json",       "hone/blas/dot.json",
-                                       "hone/blas/gemv_n.json",     "hone/blas/gemv_t.json",
-                                       "hone/blas/ger.json",        "hone/blas/omatcopy_n.json",
-                                       "hone/blas/omatcopy_t.json", "hone/blas/triangle.json",
-                                       "hone/blas/reduce.json",     "hone/blas/elementwise.json"};
 static const char *const variants[] = {"16", "32", "64", "3232", "6464"};
+
+#define EACH_PROBLEM(file)                                                                         \
+    for (const embedded_file *file = blas_files; (file)->path; (file)++)                           \
+        if (strstr((file)->path, ".json"))
 
 static command_output tune(const char *flags) {
     return run_hone("tune blas --json --device %s %s", cpu_device_id(), flags);
@@ -103,15 +103,18 @@ static void tunes_the_sizes_that_the_library_wanted(void **state) {
     hone_db_release(db);
 }
 
+/* A lookup fails unless its answer can launch. No group of trsm is smaller than 64. */
 static void defaults_shrink_for_a_small_device(void **state) {
     (void)state;
-    setenv("POCL_MAX_WORK_GROUP_SIZE", "32", 1);
-    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+    EACH_PROBLEM(file) {
+        const int most = strstr(file->path, "trsm") ? 64 : 32;
         const command_output got =
-            run_hone("lookup %s --device %s --json", problems[i], cpu_device_id());
-        assert_in_range(integer_at(got.json, "params.GROUP"), 1, 32);
+            run_shell("POCL_MAX_WORK_GROUP_SIZE=%d " BUILD_DIR "/hone lookup %s --device %s --json",
+                      most, file->path, cpu_device_id());
+        assert_int_equal(got.status, 0);
+        const json_t *group = json_object_get(json_at(got.json, "params"), "GROUP");
+        assert_true(!group || json_integer_value(group) <= most);
     }
-    unsetenv("POCL_MAX_WORK_GROUP_SIZE");
 }
 
 /* The number just before `unit`, at its largest, in the compiler's report. */
@@ -140,10 +143,13 @@ static void assert_builds_for_cuda(const char *path, const char *variant) {
     assert_ok(instance_layout(sized, config, HONE_BACKEND_CUDA, &laid));
     laid.recipe.want_log = true;
     assert_ok(program_compile_cuda(gpu.architecture, &laid.recipe, &log, &binary));
-    assert_in_range(laid.stages[0].geometry.group_size[0], 32, 256);
-    assert_in_range(most_reported(log.data, " registers"), 1, 128);
+
+    /* GEMM keeps a tile in registers, and one work-item finds a rotation. */
+    const bool is_gemm = strstr(path, "gemm");
+    assert_in_range(laid.stages[0].geometry.group_size[0], strstr(path, "givens") ? 1 : 32, 256);
+    assert_in_range(most_reported(log.data, " registers"), 1, is_gemm ? 255 : 128);
     assert_in_range(most_reported(log.data, " bytes smem"), 0, 32768);
-    assert_int_equal(most_reported(log.data, " bytes stack frame"), 0);
+    assert_in_range(most_reported(log.data, " bytes stack frame"), 0, is_gemm ? 16 : 0);
     text_free(&log);
     text_free(&binary);
     layout_free(&laid);
@@ -159,9 +165,10 @@ static void defaults_build_for_cuda_within_their_limits(void **state) {
         skip();
     }
     assert_ok(blas_register());
-    for (size_t i = 0; i < COUNT_OF(problems); i++) {
-        assert_builds_for_cuda(problems[i], variants[0]);
-        assert_builds_for_cuda(problems[i], variants[1 + i % 4]);
+    size_t turn = 0;
+    EACH_PROBLEM(file) {
+        assert_builds_for_cuda(file->path, variants[0]);
+        assert_builds_for_cuda(file->path, variants[1 + turn++ % 4]);
     }
     assert_builds_for_cuda("hone/blas/trsm.json", "6464");
 }
