@@ -29,10 +29,16 @@ static const struct {
     {"reduce", "nrm2 asum sum amax amin max min"},
     {"gbmv", "sbmv hbmv tbmv"},
     {"ger", "geru gerc"},
+    {"im2col", "col2im"},
     {"symv", "hemv spmv hpmv trmv tpmv"},
     {"syr", "her spr hpr syr2 her2 spr2 hpr2"},
     {"trsv", "tbsv tpsv"},
     {"gemm", "gemm_strided gemm_batched symm hemm syrk herk syr2k her2k trmm trsm convgemm"}};
+
+/* Their extents are neither a vector's nor a whole matrix's, so they take them only with --routine.
+ * A vector's length would be far too much for the order of a square. */
+static const char *const with_other_extents[] = {"gbmv",     "im2col", "symv", "syr",
+                                                 "triangle", "trsm",   "trsv"};
 
 typedef struct errand {
     const char *path, *variant;
@@ -105,7 +111,8 @@ static hone_status check_choices(const cli_arguments *arguments) {
         }
         if (!file->path) {
             return FAIL(HONE_ERROR_ARGUMENT,
-                        "--routine %s is unknown; name it without its precision, as in gemv",
+                        "--routine %s is unknown or has nothing to tune; name it without its "
+                        "precision, as in gemv",
                         given);
         }
     }
@@ -183,6 +190,15 @@ static bool parse_extents(const hone_problem *problem, const char *given, shape 
     return size->rank == problem->size.rank;
 }
 
+static bool takes_extents(const agenda *list, const char *path) {
+    for (size_t i = 0; i < COUNT_OF(with_other_extents); i++) {
+        if (starts_with_word(path + strlen(folder), with_other_extents[i], ".")) {
+            return cli_text(list->arguments, "routine") != NULL;
+        }
+    }
+    return true;
+}
+
 static hone_status add_sizes(agenda *list, const char *path, const char *variant,
                              const hone_problem *problem, const char *given) {
     bool is_name = !given;
@@ -196,7 +212,7 @@ static hone_status add_sizes(agenda *list, const char *path, const char *variant
         }
     }
     shape size;
-    return !is_name && parse_extents(problem, given, &size)
+    return !is_name && takes_extents(list, path) && parse_extents(problem, given, &size)
                ? add_job(list, path, variant, problem, &size)
                : HONE_OK;
 }

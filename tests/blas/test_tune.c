@@ -54,6 +54,8 @@ static void mistakes_are_named(void **state) {
         {"--routine sgemv", "--routine sgemv is unknown"},
         {"--routine ge", "--routine ge is unknown"},
         {"--routine tpsv", "without a --size"},
+        {"--routine col2im", "without a --size"},
+        {"--routine rotg", "has nothing to tune"},
         {"--variant 8", "--variant 8 is not"},
         {"--routine dot --size 3x4", "takes that --size"},
         {"--routine gemv --size tall --variant 3232", "takes that --size"},

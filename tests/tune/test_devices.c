@@ -118,6 +118,17 @@ static void the_blas_gets_each_kind_its_own_sizes(void **state) {
     assert_string_not_equal(string_at(ran.json, "0.size"), string_at(last, "size"));
 }
 
+static void one_extent_is_a_vector_unless_a_routine_is_named(void **state) {
+    (void)state;
+    simulate("A");
+#define TUNE_ONCE "tune blas --variant 32 --budget 1 --no-check --json --db extents.db "
+    command_output ran = run_hone(TUNE_ONCE "--size 1000000");
+    assert_int_equal(ran.status, 0);
+    assert_int_equal(json_array_size(ran.json), 4); /* axpy, dot, elementwise and reduce */
+    ran = run_hone(TUNE_ONCE "--size 300 --routine hemv");
+    assert_string_equal(string_at(ran.json, "0.kernel"), "blas_symv");
+}
+
 static void without_a_device_it_says_what_is_missing(void **state) {
     (void)state;
     simulate("");
@@ -221,6 +232,7 @@ int main(void) {
         cmocka_unit_test(the_others_go_on_without_a_broken_device),
         cmocka_unit_test(a_time_limit_reaches_every_kind),
         cmocka_unit_test(the_blas_gets_each_kind_its_own_sizes),
+        cmocka_unit_test(one_extent_is_a_vector_unless_a_routine_is_named),
         cmocka_unit_test(without_a_device_it_says_what_is_missing),
         cmocka_unit_test(the_api_tunes_chosen_devices_or_all),
         cmocka_unit_test(a_search_tries_the_leaders_of_others_and_posts_its_own),
