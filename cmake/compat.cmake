@@ -30,6 +30,8 @@ target_link_libraries(hone-clblast PRIVATE
 if(NOT HONE_SANITIZE)
   target_link_options(hone-clblast PRIVATE LINKER:--no-undefined)
 endif()
+# It holds queues and kernels between calls, which unloading would lose.
+target_link_options(hone-clblast PRIVATE LINKER:-z,nodelete)
 set_target_properties(hone-clblast PROPERTIES OUTPUT_NAME clblast SOVERSION 1)
 foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
   set_property(TARGET hone-clblast

@@ -33,6 +33,7 @@ endforeach()
 foreach(target test_compat_clblast_routines test_compat_clblast_queues)
   target_link_libraries(${target} PRIVATE hone_clblast_objects hone_compat_objects)
 endforeach()
+add_dependencies(test_compat_clblast_queues hone-clblast)
 add_test(NAME compat/clblast_exports
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compat/clblast_exports.sh $<TARGET_FILE:hone-clblast>
           ${CMAKE_C_COMPILER} -DCL_TARGET_OPENCL_VERSION=120 -I${PROJECT_SOURCE_DIR}/include

@@ -203,6 +203,27 @@ static void only_the_latest_queues_are_held_and_none_after_clearing(void **state
     }
 }
 
+/* As a host of plug-ins does. A fresh copy of the library could not release what the last one held.
+ */
+static void reloading_the_library_loses_nothing(void **state) {
+    client *self = client_of(state);
+    const cl_uint before = queue_references(self->queue);
+    for (int round = 0; round < 2; round++) {
+        void *library = dlopen(BUILD_DIR "/clblast/libclblast.so.1", RTLD_NOW);
+        assert_non_null(library);
+        if (round == 0) {
+            __typeof__(CLBlastSscal) *scale = dlsym(library, "CLBlastSscal");
+            assert_int_equal(scale(0, 1, NULL, 0, 1, &self->queue, NULL), -1017);
+            assert_true(queue_references(self->queue) > before);
+        } else {
+            __typeof__(CLBlastClearCache) *clear = dlsym(library, "CLBlastClearCache");
+            assert_success(clear());
+        }
+        assert_success(dlclose(library));
+    }
+    assert_int_equal(queue_references(self->queue), before);
+}
+
 int main(void) {
     setenv("POCL_DEVICES", "pthread pthread", 1);
     const struct CMUnitTest tests[] = {
@@ -211,6 +232,7 @@ int main(void) {
         CLIENT_TEST(an_out_of_order_queue_serves_too),
         CLIENT_TEST(released_contexts_are_let_go),
         CLIENT_TEST(only_the_latest_queues_are_held_and_none_after_clearing),
+        CLIENT_TEST(reloading_the_library_loses_nothing),
     };
     return RUN_ON_EACH_DEVICE(tests);
 }
