@@ -195,7 +195,7 @@ static void a_filled_cache_has_the_kernels(void **state) {
     const long before = cached_binaries();
     assert_success(CLBlastFillCache(tested_device->native));
     const long filled = cached_binaries();
-    assert_true(filled > before);
+    assert_int_equal(filled > before, tested_device->uses_binary_cache);
     static const cl_double2 zeros[256];
     cl_mem x = upload(self, zeros, sizeof zeros), result = upload(self, zeros, sizeof *zeros);
     assert_success(CLBlastZdotc(256, result, 0, x, 0, 1, x, 0, 1, &self->queue, NULL));
