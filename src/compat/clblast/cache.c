@@ -15,7 +15,7 @@ int cxx_ClearCache(void) {
 
 enum {
     FILL_ORDER = 256,
-    FILL_BYTES = FILL_ORDER * FILL_ORDER * sizeof(clblast_complex_double)
+    FILL_BYTES = sizeof(clblast_complex_double) * FILL_ORDER * FILL_ORDER
 };
 
 static hone_status run_variant(hone_blas *blas, const clblast_variant *variant,

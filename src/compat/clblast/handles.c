@@ -5,14 +5,18 @@
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static clblast_handle *latest; /* the most recently used first */
 
+static void destroy(clblast_handle *handle) {
+    hone_buffer_release(handle->index);
+    hone_blas_release(handle->blas);
+    hone_queue_release(handle->queue);
+    clblast_cl.clReleaseCommandQueue(handle->callers);
+    pthread_mutex_destroy(&handle->turn);
+    free(handle);
+}
+
 static void release(clblast_handle *handle) {
     if (--handle->owners == 0) {
-        hone_buffer_release(handle->index);
-        hone_blas_release(handle->blas);
-        hone_queue_release(handle->queue);
-        clblast_cl.clReleaseCommandQueue(handle->callers);
-        pthread_mutex_destroy(&handle->turn);
-        free(handle);
+        destroy(handle);
     }
 }
 
@@ -70,7 +74,7 @@ static clblast_status create(cl_command_queue queue, clblast_handle **handle) {
     *made = (clblast_handle){.callers = queue, .turn = PTHREAD_MUTEX_INITIALIZER, .owners = 1};
     const clblast_status status = furnish(made);
     if (status != CLBLAST_SUCCESS) {
-        release(made);
+        destroy(made);
         return status;
     }
     *handle = made;
