@@ -59,6 +59,10 @@ hone_queue *blas_queue(const blas_call *call);
 hone_status blas_launch(const blas_call *call, const hone_plan *plan, size_t stage,
                         const hone_argument *arguments, size_t count);
 
+static inline int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
 #define BLAS_LAUNCH(call, plan, stage, ...)                                                        \
     blas_launch((call), (plan), (stage), (const hone_argument[]){__VA_ARGS__},                     \
                 sizeof((const hone_argument[]){__VA_ARGS__}) / sizeof(hone_argument))

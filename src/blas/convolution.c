@@ -44,10 +44,6 @@ static int64_t product(int64_t a, int64_t b, int64_t c) {
                : all;
 }
 
-static int64_t least_of(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static int64_t pixels_of(const sliding *slide) {
     return product(slide->planes, slide->down.size, slide->across.size);
 }
@@ -106,8 +102,7 @@ static hone_status launch_unfold(const blas_call *call, const void *context) {
     const hone_plan *plan = NULL;
     TRY(blas_plan(call, &unfolding, &items, 1, &plan));
     return BLAS_LAUNCH(call, plan, job->stage, BY_VALUE(job->slide), BY_VALUE(job->columns.leading),
-                       BY_BUFFER(job->image.buffer), BY_VALUE(job->image.offset),
-                       BY_BUFFER(job->columns.buffer), BY_VALUE(job->columns.offset));
+                       BY_PLACE(job->image), BY_PLACE(job->columns));
 }
 
 static hone_status run_unfold(const blas_call *call, stage direction, const hone_convolution *shape,
@@ -181,10 +176,10 @@ static hone_status launch_convgemm(const blas_call *call, const void *context) {
         const hone_place from = {job->images.buffer,
                                  job->images.offset + image * pixels_of(&job->slide)};
         sliding part = job->slide;
-        gemm.count = least_of(together, job->image_count - image);
+        gemm.count = lesser(together, job->image_count - image);
         part.planes *= gemm.count;
         for (; part.first < positions; part.first += room) {
-            gemm.m = part.taken = least_of(room, positions - part.first);
+            gemm.m = part.taken = lesser(room, positions - part.first);
             gemm.c.first.offset = job->results.offset + image * gemm.c.stride + part.first;
             if (depth > 0) {
                 TRY(unfold_aside(call, BLAS_OPERAND_SLOT, part, from, &gemm.a.first));

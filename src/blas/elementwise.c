@@ -136,7 +136,7 @@ static hone_status launch_items(const blas_call *call, const batch_job *job, pac
 
 static hone_status launch_batch(const blas_call *call, const void *context) {
     const batch_job *job = context;
-    const size_t room = job->count < MOST_ITEMS_A_LAUNCH ? (size_t)job->count : MOST_ITEMS_A_LAUNCH;
+    const size_t room = (size_t)lesser(job->count, MOST_ITEMS_A_LAUNCH);
     packed_item *packed = malloc(room * sizeof *packed);
     const hone_status status = packed ? launch_items(call, job, packed, room) : FAIL_MEMORY();
     free(packed);

@@ -157,7 +157,7 @@ hone_status gemm_enqueue(const blas_call *call, const void *context) {
     const int64_t most = fitting > 1 ? fitting : 1;
     for (int64_t done = 0; done < job->count; done += most) {
         gemm_job part = *job;
-        part.count = job->count - done < most ? job->count - done : most;
+        part.count = lesser(job->count - done, most);
         part.items = job->items ? job->items + done : NULL;
         part.c.first.offset += done * job->c.stride;
         if (job->k > 0) { /* else nothing has bounded their strides */

@@ -69,16 +69,15 @@ hone_status hone_blas_scal(hone_blas *blas, hone_precision precision, int64_t n,
 typedef struct dot_job {
     int32_t conjugate_x;
     vector_pair pair;
-    hone_buffer *result;
-    int64_t result_offset;
+    hone_place result;
 } dot_job;
 
 static hone_status launch_dot(const blas_call *call, const void *context) {
     const dot_job *job = context;
     if (job->pair.n == 0) {
         const size_t bytes = precision_bytes(call->precision);
-        return hone_buffer_fill(blas_queue(call), job->result, (size_t)job->result_offset * bytes,
-                                bytes, "", 1);
+        return hone_buffer_fill(blas_queue(call), job->result.buffer,
+                                (size_t)job->result.offset * bytes, bytes, "", 1);
     }
     const vector_pair pair = for_kernel(job->pair);
     const hone_plan *plan = NULL;
@@ -88,15 +87,13 @@ static hone_status launch_dot(const blas_call *call, const void *context) {
     TRY(blas_plan_scratch(call, plan, "partial", 0, &partial));
     TRY(PLAN_SCALAR(plan, parts));
     TRY(BLAS_LAUNCH(call, plan, 0, BY_VALUE(pair.n), BY_VALUE(job->conjugate_x), BY_VECTOR(pair.x),
-                    BY_VECTOR(pair.y), BY_BUFFER(partial), BY_BUFFER(job->result),
-                    BY_VALUE(job->result_offset)));
-    return BLAS_LAUNCH(call, plan, 1, BY_VALUE(parts), BY_BUFFER(partial), BY_BUFFER(job->result),
-                       BY_VALUE(job->result_offset));
+                    BY_VECTOR(pair.y), BY_BUFFER(partial), BY_PLACE(job->result)));
+    return BLAS_LAUNCH(call, plan, 1, BY_VALUE(parts), BY_BUFFER(partial), BY_PLACE(job->result));
 }
 
 static hone_status dot(const blas_call *call, const dot_job *job) {
     TRY(check_pair(call, job->pair));
-    TRY(check_vector(call, "result", (hone_vector){job->result, job->result_offset, 1}, 1));
+    TRY(check_place(call, "result", job->result, 1));
     return blas_run(call, launch_dot, job);
 }
 
@@ -106,7 +103,7 @@ hone_status hone_blas_dot(hone_blas *blas, hone_precision precision, int64_t n, 
     const blas_call call = {__func__, blas, precision, sync};
     TRY(check_call(&call));
     TRY(check_real(&call));
-    return dot(&call, &(dot_job){false, {n, x, y}, result, result_offset});
+    return dot(&call, &(dot_job){false, {n, x, y}, {result, result_offset}});
 }
 
 hone_status hone_blas_dotu(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
@@ -114,7 +111,7 @@ hone_status hone_blas_dotu(hone_blas *blas, hone_precision precision, int64_t n,
                            const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
     TRY(check_call(&call));
-    return dot(&call, &(dot_job){false, {n, x, y}, result, result_offset});
+    return dot(&call, &(dot_job){false, {n, x, y}, {result, result_offset}});
 }
 
 hone_status hone_blas_dotc(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
@@ -122,5 +119,5 @@ hone_status hone_blas_dotc(hone_blas *blas, hone_precision precision, int64_t n,
                            const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
     TRY(check_call(&call));
-    return dot(&call, &(dot_job){true, {n, x, y}, result, result_offset});
+    return dot(&call, &(dot_job){true, {n, x, y}, {result, result_offset}});
 }

@@ -34,8 +34,6 @@ static inline vector_pair for_kernel(vector_pair pair) {
     return (vector_pair){pair.n, from_first(pair.x, pair.n), from_first(pair.y, pair.n)};
 }
 
-#define BY_PLACE(place) BY_BUFFER((place).buffer), BY_VALUE((place).offset)
-
 /* For a routine that has no complex form. */
 static inline hone_status check_not_complex(const blas_call *call) {
     return precision_is_complex(call->precision)

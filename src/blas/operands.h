@@ -31,6 +31,7 @@ static inline hone_vector from_first(hone_vector vector, int64_t length) {
     return vector;
 }
 
+#define BY_PLACE(p) BY_BUFFER((p).buffer), BY_VALUE((p).offset)
 #define BY_VECTOR(v) BY_BUFFER((v).buffer), BY_VALUE((v).offset), BY_VALUE((v).increment)
 #define BY_MATRIX(m) BY_BUFFER((m).buffer), BY_VALUE((m).offset), BY_VALUE((m).leading)
 

@@ -3,10 +3,6 @@
 #include "blas/check.h"
 #include "blas/operands.h"
 
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 /* start + steps * step, or INT64_MAX if that is more, which no buffer holds. */
 static int64_t advance(int64_t start, int64_t steps, int64_t step) {
     int64_t end = 0;

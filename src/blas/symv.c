@@ -33,8 +33,7 @@ static hone_status launch_lines(const blas_call *call, const void *context) {
     const int64_t width = job->matrix.below + job->matrix.above + 1;
     const hone_plan *plan = NULL;
     int32_t team = 0;
-    TRY(plan_for_matrix(call, &gbmv_problem, job->outputs, width < job->terms ? width : job->terms,
-                        &plan));
+    TRY(plan_for_matrix(call, &gbmv_problem, job->outputs, lesser(width, job->terms), &plan));
     TRY(PLAN_SCALAR(plan, team));
     return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->outputs), BY_VALUE(job->terms), BY_VALUE(team),
                        BY_NUMBER(job->alpha), BY_STORED(job->matrix), BY_VECTOR(job->x),

@@ -25,7 +25,7 @@ static view rows_of(view factor, int64_t row, int64_t step) {
 }
 
 static view blocks_of(view c, block_run run) {
-    c.stride = run.step * (c.stored.leading + 1);
+    c.stride = run.step * c.stored.leading + run.step;
     return view_at(c, run.row, run.column);
 }
 

@@ -44,10 +44,6 @@ static inline view view_at(view seen, int64_t row, int64_t column) {
     return seen;
 }
 
-static inline int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 /* Aligned matrices in a scratch slot, which lie the way that `like` does. */
 hone_status view_scratch(const blas_call *call, size_t slot, view_size size, view like, view *made);
 
