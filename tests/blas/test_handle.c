@@ -3,9 +3,8 @@
 
 #include "blas/handle.h"
 #include "blas/operands.h"
-#include "device/opencl/opencl.h"
+#include "support/opencl_calls.h"
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <string.h>
 #include <unistd.h>
@@ -110,8 +109,6 @@ static void an_event_covers_every_kernel_of_a_routine(void **state) {
     hone_blas_release(blas);
     hone_queue_release(other);
 }
-
-#define OPENCL(name) ((__typeof__(name) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
 static bool is_complete(const hone_event *event) {
     cl_int status = 0;
