@@ -8,6 +8,7 @@
 #include "problem/problem.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const variants[] = {"16", "32", "64", "3232", "6464"};
@@ -20,10 +21,16 @@ static command_output tune(const char *flags) {
     return run_hone("tune blas --json --device %s %s", cpu_device_id(), flags);
 }
 
-static void tunes_what_it_is_narrowed_to(void **state) {
+/* A worker that failed to take on the next run would be replaced in silence, so starts count. */
+static void tunes_what_it_is_narrowed_to_in_one_worker(void **state) {
     (void)state;
+    write_file("counted",
+               "#!/bin/sh\necho start >>starts\nexec '" BUILD_DIR "/hone-worker' \"$@\"\n");
+    assert_int_equal(chmod("counted", 0700), 0);
+    setenv("HONE_WORKER", "./counted", 1);
     const command_output got = tune("--routine gemv --routine swap --variant 32 --size 300x200 "
-                                    "--size 5000 --budget 1 --db narrow.db");
+                                    "--size 5000 --budget 1 --jobs 1 --db narrow.db");
+    unsetenv("HONE_WORKER");
     assert_int_equal(got.status, 0);
     assert_int_equal(json_array_size(got.json), 3);
     assert_string_equal(string_at(got.json, "0.kernel"), "blas_gemv_t");
@@ -34,6 +41,7 @@ static void tunes_what_it_is_narrowed_to(void **state) {
     assert_string_equal(string_at(got.json, "2.variant"), "32");
     assert_string_equal(string_at(got.json, "2.reference"), "kernel");
     assert_int_equal(integer_at(got.json, "2.counts.ok"), 1);
+    assert_string_equal(run_shell("cat starts").out, "start\n");
 }
 
 static void shares_out_its_time_over_the_sizes_that_suit_the_device(void **state) {
@@ -177,7 +185,7 @@ static void defaults_build_for_cuda_within_their_limits(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(tunes_what_it_is_narrowed_to),
+        cmocka_unit_test(tunes_what_it_is_narrowed_to_in_one_worker),
         cmocka_unit_test(shares_out_its_time_over_the_sizes_that_suit_the_device),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(tunes_the_sizes_that_the_library_wanted),

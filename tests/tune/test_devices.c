@@ -76,6 +76,16 @@ static void the_runs_of_tune_blas_share_their_workers(void **state) {
     assert_true(count_logged("start *") < 3 * json_array_size(ran.json));
 }
 
+static void a_late_first_result_leaves_time_for_what_is_built(void **state) {
+    (void)state;
+    simulate("A");
+    setenv("SIMULATED_BUILD_MS", "2100", 1);
+    write_fixture(COPIES("5000"));
+    const json_t *report = run_hone(TUNE_SIMULATED "--device opencl:0 --jobs 4 --time 2").json;
+    assert_string_equal(string_at(report, "stopped"), "time");
+    assert_true(integer_at(report, "measured") > 1);
+}
+
 static void the_others_go_on_without_a_broken_device(void **state) {
     (void)state;
     simulate("AAB");
@@ -229,6 +239,7 @@ int main(void) {
         cmocka_unit_test(a_gpu_under_two_drivers_is_used_through_one_at_a_time),
         cmocka_unit_test(nothing_else_runs_while_a_cpu_is_timed),
         cmocka_unit_test(the_runs_of_tune_blas_share_their_workers),
+        cmocka_unit_test(a_late_first_result_leaves_time_for_what_is_built),
         cmocka_unit_test(the_others_go_on_without_a_broken_device),
         cmocka_unit_test(a_time_limit_reaches_every_kind),
         cmocka_unit_test(the_blas_gets_each_kind_its_own_sizes),
