@@ -142,7 +142,7 @@ hone_status chain_resolve(hone_db *db, const chain_query *query, chain_answer *a
     inquiry asked;
     TRY(inquiry_begin(db, query, true, &asked));
     hone_status status = HONE_OK;
-    for (hone_match level = HONE_MATCH_DEVICE;
+    for (hone_match level = query->first_level;
          status == HONE_OK && level <= HONE_MATCH_GLOBAL && !asked.answer.config; level++) {
         status = try_level(&asked, level);
     }

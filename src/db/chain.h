@@ -11,6 +11,7 @@ typedef struct chain_query {
     const char *fingerprint; /* "" for the latest tuned source */
     shape size;
     device_identity device; /* an unknown back end or driver makes nothing stale */
+    hone_match first_level;
 
     /* May be NULL. Gives the form in which a stored configuration can be used, or
      * HONE_ERROR_NOT_FOUND with the reason. */

@@ -89,23 +89,37 @@ static hone_status fit_to_run(const hone_config *stored, const void *context,
 }
 
 /* Unlike the search, a lookup knows which size and device are nearest. And once its answer has been
- * tried, not even a short run can replace it with something slower. */
+ * tried, not even a short run can replace it with something slower. A device's first result hides
+ * the other devices' default at every size, so that is tried too until this size has a result. */
 hone_status history_suggest_answer(tuning *run) {
     if (!takes_advice(run)) {
         return HONE_OK;
     }
     const db_series *series = &run->series;
-    const chain_query query = {.kernel = series->kernel,
-                               .variant = series->variant,
-                               .fingerprint = series->fingerprint,
-                               .size = series->size,
-                               .device = series->device,
-                               .fit = fit_to_run,
-                               .context = run};
+    chain_query query = {.kernel = series->kernel,
+                         .variant = series->variant,
+                         .fingerprint = series->fingerprint,
+                         .size = series->size,
+                         .device = series->device,
+                         .fit = fit_to_run,
+                         .context = run};
     chain_answer answer;
     TRY(chain_resolve(run->db, &query, &answer));
     run->incumbent = answer.config;
-    return answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK;
+    TRY(answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK);
+    if (answer.match != HONE_MATCH_DEVICE || answer.exact_size) {
+        return HONE_OK;
+    }
+    query.first_level = HONE_MATCH_ARCHITECTURE;
+    for (; !run->overridden && query.first_level <= HONE_MATCH_GLOBAL; query.first_level++) {
+        TRY(chain_resolve(run->db, &query, &answer));
+        if (answer.exact_size) {
+            run->overridden = answer.config;
+        } else {
+            hone_config_release(answer.config);
+        }
+    }
+    return run->overridden ? hone_search_suggest(run->search, run->overridden) : HONE_OK;
 }
 
 hone_status history_exchange_leaders(tuning *run) {

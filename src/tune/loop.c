@@ -131,16 +131,20 @@ hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken)
     return status;
 }
 
-/* Even a short limit waits for one result, and for the incumbent's: this run's winner will answer
- * lookups in its place, and must not be worse. If the first result is late, others have been built
- * meanwhile, and need only a moment more. */
+static bool is_awaited(const tuning *run, const hone_config *config) {
+    return config && ledger_find(&run->book, config) >= run->book.count;
+}
+
+/* Even a short limit waits for one result, and for the incumbents': this run's winner will answer
+ * lookups in their place, and must not be worse. If the first result is late, others have been
+ * built meanwhile, and need only a moment more. */
 static bool time_is_up(const tuning *run) {
     const double limit = run->settings.time_limit_s;
     const double now = clock_seconds(), spent = now - run->started;
     return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
            now - run->first_result_at >= fmin(limit / 4, 0.5) &&
-           spent + finals_expected_seconds(run) >= limit &&
-           (!run->incumbent || ledger_find(&run->book, run->incumbent) < run->book.count);
+           spent + finals_expected_seconds(run) >= limit && !is_awaited(run, run->incumbent) &&
+           !is_awaited(run, run->overridden);
 }
 
 static const char *why_ended(const tuning *run) {

@@ -166,6 +166,7 @@ void tuning_close(tuning *run) {
     hone_search_release(run->search);
     hone_config_release(run->default_config);
     hone_config_release(run->incumbent);
+    hone_config_release(run->overridden);
     instance_release(run->anchor);
     instance_release(run->sized);
 }

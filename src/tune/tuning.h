@@ -27,7 +27,8 @@ typedef struct tuning {
     instance *sized;  /* what is searched */
     instance *anchor; /* the same with the problem's own values, where the default lives */
     hone_config *default_config;
-    hone_config *incumbent; /* what a lookup answered before the run; may be NULL */
+    hone_config *incumbent;  /* what a lookup answered before the run; may be NULL */
+    hone_config *overridden; /* the other devices' default, if another size hid it; or NULL */
     char check[HASH_TEXT_BYTES];
     db_series series;
 

@@ -52,11 +52,21 @@ static void a_short_time_limit_waits_for_that_answer(void **state) {
     assert_true(was_measured("55"));
 }
 
+static void a_result_at_another_size_does_not_hide_what_other_devices_found(void **state) {
+    (void)state;
+    write_fixture(PADDED);
+    import_rows("MODE,PAD,time_ms\n1,100,3\n1,737,1\n", "--size 512 --device-name A");
+    assert_int_equal(tune_fixture("--size 2048 --set PAD=55").status, 0);
+    assert_int_equal(tune_fixture("--size 512 --time 0.001 --jobs 1").status, 0);
+    assert_int_equal(integer_at(tune_fixture("--size 512 --set PAD=737").json, "reused"), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(another_variant_with_other_parameters_guides),
         cmocka_unit_test(the_answer_of_a_lookup_is_tried_early),
         cmocka_unit_test(a_short_time_limit_waits_for_that_answer),
+        cmocka_unit_test(a_result_at_another_size_does_not_hide_what_other_devices_found),
     };
     return RUN_TESTS(tests);
 }
