@@ -33,7 +33,7 @@ static const struct {
     {"symv", "hemv spmv hpmv trmv tpmv"},
     {"syr", "her spr hpr syr2 her2 spr2 hpr2"},
     {"trsv", "tbsv tpsv"},
-    {"gemm", "gemm_strided gemm_batched symm hemm syrk herk syr2k her2k trmm trsm convgemm"}};
+    {"gemm", "gemm_strided gemm_batched symm hemm syrk herk syr2k her2k trmm convgemm"}};
 
 /* Their extents are neither a vector's nor a whole matrix's, so they take them only with --routine.
  * A vector's length would be far too much for the order of a square. */
