@@ -8,7 +8,7 @@ static blas_problem trsv_problem = {.path = "hone/blas/trsv.json"};
 /* The unknowns that one launch finds. A band no wider than PANEL leaves too little for other groups
  * to do, so its launches are only kept short enough for a display's watchdog. */
 enum {
-    PANEL = 128,
+    PANEL = 128, /* as in trsv.json */
     NARROW_PANEL = 8192
 };
 
@@ -24,15 +24,13 @@ static hone_status launch(const blas_call *call, const void *context) {
     const int64_t panel = reach <= PANEL ? NARROW_PANEL : PANEL;
     const size_t number_bytes = blas_number_of(call->precision, (hone_scalar){0, 0}).bytes;
     const hone_plan *plan = NULL;
-    hone_buffer *known = NULL;
+    hone_buffer *left = NULL;
     TRY(blas_plan(call, &trsv_problem, (int64_t[]){rounded_extent(reach)}, 1, &plan));
-    TRY(blas_scratch(call, 0, (size_t)job->n * number_bytes, &known));
+    TRY(blas_scratch(call, 0, (size_t)job->n * number_bytes, &left));
     for (int64_t begin = 0; begin < job->n; begin += panel) {
         const int64_t end = begin + panel < job->n ? begin + panel : job->n;
-        for (size_t stage = 0; stage < (end < job->n ? 2 : 1); stage++) {
-            TRY(BLAS_LAUNCH(call, plan, stage, BY_VALUE(job->n), BY_VALUE(begin), BY_VALUE(end),
-                            BY_STORED(job->matrix), BY_VECTOR(job->x), BY_BUFFER(known)));
-        }
+        TRY(BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->n), BY_VALUE(begin), BY_VALUE(end),
+                        BY_STORED(job->matrix), BY_VECTOR(job->x), BY_BUFFER(left)));
     }
     return HONE_OK;
 }

@@ -72,9 +72,10 @@ static void band_products_match_the_reference(void **state) {
     try_configurations(*state, "hone/blas/gbmv.json", try_band);
 }
 
-/* Small elements off the diagonal keep the matrix well conditioned. */
+/* Small elements off the diagonal keep the matrix well conditioned. A solver's groups share the
+ * work from its third panel of 128 rows on. */
 static void try_solve(const trial *run) {
-    const int n = any_order(run);
+    const int n = below(run, 2) ? any_order(run) : 257 + below(run, 200);
     const storage kept = (storage)below(run, 3);
     subject s = any_subject(run, kept, TRIANGULAR, n, any_diagonals(run, n));
     populate(run, &s, 0.3 / sqrt(s.below + s.above + 1));

@@ -116,7 +116,7 @@ static void complex_divisors_may_be_huge_or_tiny(void **state) {
     s.op = HONE_NO_TRANSPOSE;
     populate(&run, &s, 1);
     operand x = any_vector(&run, 2);
-    x.values[0] = s.a.values[position(&s, 0, 0)] = CMPLX(3e30, 4e30);
+    x.values[0] = s.a.values[position(&s, 0, 0)] = CMPLX(3e38, 2e38);
     x.values[1] = s.a.values[position(&s, 1, 1)] = CMPLX(4e-30, -3e-30);
     upload_operand(&x);
     upload_operand(&s.a);
@@ -124,6 +124,23 @@ static void complex_divisors_may_be_huge_or_tiny(void **state) {
     x.values[0] = x.values[1] = 1;
     assert_operand(&x, 1);
     release_operand(&s.a);
+    hone_blas_release(run.blas);
+}
+
+static void trsm_divides_by_numbers_that_have_no_reciprocal(void **state) {
+    const trial run = open_trial(state, HONE_SINGLE);
+    operand a = any_matrix(&run, HONE_COLUMN_MAJOR, 1, 1);
+    operand b = any_matrix(&run, HONE_COLUMN_MAJOR, 1, 1);
+    a.values[0] = 0x1p-135;
+    b.values[0] = 0x3p-135;
+    upload_operand(&a);
+    upload_operand(&b);
+    assert_ok(hone_blas_trsm(run.blas, HONE_SINGLE, HONE_COLUMN_MAJOR, HONE_LEFT, HONE_LOWER,
+                             HONE_NO_TRANSPOSE, HONE_NON_UNIT, 1, 1, (hone_scalar){1, 0}, a.matrix,
+                             b.matrix, NULL));
+    b.values[0] = 3;
+    assert_operand(&b, 1);
+    release_operand(&a);
     hone_blas_release(run.blas);
 }
 
@@ -212,6 +229,7 @@ int main(void) {
         DEVICE_TEST(zero_factors_hide_nans),
         DEVICE_TEST(a_long_band_is_multiplied_and_solved),
         DEVICE_TEST(complex_divisors_may_be_huge_or_tiny),
+        DEVICE_TEST(trsm_divides_by_numbers_that_have_no_reciprocal),
         DEVICE_TEST(nothing_to_do_needs_no_buffer_and_gives_an_event),
         DEVICE_TEST(bad_arguments_are_named),
     };

@@ -1,0 +1,33 @@
+/* A group is one work-item, whose innermost loops go along the LANES columns, in vectors. */
+typedef struct {
+    number solved[ORDER][LANES];
+} workspace;
+
+INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspace *room) {
+    for (int i = 0; i < order; i++) {
+        for (int lane = 0; lane < LANES; lane++) {
+            room->solved[i][lane] =
+                lane < columns ? multiply(alpha, widen(b[AT(in_b, i, lane)])) : ZERO;
+        }
+    }
+    for (int i = 0; i < order; i++) {
+        number x[LANES];
+        UNROLLED for (int lane = 0; lane < LANES; lane++) {
+            x[lane] = room->solved[i][lane];
+        }
+        for (int p = 0; p < i; p++) {
+            const number factor = negative(operand(a[AT(in_a, i, p)], conjugated));
+            UNROLLED for (int lane = 0; lane < LANES; lane++) {
+                x[lane] = multiply_add(factor, room->solved[p][lane], x[lane]);
+            }
+        }
+        UNROLLED for (int lane = 0; lane < LANES; lane++) {
+            room->solved[i][lane] = quotient(x[lane], pivots[i]);
+        }
+    }
+    for (int i = 0; i < order; i++) {
+        for (int lane = 0; lane < columns; lane++) {
+            b[AT(in_b, i, lane)] = narrow(room->solved[i][lane]);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+/* A group is one work-item, whose innermost loops go down A's columns, in vectors. */
+#define SUMS (64 / NUMBER_BYTES)
+
+typedef struct {
+    number rest[BLOCK], negated[BLOCK];
+} workspace;
+
+INLINE number dot_of(const equations *job, GLOBAL const element *line, int direction, int begin,
+                     int end, LOCAL const number *x) {
+    number sum = ZERO;
+    if (begin + SUMS <= end) {
+        number sums[SUMS];
+        UNROLLED for (int lane = 0; lane < SUMS; lane++) {
+            sums[lane] = ZERO;
+        }
+        for (; begin + SUMS <= end; begin += SUMS) {
+            UNROLLED for (int lane = 0; lane < SUMS; lane++) {
+                const int64_t at = (int64_t)begin + lane;
+                sums[lane] = multiply_add(term_of(job, line[direction * at]), x[at], sums[lane]);
+            }
+        }
+        UNROLLED for (int lane = 0; lane < SUMS; lane++) {
+            sum = add(sum, sums[lane]);
+        }
+    }
+    for (; begin < end; begin++) {
+        sum = multiply_add(term_of(job, line[direction * begin]), x[begin], sum);
+    }
+    return sum;
+}
+
+INLINE void find_unknown(const equations *job, int64_t first, int k, LOCAL workspace *room) {
+    const number x = unknown_from(job, room->rest[k], pivot_of(job, first + k));
+    *x_at(job, first + k) = narrow(x);
+    room->negated[k] = negative(x);
+}
+
+/* The block of the rows from `first` on, and the columns from `from` on. */
+INLINE void treat_block(const equations *job, int direction, int64_t first, int rows, int64_t from,
+                        LOCAL workspace *room) {
+    const bool solves = from == first;
+    const int reach = (int)LESSER(job->reach - (first - from), BLOCK);
+    const int64_t i = index_of(job, first), j = index_of(job, from);
+    for (int k = 0; job->matrix.straight && k < (solves ? rows : BLOCK); k++) {
+        GLOBAL const element *line = column_at(&job->matrix, j + direction * k) + i;
+        if (solves) {
+            find_unknown(job, first, k, room);
+        }
+        const number x = room->negated[k];
+        for (int64_t r = solves ? k + 1 : 0; r < LESSER(rows, k + reach + 1); r++) {
+            room->rest[r] = multiply_add(term_of(job, line[direction * r]), x, room->rest[r]);
+        }
+    }
+    for (int k = 0; job->matrix.mirrored && k < rows; k++) {
+        GLOBAL const element *line = column_at(&job->matrix, i + direction * k) + j;
+        room->rest[k] = add(room->rest[k], dot_of(job, line, direction, GREATER(k - reach, 0),
+                                                  solves ? k : BLOCK, room->negated));
+        if (solves) {
+            find_unknown(job, first, k, room);
+        }
+    }
+}
+
+INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_t to,
+                       LOCAL workspace *room) {
+    const int rows = (int)LESSER(job->n - first, BLOCK);
+    for (int k = 0; k < rows; k++) {
+        room->rest[k] = left_of(job, first + k);
+    }
+    for (; from < to || from == first; from += BLOCK) {
+        for (int k = 0; from < to && k < BLOCK; k++) {
+            room->negated[k] = negative(widen(*x_at(job, from + k)));
+        }
+        /* Loops become vectors only if their direction is a constant. */
+        if (job->direction > 0) {
+            treat_block(job, 1, first, rows, from, room);
+        } else {
+            treat_block(job, -1, first, rows, from, room);
+        }
+    }
+    for (int k = 0; to < first && k < rows; k++) {
+        job->left[first + k] = room->rest[k];
+    }
+}

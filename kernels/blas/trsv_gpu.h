@@ -1,0 +1,125 @@
+/* A row has a TEAM of work-items, which hold its terms in one block of columns in registers. */
+#include "line.h"
+
+#define SHARE (BLOCK / TEAM)
+
+typedef struct {
+    number parts[GROUP];
+    number square[TEAM][TEAM];
+    number negated[BLOCK]; /* a block's unknowns */
+    divisor pivots[BLOCK];
+} workspace;
+
+/* A member's terms: every TEAM-th of a block, of which those from `first` to `end` are stored. */
+typedef struct {
+    element stored[SHARE];
+    int first, end;
+} terms;
+
+INLINE int share_before(int64_t column, seat mine) {
+    return ((int)LESSER(GREATER(column, 0), BLOCK) + TEAM - 1 - mine.member) / TEAM;
+}
+
+INLINE void fetch(const equations *job, seat mine, int64_t row, int64_t from, terms *held) {
+    const stored_matrix *matrix = &job->matrix;
+    held->first = share_before(row - job->reach - from, mine);
+    held->end = row < job->n ? share_before(row - from, mine) : 0;
+    const int64_t i = index_of(job, row), j = index_of(job, from + mine.member);
+    const int hop = job->direction * TEAM;
+    GLOBAL const element *at =
+        matrix->straight ? column_at(matrix, j) + i : column_at(matrix, i) + j;
+    int64_t step = matrix->straight ? column_at(matrix, j + hop) - column_at(matrix, j) : hop;
+    const int growth = matrix->straight ? matrix->curve * TEAM * TEAM : 0;
+    UNROLLED for (int u = 0; u < SHARE; u++) {
+        held->stored[u] = u >= held->first && u < held->end ? *at : narrow(ZERO);
+        at += step;
+        step += growth;
+    }
+}
+
+/* One work-item finds the TEAM unknowns from `first` on, from their rows' parts. */
+INLINE void solve_square(const equations *job, int first, LOCAL workspace *room) {
+    const int reach = (int)LESSER(job->reach, TEAM);
+    number negated[TEAM];
+    UNROLLED for (int i = 0; i < TEAM; i++) {
+        number rest = room->parts[i * TEAM];
+        UNROLLED for (int p = 1; p < TEAM; p++) {
+            rest = add(rest, room->parts[i * TEAM + p]);
+        }
+        UNROLLED for (int p = 0; p < TEAM; p++) {
+            const number factor = room->square[i][p];
+            rest = p < i && i - p <= reach ? multiply_add(factor, negated[p], rest) : rest;
+        }
+        negated[i] = negative(unknown_from(job, rest, room->pivots[first + i]));
+    }
+    UNROLLED for (int i = 0; i < TEAM; i++) {
+        room->negated[first + i] = negated[i];
+    }
+}
+
+INLINE void substitute(const equations *job, seat mine, int64_t first, number rest,
+                       LOCAL workspace *room) {
+    const int rows = (int)LESSER(job->n - first, BLOCK);
+    terms held;
+    fetch(job, mine, first + mine.row, first, &held);
+#pragma unroll 1
+    for (int u = 0; u * TEAM < rows; u++) {
+        const number factor = term_of(job, held.stored[0]);
+        if (mine.row / TEAM == u) {
+            room->parts[mine.row % TEAM * TEAM + mine.member] = rest;
+            room->square[mine.row % TEAM][mine.member] = factor;
+        }
+        BARRIER();
+        if (get_local_id(0) == 0) {
+            solve_square(job, u * TEAM, room);
+        }
+        /* Registers have no index, and an unrolled loop would miss the instruction cache. */
+        UNROLLED for (int later = 1; later < SHARE; later++) {
+            held.stored[later - 1] = held.stored[later];
+        }
+        BARRIER();
+        if (u >= held.first && u < held.end) {
+            rest = multiply_add(factor, room->negated[u * TEAM + mine.member], rest);
+        }
+    }
+    const int id = (int)get_local_id(0);
+    if (id < rows) {
+        *x_at(job, first + id) = narrow(negative(room->negated[id]));
+    }
+    BARRIER();
+}
+
+INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_t to,
+                       LOCAL workspace *room) {
+    const seat mine = seat_in(&job->matrix, TEAM);
+    const int id = (int)get_local_id(0);
+    const int64_t row = first + mine.row;
+    number rest = mine.member == 0 ? left_of(job, row) : ZERO;
+    if (to == first && id >= GROUP - BLOCK) {
+        room->pivots[id % BLOCK] = pivot_of(job, first + id % BLOCK);
+    }
+#pragma unroll 1
+    for (; from < to; from += BLOCK) {
+        terms held;
+        fetch(job, mine, row, from, &held);
+        if (id < BLOCK) {
+            room->negated[id] = negative(widen(*x_at(job, from + id)));
+        }
+        BARRIER();
+        UNROLLED for (int u = 0; u < SHARE; u++) {
+            const number x = room->negated[u * TEAM + mine.member];
+            rest = u >= held.first && u < held.end
+                       ? multiply_add(term_of(job, held.stored[u]), x, rest)
+                       : rest;
+        }
+        BARRIER();
+    }
+    if (to == first) {
+        substitute(job, mine, first, rest, room);
+        return;
+    }
+    fold(&rest, 1, mine.member, TEAM, mine.gap, room->parts);
+    if (mine.member == 0 && row < job->n) {
+        job->left[row] = rest;
+    }
+}
