@@ -187,10 +187,14 @@ static void try_update(const trial *run) {
     release_operand(&b);
 }
 
-/* Each precision, transposition and alignment is a build of GEMM. A CPU compiles slowly, so by
- * default it takes the cheapest method in one complex precision. */
+/* Each precision, transposition and alignment is a build of GEMM. A CPU compiles slowly and a
+ * simulator runs slowly, so by default they take the cheapest method in one complex precision. */
 static void try_routine(hone_queue *queue, void (*try_case)(const trial *run)) {
-    const bool sparing = !getenv("TEST_ROUNDS") && device_is_cpu(tested_device);
+    const bool slow = device_is_cpu(tested_device) || getenv("TEST_TINY");
+    const bool sparing = !getenv("TEST_ROUNDS") && slow;
+    const char *cheapest = device_is_cpu(tested_device)
+                               ? "METHOD=DIRECT,TILE_M=16,TILE_N=16,OCCUPANCY=0"
+                               : "METHOD=DIRECT,TILE_M=16,TILE_N=16,OCCUPANCY=16";
     random_state random = {random_mix((uint64_t)setting("TEST_SEED", 1))};
     for (int round = 0; round < setting("TEST_ROUNDS", 1) * PRECISION_COUNT; round++) {
         const hone_precision precision = all_precisions[round % PRECISION_COUNT];
@@ -201,10 +205,7 @@ static void try_routine(hone_queue *queue, void (*try_case)(const trial *run)) {
             try_case == try_trsm && !sparing
                 ? force_config(queue, "hone/blas/trsm.json", precision, (shape){0}, NULL, &random)
                 : force_config(queue, "hone/blas/gemm.json", precision, (shape){0},
-                               device_is_cpu(tested_device)
-                                   ? "METHOD=DIRECT,TILE_M=16,TILE_N=16,OCCUPANCY=0"
-                                   : "METHOD=TILED",
-                               &random);
+                               slow ? cheapest : "METHOD=TILED", &random);
         trial run = {queue,     forced.blas,
                      precision, hone_config_text(forced.config),
                      &random,   .most_elements = setting("TEST_ELEMENTS", 400000)};
