@@ -18,6 +18,11 @@ def exported(library: Path, table: str) -> set[str]:
     return {line.split()[0] for line in lines if line and not line.endswith(":")}
 
 
+def promised_by(shared: Path) -> set[str]:
+    soname = re.findall(r"SONAME\s+(\S+)", output("objdump", "-p", shared))[0]
+    return {f"{soname} {symbol}" for symbol in exported(shared, "--dynamic")}
+
+
 def symbols(build: Path) -> set[str]:
     facts = set()
     for name in ("libhone", "libhone-blas", "libhone-kdf"):
@@ -27,9 +32,8 @@ def symbols(build: Path) -> set[str]:
         stray |= {symbol for symbol in names if not symbol.startswith("hone_")}
         if stray:
             sys.exit(f"{name} must export only hone_*, and the same in both forms: {sorted(stray)}")
-        soname = re.findall(r"SONAME\s+(\S+)", output("objdump", "-p", shared))[0]
-        facts |= {f"{soname} {symbol}" for symbol in names}
-    return facts
+        facts |= promised_by(shared)
+    return facts | promised_by(build / "libhone-cblas.so")
 
 
 def type_of(node: dict[str, Any]) -> str:
