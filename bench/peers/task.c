@@ -13,14 +13,14 @@ static const struct {
     size_t rank, operations;
     bool has_triangle;
 } routines[TASK_ROUTINES] = {
-    [TASK_AXPY] = {"axpy", 1},          [TASK_DOT] = {"dot", 1},
-    [TASK_NRM2] = {"nrm2", 1},          [TASK_ASUM] = {"asum", 1},
-    [TASK_AMAX] = {"amax", 1},          [TASK_GEMV] = {"gemv", 2, 1},
-    [TASK_SYMV] = {"symv", 1, 0, true}, [TASK_TRMV] = {"trmv", 1, 1, true},
-    [TASK_TRSV] = {"trsv", 1, 1, true}, [TASK_GER] = {"ger", 2},
-    [TASK_COPY] = {"omatcopy", 2},      [TASK_TRANSPOSE] = {"transpose", 2},
-    [TASK_GEMM] = {"gemm", 3, 2},       [TASK_SYMM] = {"symm", 2, 0, true},
-    [TASK_SYRK] = {"syrk", 2, 1, true}, [TASK_TRMM] = {"trmm", 2, 1, true},
+    [TASK_AXPY] = {"axpy", 1, 0, false},     [TASK_DOT] = {"dot", 1, 0, false},
+    [TASK_NRM2] = {"nrm2", 1, 0, false},     [TASK_ASUM] = {"asum", 1, 0, false},
+    [TASK_AMAX] = {"amax", 1, 0, false},     [TASK_GEMV] = {"gemv", 2, 1, false},
+    [TASK_SYMV] = {"symv", 1, 0, true},      [TASK_TRMV] = {"trmv", 1, 1, true},
+    [TASK_TRSV] = {"trsv", 1, 1, true},      [TASK_GER] = {"ger", 2, 0, false},
+    [TASK_COPY] = {"omatcopy", 2, 0, false}, [TASK_TRANSPOSE] = {"transpose", 2, 0, false},
+    [TASK_GEMM] = {"gemm", 3, 2, false},     [TASK_SYMM] = {"symm", 2, 0, true},
+    [TASK_SYRK] = {"syrk", 2, 1, true},      [TASK_TRMM] = {"trmm", 2, 1, true},
     [TASK_TRSM] = {"trsm", 2, 1, true},
 };
 

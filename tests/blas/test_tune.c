@@ -14,7 +14,7 @@
 static const char *const variants[] = {"16", "32", "64", "3232", "6464"};
 
 #define EACH_PROBLEM(file)                                                                         \
-    for (const embedded_file *file = blas_files; (file)->path; (file)++)                           \
+    for (const embedded_file *(file) = blas_files; (file)->path; (file)++)                         \
         if (strstr((file)->path, ".json"))
 
 static command_output tune(const char *flags) {
