@@ -61,7 +61,7 @@ static void mistakes_are_named(void **state) {
     static const char *const cases[][2] = {
         {"--routine sgemv", "--routine sgemv is unknown"},
         {"--routine ge", "--routine ge is unknown"},
-        {"--routine tpsv", "without a --size"},
+        {"--routine hbmv", "without a --size"},
         {"--routine col2im", "without a --size"},
         {"--routine rotg", "has nothing to tune"},
         {"--variant 8", "--variant 8 is not"},
