@@ -9,12 +9,18 @@
 #include <CL/cl_half.h>
 #include <stdlib.h>
 
+/* Khronos's conversion shifts a set sign bit out of an int, which is undefined. */
+static float float_of(cl_half half) {
+    const float magnitude = cl_half_to_float(half & 0x7fff);
+    return half & 0x8000 ? -magnitude : magnitude;
+}
+
 hone_scalar clblast_scalar(hone_precision precision, const void *array, size_t index) {
     const float *singles = array;
     const double *doubles = array;
     switch (precision) {
     case HONE_HALF:
-        return (hone_scalar){cl_half_to_float(((const cl_half *)array)[index]), 0};
+        return (hone_scalar){float_of(((const cl_half *)array)[index]), 0};
     case HONE_SINGLE:
         return (hone_scalar){singles[index], 0};
     case HONE_DOUBLE:
