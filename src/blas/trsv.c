@@ -28,7 +28,7 @@ static hone_status launch(const blas_call *call, const void *context) {
     TRY(blas_plan(call, &trsv_problem, (int64_t[]){rounded_extent(reach)}, 1, &plan));
     TRY(blas_scratch(call, 0, (size_t)job->n * number_bytes, &left));
     for (int64_t begin = 0; begin < job->n; begin += panel) {
-        const int64_t end = begin + panel < job->n ? begin + panel : job->n;
+        const int64_t end = lesser(begin + panel, job->n);
         TRY(BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->n), BY_VALUE(begin), BY_VALUE(end),
                         BY_STORED(job->matrix), BY_VECTOR(job->x), BY_BUFFER(left)));
     }

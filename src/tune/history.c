@@ -111,8 +111,9 @@ hone_status history_suggest_answer(tuning *run) {
         return HONE_OK;
     }
     query.first_level = HONE_MATCH_ARCHITECTURE;
-    for (; !run->overridden && query.first_level <= HONE_MATCH_GLOBAL; query.first_level++) {
+    while (!run->overridden && query.first_level <= HONE_MATCH_GLOBAL) {
         TRY(chain_resolve(run->db, &query, &answer));
+        query.first_level = answer.match + 1;
         if (answer.exact_size) {
             run->overridden = answer.config;
         } else {
