@@ -1,11 +1,11 @@
 /* The drop-in and its callers' queues: threads, events, order, and what it holds on to. */
 #include "compat/clblast_support.h"
 
+#include "support/opencl_calls.h"
+
 #include <dlfcn.h>
 #include <malloc.h>
 #include <unistd.h>
-
-#define OPENCL(name) ((__typeof__(name) *)dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), #name))
 
 enum {
     THREADS = 8,
