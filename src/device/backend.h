@@ -94,6 +94,7 @@ struct hone_kernel {
     kernel_resources resources;
     pthread_mutex_t lock;
     atomic_size_t shared_allowance; /* CUDA: the dynamic bytes that a launch may ask for */
+    bool overlapping;               /* CUDA: it waits by itself for the kernel before it */
 };
 
 typedef struct program_symbol {

@@ -44,6 +44,25 @@ static void the_target_is_the_exact_chip(void **state) {
     assert_null(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD));
 }
 
+static void overlapping_kernels_are_marked_and_load_nothing_as_constant(void **state) {
+    (void)state;
+    if (nvrtc.major < 12) {
+        skip();
+    }
+    const program_recipe recipe =
+        recipe_for("#include <hone/overlap.h>\nOVERLAPPING(probe)\n"
+                   "KERNEL void probe(const int *RESTRICT in, int *RESTRICT out) {\n"
+                   "    AWAIT_TURN(); *out = *in; }",
+                   NULL);
+    assert_ok(compile("SM8.0", &recipe));
+    assert_false(binary_holds("hone_overlapping_probe"));
+    assert_ok(compile("SM9.0", &recipe));
+    assert_true(binary_holds("hone_overlapping_probe"));
+    assert_ok(compile("SM99.0", &recipe));
+    assert_true(binary_holds("griddepcontrol.wait"));
+    assert_false(binary_holds("ld.global.nc"));
+}
+
 static void cpp_names_are_lowered(void **state) {
     (void)state;
     program_recipe recipe = {
@@ -122,6 +141,7 @@ int main(void) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_target_is_the_exact_chip),
+        cmocka_unit_test(overlapping_kernels_are_marked_and_load_nothing_as_constant),
         cmocka_unit_test(cpp_names_are_lowered),
         cmocka_unit_test(files_written_for_nvcc_compile),
         cmocka_unit_test(the_toolkits_headers_are_found),

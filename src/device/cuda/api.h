@@ -38,6 +38,25 @@ enum cuda_function_attribute {
     CUDA_FUNCTION_DYNAMIC_SHARED_BYTES = 8
 };
 
+enum {
+    CUDA_LAUNCH_OVERLAP = 6 /* "programmatic stream serialization" */
+};
+
+typedef struct cuda_launch_attribute {
+    int id;
+    union {
+        int flag;
+        uint64_t widest[8];
+    } value;
+} cuda_launch_attribute;
+
+typedef struct cuda_launch_config {
+    unsigned groups[3], group_size[3], shared_bytes;
+    void *stream;
+    const cuda_launch_attribute *attributes;
+    unsigned attribute_count;
+} cuda_launch_config;
+
 /* Name after "cu", version suffix of the symbol, whether a driver may lack it, and parameters. */
 #define CUDA_ENTRIES(ENTRY)                                                                        \
     ENTRY(Init, "", false, unsigned)                                                               \
@@ -81,7 +100,8 @@ enum cuda_function_attribute {
     ENTRY(FuncSetAttribute, "", false, void *, int, int)                                           \
     ENTRY(FuncGetParamInfo, "", true, void *, size_t, size_t *, size_t *)                          \
     ENTRY(LaunchKernel, "", false, void *, unsigned, unsigned, unsigned, unsigned, unsigned,       \
-          unsigned, unsigned, void *, void **, void **)
+          unsigned, unsigned, void *, void **, void **)                                            \
+    ENTRY(LaunchKernelEx, "", true, const cuda_launch_config *, void *, void **, void **)
 
 typedef struct cuda_api {
 #define CUDA_MEMBER(name, suffix, optional, ...) int (*(name))(__VA_ARGS__);

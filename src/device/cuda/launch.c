@@ -91,6 +91,25 @@ static hone_status allow_shared(hone_kernel *kernel, size_t bytes) {
     return error == CUDA_OK ? HONE_OK : cuda_fail(error, HONE_ERROR_LAUNCH, "get its local memory");
 }
 
+static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone_geometry *geometry,
+                  call *gathered) {
+    static const cuda_launch_attribute overlap = {CUDA_LAUNCH_OVERLAP, {.flag = 1}};
+    cuda_launch_config how = {.shared_bytes = (unsigned)gathered->shared_bytes,
+                              .stream = queue->native,
+                              .attributes = &overlap,
+                              .attribute_count = 1};
+    for (size_t axis = 0; axis < 3; axis++) {
+        how.groups[axis] = (unsigned)geometry->groups[axis];
+        how.group_size[axis] = (unsigned)geometry->group_size[axis];
+    }
+    if (kernel->overlapping) {
+        return cu.LaunchKernelEx(&how, kernel->native, gathered->values, NULL);
+    }
+    return cu.LaunchKernel(kernel->native, how.groups[0], how.groups[1], how.groups[2],
+                           how.group_size[0], how.group_size[1], how.group_size[2],
+                           how.shared_bytes, how.stream, gathered->values, NULL);
+}
+
 static hone_status enqueue(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                            call *gathered) {
     TRY(allow_shared(kernel, gathered->shared_bytes));
@@ -98,12 +117,7 @@ static hone_status enqueue(hone_queue *queue, hone_kernel *kernel, const hone_ge
         TRY(cuda_check(cu.EventRecord(queue->first_event, queue->native), "start the timer"));
         queue->launched = true;
     }
-    const size_t *groups = geometry->groups;
-    const size_t *size = geometry->group_size;
-    const int error = cu.LaunchKernel(kernel->native, (unsigned)groups[0], (unsigned)groups[1],
-                                      (unsigned)groups[2], (unsigned)size[0], (unsigned)size[1],
-                                      (unsigned)size[2], (unsigned)gathered->shared_bytes,
-                                      queue->native, gathered->values, NULL);
+    const int error = submit(queue, kernel, geometry, gathered);
     return error == CUDA_OK ? HONE_OK : cuda_fail(error, HONE_ERROR_LAUNCH, "queue it");
 }
 

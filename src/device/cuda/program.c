@@ -1,6 +1,7 @@
 /* Loading compiled CUDA programs. */
 #include "device/cuda/cuda.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +67,16 @@ static hone_status list_parameters(hone_kernel *kernel) {
     return HONE_OK;
 }
 
+/* OVERLAPPING, of <hone/overlap.h>, marks a kernel with a variable. */
+static bool is_overlapping(void *module, const char *name) {
+    char mark[256];
+    void *address = NULL;
+    size_t bytes = 0;
+    return cu.LaunchKernelEx &&
+           snprintf(mark, sizeof mark, "hone_overlapping_%s", name) < (int)sizeof mark &&
+           cu.ModuleGetGlobal(&address, &bytes, module, mark) == CUDA_OK;
+}
+
 static hone_status find_kernel(void *module, const char *name, hone_kernel *kernel) {
     const int error = cu.ModuleGetFunction(&kernel->native, module, after(name));
     if (error == CUDA_NOT_FOUND) {
@@ -82,6 +93,7 @@ static hone_status find_kernel(void *module, const char *name, hone_kernel *kern
         .local_bytes = attribute(kernel, CUDA_FUNCTION_SHARED_BYTES),
         .max_group_size = attribute(kernel, CUDA_FUNCTION_BLOCK_THREADS),
     };
+    kernel->overlapping = is_overlapping(module, after(name));
     const int64_t allowance = attribute(kernel, CUDA_FUNCTION_DYNAMIC_SHARED_BYTES);
     kernel->shared_allowance = allowance > 0 ? (size_t)allowance : 0;
     return cu.FuncGetParamInfo ? list_parameters(kernel) : HONE_OK;
