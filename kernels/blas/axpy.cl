@@ -32,9 +32,11 @@ INLINE void update(bool wide, int operation, int64_t start, int64_t n, number al
     }
 }
 
+OVERLAPPING(axpy)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void axpy(int operation, int64_t n, number alpha, GLOBAL element *x, int64_t x_offset,
           int64_t x_step, GLOBAL element *y, int64_t y_offset, int64_t y_step) {
+    AWAIT_TURN();
     x += x_offset;
     y += y_offset;
     const int64_t start = (int64_t)get_group_id(0) * (UNROLL * RUN);

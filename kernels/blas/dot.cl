@@ -26,12 +26,14 @@ INLINE numbers accumulate(bool wide, int64_t begin, int64_t end, bool conjugate_
     return sums;
 }
 
+OVERLAPPING(dot_parts)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void dot_parts(int64_t n, int conjugate_x, GLOBAL const element *RESTRICT x, int64_t x_offset,
                int64_t x_step, GLOBAL const element *RESTRICT y, int64_t y_offset, int64_t y_step,
                GLOBAL number *RESTRICT partial, GLOBAL element *RESTRICT result,
                int64_t result_offset) {
     LOCAL_ARRAY number room[GROUP];
+    AWAIT_TURN();
     x += x_offset;
     y += y_offset;
     const size_t part = get_group_id(0), parts = get_num_groups(0);
@@ -43,7 +45,7 @@ void dot_parts(int64_t n, int conjugate_x, GLOBAL const element *RESTRICT x, int
     numbers sums = accumulate(true, begin, wide_end, conjugate_x, x, 1, y, 1, all_of(ZERO));
     sums = accumulate(false, wide_end, end, conjugate_x, x, x_step, y, y_step, sums);
     number sum = sum_of(sums);
-    fold(&sum, 1, (int)get_local_id(0), GROUP, 1, room);
+    fold_neighbours(&sum, 1, GROUP, room);
     if (get_local_id(0) == 0) {
         if (parts == 1) {
             result[result_offset] = narrow(sum);
@@ -53,16 +55,18 @@ void dot_parts(int64_t n, int conjugate_x, GLOBAL const element *RESTRICT x, int
     }
 }
 
+OVERLAPPING(dot_total)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void dot_total(int parts, GLOBAL const number *RESTRICT partial, GLOBAL element *RESTRICT result,
                int64_t result_offset) {
     LOCAL_ARRAY number room[GROUP];
+    AWAIT_TURN();
     number sum = ZERO;
-#pragma unroll 8
+#pragma unroll 16
     for (int part = (int)get_local_id(0); part < parts; part += GROUP) {
         sum = add(sum, partial[part]);
     }
-    fold(&sum, 1, (int)get_local_id(0), GROUP, 1, room);
+    fold_neighbours(&sum, 1, GROUP, room);
     if (get_local_id(0) == 0) {
         result[result_offset] = narrow(sum);
     }

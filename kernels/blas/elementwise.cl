@@ -99,10 +99,12 @@ INLINE bool read_rotation(GLOBAL const element *parameters, rotation *h) {
     return flag != -2;
 }
 
+OVERLAPPING(elementwise)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void elementwise(int operation, int64_t n, number alpha, number beta, GLOBAL element *x,
                  int64_t x_offset, int64_t x_step, GLOBAL element *y, int64_t y_offset,
                  int64_t y_step, GLOBAL element *z, int64_t z_offset, int64_t z_step) {
+    AWAIT_TURN();
     rotation h = {REAL_PART(alpha), -REAL_PART(beta), REAL_PART(beta), REAL_PART(alpha),
                   IMAGINARY_PART(beta)};
     x += x_offset;

@@ -4,7 +4,8 @@
 
 #include "number.h"
 
-#define MOST_FOLDED 16
+/* The bound is a literal, as compilers may decide on unrolling before they inline. */
+#define EACH_FOLDED(i, count) UNROLLED for (int i = 0; i < 16; i++) if (i < (count))
 
 /* The group is made of teams of `width` work-items (a power of two), whose ids are `gap` apart.
  * The member at `position` 0 receives its team's totals of the `count` values. All of the group
@@ -16,23 +17,68 @@ INLINE void fold(number *values, int count, int position, int width, int gap, LO
     /* PoCL can lose the guards that follow a barrier which may be skipped. */
     for (int reach = (CPU ? GROUP : width) / 2; reach > 0; reach /= 2) {
         if (position >= reach && position < 2 * reach) {
-            UNROLLED
-            for (int i = 0; i < MOST_FOLDED; i++) {
-                if (i < count) {
-                    room[i * GROUP + id] = values[i];
-                }
+            EACH_FOLDED(i, count) {
+                room[i * GROUP + id] = values[i];
             }
         }
         BARRIER();
         if (position < reach && reach < width) {
-            UNROLLED
-            for (int i = 0; i < MOST_FOLDED; i++) {
-                if (i < count) {
-                    values[i] = add(values[i], room[i * GROUP + id + reach * gap]);
-                }
+            EACH_FOLDED(i, count) {
+                values[i] = add(values[i], room[i * GROUP + id + reach * gap]);
             }
         }
     }
+#endif
+}
+
+#if HAS_PTX && GROUP >= 32
+/* The value of the work-item in this warp whose id differs in the bits of `mask`. */
+INLINE number traded(number mine, int mask) {
+    union {
+        number value;
+        uint32_t words[NUMBER_BYTES / 4];
+    } held;
+    held.value = mine;
+    UNROLLED
+    for (int i = 0; i < NUMBER_BYTES / 4; i++) {
+        asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(held.words[i]) : "r"(mask));
+    }
+    return held.value;
+}
+
+INLINE number sum_in_warp(number mine, int width) {
+    UNROLLED
+    for (int reach = 16; reach > 0; reach /= 2) {
+        if (reach < width) {
+            mine = add(mine, traded(mine, reach));
+        }
+    }
+    return mine;
+}
+#endif
+
+/* `fold`, for teams of neighbours. A warp needs no barrier, so a group that has done its loads
+ * makes way for the next one sooner. */
+INLINE void fold_neighbours(number *values, int count, int width, LOCAL number *room) {
+    const int id = (int)get_local_id(0), position = id & (width - 1);
+#if HAS_PTX && GROUP >= 32
+    const int warps = width / 32;
+    EACH_FOLDED(i, count) {
+        values[i] = sum_in_warp(values[i], width);
+        if (warps > 1 && id % 32 == 0) {
+            room[i * GROUP + id / 32] = values[i];
+        }
+    }
+    if (warps > 1) {
+        BARRIER();
+        EACH_FOLDED(i, count) {
+            if (position < 32) {
+                values[i] = sum_in_warp(room[i * GROUP + id / 32 + (id & (warps - 1))], warps);
+            }
+        }
+    }
+#else
+    fold(values, count, position, width, 1, room);
 #endif
 }
 
@@ -41,7 +87,8 @@ INLINE int64_t cut(int64_t length, int step, size_t index, size_t parts) {
     if (parts == 1) {
         return index == 0 ? 0 : length;
     }
-    const int64_t at = (int64_t)((uint64_t)(length + step - 1) / step * index / parts) * step;
+    const uint64_t steps = (uint64_t)(length + step - 1) / step;
+    const int64_t at = (int64_t)(steps == parts ? index : steps * index / parts) * step;
     return at < length ? at : length;
 }
 

@@ -34,11 +34,13 @@ INLINE void deliver(number sum, int64_t index, int64_t outputs, number alpha, nu
 }
 
 /* `team` work-items share the parts of one output. */
+OVERLAPPING(gemv_total)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void gemv_total(int64_t outputs, int parts, int team, number alpha, number beta,
                 GLOBAL element *RESTRICT y, int64_t y_offset, int64_t y_step,
                 GLOBAL const number *RESTRICT partial) {
     LOCAL_ARRAY number room[GROUP];
+    AWAIT_TURN();
     const int teams = GROUP / team;
     const int member = (int)get_local_id(0) / teams;
     const int64_t index = (int64_t)get_group_id(0) * teams + (int)get_local_id(0) % teams;

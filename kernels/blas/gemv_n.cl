@@ -21,9 +21,11 @@ INLINE numbers add_columns(bool wide, share rows, int64_t first, int layers, int
     return sums;
 }
 
+OVERLAPPING(gemv_n)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void gemv_n(GEMV_PARAMETERS) {
     LOCAL_ARRAY number room[PACK * GROUP];
+    AWAIT_TURN();
     a += a_offset;
     x += x_offset;
     const int layers = GROUP / lanes;

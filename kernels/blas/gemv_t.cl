@@ -43,9 +43,11 @@ INLINE void accumulate(bool wide, const strip *mine, int64_t begin, int64_t end,
     }
 }
 
+OVERLAPPING(gemv_t)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void gemv_t(GEMV_PARAMETERS) {
     LOCAL_ARRAY number room[COLUMNS * GROUP];
+    AWAIT_TURN();
     a += a_offset;
     x += x_offset;
     const int layer = (int)get_local_id(0) / lanes;
@@ -73,7 +75,7 @@ void gemv_t(GEMV_PARAMETERS) {
     for (int c = 0; c < COLUMNS; c++) {
         totals[c] = sum_of(sums[c]);
     }
-    fold(totals, COLUMNS, mine.lane, lanes, 1, room);
+    fold_neighbours(totals, COLUMNS, lanes, room);
     UNROLLED
     for (int c = 0; c < COLUMNS; c++) {
         if (mine.lane == 0 && first + c < outputs) {

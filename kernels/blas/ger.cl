@@ -25,11 +25,13 @@ INLINE void update(bool wide, tile mine, int64_t m, int64_t n, bool conjugate_x,
     }
 }
 
+OVERLAPPING(ger)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void ger(int64_t m, int64_t n, int lanes, uint32_t row_tiles, int conjugate_x, int conjugate_y,
          number alpha, GLOBAL const element *RESTRICT x, int64_t x_offset, int64_t x_step,
          GLOBAL const element *RESTRICT y, int64_t y_offset, int64_t y_step,
          GLOBAL element *RESTRICT a, int64_t a_offset, int64_t leading) {
+    AWAIT_TURN();
     x += x_offset;
     y += y_offset;
     a += a_offset;

@@ -18,10 +18,12 @@ INLINE void copy_tile(bool wide, tile mine, int64_t m, int64_t n, number alpha,
     }
 }
 
+OVERLAPPING(omatcopy_n)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void omatcopy_n(int64_t m, int64_t n, int lanes, uint32_t row_tiles, number alpha,
                 GLOBAL const element *RESTRICT a, int64_t a_offset, int64_t a_leading,
                 GLOBAL element *RESTRICT b, int64_t b_offset, int64_t b_leading) {
+    AWAIT_TURN();
     a += a_offset;
     b += b_offset;
     tile mine = tile_of(lanes, row_tiles);

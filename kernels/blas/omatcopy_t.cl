@@ -12,6 +12,11 @@
 /* An odd number of words, which spreads a row over the banks. */
 #define PITCH (ROWS + (PRECISION == 16 ? 2 : 1))
 
+/* Taking at least BALLAST KiB keeps fewer groups resident, and their accesses closer together. */
+#define ROOM                                                                                       \
+    (COLUMNS * PITCH * ELEMENT_BYTES > BALLAST * 1024 ? COLUMNS * PITCH                            \
+                                                      : BALLAST * 1024 / ELEMENT_BYTES)
+
 /* Reads the work-item's packs from `first` on. `a` and `b` point at the tile, of which `rows` by
  * `columns` lie within the matrix. */
 INLINE void read_packs(bool wide, int first, GLOBAL const element *a, int64_t leading, int rows,
@@ -58,11 +63,13 @@ INLINE void write_tile(bool wide, LOCAL const element *tile, int rows, int colum
     }
 }
 
+OVERLAPPING(omatcopy_t)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int conjugate_a,
                 number alpha, GLOBAL const element *RESTRICT a, int64_t a_offset, int64_t a_leading,
                 GLOBAL element *RESTRICT b, int64_t b_offset, int64_t b_leading) {
-    LOCAL_ARRAY element tile[COLUMNS * PITCH];
+    LOCAL_ARRAY element tile[ROOM];
+    AWAIT_TURN();
     const uint32_t group = (uint32_t)get_group_id(0);
     const int64_t row = (int64_t)(group / band / column_tiles * band + group % band) * ROWS;
     const int64_t column = (int64_t)(group / band % column_tiles) * COLUMNS;

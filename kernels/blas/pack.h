@@ -9,6 +9,8 @@
 
 #include "number.h"
 
+#include <hone/overlap.h>
+
 /* A kernel keeps UNROLL wide runs in flight, and NARROW_RUNS of the others, which take more
  * registers. The loop's bound is a literal, as compilers may decide on unrolling before they
  * inline. */

@@ -49,7 +49,7 @@ INLINE pack zero_pack(void) {
     return zeros;
 }
 
-/* Elements outside the share are zero. Data that is read `again` is not written by the kernel. */
+/* Elements outside the share are zero. Data that is read `again` is left in the cache. */
 INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int64_t increment,
                        share mine) {
     pack loaded = zero_pack();
@@ -63,7 +63,7 @@ INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int6
     }
 #if HAS_PTX
     if (again) {
-        PTX_LOAD(".nc", loaded, vector + mine.first, mine.left);
+        PTX_LOAD("", loaded, vector + mine.first, mine.left);
     } else {
         PTX_LOAD(STREAM_HINT, loaded, vector + mine.first, mine.left);
     }

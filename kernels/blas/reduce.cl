@@ -53,11 +53,13 @@ INLINE void answer(int operation, tally all, GLOBAL void *result, int64_t offset
     }
 }
 
+OVERLAPPING(reduce_parts)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void reduce_parts(int operation, int64_t n, GLOBAL const element *RESTRICT x, int64_t x_offset,
                   int64_t x_step, GLOBAL tally *RESTRICT partial, GLOBAL void *RESTRICT result,
                   int64_t result_offset) {
     LOCAL_ARRAY tally room[GROUP];
+    AWAIT_TURN();
     x += x_offset;
     const size_t part = get_group_id(0), parts = get_num_groups(0);
     const int64_t begin = cut(n, UNROLL * RUN, part, parts);
@@ -76,10 +78,12 @@ void reduce_parts(int operation, int64_t n, GLOBAL const element *RESTRICT x, in
     }
 }
 
+OVERLAPPING(reduce_total)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void reduce_total(int operation, int parts, GLOBAL const tally *RESTRICT partial,
                   GLOBAL void *RESTRICT result, int64_t result_offset) {
     LOCAL_ARRAY tally room[GROUP];
+    AWAIT_TURN();
     tally known = empty_tally(operation);
     for (int start = (int)get_local_id(0); start < parts; start += 4 * GROUP) {
         tally some[4]; /* in flight together */

@@ -127,10 +127,12 @@ INLINE number sum_local(LOCAL const number *values, int count, int gap) {
     return sum;
 }
 
+OVERLAPPING(symv)
 KERNEL FOR_RESIDENT_GROUPS(GROUP, 1, 1, RESIDENT / GROUP)
 void symv(int64_t n, uint32_t tiles, MATRIX_PARAMETERS, GLOBAL const element *RESTRICT x,
           int64_t x_offset, int64_t x_step, GLOBAL number *RESTRICT partial) {
     LOCAL_ARRAY tile_sums room ALIGNED(16);
+    AWAIT_TURN();
     const stored_matrix matrix = GIVEN_MATRIX;
     const bool lower = above == 0;
     const tile mine = tile_of(lower, n, tiles);
@@ -156,11 +158,13 @@ void symv(int64_t n, uint32_t tiles, MATRIX_PARAMETERS, GLOBAL const element *RE
 }
 
 /* TEAM work-items share the parts of one output. */
+OVERLAPPING(symv_total)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void symv_total(int64_t n, number alpha, MATRIX_PARAMETERS, GLOBAL const element *x,
                 int64_t x_offset, int64_t x_step, number beta, GLOBAL element *y, int64_t y_offset,
                 int64_t y_step, GLOBAL const number *RESTRICT partial) {
     LOCAL_ARRAY number room[GROUP];
+    AWAIT_TURN();
     const stored_matrix matrix = GIVEN_MATRIX;
     const int member = (int)get_local_id(0) / (GROUP / TEAM);
     const int64_t i =

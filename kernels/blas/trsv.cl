@@ -7,6 +7,8 @@
 #include "divisor.h"
 #include "stored.h"
 
+#include <hone/overlap.h>
+
 typedef struct {
     stored_matrix matrix;
     int64_t n, reach;
@@ -52,10 +54,12 @@ INLINE number unknown_from(const equations *job, number rest, divisor pivot) {
 #include "trsv_gpu.h"
 #endif
 
+OVERLAPPING(trsv)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void trsv(int64_t n, int64_t begin, int64_t end, MATRIX_PARAMETERS, GLOBAL element *x,
           int64_t x_offset, int64_t x_step, GLOBAL number *left) {
     LOCAL_ARRAY workspace room ALIGNED(64);
+    AWAIT_TURN();
     const int64_t reach = below + above, oldest = GREATER(begin - PANEL, 0);
     const int direction = (straight ? above : below) == 0 ? 1 : -1;
     const equations job = {GIVEN_MATRIX, n, reach, oldest, direction, x + x_offset, x_step, left};
