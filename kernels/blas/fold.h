@@ -31,7 +31,13 @@ INLINE void fold(number *values, int count, int position, int width, int gap, LO
 #endif
 }
 
-#if HAS_PTX && GROUP >= 32
+#if HAS_PTX && GROUP >= 32 && defined(SHUFFLES)
+#define SUMS_IN_WARPS SHUFFLES
+#else
+#define SUMS_IN_WARPS 0
+#endif
+
+#if SUMS_IN_WARPS
 /* The value of the work-item in this warp whose id differs in the bits of `mask`. */
 INLINE number traded(number mine, int mask) {
     union {
@@ -61,7 +67,7 @@ INLINE number sum_in_warp(number mine, int width) {
  * makes way for the next one sooner. */
 INLINE void fold_neighbours(number *values, int count, int width, LOCAL number *room) {
     const int id = (int)get_local_id(0), position = id & (width - 1);
-#if HAS_PTX && GROUP >= 32
+#if SUMS_IN_WARPS
     const int warps = width / 32;
     EACH_FOLDED(i, count) {
         values[i] = sum_in_warp(values[i], width);

@@ -10,6 +10,13 @@
 #define STREAM_HINT ""
 #endif
 
+/* A load through the read-only cache could be moved before AWAIT_TURN. */
+#if HONE_OVERLAPS
+#define REUSE_HINT ""
+#else
+#define REUSE_HINT ".nc"
+#endif
+
 #define PTX_LOAD(hint, loaded, address, left)                                                      \
     do {                                                                                           \
         uint32_t x = 0, y = 0, z = 0, w = 0;                                                       \
@@ -49,7 +56,7 @@ INLINE pack zero_pack(void) {
     return zeros;
 }
 
-/* Elements outside the share are zero. Data that is read `again` is left in the cache. */
+/* Elements outside the share are zero. Data that is read `again` is not written by the kernel. */
 INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int64_t increment,
                        share mine) {
     pack loaded = zero_pack();
@@ -63,7 +70,7 @@ INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int6
     }
 #if HAS_PTX
     if (again) {
-        PTX_LOAD("", loaded, vector + mine.first, mine.left);
+        PTX_LOAD(REUSE_HINT, loaded, vector + mine.first, mine.left);
     } else {
         PTX_LOAD(STREAM_HINT, loaded, vector + mine.first, mine.left);
     }

@@ -4,10 +4,10 @@
  * In one launch, group 0 finds the unknowns from `begin` to `end`, BLOCK at a time. Meanwhile each
  * other group takes BLOCK later rows, and subtracts the terms of the PANEL unknowns before `begin`
  * from what is `left` of their b. So no group waits for another. */
+#include <hone/overlap.h>
+
 #include "divisor.h"
 #include "stored.h"
-
-#include <hone/overlap.h>
 
 typedef struct {
     stored_matrix matrix;

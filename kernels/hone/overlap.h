@@ -7,6 +7,8 @@
 
 #if HONE_CUDA && __CUDA_ARCH__ >= 900
 
+#define HONE_OVERLAPS 1
+
 /* src/device/cuda/program.c looks for this variable. */
 #define OVERLAPPING(kernel)                                                                        \
     extern "C" {                                                                                   \
@@ -23,6 +25,7 @@
 
 #else
 
+#define HONE_OVERLAPS 0
 #define OVERLAPPING(kernel)
 #define AWAIT_TURN() ((void)0)
 

@@ -144,32 +144,40 @@ static long most_reported(const char *report, const char *unit) {
     return most;
 }
 
-static void assert_builds_for_cuda(const char *path, const char *variant) {
+/* Compiles a Hopper chip's default for `target`, and gives the size of its groups. */
+static size_t compile_default(const char *path, const char *variant, const char *target, text *log,
+                              text *binary) {
     const device_identity gpu = {"G", "NVIDIA", "gpu", "SM9.0", "cuda", ""};
     hone_problem *problem = NULL;
     instance *sized = NULL;
     hone_config *config = NULL;
     layout laid = {0};
-    text log = {0}, binary = {0};
     assert_ok(hone_problem_load(path, variant, &problem));
     assert_ok(instance_create_remote(problem, NULL, &gpu, &sized));
     assert_ok(instance_default(sized, NULL, NULL, &config));
     assert_ok(instance_layout(sized, config, HONE_BACKEND_CUDA, &laid));
     laid.recipe.want_log = true;
-    assert_ok(program_compile_cuda(gpu.architecture, &laid.recipe, &log, &binary));
+    assert_ok(program_compile_cuda(target, &laid.recipe, log, binary));
+    const size_t group_size = laid.stages[0].geometry.group_size[0];
+    layout_free(&laid);
+    hone_config_release(config);
+    instance_release(sized);
+    hone_problem_release(problem);
+    return group_size;
+}
+
+static void assert_builds_for_cuda(const char *path, const char *variant) {
+    text log = {0}, binary = {0};
+    const size_t group_size = compile_default(path, variant, "SM9.0", &log, &binary);
 
     /* GEMM keeps a tile in registers, and one work-item finds a rotation. */
     const bool is_gemm = strstr(path, "gemm");
-    assert_in_range(laid.stages[0].geometry.group_size[0], strstr(path, "givens") ? 1 : 32, 256);
+    assert_in_range(group_size, strstr(path, "givens") ? 1 : 32, 256);
     assert_in_range(most_reported(log.data, " registers"), 1, is_gemm ? 255 : 128);
     assert_in_range(most_reported(log.data, " bytes smem"), 0, 32768);
     assert_in_range(most_reported(log.data, " bytes stack frame"), 0, is_gemm ? 16 : 0);
     text_free(&log);
     text_free(&binary);
-    layout_free(&laid);
-    hone_config_release(config);
-    instance_release(sized);
-    hone_problem_release(problem);
 }
 
 /* Half needs the most room, and the other precisions take turns. */
@@ -187,6 +195,45 @@ static void defaults_build_for_cuda_within_their_limits(void **state) {
     assert_builds_for_cuda("hone/blas/trsm.json", "6464");
 }
 
+/* Gives the number of marked kernels. */
+static size_t assert_marked_kernels_wait(const char *ptx) {
+    static const char mark[] = "hone_overlapping_";
+    size_t count = 0;
+    for (const char *name = ptx; (name = strstr(name, mark)); count++) {
+        name += strlen(mark);
+        char entry[64];
+        snprintf(entry, sizeof entry, ".entry %.*s(", (int)strcspn(name, ";"), name);
+        const char *code = strstr(ptx, entry);
+        assert_non_null(code);
+        const char *wait = strstr(code, "griddepcontrol.wait");
+        assert_true(wait && wait < strstr(code, "ld.global") && wait < strstr(code, "st.global"));
+        assert_true(wait < strstr(code, "bra"));
+        assert_null(strstr(ptx, ".global.nc"));
+    }
+    return count;
+}
+
+/* The race would be too rare to show in a run. A chip newer than NVRTC gets PTX. */
+static void overlapping_kernels_wait_before_they_touch_memory(void **state) {
+    (void)state;
+    if (nvrtc_load() || nvrtc.major < 12) {
+        skip();
+    }
+    assert_ok(blas_register());
+    size_t marked = 0;
+    EACH_PROBLEM(file) {
+        text log = {0}, binary = {0};
+        if (!strstr(file->path, "gemm")) {
+            compile_default(file->path, "32", "SM99.0", &log, &binary);
+            marked += assert_marked_kernels_wait(
+                memmem(binary.data, binary.length, ".version", strlen(".version")));
+        }
+        text_free(&log);
+        text_free(&binary);
+    }
+    assert_true(marked > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tunes_what_it_is_narrowed_to_in_one_worker),
@@ -195,6 +242,7 @@ int main(void) {
         cmocka_unit_test(tunes_the_sizes_that_the_library_wanted),
         cmocka_unit_test(defaults_shrink_for_a_small_device),
         cmocka_unit_test(defaults_build_for_cuda_within_their_limits),
+        cmocka_unit_test(overlapping_kernels_wait_before_they_touch_memory),
     };
     return RUN_TESTS(tests);
 }

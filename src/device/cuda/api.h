@@ -77,6 +77,7 @@ typedef struct cuda_launch_config {
     ENTRY(StreamCreate, "", false, void **, unsigned)                                              \
     ENTRY(StreamDestroy, "_v2", false, void *)                                                     \
     ENTRY(StreamGetCtx, "", false, void *, void **)                                                \
+    ENTRY(StreamIsCapturing, "", false, void *, int *)                                             \
     ENTRY(StreamSynchronize, "", false, void *)                                                    \
     ENTRY(StreamWaitEvent, "", false, void *, void *, unsigned)                                    \
     ENTRY(EventCreate, "", false, void **, unsigned)                                               \

@@ -91,6 +91,12 @@ static hone_status allow_shared(hone_kernel *kernel, size_t bytes) {
     return error == CUDA_OK ? HONE_OK : cuda_fail(error, HONE_ERROR_LAUNCH, "get its local memory");
 }
 
+/* In a graph an overlap becomes a special edge, which older drivers and queries refuse. */
+static bool is_live(const hone_queue *queue) {
+    int capturing = 0;
+    return cu.StreamIsCapturing(queue->native, &capturing) == CUDA_OK && !capturing;
+}
+
 static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone_geometry *geometry,
                   call *gathered) {
     static const cuda_launch_attribute overlap = {CUDA_LAUNCH_OVERLAP, {.flag = 1}};
@@ -102,7 +108,7 @@ static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone
         how.groups[axis] = (unsigned)geometry->groups[axis];
         how.group_size[axis] = (unsigned)geometry->group_size[axis];
     }
-    if (kernel->overlapping) {
+    if (kernel->overlapping && is_live(queue)) {
         return cu.LaunchKernelEx(&how, kernel->native, gathered->values, NULL);
     }
     return cu.LaunchKernel(kernel->native, how.groups[0], how.groups[1], how.groups[2],
