@@ -1,12 +1,13 @@
-/* What the shipped tunings answer for an H200, which needs no GPU. */
+/* What the shipped tunings answer for an H100 and an H200, which needs no GPU. */
 #include "support/support.h"
 
 #include "base/array.h"
 #include "blas/handle.h"
 #include "db/plan.h"
 
-static chain_answer look_up(const char *variant, int64_t m, int64_t k, int64_t regularity) {
-    const device_identity chip = {"NVIDIA H200", "NVIDIA", "gpu", "SM9.0", "cuda", ""};
+static chain_answer look_up(const char *name, const char *variant, int64_t m, int64_t k,
+                            int64_t regularity) {
+    const device_identity chip = {name, "NVIDIA", "gpu", "SM9.0", "cuda", ""};
     const shape size = {.rank = 7, .extent = {m, m, k, 1, 1, 1, regularity}};
     hone_db *db = NULL;
     hone_problem *problem = NULL;
@@ -24,19 +25,24 @@ static chain_answer look_up(const char *variant, int64_t m, int64_t k, int64_t r
     return answer;
 }
 
-/* A single stored result without them would make a cliff for all the sizes near it. */
-static void large_products_keep_to_the_tensor_cores(void **state) {
-    (void)state;
+static void assert_tensor_cores(const char *name) {
     static const char *const variants[] = {"16", "64", "6464"};
     static const int64_t sizes[][3] = {
         {6500, 6500, 3}, {6550, 6550, 3}, {6550, 300, 3}, {6551, 6551, 1}, {1500, 1500, 2}};
     for (size_t i = 0; i < COUNT_OF(variants) * COUNT_OF(sizes); i++) {
         const int64_t *size = sizes[i % COUNT_OF(sizes)];
         const chain_answer answer =
-            look_up(variants[i / COUNT_OF(sizes)], size[0], size[1], size[2]);
+            look_up(name, variants[i / COUNT_OF(sizes)], size[0], size[1], size[2]);
         assert_contains(hone_config_value(answer.config, "METHOD"), "MMA");
         hone_config_release(answer.config);
     }
+}
+
+/* A single stored result without them would make a cliff for all the sizes near it. */
+static void large_products_keep_to_the_tensor_cores(void **state) {
+    (void)state;
+    assert_tensor_cores("NVIDIA H100 80GB HBM3");
+    assert_tensor_cores("NVIDIA H200");
 }
 
 int main(void) {
