@@ -198,6 +198,7 @@ static void defaults_build_for_cuda_within_their_limits(void **state) {
 /* Gives the number of marked kernels. */
 static size_t assert_marked_kernels_wait(const char *ptx) {
     static const char mark[] = "hone_overlapping_";
+    assert_non_null(ptx);
     size_t count = 0;
     for (const char *name = ptx; (name = strstr(name, mark)); count++) {
         name += strlen(mark);
@@ -231,7 +232,7 @@ static void overlapping_kernels_wait_before_they_touch_memory(void **state) {
         text_free(&log);
         text_free(&binary);
     }
-    assert_true(marked > 0);
+    assert_int_equal(marked, 16);
 }
 
 int main(void) {
