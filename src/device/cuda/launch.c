@@ -91,7 +91,7 @@ static hone_status allow_shared(hone_kernel *kernel, size_t bytes) {
     return error == CUDA_OK ? HONE_OK : cuda_fail(error, HONE_ERROR_LAUNCH, "get its local memory");
 }
 
-/* In a graph an overlap becomes a special edge, which older drivers and queries refuse. */
+/* In a graph an overlap becomes a special edge, which the plain cuGraphGetEdges refuses. */
 static bool is_live(const hone_queue *queue) {
     int capturing = 0;
     return cu.StreamIsCapturing(queue->native, &capturing) == CUDA_OK && !capturing;
