@@ -138,8 +138,7 @@ static hone_status build_space(hone_space *space, scope *names, const value_over
         TRY(add_parameter(space, names, &problem->parameters[i], overrides, override_count));
     }
     for (size_t i = 0; i < problem->condition_count; i++) {
-        const hone_status status =
-            hone_space_add_condition(space, problem->conditions[i].expression);
+        const hone_status status = space_add_condition(space, &problem->conditions[i].draft);
         if (status != HONE_OK) {
             return FAIL_WITHIN(status, "%s", problem->conditions[i].where);
         }

@@ -48,7 +48,8 @@ typedef struct problem_derived {
 } problem_derived;
 
 typedef struct problem_condition {
-    const char *expression, *where;
+    expr_draft draft;
+    const char *where;
 } problem_condition;
 
 typedef enum memory_kind {

@@ -227,8 +227,11 @@ static hone_status read_conditions(const t1_reader *reader) {
         const field expression = bare ? entry : field_member(&entry, "Expression");
         TRY(bare ? HONE_OK : field_object(&entry, known));
         TRY(field_require(&expression));
-        TRY(field_string(&expression, &problem->conditions[i].expression));
-        TRY(t1_expand(reader, &expression, &problem->conditions[i].expression));
+        const char *written = "";
+        TRY(field_string(&expression, &written));
+        TRY(t1_expand(reader, &expression, &written));
+        TRY_AT(&expression,
+               space_parse_condition(written, &problem->pool, &problem->conditions[i].draft));
         TRY(t1_where(reader, &expression, &problem->conditions[i].where));
     }
     return HONE_OK;

@@ -170,19 +170,54 @@ static hone_status find_clauses(expr *compiled, const node *tree) {
     return HONE_OK;
 }
 
-static hone_status compile(expr *made, const char *source, const expr_scope *scope) {
+hone_status expr_parse(const char *source, arena *pool, expr_draft *draft) {
     if (strlen(source) > EXPR_MAX_LENGTH) {
         return FAIL(HONE_ERROR_INPUT, "the expression is longer than %d bytes", EXPR_MAX_LENGTH);
     }
-    made->source = arena_string(&made->pool, source);
+    node *tree = NULL;
+    TRY(syntax_parse(source, pool, &tree));
+    *draft = (expr_draft){source, tree};
+    return HONE_OK;
+}
+
+/* Names are not copied, as nothing reads them once they are resolved. */
+static hone_status copy_tree(const node *tree, arena *pool, node **copy) {
+    node *made = *copy = arena_allocate(pool, 1, sizeof *made);
+    if (!made) {
+        return FAIL_MEMORY();
+    }
+    *made = *tree;
+    made->next = NULL;
+    node **link = &made->first;
+    for (const node *child = tree->first; child; child = child->next) {
+        TRY(copy_tree(child, pool, link));
+        link = &(*link)->next;
+    }
+    return tree->kind == NODE_CONSTANT ? value_copy(&tree->constant, pool, &made->constant)
+                                       : HONE_OK;
+}
+
+/* Resolving rewrites the tree, so it works on a copy of a draft's. */
+static hone_status take_tree(expr *made, const expr_draft *draft) {
+    if (draft->tree) {
+        return copy_tree(draft->tree, &made->pool, &made->root);
+    }
+    expr_draft own = {0};
+    TRY(expr_parse(draft->source, &made->pool, &own));
+    made->root = (node *)own.tree;
+    return HONE_OK;
+}
+
+static hone_status compile(expr *made, const expr_draft *draft, const expr_scope *scope) {
+    TRY(take_tree(made, draft));
+    made->source = arena_string(&made->pool, draft->source);
     if (!made->source) {
         return FAIL_MEMORY();
     }
-    TRY(syntax_parse(source, &made->pool, &made->root));
     value locals[EXPR_MAX_LOOPS];
     resolver names = {.scope = scope, .folding = {.locals = locals, .pool = &made->pool}};
     /* What is folded stays in memory, so it gets only the end of an evaluation's allowance. */
-    const size_t allowance = FOLDING_ALLOWANCE + strlen(source) * 16;
+    const size_t allowance = FOLDING_ALLOWANCE + strlen(made->source) * 16;
     names.folding.bytes = EXPR_MAX_BYTES - allowance;
     names.folding.steps = EXPR_MAX_STEPS - allowance;
     TRY(resolve(&names, made->root));
@@ -190,19 +225,23 @@ static hone_status compile(expr *made, const char *source, const expr_scope *sco
     return find_clauses(made, made->root);
 }
 
-hone_status expr_compile_in(const char *source, const expr_scope *scope, expr **compiled) {
+hone_status expr_compile_draft(const expr_draft *draft, const expr_scope *scope, expr **compiled) {
     *compiled = NULL;
     expr *made = calloc(1, sizeof *made);
     if (!made) {
         return FAIL_MEMORY();
     }
-    const hone_status status = compile(made, source, scope);
+    const hone_status status = compile(made, draft, scope);
     if (status != HONE_OK) {
         expr_release(made);
         return status;
     }
     *compiled = made;
     return HONE_OK;
+}
+
+hone_status expr_compile_in(const char *source, const expr_scope *scope, expr **compiled) {
+    return expr_compile_draft(&(expr_draft){source, NULL}, scope, compiled);
 }
 
 hone_status expr_compile(const char *source, const char *const *names, size_t name_count,
@@ -228,8 +267,17 @@ hone_status expr_evaluate(const expr *compiled, const value *variables, arena *p
     return result->kind == VALUE_LIST ? evaluation_weigh(&run, result) : HONE_OK;
 }
 
+static bool reads(const node *tree, size_t variable) {
+    for (const node *child = tree->first; child; child = child->next) {
+        if (reads(child, variable)) {
+            return true;
+        }
+    }
+    return tree->kind == NODE_VARIABLE && tree->slot == variable;
+}
+
 bool expr_uses(const expr *compiled, size_t variable) {
-    return expr_clause_uses(compiled->root, variable);
+    return reads(compiled->root, variable);
 }
 
 const char *expr_source(const expr *compiled) {
@@ -244,13 +292,13 @@ const expr_clause *expr_clause_at(const expr *compiled, size_t index) {
     return compiled->clauses[index];
 }
 
-bool expr_clause_uses(const expr_clause *clause, size_t variable) {
+void expr_clause_mark_uses(const expr_clause *clause, bool *used) {
     for (const node *child = clause->first; child; child = child->next) {
-        if (expr_clause_uses(child, variable)) {
-            return true;
-        }
+        expr_clause_mark_uses(child, used);
     }
-    return clause->kind == NODE_VARIABLE && clause->slot == variable;
+    if (clause->kind == NODE_VARIABLE) {
+        used[clause->slot] = true;
+    }
 }
 
 hone_status expr_clause_test(const expr_clause *clause, const value *variables, uint64_t *work,

@@ -30,6 +30,16 @@ typedef struct expr_scope {
 
 /* Like expr_compile, with names whose values are known already. */
 hone_status expr_compile_in(const char *source, const expr_scope *scope, expr **compiled);
+
+/* An expression that is parsed once, for compiling in many scopes. */
+typedef struct expr_draft {
+    const char *source;
+    const struct node *tree; /* NULL if it is not parsed yet */
+} expr_draft;
+
+/* The draft points into `source` and `pool`. What is compiled from it needs neither. */
+hone_status expr_parse(const char *source, arena *pool, expr_draft *draft);
+hone_status expr_compile_draft(const expr_draft *draft, const expr_scope *scope, expr **compiled);
 void expr_release(expr *compiled);
 
 /* variables[i] is the value of names[i]. The result may point into `pool`, the variables or the
@@ -47,7 +57,9 @@ typedef struct node expr_clause;
 
 size_t expr_clause_count(const expr *compiled);
 const expr_clause *expr_clause_at(const expr *compiled, size_t index);
-bool expr_clause_uses(const expr_clause *clause, size_t variable);
+
+/* Sets used[i] for each variable i that it reads. */
+void expr_clause_mark_uses(const expr_clause *clause, bool *used);
 
 /* A clause that divides by zero does not hold. Adds the steps taken to `work`. */
 hone_status expr_clause_test(const expr_clause *clause, const value *variables, uint64_t *work,

@@ -238,8 +238,10 @@ static hone_status add_clauses(hone_space *space, const expr *condition) {
     for (size_t i = 0; i < count; i++) {
         clause *part = &space->clauses[space->clause_count++];
         *part = (clause){.test = expr_clause_at(condition, i), .condition = condition};
+        bool used[SPACE_MAX_PARAMETERS] = {0};
+        expr_clause_mark_uses(part->test, used);
         for (size_t parameter = 0; parameter < space->parameter_count; parameter++) {
-            if (space->parameters[parameter].count > 1 && expr_clause_uses(part->test, parameter)) {
+            if (space->parameters[parameter].count > 1 && used[parameter]) {
                 part->reads.at[part->reads.count++] = (uint8_t)parameter;
             }
         }
@@ -247,7 +249,16 @@ static hone_status add_clauses(hone_space *space, const expr *condition) {
     return HONE_OK;
 }
 
-static hone_status add_condition(hone_space *space, const char *source) {
+static hone_status blame_condition(hone_status status, const char *source) {
+    return FAIL_WITHIN(status, "condition " CONDITION_FORMAT, CONDITION_PARTS(source));
+}
+
+hone_status space_parse_condition(const char *source, arena *pool, expr_draft *draft) {
+    const hone_status status = expr_parse(source, pool, draft);
+    return status == HONE_OK ? HONE_OK : blame_condition(status, source);
+}
+
+static hone_status add_condition(hone_space *space, const expr_draft *draft) {
     const char *names[SPACE_MAX_PARAMETERS];
     expr_scope scope = constants_of(space);
     scope.variable_names = names;
@@ -256,22 +267,26 @@ static hone_status add_condition(hone_space *space, const char *source) {
     }
     TRY(ARRAY_RESERVE(space->conditions, space->condition_capacity, space->condition_count + 1));
     expr *condition = NULL;
-    hone_status status = expr_compile_in(source, &scope, &condition);
+    hone_status status = expr_compile_draft(draft, &scope, &condition);
     if (status == HONE_OK) {
         status = add_clauses(space, condition);
     }
     if (status != HONE_OK) {
         expr_release(condition);
-        return FAIL_WITHIN(status, "condition " CONDITION_FORMAT, CONDITION_PARTS(source));
+        return blame_condition(status, draft->source);
     }
     space->conditions[space->condition_count++] = condition;
     return HONE_OK;
 }
 
+hone_status space_add_condition(hone_space *space, const expr_draft *draft) {
+    TRY(begin_change(space));
+    return end_change(space, add_condition(space, draft));
+}
+
 hone_status hone_space_add_condition(hone_space *space, const char *condition) {
     REQUIRE(space != NULL && condition != NULL);
-    TRY(begin_change(space));
-    return end_change(space, add_condition(space, condition));
+    return space_add_condition(space, &(expr_draft){condition, NULL});
 }
 
 static hone_status copy_points(const hone_space *space, const value_index *points, size_t count,

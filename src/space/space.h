@@ -5,7 +5,7 @@
 #define SPACE_SPACE_H
 
 #include "base/random.h"
-#include "space/value.h"
+#include "space/expr.h"
 #include <hone/space.h>
 
 enum {
@@ -32,6 +32,10 @@ hone_status space_add_constant(hone_space *space, const char *name, const value 
 /* Like hone_space_add_parameter, from scalars, which are copied. Repeats are dropped. */
 hone_status space_add_values(hone_space *space, const char *name, const value *values,
                              size_t count);
+
+/* hone_space_add_condition in two steps, for a condition that many spaces will have. */
+hone_status space_parse_condition(const char *source, arena *pool, expr_draft *draft);
+hone_status space_add_condition(hone_space *space, const expr_draft *draft);
 
 /* Leaves only these points valid, as in a recorded space. They are copied. */
 hone_status space_restrict(hone_space *space, const value_index *points, size_t count);

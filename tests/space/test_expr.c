@@ -308,6 +308,37 @@ static void arithmetic_allocates_nothing(void **state) {
     expr_release(compiled);
 }
 
+static void a_draft_compiles_in_many_scopes_and_may_then_go(void **state) {
+    (void)state;
+    static const char *const variable = "i", *const constant = "n";
+    static const char *const expected[] = {"[7, 'few', [0, 2]]", "[9, 'many', [0, 3, 6]]"};
+    const value constants[] = {value_of_integer(2), value_of_integer(3)};
+    arena parsed = {0};
+    const char *source =
+        arena_string(&parsed, "[2 * n + i, 'few' if n < i else 'many', [k * n for k in range(n)]]");
+    expr_draft draft;
+    assert_ok(expr_parse(source, &parsed, &draft));
+    expr *compiled[COUNT_OF(constants)];
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        const expr_scope scope = {&variable, 1, &constant, &constants[i], 1};
+        assert_ok(expr_compile_draft(&draft, &scope, &compiled[i]));
+    }
+    arena_free(&parsed);
+
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        const value three = value_of_integer(3);
+        arena pool = {0};
+        value result;
+        text out = {0};
+        assert_ok(expr_evaluate(compiled[i], &three, &pool, &result));
+        show(&result, &out);
+        assert_string_equal(text_string(&out), expected[i]);
+        text_free(&out);
+        arena_free(&pool);
+        expr_release(compiled[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arithmetic),
@@ -321,6 +352,7 @@ int main(void) {
         cmocka_unit_test(vast_values_are_refused),
         cmocka_unit_test(deep_and_long_sources_are_refused),
         cmocka_unit_test(arithmetic_allocates_nothing),
+        cmocka_unit_test(a_draft_compiles_in_many_scopes_and_may_then_go),
     };
     return RUN_TESTS(tests);
 }
