@@ -1,74 +1,22 @@
-/* B = alpha A^T, where both are column-major. A group turns one tile of A round in local memory, so
- * that it reads and writes whole runs. Groups cross the matrix in bands that are `band` tiles high,
- * which keeps those that run together close in both matrices. */
+/* B = alpha A^T, where both are column-major. A group turns one tile of A round. Groups cross the
+ * matrix in bands that are `band` tiles high, which keeps those that run together close in both
+ * matrices. */
 #include "omatcopy.h"
 
 #define ROWS (DOWN * PACK)
 #define COLUMNS (ACROSS * PACK)
-#define PACKS (DOWN * COLUMNS / GROUP) /* of one work-item */
-#define UNROLL (CPU ? 1 : PACKS < 8 ? PACKS : 8)
-#define NARROW_RUNS (UNROLL < 4 ? UNROLL : 4)
 
-/* An odd number of words, which spreads a row over the banks. */
-#define PITCH (ROWS + (PRECISION == 16 ? 2 : 1))
-
-/* Taking at least BALLAST KiB keeps fewer groups resident, and their accesses closer together. */
-#define ROOM                                                                                       \
-    (COLUMNS * PITCH * ELEMENT_BYTES > BALLAST * 1024 ? COLUMNS * PITCH                            \
-                                                      : BALLAST * 1024 / ELEMENT_BYTES)
-
-/* Reads the work-item's packs from `first` on. `a` and `b` point at the tile, of which `rows` by
- * `columns` lie within the matrix. */
-INLINE void read_packs(bool wide, int first, GLOBAL const element *a, int64_t leading, int rows,
-                       int columns, LOCAL element *tile) {
-    pack loaded[UNROLL];
-    EACH_RUN(u, wide) {
-        const uint32_t slot = (first + u) * GROUP + (uint32_t)get_local_id(0);
-        const int column = slot / DOWN;
-        const share mine = share_of(wide, 0, slot % DOWN, DOWN, rows);
-        loaded[u] = load_once(wide, a + column * leading, 1, only_if(column < columns, mine));
-    }
-    EACH_RUN(u, wide) {
-        const uint32_t slot = (first + u) * GROUP + (uint32_t)get_local_id(0);
-        const share mine = share_of(wide, 0, slot % DOWN, DOWN, rows);
-        UNROLLED
-        for (int i = 0; i < PACK; i++) {
-            tile[slot / DOWN * PITCH + (int)mine.first + i * mine.gap] = loaded[u].at[i];
-        }
-    }
-}
-
-INLINE void read_tile(bool wide, GLOBAL const element *a, int64_t leading, int rows, int columns,
-                      LOCAL element *tile) {
-#pragma unroll 1
-    for (int first = 0; first < PACKS; first += RUNS(wide)) {
-        read_packs(wide, first, a, leading, rows, columns, tile);
-    }
-}
-
-INLINE void write_tile(bool wide, LOCAL const element *tile, int rows, int columns, number alpha,
-                       bool conjugate_a, GLOBAL element *b, int64_t leading) {
-#pragma unroll 2
-    for (int p = 0; p < PACKS; p++) {
-        const uint32_t slot = p * GROUP + (uint32_t)get_local_id(0);
-        const int row = slot / ACROSS;
-        const share mine = share_of(wide, 0, slot % ACROSS, ACROSS, columns);
-        pack turned;
-        UNROLLED
-        for (int i = 0; i < PACK; i++) {
-            turned.at[i] = tile[((int)mine.first + i * mine.gap) * PITCH + row];
-        }
-        store(wide, b + row * leading, 1, only_if(row < rows, mine),
-              scaled(alpha, conjugate_a, turned));
-    }
-}
+#if CPU
+#include "omatcopy_t_cpu.h"
+#else
+#include "omatcopy_t_gpu.h"
+#endif
 
 OVERLAPPING(omatcopy_t)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int conjugate_a,
                 number alpha, GLOBAL const element *RESTRICT a, int64_t a_offset, int64_t a_leading,
                 GLOBAL element *RESTRICT b, int64_t b_offset, int64_t b_leading) {
-    LOCAL_ARRAY element tile[ROOM];
     AWAIT_TURN();
     const uint32_t group = (uint32_t)get_group_id(0);
     const int64_t row = (int64_t)(group / band / column_tiles * band + group % band) * ROWS;
@@ -79,6 +27,10 @@ void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int 
     const int columns = column < n ? (int)least(n - column, COLUMNS) : 0;
     a += a_offset + column * a_leading + row;
     b += b_offset + row * b_leading + column;
+#if CPU
+    turn_squares(rows, columns, alpha, conjugate_a, a, a_leading, b, b_leading);
+#else
+    LOCAL_ARRAY element tile[ROOM];
     if (has_packed_columns(a, a_leading) && has_whole_packs(0, ROWS, rows)) {
         read_tile(true, a, a_leading, rows, columns, tile);
     } else {
@@ -90,4 +42,5 @@ void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int 
     } else {
         write_tile(false, tile, rows, columns, alpha, conjugate_a, b, b_leading);
     }
+#endif
 }
