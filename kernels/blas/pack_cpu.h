@@ -5,15 +5,11 @@
 /* With the swizzles that complex products need. */
 #if PRECISION == 64 || PRECISION == 6464
 typedef double8 reals;
-#define LOAD_ALL vload8
-#define STORE_ALL vstore8
 #define SWAPPED s10325476
 #define REAL_PARTS s00224466
 #define IMAGINARY_PARTS s11335577
 #else
 typedef float16 reals;
-#define LOAD_ALL vload16
-#define STORE_ALL vstore16
 #define SWAPPED s1032547698badcfe
 #define REAL_PARTS s0022446688aaccee
 #define IMAGINARY_PARTS s1133557799bbddff
@@ -21,11 +17,14 @@ typedef float16 reals;
 
 #if PRECISION == 16
 typedef ushort16 stored_vector;
-typedef ushort stored_part;
 #else
 typedef reals stored_vector;
-typedef real stored_part;
 #endif
+
+/* One access at any address, where PoCL splits vload16 and vstore16 into several. */
+typedef struct __attribute__((packed)) unaligned {
+    stored_vector bits;
+} unaligned;
 
 typedef union pack {
     stored_vector bits;
@@ -76,7 +75,7 @@ INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int6
                        share mine) {
     pack loaded = zero_pack();
     if (wide && mine.left >= PACK) {
-        loaded.bits = LOAD_ALL(0, (GLOBAL const stored_part *)(vector + mine.first));
+        loaded.bits = ((GLOBAL const unaligned *)(vector + mine.first))->bits;
     } else if (mine.left > 0) {
         pack some = zero_pack();
         gather(vector + mine.first * increment, increment, mine.gap, mine.left, some.at);
@@ -87,7 +86,7 @@ INLINE pack load_share(bool wide, bool again, GLOBAL const element *vector, int6
 
 INLINE void store(bool wide, GLOBAL element *vector, int64_t increment, share mine, pack stored) {
     if (wide && mine.left >= PACK) {
-        STORE_ALL(stored.bits, 0, (GLOBAL stored_part *)(vector + mine.first));
+        ((GLOBAL unaligned *)(vector + mine.first))->bits = stored.bits;
     } else if (mine.left > 0) {
         pack some;
         some.bits = stored.bits;
