@@ -31,11 +31,8 @@ INLINE void fold(number *values, int count, int position, int width, int gap, LO
 #endif
 }
 
-#if HAS_PTX && GROUP >= 32 && defined(SHUFFLES)
-#define SUMS_IN_WARPS SHUFFLES
-#else
-#define SUMS_IN_WARPS 0
-#endif
+/* Problems that do not define SHUFFLES get 0 for it. */
+#define SUMS_IN_WARPS (HAS_PTX && GROUP >= 32 && SHUFFLES)
 
 #if SUMS_IN_WARPS
 /* The value of the work-item in this warp whose id differs in the bits of `mask`. */
