@@ -94,9 +94,11 @@ static void populate(operand *made, const int extent[3], bool tidy, random_state
                              ? extent[0] + (extent[1] - 1) * step + (extent[2] - 1) * made->stride
                              : 1;
     made->count = (size_t)(offset + span) + (random_below(random, 4) ? GUARD_ELEMENTS : 0);
-    made->whole = calloc(made->count, sizeof *made->whole);
+    /* OpenBLAS's strided zdot reads one step beyond its vector. */
+    made->allocation = calloc(made->count + 2 * (size_t)step, sizeof *made->allocation);
     made->owned = calloc(made->count, sizeof *made->owned);
-    assert_true(made->whole && made->owned);
+    assert_true(made->allocation && made->owned);
+    made->whole = made->allocation + step;
     made->values = made->whole + offset;
     for (int64_t line = 0; line < (int64_t)extent[1] * extent[2]; line++) {
         const int64_t start = offset + line % extent[1] * step + line / extent[1] * made->stride;
@@ -185,7 +187,7 @@ void assert_operand(operand *checked, int terms) {
 
 void release_operand(operand *released) {
     hone_buffer_release(released->vector.buffer);
-    free(released->whole);
+    free(released->allocation);
     free(released->owned);
     *released = (operand){0};
 }

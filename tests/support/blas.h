@@ -60,7 +60,7 @@ typedef struct operand {
     hone_queue *queue;
     hone_precision precision;
     size_t count; /* in the whole buffer */
-    exact *whole;
+    exact *whole, *allocation;
     bool *owned;
 } operand;
 
