@@ -1,6 +1,5 @@
 #include "problem/field.h"
 
-#include "base/log.h"
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -56,33 +55,9 @@ void field_report_missing(const field *at) {
     field_blame(at);
 }
 
-static void warn_of_typo(const field *at, const char *key, const char *const *known) {
-    size_t count = 0;
-    for (; known[count]; count++) {
-        if (strcmp(known[count], key) == 0) {
-            return;
-        }
-    }
-    const char *meant = string_nearest(key, known, count);
-    if (meant) {
-        char path[FIELD_PATH_BYTES];
-        log_warning("%s: unknown field \"%s\" is ignored; did you mean \"%s\"?",
-                    field_path(at, path), key, meant);
-    }
-}
-
-hone_status field_object(const field *at, const char *const *known) {
-    if (at->json && !json_is_object(at->json)) {
-        return FAIL_AT(at, "expected an object, in { }");
-    }
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach((json_t *)at->json, key, member) {
-        if (known) {
-            warn_of_typo(at, key, known);
-        }
-    }
-    return HONE_OK;
+hone_status field_object(const field *at) {
+    return !at->json || json_is_object(at->json) ? HONE_OK
+                                                 : FAIL_AT(at, "expected an object, in { }");
 }
 
 hone_status field_list(const field *at, size_t limit, size_t *count) {

@@ -42,8 +42,8 @@ static inline hone_status field_require(const field *at) {
     return at->json ? HONE_OK : (field_report_missing(at), HONE_ERROR_INPUT);
 }
 
-/* Checks for an object, and warns of keys that look like typos of `known`, which ends with NULL. */
-hone_status field_object(const field *at, const char *const *known);
+/* Fails if the field is there and is no object. */
+hone_status field_object(const field *at);
 
 /* A lone value counts as a list of one, and an absent field as an empty list. */
 hone_status field_list(const field *at, size_t limit, size_t *count);

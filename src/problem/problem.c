@@ -1,7 +1,6 @@
 #include "problem/problem.h"
 
 #include "base/file.h"
-#include "base/log.h"
 #include "problem/files.h"
 #include "problem/fingerprint.h"
 #include "problem/scope.h"
@@ -59,30 +58,16 @@ static hone_status parse_document(hone_problem *problem, text *content) {
 }
 
 static hone_status open_sections(t1_reader *reader) {
-    static const char *const root_keys[] = {
-        "ConfigurationSpace", "KernelSpecification", "Budget", "Search", "General", "Hone", NULL};
-    static const char *const space_keys[] = {"TuningParameters", "Conditions", NULL};
-    static const char *const kernel_keys[] = {
-        "Language",       "KernelName",   "KernelFile", "CompilerOptions",    "GlobalSize",
-        "GlobalSizeType", "LocalSize",    "GridDivX",   "GridDivY",           "GridDivZ",
-        "ProblemSize",    "SharedMemory", "Arguments",  "ReferenceArguments", NULL};
-    static const char *const hone_keys[] = {
-        "Name",      "SizeNames",  "Sizes", "Variants", "Stages", "Scratch", "Reference",
-        "Tolerance", "RandomFill", "Batch", "Derived",  "Macros", "Starts",  NULL};
     reader->root = (field){.json = reader->problem->document, .key = reader->problem->label};
     reader->space = field_member(&reader->root, "ConfigurationSpace");
     reader->kernel = field_member(&reader->root, "KernelSpecification");
     reader->hone = field_member(&reader->root, "Hone");
-    TRY(field_object(&reader->root, root_keys));
+    TRY(field_object(&reader->root));
+    TRY(t1_check_fields(reader));
     TRY(field_require(&reader->space));
-    TRY(field_object(&reader->space, space_keys));
-    TRY(field_object(&reader->kernel, kernel_keys));
-    if (json_object_get(reader->kernel.json, "Hone")) {
-        log_warning(
-            "%s: KernelSpecification.Hone is ignored; the Hone object belongs at the top level",
-            reader->problem->label);
-    }
-    return field_object(&reader->hone, hone_keys);
+    TRY(field_object(&reader->space));
+    TRY(field_object(&reader->kernel));
+    return field_object(&reader->hone);
 }
 
 static hone_status read_identity(const t1_reader *reader) {

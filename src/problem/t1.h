@@ -10,6 +10,9 @@ typedef struct t1_reader {
     field root, space, kernel, hone;
 } t1_reader;
 
+/* Refuses, or warns of, a field that is in the wrong object or looks like a typo. */
+hone_status t1_check_fields(const t1_reader *reader);
+
 /* Variants, sizes, parameters, conditions and budget. */
 hone_status t1_read_space(const t1_reader *reader, const char *variant);
 hone_status t1_read_derived(const t1_reader *reader);

@@ -139,14 +139,11 @@ static hone_status read_storage(const field *at, problem_argument *argument) {
 }
 
 static hone_status read_argument(const t1_reader *reader, const field *at, size_t index) {
-    static const char *const known[] = {
-        "Name",       "Type",       "Size",       "TypeSize", "FillType", "FillValue", "DataSource",
-        "RandomSeed", "AccessType", "MemoryType", "MemType",  "Output",   NULL};
     problem_argument *argument = &reader->problem->arguments[index];
     const field size = field_member(at, "Size");
     const field amount = field_member(at, "FillValue");
     const field name = field_member(at, "Name");
-    TRY(field_object(at, known));
+    TRY(field_object(at));
     TRY(t1_where(reader, at, &argument->where));
     TRY(read_name(reader, at, index));
     TRY(read_type(reader, at, &argument->type));
@@ -213,10 +210,6 @@ static hone_status read_tolerances(const t1_reader *reader) {
 }
 
 static hone_status read_expected(const t1_reader *reader, const field *at) {
-    static const char *const known[] = {
-        "Name",       "TargetName", "FillType",         "FillValue",
-        "DataSource", "RandomSeed", "ValidationMethod", "ValidationThreshold",
-        NULL};
     static const char *const methods[] = {"SideBySideComparison", "SideBySideRelativeComparison",
                                           "AbsoluteDifference", NULL};
     const field target = field_member(at, "TargetName");
@@ -224,7 +217,7 @@ static hone_status read_expected(const t1_reader *reader, const field *at) {
     const field threshold = field_member(at, "ValidationThreshold");
     problem_argument *argument = NULL;
     int position = TOLERANCE_EACH;
-    TRY(field_object(at, known));
+    TRY(field_object(at));
     TRY(named_argument(reader, &target, &argument));
     if (argument->access == ACCESS_READ || argument->scratch) {
         return FAIL_AT(&target, "%s is not a WriteOnly or ReadWrite Vector", argument->name);

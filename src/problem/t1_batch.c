@@ -72,12 +72,11 @@ static hone_status find_stage(const t1_reader *reader, const field *at, size_t *
 }
 
 static hone_status read_loop(const t1_reader *reader, const field *at, problem_batch *batch) {
-    static const char *const known[] = {"KernelName", "Iterations", "Count", "First", NULL};
     const field name = field_member(at, "KernelName");
     const field iterations = field_member(at, "Iterations");
     const field count = field_member(at, "Count");
     const field first = field_member(at, "First");
-    TRY(field_object(at, known));
+    TRY(field_object(at));
     TRY(find_stage(reader, &name, &batch->loop_stage));
     TRY(field_require(&iterations));
     TRY(t1_formula(reader, &iterations, problem_first_parameter(reader->problem),
@@ -96,7 +95,6 @@ static hone_status read_loop(const t1_reader *reader, const field *at, problem_b
 }
 
 hone_status t1_read_batch(const t1_reader *reader) {
-    static const char *const known[] = {"Size", "Upload", "Download", "Loop", NULL};
     const field at = field_member(&reader->hone, "Batch");
     if (!at.json) {
         return HONE_OK;
@@ -105,7 +103,7 @@ hone_status t1_read_batch(const t1_reader *reader) {
     const field upload = field_member(&at, "Upload");
     const field download = field_member(&at, "Download");
     const field loop = field_member(&at, "Loop");
-    TRY(field_object(&at, known));
+    TRY(field_object(&at));
     TRY(T1_ALLOCATE(reader, reader->problem->batch, 1));
     problem_batch *batch = reader->problem->batch;
     batch->loop_stage = batch->count_argument = batch->first_argument = SIZE_MAX;

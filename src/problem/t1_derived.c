@@ -83,7 +83,7 @@ static hone_status read_macros(const t1_reader *reader) {
 hone_status t1_read_derived(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
     const field all = field_member(&reader->hone, "Derived");
-    TRY(field_object(&all, NULL));
+    TRY(field_object(&all));
     if (json_object_size(all.json) > MAX_DERIVED) {
         return FAIL_AT(&all, "a problem has at most %d derived names", MAX_DERIVED);
     }

@@ -64,10 +64,10 @@ static void read_as_number(value *scalar) {
 static hone_status read_constants(const t1_reader *reader, const char *variant) {
     hone_problem *problem = reader->problem;
     const field variants = field_member(&reader->hone, "Variants");
-    TRY(field_object(&variants, NULL));
+    TRY(field_object(&variants));
     TRY(choose_variant(reader, &variants, variant));
     const field chosen = field_member(&variants, problem->variant);
-    TRY(field_object(&chosen, NULL));
+    TRY(field_object(&chosen));
     if (json_object_size(chosen.json) > PROBLEM_MAX_CONSTANTS) {
         return FAIL_AT(&chosen, "a variant has at most %d constants", PROBLEM_MAX_CONSTANTS);
     }
@@ -119,7 +119,7 @@ static hone_status read_sizes(const t1_reader *reader) {
     for (size_t i = 0; i < FACT_COUNT; i++) {
         TRY(name_variable(reader, &reader->hone, problem_first_fact(problem) + i, fact_names[i]));
     }
-    TRY(field_object(&sizes, NULL));
+    TRY(field_object(&sizes));
     TRY(T1_ALLOCATE(reader, problem->sizes, json_object_size(sizes.json)));
     const char *name = NULL;
     json_t *json = NULL;
@@ -179,7 +179,6 @@ static hone_status read_default(const t1_reader *reader, const field *at,
 }
 
 static hone_status read_parameter(const t1_reader *reader, const field *at, size_t index) {
-    static const char *const known[] = {"Name", "Type", "Values", "Default", NULL};
     static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
     problem_parameter *parameter = &reader->problem->parameters[index];
     const field name = field_member(at, "Name");
@@ -187,7 +186,7 @@ static hone_status read_parameter(const t1_reader *reader, const field *at, size
     const field values = field_member(at, "Values");
     const field preferred = field_member(at, "Default");
     int position = PARAMETER_UNTYPED;
-    TRY(field_object(at, known));
+    TRY(field_object(at));
     TRY(field_identifier(&name, &parameter->name));
     TRY(name_variable(reader, &name, problem_first_parameter(reader->problem) + index,
                       parameter->name));
@@ -216,7 +215,6 @@ static hone_status read_parameters(const t1_reader *reader) {
 }
 
 static hone_status read_conditions(const t1_reader *reader) {
-    static const char *const known[] = {"Expression", "Parameters", NULL};
     hone_problem *problem = reader->problem;
     const field list = field_member(&reader->space, "Conditions");
     TRY(field_list(&list, MAX_CONDITIONS, &problem->condition_count));
@@ -225,7 +223,7 @@ static hone_status read_conditions(const t1_reader *reader) {
         const field entry = field_item(&list, i);
         const bool bare = json_is_string(entry.json);
         const field expression = bare ? entry : field_member(&entry, "Expression");
-        TRY(bare ? HONE_OK : field_object(&entry, known));
+        TRY(bare ? HONE_OK : field_object(&entry));
         TRY(field_require(&expression));
         const char *written = "";
         TRY(field_string(&expression, &written));
@@ -258,7 +256,6 @@ static hone_status read_starts(const t1_reader *reader) {
 }
 
 static hone_status read_budget(const t1_reader *reader) {
-    static const char *const known[] = {"Type", "BudgetValue", NULL};
     static const char *const types[] = {"TuningDuration", "ConfigurationCount",
                                         "ConfigurationFraction", NULL};
     problem_budget *budget = &reader->problem->budget;
@@ -272,7 +269,7 @@ static hone_status read_budget(const t1_reader *reader) {
         const field amount = field_member(&entry, "BudgetValue");
         int position = 0;
         double limit = 0;
-        TRY(field_object(&entry, known));
+        TRY(field_object(&entry));
         TRY(field_require(&type));
         TRY(field_require(&amount));
         TRY(field_choice(&type, types, &position));

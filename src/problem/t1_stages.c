@@ -15,7 +15,7 @@ static hone_status read_extents(const t1_reader *reader, const field *at, formul
     const bool by_name = json_is_object(at->json);
     size_t count = 3;
     TRY(field_require(at));
-    TRY(by_name ? field_object(at, axes) : field_list(at, 3, &count));
+    TRY(by_name ? field_object(at) : field_list(at, 3, &count));
     for (size_t axis = 0; axis < count; axis++) {
         const field extent = by_name ? field_member(at, axes[axis]) : field_item(at, axis);
         TRY(axis == 0 ? field_require(&extent) : HONE_OK);
@@ -136,11 +136,8 @@ static hone_status read_launch(const t1_reader *reader, const field *at, const f
 }
 
 static hone_status read_stage(const t1_reader *reader, const field *at, problem_stage *stage) {
-    static const char *const known[] = {
-        "KernelName", "KernelFile", "GlobalSize", "GlobalSizeType", "LocalSize", "SharedMemory",
-        "GridDivX",   "GridDivY",   "GridDivZ",   "Arguments",      NULL};
     const field names = field_member(at, "Arguments");
-    TRY(field_object(at, known));
+    TRY(field_object(at));
     return read_launch(reader, at, &names, stage);
 }
 

@@ -103,7 +103,7 @@ static void untidy_files_read_like_clean_ones(void **state) {
         load(KERNEL "ProblemSize': '1024', " KERNEL "Arguments.1.FillValue': '1', " KERNEL
                     "Language': 'opencl', " KERNEL "CompilerOptions': [''], " PARAMETER
                     "0.Values': ['0', '1'], " PARAMETER
-                    "0.Default': ['0'], 'Notes': 1, 'Hone.Tolerence': 1, 'Budget': {'Type': "
+                    "0.Default': ['0'], 'Notes': 1, 'Hone.Stats': 1, 'Budget': {'Type': "
                     "'ConfigurationCount', 'BudgetValue': '5'}",
              NULL);
     hone_set_log_handler(NULL, NULL);
@@ -112,7 +112,7 @@ static void untidy_files_read_like_clean_ones(void **state) {
     assert_true(instance_problem(untidy)->budget.count == 5);
     assert_string_equal(
         text_string(&warnings),
-        "p.json: Hone: unknown field \"Tolerence\" is ignored; did you mean \"Tolerance\"?");
+        "p.json: Hone: unknown field \"Stats\" is ignored; did you mean \"Starts\"?");
     text_free(&warnings);
     instance_release(clean);
     instance_release(untidy);
