@@ -63,10 +63,10 @@ static const cli_command command = {
     .max_operands = 1,
     .options =
         (const cli_option[]){
-            {"case", "TEXT", "only cases whose name holds this; may be repeated"},
+            {"case", "TEXT...", "only cases whose name holds this; may be repeated"},
             {"no-peers", NULL, "time Hone alone"},
-            {"without", "PEER", "blas: leave out cublas, clblast or openblas; may be repeated"},
-            {"shape", "CASE",
+            {"without", "PEER...", "blas: leave out cublas, clblast or openblas; may be repeated"},
+            {"shape", "CASE...",
              "blas: a case of your own, such as \"dgemv 900x70 T\"; may be repeated"},
             {"first-gemm", NULL, "blas: time only what this process's first GEMM adds"},
             CLI_DEVICE,

@@ -8,7 +8,7 @@
 
 typedef struct cli_option {
     const char *name;  /* without dashes; one letter is a short option */
-    const char *value; /* such as "FILE"; NULL for a switch */
+    const char *value; /* such as "FILE", or "FILE..." if it may be repeated; NULL for a switch */
     const char *help;
 } cli_option;
 
@@ -61,11 +61,14 @@ const char *cli_command_word(int count, char **words);
 
 bool cli_flag(const cli_arguments *arguments, const char *name);
 
-/* The last value given, or NULL. */
+/* The value given, or NULL. */
 const char *cli_text(const cli_arguments *arguments, const char *name);
 
 /* The values of a repeated option; NULL past the last. */
 const char *cli_text_at(const cli_arguments *arguments, const char *name, size_t index);
+
+/* Refuses two values for an option. Parsing has done so for all that cannot be repeated. */
+hone_status cli_once(const cli_arguments *arguments, const char *name);
 
 /* These leave the value alone if the option is absent. */
 hone_status cli_integer(const cli_arguments *arguments, const char *name, int64_t least,

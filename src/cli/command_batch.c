@@ -195,6 +195,8 @@ static const cli_option options[] = {
     {"no-tune", NULL, "sweep with the configuration that a lookup gives"},
     {"stored", NULL, "print the stored sweep, and measure nothing"},
     {"replay", "LOG", "read a sweep from John the Ripper's verbose log, or a CSV"},
+    CLI_SIZE,
+    CLI_VARIANT,
     CLI_TUNING,
     CLI_DEVICE,
     CLI_DB,

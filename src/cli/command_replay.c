@@ -196,7 +196,7 @@ static const cli_option options[] = {
     {"seed", "N", "the first run's seed (default: 0)"},
     {"repeat", "R", "make R runs; run i uses seed + i"},
     {"in-flight", "N", "keep N tries unanswered, as parallel compiling does"},
-    {"prior", "SPACE", "a recording from elsewhere to start from; may be repeated"},
+    {"prior", "SPACE...", "a recording from elsewhere to start from; may be repeated"},
     CLI_JSON,
     {0},
 };

@@ -126,6 +126,10 @@ static hone_status run(const cli_arguments *arguments) {
         (!names_blas(arguments) || cli_flag(arguments, "wanted"))) {
         return FAIL(HONE_ERROR_ARGUMENT, "--routine is for `hone tune blas` without --wanted");
     }
+    if (!names_blas(arguments)) {
+        TRY(cli_once(arguments, "size"));
+        TRY(cli_once(arguments, "variant"));
+    }
     cli_catch_interrupts();
     hone_db *db = NULL;
     TRY(hone_db_open(cli_text(arguments, "db"), &db));
@@ -139,9 +143,11 @@ static hone_status run(const cli_arguments *arguments) {
 }
 
 static const cli_option options[] = {
+    {"size", "AxBxC...", "the problem size; also M=64,N=32 or a size's name; several with blas"},
+    {"variant", "NAME...", "one of the problem's variants; several with blas"},
     CLI_TUNING,
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},
-    {"routine", "NAME", "with blas: only this one, such as gemm; may be repeated"},
+    {"routine", "NAME...", "with blas: only this one, such as gemm; may be repeated"},
     {"device", "ID", "an id from `hone devices`, or all (default: the best one)"},
     CLI_DB,
     CLI_JSON,

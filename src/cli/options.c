@@ -94,6 +94,8 @@ static hone_status parse(const cli_command *command, const char *path, int count
         }
         const char *value = equals ? equals + 1 : option->value ? words[++i] : "";
         arguments->options[arguments->option_count++] = (cli_given){option->name, value};
+        TRY(option->value && !strstr(option->value, "...") ? cli_once(arguments, option->name)
+                                                           : HONE_OK);
     }
     if (arguments->operand_count < command->min_operands) {
         return FAIL(HONE_ERROR_ARGUMENT, "usage: %s %s [OPTIONS]", path, command->operands);
@@ -178,12 +180,20 @@ const char *cli_text_at(const cli_arguments *arguments, const char *name, size_t
 }
 
 const char *cli_text(const cli_arguments *arguments, const char *name) {
-    for (size_t i = arguments->option_count; i-- > 0;) {
-        if (strcmp(arguments->options[i].name, name) == 0) {
-            return arguments->options[i].value;
+    return cli_text_at(arguments, name, 0);
+}
+
+hone_status cli_once(const cli_arguments *arguments, const char *name) {
+    const char *first = cli_text(arguments, name);
+    const char *other = NULL;
+    for (size_t i = 1; (other = cli_text_at(arguments, name, i)); i++) {
+        if (strcmp(first, other) != 0) {
+            return FAIL(HONE_ERROR_ARGUMENT,
+                        "%s%s is given twice, as \"%s\" and \"%s\"; give it once",
+                        name[1] ? "--" : "-", name, first, other);
         }
     }
-    return NULL;
+    return HONE_OK;
 }
 
 bool cli_flag(const cli_arguments *arguments, const char *name) {

@@ -19,6 +19,13 @@ hone_status cli_overrides(const cli_arguments *arguments, arena *pool, value_ove
         if (!name) {
             return FAIL_MEMORY();
         }
+        for (size_t i = 0; i < *count; i++) {
+            if (strcmp((*overrides)[i].name, name) == 0) {
+                return FAIL(HONE_ERROR_ARGUMENT,
+                            "--set %s is given twice; list its values once, as in %s=32,64", name,
+                            name);
+            }
+        }
         (*overrides)[*count] = (value_override){name, equals + 1};
     }
     return HONE_OK;

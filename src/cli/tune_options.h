@@ -14,8 +14,6 @@
     {"effort", "E", "without a budget: quick, normal (default) or thorough"}, \
     {"strategy", "S", "model (default), genetic, random or exhaustive"}, \
     {"seed", "N", "the search's seed (default 0)"}, \
-    CLI_SIZE, \
-    CLI_VARIANT, \
     CLI_SET, \
     {"jobs", "N", "candidates to compile at once (default: one a core)"}, \
     {"timeout", "SECONDS", "the limit on one launch (default 30)"}, \
@@ -30,7 +28,7 @@ extern volatile sig_atomic_t cli_interrupted;
 /* A second signal ends the process at once, which loses nothing either. */
 void cli_catch_interrupts(void);
 
-/* Applies CLI_TUNING but for size and variant. The tuner shows its progress on `line`, and stops
+/* Applies CLI_TUNING. The tuner shows its progress on `line`, and stops
  * once interrupted. */
 hone_status cli_configure_tuner(const cli_arguments *arguments, progress_line *line,
                                 hone_tuner *tuner);
