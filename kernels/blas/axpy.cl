@@ -43,7 +43,7 @@ void axpy(int operation, int64_t n, number alpha, GLOBAL element *x, int64_t x_o
     if (is_packed(x, x_step) && is_packed(y, y_step) && has_whole_packs(start, UNROLL * RUN, n)) {
         update(true, operation, start, n, alpha, x, 1, y, 1);
     } else {
-#pragma unroll 1
+        HONE_UNROLL(1)
         for (int u = 0; u < UNROLL; u++) {
             update(false, operation, start + u * RUN, n, alpha, x, x_step, y, y_step);
         }

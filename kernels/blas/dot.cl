@@ -9,7 +9,7 @@
 INLINE numbers accumulate(bool wide, int64_t begin, int64_t end, bool conjugate_x,
                           GLOBAL const element *x, int64_t x_step, GLOBAL const element *y,
                           int64_t y_step, numbers sums) {
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int64_t start = begin; start < end; start += RUNS(wide) * RUN) {
         pack xs[UNROLL], ys[UNROLL];
         EACH_RUN(u, wide) {
@@ -62,7 +62,7 @@ void dot_total(int parts, GLOBAL const number *RESTRICT partial, GLOBAL element 
     LOCAL_ARRAY number room[GROUP];
     AWAIT_TURN();
     number sum = ZERO;
-#pragma unroll 16
+    HONE_UNROLL(16)
     for (int part = (int)get_local_id(0); part < parts; part += GROUP) {
         sum = add(sum, partial[part]);
     }

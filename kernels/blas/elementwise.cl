@@ -124,7 +124,7 @@ void elementwise(int operation, int64_t n, number alpha, number beta, GLOBAL ele
         (operation != HAD || is_packed(z, z_step)) && has_whole_packs(start, UNROLL * RUN, n)) {
         update(true, operation, start, n, alpha, beta, h, x, 1, y, 1, z, 1);
     } else {
-#pragma unroll 1
+        HONE_UNROLL(1)
         for (int u = 0; u < UNROLL; u++) {
             update(false, operation, start + u * RUN, n, alpha, beta, h, x, x_step, y, y_step, z,
                    z_step);

@@ -54,7 +54,7 @@ void gemm_finish(GEMM_PARAMETERS) {
         sums[i] = ZERO;
     }
     const int slices = inside ? grid.slices : 0;
-#pragma unroll 4
+    HONE_UNROLL(4)
     for (int slice = item / bunches; slice < slices; slice += (int)grid.sharers) {
         bundle part;
         part.bits16 = LOAD_VECTOR(

@@ -84,7 +84,7 @@ INLINE void multiply_block(LOCAL workspace *packed, int panel, int column, int d
             sums[plane][j][i] = first ? 0 : packed->sums[column + j][plane][panel * BLOCK_M + i];
         }
     }
-#pragma unroll 2
+    HONE_UNROLL(2)
     for (int p = 0; p < depth; p++) {
         FOR_EACH_SUM {
             const number b = PACKED_B(packed, column + j, p);

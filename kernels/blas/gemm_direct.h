@@ -16,7 +16,7 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
 
     /* Past an edge it reads the last row or column again, for sums that are never written. */
 #if CAPABILITY > 0
-#pragma unroll 8
+    HONE_UNROLL(8)
 #endif
     for (int64_t p = 0; p < task.depth; p++) {
         UNROLLED for (int j = 0; j < WORK_N; j++) {

@@ -84,9 +84,9 @@ INLINE void copy_tile(bool whole, bool wanted, int extent, bool along_k, const c
         return;
     }
 #if CHUNK * ELEMENT_BYTES == 2
-#pragma unroll 8
+    HONE_UNROLL(8)
 #else
-#pragma unroll
+    UNROLLED
 #endif
     for (int chunk = 0; chunk < chunks; chunk += ITEMS) {
         const int line = chunk / PER_LINE(extent, along_k),
@@ -237,14 +237,14 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     copy_tile(false, true, TILE_M, A_ALONG_K, &a, last, task.depth - last, item, stages);
     copy_tile(false, true, TILE_N, B_ALONG_K, &b, last, task.depth - last, item, stages + SIZE_A);
     commit_step();
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int stage = 1; stage < STAGES - 1; stage++) {
         copy_step(stage <= later, &a, &b, item, stages + stage * STAGE_SIZE);
     }
     int reading = 0, filling = (STAGES - 1) * STAGE_SIZE;
     await_oldest_step();
     read_operands(stages, row, column, 0, lane, &held[0]);
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (; later >= 0; later--) {
         UNROLLED for (int part = 0; part < TILE_K / MMA_K; part++) {
             /* The step's last products hide the wait for the next step's first operands. */

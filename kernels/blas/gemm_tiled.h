@@ -161,7 +161,7 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     }
     BARRIER();
     READ_LINES(0);
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (; later >= 0; later--) {
         UNROLLED for (int p = 1; p < TILE_K; p++) {
             READ_LINES(p);

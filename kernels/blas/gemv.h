@@ -45,7 +45,7 @@ void gemv_total(int64_t outputs, int parts, int team, number alpha, number beta,
     const int member = (int)get_local_id(0) / teams;
     const int64_t index = (int64_t)get_group_id(0) * teams + (int)get_local_id(0) % teams;
     number sum = ZERO;
-#pragma unroll 4
+    HONE_UNROLL(4)
     for (int part = index < outputs ? member : parts; part < parts; part += team) {
         sum = add(sum, partial[part * outputs + index]);
     }

@@ -40,7 +40,7 @@ void gemv_n(GEMV_PARAMETERS) {
 
     numbers sums = all_of(ZERO);
     int64_t column = begin;
-#pragma unroll 1
+    HONE_UNROLL(1)
     do {
         if (wide) {
             sums = add_columns(true, rows, column + layer, layers, end, conjugate_a, a, leading, x,

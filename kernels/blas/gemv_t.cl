@@ -12,7 +12,7 @@ typedef struct strip {
 INLINE void accumulate(bool wide, const strip *mine, int64_t begin, int64_t end, bool conjugate_x,
                        GLOBAL const element *x, int64_t x_step, numbers *sums) {
     const int run = mine->lanes * PACK;
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int64_t start = begin; start < end; start += RUNS(wide) * run) {
         pack as[UNROLL][COLUMNS], xs[UNROLL];
         EACH_RUN(u, wide) {

@@ -40,7 +40,7 @@ void ger(int64_t m, int64_t n, int lanes, uint32_t row_tiles, int conjugate_x, i
         has_whole_packs(mine.row, lanes * PACK, m)) {
         update(true, mine, m, n, conjugate_x, conjugate_y, alpha, x, 1, y, y_step, a, leading);
     } else {
-#pragma unroll 1
+        HONE_UNROLL(1)
         for (int done = 0; done < UNROLL; done += NARROW_RUNS) {
             update(false, mine, m, n, conjugate_x, conjugate_y, alpha, x, x_step, y, y_step, a,
                    leading);

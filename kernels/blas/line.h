@@ -32,7 +32,7 @@ INLINE number line_part(bool mirrored, const stored_matrix *matrix, seat mine, i
     number sum = ZERO;
 
     /* A member takes the same terms in every row, wherever the row's band begins. */
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int64_t first = begin + ((mine.member - begin) & (mine.team - 1)); first < end;
          first += IN_FLIGHT * mine.team) {
         element as[IN_FLIGHT], xs[IN_FLIGHT];

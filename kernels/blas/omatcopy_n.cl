@@ -31,7 +31,7 @@ void omatcopy_n(int64_t m, int64_t n, int lanes, uint32_t row_tiles, number alph
         has_whole_packs(mine.row, lanes * PACK, m)) {
         copy_tile(true, mine, m, n, alpha, a, a_leading, b, b_leading);
     } else {
-#pragma unroll 1
+        HONE_UNROLL(1)
         for (int done = 0; done < UNROLL; done += NARROW_RUNS) {
             copy_tile(false, mine, m, n, alpha, a, a_leading, b, b_leading);
             mine.column += NARROW_RUNS;

@@ -36,19 +36,19 @@ INLINE void turn_square(stored_vector *square) {
 INLINE void turn_squares(int rows, int columns, number alpha, bool conjugate_a,
                          GLOBAL const element *a, int64_t a_leading, GLOBAL element *b,
                          int64_t b_leading) {
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int at = (int)get_local_id(0); at < DOWN * ACROSS; at += GROUP) {
         const int row = at / ACROSS * PACK, column = at % ACROSS * PACK;
         const share down = share_of(true, row, 0, 1, rows);
         const share across = share_of(true, column, 0, 1, columns);
         stored_vector square[PACK];
-#pragma unroll 1
+        HONE_UNROLL(1)
         for (int i = 0; i < PACK; i++) {
             const share mine = only_if(holds(across, i), down);
             square[i] = load_once(true, a + (column + i) * a_leading, 1, mine).bits;
         }
         turn_square(square);
-#pragma unroll 1
+        HONE_UNROLL(1)
         for (int i = 0; i < PACK; i++) {
             const pack turned = {square[i]};
             store(true, b + (row + i) * b_leading, 1, only_if(holds(down, i), across),

@@ -38,7 +38,7 @@ INLINE void read_packs(bool wide, int first, GLOBAL const element *a, int64_t le
 
 INLINE void read_tile(bool wide, GLOBAL const element *a, int64_t leading, int rows, int columns,
                       LOCAL element *tile) {
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int first = 0; first < PACKS; first += RUNS(wide)) {
         read_packs(wide, first, a, leading, rows, columns, tile);
     }
@@ -46,7 +46,7 @@ INLINE void read_tile(bool wide, GLOBAL const element *a, int64_t leading, int r
 
 INLINE void write_tile(bool wide, LOCAL const element *tile, int rows, int columns, number alpha,
                        bool conjugate_a, GLOBAL element *b, int64_t leading) {
-#pragma unroll 2
+    HONE_UNROLL(2)
     for (int p = 0; p < PACKS; p++) {
         const uint32_t slot = p * GROUP + (uint32_t)get_local_id(0);
         const int row = slot / ACROSS;

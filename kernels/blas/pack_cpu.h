@@ -57,7 +57,7 @@ INLINE pack zero_pack(void) {
 /* These two are rare, and stay out of line so that kernels compile quickly. */
 static __attribute__((noinline)) void gather(GLOBAL const element *vector, int64_t increment,
                                              int gap, int left, element *gathered) {
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int i = 0; i < PACK && i * gap < left; i++) {
         gathered[i] = vector[i * gap * increment];
     }
@@ -65,7 +65,7 @@ static __attribute__((noinline)) void gather(GLOBAL const element *vector, int64
 
 static __attribute__((noinline)) void scatter(GLOBAL element *vector, int64_t increment, int gap,
                                               int left, const element *scattered) {
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int i = 0; i < PACK && i * gap < left; i++) {
         vector[i * gap * increment] = scattered[i];
     }

@@ -16,7 +16,7 @@ INLINE number plain_sum(int64_t count, GLOBAL const element *x, int64_t x_step,
         const int64_t end = start + 512 < count ? start + 512 : count;
         number block = ZERO;
 #if HAS_PTX /* others may warn that they could not */
-#pragma unroll 8
+        HONE_UNROLL(8)
 #endif
         for (int64_t i = start; i < end; i++) {
             block = multiply_add(widen(x[i * x_step]), widen(y[i * y_step]), block);

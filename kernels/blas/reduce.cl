@@ -5,7 +5,7 @@
 
 INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL const element *x,
                   int64_t x_step, tally known) {
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int64_t start = begin; start < end; start += RUNS(wide) * RUN) {
         const share first = share_of(wide, start, (int)get_local_id(0), GROUP, end);
         pack xs[UNROLL];

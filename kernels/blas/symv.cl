@@ -18,7 +18,9 @@
 
 /* Unrolling these would take a CPU's compiler seconds. */
 #if CPU
-#define EACH_ELEMENT(i) _Pragma("unroll 1") for (int i = 0; i < PACK; i++)
+#define EACH_ELEMENT(i)                                                                            \
+    HONE_UNROLL(1)                                                                                 \
+    for (int i = 0; i < PACK; i++)
 #else
 #define EACH_ELEMENT(i) UNROLLED for (int i = 0; i < PACK; i++)
 #endif
@@ -71,7 +73,7 @@ INLINE void multiply_tile(bool wide, const stored_matrix *matrix, tile mine,
         row_factors[d] = conjugate_all_if(matrix->mirrored == CONJUGATED, widen_pack(xs));
         row_sums[d] = all_of(ZERO);
     }
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int first = layer; first < TILE; first += RUNS(wide) * LAYERS) {
         pack as[UNROLL][DOWN];
         element xs[UNROLL];
@@ -178,7 +180,7 @@ void symv_total(int64_t n, number alpha, MATRIX_PARAMETERS, GLOBAL const element
     const number weight = leads && diagonal != ONES ? diagonal_at(&matrix, i) : ZERO;
     const number x_i = leads ? widen(x[x_offset + i * x_step]) : ZERO;
     number sum = ZERO;
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int first = begin + member; first < end; first += PARTS_IN_FLIGHT * TEAM) {
         number parts[PARTS_IN_FLIGHT];
         UNROLLED

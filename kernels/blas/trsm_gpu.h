@@ -54,7 +54,7 @@ INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspa
         x[i] = ZERO;
     }
     int first = 0;
-#pragma unroll 1
+    HONE_UNROLL(1)
     do {
         UNROLLED for (int turn = 0; turn < PANEL_TURNS; turn++) {
             const spot at = spot_of(item + turn * ITEMS, ORDER, ROWS, in_a);
@@ -90,7 +90,7 @@ INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspa
             }
         }
         if (mine > first) {
-#pragma unroll 4
+            HONE_UNROLL(4)
             for (int p = 0; p < ROWS; p++) {
                 const number solved = room->block[p][lane];
                 UNROLLED for (int i = 0; i < ROWS; i++) {

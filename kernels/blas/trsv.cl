@@ -68,7 +68,7 @@ void trsv(int64_t n, int64_t begin, int64_t end, MATRIX_PARAMETERS, GLOBAL eleme
     if (group > 0 && (begin == 0 || first >= LESSER(n, begin + reach))) {
         return;
     }
-#pragma unroll 1
+    HONE_UNROLL(1)
     do {
         const int64_t from = GREATER(first - reach, oldest) / BLOCK * BLOCK;
         treat_rows(&job, first, from, group == 0 ? first : begin, &room);

@@ -62,7 +62,7 @@ INLINE void substitute(const equations *job, seat mine, int64_t first, number re
     const int rows = (int)LESSER(job->n - first, BLOCK);
     terms held;
     fetch(job, mine, first + mine.row, first, &held);
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (int u = 0; u * TEAM < rows; u++) {
         const number factor = term_of(job, held.stored[0]);
         if (mine.row / TEAM == u) {
@@ -98,7 +98,7 @@ INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_
     if (to == first && id >= GROUP - BLOCK) {
         room->pivots[id % BLOCK] = pivot_of(job, first + id % BLOCK);
     }
-#pragma unroll 1
+    HONE_UNROLL(1)
     for (; from < to; from += BLOCK) {
         terms held;
         fetch(job, mine, row, from, &held);

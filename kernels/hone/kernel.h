@@ -73,7 +73,11 @@ typedef unsigned long long uint64_t;
 #endif
 
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
-#define UNROLLED _Pragma("unroll")
+
+/* Before a loop: unroll it fully, or that many times. HONE_UNROLL(1) keeps it a loop. */
+#define HONE_PRAGMA(words) _Pragma(#words)
+#define UNROLLED HONE_PRAGMA(unroll)
+#define HONE_UNROLL(times) HONE_PRAGMA(unroll times)
 
 /* One wide access, at an address that is a multiple of the vector's size. `space` is GLOBAL or
  * LOCAL. */

@@ -9,7 +9,7 @@
 #define TABLE static __constant__ const
 #endif
 
-#define ROLLED _Pragma("unroll 1")
+#define ROLLED HONE_UNROLL(1)
 
 #if SHA == 512
 typedef uint64_t word;
