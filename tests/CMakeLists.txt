@@ -55,3 +55,7 @@ target_link_libraries(test_compat_cblas PRIVATE hone_cblas_objects hone_compat_o
 target_include_directories(test_compat_cblas_library PRIVATE ${compat_generated})
 target_link_options(test_compat_cblas_library PRIVATE LINKER:--export-dynamic-symbol=cblas_xerbla)
 add_dependencies(test_compat_cblas_library hone-cblas)
+
+# For scripts/restamp.
+add_executable(restamp-describe restamp/describe.c)
+target_link_libraries(restamp-describe PRIVATE hone_internal)

@@ -1,9 +1,15 @@
-/* What the shipped tunings answer for an H100 and an H200, which needs no GPU. */
+/* That the shipped tunings are fresh, and what they answer for an H100 and an H200. No GPU. */
 #include "support/support.h"
 
+#include "addon/addon.h"
 #include "base/array.h"
 #include "blas/handle.h"
 #include "db/plan.h"
+#include "db/shipped.h"
+#include "problem/fingerprint.h"
+
+#include <stdio.h>
+#include <string.h>
 
 static chain_answer look_up(const char *name, const char *variant, int64_t m, int64_t k,
                             int64_t regularity) {
@@ -45,7 +51,62 @@ static void large_products_keep_to_the_tensor_cores(void **state) {
     assert_tensor_cores("NVIDIA H200");
 }
 
+/* Without a reference kernel, the hash covers the default configuration, which stands for one. */
+static void hash_check(const hone_problem *problem, const db_series *series,
+                       char check[HASH_TEXT_BYTES]) {
+    instance *sized = NULL;
+    hone_config *basis = NULL;
+    if (strcmp(problem_reference_kind(problem), "default") == 0) {
+        assert_ok(instance_create_remote(problem, &series->size, &series->device, &sized));
+        assert_ok(instance_default(sized, NULL, NULL, &basis));
+    }
+    assert_ok(fingerprint_check(problem, basis ? hone_config_text(basis) : "", check));
+    hone_config_release(basis);
+    instance_release(sized);
+}
+
+typedef struct freshness {
+    size_t blas, kdf, stale;
+} freshness;
+
+static hone_status check_hashes(const db_series *series, const db_record *record, void *context) {
+    (void)record;
+    freshness *counts = context;
+    const bool is_blas = strncmp(series->kernel, "blas_", strlen("blas_")) == 0;
+    const char *name = series->kernel + (is_blas ? strlen("blas_") : 0);
+    char path[256];
+    snprintf(path, sizeof path, "hone/%s/%.*s.json", is_blas ? "blas" : "kdf",
+             (int)strcspn(name, ":"), name);
+    hone_problem *problem = NULL;
+    char check[HASH_TEXT_BYTES] = "";
+    assert_ok(hone_problem_load(path, series->variant, &problem));
+    if (!strstr(name, DB_BATCH_SUFFIX)) {
+        hash_check(problem, series, check);
+    }
+    ++*(is_blas ? &counts->blas : &counts->kdf);
+    counts->stale += strcmp(series->fingerprint, problem_fingerprint(problem)) != 0 ||
+                     strcmp(series->check, check) != 0;
+    hone_problem_release(problem);
+    return HONE_OK;
+}
+
+static void every_result_is_of_the_shipped_kernels(void **state) {
+    (void)state;
+    extern const embedded_file kdf_files[];
+    freshness counts = {0};
+    assert_ok(blas_register());
+    assert_ok(addon_register(kdf_files));
+    assert_ok(shipped_visit(NULL, check_hashes, &counts));
+    assert_true(counts.blas > 0 && counts.kdf > 0);
+    if (counts.stale > 0) {
+        fail_msg("%zu of %zu shipped results are stale; run scripts/restamp with a revision from "
+                 "before the edit of kernels/",
+                 counts.stale, counts.blas + counts.kdf);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(large_products_keep_to_the_tensor_cores)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_result_is_of_the_shipped_kernels),
+                                       cmocka_unit_test(large_products_keep_to_the_tensor_cores)};
     return RUN_TESTS(tests);
 }

@@ -1,0 +1,188 @@
+/* Tells restamp.py how a stored result would be built and launched on a device that is not here.
+ *
+ * Each line of input is a request in JSON, and is answered by a line of output. A request names a
+ * problem, variant, size, device and configuration. One that has "cubin" instead asks NVRTC to
+ * compile a program into that file. */
+#include "device/backend.h"
+#include "problem/fingerprint.h"
+#include "problem/problem.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *string_at(const json_t *object, const char *key) {
+    const char *found = json_string_value(json_object_get(object, key));
+    return found ? found : "";
+}
+
+static uint64_t number_at(const json_t *object, const char *key) {
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+static void read_device(const json_t *given, hone_device *device) {
+    const bool cuda = strcmp(string_at(given, "backend"), "cuda") == 0;
+    *device = (hone_device){.backend = cuda ? &cuda_backend : &opencl_backend,
+                            .type = string_at(given, "type"),
+                            .cuda_version = (int)number_at(given, "cuda_version")};
+    snprintf(device->architecture, sizeof device->architecture, "%s",
+             string_at(given, "architecture"));
+    device->limits[HONE_LIMIT_COMPUTE_UNITS] = number_at(given, "compute_units");
+    device->limits[HONE_LIMIT_GROUP_SIZE] = number_at(given, "group_size");
+    device->limits[HONE_LIMIT_LOCAL_BYTES] = number_at(given, "local_bytes");
+}
+
+static void spell_stage(const layout *laid, const layout_stage *stage, text *out) {
+    const hone_geometry *geometry = &stage->geometry;
+    text_format(out, "%s shared=%zu", stage->kernel_name, geometry->shared_bytes);
+    for (size_t axis = 0; axis < 3; axis++) {
+        text_format(out, " %zux%zu", geometry->groups[axis], geometry->group_size[axis]);
+    }
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        const layout_argument *argument = &laid->arguments[stage->arguments[i]];
+        text_format(out, " %zu:%zu:", stage->arguments[i], argument->bytes);
+        for (size_t at = 0; argument->scalar && at < argument->bytes; at++) {
+            text_format(out, "%02x", ((const unsigned char *)argument->scalar)[at]);
+        }
+    }
+    text_append(out, "\n");
+}
+
+/* What the launches work on, which a layout leaves out. */
+static void spell_data(const hone_problem *problem, text *out) {
+    text_format(out, "normal=%d\n", problem->normal_random);
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const problem_argument *argument = &problem->arguments[i];
+        const expr *amount = argument_has_data(argument) ? argument->fill.amount.compiled : NULL;
+        text_format(out, "%d %zu %zu %d %d %d %d %lld %s\n", argument->type.kind,
+                    (size_t)argument->type.bytes, (size_t)argument->type.lanes, argument->memory,
+                    argument->access, argument->scratch, argument->fill.kind,
+                    (long long)argument->fill.seed, amount ? expr_source(amount) : "");
+    }
+}
+
+static hone_status describe_layout(const hone_problem *problem, layout *laid, const char *key,
+                                   json_t *answer) {
+    text launch = {0};
+    json_t *kernels = json_array();
+    for (size_t i = 0; i < laid->stage_count; i++) {
+        spell_stage(laid, &laid->stages[i], &launch);
+        json_array_append_new(kernels, json_string(laid->stages[i].kernel_name));
+    }
+    spell_data(problem, &launch);
+    const bool failed =
+        json_object_set_new(answer, key,
+                            json_pack("{ss ss ss so}", "source", laid->recipe.source, "options",
+                                      laid->recipe.options, "launch", text_string(&launch),
+                                      "kernels", kernels)) != 0 ||
+        launch.failed;
+    text_free(&launch);
+    layout_free(laid);
+    return failed ? FAIL_MEMORY() : HONE_OK;
+}
+
+static hone_status describe_candidate(const instance *sized, hone_backend kind,
+                                      const char *spelling, json_t *answer) {
+    hone_config *config = NULL;
+    layout laid;
+    TRY(hone_config_parse(spelling, &config));
+    const hone_status status = instance_layout(sized, config, kind, &laid);
+    hone_config_release(config);
+    TRY(status);
+    return describe_layout(instance_problem(sized), &laid, "candidate", answer);
+}
+
+/* A reference kernel is built with the default's macros. Without one, the default is the reference.
+ */
+static hone_status describe_reference(const instance *sized, hone_backend kind,
+                                      const hone_config *default_config, json_t *answer) {
+    const hone_problem *problem = instance_problem(sized);
+    layout laid;
+    TRY(problem->reference ? instance_reference_layout(sized, default_config, kind, &laid)
+                           : instance_layout(sized, default_config, kind, &laid));
+    return describe_layout(problem, &laid, "reference", answer);
+}
+
+/* "tolerances" is the check hash without the reference, which is compared by its code. */
+static hone_status describe_hashes(hone_problem *problem, const hone_config *default_config,
+                                   json_t *answer) {
+    char check[HASH_TEXT_BYTES];
+    char tolerances[HASH_TEXT_BYTES];
+    const bool by_default = strcmp(problem_reference_kind(problem), "default") == 0;
+    TRY(fingerprint_check(problem, by_default ? hone_config_text(default_config) : "", check));
+    problem_stage *reference = problem->reference;
+    problem->reference = NULL;
+    const hone_status status = fingerprint_check(problem, "", tolerances);
+    problem->reference = reference;
+    TRY(status);
+    json_object_set_new(answer, "fingerprint", json_string(problem_fingerprint(problem)));
+    json_object_set_new(answer, "check", json_string(check));
+    json_object_set_new(answer, "tolerances", json_string(tolerances));
+    return HONE_OK;
+}
+
+static hone_status describe(const json_t *request, json_t *answer) {
+    hone_device device;
+    hone_problem *problem = NULL;
+    instance *sized = NULL;
+    hone_config *default_config = NULL;
+    shape size;
+    read_device(json_object_get(request, "device"), &device);
+    const hone_backend kind = hone_device_backend(&device);
+    TRY(shape_parse(string_at(request, "size"), &size));
+    TRY(hone_problem_load(string_at(request, "problem"), string_at(request, "variant"), &problem));
+    hone_status status = instance_create(problem, &size, &device, NULL, 0, &sized);
+    if (status == HONE_OK) {
+        status = instance_default(sized, &device, NULL, &default_config);
+    }
+    if (status == HONE_OK) {
+        status = describe_hashes(problem, default_config, answer);
+    }
+    if (status == HONE_OK) {
+        status = describe_candidate(sized, kind, string_at(request, "config"), answer);
+    }
+    if (status == HONE_OK) {
+        status = describe_reference(sized, kind, default_config, answer);
+    }
+    hone_config_release(default_config);
+    instance_release(sized);
+    hone_problem_release(problem);
+    return status;
+}
+
+static hone_status compile(const json_t *request) {
+    const program_recipe recipe = {.source = string_at(request, "source"),
+                                   .options = string_at(request, "options")};
+    text binary = {0};
+    hone_status status =
+        program_compile_cuda(string_at(request, "architecture"), &recipe, NULL, &binary);
+    const char *path = string_at(request, "cubin");
+    FILE *out = status == HONE_OK ? fopen(path, "wb") : NULL;
+    const bool written = out && fwrite(binary.data, 1, binary.length, out) == binary.length;
+    if (status == HONE_OK && (!out || fclose(out) != 0 || !written)) {
+        status = FAIL(HONE_ERROR_INPUT, "cannot write %s", path);
+    }
+    text_free(&binary);
+    return status;
+}
+
+int main(void) {
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, stdin) > 0) {
+        json_t *request = json_loads(line, 0, NULL);
+        json_t *answer = json_object();
+        const hone_status status =
+            json_object_get(request, "cubin") ? compile(request) : describe(request, answer);
+        if (status != HONE_OK) {
+            json_object_set_new(answer, "error", json_string(hone_error_message()));
+        }
+        json_dumpf(answer, stdout, JSON_COMPACT);
+        putchar('\n');
+        fflush(stdout);
+        json_decref(answer);
+        json_decref(request);
+    }
+    free(line);
+    return 0;
+}
