@@ -1,6 +1,7 @@
 #include "cli/output_file.h"
 
 #include "base/text.h"
+#include "cli/terminal.h"
 #include "db/store.h"
 
 #include <errno.h>
@@ -94,7 +95,7 @@ static hone_status replace_file(const char *path, const struct stat *former, out
 hone_status cli_write_output(const char *path, const hone_db *db, output_writer write,
                              void *context) {
     if (!path || strcmp(path, "-") == 0) {
-        return write(stdout, context);
+        return write(terminal_data_stream(), context);
     }
     if (cli_same_file(path, db_path(db))) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s is the database itself; write to another file", path);

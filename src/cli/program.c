@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "addon/addon.h"
+#include "cli/terminal.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,7 +10,10 @@
 
 /* On a terminal a message first wipes the progress line. */
 static void print_message(const char *label, const char *message) {
-    fprintf(stderr, "%shone: %s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", label, message);
+    if (isatty(STDERR_FILENO)) {
+        terminal_erase_line();
+    }
+    fprintf(stderr, "hone: %s%s\n", label, message);
 }
 
 static void print_log(hone_log_level level, const char *message, void *context) {
@@ -32,6 +36,7 @@ static int exit_status(hone_status status) {
 }
 
 static hone_status run(const cli_command *root, int count, char **words) {
+    TRY(terminal_protect());
     TRY(addon_register(blas_files));
     TRY(addon_register(kdf_files));
     return cli_dispatch(root, root->name, count - 1, words + 1);
@@ -45,7 +50,7 @@ int cli_main(const cli_command *root, int count, char **words) {
     } else {
         status = run(root, count, words);
     }
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == HONE_OK) {
+    if (!terminal_flush() && status == HONE_OK) {
         status = FAIL(HONE_ERROR_SYSTEM, "cannot write the output: %s", strerror(errno));
     }
     if (status != HONE_OK) {

@@ -1,6 +1,7 @@
 #include "cli/tune_output.h"
 
 #include "base/clock.h"
+#include "cli/terminal.h"
 #include "measure/fleet.h"
 #include "tune/result.h"
 
@@ -72,7 +73,8 @@ void progress_show(progress_line *line, const hone_result *so_far) {
         const int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1
                               ? window.ws_col
                               : 80;
-        fprintf(stderr, "\r%.*s\033[K", width - 1, text_string(&words));
+        terminal_erase_line();
+        fprintf(stderr, "%.*s", width - 1, text_string(&words));
     } else {
         fprintf(stderr, "hone: %s\n", text_string(&words));
     }
@@ -81,7 +83,7 @@ void progress_show(progress_line *line, const hone_result *so_far) {
 
 void progress_clear(const progress_line *line) {
     if (line->terminal) {
-        fputs("\r\033[K", stderr);
+        terminal_erase_line();
     }
 }
 
