@@ -103,6 +103,12 @@ HONE_API hone_status hone_launch(hone_queue *queue, hone_kernel *kernel,
 /* An event that completes with all work queued so far. */
 HONE_API hone_status hone_event_record(hone_queue *queue, hone_event **event);
 
+/* Calls `work`, and gives an event that completes with all that it has queued there, through Hone
+ * and on this thread. On OpenCL that is the last command's own event, whose profiling times are
+ * that command's and not a marker's. If `work` fails, that is the status, and there is no event. */
+HONE_API hone_status hone_event_record_work(hone_queue *queue, hone_status (*work)(void *context),
+                                            void *context, hone_event **event);
+
 /* Wraps the caller's cl_event (retained) or CUevent (not owned). */
 HONE_API hone_status hone_event_adopt(hone_queue *queue, void *native, hone_event **event);
 HONE_API void hone_event_release(hone_event *event);

@@ -55,6 +55,17 @@ void hone_blas_release(hone_blas *blas) {
     free(blas);
 }
 
+typedef struct pending_work {
+    const blas_call *call;
+    blas_work work;
+    const void *job;
+} pending_work;
+
+static hone_status do_work(void *context) {
+    const pending_work *pending = context;
+    return pending->work ? pending->work(pending->call, pending->job) : HONE_OK;
+}
+
 static hone_status run_locked(const blas_call *call, blas_work work, const void *job) {
     hone_blas *blas = call->blas;
     const hone_sync *sync = call->sync;
@@ -66,8 +77,9 @@ static hone_status run_locked(const blas_call *call, blas_work work, const void 
     for (size_t i = 0; sync && i < sync->wait_count; i++) {
         TRY(hone_queue_wait(blas->queue, sync->wait[i]));
     }
-    TRY(work ? work(call, job) : HONE_OK);
-    return sync && sync->done ? hone_event_record(blas->queue, sync->done) : HONE_OK;
+    pending_work pending = {call, work, job};
+    return sync && sync->done ? hone_event_record_work(blas->queue, do_work, &pending, sync->done)
+                              : do_work(&pending);
 }
 
 hone_status blas_run(const blas_call *call, blas_work work, const void *job) {

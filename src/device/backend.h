@@ -73,6 +73,10 @@ struct hone_event {
     bool adopted;
 };
 
+/* The event that hone_event_record_work is making for this queue and thread, or NULL. A back end
+ * whose commands have events keeps the latest in its `native`. */
+hone_event *queue_work_event(const hone_queue *queue);
+
 typedef enum parameter_kind {
     PARAMETER_UNKNOWN,
     PARAMETER_BUFFER,
@@ -125,7 +129,8 @@ struct backend {
     hone_status (*queue_wait)(hone_queue *queue, const hone_event *event);
     hone_status (*queue_elapsed)(hone_queue *queue, double *milliseconds);
 
-    /* Sets `native` from the caller's, or if that is NULL records a new event. */
+    /* Sets `native` from the caller's, or if that is NULL records a new event, unless a command has
+     * left its own there. */
     hone_status (*event_create)(hone_queue *queue, void *adopted, hone_event *event);
     void (*event_release)(hone_event *event);
     hone_status (*event_wait)(const hone_event *event);

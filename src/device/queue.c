@@ -94,12 +94,18 @@ hone_status queue_stop_timer(hone_queue *queue, double *milliseconds) {
                            : HONE_OK;
 }
 
-static hone_status create_event(hone_queue *queue, void *adopted, hone_event **event) {
-    hone_event *made = calloc(1, sizeof *made);
-    if (!made) {
+static hone_status allocate_event(const hone_queue *queue, hone_event **event) {
+    *event = calloc(1, sizeof **event);
+    if (!*event) {
         return FAIL_MEMORY();
     }
-    made->context = context_retain(queue->context);
+    (*event)->context = context_retain(queue->context);
+    return HONE_OK;
+}
+
+static hone_status create_event(hone_queue *queue, void *adopted, hone_event **event) {
+    hone_event *made = NULL;
+    TRY(allocate_event(queue, &made));
     made->adopted = adopted != NULL;
     const hone_status status = backend_of(queue->context)->event_create(queue, adopted, made);
     if (status != HONE_OK) {
@@ -115,6 +121,57 @@ hone_status hone_event_record(hone_queue *queue, hone_event **event) {
     *event = NULL;
     REQUIRE(queue);
     return create_event(queue, NULL, event);
+}
+
+/* A call of hone_event_record_work. They may nest. */
+typedef struct recording {
+    const hone_queue *queue;
+    hone_event *event;
+    const struct recording *outer;
+} recording;
+
+static _Thread_local const recording *innermost;
+
+hone_event *queue_work_event(const hone_queue *queue) {
+    const recording *one = innermost;
+    while (one && one->queue != queue) {
+        one = one->outer;
+    }
+    return one ? one->event : NULL;
+}
+
+/* The last command of an inner call is the outer one's too. */
+static hone_status pass_outwards(hone_queue *queue, const hone_event *inner) {
+    hone_event *outer = queue_work_event(queue);
+    if (!outer || !inner->native) {
+        return HONE_OK;
+    }
+    backend_of(queue->context)->event_release(outer);
+    outer->native = NULL;
+    return backend_of(queue->context)->event_create(queue, inner->native, outer);
+}
+
+hone_status hone_event_record_work(hone_queue *queue, hone_status (*work)(void *context),
+                                   void *context, hone_event **event) {
+    REQUIRE(event);
+    *event = NULL;
+    REQUIRE(queue && work);
+    recording current = {queue, NULL, innermost};
+    TRY(allocate_event(queue, &current.event));
+    innermost = &current;
+    hone_status status = work(context);
+    innermost = current.outer;
+    const hone_status passed = pass_outwards(queue, current.event);
+    status = status == HONE_OK ? passed : status;
+    if (status == HONE_OK) {
+        status = backend_of(queue->context)->event_create(queue, NULL, current.event);
+    }
+    if (status != HONE_OK) {
+        hone_event_release(current.event);
+        return status;
+    }
+    *event = current.event;
+    return HONE_OK;
 }
 
 hone_status hone_event_adopt(hone_queue *queue, void *native, hone_event **event) {

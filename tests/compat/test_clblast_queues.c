@@ -129,6 +129,48 @@ static void an_out_of_order_queue_serves_too(void **state) {
     close_client(&unordered);
 }
 
+static cl_ulong stamp(cl_event event, cl_profiling_info which) {
+    cl_ulong nanoseconds = 0;
+    assert_success(cl.GetEventProfilingInfo(event, which, sizeof nanoseconds, &nanoseconds, NULL));
+    return nanoseconds;
+}
+
+/* Takes over the event. Only a kernel's own event has that kernel's times. */
+static void check_is_kernel(cl_event event) {
+    cl_command_type type = 0;
+    assert_success(cl.WaitForEvents(1, &event));
+    assert_success(OPENCL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL));
+    assert_int_equal(type, CL_COMMAND_NDRANGE_KERNEL);
+    assert_true(stamp(event, CL_PROFILING_COMMAND_END) > stamp(event, CL_PROFILING_COMMAND_START));
+    assert_success(cl.ReleaseEvent(event));
+}
+
+static void events_have_the_times_of_kernels(void **state) {
+    client_of(state);
+    const cl_command_queue_properties orders[] = {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
+    for (size_t i = 0; i < 2; i++) {
+        client timed = open_client(tested_device->native, CL_QUEUE_PROFILING_ENABLE | orders[i]);
+        if (!timed.queue) {
+            cl.ReleaseContext(timed.context);
+            skip();
+        }
+        cl_mem x = peak_at(&timed, 1), y = peak_at(&timed, 2);
+        cl_event done = NULL;
+        assert_success(CLBlastScopy(TERMS, x, 0, 1, y, 0, 1, &timed.queue, &done));
+        check_is_kernel(done);
+        assert_true(holds(&timed, y, FLOATS(0, 1, 0)));
+        assert_success(CLBlastSgemm(HONE_COLUMN_MAJOR, HONE_NO_TRANSPOSE, HONE_NO_TRANSPOSE, 2, 2,
+                                    2, 1, x, 0, 2, x, 0, 2, 0, y, 0, 2, &timed.queue, &done));
+        check_is_kernel(done);
+
+        /* A routine with nothing to do has an event too. */
+        assert_success(CLBlastSaxpy(TERMS, 0, x, 0, 1, y, 0, 1, &timed.queue, &done));
+        assert_success(cl.WaitForEvents(1, &done));
+        assert_success(cl.ReleaseEvent(done));
+        close_client(&timed);
+    }
+}
+
 static void square(client *self) {
     cl_mem a = upload(self, FLOATS(1, 2, 3, 4)), c = upload(self, FLOATS(0, 0, 0, 0));
     cl_event done = NULL;
@@ -230,6 +272,7 @@ int main(void) {
         CLIENT_TEST(threads_share_queues_on_two_devices),
         CLIENT_TEST(calls_return_at_once_and_events_cover_them),
         CLIENT_TEST(an_out_of_order_queue_serves_too),
+        CLIENT_TEST(events_have_the_times_of_kernels),
         CLIENT_TEST(released_contexts_are_let_go),
         CLIENT_TEST(only_the_latest_queues_are_held_and_none_after_clearing),
         CLIENT_TEST(reloading_the_library_loses_nothing),

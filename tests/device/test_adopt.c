@@ -114,10 +114,66 @@ static void a_cuda_stream_is_adopted(void **state) {
     assert_int_equal(cu.CtxPopCurrent(&context), CUDA_OK);
 }
 
+typedef struct queued_work {
+    hone_queue *queue, *other;
+    hone_program *samples;
+    hone_buffer *data, *aside;
+    hone_event *inner;
+} queued_work;
+
+static hone_status add_two(void *context) {
+    queued_work *work = context;
+    return launch_add(work->queue, work->samples, 2, work->data);
+}
+
+static hone_status fill_then_add(void *context) {
+    queued_work *work = context;
+    const size_t bytes = ELEMENTS * sizeof(int);
+    TRY(hone_buffer_fill(work->queue, work->data, 0, bytes, &(int){40}, sizeof(int)));
+    TRY(hone_event_record_work(work->queue, add_two, work, &work->inner));
+    return hone_buffer_fill(work->other, work->aside, 0, bytes, "", 1);
+}
+
+static hone_status add_then_fail(void *context) {
+    TRY(add_two(context));
+    return FAIL(HONE_ERROR_LAUNCH, "halfway");
+}
+
+static void the_event_of_work_is_its_last_command_on_that_queue(void **state) {
+    (void)state;
+    queued_work work = {0};
+    hone_event *done = NULL;
+    int first = 0;
+    assert_ok(hone_queue_create(tested_device, &work.queue));
+    assert_ok(hone_queue_create(tested_device, &work.other));
+    assert_ok(hone_buffer_create(work.queue, ELEMENTS * sizeof(int), &work.data));
+    assert_ok(hone_buffer_create(work.queue, ELEMENTS * sizeof(int), &work.aside));
+    work.samples = build_samples(work.queue);
+
+    assert_ok(hone_event_record_work(work.queue, fill_then_add, &work, &done));
+    assert_ok(hone_event_wait(done));
+    assert_ok(hone_buffer_read(work.other, work.data, 0, &first, sizeof first));
+    assert_int_equal(first, 42);
+    assert_true(testing_cuda() || hone_event_native(done) == hone_event_native(work.inner));
+    hone_event_release(done);
+    hone_event_release(work.inner);
+
+    assert_fails(hone_event_record_work(work.queue, add_then_fail, &work, &done), HONE_ERROR_LAUNCH,
+                 "halfway");
+    assert_null(done);
+    assert_ok(hone_queue_finish(work.queue));
+    hone_program_release(work.samples);
+    hone_buffer_release(work.data);
+    hone_buffer_release(work.aside);
+    hone_queue_release(work.queue);
+    hone_queue_release(work.other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(an_opencl_queue_is_adopted),
         DEVICE_TEST(a_cuda_stream_is_adopted),
+        DEVICE_TEST(the_event_of_work_is_its_last_command_on_that_queue),
     };
     return RUN_ON_EACH_DEVICE(tests);
 }

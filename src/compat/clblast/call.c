@@ -97,12 +97,20 @@ static void settle_transposition(compat_call *call) {
     }
 }
 
-static hone_status run_checked(const clblast_handle *handle, compat_call *call,
-                               const clblast_batch *batch) {
+typedef struct checked_call {
+    const clblast_handle *handle;
+    compat_call *call;
+    const clblast_batch *batch;
+} checked_call;
+
+static hone_status run_checked(void *context) {
+    const checked_call *checked = context;
+    const clblast_handle *handle = checked->handle;
+    compat_call *call = checked->call;
     const compat_routine *routine = call->routine;
     const compat_argument *last = &routine->arguments[routine->argument_count - 1];
-    if (batch) {
-        return run_batch(handle->blas, call, batch);
+    if (checked->batch) {
+        return run_batch(handle->blas, call, checked->batch);
     }
     if (last->form == COMPAT_FORM_INDICES) {
         return run_for_index(handle, call);
@@ -128,11 +136,21 @@ static clblast_status check_and_run(const clblast_handle *handle, compat_call *c
     }
     CLBLAST_TRY(clblast_adopt_operands(handle->queue, call, batch));
     CLBLAST_TRY(clblast_begin_work(handle));
-    const clblast_status status = clblast_status_of(run_checked(handle, call, batch));
+    checked_call checked = {handle, call, batch};
+    hone_event *done = NULL;
+    clblast_status status = clblast_status_of(
+        event ? hone_event_record_work(handle->queue, run_checked, &checked, &done)
+              : run_checked(&checked));
 
     /* A routine that fails may have queued a part of its work. */
-    const clblast_status ended = clblast_end_work(handle, status == CLBLAST_SUCCESS ? event : NULL);
-    return status == CLBLAST_SUCCESS ? ended : status;
+    const clblast_status ended = clblast_end_work(handle);
+    status = status == CLBLAST_SUCCESS ? ended : status;
+    if (status == CLBLAST_SUCCESS && event) {
+        *event = hone_event_native(done);
+        clblast_cl.clRetainEvent(*event);
+    }
+    hone_event_release(done);
+    return status;
 }
 
 clblast_status clblast_run(compat_call *call, const clblast_batch *batch,

@@ -49,7 +49,8 @@ static clblast_status adopt_queue(clblast_handle *handle) {
         return clblast_status_of(hone_queue_adopt_opencl(handle->callers, &handle->queue));
     }
     cl_int error = CL_SUCCESS;
-    cl_command_queue own = clblast_cl.clCreateCommandQueue(context, device, 0, &error);
+    cl_command_queue own = clblast_cl.clCreateCommandQueue(
+        context, device, properties & CL_QUEUE_PROFILING_ENABLE, &error);
     CLBLAST_TRY(error);
     const hone_status status = hone_queue_adopt_opencl(own, &handle->queue);
     clblast_cl.clReleaseCommandQueue(own);
@@ -157,12 +158,12 @@ void clblast_forget_handles(void) {
 }
 
 /* Later work on `waiting` starts after all that `awaited` holds now. */
-static clblast_status follow(cl_command_queue awaited, cl_command_queue waiting, cl_event *event) {
+static clblast_status follow(cl_command_queue awaited, cl_command_queue waiting) {
     cl_event marker = NULL;
     CLBLAST_TRY(clblast_cl.clEnqueueMarkerWithWaitList(awaited, 0, NULL, &marker));
     cl_int error = clblast_cl.clFlush(awaited);
     if (error == CL_SUCCESS) {
-        error = clblast_cl.clEnqueueBarrierWithWaitList(waiting, 1, &marker, event);
+        error = clblast_cl.clEnqueueBarrierWithWaitList(waiting, 1, &marker, NULL);
     }
     clblast_cl.clReleaseEvent(marker);
     return (clblast_status)error;
@@ -170,14 +171,10 @@ static clblast_status follow(cl_command_queue awaited, cl_command_queue waiting,
 
 clblast_status clblast_begin_work(const clblast_handle *handle) {
     return is_in_order(handle) ? CLBLAST_SUCCESS
-                               : follow(handle->callers, hone_queue_native(handle->queue), NULL);
+                               : follow(handle->callers, hone_queue_native(handle->queue));
 }
 
-clblast_status clblast_end_work(const clblast_handle *handle, cl_event *event) {
-    if (!is_in_order(handle)) {
-        return follow(hone_queue_native(handle->queue), handle->callers, event);
-    }
-    return event ? (clblast_status)clblast_cl.clEnqueueMarkerWithWaitList(handle->callers, 0, NULL,
-                                                                          event)
-                 : CLBLAST_SUCCESS;
+clblast_status clblast_end_work(const clblast_handle *handle) {
+    return is_in_order(handle) ? CLBLAST_SUCCESS
+                               : follow(hone_queue_native(handle->queue), handle->callers);
 }

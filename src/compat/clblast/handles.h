@@ -26,9 +26,9 @@ typedef struct clblast_handle {
 clblast_status clblast_enter(cl_command_queue queue, clblast_handle **handle);
 void clblast_leave(clblast_handle *handle);
 
-/* These two enclose a routine, and give it its place in the caller's queue. `event` may be NULL. */
+/* These two enclose a routine, and give it its place in the caller's queue. */
 clblast_status clblast_begin_work(const clblast_handle *handle);
-clblast_status clblast_end_work(const clblast_handle *handle, cl_event *event);
+clblast_status clblast_end_work(const clblast_handle *handle);
 
 /* One that is in use goes when its call returns. */
 void clblast_forget_handles(void);

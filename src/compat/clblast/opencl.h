@@ -17,6 +17,7 @@
     ENTRY(clGetMemObjectInfo)                                                                      \
     ENTRY(clEnqueueMarkerWithWaitList)                                                             \
     ENTRY(clEnqueueBarrierWithWaitList)                                                            \
+    ENTRY(clRetainEvent)                                                                           \
     ENTRY(clReleaseEvent)                                                                          \
     ENTRY(clFlush)
 

@@ -15,4 +15,7 @@ hone_status opencl_kernel_create(cl_program program, const char *name, const cha
 hone_status opencl_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                           const hone_argument *arguments, size_t count);
 
+/* Takes over a command's event, which may be NULL, for hone_event_record_work. */
+void opencl_keep_event(const hone_queue *queue, cl_event event);
+
 #endif

@@ -77,6 +77,20 @@ static void drop_event(void *event) {
     }
 }
 
+void opencl_keep_event(const hone_queue *queue, cl_event event) {
+    hone_event *kept = queue_work_event(queue);
+    if (kept && event) {
+        drop_event(kept->native);
+        kept->native = event;
+    } else {
+        drop_event(event);
+    }
+}
+
+static cl_event *if_wanted(const hone_queue *queue, cl_event *event) {
+    return queue_work_event(queue) ? event : NULL;
+}
+
 static void release_queue(hone_queue *queue) {
     drop_event(queue->first_event);
     drop_event(queue->last_event);
@@ -94,8 +108,11 @@ static hone_status wait_in_queue(hone_queue *queue, const hone_event *event) {
         return FAIL(HONE_ERROR_ARGUMENT, "the event belongs to another context than the queue");
     }
     cl_event native = event->native;
-    return opencl_check(cl.EnqueueBarrierWithWaitList(queue->native, 1, &native, NULL),
-                        "wait for an event");
+    cl_event done = NULL;
+    const cl_int error =
+        cl.EnqueueBarrierWithWaitList(queue->native, 1, &native, if_wanted(queue, &done));
+    opencl_keep_event(queue, done);
+    return opencl_check(error, "wait for an event");
 }
 
 static hone_status read_clock(cl_event event, cl_profiling_info which, cl_ulong *nanoseconds) {
@@ -121,10 +138,12 @@ static hone_status create_event(hone_queue *queue, void *adopted, hone_event *ev
         event->native = adopted;
         return HONE_OK;
     }
-    cl_event marker = NULL;
-    TRY(opencl_check(cl.EnqueueMarkerWithWaitList(queue->native, 0, NULL, &marker),
-                     "record an event"));
-    event->native = marker;
+    if (!event->native) {
+        cl_event marker = NULL;
+        TRY(opencl_check(cl.EnqueueMarkerWithWaitList(queue->native, 0, NULL, &marker),
+                         "record an event"));
+        event->native = marker;
+    }
 
     /* Another queue could otherwise wait for work that was never sent. */
     return opencl_check(cl.Flush(queue->native), "record an event");
@@ -199,8 +218,10 @@ static hone_status send_buffer(hone_queue *queue, hone_buffer *buffer, size_t of
     cl_mem copy = cl.CreateBuffer(queue->context->native, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                   bytes, (void *)data, &error);
     TRY(opencl_check(error, "copy data for a buffer"));
+    cl_event done = NULL;
     error = cl.EnqueueCopyBuffer(queue->native, copy, allocation_of(buffer), 0,
-                                 buffer->offset + offset, bytes, 0, NULL, NULL);
+                                 buffer->offset + offset, bytes, 0, NULL, if_wanted(queue, &done));
+    opencl_keep_event(queue, done);
     cl.ReleaseMemObject(copy);
     return opencl_check(error, "write a buffer");
 }
@@ -214,18 +235,22 @@ static hone_status read_buffer(hone_queue *queue, const hone_buffer *buffer, siz
 
 static hone_status copy_buffer(hone_queue *queue, hone_buffer *to, size_t to_offset,
                                const hone_buffer *from, size_t from_offset, size_t bytes) {
-    return opencl_check(cl.EnqueueCopyBuffer(queue->native, allocation_of(from), allocation_of(to),
-                                             from->offset + from_offset, to->offset + to_offset,
-                                             bytes, 0, NULL, NULL),
-                        "copy a buffer");
+    cl_event done = NULL;
+    const cl_int error = cl.EnqueueCopyBuffer(queue->native, allocation_of(from), allocation_of(to),
+                                              from->offset + from_offset, to->offset + to_offset,
+                                              bytes, 0, NULL, if_wanted(queue, &done));
+    opencl_keep_event(queue, done);
+    return opencl_check(error, "copy a buffer");
 }
 
 static hone_status fill_buffer(hone_queue *queue, hone_buffer *buffer, size_t offset, size_t bytes,
                                const void *pattern, size_t pattern_bytes) {
-    return opencl_check(cl.EnqueueFillBuffer(queue->native, allocation_of(buffer), pattern,
-                                             pattern_bytes, buffer->offset + offset, bytes, 0, NULL,
-                                             NULL),
-                        "fill a buffer");
+    cl_event done = NULL;
+    const cl_int error =
+        cl.EnqueueFillBuffer(queue->native, allocation_of(buffer), pattern, pattern_bytes,
+                             buffer->offset + offset, bytes, 0, NULL, if_wanted(queue, &done));
+    opencl_keep_event(queue, done);
+    return opencl_check(error, "fill a buffer");
 }
 
 const backend opencl_backend = {
