@@ -9,7 +9,8 @@ HONE_BEGIN
 typedef struct hone_db hone_db;
 
 /* With NULL, $HONE_DB, else hone/hone.db in the XDG data folder. The file is created at the first
- * write, and is read as empty until then. Any number of processes may share it. */
+ * write, and is read as empty until then. Any number of processes may share it. A foreign,
+ * newer or evidently damaged file is refused; a locked one is not. */
 HONE_API hone_status hone_db_open(const char *path, hone_db **db);
 HONE_API void hone_db_release(hone_db *db);
 

@@ -25,7 +25,8 @@ typedef enum hone_match {
 /* Gives the best known configuration that meets the problem's conditions and the device's limits
  * at this size. A NULL `db` is the default database; a `rank` of 0 is the problem's own size.
  * Asking again allocates nothing, and gives the same answer until hone_db_refresh or a write
- * through this handle. */
+ * through this handle. A database that is unreadable, or locked for 2 s, gives a warning and no
+ * failure: the shipped results and the problem's defaults answer. */
 HONE_API hone_status hone_lookup(hone_db *db, const hone_problem *problem,
                                  const hone_device *device, const int64_t *size, size_t rank,
                                  hone_plan **plan);

@@ -3,6 +3,9 @@
  * - A call that can fail returns a status, and on failure sets its handle outputs to NULL.
  * - Every release function accepts NULL.
  * - Every call is thread-safe. A handle must not be released while another thread uses it.
+ * - The child of a fork can look up and use databases. If the parent had listed or used a device,
+ *   running anything on it fails there with HONE_ERROR_DEVICE, as drivers do not survive a fork.
+ *   The child must not use a space, search, tuner or sweep that another thread was using.
  * - Strings passed in are copied. Strings returned live as long as the handle they came from.
  * - The library never prints, exits or aborts.
  * - Enumerations may gain values. */

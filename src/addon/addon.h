@@ -7,7 +7,9 @@
 
 #include <hone/db.h>
 #include <hone/problem.h>
+#include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Makes kernels/NAME/FILE readable as hone/NAME/FILE, and ships tunings/NAME. `files` is the
  * library's generated table, NAME_files. Doing it again changes nothing. */
@@ -17,6 +19,20 @@ static inline hone_status addon_register(const embedded_file *files) {
         TRY(is_tuning ? hone_register_tunings(file->data, file->bytes)
                       : hone_register_file(file->path, file->data, file->bytes));
     }
+    return HONE_OK;
+}
+
+/* Locks a handle that the process `creator` made. In the child of a fork, the thread that holds it
+ * is gone. */
+static inline hone_status addon_lock(pthread_mutex_t *lock, pid_t creator) {
+    if (pthread_mutex_trylock(lock) == 0) {
+        return HONE_OK;
+    }
+    if (getpid() != creator) {
+        return FAIL(HONE_ERROR_DEVICE,
+                    "the handle was made before a fork, and only the parent can use it");
+    }
+    pthread_mutex_lock(lock);
     return HONE_OK;
 }
 

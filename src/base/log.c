@@ -1,5 +1,7 @@
 #include "base/log.h"
 
+#include "base/fork.h"
+
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,17 +11,17 @@ static hone_log_handler current_handler;
 static void *current_context;
 
 void hone_set_log_handler(hone_log_handler handler, void *context) {
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     current_handler = handler;
     current_context = context;
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
 }
 
 void log_message(hone_log_level level, const char *format, ...) {
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     const hone_log_handler handler = current_handler;
     void *context = current_context;
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     if (!handler) {
         return;
     }

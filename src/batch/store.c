@@ -143,6 +143,16 @@ hone_status batch_find(hone_db *db, const batch_settings *settings, bool *exact_
     return status;
 }
 
+typedef struct batch_request {
+    const batch_settings *settings;
+    hone_batch **batch;
+} batch_request;
+
+static hone_status find_requested(hone_db *db, void *context) {
+    const batch_request *request = context;
+    return batch_find(db, request->settings, NULL, request->batch);
+}
+
 hone_status hone_batch_lookup(hone_db *db, const hone_problem *problem, const hone_device *device,
                               const int64_t *size, size_t rank, hone_batch **batch) {
     REQUIRE(batch != NULL);
@@ -151,7 +161,7 @@ hone_status hone_batch_lookup(hone_db *db, const hone_problem *problem, const ho
     batch_settings settings = {hone_problem_name(problem), hone_problem_variant(problem), device,
                                .problem = problem};
     TRY(batch_size_of(problem, size, rank, &settings.size));
-    return batch_find(db, &settings, NULL, batch);
+    return db_ask_or_do_without(db, find_requested, &(batch_request){&settings, batch});
 }
 
 hone_status hone_batch_lookup_custom(hone_db *db, const char *name, const char *variant,
@@ -159,6 +169,6 @@ hone_status hone_batch_lookup_custom(hone_db *db, const char *name, const char *
     REQUIRE(batch != NULL);
     *batch = NULL;
     REQUIRE(name != NULL && device != NULL);
-    return batch_find(db, &(batch_settings){name, variant ? variant : "", .device = device}, NULL,
-                      batch);
+    const batch_settings settings = {name, variant ? variant : "", .device = device};
+    return db_ask_or_do_without(db, find_requested, &(batch_request){&settings, batch});
 }

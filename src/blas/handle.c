@@ -39,6 +39,7 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     made->block = BLOCK;
     made->panel_bytes = PANEL_BYTES;
     pthread_mutex_init(&made->lock, NULL);
+    made->creator = getpid();
     *blas = made;
     return HONE_OK;
 }
@@ -83,7 +84,7 @@ static hone_status run_locked(const blas_call *call, blas_work work, const void 
 }
 
 hone_status blas_run(const blas_call *call, blas_work work, const void *job) {
-    pthread_mutex_lock(&call->blas->lock);
+    TRY(addon_lock(&call->blas->lock, call->blas->creator));
     const hone_status status = run_locked(call, work, job);
     pthread_mutex_unlock(&call->blas->lock);
     return status == HONE_OK ? HONE_OK

@@ -18,6 +18,7 @@ struct hone_blas {
     int64_t block;        /* level 3's least panel, and syrk's diagonal blocks; likewise */
     int64_t panel_bytes;  /* what level 3 aims to keep a scratch matrix within; likewise */
     pthread_mutex_t lock; /* held for a whole routine, whose stages share the scratch */
+    pid_t creator;
     hone_buffer *scratch[BLAS_SCRATCH_SLOTS];
     struct kept_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
     size_t plan_count;

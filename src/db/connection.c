@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/fork.h"
 #include "db/schema.h"
 
 #include <errno.h>
@@ -14,8 +15,7 @@
 
 enum {
     SMALLEST_PAGE_BYTES = 512,
-    MOST_VERIFIED_PAGES = 4096,
-    TRIAL_SYNCS = 8
+    MOST_VERIFIED_PAGES = 4096
 };
 
 /* Readers are shut out once a transaction outgrows the cache, which is allocated as it fills. */
@@ -25,8 +25,6 @@ static const double READ_PATIENCE_S = 10;
 static const double WRITE_PATIENCE_S = 30;
 static const double POLL_S = 0.002;
 static const double TURN_S = 0.02;
-static const double QUICK_SYNC_S = 0.004;
-static const double MOST_SYNC_SHARE = 0.05;
 
 static void pause_for(double seconds) {
     nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
@@ -79,7 +77,7 @@ static hone_status report_failure(const connection *link) {
     case SQLITE_NOTADB:
         return refuse_foreign(link);
     case SQLITE_BUSY:
-        return FAIL(HONE_ERROR_DATABASE, "%s is locked by another process; gave up after %.0f s",
+        return FAIL(HONE_ERROR_DATABASE, "%s is locked by another process; gave up after %.2g s",
                     path, patience(link));
     case SQLITE_FULL:
         return FAIL(HONE_ERROR_DATABASE, "cannot write %s: the disk is full", path);
@@ -117,8 +115,7 @@ static hone_status open_sqlite(connection *link) {
         sqlite3_db_config(link->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
         /* The rollback journal stays, as WAL needs memory shared by all users of the file, which a
          * network file system cannot give. */
-        link->unsynced = false;
-        sql_script(link, "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;"
+        sql_script(link, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
                          "PRAGMA secure_delete = OFF; PRAGMA cache_size = -" CACHE_KIB);
     }
     if (link->failure) {
@@ -145,7 +142,7 @@ static hone_status probe_folder(const char *path) {
 }
 
 /* Follows the path, if the file was removed or replaced. Leaves no connection to a missing file,
- * unless writing. */
+ * unless writing. SQLite forbids using a connection that was opened before a fork. */
 static hone_status attach(connection *link) {
     link->failure = link->version = 0;
     if (link->in_memory) {
@@ -154,8 +151,10 @@ static hone_status attach(connection *link) {
     struct stat facts = {0};
     const bool exists = link->path && stat(link->path, &facts) == 0;
     const int cause = errno;
-    if (!exists || facts.st_dev != link->file_system || facts.st_ino != link->inode) {
+    if (!exists || facts.st_dev != link->file_system || facts.st_ino != link->inode ||
+        link->generation != fork_generation()) {
         connection_close(link);
+        link->generation = fork_generation();
     }
     if (link->sqlite) {
         return HONE_OK;
@@ -217,27 +216,14 @@ static void stamp_format(connection *link) {
     sql_script(link, stamp);
 }
 
-/* A hard reset can damage a file that is not synced, so only a disk that is slow every time is
- * spared the wait. */
-static bool sync_is_too_slow(const connection *link) {
-    return link->syncs >= TRIAL_SYNCS && link->quickest_sync_s > QUICK_SYNC_S &&
-           link->quickest_sync_s > MOST_SYNC_SHARE * (clock_seconds() - link->last_ended);
-}
-
-static hone_status begin(connection *link, bool writing, bool often) {
-    const bool unsynced = often && sync_is_too_slow(link);
+static hone_status begin(connection *link, bool writing) {
     link->writing = writing;
-    link->often = often;
     TRY(attach(link));
     if (!link->sqlite) {
         return HONE_OK;
     }
     if (writing && !link->in_memory) {
         yield_turn(link);
-    }
-    if (writing && unsynced != link->unsynced) {
-        sql_script(link, unsynced ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = NORMAL");
-        link->unsynced = unsynced;
     }
     sql_run(link, writing ? "BEGIN IMMEDIATE" : "BEGIN", "");
     const hone_status status = check_format(link);
@@ -251,24 +237,11 @@ static hone_status begin(connection *link, bool writing, bool often) {
 }
 
 hone_status connection_read(connection *link) {
-    return begin(link, false, false);
+    return begin(link, false);
 }
 
 hone_status connection_write(connection *link) {
-    return begin(link, true, false);
-}
-
-hone_status connection_write_often(connection *link) {
-    return begin(link, true, true);
-}
-
-static void commit_and_time(connection *link) {
-    const double start = clock_seconds();
-    sql_run(link, "COMMIT", "");
-    const double taken = clock_seconds() - start;
-    if (link->often && !link->unsynced && (link->syncs++ == 0 || taken < link->quickest_sync_s)) {
-        link->quickest_sync_s = taken;
-    }
+    return begin(link, true);
 }
 
 static hone_status finish(connection *link, hone_status status, bool commit) {
@@ -279,7 +252,7 @@ static hone_status finish(connection *link, hone_status status, bool commit) {
         sqlite3_reset(link->statements[i].statement);
     }
     if (commit) {
-        commit_and_time(link);
+        sql_run(link, "COMMIT", "");
     }
     if (!sqlite3_get_autocommit(link->sqlite)) {
         sqlite3_exec(link->sqlite, "ROLLBACK", NULL, NULL, NULL);

@@ -25,12 +25,11 @@ typedef struct connection {
     sqlite3 *sqlite;
     dev_t file_system;
     ino_t inode;
-    bool writing, often, unsynced;
+    unsigned generation; /* fork_generation */
+    bool writing;
     int failure, system_failure;
     char cause[160];
     double waiting_since, turn_started, last_ended;
-    size_t syncs; /* of frequent writes */
-    double quickest_sync_s;
     random_state jitter;
     size_t statement_count;
     struct {
@@ -44,12 +43,8 @@ typedef struct connection {
 hone_status connection_read(connection *link);
 hone_status connection_write(connection *link);
 
-/* The same for one of a stream of small writes. It reaches the operating system, and so survives
- * the process, but does not wait for a slow disk if that would take a noticeable share of the
- * time. */
-hone_status connection_write_often(connection *link);
-
-/* Commits if all went well, else rolls back. An SQL failure takes the place of `status`. */
+/* Commits and syncs if all went well, else rolls back. An SQL failure takes the place of `status`.
+ */
 hone_status connection_end(connection *link, hone_status status);
 
 /* Fails as a write would, and changes nothing. */

@@ -1,11 +1,21 @@
 #include "db/handle.h"
 
+#include "base/fork.h"
+#include "base/log.h"
 #include "base/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* An application would rather compute with the defaults than wait long for its tunings. */
+static const double LOOKUP_PATIENCE_S = 2;
+static const double LEAST_PATIENCE_S = 0.01;
+static const double RELEASE_PATIENCE_S = 1;
+
+/* Above 0, it takes the place of the handle's patience. */
+static _Thread_local double thread_patience_s;
 
 /* So that a later chdir does not matter, and SQLite sees no ":memory:" or "file:" in it. */
 static hone_status make_absolute(const char *path, char **absolute) {
@@ -25,12 +35,26 @@ static hone_status create_handle(bool in_memory, hone_db **db) {
     }
     pthread_mutex_init(&(*db)->lock, NULL);
     pthread_mutex_init(&(*db)->plans.lock, NULL);
+    pthread_mutex_init(&(*db)->queue.lock, NULL);
     (*db)->user.in_memory = in_memory;
     return HONE_OK;
 }
 
 hone_status db_open_in_memory(hone_db **db) {
     return create_handle(true, db);
+}
+
+static hone_status create_for_path(const char *path, hone_db **db) {
+    TRY(create_handle(false, db));
+    char *usual = path ? NULL : settings_database_path();
+    path = path ? path : usual;
+    const hone_status status = path ? make_absolute(path, &(*db)->user.path) : HONE_OK;
+    free(usual);
+    if (status != HONE_OK) {
+        hone_db_release(*db);
+        *db = NULL;
+    }
+    return status;
 }
 
 hone_status hone_db_open(const char *path, hone_db **db) {
@@ -40,16 +64,13 @@ hone_status hone_db_open(const char *path, hone_db **db) {
         return FAIL(HONE_ERROR_ARGUMENT, "the database's path is empty");
     }
     hone_db *made = NULL;
-    TRY(create_handle(false, &made));
-    char *usual = path ? NULL : settings_database_path();
-    path = path ? path : usual;
-    hone_status status = path ? make_absolute(path, &made->user.path) : HONE_OK;
-    free(usual);
+    TRY(create_for_path(path, &made));
+    /* A lock passes, and every later use checks the file again. */
     bool exists = false;
-    if (status == HONE_OK) {
-        status = db_exists(made, &exists);
-    }
-    if (status != HONE_OK) {
+    made->patience_s = LEAST_PATIENCE_S;
+    const hone_status status = db_exists(made, &exists);
+    made->patience_s = 0;
+    if (status != HONE_OK && made->user.failure != SQLITE_BUSY) {
         hone_db_release(made);
         return status;
     }
@@ -61,16 +82,22 @@ void hone_db_release(hone_db *db) {
     if (!db) {
         return;
     }
-    if (db->unsettled) {
-        /* Nothing is lost if this fails, so it neither waits long nor replaces the thread's
-         * message. */
+    commit_queue_join(&db->queue);
+    if (db->unsettled || db->queue.first) {
+        /* Outdated defaults are no loss, and queued records are left only by a failure that was
+         * reported. So this neither waits long nor replaces the thread's message. */
         char *message = strdup(hone_error_message());
-        db->user.patience_s = 1;
-        db_settle(db);
+        db->patience_s = RELEASE_PATIENCE_S;
+        if (db_flush(db) == HONE_OK) {
+            db_settle(db);
+        }
         hone_set_error_message("%s", message ? message : "out of memory");
         free(message);
     }
+    commit_queue_free(&db->queue);
+    db_lock(db); /* SQLite has mutexes of its own, which a fork must not find locked */
     connection_close(&db->user);
+    db_unlock(db);
     plan_cache_free(&db->plans);
     free(db->user.path);
     pthread_mutex_destroy(&db->lock);
@@ -85,13 +112,33 @@ hone_status db_or_default(hone_db *db, hone_db **resolved) {
         return HONE_OK;
     }
     hone_db *opened = NULL;
-    TRY(hone_db_open(NULL, &opened));
+    TRY(create_for_path(NULL, &opened));
     if (atomic_compare_exchange_strong(&default_db, resolved, opened)) {
         *resolved = opened;
     } else {
         hone_db_release(opened);
     }
     return HONE_OK;
+}
+
+hone_status db_ask_or_do_without(hone_db *db, hone_status (*ask)(hone_db *db, void *context),
+                                 void *context) {
+    TRY(db_or_default(db, &db));
+    thread_patience_s = db->unreadable ? LEAST_PATIENCE_S : LOOKUP_PATIENCE_S;
+    hone_status status = ask(db, context);
+    thread_patience_s = 0;
+    const bool warned = atomic_exchange(&db->unreadable, status == HONE_ERROR_DATABASE);
+    if (status != HONE_ERROR_DATABASE) {
+        return status;
+    }
+    if (!warned) {
+        log_warning("going on without the stored results: %s", hone_error_message());
+    }
+    hone_db *empty = NULL;
+    TRY(db_open_in_memory(&empty));
+    status = ask(empty, context);
+    hone_db_release(empty);
+    return status;
 }
 
 void hone_db_refresh(hone_db *db) {
@@ -105,30 +152,37 @@ const char *db_path(const hone_db *db) {
     return db->user.path ? db->user.path : "(no database)";
 }
 
-static hone_status begin_locked(hone_db *db, hone_status (*begin)(connection *)) {
-    pthread_mutex_lock(&db->lock);
-    const hone_status status = begin(&db->user);
+void db_lock(hone_db *db) {
+    fork_safe_lock(&db->lock);
+    db->user.patience_s = thread_patience_s > 0 ? thread_patience_s : db->patience_s;
+}
+
+void db_unlock(hone_db *db) {
+    fork_safe_unlock(&db->lock);
+}
+
+static hone_status unlock_on_failure(hone_db *db, hone_status status) {
     if (status != HONE_OK) {
-        pthread_mutex_unlock(&db->lock);
+        db_unlock(db);
     }
     return status;
 }
 
 hone_status db_begin_read(hone_db *db) {
-    return begin_locked(db, connection_read);
+    db_lock(db);
+    commit_queue_write(db, false); /* a failure is for the writer to report */
+    return unlock_on_failure(db, connection_read(&db->user));
 }
 
 hone_status db_begin_write(hone_db *db) {
-    return begin_locked(db, connection_write);
-}
-
-hone_status db_begin_write_often(hone_db *db) {
-    return begin_locked(db, connection_write_often);
+    db_lock(db);
+    const hone_status status = commit_queue_write(db, true);
+    return unlock_on_failure(db, status == HONE_OK ? connection_write(&db->user) : status);
 }
 
 hone_status db_end(hone_db *db, hone_status status) {
     status = connection_end(&db->user, status);
-    pthread_mutex_unlock(&db->lock);
+    db_unlock(db);
     return status;
 }
 
@@ -139,8 +193,8 @@ hone_status db_exists(hone_db *db, bool *exists) {
 }
 
 hone_status db_check_writable(hone_db *db) {
-    pthread_mutex_lock(&db->lock);
+    db_lock(db);
     const hone_status status = connection_probe(&db->user);
-    pthread_mutex_unlock(&db->lock);
+    db_unlock(db);
     return status;
 }

@@ -118,15 +118,24 @@ hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device
     return HONE_OK;
 }
 
-static hone_status make_plan(hone_db *db, const hone_problem *problem, const hone_device *device,
-                             const shape *size, hone_plan **plan) {
+typedef struct plan_request {
+    const hone_problem *problem;
+    const hone_device *device;
+    const shape *size;
+    hone_plan **plan;
+} plan_request;
+
+static hone_status make_plan(hone_db *db, void *context) {
+    const plan_request *request = context;
+    const hone_problem *problem = request->problem;
+    const hone_device *device = request->device;
     TRY(problem_check_device(problem, device));
     instance *sized = NULL;
-    TRY(instance_create(problem, size, device, NULL, 0, &sized));
+    TRY(instance_create(problem, request->size, device, NULL, 0, &sized));
     const device_identity identity = device_identify(device);
     chain_answer answer;
     hone_status status = lookup_problem(db, sized, device, &identity, NULL, &answer);
-    status = status == HONE_OK ? plan_create(sized, device, &answer, plan) : status;
+    status = status == HONE_OK ? plan_create(sized, device, &answer, request->plan) : status;
     instance_release(sized);
     return status;
 }
@@ -142,7 +151,7 @@ hone_status hone_lookup(hone_db *db, const hone_problem *problem, const hone_dev
     const plan_epoch epoch = {db->revision, shipped_revision()};
     *plan = plan_cache_find(&db->plans, &key, epoch);
     if (!*plan) {
-        TRY(make_plan(db, problem, device, &key.size, plan));
+        TRY(db_ask_or_do_without(db, make_plan, &(plan_request){problem, device, &key.size, plan}));
         plan_cache_add(&db->plans, &key, epoch, *plan);
     }
     return HONE_OK;

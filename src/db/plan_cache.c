@@ -1,5 +1,7 @@
 #include "db/plan.h"
 
+#include "base/fork.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,13 +31,13 @@ static bool is_current(const plan_cache *cache, plan_epoch epoch) {
 }
 
 hone_plan *plan_cache_find(plan_cache *cache, const plan_key *key, plan_epoch epoch) {
-    pthread_mutex_lock(&cache->lock);
+    fork_safe_lock(&cache->lock);
     const remembered *found = is_current(cache, epoch) ? *find_slot(cache, key) : NULL;
     hone_plan *plan = found ? found->plan : NULL;
     if (plan) {
         plan->owners++;
     }
-    pthread_mutex_unlock(&cache->lock);
+    fork_safe_unlock(&cache->lock);
     return plan;
 }
 
@@ -52,7 +54,7 @@ static void forget_all(plan_cache *cache) {
 }
 
 void plan_cache_add(plan_cache *cache, const plan_key *key, plan_epoch epoch, hone_plan *plan) {
-    pthread_mutex_lock(&cache->lock);
+    fork_safe_lock(&cache->lock);
     if (!is_current(cache, epoch) || cache->load >= MOST_LOAD) {
         forget_all(cache);
         cache->slots = calloc(SLOTS, sizeof *cache->slots);
@@ -68,7 +70,7 @@ void plan_cache_add(plan_cache *cache, const plan_key *key, plan_epoch epoch, ho
         cache->load += new_problem ? PROBLEM_LOAD : 1;
         cache->newest_problem = new_problem ? key->problem : cache->newest_problem;
     }
-    pthread_mutex_unlock(&cache->lock);
+    fork_safe_unlock(&cache->lock);
 }
 
 void plan_cache_free(plan_cache *cache) {

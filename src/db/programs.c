@@ -2,6 +2,7 @@
  * the next call, within limits, as it holds on to its context. */
 #include "db/plan.h"
 
+#include "base/fork.h"
 #include "device/backend.h"
 
 #include <stdlib.h>
@@ -80,7 +81,7 @@ static void unlock_and_release_expired(void) {
             link = &one->next;
         }
     }
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     while (expired) {
         shared_program *next = expired->next;
         hone_program_release(expired->program);
@@ -91,9 +92,9 @@ static void unlock_and_release_expired(void) {
 
 hone_status shared_program_get(hone_queue *queue, const hone_plan *plan, shared_program **shared) {
     const device_context *context = queue_context(queue);
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     *shared = take(context, &plan->recipe);
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     if (*shared) {
         return HONE_OK;
     }
@@ -107,7 +108,7 @@ hone_status shared_program_get(hone_queue *queue, const hone_plan *plan, shared_
     /* A CUDA context has no reference count: once the caller's plans are gone, so may it be. */
     const bool outlives_plans = hone_device_backend(context->device) == HONE_BACKEND_OPENCL ||
                                 !queue->adopted || context == context->device->own_context;
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     shared_program *rival = take(context, &plan->recipe); /* another thread's */
     *built =
         (shared_program){context, plan->recipe, program, !rival, !rival && outlives_plans, latest};
@@ -119,11 +120,11 @@ hone_status shared_program_get(hone_queue *queue, const hone_plan *plan, shared_
 }
 
 void shared_program_release(shared_program *shared) {
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     if (--shared->users == 0 && !shared->keep) {
         unlock_and_release_expired();
     } else {
-        pthread_mutex_unlock(&lock);
+        fork_safe_unlock(&lock);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "db/shipped.h"
 
+#include "base/fork.h"
 #include "base/settings.h"
 #include "db/import.h"
 #include "db/string_set.h"
@@ -47,9 +48,9 @@ hone_status hone_register_tunings(const char *tunings, size_t bytes) {
     if (!settings_use_shipped()) {
         return HONE_OK;
     }
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     const hone_status status = add_text(tunings, bytes);
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     return status;
 }
 
@@ -100,11 +101,11 @@ static hone_status load_once(const char *kernel, const char *variant) {
 }
 
 hone_status shipped_begin(const char *kernel, const char *variant, connection **link) {
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     hone_status status = load_once(kernel, variant);
     status = status == HONE_OK ? connection_read(&memory) : status;
     if (status != HONE_OK) {
-        pthread_mutex_unlock(&lock);
+        fork_safe_unlock(&lock);
         return status;
     }
     *link = &memory;
@@ -113,6 +114,6 @@ hone_status shipped_begin(const char *kernel, const char *variant, connection **
 
 hone_status shipped_end(hone_status status) {
     status = connection_end(&memory, status);
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     return status;
 }

@@ -16,8 +16,8 @@ static int64_t next_date(connection *link, const db_series *series) {
     return now > latest ? now : latest + 1;
 }
 
-static void store_records(connection *link, const db_series *series, const db_record *records,
-                          size_t count) {
+void store_records(connection *link, const db_series *series, const db_record *records,
+                   size_t count) {
     const int64_t id = rows_series(link, series, count > 0);
     if (!id) {
         return;
@@ -52,7 +52,7 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
     if (!worthwhile) {
         return HONE_OK;
     }
-    TRY(final_round ? db_begin_write(db) : db_begin_write_often(db));
+    TRY(db_begin_write(db));
     store_records(&db->user, series, records, count);
     db->unsettled = !final_round;
     db->revision++;

@@ -8,6 +8,12 @@
 /* `db`, or for NULL the process's handle on the default database. It is not to be released. */
 hone_status db_or_default(hone_db *db, hone_db **resolved);
 
+/* For lookups that must answer. Calls `ask` with the database, which may be NULL for the default.
+ * If that is locked or unreadable, warns, and calls it again with an empty one, so that the shipped
+ * results and the defaults answer. */
+hone_status db_ask_or_do_without(hone_db *db, hone_status (*ask)(hone_db *db, void *context),
+                                 void *context);
+
 /* An empty database that ends with its handle. */
 hone_status db_open_in_memory(hone_db **db);
 
@@ -24,6 +30,14 @@ hone_status db_check_writable(hone_db *db);
  *   measured_at), and an unconfirmed one unless it has both fewer and noisier samples.
  * Also makes a stored series the latest tuned of its kind, even with no records. */
 hone_status db_store(hone_db *db, const db_series *series, const db_record *records, size_t count);
+
+/* db_store for a stream of measurements: it returns at once, and a thread commits whatever has
+ * gathered during the commit before. All later use of the handle sees the record. If a commit
+ * fails, its records stay queued, and the next write or db_flush tries again and reports it. */
+hone_status db_store_queued(hone_db *db, const db_series *series, const db_record *record);
+
+/* Returns when all that was queued is on the disk. */
+hone_status db_flush(hone_db *db);
 
 /* Recomputes the kept defaults that stores have outdated, which takes about a second for each
  * million records of one size. Storing a confirmed record, and releasing the handle, do so too. */

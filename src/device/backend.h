@@ -157,6 +157,16 @@ struct backend {
 
 extern const backend opencl_backend, cuda_backend;
 
+/* A driver's threads do not survive a fork, so in the child a call to it would hang. There this
+ * table takes the back end's place: its operations fail, and its releases leave the driver alone.
+ */
+extern const backend inherited_backend;
+bool backend_is_inherited(const backend *which);
+
+#define INHERITED_DRIVER                                                                           \
+    "the driver was loaded before a fork, and only the parent can use it; fork before the first "  \
+    "use of a device, or call exec"
+
 /* Loads that back end alone, once. */
 const device_list *backend_devices(const backend *which);
 
@@ -167,7 +177,8 @@ device_context *context_retain(device_context *context);
 void context_release(device_context *context);
 
 static inline const backend *backend_of(const device_context *context) {
-    return context->device->backend;
+    const backend *own = context->device->backend;
+    return backend_is_inherited(own) ? &inherited_backend : own;
 }
 
 /* A queue over the caller's. It takes over the reference to `context`, also on failure. */

@@ -2,6 +2,7 @@
 #include "device/backend.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,15 +10,29 @@
 static struct {
     const backend *backend;
     pthread_mutex_t lock;
-    bool listed;
+    atomic_uint generation; /* of the process that loaded the driver; 0 if none has */
+    atomic_bool listed;
     device_list list;
 } backends[] = {
     [HONE_BACKEND_OPENCL] = {.backend = &opencl_backend, .lock = PTHREAD_MUTEX_INITIALIZER},
     [HONE_BACKEND_CUDA] = {.backend = &cuda_backend, .lock = PTHREAD_MUTEX_INITIALIZER},
 };
 
+bool backend_is_inherited(const backend *which) {
+    const unsigned loader = backends[which->kind].generation;
+    return loader != 0 && loader != fork_generation();
+}
+
 const device_list *backend_devices(const backend *which) {
+    static const device_list half_listed = {.absence = INHERITED_DRIVER};
     device_list *list = &backends[which->kind].list;
+    if (backends[which->kind].listed) {
+        return list;
+    }
+    if (backend_is_inherited(which)) {
+        return &half_listed;
+    }
+    backends[which->kind].generation = fork_generation();
     pthread_mutex_lock(&backends[which->kind].lock);
     if (!backends[which->kind].listed) {
         which->list_devices(list);

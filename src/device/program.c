@@ -58,7 +58,7 @@ hone_status program_build(hone_queue *queue, const program_recipe *recipe, text 
         status = FAIL(HONE_ERROR_NO_DEVICE, "%s: %s", device->id, device->obstacle);
     }
     if (status == HONE_OK) {
-        status = device->backend->program_build(*program, recipe, &own_log);
+        status = backend_of(queue->context)->program_build(*program, recipe, &own_log);
     }
     if (log) {
         text_append(log, text_string(&own_log));

@@ -64,8 +64,9 @@ hone_status hone_pbkdf2_create(hone_db *db, const hone_device *device, hone_kdf_
     if (!made) {
         return FAIL_MEMORY();
     }
-    *made =
-        (hone_pbkdf2){.digest_bytes = hashes[hash].digest_bytes, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *made = (hone_pbkdf2){.digest_bytes = hashes[hash].digest_bytes,
+                          .creator = getpid(),
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
     hone_problem *problem = NULL;
     hone_status status = hone_problem_load("hone/kdf/pbkdf2.json", hashes[hash].variant, &problem);
     if (status == HONE_OK) {

@@ -1,5 +1,6 @@
 #include "kdf/pbkdf2.h"
 
+#include "addon/addon.h"
 #include "base/try.h"
 
 #include <stdio.h>
@@ -164,7 +165,7 @@ hone_status hone_pbkdf2_derive(hone_pbkdf2 *kdf, const hone_kdf_input *inputs, s
                    .keys = keys,
                    .key_bytes = key_bytes,
                    .key_blocks = (key_bytes - 1) / kdf->digest_bytes + 1};
-    pthread_mutex_lock(&kdf->lock);
+    TRY(addon_lock(&kdf->lock, kdf->creator));
     const hone_status status = run_and_wipe(kdf, &job);
     pthread_mutex_unlock(&kdf->lock);
     if (status != HONE_OK && job.written > 0) {

@@ -37,6 +37,7 @@ struct hone_pbkdf2 {
     size_t batch_items;
     hone_batch *swept; /* NULL if this hardware has no stored sweep */
 
+    pid_t creator;
     pthread_mutex_t lock; /* over the rest */
 
     /* Without a sweep: this many iterations of this many items are a launch of a good length. */

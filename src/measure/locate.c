@@ -2,6 +2,7 @@
 #include "measure/process.h"
 
 #include "base/embedded.h"
+#include "base/fork.h"
 #include "base/settings.h"
 #include "measure/protocol.h"
 
@@ -52,12 +53,12 @@ static char *if_runnable(char *path) {
 static char *unpack_carried_worker(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static int kept = -1; /* for the life of the process */
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     if (kept < 0) {
         kept = memory_file(carried_worker);
     }
     const int file = kept;
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     return file < 0 ? NULL : if_runnable(string_format("/proc/self/fd/%d", file));
 }
 

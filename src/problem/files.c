@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/fork.h"
 
 #include <hone/problem.h>
 #include <pthread.h>
@@ -105,9 +106,9 @@ hone_status hone_register_file(const char *path, const void *data, size_t bytes)
     if (!simplify(path, simple, sizeof simple)) {
         return FAIL(HONE_ERROR_ARGUMENT, "\"%s\" is not a short relative path", path);
     }
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     const hone_status status = register_locked(simple, data, bytes);
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     return status;
 }
 
@@ -116,9 +117,9 @@ const void *files_registered(const char *path, size_t *bytes) {
     if (!simplify(path, simple, sizeof simple)) {
         return NULL;
     }
-    pthread_mutex_lock(&lock);
+    fork_safe_lock(&lock);
     const embedded_file file = find_locked(simple);
-    pthread_mutex_unlock(&lock);
+    fork_safe_unlock(&lock);
     *bytes = file.bytes;
     return file.data;
 }

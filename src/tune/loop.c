@@ -269,12 +269,14 @@ static hone_status tune(tuning *run) {
         status = finals_run(run);
     }
     if (status != HONE_OK && status != HONE_ERROR_INTERRUPTED) {
+        TRY(status == HONE_ERROR_DATABASE ? HONE_OK : db_flush(run->db));
         return status;
     }
     TRY(wind_down(run));
     /* Even with nothing new, lookups should now follow this reference and cache mode. */
     TRY(run->result->measured == 0 && run->book.count > 0 ? db_store(run->db, &run->series, NULL, 0)
                                                           : HONE_OK);
+    TRY(db_flush(run->db));
     TRY(conclude(run));
     if (status == HONE_ERROR_INTERRUPTED) {
         run->result->stopped = "interrupted";

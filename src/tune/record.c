@@ -58,7 +58,7 @@ void record_sum_up(tuning *run) {
 hone_status record_measured(tuning *run, const job *work) {
     db_record record = record_from_verdict(work->configs[0], &work->verdicts[0]);
     record_mark_default(&record, hone_config_text(run->default_config));
-    TRY(db_store(run->db, &run->series, &record, 1));
+    TRY(db_store_queued(run->db, &run->series, &record));
     if (run->result->measured++ == 0) {
         run->first_result_at = run->gained_at = clock_seconds();
         run->gained_time_ms = run->result->config ? run->result->time_ms : INFINITY;

@@ -117,6 +117,17 @@ static void add_on_no_device(void) {
     add();
 }
 
+static void add_with_a_damaged_database(void) {
+    write_file("damaged.db", "not a database");
+    setenv("HONE_DB", "damaged.db", 1);
+    add();
+}
+
+static void a_damaged_database_ends_nothing(void **state) {
+    (void)state;
+    assert_int_equal(status_of_child(add_with_a_damaged_database), 0);
+}
+
 static void failures_end_the_program_with_their_cause(void **state) {
     (void)state;
     assert_ends(call_default_handler, 255, "cblas_sgemm: argument 4 is invalid\nm cannot be -1\n");
@@ -129,6 +140,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_exports_what_the_reference_does),
         cmocka_unit_test(the_programs_handler_gets_its_own_positions),
+        cmocka_unit_test(a_damaged_database_ends_nothing),
         cmocka_unit_test(failures_end_the_program_with_their_cause)};
     return RUN_TESTS(tests);
 }

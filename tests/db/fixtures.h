@@ -101,4 +101,12 @@ static inline void run_sql(const char *path, const char *sql) {
     sqlite3_close(file);
 }
 
+/* Shuts out readers and writers until it is closed. */
+static inline sqlite3 *hold_lock(const char *path) {
+    sqlite3 *holder = NULL;
+    assert_int_equal(sqlite3_open(path, &holder), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(holder, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
+    return holder;
+}
+
 #endif

@@ -158,10 +158,8 @@ static void reports_a_lock(void **state) {
     (void)state;
     make_db("locked.db");
     hone_db *db = open_db("locked.db");
-    db->user.patience_s = 0.02;
-    sqlite3 *holder = NULL;
-    assert_int_equal(sqlite3_open("locked.db", &holder), SQLITE_OK);
-    assert_int_equal(sqlite3_exec(holder, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
+    db->patience_s = 0.02;
+    sqlite3 *holder = hold_lock("locked.db");
     const db_series series = series_at("64");
     const db_record record = timed("A=2", 2);
     assert_fails(db_store(db, &series, &record, 1), HONE_ERROR_DATABASE, "is locked");
@@ -210,24 +208,6 @@ static void reads_without_a_usable_home(void **state) {
     free(home);
 }
 
-static void only_a_slow_disk_is_left_unsynced(void **state) {
-    (void)state;
-    hone_db *db = open_db("sync.db");
-    const db_series series = series_at("64");
-    connection *link = &db->user;
-    for (int i = 0; i < 20; i++) {
-        link->quickest_sync_s = i < 8 ? 1e6 : 0.003;
-        STORE(db, &series, timed("A=1", 1 + i));
-        assert_false(link->unsynced);
-    }
-    link->quickest_sync_s = 1e6;
-    STORE(db, &series, timed("A=2", 1));
-    assert_true(link->unsynced);
-    assert_ok(db_settle(db));
-    assert_false(link->unsynced);
-    hone_db_release(db);
-}
-
 static hone_status note_default(const db_series *series, const db_record *record, void *found) {
     (void)series;
     text_append(found, record_is_default(record) ? record->config : "-");
@@ -263,7 +243,6 @@ int main(void) {
         cmocka_unit_test(reports_a_lock),
         cmocka_unit_test(survives_a_full_disk),
         cmocka_unit_test(reads_without_a_usable_home),
-        cmocka_unit_test(only_a_slow_disk_is_left_unsynced),
     };
     return RUN_TESTS(tests);
 }
