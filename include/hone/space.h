@@ -17,7 +17,8 @@ HONE_API hone_status hone_space_add_parameter(hone_space *space, const char *nam
                                               const char *values);
 
 /* `condition` is a Python expression over the parameters added so far, such as
- * "32 <= x * y <= 1024". A configuration for which it divides by zero is not valid. */
+ * "32 <= x * y <= 1024". A configuration for which it divides by zero is not valid,
+ * and the log gets a warning. */
 HONE_API hone_status hone_space_add_condition(hone_space *space, const char *condition);
 
 /* Counts all combinations, and those that meet the conditions. A count is exact up to 2^53. Where

@@ -10,40 +10,34 @@ enum {
     DRAW_ATTEMPTS = 64
 };
 
-static int compare_numbers(const void *a, const void *b, void *numbers) {
-    const value_index i = *(const value_index *)a;
-    const value_index j = *(const value_index *)b;
-    const double x = ((const double *)numbers)[i];
-    const double y = ((const double *)numbers)[j];
-    return x != y ? (x > y) - (x < y) : i - j;
-}
-
 static hone_status make_axis(const space_parameter *parameter, arena *pool, axis *line) {
-    line->count = parameter->count;
-    line->numbers = arena_allocate(pool, line->count, sizeof *line->numbers);
-    line->place = arena_allocate(pool, line->count, sizeof *line->place);
-    line->at = arena_allocate(pool, line->count, sizeof *line->at);
-    if (!line->numbers || !line->place || !line->at) {
+    const size_t count = parameter->count;
+    const bool numeric = space_is_numeric(parameter);
+    double *numbers = arena_allocate(pool, numeric ? count : 0, sizeof *numbers);
+    value_index *place = arena_allocate(pool, count, sizeof *place);
+    if (!numbers || !place) {
         return FAIL_MEMORY();
     }
-    bool numeric = true;
-    for (size_t i = 0; i < line->count; i++) {
-        const value *item = &parameter->values[i];
-        numeric = numeric && item->kind != VALUE_STRING;
+    /* Without an order, each value's place is its index, and the two tables are one. */
+    for (size_t i = 0; i < count; i++) {
+        place[numeric ? parameter->order[i] : i] = (value_index)i;
         if (numeric) {
-            line->numbers[i] = item->kind == VALUE_REAL ? item->real : (double)item->integer;
+            numbers[i] = value_real(&parameter->values[i]);
         }
-        line->at[i] = (value_index)i;
     }
-    if (numeric) {
-        qsort_r(line->at, line->count, sizeof *line->at, compare_numbers, line->numbers);
-    } else {
-        line->numbers = NULL;
-    }
-    for (size_t i = 0; i < line->count; i++) {
-        line->place[line->at[i]] = (value_index)i;
-    }
+    *line = (axis){count, numeric ? numbers : NULL, place, numeric ? parameter->order : place};
     return HONE_OK;
+}
+
+static hone_status add_axis(domain *area, size_t index) {
+    const space_parameter *parameter = space_parameter_at(area->space, index);
+    for (size_t i = 0; i < index; i++) {
+        if (space_parameter_at(area->space, i)->values == parameter->values) {
+            area->axes[index] = area->axes[i];
+            return HONE_OK;
+        }
+    }
+    return make_axis(parameter, &area->pool, &area->axes[index]);
 }
 
 hone_status domain_open(domain *area, hone_space *space) {
@@ -51,7 +45,7 @@ hone_status domain_open(domain *area, hone_space *space) {
     TRY(space_enumerate(space, &area->points, &area->count));
     area->width = space_parameter_count(space);
     for (size_t i = 0; i < area->width; i++) {
-        TRY(make_axis(space_parameter_at(space, i), &area->pool, &area->axes[i]));
+        TRY(add_axis(area, i));
         if (area->axes[i].count > 1) {
             area->varying[area->varying_count++] = i;
         }

@@ -4,12 +4,13 @@
 
 #include "search/history.h"
 
-/* One parameter's values in numeric order, or as given if some are not numbers. */
+/* One parameter's values in numeric order, or as given if some are not numbers. Parameters
+ * with equal lists share these tables. */
 typedef struct axis {
     size_t count;
-    double *numbers;    /* by value index; NULL unless all are numbers */
-    value_index *place; /* of each value in the order */
-    value_index *at;    /* the value at each place */
+    const double *numbers;    /* by value index; NULL unless all are numbers */
+    const value_index *place; /* of each value in the order */
+    const value_index *at;    /* the value at each place */
 } axis;
 
 typedef struct domain {

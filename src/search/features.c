@@ -60,9 +60,29 @@ static float level_of(const axis *line, feature_kind kind, size_t index) {
                                       : (float)line->place[index] / (float)(line->count - 1);
 }
 
+/* Gives the parameter the features of an earlier one with the same values, if there is one. */
+static bool share_features(const domain *area, size_t parameter, features *all) {
+    const size_t count = all->count;
+    size_t twin = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const size_t other = all->items[i].parameter;
+        if (twin == SIZE_MAX && area->axes[other].place == area->axes[parameter].place) {
+            twin = other;
+        }
+        if (other == twin) {
+            all->items[all->count] = all->items[i];
+            all->items[all->count++].parameter = parameter;
+        }
+    }
+    return twin != SIZE_MAX;
+}
+
 hone_status features_create(domain *area, features *all) {
     all->count = 0;
     for (size_t i = 0; i < area->varying_count; i++) {
+        if (share_features(area, area->varying[i], all)) {
+            continue;
+        }
         const axis *line = &area->axes[area->varying[i]];
         for (feature_kind kind = 0; kind < FEATURE_KINDS; kind++) {
             if (!applies(line, kind)) {

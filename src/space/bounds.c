@@ -1,8 +1,10 @@
 #include "space/bounds.h"
 
 #include "space/builtins.h"
+#include "space/space.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     STEPS_PER_NODE = 3
@@ -212,4 +214,28 @@ static interval bound(const node *tree, const partial_point *point) {
 bool bounds_may_hold(const expr_clause *clause, const partial_point *point, uint64_t *work) {
     *work += (uint64_t)clause->size * STEPS_PER_NODE;
     return may_be_true(bound(clause, point));
+}
+
+static bool calls(const node *tree, const char *name) {
+    return tree->kind == NODE_CALL && strcmp(tree->function->name, name) == 0;
+}
+
+/* So do 0 ** -1 and log(x, 1). */
+static bool may_divide_by_zero(const node *tree, const partial_point *point) {
+    const bool divides = tree->kind >= NODE_DIVIDE && tree->kind <= NODE_MODULO;
+    const bool raises = tree->kind == NODE_POWER || calls(tree, "pow");
+    bool may = (divides && may_be_false(bound(tree->first->next, point))) ||
+               (raises && may_be_false(bound(tree->first, point))) ||
+               (calls(tree, "log") && tree->first->next);
+    for (const node *child = tree->first; child && !may; child = child->next) {
+        may = may_divide_by_zero(child, point);
+    }
+    return may;
+}
+
+bool bounds_may_divide_by_zero(const expr_clause *clause, const interval *ranges) {
+    static const value unchosen[SPACE_MAX_PARAMETERS];
+    uint8_t turns[SPACE_MAX_PARAMETERS];
+    memset(turns, 1, sizeof turns);
+    return may_divide_by_zero(clause, &(partial_point){unchosen, ranges, turns, 0});
 }

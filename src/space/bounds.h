@@ -22,4 +22,7 @@ typedef struct partial_point {
 /* False only if no values in the ranges make the clause hold. Adds the steps taken to `work`. */
 bool bounds_may_hold(const expr_clause *clause, const partial_point *point, uint64_t *work);
 
+/* False only if no values in the ranges make the clause divide by zero. */
+bool bounds_may_divide_by_zero(const expr_clause *clause, const interval *ranges);
+
 #endif

@@ -302,7 +302,7 @@ void expr_clause_mark_uses(const expr_clause *clause, bool *used) {
 }
 
 hone_status expr_clause_test(const expr_clause *clause, const value *variables, uint64_t *work,
-                             bool *holds) {
+                             expr_truth *truth) {
     enum {
         ALLOCATION_STEPS = 50,
         MESSAGE_STEPS = 200
@@ -312,7 +312,9 @@ hone_status expr_clause_test(const expr_clause *clause, const value *variables, 
     evaluation run = {.variables = variables, .locals = locals, .pool = &pool, .quiet = true};
     value result;
     hone_status status = evaluate(&run, clause, &result);
-    *holds = status == HONE_OK && value_is_true(&result);
+    *truth = run.divided_by_zero                           ? EXPR_DIVIDES_BY_ZERO
+             : status == HONE_OK && value_is_true(&result) ? EXPR_TRUE
+                                                           : EXPR_FALSE;
     status = run.divided_by_zero ? HONE_OK : status;
     *work += clause->size + run.steps + (status == HONE_OK ? 0 : MESSAGE_STEPS);
     if (pool.newest) {

@@ -61,8 +61,14 @@ const expr_clause *expr_clause_at(const expr *compiled, size_t index);
 /* Sets used[i] for each variable i that it reads. */
 void expr_clause_mark_uses(const expr_clause *clause, bool *used);
 
-/* A clause that divides by zero does not hold. Adds the steps taken to `work`. */
+typedef enum expr_truth {
+    EXPR_FALSE,
+    EXPR_TRUE,
+    EXPR_DIVIDES_BY_ZERO
+} expr_truth;
+
+/* A division by zero is no error here. Adds the steps taken to `work`. */
 hone_status expr_clause_test(const expr_clause *clause, const value *variables, uint64_t *work,
-                             bool *holds);
+                             expr_truth *truth);
 
 #endif

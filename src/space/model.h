@@ -14,12 +14,20 @@ typedef struct parameter_list {
     uint8_t at[SPACE_MAX_PARAMETERS];
 } parameter_list;
 
+/* What a division by zero does to a clause. The last two serve to find where one happens. */
+typedef enum zero_division_rule {
+    THAT_FAILS,
+    THAT_PASSES,
+    ONLY_THAT_PASSES
+} zero_division_rule;
+
 /* A part of a condition that must hold by itself. */
 typedef struct clause {
     const expr_clause *test;
     const expr *condition;
-    parameter_list reads;     /* ascending, without those that have one value */
-    bool boundable;           /* intervals were seen to rule it out */
+    parameter_list reads; /* ascending, without those that have one value */
+    bool boundable;       /* intervals were seen to rule it out */
+    zero_division_rule on_zero_division;
     uint64_t early_depths[2]; /* in a route: a bit for each depth that looks ahead to it */
 } clause;
 
@@ -67,11 +75,14 @@ static inline void trial_set(trial *attempt, size_t parameter, size_t index) {
 /* A clause that cannot be evaluated is an error only where no other clause rules the point out,
  * whatever their order. So it passes here, and sets `faulted`. */
 static inline bool trial_passes(trial *attempt, const clause *part) {
-    bool holds = false;
-    if (expr_clause_test(part->test, attempt->variables, &attempt->work, &holds) != HONE_OK) {
-        attempt->faulted = holds = true;
+    expr_truth truth = EXPR_FALSE;
+    if (expr_clause_test(part->test, attempt->variables, &attempt->work, &truth) != HONE_OK) {
+        attempt->faulted = true;
+        truth = EXPR_TRUE;
     }
-    return holds;
+    return truth == EXPR_DIVIDES_BY_ZERO
+               ? part->on_zero_division != THAT_FAILS
+               : truth == EXPR_TRUE && part->on_zero_division != ONLY_THAT_PASSES;
 }
 
 /* Whether the clause could still pass, where only the parameters with turns up to `turn` are set.
@@ -81,6 +92,9 @@ static inline bool trial_may_pass(trial *attempt, const clause *part, const uint
     const partial_point point = {attempt->variables, attempt->space->ranges, turns, turn};
     return bounds_may_hold(part->test, &point, &attempt->work);
 }
+
+/* Appends " at A=1,B=2", with the parameters that the clause reads. */
+void trial_describe(const trial *attempt, const clause *part, text *out);
 
 /* Fails if one of the clauses, which have all passed, could not be evaluated. */
 hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count);

@@ -8,7 +8,9 @@ enum {
     STEPS_PER_FILTER = 200,
     STEPS_PER_VISIT = 4,
     MOST_SAMPLES = 2000,
-    ENOUGH_SAMPLES = 8
+    ENOUGH_SAMPLES = 8,
+    ALL_TRIED_STEPS = 64,
+    MOST_PULLS = 10000 /* for one sample */
 };
 
 /* Changed parameters in the high half and steps in the low half, so that less is nearer. */
@@ -26,6 +28,7 @@ typedef struct hunt {
     bool cut_short;                     /* some branch needed more changes than allowed */
     value_index best[SPACE_MAX_PARAMETERS];
     distance best_distance;
+    size_t pulls;
 } hunt;
 
 static distance distance_to(const hunt *state, const value_index *point) {
@@ -149,21 +152,32 @@ static hone_status search_nearby(hunt *state, bool *proved) {
     return HONE_OK;
 }
 
+/* Moves one parameter of a valid point towards home. Far from home, only some values are tried. */
+static hone_status pull_one(hunt *state, value_index *point, size_t parameter, bool *moved) {
+    const int home = state->origin[parameter];
+    const int away = point[parameter];
+    for (int steps = 0; steps < abs(away - home);
+         steps += steps < ALL_TRIED_STEPS ? 1 : steps / 2) {
+        bool valid = false;
+        point[parameter] = (value_index)(away > home ? home + steps : home - steps);
+        state->pulls++;
+        TRY(space_check(state->space, point, &valid, NULL));
+        if (valid && acceptable(state, point)) {
+            *moved = true;
+            return HONE_OK;
+        }
+    }
+    point[parameter] = (value_index)away;
+    return HONE_OK;
+}
+
 /* Takes a valid point that the filter accepts as far home as single changes can. */
 static hone_status pull_home(hunt *state, value_index *point) {
-    for (bool moved = true; moved;) {
+    state->pulls = 0;
+    for (bool moved = true; moved && state->pulls < MOST_PULLS;) {
         moved = false;
         for (size_t i = 0; i < state->space->parameter_count; i++) {
-            const value_index away = point[i];
-            bool valid = false;
-            for (point[i] = state->origin[i]; point[i] != away;
-                 point[i] = (value_index)(point[i] < away ? point[i] + 1 : point[i] - 1)) {
-                TRY(space_check(state->space, point, &valid, NULL));
-                if (valid && acceptable(state, point)) {
-                    moved = true;
-                    break;
-                }
-            }
+            TRY(pull_one(state, point, i, &moved));
         }
     }
     return HONE_OK;

@@ -1,5 +1,7 @@
 #include "space/plan.h"
 
+#include "space/zero_division.h"
+
 #include <stdlib.h>
 
 enum {
@@ -203,6 +205,9 @@ static hone_status make_plan(hone_space *space) {
     hone_status status = form_groups(space, made);
     if (status == HONE_OK) {
         status = solve_groups(space, made);
+    }
+    if (status == HONE_OK) {
+        status = zero_division_warn(space, made);
     }
     if (status == HONE_OK) {
         space->plan = made;

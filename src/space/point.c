@@ -1,5 +1,4 @@
 /* Single points: checking them, and turning them into configurations and back. */
-#include "base/number.h"
 #include "space/config.h"
 #include "space/model.h"
 
@@ -12,14 +11,18 @@ void trial_start(trial *attempt, const hone_space *space, const value_index *poi
     }
 }
 
-static void name_the_fault(const trial *attempt, const clause *part) {
-    text where = {0};
+void trial_describe(const trial *attempt, const clause *part, text *out) {
     for (size_t i = 0; i < part->reads.count; i++) {
         const size_t index = part->reads.at[i];
         const space_parameter *parameter = &attempt->space->parameters[index];
-        text_format(&where, "%s%s=%s", i == 0 ? " at " : ",", parameter->name,
+        text_format(out, "%s%s=%s", i == 0 ? " at " : ",", parameter->name,
                     parameter->texts[attempt->point[index]]);
     }
+}
+
+static void name_the_fault(const trial *attempt, const clause *part) {
+    text where = {0};
+    trial_describe(attempt, part, &where);
     error_prefix("condition " CONDITION_FORMAT "%s", CONDITION_PARTS(expr_source(part->condition)),
                  text_string(&where));
     text_free(&where);
@@ -27,15 +30,15 @@ static void name_the_fault(const trial *attempt, const clause *part) {
 
 hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count) {
     for (size_t i = 0; attempt->faulted && i < count; i++) {
-        bool holds = false;
+        expr_truth truth = EXPR_FALSE;
         const hone_status status =
-            expr_clause_test(clauses[i].test, attempt->variables, &attempt->work, &holds);
+            expr_clause_test(clauses[i].test, attempt->variables, &attempt->work, &truth);
         if (status != HONE_OK) {
             name_the_fault(attempt, &clauses[i]);
             return status;
         }
         /* It passed a moment ago only because an allocation failed. */
-        if (!holds) {
+        if (truth != EXPR_TRUE) {
             return FAIL_MEMORY();
         }
     }
@@ -98,32 +101,4 @@ bool space_point(const hone_space *space, const hone_config *config, value_index
         point[i] = (value_index)index;
     }
     return true;
-}
-
-static bool read_number(const char *spelling, value *number) {
-    const bool truth = strcmp(spelling, "True") == 0 || strcmp(spelling, "true") == 0;
-    *number = value_of_integer(truth);
-    if (truth || strcmp(spelling, "False") == 0 || strcmp(spelling, "false") == 0 ||
-        number_parse_integer(spelling, &number->integer)) {
-        return true;
-    }
-    number->kind = VALUE_REAL;
-    return number_parse_real(spelling, &number->real);
-}
-
-int space_value_index(const space_parameter *parameter, const char *spelling) {
-    for (size_t i = 0; i < parameter->count; i++) {
-        if (strcmp(parameter->texts[i], spelling) == 0) {
-            return (int)i;
-        }
-    }
-    value number;
-    if (read_number(spelling, &number)) {
-        for (size_t i = 0; i < parameter->count; i++) {
-            if (value_equal(&parameter->values[i], &number)) {
-                return (int)i;
-            }
-        }
-    }
-    return -1;
 }

@@ -1,8 +1,8 @@
 /* Building a space. */
 #include "base/array.h"
+#include "space/parameter.h"
 #include "space/plan.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,60 +104,19 @@ hone_status space_add_constant(hone_space *space, const char *name, const value 
     return end_change(space, add_constant(space, name, constant));
 }
 
-static hone_status spell(const value *item, arena *pool, const char **spelling) {
-    if (item->kind == VALUE_LIST || (item->kind == VALUE_REAL && !isfinite(item->real))) {
-        return FAIL(HONE_ERROR_INPUT, "a value must be a finite number or a string, not %s",
-                    item->kind == VALUE_LIST ? "a list" : "infinity or NaN");
-    }
-    text out = {0};
-    value_format(item, &out);
-    *spelling = out.failed ? NULL : arena_string(pool, text_string(&out));
-    text_free(&out);
-    return *spelling ? HONE_OK : FAIL_MEMORY();
-}
-
-static int compare_places(const void *a, const void *b, void *keys) {
-    const size_t first = *(const size_t *)a;
-    const size_t second = *(const size_t *)b;
-    const int order = value_order((const value *)keys + first, (const value *)keys + second);
-    return order != 0 ? order : (first > second) - (first < second);
-}
-
-/* Clears the text of each value whose key equals an earlier one. */
-static void mark_repeats(const value *keys, size_t count, size_t *places, const char **texts) {
-    for (size_t i = 0; i < count; i++) {
-        places[i] = i;
-    }
-    qsort_r(places, count, sizeof *places, compare_places, (void *)keys);
-    for (size_t i = 1; i < count; i++) {
-        if (value_equal(&keys[places[i - 1]], &keys[places[i]])) {
-            texts[places[i]] = NULL;
+/* Parameters with equal lists share one. */
+static hone_status set_values(hone_space *space, const value *values, size_t count) {
+    const size_t index = space->parameter_count;
+    space_parameter *parameter = &space->parameters[index];
+    for (size_t i = 0; i < index; i++) {
+        if (parameter_has_values(&space->parameters[i], values, count)) {
+            *parameter = space->parameters[i];
+            space->ranges[index] = space->ranges[i];
+            return HONE_OK;
         }
     }
-}
-
-/* 1.0 repeats 1, and so does "1", which a configuration could not tell apart. */
-static hone_status copy_distinct(const value *given, size_t count, arena *pool,
-                                 space_parameter *parameter) {
-    value *values = arena_allocate(pool, count, sizeof *values);
-    const char **texts = arena_allocate(pool, count, sizeof *texts);
-    size_t *places = arena_allocate(pool, count, sizeof *places);
-    if (!values || !texts || !places) {
-        return FAIL_MEMORY();
-    }
-    for (size_t i = 0; i < count; i++) {
-        TRY(spell(&given[i], pool, &texts[i]));
-        values[i] = value_of_string(texts[i]);
-    }
-    mark_repeats(values, count, places, texts);
-    mark_repeats(given, count, places, texts);
-    *parameter = (space_parameter){.values = values, .texts = texts};
-    for (size_t i = 0; i < count; i++) {
-        if (texts[i]) {
-            values[parameter->count] = given[i].kind == VALUE_STRING ? values[i] : given[i];
-            texts[parameter->count++] = texts[i];
-        }
-    }
+    TRY(parameter_set_values(parameter, values, count, &space->pool));
+    space->ranges[index] = bounds_of_values(parameter->values, parameter->count);
     return HONE_OK;
 }
 
@@ -178,7 +137,7 @@ static hone_status add_values(hone_space *space, const char *name, const value *
                     SPACE_MAX_VALUES);
     }
     space_parameter *parameter = &space->parameters[space->parameter_count];
-    const hone_status status = copy_distinct(values, count, &space->pool, parameter);
+    const hone_status status = set_values(space, values, count);
     if (status != HONE_OK) {
         return FAIL_WITHIN(status, "values of %s", name);
     }
@@ -186,7 +145,7 @@ static hone_status add_values(hone_space *space, const char *name, const value *
     if (!parameter->name) {
         return FAIL_MEMORY();
     }
-    space->ranges[space->parameter_count++] = bounds_of_values(parameter->values, parameter->count);
+    space->parameter_count++;
     return HONE_OK;
 }
 

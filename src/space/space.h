@@ -22,7 +22,12 @@ typedef struct space_parameter {
     size_t count;
     const value *values;      /* distinct scalars, in the order given */
     const char *const *texts; /* as value_format spells them */
+    const value_index *order; /* the indices by value_order: numbers ascending, then strings */
 } space_parameter;
+
+static inline bool space_is_numeric(const space_parameter *parameter) {
+    return value_is_number(&parameter->values[parameter->order[parameter->count - 1]]);
+}
 
 hone_space *space_retain(hone_space *space);
 

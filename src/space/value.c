@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,9 +10,24 @@ const char *value_kind_name(const value *item) {
     return names[item->kind];
 }
 
+/* Many times quicker than printf, which counts where a space has millions of values. */
+static void append_integer(int64_t integer, text *out) {
+    char digits[NUMBER_TEXT_BYTES];
+    size_t start = sizeof digits;
+    uint64_t rest = integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer;
+    do {
+        digits[--start] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (integer < 0) {
+        digits[--start] = '-';
+    }
+    text_append_bytes(out, digits + start, sizeof digits - start);
+}
+
 void value_format(const value *item, text *out) {
     if (value_is_integer(item)) {
-        text_format(out, "%" PRId64, item->integer);
+        append_integer(item->integer, out);
     } else if (item->kind == VALUE_REAL) {
         char digits[NUMBER_TEXT_BYTES];
         number_format_real(item->real, digits);

@@ -125,6 +125,10 @@ static hone_status record(walk *state) {
     if (state->attempt.faulted && !state->request->first_only) {
         TRY(trial_confirm(&state->attempt, path->clauses, path->clause_count));
     }
+    if (state->request->first) {
+        memcpy(state->request->first, state->attempt.point,
+               state->attempt.space->parameter_count * sizeof(value_index));
+    }
     return ++result->count <= (double)state->request->most_rows
                ? route_record(path, &state->attempt, &result->points)
                : HONE_OK;

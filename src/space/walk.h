@@ -8,6 +8,7 @@ typedef struct walk_request {
     uint64_t work;    /* the most steps to spend; a hopeless walk ends far sooner */
     size_t most_rows; /* past this the points are only counted */
     bool first_only;
+    value_index *first; /* may receive that one point */
 } walk_request;
 
 typedef struct walk_result {

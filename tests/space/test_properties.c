@@ -159,6 +159,69 @@ static void counting_listing_stepping_and_sampling_agree_with_brute_force(void *
     for_many_spaces(1, check_listing);
 }
 
+static size_t warnings_expected;
+
+static void collect_warning(hone_log_level level, const char *message, void *warnings) {
+    (void)level;
+    text_format(warnings, "%s\n", message);
+}
+
+/* Marks the conditions that divide by zero at a point where no clause is false. */
+static void find_divisions(const sample *made, size_t parameter, value *variables, bool *divides) {
+    if (parameter < made->width) {
+        const space_parameter *values = space_parameter_at(made->space, parameter);
+        for (size_t i = 0; i < values->count; i++) {
+            variables[parameter] = values->values[i];
+            find_divisions(made, parameter + 1, variables, divides);
+        }
+        return;
+    }
+    bool here[MOST_CONDITIONS] = {0};
+    for (size_t i = 0; i < made->condition_count; i++) {
+        for (size_t j = 0; j < expr_clause_count(made->conditions[i]); j++) {
+            expr_truth truth = EXPR_FALSE;
+            assert_ok(expr_clause_test(expr_clause_at(made->conditions[i], j), variables,
+                                       &(uint64_t){0}, &truth));
+            if (truth == EXPR_FALSE) {
+                return;
+            }
+            here[i] |= truth == EXPR_DIVIDES_BY_ZERO;
+        }
+    }
+    for (size_t i = 0; i < made->condition_count; i++) {
+        divides[i] |= here[i];
+    }
+}
+
+static void check_warnings(const sample *made, random_state *random) {
+    (void)random;
+    text warnings = {0};
+    hone_set_log_handler(collect_warning, &warnings);
+    assert_ok(hone_space_count(made->space, NULL, NULL, NULL));
+    hone_set_log_handler(NULL, NULL);
+    value variables[MOST_PARAMETERS];
+    bool divides[MOST_CONDITIONS] = {0};
+    find_divisions(made, 0, variables, divides);
+    size_t expected = 0, given = 0;
+    for (size_t i = 0; i < made->condition_count; i++) {
+        expected += divides[i];
+    }
+    for (const char *at = text_string(&warnings); (at = strstr(at, "divides by zero")); at++) {
+        given++;
+    }
+    if (made->count > 0) {
+        assert_int_equal(given, expected);
+        warnings_expected += expected;
+    }
+    text_free(&warnings);
+}
+
+static void each_condition_that_loses_points_to_a_zero_divisor_is_named(void **state) {
+    (void)state;
+    for_many_spaces(4, check_warnings);
+    assert_true(warnings_expected > 20);
+}
+
 static size_t tallies_compared;
 
 /* Small groups are walked, so the tally that large ones get is made here and compared. */
@@ -257,6 +320,7 @@ static void the_nearest_point_is_as_near_as_any(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counting_listing_stepping_and_sampling_agree_with_brute_force),
+        cmocka_unit_test(each_condition_that_loses_points_to_a_zero_divisor_is_named),
         cmocka_unit_test(tallies_agree_with_walks),
         cmocka_unit_test(the_nearest_point_is_as_near_as_any),
     };

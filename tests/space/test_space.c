@@ -365,6 +365,51 @@ static void threads_share_the_first_enumeration(void **state) {
     hone_space_release(space);
 }
 
+static void keep_warning(hone_log_level level, const char *message, void *warnings) {
+    (void)level;
+    text_append(warnings, message);
+}
+
+static void a_division_by_zero_is_reported_unless_it_is_guarded(void **state) {
+    (void)state;
+    static const struct {
+        size_t width;
+        const char *condition, *warning;
+    } cases[] = {{2, "p0 % p1 == 0", "\"p0 % p1 == 0\" divides by zero at p0=0,p1=0, so"},
+                 {1, "1 // 0", "divides by zero, so"},
+                 {1, "log(8, p0 + 1) > 0", "at p0=0"},
+                 {1, "all([8 % i == 0 for i in [1, p0]])", "at p0=0"},
+                 {12, "(p0+p1+p2+p3+p4+p5+p6+p7+p8+p9+p10) % (p11 - 7) == 1", "p11=7"},
+                 {2, "p1 == 0 or p0 % p1 == 0", ""},
+                 {2, "p0 % p1 == 0 and p1 > 0", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        text warnings = {0};
+        hone_space *space = create_space(cases[i].width, "range(10)", cases[i].condition);
+        hone_set_log_handler(keep_warning, &warnings);
+        assert_ok(space_count_exactly(space, &(int64_t){0}, &(int64_t){0}));
+        hone_set_log_handler(NULL, NULL);
+        assert_contains(text_string(&warnings), cases[i].warning);
+        assert_int_equal(warnings.length > 0, *cases[i].warning != '\0');
+        text_free(&warnings);
+        hone_space_release(space);
+    }
+}
+
+static void equal_lists_are_held_once(void **state) {
+    (void)state;
+    hone_space *space = create_space(3, "range(65535, 0, -1)", NULL);
+    assert_ok(hone_space_add_parameter(space, "real", "[float(i) for i in range(65535, 0, -1)]"));
+    const space_parameter *last = space_parameter_at(space, 2);
+    assert_ptr_equal(last->values, space_parameter_at(space, 0)->values);
+    assert_string_equal(last->name, "p2");
+    assert_string_equal(space_parameter_at(space, 3)->texts[0], "65535.0");
+    for (size_t i = 0; i < last->count; i++) {
+        assert_int_equal(space_value_index(last, last->texts[i]), i);
+    }
+    assert_int_equal(space_value_index(last, "0"), -1);
+    hone_space_release(space);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_parameters_make_one_empty_configuration),
@@ -382,6 +427,8 @@ int main(void) {
         cmocka_unit_test(an_impossible_vast_space_gives_up),
         cmocka_unit_test(samples_are_uniform),
         cmocka_unit_test(threads_share_the_first_enumeration),
+        cmocka_unit_test(a_division_by_zero_is_reported_unless_it_is_guarded),
+        cmocka_unit_test(equal_lists_are_held_once),
     };
     return RUN_TESTS(tests);
 }

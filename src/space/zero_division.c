@@ -1,0 +1,88 @@
+#include "space/zero_division.h"
+
+#include "base/log.h"
+
+#include <stdlib.h>
+
+enum {
+    STEPS_FOR_ALL_CLAUSES = 20000000,
+    STEPS_FOR_ANY_CLAUSE = 20000
+};
+
+/* Seeks a point at which the suspect divides by zero and no other clause is false. */
+static hone_status find_example(const hone_space *space, const route *path, clause *suspect,
+                                uint64_t work, trial *example, bool *found) {
+    suspect->on_zero_division = ONLY_THAT_PASSES;
+    value_index point[SPACE_MAX_PARAMETERS];
+    const walk_request request = {.work = work, .first_only = true, .first = point};
+    walk_result walked;
+    TRY(walk_route(space, path, &request, &walked));
+    rows_free(&walked.points);
+    trial_start(example, space, walked.count > 0 ? point : NULL);
+    *found = walked.count > 0 ||
+             (!walked.complete && route_sample(path, &(random_state){0}, work, example));
+    suspect->on_zero_division = THAT_PASSES;
+    return HONE_OK;
+}
+
+static void warn(const trial *example, const clause *part) {
+    text where = {0};
+    trial_describe(example, part, &where);
+    log_warning("condition " CONDITION_FORMAT " divides by zero%s, so such configurations are left "
+                "out; to keep them or to end this warning, test the divisor first",
+                CONDITION_PARTS(expr_source(part->condition)), text_string(&where));
+    text_free(&where);
+}
+
+/* Intervals take no account of a division by zero, so the suspects are not tested early. */
+static void mark_suspects(const hone_space *space, route *path) {
+    for (clause *part = path->clauses; part < path->clauses + path->clause_count; part++) {
+        if (bounds_may_divide_by_zero(part->test, space->ranges)) {
+            part->on_zero_division = THAT_PASSES;
+            memset(part->early_depths, 0, sizeof part->early_depths);
+        }
+    }
+}
+
+/* `work` is what is left for all groups. Each search takes a part of it. */
+static hone_status check_group(const hone_space *space, route path, clause *spare, bool *warned,
+                               uint64_t *work) {
+    path.clauses = memcpy(spare, path.clauses, path.clause_count * sizeof *spare);
+    mark_suspects(space, &path);
+    for (clause *part = path.clauses; part < path.clauses + path.clause_count; part++) {
+        if (part->on_zero_division == THAT_FAILS) {
+            continue;
+        }
+        size_t condition = 0;
+        while (space->conditions[condition] != part->condition) {
+            condition++;
+        }
+        if (warned[condition]) {
+            continue;
+        }
+        const uint64_t share = *work / 8;
+        *work -= share;
+        trial example;
+        TRY(find_example(space, &path, part, share + STEPS_FOR_ANY_CLAUSE, &example,
+                         &warned[condition]));
+        if (warned[condition]) {
+            warn(&example, part);
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status zero_division_warn(const hone_space *space, const plan *made) {
+    clause *spare = calloc(space->clause_count + 1, sizeof *spare);
+    bool *warned = calloc(space->condition_count + 1, sizeof *warned);
+    hone_status status = spare && warned ? HONE_OK : FAIL_MEMORY();
+    uint64_t work = STEPS_FOR_ALL_CLAUSES;
+    for (size_t i = 0; status == HONE_OK && i < made->group_count; i++) {
+        if (!made->empty || made->empty == made->groups[i]) {
+            status = check_group(space, made->groups[i]->path, spare, warned, &work);
+        }
+    }
+    free(spare);
+    free(warned);
+    return status;
+}
