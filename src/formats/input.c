@@ -16,9 +16,26 @@ static bool is_gzip(const char *data, size_t bytes) {
     return bytes >= 2 && memcmp(data, "\x1f\x8b", 2) == 0;
 }
 
+typedef struct unpacking {
+    size_t limit, bytes;
+    bool is_utf16;
+    text *plain; /* NULL to count the bytes alone */
+} unpacking;
+
+/* False for what is not text, of which the start is enough to tell. */
+static bool take_chunk(unpacking *state, const unsigned char *chunk, size_t bytes) {
+    if (state->bytes == 0 && bytes > 0) {
+        state->is_utf16 = *chunk >= 0xfe;
+    }
+    state->bytes += bytes;
+    if (state->plain) {
+        text_append_bytes(state->plain, chunk, bytes);
+    }
+    return state->is_utf16 || !memchr(chunk, 0, bytes);
+}
+
 /* Files joined with cat are one gzip file, of several members. */
-static hone_status inflate_members(z_stream *stream, const text *packed, size_t limit,
-                                   text *plain) {
+static hone_status inflate_members(z_stream *stream, const text *packed, unpacking *state) {
     const unsigned char *end = (const unsigned char *)packed->data + packed->length;
     stream->next_in = (const unsigned char *)packed->data;
     for (;;) {
@@ -36,11 +53,13 @@ static hone_status inflate_members(z_stream *stream, const text *packed, size_t 
                         result == Z_BUF_ERROR ? "cut short" : "damaged");
         }
         const size_t bytes = sizeof chunk - stream->avail_out;
-        if (bytes > limit - plain->length) {
-            return FAIL(HONE_ERROR_INPUT, "it unpacks to more than the limit of %zu bytes", limit);
+        if (bytes > state->limit - state->bytes) {
+            return FAIL(HONE_ERROR_INPUT, "it unpacks to more than the limit of %zu bytes",
+                        state->limit);
         }
-        text_append_bytes(plain, chunk, bytes);
-        TRY(text_status(plain));
+        if (!take_chunk(state, chunk, bytes)) {
+            return HONE_OK;
+        }
         if (result == Z_STREAM_END) {
             if (!is_gzip((const char *)stream->next_in, (size_t)(end - stream->next_in))) {
                 return HONE_OK;
@@ -50,6 +69,7 @@ static hone_status inflate_members(z_stream *stream, const text *packed, size_t 
     }
 }
 
+/* The first pass keeps nothing, so a small file that unpacks to too much costs no memory. */
 static hone_status unpack(text *content, size_t limit) {
     z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK) {
@@ -57,10 +77,14 @@ static hone_status unpack(text *content, size_t limit) {
     }
     text packed = *content;
     *content = (text){0};
-    const hone_status status = inflate_members(&stream, &packed, limit, content);
+    hone_status status = inflate_members(&stream, &packed, &(unpacking){.limit = limit});
+    if (status == HONE_OK) {
+        inflateReset(&stream);
+        status = inflate_members(&stream, &packed, &(unpacking){.limit = limit, .plain = content});
+    }
     inflateEnd(&stream);
     text_free(&packed);
-    return status;
+    return status == HONE_OK ? text_status(content) : status;
 }
 
 static hone_status decode(text *content, size_t limit) {

@@ -81,6 +81,7 @@ static void gzip_is_unpacked_within_the_limit(void **state) {
     assert_memory_equal(content.data, "x,y\n1,2\n", 8);
     text_free(&content);
     assert_fails(input_read("packed", 100000, &content), HONE_ERROR_INPUT, "packed: it unpacks");
+    assert_int_equal(content.capacity, 0);
     text_free(&content);
     assert_int_equal(truncate("packed", 100), 0);
     assert_fails(input_read("packed", INPUT_LIMIT, &content), HONE_ERROR_INPUT, "cut short");
@@ -90,11 +91,33 @@ static void gzip_is_unpacked_within_the_limit(void **state) {
     text_free(&content);
 }
 
+static void packed_bytes_that_are_not_text_are_not_unpacked_whole(void **state) {
+    (void)state;
+    static const char zeros[1 << 20];
+    gzFile file = gzopen("zeros", "wb");
+    assert_int_equal(gzwrite(file, zeros, sizeof zeros), sizeof zeros);
+    assert_int_equal(gzclose(file), Z_OK);
+    text content = {0};
+    assert_fails(input_read("zeros", INPUT_LIMIT, &content), HONE_ERROR_INPUT, "zero bytes");
+    assert_true(content.length < sizeof zeros / 8);
+    text_free(&content);
+    file = gzopen("wide", "wb");
+    assert_int_equal(gzwrite(file, "\xff\xfe", 2), 2);
+    for (size_t i = 0; i < 50000; i++) {
+        assert_int_equal(gzwrite(file, "a", 2), 2);
+    }
+    assert_int_equal(gzclose(file), Z_OK);
+    assert_ok(input_read("wide", INPUT_LIMIT, &content));
+    assert_int_equal(content.length, 50000);
+    text_free(&content);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_are_split_as_they_were_saved),
         cmocka_unit_test(numbers_are_read_or_refused_but_never_guessed),
         cmocka_unit_test(gzip_is_unpacked_within_the_limit),
+        cmocka_unit_test(packed_bytes_that_are_not_text_are_not_unpacked_whole),
     };
     return RUN_TESTS(tests);
 }
