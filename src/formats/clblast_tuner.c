@@ -7,14 +7,12 @@
 
 #include <string.h>
 
-/* Times have three decimals, so 0.000 stands for anything below this. */
-static const double LEAST_TIME_MS = 0.0005;
-
 typedef struct tuner_file {
     intake *in;
     entry common;
     text kernel, precision, config;
     arena pool;
+    size_t untimed;
 } tuner_file;
 
 bool clblast_tuner_recognise(const listing *file) {
@@ -85,6 +83,10 @@ static hone_status read_result(json_t *item, void *context) {
         return FAIL(HONE_ERROR_INPUT, "a result needs \"parameters\" and a number as its \"time\"");
     }
     TRY(figure_validate("time", time));
+    if (time == 0) {
+        from->untimed++;
+        return HONE_OK;
+    }
     text_clear(&from->config);
     const char *name = NULL;
     json_t *setting = NULL;
@@ -95,7 +97,7 @@ static hone_status read_result(json_t *item, void *context) {
     }
     TRY(text_status(&from->config));
     result.record.config = text_string(&from->config);
-    result.record.time_ms = time > 0 ? time : LEAST_TIME_MS;
+    result.record.time_ms = time;
     return xdot_is_half(&result) ? xdot_hold(from->in, result) : intake_add(from->in, result);
 }
 
@@ -119,6 +121,7 @@ static hone_status read_file(tuner_file *from, const listing *file) {
 hone_status clblast_tuner_read(intake *in, const listing *file) {
     tuner_file from = {.in = in, .common = entry_blank()};
     const hone_status status = read_file(&from, file);
+    intake_note_zero_times(in, from.untimed);
     text_free(&from.kernel);
     text_free(&from.precision);
     text_free(&from.config);

@@ -142,7 +142,11 @@ bool entry_parse_outcome(const char *word, hone_outcome *outcome) {
                    {"correctness", HONE_OUTCOME_WRONG},
                    {"CompilationFailedConfig", HONE_OUTCOME_COMPILE},
                    {"RuntimeFailedConfig", HONE_OUTCOME_LAUNCH},
-                   {"ErrorConfig", HONE_OUTCOME_LAUNCH}};
+                   {"ErrorConfig", HONE_OUTCOME_LAUNCH},
+                   {"CompilationFailed", HONE_OUTCOME_COMPILE},
+                   {"ComputationFailed", HONE_OUTCOME_LAUNCH},
+                   {"DeviceLimitsExceeded", HONE_OUTCOME_LAUNCH},
+                   {"ValidationFailed", HONE_OUTCOME_WRONG}};
     for (int i = 0; i < OUTCOME_COUNT; i++) {
         if (strcasecmp(word, outcome_name((hone_outcome)i)) == 0) {
             *outcome = (hone_outcome)i;

@@ -48,7 +48,7 @@ hone_status entry_set(entry *into, const entry_field *field, const char *spellin
 /* For a real, an integer, a flag, or a date in milliseconds. */
 hone_status entry_set_number(entry *into, const entry_field *field, double number);
 
-/* Reads Hone's, T4's and Kernel Tuner's words for how a try ended, in any case. */
+/* Reads Hone's, T4's, KTT's and Kernel Tuner's words for how a try ended, in any case. */
 bool entry_parse_outcome(const char *word, hone_outcome *outcome);
 
 /* Whether the word says that a configuration was ruled out without a try. */

@@ -39,14 +39,17 @@ static hone_status read_listing(intake *in, listing *file) {
     if (clblast_tuner_recognise(file)) {
         return clblast_tuner_read(in, file);
     }
+    if (ktt_recognise(file)) {
+        return ktt_read(in, file);
+    }
     if (t4_recognise(file)) {
         return t4_read(in, file);
     }
     return FAIL(HONE_ERROR_INPUT, "%s",
                 json_object_get(file->head, "ConfigurationSpace")
                     ? "this is a problem file, not results; `hone tune` takes it"
-                    : "this JSON has no \"results\" list (T4, CLBlast's tuners) and no \"cache\" "
-                      "(Kernel Tuner)");
+                    : "this JSON has no \"results\" list (T4, CLBlast's tuners), \"Results\" "
+                      "(KTT) or \"cache\" (Kernel Tuner)");
 }
 
 static hone_status read_json(intake *in, text *content) {
@@ -78,7 +81,8 @@ static hone_status read_content(intake *in, const char *name, text *content) {
     } else {
         status = FAIL(HONE_ERROR_NOT_FOUND,
                       "the format is unknown; Hone reads its own text, T4, Kernel Tuner's caches, "
-                      "CLBlast's headers and tuner JSON, and CSV with a time_ms or params column");
+                      "KTT's JSON, CLBlast's headers and tuner JSON, and CSV with a time_ms or "
+                      "params column");
     }
     return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s:%zu", name, in->line);
 }

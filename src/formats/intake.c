@@ -58,6 +58,13 @@ hone_status intake_add(intake *in, entry result) {
     return db_import_add(&result.series, &result.record, in->import);
 }
 
+void intake_note_zero_times(const intake *in, size_t count) {
+    if (count > 0) {
+        log_warning("%s: leaving out %zu result%s with a time of 0", in->path, count,
+                    count == 1 ? "" : "s");
+    }
+}
+
 static void append_escaped(text *config, const char *string) {
     while (*string) {
         const size_t plain = strcspn(string, ",=% \t");

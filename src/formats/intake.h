@@ -25,6 +25,9 @@ hone_status intake_complete(intake *in, entry *result);
 /* Completes the entry and adds it to the import. */
 hone_status intake_add(intake *in, entry result);
 
+/* Warns that so many results were left out for a time of 0, which is no measurement. */
+void intake_note_zero_times(const intake *in, size_t count);
+
 /* Appends NAME=VALUE to the text of a configuration. */
 void params_append(text *config, const char *name, const char *value);
 

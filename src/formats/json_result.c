@@ -1,10 +1,12 @@
 #include "formats/json_result.h"
 
+#include "base/array.h"
 #include "base/number.h"
 #include "formats/intake.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 const char *result_string(const json_t *object, const char *name) {
     const char *string = json_string_value(json_object_get(object, name));
@@ -20,6 +22,29 @@ bool result_number(const json_t *item, double *number) {
 double result_figure(const json_t *item) {
     double number = 0;
     return result_number(item, &number) ? number : 0;
+}
+
+bool result_time_unit(const char *name, double *unit_ms) {
+    static const struct {
+        double ms;
+        const char *names[7];
+    } units[] = {{1e3, {"s", "sec", "second", "seconds"}},
+                 {1, {"ms", "msec", "millisecond", "milliseconds", "miliseconds"}},
+                 {1e-3, {"us", "usec", "microsecond", "microseconds", "\xc2\xb5s", "\xce\xbcs"}},
+                 {1e-6, {"ns", "nsec", "nanosecond", "nanoseconds"}}};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        for (const char *const *known = units[i].names; *known; known++) {
+            if (strcasecmp(name, *known) == 0) {
+                *unit_ms = units[i].ms;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+const char *result_backend(const char *api) {
+    return strcasecmp(api, "cuda") == 0 ? "cuda" : strcasecmp(api, "opencl") == 0 ? "opencl" : "";
 }
 
 void result_parameter(text *config, const char *name, const json_t *item) {
@@ -77,7 +102,9 @@ hone_status result_samples(const json_t *times, double unit_ms, db_record *recor
     }
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(times); i++) {
-        count += result_number(json_array_get(times, i), &sorted[count]);
+        if (result_number(json_array_get(times, i), &sorted[count]) && sorted[count] > 0) {
+            count++;
+        }
     }
     if (count > 0) {
         qsort(sorted, count, sizeof *sorted, compare_times);

@@ -145,14 +145,29 @@ hone_status listing_each(const listing *file, bool *torn, listing_visitor visit,
                : HONE_OK;
 }
 
+/* The lasting name of the long member, if this is it. */
+static const char *name_list(const char *name, char opening) {
+    static const struct {
+        const char *name;
+        char opening;
+    } lists[] = {{"results", '['}, {"Results", '['}, {"cache", '{'}};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (strcmp(name, lists[i].name) == 0 && opening == lists[i].opening) {
+            return lists[i].name;
+        }
+    }
+    return NULL;
+}
+
 static hone_status read_member(listing *file, const char **at, const char *name) {
     *at = skip_space(*at);
-    if ((strcmp(name, "results") == 0 && **at == '[') ||
-        (strcmp(name, "cache") == 0 && **at == '{')) {
+    const char *list_name = name_list(name, **at);
+    if (list_name) {
         if (file->list) {
             return blame(file, *at, FAIL(HONE_ERROR_INPUT, "a second list of results"));
         }
         file->list = *at;
+        file->list_name = list_name;
         const char *after = skip_brackets(*at);
         *at = after ? after : file->end;
         return HONE_OK;

@@ -1,5 +1,5 @@
-/* A JSON object with one long member, "results" or "cache". That one is parsed an item at a time,
- * so that memory stays small, errors have a line, and a file may lack its end. */
+/* A JSON object with one long member: "results", "Results" or "cache". That one is parsed an item
+ * at a time, so that memory stays small, errors have a line, and a file may lack its end. */
 #ifndef FORMATS_LISTING_H
 #define FORMATS_LISTING_H
 
@@ -9,8 +9,9 @@
 
 typedef struct listing {
     json_t *head;     /* the other members */
-    const char *list; /* at the [ of "results" or the { of "cache"; NULL without either */
-    bool unclosed;    /* the file ends before the object does */
+    const char *list; /* at the [ of the results or the { of the cache; NULL without either */
+    const char *list_name;
+    bool unclosed; /* the file ends before the object does */
 
     const char *start, *end;
     size_t *line; /* receives the line of a fault */

@@ -17,6 +17,9 @@ hone_status clblast_tuner_read(intake *in, const listing *file);
 bool kernel_tuner_recognise(const listing *file);
 hone_status kernel_tuner_read(intake *in, const listing *file);
 
+bool ktt_recognise(const listing *file);
+hone_status ktt_read(intake *in, const listing *file);
+
 bool t4_recognise(const listing *file);
 hone_status t4_read(intake *in, const listing *file);
 

@@ -6,6 +6,7 @@
 #include "formats/json_result.h"
 #include "formats/timestamp.h"
 
+#include <ctype.h>
 #include <string.h>
 
 typedef struct t4_reader {
@@ -22,23 +23,9 @@ bool t4_recognise(const listing *file) {
 
 /* Leaves `unit_ms` alone for "". */
 static hone_status parse_unit(const char *name, double *unit_ms) {
-    static const struct {
-        const char *symbol, *word;
-        double ms;
-    } units[] = {{"ms", "milliseconds", 1},
-                 {"ms", "miliseconds", 1},
-                 {"s", "seconds", 1e3},
-                 {"us", "microseconds", 1e-3},
-                 {"\xc2\xb5s", "microseconds", 1e-3},
-                 {"ns", "nanoseconds", 1e-6}};
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (strcasecmp(name, units[i].symbol) == 0 || strcasecmp(name, units[i].word) == 0) {
-            *unit_ms = units[i].ms;
-            return HONE_OK;
-        }
-    }
-    return *name ? FAIL(HONE_ERROR_INPUT, "\"%s\" is not a unit of time, such as ms", name)
-                 : HONE_OK;
+    return !*name || result_time_unit(name, unit_ms)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INPUT, "\"%s\" is not a unit of time, such as ms", name);
 }
 
 /* KTT writes a real as a string with six decimals. */
@@ -108,15 +95,46 @@ static hone_status read_own_fields(t4_reader *from, json_t *fields, entry *resul
     return HONE_OK;
 }
 
-static const json_t *find_time(const json_t *item) {
+static const json_t *find_measurement(const json_t *item, const char *name) {
     const json_t *measurements = json_object_get(item, "measurements");
-    for (size_t i = 0; i < json_array_size(measurements); i++) {
+    for (size_t i = 0; name && i < json_array_size(measurements); i++) {
         const json_t *measurement = json_array_get(measurements, i);
-        if (strcasecmp(result_string(measurement, "name"), "time") == 0) {
+        if (strcasecmp(result_string(measurement, "name"), name) == 0) {
             return measurement;
         }
     }
     return NULL;
+}
+
+static bool has_time_unit(const json_t *measurement) {
+    return result_time_unit(result_string(measurement, "unit"), &(double){0});
+}
+
+/* The measurement of the kernel's time, which the schema gives no name. */
+static const json_t *find_time(const json_t *item) {
+    static const char *const other_names[] = {"TotalDuration", "duration", "runtime"};
+    const json_t *time = find_measurement(item, "time");
+    for (size_t i = 0; !time && i < COUNT_OF(other_names); i++) {
+        time = find_measurement(item, other_names[i]);
+    }
+    const json_t *objectives = json_object_get(item, "objectives");
+    for (size_t i = 0; !time && i < json_array_size(objectives); i++) {
+        time = find_measurement(item, json_string_value(json_array_get(objectives, i)));
+        time = has_time_unit(time) ? time : NULL;
+    }
+    return time;
+}
+
+/* Takes the unit of the first time that states one, and ends the visit. */
+static hone_status take_unit(json_t *item, void *unit_ms) {
+    return result_time_unit(result_string(find_time(item), "unit"), unit_ms) ? HONE_ERROR_NO_RESULT
+                                                                             : HONE_OK;
+}
+
+static bool is_incorrect(const json_t *item) {
+    const json_t *correctness = json_object_get(item, "correctness");
+    double number = 0;
+    return json_is_false(correctness) || (result_number(correctness, &number) && number == 0);
 }
 
 static hone_status read_time(const t4_reader *from, const json_t *item, db_record *record) {
@@ -161,9 +179,7 @@ static hone_status read_measurement(const t4_reader *from, const json_t *item, d
     if (record->outcome == HONE_OUTCOME_OK) {
         TRY(read_time(from, item, record));
     }
-    double correctness = 1;
-    if (record->outcome == HONE_OUTCOME_OK &&
-        result_number(json_object_get(item, "correctness"), &correctness) && correctness == 0) {
+    if (record->outcome == HONE_OUTCOME_OK && is_incorrect(item)) {
         *record = (db_record){record->config,
                               HONE_OUTCOME_WRONG,
                               .compile_ms = record->compile_ms,
@@ -190,12 +206,34 @@ static hone_status read_result(json_t *item, void *context) {
     return intake_add(from->in, result);
 }
 
+/* So that time_unit is also timeunit and TimeUnit. */
+static bool is_same_key(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += *a == '_';
+        b += *b == '_';
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b)) {
+            return *a == *b;
+        }
+    }
+}
+
+static json_t *find_member(json_t *object, const char *name) {
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach(object, key, member) {
+        if (is_same_key(key, name)) {
+            return member;
+        }
+    }
+    return NULL;
+}
+
 /* The schema has no place for these, so tools put them in "metadata" or beside it. */
 static const json_t *find_fact(const listing *file, const char *name, const char *other_name) {
-    const json_t *const places[] = {json_object_get(file->head, "metadata"), file->head};
+    json_t *const places[] = {find_member(file->head, "metadata"), file->head};
     const json_t *fact = NULL;
     for (size_t i = 0; !fact && i < 2 * COUNT_OF(places); i++) {
-        fact = json_object_get(places[i / 2], i % 2 ? other_name : name);
+        fact = find_member(places[i / 2], i % 2 ? other_name : name);
     }
     return fact;
 }
@@ -210,18 +248,18 @@ hone_status t4_read(intake *in, const listing *file) {
         return listing_each(file, NULL, NULL, NULL);
     }
     t4_reader from = {.in = in, .common = entry_blank(), .unit_ms = 1};
-    if (parse_unit(find_name(file, "timeunit", "time_unit"), &from.unit_ms) != HONE_OK) {
+    const char *unit = find_name(file, "time_unit", "time_units");
+    if (parse_unit(unit, &from.unit_ms) != HONE_OK) {
         listing_blame(file, "timeunit");
         return HONE_ERROR_INPUT;
     }
+    const hone_status sought = *unit ? HONE_OK : listing_each(file, NULL, take_unit, &from.unit_ms);
+    TRY(sought == HONE_ERROR_NO_RESULT ? HONE_OK : sought);
     db_series *series = &from.common.series;
     series->kernel = find_name(file, "kernel_name", "kernel");
     series->device.name = find_name(file, "device_name", "device");
     series->size = result_size(find_fact(file, "problem_size", "size"));
-    const char *api = find_name(file, "compute_api", "backend");
-    series->device.backend = strcasecmp(api, "cuda") == 0     ? "cuda"
-                             : strcasecmp(api, "opencl") == 0 ? "opencl"
-                                                              : "";
+    series->device.backend = result_backend(find_name(file, "compute_api", "backend"));
     const hone_status status = listing_each(file, NULL, read_result, &from);
     text_free(&from.config);
     arena_free(&from.pool);

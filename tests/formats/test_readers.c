@@ -1,5 +1,7 @@
 #include "formats/imports.h"
 
+#include "base/array.h"
+
 static void reads_headers_with_named_pairs(void **state) {
     (void)state;
     assert_string_equal(
@@ -45,11 +47,12 @@ static void refuses_bad_headers_at_their_line(void **state) {
     assert_refused("DatabaseEntry e;\n}", "f:2: this brace closes nothing");
 }
 
+/* The sample's third result has a time of 0, which must not win. */
 static void reads_clblast_tuner_json(void **state) {
     (void)state;
     assert_string_equal(records_of(sample("tuner.json")),
                         "XgemmDirect|3232|AMD Radeon "
-                        "One|AMD|GPU|gfx1|||256x128x64|||warm|WGD=16|ok|time_ms=0.0005|position=2\n"
+                        "One|AMD|GPU|gfx1|||256x128x64|||warm|WGD=16|ok|time_ms=0.125|position=2\n"
                         "XgemmDirect|3232|AMD Radeon "
                         "One|AMD|GPU|gfx1|||256x128x64|||warm|WGD=8|ok|time_ms=0.25|position=1\n");
     assert_string_equal(
@@ -136,11 +139,74 @@ static void reads_t4_as_tools_write_it(void **state) {
     assert_refused("{\"ConfigurationSpace\": {}}", "f:1: this is a problem file");
 }
 
+#define T4_RESULT(x, rest)                                                                         \
+    "{\"configuration\": {\"x\": " #x "}, \"invalidity\": \"correct\", " rest "}"
+#define T4_TIME(name, unit)                                                                        \
+    "\"objectives\": [\"" name "\"], \"measurements\": [{\"name\": \"" name                        \
+    "\", \"value\": 2500, \"unit\": \"" unit "\"}]"
+#define T4_RUNTIMES "\"times\": {\"compilation_time\": 9000, \"runtimes\": [2500]}"
+
+static void finds_the_unit_of_t4_times_wherever_it_is_stated(void **state) {
+    (void)state;
+    static const char *const files[] = {
+        "{\"results\": [" T4_RESULT(1,
+                                    T4_RUNTIMES ", " T4_TIME("TotalDuration", "Microseconds")) "]}",
+        "{\"results\": [" T4_RESULT(1, T4_RUNTIMES ", " T4_TIME("latency", "\xce\xbcs")) "]}",
+        "{\"results\": [" T4_RESULT(1, T4_RUNTIMES) ", " T4_RESULT(2, T4_TIME("time", "us")) "]}",
+        "{\"Metadata\": {\"TimeUnit\": \"usec\"}, \"results\": [" T4_RESULT(1, T4_RUNTIMES) "]}",
+        "{\"time_unit\": \"us\", \"results\": [" T4_RESULT(1, T4_RUNTIMES
+                                                           ", " T4_TIME("energy", "J")) "]}"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_contains(records_of(files[i]), "|x=1|ok|time_ms=2.5|samples=1|compile_ms=9.0|");
+    }
+    assert_refused(
+        "{\"results\": [" T4_RESULT(1, T4_RUNTIMES ", " T4_TIME("duration", "cycles")) "]}",
+        "\"cycles\" is not a unit");
+}
+
+static void no_time_of_zero_or_less_counts(void **state) {
+    (void)state;
+    assert_contains(records_of("{\"results\": [" T4_RESULT(
+                        1, "\"times\": {\"runtimes\": [0, -1, NaN, 4]}") "]}"),
+                    "|ok|time_ms=4.0|samples=1|");
+    assert_refused("{\"results\": [" T4_RESULT(1, "\"times\": {\"runtimes\": [0]}") "]}",
+                   "above 0");
+    assert_refused("{\"results\": [" T4_RESULT(
+                       1, "\"measurements\": [{\"name\": \"time\", \"value\": -1}]") "]}",
+                   "above 0");
+    assert_refused(CACHE "\"2\": {\"x\": 2, \"time\": 0}}}", "above 0");
+    assert_refused(CACHE "\"2\": {\"x\": 2, \"time\": -1}}}", "above 0");
+    assert_contains(records_of(CACHE "\"2\": {\"x\": 2, \"time\": NaN}}}"), "x=2|launch");
+    assert_contains(
+        records_of("{\"results\": [" T4_RESULT(1, T4_RUNTIMES ", \"correctness\": false") "]}"),
+        "x=1|wrong");
+}
+
+#define KTT(result) "{\"Metadata\": {\"TimeUnit\": \"Seconds\"}, \"Results\": [\n{" result "}]}"
+
+static void reads_ktt_results(void **state) {
+    (void)state;
+    assert_string_equal(
+        records_of(sample("ktt.json")),
+        "blur||AMD One||||opencl|||||warm|on=1,r=0.5,x=1|ok|time_ms=0.5|compile_ms=4.0|position=1|"
+        "measured_at=1735689601000|tuned_at=1735689601000\n"
+        "blur||AMD One||||opencl|||||warm|x=2|wrong|position=2|measured_at=1735689601000\n"
+        "blur||AMD One||||opencl|||||warm|x=3|compile|position=3|measured_at=1735689601000\n"
+        "edge||AMD One||||opencl|||||warm|x=5|launch|position=1|measured_at=1735689601000|"
+        "tuned_at=1735689601000\n");
+    assert_refused("{\"Results\": []}", "Metadata.TimeUnit is \"\"");
+    assert_refused(KTT("\"Status\": \"Fine\""), "f:2: \"Status\" is \"Fine\"");
+    assert_refused(KTT("\"Status\": \"Ok\", \"Configuration\": [{}]"), "f:2: a parameter needs");
+    assert_refused(KTT("\"Status\": \"Ok\", \"Configuration\": [], \"TotalDuration\": -1"),
+                   "f:2: the time is negative");
+}
+
 /* Each ends with its last closing brace, or a comment after it. */
 static void refuses_other_files_that_are_cut_short(void **state) {
     (void)state;
-    const char *const names[] = {"t4.json", "tuner.json", "pairs.hpp", "positional.hpp"};
-    for (size_t i = 0; i < 4; i++) {
+    const char *const names[] = {"t4.json", "tuner.json", "ktt.json", "pairs.hpp",
+                                 "positional.hpp"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *content = sample(names[i]);
         const char *first = strchr(content, '{');
         for (char *end = strrchr(content, '}'); end > first; end--) {
@@ -226,6 +292,9 @@ int main(void) {
         cmocka_unit_test(keeps_the_whole_entries_of_a_cache_cut_anywhere),
         cmocka_unit_test(tells_damage_in_a_cache_from_an_interruption),
         cmocka_unit_test(reads_t4_as_tools_write_it),
+        cmocka_unit_test(finds_the_unit_of_t4_times_wherever_it_is_stated),
+        cmocka_unit_test(no_time_of_zero_or_less_counts),
+        cmocka_unit_test(reads_ktt_results),
         cmocka_unit_test(refuses_other_files_that_are_cut_short),
         cmocka_unit_test(reads_spaces_as_spreadsheets_save_them),
         cmocka_unit_test(tells_columns_of_parameters_from_those_that_describe),

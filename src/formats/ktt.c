@@ -1,0 +1,95 @@
+/* The JSON that KTT's SaveResults writes by default. */
+#include "formats/readers.h"
+
+#include "formats/json_result.h"
+#include "formats/timestamp.h"
+
+#include <string.h>
+
+typedef struct ktt_file {
+    intake *in;
+    entry common;
+    double unit_ms;
+    text config;
+    size_t untimed;
+} ktt_file;
+
+bool ktt_recognise(const listing *file) {
+    return file->list && *file->list == '[' && strcmp(file->list_name, "Results") == 0;
+}
+
+static hone_status read_status(const json_t *item, hone_outcome *outcome) {
+    const char *word = result_string(item, "Status");
+    return entry_parse_outcome(word, outcome)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INPUT,
+                      "\"Status\" is \"%s\", not Ok, CompilationFailed, ComputationFailed, "
+                      "ValidationFailed or DeviceLimitsExceeded",
+                      word);
+}
+
+static hone_status read_configuration(ktt_file *from, const json_t *item) {
+    const json_t *pairs = json_object_get(item, "Configuration");
+    if (!json_is_array(pairs)) {
+        return FAIL(HONE_ERROR_INPUT, "a KTT result needs a \"Configuration\" list");
+    }
+    text_clear(&from->config);
+    for (size_t i = 0; i < json_array_size(pairs); i++) {
+        const char *name = result_string(json_array_get(pairs, i), "Name");
+        const json_t *setting = json_object_get(json_array_get(pairs, i), "Value");
+        if (!*name || !setting) {
+            return FAIL(HONE_ERROR_INPUT, "a parameter needs a \"Name\" and a \"Value\"");
+        }
+        result_parameter(&from->config, name, setting);
+    }
+    return text_status(&from->config);
+}
+
+static hone_status read_result(json_t *item, void *context) {
+    ktt_file *from = context;
+    entry result = from->common;
+    db_record *record = &result.record;
+    TRY(read_status(item, &record->outcome));
+    TRY(read_configuration(from, item));
+    record->config = text_string(&from->config);
+    result.series.kernel = result_string(item, "KernelName");
+    timestamp_parse(result_string(item, "Timestamp"), &record->measured_at);
+    const json_t *launches = json_object_get(item, "ComputationResults");
+    for (size_t i = 0; i < json_array_size(launches); i++) {
+        const json_t *building =
+            json_object_get(json_array_get(launches, i), "CompilationOverhead");
+        record->compile_ms += from->unit_ms * result_figure(building);
+    }
+    if (record->outcome != HONE_OUTCOME_OK) {
+        return intake_add(from->in, result);
+    }
+    if (!result_number(json_object_get(item, "TotalDuration"), &record->time_ms)) {
+        return FAIL(HONE_ERROR_INPUT,
+                    "a result that is Ok needs a number as its \"TotalDuration\"");
+    }
+    record->time_ms *= from->unit_ms;
+    from->untimed += record->time_ms == 0;
+    return record->time_ms == 0 ? HONE_OK : intake_add(from->in, result);
+}
+
+hone_status ktt_read(intake *in, const listing *file) {
+    if (file->unclosed) {
+        return listing_each(file, NULL, NULL, NULL);
+    }
+    const json_t *metadata = json_object_get(file->head, "Metadata");
+    const char *unit = result_string(metadata, "TimeUnit");
+    ktt_file from = {.in = in, .common = entry_blank()};
+    if (!result_time_unit(unit, &from.unit_ms)) {
+        listing_blame(file, "TimeUnit");
+        return FAIL(HONE_ERROR_INPUT,
+                    "KTT's Metadata.TimeUnit is \"%s\", not a unit of time such as Microseconds",
+                    unit);
+    }
+    from.common.series.device.name = result_string(metadata, "Device");
+    from.common.series.device.backend = result_backend(result_string(metadata, "ComputeApi"));
+    timestamp_parse(result_string(metadata, "Timestamp"), &from.common.record.measured_at);
+    const hone_status status = listing_each(file, NULL, read_result, &from);
+    intake_note_zero_times(in, from.untimed);
+    text_free(&from.config);
+    return status;
+}
