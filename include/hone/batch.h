@@ -87,9 +87,9 @@ HONE_API hone_status hone_sweep_add_stage(hone_sweep *sweep, const char *name, h
 HONE_API hone_status hone_sweep_set_step(hone_sweep *sweep, uint64_t items);
 
 /* First searches the space at full load, trying at most `budget` configurations (0: until it stops
- * improving). One that fails in a callback is skipped; nothing checks its output. `group` may be
- * NULL, or an expression such as "LOCAL * WIDTH" that multiplies the step. The sweep keeps the
- * space alive. */
+ * improving). One that fails in a callback is skipped, so `prepare` is the place to test its
+ * output, which Hone never sees. `group` may be NULL, or an expression such as "LOCAL * WIDTH" that
+ * multiplies the step. The sweep keeps the space alive. */
 HONE_API hone_status hone_sweep_set_space(hone_sweep *sweep, hone_space *space, const char *group,
                                           uint64_t budget);
 

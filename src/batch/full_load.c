@@ -75,8 +75,8 @@ static bool until_one_is_correct(const hone_result *so_far, void *context) {
     return !state->interrupted && hone_result_count(so_far, HONE_OUTCOME_OK) == 0;
 }
 
-/* The pilot runs in this process, so it takes a configuration that a worker has survived. That
- * trial is not stored: lookups at small sizes would take it for a winner. */
+/* The pilot takes a configuration that has run correctly in a worker. That trial is not stored:
+ * lookups at small sizes would take it for a winner. */
 static hone_status find_safe_config(const batch_settings *settings, hone_config **config) {
     uint64_t step = 0;
     TRY(step_of_default(settings, &step));

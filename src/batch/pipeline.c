@@ -1,7 +1,6 @@
 #include "batch/pipeline.h"
 
 #include "base/clock.h"
-#include "measure/timing.h"
 #include "problem/fill.h"
 #include "problem/scope.h"
 
@@ -9,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* What a launch may cost the host beyond the device's own time. More is a driver that compiles, or
- * a busy host, and says nothing of the job. */
-static const double LAUNCH_LATENCY_MS = 0.05;
 
 static bool is_buffer(const problem_argument *argument) {
     return argument->scratch || argument_has_data(argument);
@@ -144,7 +139,10 @@ static hone_status build(pipeline *line) {
     free(line->options);
     line->program = NULL;
     line->options = NULL;
+    line->warmed = false;
+    pipeline_announce(line, ACTIVITY_BUILD);
     TRY(program_build(line->queue, &line->laid.recipe, NULL, &line->program));
+    pipeline_announce(line, ACTIVITY_HOUSEKEEPING);
     line->options = strdup(line->laid.recipe.options);
     return line->options ? HONE_OK : FAIL_MEMORY();
 }
@@ -166,65 +164,14 @@ static hone_status set_up(pipeline *line, uint64_t items) {
 static hone_status prepare(uint64_t items, double *milliseconds, void *context) {
     pipeline *line = context;
     const double start = clock_seconds();
-    const hone_status status = set_up(line, items);
+    hone_status status = set_up(line, items);
     *milliseconds = (clock_seconds() - start) * 1e3;
+    memset(line->launched, false, sizeof line->launched);
+    status = status == HONE_OK ? pipeline_warm(line) : status;
     if (status != HONE_OK) {
         release_buffers(line);
     }
     return status == HONE_ERROR_INPUT && items > line->job.step ? HONE_ERROR_LAUNCH : status;
-}
-
-static hone_status transfer(pipeline *line, bool upload) {
-    const problem_batch *batch = line->settings->problem->batch;
-    for (size_t i = 0; i < line->laid.argument_count; i++) {
-        const size_t bytes = line->laid.arguments[i].bytes;
-        if (upload && batch->uploaded[i] && bytes > 0) {
-            TRY(hone_buffer_write(line->queue, line->buffers[i], 0, line->inputs[i], bytes));
-        } else if (!upload && batch->downloaded[i] && bytes > 0) {
-            TRY(hone_buffer_read(line->queue, line->buffers[i], 0, line->downloads, bytes));
-        }
-    }
-    return hone_queue_finish(line->queue);
-}
-
-static hone_argument argument_at(const pipeline *line, size_t index) {
-    const problem_argument *argument = &line->settings->problem->arguments[index];
-    const layout_argument *laid = &line->laid.arguments[index];
-    switch (argument->memory) {
-    case MEMORY_SCALAR:
-        return (hone_argument){.value = laid->scalar, .bytes = laid->bytes};
-    case MEMORY_LOCAL:
-        return (hone_argument){.bytes = laid->bytes > 0 ? laid->bytes : 1};
-    default:
-        return argument->memory == MEMORY_SYMBOL &&
-                       laid->bytes == argument->type.bytes * argument->type.lanes
-                   ? (hone_argument){.value = line->inputs[index], .bytes = laid->bytes}
-                   : (hone_argument){.buffer = line->buffers[index]};
-    }
-}
-
-static hone_status launch(pipeline *line, const hone_stage_call *call, double *device_ms) {
-    const hone_problem *problem = line->settings->problem;
-    const size_t index = call->stage - line->first_kernel;
-    const layout_stage *stage = &line->laid.stages[index];
-    hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
-    uint64_t counters[2] = {0};
-    for (size_t i = 0; i < stage->argument_count; i++) {
-        const size_t passed = stage->arguments[i];
-        const bool counts = passed == problem->batch->count_argument;
-        arguments[i] = argument_at(line, passed);
-        if (index == problem->batch->loop_stage &&
-            (counts || passed == problem->batch->first_argument)) {
-            element_store_real(problem->arguments[passed].type, &counters[counts], 0,
-                               (double)(counts ? call->count : call->first));
-            arguments[i].value = &counters[counts];
-        }
-    }
-    TRY(queue_start_timer(line->queue));
-    const hone_status status = hone_launch(line->queue, hone_program_kernel(line->program, index),
-                                           &stage->geometry, arguments, stage->argument_count);
-    TRY(queue_stop_timer(line->queue, device_ms));
-    return status;
 }
 
 static hone_status run_stage(const hone_stage_call *call, double *milliseconds, void *context) {
@@ -232,20 +179,11 @@ static hone_status run_stage(const hone_stage_call *call, double *milliseconds, 
     if (line->settings->interrupt && *line->settings->interrupt) {
         return FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
     }
-    double device_ms = 0;
-    const double start = clock_seconds();
-    const hone_status status = line->job.stages[call->stage].kind == HONE_STAGE_TRANSFER
-                                   ? transfer(line, call->stage < line->first_kernel)
-                                   : launch(line, call, &device_ms);
+    const hone_status status = pipeline_launch(line, call, milliseconds);
     if (status != HONE_OK) {
         release_buffers(line);
-        return status;
     }
-    *milliseconds = (clock_seconds() - start) * 1e3;
-    if (!line->host_clock && timing_is_possible(device_ms, *milliseconds)) {
-        *milliseconds = fmin(*milliseconds, device_ms + LAUNCH_LATENCY_MS);
-    }
-    return HONE_OK;
+    return status;
 }
 
 static hone_status count_iterations(const pipeline *line, uint64_t *iterations) {
@@ -298,13 +236,19 @@ hone_status pipeline_open(pipeline *line, const batch_settings *settings,
                        .settings = settings,
                        .config = config};
     TRY(pipeline_step(settings, config, &line->job.step));
-    TRY(queue_create_timed(settings->device, &line->queue));
     TRY(lay_out(line, line->job.step));
     TRY(list_stages(line));
+    if (settings->proxy) {
+        return settings->proxy->open(line);
+    }
+    TRY(queue_create_timed(settings->device, &line->queue));
     return build(line);
 }
 
 void pipeline_close(pipeline *line) {
+    if (line->settings->proxy) {
+        line->settings->proxy->close(line);
+    }
     release_buffers(line);
     free(line->options);
     layout_free(&line->laid);

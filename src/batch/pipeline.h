@@ -1,4 +1,4 @@
-/* A problem's job on a device, in this process. */
+/* A problem's job on a device. */
 #ifndef BATCH_PIPELINE_H
 #define BATCH_PIPELINE_H
 
@@ -7,7 +7,7 @@
 
 typedef struct pipeline {
     sweep_job job;
-    bool host_clock; /* for a run that must not rest on the device's timer */
+    timer_kind timer; /* tested at the first size, unless it is set before */
 
     const batch_settings *settings;
     const hone_config *config;
@@ -16,7 +16,9 @@ typedef struct pipeline {
     char *options;
     instance *sized;
     layout laid;
-    size_t first_kernel; /* among the job's stages */
+    size_t first_kernel;             /* among the job's stages */
+    bool warmed;                     /* the program's kernels have been launched */
+    bool launched[SWEEP_MAX_STAGES]; /* at this size */
 
     /* These only grow, so that going back to a smaller size costs nothing. */
     hone_buffer *buffers[PROBLEM_MAX_ARGUMENTS];
@@ -26,10 +28,27 @@ typedef struct pipeline {
     size_t download_room;
 } pipeline;
 
+/* Does a pipeline's work on the device in another process. */
+typedef struct pipeline_proxy {
+    hone_status (*open)(pipeline *line); /* builds, and sets the job's `prepare` and `run` */
+    void (*close)(pipeline *line);       /* also after a failure, or with no `open` before */
+    void *context;
+} pipeline_proxy;
+
 /* Builds the kernels. Close it whatever the status; it must not move. */
 hone_status pipeline_open(pipeline *line, const batch_settings *settings,
                           const hone_config *config);
 void pipeline_close(pipeline *line);
+
+void pipeline_announce(const pipeline *line, activity doing);
+
+/* Runs one stage at the prepared size, and times it. */
+hone_status pipeline_launch(pipeline *line, const hone_stage_call *call, double *milliseconds);
+
+/* Launches a new program's kernels at the prepared size, and tests the timer if that is still to
+ * do.
+ */
+hone_status pipeline_warm(pipeline *line);
 
 /* The problem at a batch size, with the tuner's other values if there is one. */
 hone_status pipeline_instance(const batch_settings *settings, uint64_t items, instance **sized);

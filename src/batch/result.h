@@ -19,6 +19,8 @@ struct hone_batch {
     uint64_t step;
     uint64_t full_load; /* the size at which the parameters were tuned */
 
+    const char *timer; /* "device" or "host", for a problem's job that has just been swept */
+
     hone_config *config;
     hone_result *tuning; /* of the problem's parameters, in this run; may be NULL */
     char *json;

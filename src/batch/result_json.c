@@ -8,8 +8,9 @@
 #include <string.h>
 
 static const char *const kind_names[] = {"transfer", "kernel", "loop"};
-static const char *const stop_names[] = {"plateau",   "max_launch", "memory",   "resources",
-                                         "max_items", "time",       "recording"};
+static const char *const stop_names[] = {"plateau",   "max_launch", "memory",
+                                         "resources", "max_items",  "time",
+                                         "recording", "crash",      "timeout"};
 
 /* Takes over both, and gives NULL if either is. */
 static json_t *append(json_t *list, json_t *item) {
@@ -72,16 +73,16 @@ hone_status batch_write_json(hone_batch *batch) {
         curve = append(curve, write_point(batch, &outcome->curve.points[i]));
     }
     json_t *document =
-        json_pack("{sI sI sb ss so sf so so so so so so so so so}", "knee", (json_int_t)batch->knee,
-                  "peak", (json_int_t)batch->peak, "saturated", batch->saturated, "stopped",
-                  stop_names[outcome->stopped], "stop_reason", write_reason(outcome->reason),
-                  "tolerance", batch->tolerance, "step", count_or_null(batch->step), "full_load",
-                  count_or_null(batch->full_load), "iterations_per_launch",
-                  count_or_null(batch_peak_iterations(batch)), "max_launch_ms",
-                  real_or_null(batch->max_launch_ms), "longest_launch_ms",
+        json_pack("{sI sI sb ss so sf so so so so so so so ss? so so}", "knee",
+                  (json_int_t)batch->knee, "peak", (json_int_t)batch->peak, "saturated",
+                  batch->saturated, "stopped", stop_names[outcome->stopped], "stop_reason",
+                  write_reason(outcome->reason), "tolerance", batch->tolerance, "step",
+                  count_or_null(batch->step), "full_load", count_or_null(batch->full_load),
+                  "iterations_per_launch", count_or_null(batch_peak_iterations(batch)),
+                  "max_launch_ms", real_or_null(batch->max_launch_ms), "longest_launch_ms",
                   real_or_null(outcome->longest_launch_ms), "sweep_seconds",
-                  real_or_null(batch->sweep_seconds), "verified", write_verified(batch), "stages",
-                  stages, "curve", curve);
+                  real_or_null(batch->sweep_seconds), "verified", write_verified(batch), "timer",
+                  batch->timer, "stages", stages, "curve", curve);
     const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(7);
     const size_t bytes = document ? json_dumpb(document, NULL, 0, flags) : 0;
     batch->json = bytes > 0 ? arena_allocate(&batch->pool, bytes + 1, 1) : NULL;

@@ -16,6 +16,10 @@ static hone_status sweep_into(const sweep_job *job, const sweep_limits *limits, 
     batch->max_launch_ms = limits->max_launch_ms;
     batch->step = job->step;
     batch_mark(batch, limits->tolerance);
+    if (sweep_is_fault(batch->outcome.stopped)) {
+        log_warning("with %s, %s; the sweep keeps the sizes before",
+                    hone_config_text(batch->config), batch->outcome.reason);
+    }
     for (size_t i = 0; i < job->stage_count; i++) {
         TRY(batch_add_stage(batch, &job->stages[i]));
     }
@@ -64,8 +68,13 @@ static hone_status store_and_verify(const batch_settings *settings, const sweep_
     if (seconds > 5) {
         log_info("the whole run of %" PRIu64 " items will take about %.0f s", batch->peak, seconds);
     }
-    TRY(sweep_run_whole(job, batch->peak, hone_batch_iterations(batch, batch->peak),
-                        &batch->whole_run_ms, &batch->outcome.longest_launch_ms));
+    const hone_status status = sweep_run_whole(
+        job, batch->peak, hone_batch_iterations(batch, batch->peak), batch->max_launch_ms,
+        &batch->whole_run_ms, &batch->outcome.longest_launch_ms);
+    if (status != HONE_OK) {
+        return FAIL_WITHIN(status, "after the sweep%s, the whole run of %" PRIu64 " items",
+                           settings->device ? " was stored" : "", batch->peak);
+    }
     return conclude(settings, db, batch);
 }
 
@@ -74,7 +83,12 @@ static hone_status run_problem(const batch_settings *settings, hone_db *db, hone
     pipeline line;
     hone_status status = pipeline_open(&line, settings, batch->config);
     status = status == HONE_OK ? sweep_into(&line.job, &settings->limits, batch) : status;
-    line.host_clock = true;
+    batch->timer = line.timer == TIMER_DEVICE ? "device" : "host";
+    if (line.timer == TIMER_HOST) {
+        log_warning(
+            "the device's timer disagrees with the host's clock, so the sweep used the host's");
+    }
+    line.timer = TIMER_HOST; /* a whole run must not rest on the device's */
     status = status == HONE_OK ? store_and_verify(settings, &line.job, db, batch) : status;
     pipeline_close(&line);
     return status;

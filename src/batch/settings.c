@@ -103,6 +103,10 @@ void sweep_watch(hone_sweep *sweep, const volatile sig_atomic_t *interrupt) {
     (void)SET(sweep, interrupt, interrupt);
 }
 
+void sweep_set_proxy(hone_sweep *sweep, const struct pipeline_proxy *proxy) {
+    (void)SET(sweep, proxy, proxy);
+}
+
 static hone_status require_kind(const hone_sweep *sweep, bool custom, const char *function) {
     if (!sweep || (sweep->settings.problem == NULL) != custom) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s needs a sweep from hone_sweep_create%s", function,

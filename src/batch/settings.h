@@ -3,6 +3,7 @@
 #define BATCH_SETTINGS_H
 
 #include "base/shape.h"
+#include "measure/trial.h"
 #include "search/sweep.h"
 #include "space/expr.h"
 
@@ -30,6 +31,11 @@ typedef struct batch_settings {
     shape size;
     hone_tuner *tuner;
     const volatile sig_atomic_t *interrupt; /* may be NULL */
+    const struct pipeline_proxy *proxy;     /* NULL to launch in this process */
+
+    /* As a trial's, for a pipeline that launches in this process. May be NULL. */
+    void (*announce)(activity doing, size_t candidate, void *context);
+    void *announce_context;
 
     custom_job custom;
 } batch_settings;
@@ -39,6 +45,9 @@ batch_settings sweep_settings(hone_sweep *sweep);
 
 /* A problem's sweep ends with HONE_ERROR_INTERRUPTED once the flag is set. */
 void sweep_watch(hone_sweep *sweep, const volatile sig_atomic_t *interrupt);
+
+/* The proxy must live until the last run has ended. */
+void sweep_set_proxy(hone_sweep *sweep, const struct pipeline_proxy *proxy);
 
 /* Refuses a problem without Hone.Batch, or a size of another rank. Rank 0 is the problem's own. */
 hone_status batch_size_of(const hone_problem *problem, const int64_t *extents, size_t rank,

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "batch/settings.h"
+#include "cli/batch_child.h"
 #include "cli/batch_output.h"
 #include "cli/batch_replay.h"
 #include "cli/tune_options.h"
@@ -13,7 +14,8 @@
 
 /* Each list has a space around every name. */
 #define STORED_OPTIONS " json db device size variant stored no-tune "
-#define SWEEP_OPTIONS STORED_OPTIONS "max-launch within max-items sweep-time verify set "
+#define SWEEP_OPTIONS STORED_OPTIONS "max-launch within max-items sweep-time verify set in-process "
+#define WATCHED_OPTIONS SWEEP_OPTIONS "timeout compile-timeout "
 #define REPLAY_OPTIONS " json db replay within "
 
 static bool is_listed(const char *name, const char *list) {
@@ -49,10 +51,10 @@ static hone_status print_json(const hone_batch *batch, json_t *more) {
 }
 
 static hone_status replay_into(const cli_arguments *arguments, hone_batch *batch) {
-    double tolerance = 0;
-    TRY(read_tolerance(arguments, &tolerance));
+    double share = 0;
+    TRY(read_tolerance(arguments, &share));
     TRY(replay_read(cli_text(arguments, "replay"), batch));
-    batch_mark(batch, tolerance);
+    batch_mark(batch, share);
     if (!cli_flag(arguments, "json")) {
         batch_print(batch);
         return HONE_OK;
@@ -86,6 +88,7 @@ typedef struct live_run {
     shape size;
     hone_tuner *tuner;
     hone_sweep *sweep;
+    batch_child child;
     hone_batch *batch;
     progress_line line;
 } live_run;
@@ -104,8 +107,8 @@ static hone_status set_limits(const cli_arguments *arguments, hone_sweep *sweep)
     return hone_sweep_set_verify(sweep, cli_flag(arguments, "verify"));
 }
 
-static hone_status sweep_problem(const cli_arguments *arguments, live_run *run) {
-    TRY(hone_sweep_set_device(run->sweep, run->device));
+/* No driver is loaded yet. */
+static hone_status configure_sweep(const cli_arguments *arguments, live_run *run) {
     TRY(hone_sweep_set_size(run->sweep, run->size.extent, run->size.rank));
     TRY(set_limits(arguments, run->sweep));
     if (!cli_flag(arguments, "no-tune")) {
@@ -115,6 +118,12 @@ static hone_status sweep_problem(const cli_arguments *arguments, live_run *run) 
     } else if (cli_flag(arguments, "set")) {
         return FAIL(HONE_ERROR_ARGUMENT, "--set changes the search, which --no-tune leaves out");
     }
+    return cli_flag(arguments, "in-process") ? HONE_OK
+                                             : batch_child_open(&run->child, arguments, run->sweep);
+}
+
+static hone_status sweep_problem(live_run *run) {
+    TRY(hone_sweep_set_device(run->sweep, run->device));
     cli_catch_interrupts();
     sweep_watch(run->sweep, &cli_interrupted);
     const hone_status status = hone_sweep_run(run->sweep, run->db, &run->batch);
@@ -154,12 +163,13 @@ static hone_status run_live(const cli_arguments *arguments, live_run *run) {
     TRY(hone_problem_load(arguments->operands[0], cli_text(arguments, "variant"), &run->problem));
     TRY(hone_sweep_create(run->problem, &run->sweep));
     TRY(size ? problem_parse_size(run->problem, size, &run->size) : HONE_OK);
+    TRY(cli_flag(arguments, "stored") ? HONE_OK : configure_sweep(arguments, run));
     TRY(problem_find_device(run->problem, cli_text(arguments, "device"), &run->device));
     TRY(hone_db_open(cli_text(arguments, "db"), &run->db));
     TRY(cli_flag(arguments, "stored")
             ? hone_batch_lookup(run->db, run->problem, run->device, run->size.extent,
                                 run->size.rank, &run->batch)
-            : sweep_problem(arguments, run));
+            : sweep_problem(run));
     return report(arguments, run);
 }
 
@@ -174,10 +184,13 @@ static hone_status run(const cli_arguments *arguments) {
     if (cli_flag(arguments, "stored")) {
         warn_of_others(arguments, STORED_OPTIONS, "stored");
     } else if (cli_flag(arguments, "no-tune")) {
-        warn_of_others(arguments, SWEEP_OPTIONS, "no-tune");
+        warn_of_others(arguments,
+                       cli_flag(arguments, "in-process") ? SWEEP_OPTIONS : WATCHED_OPTIONS,
+                       "no-tune");
     }
     live_run live = {.line.terminal = isatty(STDERR_FILENO)};
     const hone_status status = run_live(arguments, &live);
+    batch_child_close(&live.child);
     hone_batch_release(live.batch);
     hone_sweep_release(live.sweep);
     hone_tuner_release(live.tuner);
@@ -195,6 +208,7 @@ static const cli_option options[] = {
     {"no-tune", NULL, "sweep with the configuration that a lookup gives"},
     {"stored", NULL, "print the stored sweep, and measure nothing"},
     {"replay", "LOG", "read a sweep from John the Ripper's verbose log, or a CSV"},
+    CLI_IN_PROCESS,
     CLI_SIZE,
     CLI_VARIANT,
     CLI_TUNING,

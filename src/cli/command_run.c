@@ -1,15 +1,14 @@
 #include "cli/cli.h"
 
-#include "measure/single.h"
-#include "problem/fingerprint.h"
+#include "cli/run_child.h"
+#include "cli/run_output.h"
+#include "cli/tune_options.h"
 #include "space/config.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-
 typedef struct request {
+    const cli_arguments *arguments;
     hone_problem *problem;
+    shape size;
     instance *sized;
     hone_config *given, *config, *default_config;
     const hone_device *device;
@@ -71,8 +70,13 @@ static hone_status complete(request *asked) {
                         hone_config_text(asked->config), broken);
 }
 
-static hone_status read_request(const cli_arguments *arguments, request *asked) {
-    shape size = {0};
+/* This loads no driver. */
+static hone_status read_request(request *asked) {
+    const cli_arguments *arguments = asked->arguments;
+    if (cli_flag(arguments, "in-process") &&
+        (cli_flag(arguments, "timeout") || cli_flag(arguments, "compile-timeout"))) {
+        return FAIL(HONE_ERROR_ARGUMENT, "--in-process can have no time-out");
+    }
     text params = {0};
     for (size_t i = 0; cli_text_at(arguments, "params", i); i++) {
         text_format(&params, "%s,", cli_text_at(arguments, "params", i));
@@ -83,125 +87,62 @@ static hone_status read_request(const cli_arguments *arguments, request *asked) 
         return FAIL_WITHIN(status, "--params");
     }
     TRY(hone_problem_load(arguments->operands[0], cli_text(arguments, "variant"), &asked->problem));
-    TRY(cli_flag(arguments, "size")
-            ? problem_parse_size(asked->problem, cli_text(arguments, "size"), &size)
-            : HONE_OK);
+    return cli_flag(arguments, "size")
+               ? problem_parse_size(asked->problem, cli_text(arguments, "size"), &asked->size)
+               : HONE_OK;
+}
+
+static hone_status resolve(void *context, single_settings *settings) {
+    request *asked = context;
+    const cli_arguments *arguments = asked->arguments;
     TRY(problem_find_device(asked->problem, cli_text(arguments, "device"), &asked->device));
-    TRY(instance_create(asked->problem, &size, asked->device, NULL, 0, &asked->sized));
-
-    TRY(widen(asked, &size));
+    TRY(instance_create(asked->problem, &asked->size, asked->device, NULL, 0, &asked->sized));
+    TRY(widen(asked, &asked->size));
     TRY(instance_default(asked->sized, asked->device, NULL, &asked->default_config));
-    return complete(asked);
+    TRY(complete(asked));
+    *settings = (single_settings){asked->sized,
+                                  asked->device,
+                                  asked->config,
+                                  asked->default_config,
+                                  .check = !cli_flag(arguments, "no-check"),
+                                  .cold_cache = cli_flag(arguments, "cold-cache")};
+    return HONE_OK;
 }
 
-static json_t *known(int64_t number) {
-    return number < 0 ? json_null() : json_integer(number);
+static void request_free(request *asked) {
+    hone_config_release(asked->given);
+    hone_config_release(asked->config);
+    hone_config_release(asked->default_config);
+    instance_release(asked->sized);
+    hone_problem_release(asked->problem);
+    arena_free(&asked->pool);
 }
 
-static json_t *triple(const size_t extents[3]) {
-    return json_pack("[III]", (json_int_t)extents[0], (json_int_t)extents[1],
-                     (json_int_t)extents[2]);
-}
-
-static hone_status print_json(const request *asked, const single_report *report,
-                              const char *reference) {
-    const verdict *result = &report->work->verdicts[0];
-    const layout *laid = &report->work->entries[0].laid;
-    const bool correct = result->outcome == HONE_OUTCOME_OK;
-    json_t *kernels = json_array();
-    for (size_t i = 0; report->built && i < laid->stage_count; i++) {
-        const kernel_resources *used = &report->resources[i];
-        const hone_geometry *geometry = &laid->stages[i].geometry;
-        json_array_append_new(
-            kernels, json_pack("{so so so so so so}", "name",
-                               cli_json_string(laid->stages[i].kernel_name), "groups",
-                               triple(geometry->groups), "group_size", triple(geometry->group_size),
-                               "registers", known(used->registers), "spill_bytes",
-                               known(used->spill_bytes), "local_bytes", known(used->local_bytes)));
+static hone_status run_here(request *asked, json_t **result) {
+    single_report report = {0};
+    single_settings settings;
+    TRY(resolve(asked, &settings));
+    hone_status status = single_run(&settings, &report);
+    if (status == HONE_OK) {
+        *result = run_result_json(&settings, &report);
+        status = *result ? HONE_OK : FAIL_MEMORY();
     }
-    return cli_print_json(json_pack(
-        "{so so ss so so sI sf ss so so so}", "device",
-        cli_json_string(hone_device_name(asked->device)), "params", cli_json_params(asked->config),
-        "status", outcome_name(result->outcome), "time_ms",
-        correct ? json_real(result->time_ms) : json_null(), "spread_ms",
-        correct ? json_real(result->spread_ms) : json_null(), "samples",
-        (json_int_t)result->samples, "compile_ms", result->compile_ms, "reference", reference,
-        "error", correct ? json_null() : cli_json_string(text_string(&result->log)), "compiler_log",
-        cli_json_string(text_string(&report->compiler_log)), "kernels", kernels));
-}
-
-static void print_known(int64_t number, const char *what) {
-    if (number >= 0) {
-        printf(", %" PRId64 " %s", number, what);
-    }
-}
-
-static void print_text(const request *asked, const single_report *report, const char *reference) {
-    const verdict *result = &report->work->verdicts[0];
-    const layout *laid = &report->work->entries[0].laid;
-    printf("%s on %s (%s)\n  params   %s\n  status   %s (reference: %s)\n",
-           hone_problem_name(asked->problem), hone_device_name(asked->device),
-           hone_device_id(asked->device), hone_config_text(asked->config),
-           outcome_name(result->outcome), reference);
-    if (result->outcome == HONE_OUTCOME_OK) {
-        printf("  time     %.4g ms +- %.2g (median of %" PRId64 ")\n", result->time_ms,
-               result->spread_ms, result->samples);
-    }
-    for (size_t i = 0; report->built && i < laid->stage_count; i++) {
-        const size_t *groups = laid->stages[i].geometry.groups;
-        const size_t *items = laid->stages[i].geometry.group_size;
-        printf("  kernel   %s: %zux%zux%zu groups of %zux%zux%zu", laid->stages[i].kernel_name,
-               groups[0], groups[1], groups[2], items[0], items[1], items[2]);
-        print_known(report->resources[i].registers, "registers");
-        print_known(report->resources[i].spill_bytes, "bytes spilled");
-        print_known(report->resources[i].local_bytes, "bytes of local memory");
-        putchar('\n');
-    }
-    const char *log = text_string(&report->compiler_log);
-    if (report->built) {
-        printf("  compiled in %.0f ms\n", result->compile_ms);
-    }
-    if (report->built && log[strspn(log, " \n")]) {
-        printf("\n%s\n", log);
-    }
-}
-
-static hone_status run_request(const cli_arguments *arguments, const request *asked,
-                               single_report *report) {
-    const single_settings settings = {asked->sized,
-                                      asked->device,
-                                      asked->config,
-                                      asked->default_config,
-                                      !cli_flag(arguments, "no-check"),
-                                      cli_flag(arguments, "cold-cache")};
-    const char *reference = settings.check ? problem_reference_kind(asked->problem) : "none";
-    TRY(single_run(&settings, report));
-    if (cli_flag(arguments, "json")) {
-        TRY(print_json(asked, report, reference));
-    } else {
-        print_text(asked, report, reference);
-    }
-    const verdict *result = &report->work->verdicts[0];
-    return result->outcome == HONE_OUTCOME_OK
-               ? HONE_OK
-               : FAIL(HONE_ERROR_NO_RESULT, "%s: %s", outcome_name(result->outcome),
-                      text_string(&result->log));
+    single_report_free(&report);
+    return status;
 }
 
 static hone_status run(const cli_arguments *arguments) {
-    request asked = {0};
-    single_report report = {0};
-    hone_status status = read_request(arguments, &asked);
+    request asked = {.arguments = arguments};
+    json_t *result = NULL;
+    hone_status status = read_request(&asked);
     if (status == HONE_OK) {
-        status = run_request(arguments, &asked, &report);
+        status = cli_flag(arguments, "in-process")
+                     ? run_here(&asked, &result)
+                     : run_in_child(arguments, asked.problem, resolve, &asked, &result);
     }
-    single_report_free(&report);
-    hone_config_release(asked.given);
-    hone_config_release(asked.config);
-    hone_config_release(asked.default_config);
-    instance_release(asked.sized);
-    hone_problem_release(asked.problem);
-    arena_free(&asked.pool);
+    status = status == HONE_OK ? run_result_print(result, cli_flag(arguments, "json")) : status;
+    json_decref(result);
+    request_free(&asked);
     return status;
 }
 
@@ -211,6 +152,8 @@ static const cli_option options[] = {
     CLI_VARIANT,
     {"no-check", NULL, "do not run the reference or compare outputs"},
     {"cold-cache", NULL, "evict the device's cache before each timed launch"},
+    CLI_TIMEOUTS,
+    CLI_IN_PROCESS,
     CLI_DEVICE,
     CLI_JSON,
     {0},
@@ -219,9 +162,8 @@ static const cli_option options[] = {
 const cli_command command_run = {
     .name = "run",
     .operands = "PROBLEM",
-    .summary =
-        "Checks and times one configuration.\nIt runs in this process, so that a profiler or "
-        "debugger sees it, and nothing is stored.",
+    .summary = "Checks and times one configuration.\nNothing is stored. A profiler or debugger "
+               "needs --in-process.",
     .min_operands = 1,
     .max_operands = 1,
     .options = options,

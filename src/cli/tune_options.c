@@ -40,16 +40,20 @@ static hone_status set_search(const cli_arguments *arguments, hone_tuner *tuner)
     return effort < 0 ? HONE_OK : hone_tuner_set_effort(tuner, (hone_effort)effort);
 }
 
-static hone_status set_measuring(const cli_arguments *arguments, hone_tuner *tuner) {
-    int64_t jobs = 0;
+hone_status cli_set_timeouts(const cli_arguments *arguments, hone_tuner *tuner) {
     double launch_limit = 0;
     double build_limit = 0;
-    TRY(cli_integer(arguments, "jobs", 1, INT64_MAX, &jobs));
     TRY(cli_positive(arguments, "timeout", &launch_limit));
     TRY(cli_positive(arguments, "compile-timeout", &build_limit));
-    TRY(hone_tuner_set_jobs(tuner, (size_t)jobs));
     TRY(launch_limit > 0 ? hone_tuner_set_timeout(tuner, launch_limit) : HONE_OK);
-    TRY(build_limit > 0 ? hone_tuner_set_compile_timeout(tuner, build_limit) : HONE_OK);
+    return build_limit > 0 ? hone_tuner_set_compile_timeout(tuner, build_limit) : HONE_OK;
+}
+
+static hone_status set_measuring(const cli_arguments *arguments, hone_tuner *tuner) {
+    int64_t jobs = 0;
+    TRY(cli_integer(arguments, "jobs", 1, INT64_MAX, &jobs));
+    TRY(hone_tuner_set_jobs(tuner, (size_t)jobs));
+    TRY(cli_set_timeouts(arguments, tuner));
     TRY(hone_tuner_set_retry_failed(tuner, cli_flag(arguments, "retry-failed")));
     TRY(hone_tuner_set_check(tuner, !cli_flag(arguments, "no-check")));
     return hone_tuner_set_cold_cache(tuner, cli_flag(arguments, "cold-cache"));

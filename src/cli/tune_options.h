@@ -8,6 +8,9 @@
 #include <signal.h>
 
 /* clang-format off */
+#define CLI_TIMEOUTS \
+    {"timeout", "SECONDS", "the limit on one launch (default 30)"}, \
+    {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"}
 #define CLI_TUNING \
     {"budget", "N", "try N configurations, counting those already stored"}, \
     {"time", "SECONDS", "stop after this long"}, \
@@ -16,8 +19,7 @@
     {"seed", "N", "the search's seed (default 0)"}, \
     CLI_SET, \
     {"jobs", "N", "candidates to compile at once (default: one a core)"}, \
-    {"timeout", "SECONDS", "the limit on one launch (default 30)"}, \
-    {"compile-timeout", "SECONDS", "the limit on one build (default: 4 time-outs, at least 20)"}, \
+    CLI_TIMEOUTS, \
     {"no-check", NULL, "do not compare outputs; results are stored as unchecked"}, \
     {"cold-cache", NULL, "evict the device's cache before each timed launch"}, \
     {"retry-failed", NULL, "measure stored failures again, except wrong results"}
@@ -27,6 +29,9 @@ extern volatile sig_atomic_t cli_interrupted;
 
 /* A second signal ends the process at once, which loses nothing either. */
 void cli_catch_interrupts(void);
+
+/* Applies CLI_TIMEOUTS. */
+hone_status cli_set_timeouts(const cli_arguments *arguments, hone_tuner *tuner);
 
 /* Applies CLI_TUNING. The tuner shows its progress on `line`, and stops
  * once interrupted. */

@@ -5,36 +5,56 @@
 
 #include <string.h>
 
-/* `report` is NULL for the reference. */
-static void build_and_try(trial *run, job *work, single_report *report) {
+static void tell(const single_settings *settings, activity next, const single_report *report) {
+    if (settings->progress) {
+        settings->progress(report, settings->context);
+    }
+    if (settings->announce) {
+        settings->announce(next, 0, settings->context);
+    }
+}
+
+static void build_and_try(const single_settings *settings, trial *run, job *work,
+                          single_report *report) {
+    const bool reported = work == report->work;
     verdict *result = &work->verdicts[0];
     mounted candidate = {.laid = &work->entries[0].laid};
     program_recipe recipe = candidate.laid->recipe;
-    recipe.want_log = report != NULL;
+    recipe.want_log = reported;
     if (result->outcome != HONE_OUTCOME_OK) {
         return;
     }
+    tell(settings, ACTIVITY_BUILD, report);
     const double start = clock_seconds();
     const hone_status built = program_build(
-        run->bench->queue, &recipe, report ? &report->compiler_log : NULL, &candidate.program);
+        run->bench->queue, &recipe, reported ? &report->compiler_log : NULL, &candidate.program);
     if (built != HONE_OK) {
         verdict_fail_build(result, built);
         return;
     }
     result->compile_ms = (clock_seconds() - start) * 1e3;
-    for (size_t i = 0; report && i < recipe.kernel_count; i++) {
+    for (size_t i = 0; reported && i < recipe.kernel_count; i++) {
         report->resources[i] = kernel_describe(hone_program_kernel(candidate.program, i));
         report->built = true;
     }
+    tell(settings, ACTIVITY_HOUSEKEEPING, report);
     if (rig_mount(run->bench, &candidate) != HONE_OK) {
         verdict_fail(result, HONE_OUTCOME_LAUNCH);
     }
     run->kind = work->kind;
     trial_run(run, &candidate, result, 1);
+    tell(settings, ACTIVITY_HOUSEKEEPING, report);
     rig_unmount(&candidate);
 }
 
-static hone_status make_reference(const single_settings *settings, trial *run, bool by_kernel) {
+hone_status single_fail_reference(const char *reference) {
+    return FAIL_WITHIN(HONE_ERROR_LAUNCH,
+                       "there is nothing to compare with (see --no-check), as %s failed",
+                       reference);
+}
+
+static hone_status make_reference(const single_settings *settings, trial *run, bool by_kernel,
+                                  single_report *report) {
     const char *described = by_kernel ? "the reference kernel" : "the default configuration";
     job *work = NULL;
     TRY(job_create(by_kernel ? TRIAL_REFERENCE : TRIAL_DEFAULT, &work));
@@ -42,12 +62,13 @@ static hone_status make_reference(const single_settings *settings, trial *run, b
     if (status == HONE_OK) {
         /* Either way it is launched once, and not timed. */
         work->kind = TRIAL_REFERENCE;
-        build_and_try(run, work, NULL);
+        report->reference = described;
+        build_and_try(settings, run, work, report);
+        report->reference = NULL;
     }
     if (status == HONE_OK && work->verdicts[0].outcome != HONE_OUTCOME_OK) {
-        status = FAIL(HONE_ERROR_LAUNCH,
-                      "there is nothing to compare with (see --no-check), as %s failed: %s",
-                      described, text_string(&work->verdicts[0].log));
+        hone_set_error_message("%s", text_string(&work->verdicts[0].log));
+        status = single_fail_reference(described);
     }
     job_free(work);
     return status == HONE_OK ? workload_vet_reference(run->bench->data, described) : status;
@@ -59,15 +80,15 @@ static hone_status run_on(const single_settings *settings, rig *bench, single_re
     const bool by_default = strcmp(kind, "default") == 0;
     const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
                                                    hone_config_text(settings->default_config)) == 0;
-    trial run = {.bench = bench};
+    trial run = {.bench = bench, .announce = settings->announce, .context = settings->context};
     if (strcmp(kind, "data") == 0) {
         TRY(workload_vet_reference(bench->data, "ReferenceArguments"));
     } else if (settings->check && !is_reference) {
-        TRY(make_reference(settings, &run, !by_default));
+        TRY(make_reference(settings, &run, !by_default, report));
     }
     TRY(job_create(is_reference ? TRIAL_DEFAULT : TRIAL_CANDIDATE, &report->work));
     TRY(job_add(report->work, settings->sized, settings->device, settings->config));
-    build_and_try(&run, report->work, report);
+    build_and_try(settings, &run, report->work, report);
     if (is_reference && report->work->verdicts[0].outcome == HONE_OUTCOME_OK) {
         return workload_vet_reference(bench->data, "the default configuration");
     }

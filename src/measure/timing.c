@@ -77,3 +77,13 @@ bool timing_is_possible(double device_ms, double host_ms) {
 bool timing_matches_host(double device_ms, double host_ms) {
     return timing_is_possible(device_ms, host_ms) && device_ms >= host_ms / 2;
 }
+
+bool timer_test_is_over(timer_test *test, double device_ms, double host_ms) {
+    const double long_span_ms = 50;
+    if (host_ms < long_span_ms && test->launches < 2048) {
+        test->launches *= 2;
+        return false;
+    }
+    test->passed = timing_matches_host(device_ms, host_ms);
+    return test->passed || ++test->doubts == 3;
+}

@@ -35,4 +35,14 @@ size_t timing_repeats(double launch_ms);
 bool timing_is_possible(double device_ms, double host_ms);
 bool timing_matches_host(double device_ms, double host_ms);
 
+/* Holds a device's timer against the host's over a long span. Starts as {.launches = 1}. */
+typedef struct timer_test {
+    size_t launches; /* in the span to time next */
+    int doubts;
+    bool passed;
+} timer_test;
+
+/* Takes the times of a span of that many launches. */
+bool timer_test_is_over(timer_test *test, double device_ms, double host_ms);
+
 #endif

@@ -12,6 +12,7 @@ enum {
 };
 
 static const double WARM_UP_WINDOW_MS = 20;
+static const double NEAR_CAP = 0.8;
 static const double LEAST_VISIT_MS = 2;
 static const double MEDIAN_VARIANCE = 1.57; /* as a multiple of the mean's */
 
@@ -262,19 +263,23 @@ hone_status sweep_time_one(const sweep_job *job, const sweep_limits *limits, uin
 }
 
 hone_status sweep_run_whole(const sweep_job *job, uint64_t items, uint64_t iterations_per_launch,
-                            double *milliseconds, double *longest_launch_ms) {
+                            double cap_ms, double *milliseconds, double *longest_launch_ms) {
     TRY(job->prepare(items, milliseconds, job->context));
     *milliseconds = 0;
     for (size_t index = 0; index < job->stage_count; index++) {
         const sweep_stage *stage = &job->stages[index];
         const bool loops = stage->kind == HONE_STAGE_LOOP;
         hone_stage_call call = {.items = items, .stage = index};
+        uint64_t most = loops ? iterations_per_launch : 1;
         for (uint64_t left = loops ? stage->iterations : 1; left > 0; left -= call.count) {
             double ms = 0;
             call.first += call.count;
-            call.count = loops && iterations_per_launch < left ? iterations_per_launch : left;
+            call.count = most < left ? most : left;
             TRY(job->run(&call, &ms, job->context));
             *milliseconds += ms;
+            if (ms > NEAR_CAP * cap_ms) {
+                most = sweep_iterations_within(cap_ms, ms / (double)call.count);
+            }
             if (stage->kind != HONE_STAGE_TRANSFER) {
                 *longest_launch_ms = fmax(*longest_launch_ms, ms);
             }

@@ -10,6 +10,12 @@ typedef struct sweep_stage {
     uint64_t iterations; /* a loop with none is never run */
 } sweep_stage;
 
+typedef enum sweep_fault {
+    SWEEP_FAULT_NONE,
+    SWEEP_FAULT_CRASH,
+    SWEEP_FAULT_TIMEOUT
+} sweep_fault;
+
 typedef struct sweep_job {
     sweep_stage stages[SWEEP_MAX_STAGES];
     size_t stage_count;
@@ -19,6 +25,10 @@ typedef struct sweep_job {
     hone_status (*prepare)(uint64_t items, double *milliseconds, void *context);
     hone_run_stage run;
     void *context;
+
+    /* What was behind the latest HONE_ERROR_DEVICE, for a job that outlives its kernels' faults.
+     * Its next `prepare` starts afresh. */
+    sweep_fault fault;
 } sweep_job;
 
 typedef struct sweep_limits {
@@ -40,8 +50,14 @@ typedef enum sweep_stop {
     SWEEP_STOP_RESOURCES,
     SWEEP_STOP_MAX_ITEMS,
     SWEEP_STOP_TIME,
-    SWEEP_STOP_RECORDING /* a replayed sweep that does not say why it ended */
+    SWEEP_STOP_RECORDING, /* a replayed sweep that does not say why it ended */
+    SWEEP_STOP_CRASH,
+    SWEEP_STOP_TIMEOUT
 } sweep_stop;
+
+static inline bool sweep_is_fault(sweep_stop why) {
+    return why == SWEEP_STOP_CRASH || why == SWEEP_STOP_TIMEOUT;
+}
 
 enum {
     SWEEP_REASON_BYTES = 512
@@ -52,7 +68,6 @@ typedef struct sweep_outcome {
     sweep_stop stopped;
     char reason[SWEEP_REASON_BYTES];
     double longest_launch_ms;
-
 } sweep_outcome;
 
 /* Succeeds only with at least one point. */
@@ -63,9 +78,10 @@ hone_status sweep_run(const sweep_job *job, const sweep_limits *limits, sweep_ou
 hone_status sweep_time_one(const sweep_job *job, const sweep_limits *limits, uint64_t items,
                            double *milliseconds);
 
-/* Runs every iteration of the job, and raises `longest_launch_ms` to what it sees. */
+/* Runs every iteration of the job, with fewer in a launch where they prove too slow for the cap,
+ * and raises `longest_launch_ms` to what it sees. */
 hone_status sweep_run_whole(const sweep_job *job, uint64_t items, uint64_t iterations_per_launch,
-                            double *milliseconds, double *longest_launch_ms);
+                            double cap_ms, double *milliseconds, double *longest_launch_ms);
 
 /* Whether a failure only means that the batch was too large. */
 bool sweep_is_exhaustion(hone_status status);

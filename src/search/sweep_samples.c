@@ -20,7 +20,8 @@ static const double LEAST_NOISE = 0.001;
 static const double OUTLIER_SIGMAS = 4;
 
 enum {
-    MOST_REPEATS = 16
+    MOST_REPEATS = 16,
+    MOST_GROWTH = 4 /* of the iterations, from one launch to the next */
 };
 
 static int compare_reals(const void *a, const void *b) {
@@ -115,7 +116,6 @@ static hone_status call_stage(sampler *state, hone_stage_call call, double *ms) 
     return HONE_OK;
 }
 
-/* More iterations take at most proportionally longer, so this never overshoots. */
 static uint64_t choose_iterations(const sampler *state, uint64_t total, double single_ms,
                                   double iteration_ms) {
     const double least_ms = state->limits->sample_ms;
@@ -126,17 +126,34 @@ static uint64_t choose_iterations(const sampler *state, uint64_t total, double s
     return (uint64_t)fmax(1, fmin(round(wanted_ms / iteration_ms), (double)total));
 }
 
-/* A launch of one iteration shows that more are safe, and what a launch costs by itself. */
+/* For a new size. The first iteration may be far quicker than the rest, so their number grows in
+ * steps, and the slowest so far decides. `call` is the launch of one. */
+static hone_status find_iterations(sampler *state, hone_stage_call call, double single_ms,
+                                   uint64_t *count) {
+    const uint64_t total = state->job->stages[call.stage].iterations;
+    for (double iteration_ms = single_ms;;) {
+        *count = choose_iterations(state, total, single_ms, iteration_ms);
+        call.count *= call.count == 1 ? 2 : MOST_GROWTH;
+        if (*count <= call.count) {
+            return HONE_OK;
+        }
+        double ms = 0;
+        TRY(call_stage(state, call, &ms));
+        iteration_ms = fmax(iteration_ms, ms / (double)call.count);
+    }
+}
+
+/* A launch of one iteration shows what a launch costs by itself. */
 static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_call call,
                                double others_ms, pass *made) {
     const uint64_t total = state->job->stages[call.stage].iterations;
     double single = 0;
     TRY(call_stage(state, call, &single));
     size->single_ms = size->iterations ? size->single_ms : single;
-    const uint64_t count =
-        size->iterations ? size->iterations : choose_iterations(state, total, single, single);
-    double sum = count == 1 ? single : 0;
-    size_t repeats = count == 1;
+    uint64_t count = size->iterations;
+    TRY(count > 0 ? HONE_OK : find_iterations(state, call, single, &count));
+    double sum = total == 1 ? single : 0;
+    size_t repeats = total == 1;
     /* Where noise calls for many launches, the other stages should not take most of the time. */
     while (repeats == 0 ||
            (state->noise > SAMPLER_NOISY && sum < others_ms && repeats < MOST_REPEATS)) {
@@ -288,7 +305,7 @@ void sampler_rescale(sampler *state, size_t index, size_t passes, double factor)
 
 /* A loop's launch can be shortened, down to one iteration. */
 static double shortest_launch(const sweep_stage *stage, const sweep_point *point, size_t index) {
-    return stage->kind == HONE_STAGE_LOOP     ? point->single_ms
+    return stage->kind == HONE_STAGE_LOOP     ? fmax(point->single_ms, point->iteration_ms)
            : stage->kind == HONE_STAGE_KERNEL ? point->stage_ms[index]
                                               : 0;
 }

@@ -22,29 +22,38 @@ static void stop(sweeper *run, sweep_stop why, const char *words) {
     }
 }
 
+static sweep_stop stop_for(const sweep_job *job, hone_status status) {
+    if (status == HONE_ERROR_DEVICE && job->fault != SWEEP_FAULT_NONE) {
+        return job->fault == SWEEP_FAULT_CRASH ? SWEEP_STOP_CRASH : SWEEP_STOP_TIMEOUT;
+    }
+    return status == HONE_ERROR_MEMORY      ? SWEEP_STOP_MEMORY
+           : status == HONE_ERROR_NO_RESULT ? SWEEP_STOP_MAX_LAUNCH
+                                            : SWEEP_STOP_RESOURCES;
+}
+
 hone_status sweeper_visit(sweeper *run, uint64_t items, size_t passes) {
     const hone_status status = sampler_visit(&run->samples, items, passes);
     if (status != HONE_ERROR_NO_RESULT && !sweep_is_exhaustion(status)) {
         return status;
     }
     const size_t index = sweep_find(run->curve, items);
-    const bool first = run->ceiling == UINT64_MAX;
+    const sweep_stop why = stop_for(run->samples.job, status);
     error_prefix("%s %" PRIu64 " items",
-                 status == HONE_ERROR_MEMORY      ? "out of memory at"
-                 : status == HONE_ERROR_NO_RESULT ? "at"
-                                                  : "out of resources at",
+                 why == SWEEP_STOP_MEMORY      ? "out of memory at"
+                 : why == SWEEP_STOP_RESOURCES ? "out of resources at"
+                                               : "at",
                  items);
-    if (index == 0 && first) {
+
+    /* A later failure may be the first one's doing, as with a context that it has spoiled. But a
+     * job that reports faults has started afresh. */
+    const bool counts = run->ceiling == UINT64_MAX || sweep_is_fault(why);
+    if (index == 0 && counts) {
         return status;
     }
-    stop(run,
-         status == HONE_ERROR_MEMORY      ? SWEEP_STOP_MEMORY
-         : status == HONE_ERROR_NO_RESULT ? SWEEP_STOP_MAX_LAUNCH
-                                          : SWEEP_STOP_RESOURCES,
-         hone_error_message());
     run->broken = index < run->curve->count;
-    /* A later failure is the first one's doing, as with a context that it has spoiled. */
-    if (first) {
+    if (counts) {
+        run->samples.outcome->stopped = why;
+        snprintf(run->samples.outcome->reason, SWEEP_REASON_BYTES, "%s", hone_error_message());
         sampler_truncate(&run->samples, index);
         run->ceiling = items;
     }

@@ -3,6 +3,7 @@
 #include "support/fixture.h"
 
 #include "batch/pipeline.h"
+#include "device/opencl/api.h"
 
 #include <hone/hone.h>
 
@@ -77,7 +78,7 @@ static void run_chain(const batch_settings *settings, const hone_config *config,
     double longest = 0;
     assert_ok(pipeline_open(&line, settings, config));
     assert_ok(line.job.prepare(5000, &ms, &line));
-    assert_ok(sweep_run_whole(&line.job, 1000, each, &ms, &longest));
+    assert_ok(sweep_run_whole(&line.job, 1000, each, 1e6, &ms, &longest));
     for (size_t i = 0; i < 1000; i++) {
         uint32_t x = ((const uint32_t *)line.inputs[3])[i];
         for (uint32_t round = 0; round < 100; round++) {
@@ -105,6 +106,39 @@ static void a_split_loop_computes_the_whole_job(void **state) {
             run_chain(&settings, config, 1000, results);
         }
     }
+    hone_config_release(config);
+    hone_problem_release(problem);
+}
+
+static __typeof__(cl.GetEventProfilingInfo) true_timer;
+static cl_ulong true_start, true_end;
+
+static cl_int slow_timer(cl_event event, cl_profiling_info which, size_t bytes, void *stamp,
+                         size_t *written) {
+    const cl_int error = true_timer(event, which, bytes, stamp, written);
+    *(which == CL_PROFILING_COMMAND_START ? &true_start : &true_end) = *(cl_ulong *)stamp;
+    *(cl_ulong *)stamp /= 42;
+    return error;
+}
+
+static void a_timer_that_runs_slow_is_not_believed(void **state) {
+    (void)state;
+    hone_problem *problem = NULL;
+    hone_config *config = NULL;
+    assert_ok(hone_problem_load(CHAIN, NULL, &problem));
+    assert_ok(hone_config_parse("GROUP=64,LANES=2", &config));
+    const batch_settings settings = {.device = cpu(), .problem = problem, .size = {2, {0, 5000}}};
+    true_timer = cl.GetEventProfilingInfo;
+    cl.GetEventProfilingInfo = slow_timer;
+    pipeline line;
+    double ms = 0;
+    assert_ok(pipeline_open(&line, &settings, config));
+    assert_ok(line.job.prepare(5000, &ms, &line));
+    assert_ok(line.job.run(&(hone_stage_call){5000, .stage = 2, .count = 5000}, &ms, &line));
+    cl.GetEventProfilingInfo = true_timer;
+    assert_int_equal(line.timer, TIMER_HOST);
+    assert_true(ms >= 0.9e-6 * (double)(true_end - true_start));
+    pipeline_close(&line);
     hone_config_release(config);
     hone_problem_release(problem);
 }
@@ -191,6 +225,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_is_tuned_swept_and_stored),
         cmocka_unit_test(a_split_loop_computes_the_whole_job),
+        cmocka_unit_test(a_timer_that_runs_slow_is_not_believed),
         cmocka_unit_test(a_default_that_crashes_never_runs_in_the_tuner),
         cmocka_unit_test(a_size_that_cannot_be_had_ends_the_sweep),
         cmocka_unit_test(an_interrupted_sweep_stores_nothing),

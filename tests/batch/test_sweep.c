@@ -71,7 +71,7 @@ static void the_loop_is_sampled_and_extrapolated(void **state) {
     double longest = 0;
     device.calls = 0;
     assert_ok(sweep_run_whole(&job, peak->items, sweep_iterations_within(200, peak->iteration_ms),
-                              &ms, &longest));
+                              200, &ms, &longest));
     assert_true(ms > 100000 && fabs(ms / peak->ms - 1) < 0.001);
     assert_int_equal(device.calls, peak->launches + 4);
     assert_true(longest > 100 && longest < 200);
@@ -200,6 +200,41 @@ static void a_size_that_would_pass_the_cap_is_never_launched(void **state) {
     }
 }
 
+/* Its first iteration is free, and from `capacity` on they cost three times as much. */
+static hone_status run_unevenly(const hone_stage_call *call, double *ms, void *context) {
+    simulated *device = context;
+    *ms = 0.001;
+    for (uint64_t i = call->first; i < call->first + call->count; i++) {
+        *ms += i == 0 ? 0 : device->latency_ms * (i < device->capacity ? 1 : 3);
+    }
+    device->longest_launch_ms = fmax(device->longest_launch_ms, *ms);
+    device->calls += *ms > 20;
+    return HONE_OK;
+}
+
+static void iterations_of_unequal_cost_keep_the_cap(void **state) {
+    (void)state;
+    sweep_limits limits = SWEEP_DEFAULT_LIMITS;
+    limits.max_launch_ms = 20;
+    limits.max_items = 4;
+    simulated device = {.step = 1, .capacity = 500, .iterations = 1000, .latency_ms = 1};
+    sweep_job job = {{{"loop", HONE_STAGE_LOOP, 1000}},
+                     1,
+                     1,
+                     simulated_prepare,
+                     run_unevenly,
+                     .context = &device};
+    sweep(&job, &limits);
+    assert_true(device.longest_launch_ms <= 20);
+
+    /* Nothing foretells the later iterations, but a whole run learns from the first of them. */
+    double ms = 0;
+    double longest = 0;
+    assert_ok(sweep_run_whole(&job, 1, 14, 20, &ms, &longest));
+    assert_true(ms > 1999 && ms < 2000);
+    assert_in_range(device.calls, 1, 2);
+}
+
 static void a_tight_cap_ends_the_sweep_unsaturated(void **state) {
     (void)state;
     sweep_limits limits = SWEEP_DEFAULT_LIMITS;
@@ -272,6 +307,29 @@ static void running_out_ends_the_sweep_with_the_sizes_before(void **state) {
     assert_fails(sweep_run(&job, &limits, &outcome), HONE_ERROR_INTERRUPTED, "the driver's words");
 }
 
+static sweep_job relapsing;
+
+/* After the first crash it crashes at a smaller size too. */
+static hone_status run_and_relapse(const hone_stage_call *call, double *ms, void *context) {
+    if (call->items >= (fault.seen ? 5120 : 10000)) {
+        relapsing.fault = fault.seen++ ? SWEEP_FAULT_TIMEOUT : SWEEP_FAULT_CRASH;
+        return FAIL(HONE_ERROR_DEVICE, "fault %d", fault.seen);
+    }
+    return simulated_run(call, ms, context);
+}
+
+static void no_size_that_has_had_a_fault_is_kept(void **state) {
+    (void)state;
+    simulated device = quiet_device(GROWTH_SHARP);
+    relapsing = simulated_job(&device);
+    relapsing.run = run_and_relapse;
+    fault.seen = 0;
+    sweep(&relapsing, &(sweep_limits)SWEEP_DEFAULT_LIMITS);
+    assert_int_equal(outcome.stopped, SWEEP_STOP_TIMEOUT);
+    assert_string_equal(outcome.reason, "at 5120 items: fault 2");
+    assert_int_equal(largest_size(), 2560);
+}
+
 static void limits_on_items_and_time_are_kept_and_named(void **state) {
     (void)state;
     sweep_limits limits = SWEEP_DEFAULT_LIMITS;
@@ -303,8 +361,10 @@ int main(void) {
         cmocka_unit_test(going_back_down_corrects_clocks_that_rose_late),
         cmocka_unit_test(a_size_that_would_pass_the_cap_is_never_launched),
         cmocka_unit_test(jittery_transfers_do_not_prolong_the_sweep),
+        cmocka_unit_test(iterations_of_unequal_cost_keep_the_cap),
         cmocka_unit_test(a_tight_cap_ends_the_sweep_unsaturated),
         cmocka_unit_test(running_out_ends_the_sweep_with_the_sizes_before),
+        cmocka_unit_test(no_size_that_has_had_a_fault_is_kept),
         cmocka_unit_test(limits_on_items_and_time_are_kept_and_named),
     };
     return RUN_TESTS(tests);

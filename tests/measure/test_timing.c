@@ -60,12 +60,34 @@ static void a_timer_at_odds_with_the_host_is_distrusted(void **state) {
     assert_true(timing_repeats(0.01) > 10 && timing_repeats(5) == 1);
 }
 
+/* Launches of 1 ms, on a timer that runs at this rate. `stalls` long spans wait for a busy host. */
+static bool timer_passes(double rate, int stalls) {
+    timer_test test = {.launches = 1};
+    for (;;) {
+        const double ms = (double)test.launches;
+        const double stall_ms = ms >= 50 && stalls-- > 0 ? 1000 : 0;
+        if (timer_test_is_over(&test, ms * rate, ms + 3 + stall_ms)) {
+            return test.passed;
+        }
+    }
+}
+
+static void a_timer_is_judged_over_long_spans(void **state) {
+    (void)state;
+    assert_true(timer_passes(1, 0));
+    assert_true(timer_passes(1, 2));
+    assert_false(timer_passes(1 / 41.7, 0));
+    assert_false(timer_passes(0, 0));
+    assert_false(timer_passes(2, 0));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(contenders_get_more_samples_than_losers),
         cmocka_unit_test(median_and_spread_ignore_an_outlier),
         cmocka_unit_test(finals_go_on_while_the_lead_is_unclear),
         cmocka_unit_test(a_timer_at_odds_with_the_host_is_distrusted),
+        cmocka_unit_test(a_timer_is_judged_over_long_spans),
     };
     return RUN_TESTS(tests);
 }
