@@ -2,6 +2,9 @@
  * status codes are written as numbers, which are those of clblast_c.h. */
 #include "compat/clblast_support.h"
 
+#include "base/random.h"
+#include "compat/clblast/overlap.h"
+
 enum {
     ROWS = HONE_ROW_MAJOR,
     COLUMNS = HONE_COLUMN_MAJOR,
@@ -202,6 +205,51 @@ static void a_filled_cache_has_the_kernels(void **state) {
     assert_int_equal(cached_binaries(), filled);
 }
 
+static uint64_t bytes_of(clblast_region region) {
+    uint64_t bits = 0;
+    for (int64_t i = 0; i < region.lines; i++) {
+        bits |= (((uint64_t)1 << region.line) - 1) << (region.start + i * region.step);
+    }
+    return bits;
+}
+
+static clblast_region draw_region(random_state *random) {
+    clblast_region region = {(int64_t)random_below(random, 24), 0,
+                             1 + (int64_t)random_below(random, 5),
+                             4 + (int64_t)random_below(random, 4)};
+    region.line = 1 + (int64_t)random_below(random, (uint64_t)region.step);
+    return region;
+}
+
+static void no_overlap_is_missed_and_none_imagined_within_a_matrix(void **state) {
+    (void)state;
+    random_state random = {1};
+    for (int i = 0; i < 20000; i++) {
+        const clblast_region a = draw_region(&random), b = draw_region(&random);
+        const bool meet = (bytes_of(a) & bytes_of(b)) != 0;
+        if (meet || a.step == b.step || a.lines == 1 || b.step == b.line) {
+            assert_int_equal(clblast_regions_meet(a, b), meet);
+        }
+    }
+}
+
+static void an_input_that_is_overwritten_counts_as_it_was(void **state) {
+    client *self = client_of(state);
+    cl_mem x = upload(self, FLOATS(1, 2, 3, 4, 5, 6, 7));
+    assert_success(CLBlastSaxpy(5, 1, x, 1, 1, x, 2, 1, &self->queue, NULL));
+    assert_true(holds(self, x, FLOATS(1, 2, 5, 7, 9, 11, 13)));
+
+    cl_mem a = upload(self, FLOATS(0, 1, 2, 3, 4, 5, 6));
+    assert_success(CLBlastSomatcopy(HONE_ROW_MAJOR, HONE_TRANSPOSE, 2, 3, 1, a, 1, 3, a, 1, 2,
+                                    &self->queue, NULL));
+    assert_true(holds(self, a, FLOATS(0, 1, 4, 2, 5, 3, 6)));
+
+    cl_mem y = upload(self, FLOATS(1, 2, 3, 4, 5, 6, 7));
+    assert_success(CLBlastSaxpyBatched(2, (float[]){1, 1}, y, (size_t[]){3, 1}, 1, y,
+                                       (size_t[]){2, 4}, 1, 2, &self->queue, NULL));
+    assert_true(holds(self, y, FLOATS(1, 2, 7, 9, 7, 9, 7)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CLIENT_TEST(the_first_fault_gives_the_status),
@@ -215,6 +263,8 @@ int main(void) {
         CLIENT_TEST(routines_that_clblast_lacks_work),
         CLIENT_TEST(parameters_are_accepted_and_none_are_known),
         CLIENT_TEST(a_filled_cache_has_the_kernels),
+        CLIENT_TEST(an_input_that_is_overwritten_counts_as_it_was),
+        cmocka_unit_test(no_overlap_is_missed_and_none_imagined_within_a_matrix),
     };
     return RUN_ON_EACH_DEVICE(tests);
 }

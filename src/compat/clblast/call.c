@@ -4,6 +4,7 @@
 #include "base/try.h"
 #include "blas/precision.h"
 #include "compat/clblast/check.h"
+#include "compat/clblast/overlap.h"
 #include "routines.h"
 
 #include <CL/cl_half.h>
@@ -109,6 +110,7 @@ static hone_status run_checked(void *context) {
     compat_call *call = checked->call;
     const compat_routine *routine = call->routine;
     const compat_argument *last = &routine->arguments[routine->argument_count - 1];
+    TRY(clblast_separate_inputs(handle->queue, call, checked->batch));
     if (checked->batch) {
         return run_batch(handle->blas, call, checked->batch);
     }
