@@ -8,13 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const cli_command *const subcommands[] = {&db_command_import,
-                                                 &db_command_export,
-                                                 &db_command_list,
-                                                 &db_command_merge,
-                                                 &db_command_prune,
-                                                 &db_command_diff,
-                                                 NULL};
+static const cli_command *const subcommands[] = {
+    &db_command_import, &db_command_export, &db_command_list,    &db_command_merge,
+    &db_command_prune,  &db_command_diff,   &db_command_salvage, NULL};
 
 const cli_command command_db = {
     .name = "db",
@@ -23,12 +19,20 @@ const cli_command command_db = {
     .subcommands = subcommands,
 };
 
+static bool is_blank(const char *name) {
+    return name[strspn(name, " \t")] == '\0';
+}
+
 hone_status cli_db_filter(const cli_arguments *arguments, db_filter *filter) {
     *filter = (db_filter){cli_text(arguments, "kernel"), cli_text(arguments, "variant"),
                           cli_text(arguments, "device"),
                           .architecture = cli_text(arguments, "architecture")};
     const char *id = filter->device;
-    if (id && !*id) {
+    /* A blank name, as from an unset variable, would match every result whose own is unknown. */
+    if (filter->architecture && is_blank(filter->architecture)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "--architecture needs a name");
+    }
+    if (id && is_blank(id)) {
         return FAIL(HONE_ERROR_ARGUMENT, "--device needs a name");
     }
     if (id && (strncmp(id, "opencl:", strlen("opencl:")) == 0 ||

@@ -19,7 +19,7 @@ typedef struct wanted_job {
     hone_db *db;
     json_t *reports;
     const hone_problem *only; /* the PROBLEM operand, if any */
-    size_t tuned, failed;
+    size_t tuned, failed, dropped;
 } wanted_job;
 
 static const hone_device *local_device(const device_identity *wanted) {
@@ -35,6 +35,15 @@ static const hone_device *local_device(const device_identity *wanted) {
 
 static bool is_identical(const hone_device *device, const void *other) {
     return devices_are_identical(device, other);
+}
+
+static bool is_empty(const shape *size) {
+    for (size_t i = 0; i < size->rank; i++) {
+        if (size->extent[i] == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
@@ -66,6 +75,13 @@ static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
     if (status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_DATABASE) {
         return status;
     }
+    /* An extent of 0 may also be a halo or an offset, so only the problem can refuse it. */
+    if (status == HONE_ERROR_INPUT && is_empty(&wanted->size)) {
+        log_info("%s %s is empty, and no longer wanted: %s", wanted->kernel, size,
+                 hone_error_message());
+        work->dropped++;
+        return db_clear_wanted(work->db, wanted);
+    }
     log_warning("%s %s stays wanted: %s", wanted->kernel, size, hone_error_message());
     work->failed++;
     return HONE_OK;
@@ -81,21 +97,22 @@ static hone_status tune_wanted(const cli_arguments *arguments, hone_db *db, json
     TRY(arguments->operand_count > 0 && !names_blas(arguments)
             ? hone_problem_load(arguments->operands[0], NULL, &only)
             : HONE_OK);
-    wanted_job work = {arguments, db, reports, only, 0, 0};
+    wanted_job work = {arguments, db, reports, .only = only};
     const hone_status status = db_visit_wanted(db, tune_wanted_size, &work);
     hone_problem_release(only);
     if (cli_flag(arguments, "json")) {
         cli_print_json(json_incref(reports));
     }
     TRY(status);
-    if (work.tuned + work.failed == 0) {
+    if (work.tuned + work.failed + work.dropped == 0) {
         log_info(
             "nothing to tune; run the application with HONE_RECORD_WANTED=1 to record its sizes");
     }
-    return work.failed == 0
-               ? HONE_OK
-               : FAIL(HONE_ERROR_NO_RESULT, "%zu of %zu wanted sizes could not be tuned",
-                      work.failed, work.tuned + work.failed);
+    return work.failed == 0 ? HONE_OK
+                            : FAIL(HONE_ERROR_NO_RESULT,
+                                   "%zu of %zu wanted sizes could not be tuned; `hone db prune "
+                                   "--wanted` forgets them",
+                                   work.failed, work.tuned + work.failed);
 }
 
 static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_t *reports) {

@@ -7,7 +7,7 @@
 #include "db/prune.h"
 
 extern const cli_command db_command_list, db_command_merge, db_command_prune, db_command_diff;
-extern const cli_command db_command_import, db_command_export;
+extern const cli_command db_command_import, db_command_export, db_command_salvage;
 
 #define CLI_DB_FILTER                                                                              \
     {"kernel", "NAME", "only this kernel"}, {"variant", "NAME", "only this variant"},              \

@@ -48,11 +48,14 @@ static hone_status stop_at_match(const db_series *series, const db_record *recor
 static hone_status export_to(export_request *request, exporter write, const char *path) {
     db_filter *filter = &request->filter;
     const hone_status searched = db_visit_all(request->db, filter->kernel, stop_at_match, filter);
+    const bool filtered =
+        filter->kernel || filter->variant || filter->device || filter->architecture;
+    if (searched == HONE_OK && cli_output_would_replace(path)) {
+        return FAIL(HONE_ERROR_NOT_FOUND, "%s has no%s results, so %s was left as it is",
+                    db_path(request->db), filtered ? " such" : "", path);
+    }
     if (searched == HONE_OK) {
-        log_warning("%s has no%s results", db_path(request->db),
-                    filter->kernel || filter->variant || filter->device || filter->architecture
-                        ? " such"
-                        : "");
+        log_warning("%s has no%s results", db_path(request->db), filtered ? " such" : "");
     } else if (searched != HONE_ERROR_INTERRUPTED) {
         return searched;
     }

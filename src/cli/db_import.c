@@ -63,7 +63,7 @@ static const cli_option options[] = {
 const cli_command db_command_import = {
     .name = "import",
     .operands = "FILE...",
-    .summary = "Adds the results in files or folders: all of them, or after an error none.\n"
+    .summary = "Adds the results in files or folders: all of them, or if one is bad none.\n"
                "It reads Hone's text, CSV, T4, Kernel Tuner's caches, KTT's JSON, and CLBlast's\n"
                "database headers and tuner JSON, also gzipped. A FILE of - is the standard input.",
     .min_operands = 1,

@@ -1,8 +1,44 @@
 #include "cli/db.h"
 
+#include "db/wanted.h"
 #include "problem/instance.h"
 
 #include <stdio.h>
+
+typedef struct wanted_pruning {
+    hone_db *db;
+    const db_filter *filter;
+    bool dry_run;
+    size_t count;
+} wanted_pruning;
+
+static hone_status forget_wanted(const db_wanted *wanted, void *context) {
+    wanted_pruning *job = context;
+    const db_series subject = {wanted->kernel, wanted->variant, .device = wanted->device};
+    if (!db_filter_passes(job->filter, &subject)) {
+        return HONE_OK;
+    }
+    job->count++;
+    return job->dry_run ? HONE_OK : db_clear_wanted(job->db, wanted);
+}
+
+static hone_status prune_wanted(const cli_arguments *arguments, const db_filter *filter) {
+    if (cli_flag(arguments, "stale") || arguments->operand_count > 0) {
+        return FAIL(HONE_ERROR_ARGUMENT, "--wanted goes without --stale or a problem file");
+    }
+    wanted_pruning job = {.filter = filter, .dry_run = cli_flag(arguments, "dry-run")};
+    TRY(hone_db_open(cli_text(arguments, "db"), &job.db));
+    hone_status status = db_visit_wanted(job.db, forget_wanted, &job);
+    if (status == HONE_OK && cli_flag(arguments, "json")) {
+        status = cli_print_json(
+            json_pack("{sIsb}", "removed", (json_int_t)job.count, "dry_run", job.dry_run));
+    } else if (status == HONE_OK) {
+        printf("%s: %s %zu wanted size%s\n", db_path(job.db),
+               job.dry_run ? "would remove" : "removed", job.count, job.count == 1 ? "" : "s");
+    }
+    hone_db_release(job.db);
+    return status;
+}
 
 static hone_status prune(const cli_arguments *arguments, const db_filter *filter) {
     const bool stale = cli_flag(arguments, "stale");
@@ -31,6 +67,9 @@ static hone_status prune(const cli_arguments *arguments, const db_filter *filter
 static hone_status run(const cli_arguments *arguments) {
     db_filter filter;
     TRY(cli_db_filter(arguments, &filter));
+    if (cli_flag(arguments, "wanted")) {
+        return prune_wanted(arguments, &filter);
+    }
     hone_problem *problem = NULL;
     if (arguments->operand_count > 0) {
         if (!cli_flag(arguments, "stale") || filter.kernel) {
@@ -49,6 +88,7 @@ static hone_status run(const cli_arguments *arguments) {
 static const cli_option options[] = {
     CLI_DB_FILTER,
     {"stale", NULL, "only results of an older source or driver; imports stay"},
+    {"wanted", NULL, "remove wanted sizes, and no results"},
     {"dry-run", NULL, "count, but remove nothing"},
     CLI_DB,
     CLI_JSON,

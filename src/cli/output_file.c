@@ -1,5 +1,6 @@
 #include "cli/output_file.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "db/store.h"
@@ -57,27 +58,31 @@ static bool holds_database(const char *path) {
     return bytes == sizeof magic && memcmp(start, magic, sizeof magic) == 0;
 }
 
-static hone_status write_file(const char *path, const char *shown, output_writer write,
-                              void *context) {
-    FILE *out = fopen(path, "we");
+/* Takes the stream, which is NULL if it could not be opened. */
+static hone_status write_stream(FILE *out, bool sync, const char *path, output_writer write,
+                                void *context) {
     if (!out) {
-        return cannot_write(shown);
+        return cannot_write(path);
     }
     hone_status status = write(out, context);
-    const bool failed = ferror(out) != 0;
-    if ((fclose(out) != 0 || failed) && status == HONE_OK) {
-        status = cannot_write(shown);
+    if (status == HONE_OK &&
+        (fflush(out) != 0 || ferror(out) || (sync && fsync(fileno(out)) != 0))) {
+        status = cannot_write(path);
     }
-    return status;
+    return fclose(out) != 0 && status == HONE_OK ? cannot_write(path) : status;
 }
 
-/* `former` is NULL for a new file. */
+/* `former` is NULL for a new file. Without the sync, a reset could leave neither content. */
 static hone_status replace_file(const char *path, const struct stat *former, output_writer write,
                                 void *context) {
+    if (former && access(path, W_OK) != 0) {
+        return cannot_write(path);
+    }
     char *linked = realpath(path, NULL);
     const char *target = linked ? linked : path;
     char *partial = string_format("%s.%ld.part", target, (long)getpid());
-    hone_status status = partial ? write_file(partial, path, write, context) : FAIL_MEMORY();
+    hone_status status =
+        partial ? write_stream(fopen(partial, "we"), true, path, write, context) : FAIL_MEMORY();
     if (status == HONE_OK && former) {
         chmod(partial, former->st_mode & ALLPERMS);
     }
@@ -92,6 +97,24 @@ static hone_status replace_file(const char *path, const struct stat *former, out
     return status;
 }
 
+/* Such a file is open elsewhere, perhaps for appending, and what it holds is not ours to remove. */
+static bool names_descriptor(const char *path) {
+    static const char *const starts[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/",
+                                         "/proc/self/fd/"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cli_output_would_replace(const char *path) {
+    struct stat former;
+    return path && strcmp(path, "-") != 0 && !names_descriptor(path) && stat(path, &former) == 0 &&
+           S_ISREG(former.st_mode) && former.st_size > 0 && !holds_database(path);
+}
+
 hone_status cli_write_output(const char *path, const hone_db *db, output_writer write,
                              void *context) {
     if (!path || strcmp(path, "-") == 0) {
@@ -103,12 +126,11 @@ hone_status cli_write_output(const char *path, const hone_db *db, output_writer 
     TRY(refuse_place_of(db_path(db), path));
     struct stat former;
     const bool exists = stat(path, &former) == 0;
-    const bool descriptor = strncmp(path, "/dev/", strlen("/dev/")) == 0;
     if (exists && S_ISREG(former.st_mode) && holds_database(path)) {
         return FAIL(HONE_ERROR_ARGUMENT,
                     "%s is a database; read it with --db, and write to another file", path);
     }
-    return exists && (!S_ISREG(former.st_mode) || descriptor)
-               ? write_file(path, path, write, context)
+    return exists && (!S_ISREG(former.st_mode) || names_descriptor(path))
+               ? write_stream(fopen(path, "ae"), false, path, write, context)
                : replace_file(path, exists ? &former : NULL, write, context);
 }

@@ -10,6 +10,9 @@
 /* Whether both exist and are one. */
 bool cli_same_file(const char *a, const char *b);
 
+/* Whether cli_write_output would take the place of some content. */
+bool cli_output_would_replace(const char *path);
+
 /* The caller checks the stream for errors. */
 typedef hone_status (*output_writer)(FILE *out, void *context);
 

@@ -41,8 +41,13 @@ typedef struct db_import_counts {
     size_t removed;                   /* by `replace` */
 } db_import_counts;
 
-/* Writes everything in one transaction, and brings the defaults up to date. Doing it again changes
- * nothing. An empty import creates no file.
+enum {
+    IMPORT_STEP_RECORDS = 50000
+};
+
+/* Writes everything, and brings the defaults up to date. Doing it again changes nothing. An empty
+ * import creates no file. A transaction takes up to IMPORT_STEP_RECORDS, so that other writers get
+ * a turn, and splits only a series that is larger than that.
  *
  * With `replace`, a series first removes the stored ones of its kernel, variant and hardware (or
  * default) that have its size or none, and its back end or none. Nothing in one import removes
@@ -51,12 +56,13 @@ hone_status db_import_commit(db_import *import, hone_db *db, bool replace,
                              db_import_counts *counts);
 
 /* One series with all its records, sorted by configuration; db_winner picks from them. All of it is
- * valid during the call, which must not use the database. */
+ * valid during the call. */
 typedef hone_status (*db_series_visitor)(const db_series *series, const db_record *records,
                                          size_t count, void *context);
 
 /* The user's series of one kernel and its sweeps, or for NULL of all, as of one moment and in the
- * order of series_compare. None is empty. Shipped results are not among them. */
+ * order of series_compare. None is empty. Shipped results are not among them. The visitor works on
+ * a copy, and delays no writer. */
 hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context);
 
 #endif

@@ -65,11 +65,13 @@ static void yield_turn(connection *link) {
 
 static hone_status refuse_foreign(const connection *link) {
     return FAIL(HONE_ERROR_DATABASE,
-                "%s is not a Hone database, or is damaged; it was left as it is", link->path);
+                "%s is not a Hone database, or is damaged; it was left as it is. If it was one, "
+                "try `hone db salvage`",
+                link->path);
 }
 
 static hone_status report_failure(const connection *link) {
-    const char *path = link->in_memory ? "the shipped database" : link->path;
+    const char *path = link->path ? link->path : "the shipped database";
     const int cause = link->system_failure;
     switch (link->failure & 0xff) {
     case SQLITE_NOMEM:
@@ -88,8 +90,10 @@ static hone_status report_failure(const connection *link) {
         return FAIL(HONE_ERROR_DATABASE, "cannot %s %s: %s", link->writing ? "write" : "read", path,
                     cause ? strerror(cause) : link->cause);
     default:
-        return FAIL(HONE_ERROR_DATABASE, "%s is damaged (%s); it was left as it is", path,
-                    link->cause);
+        return FAIL(HONE_ERROR_DATABASE,
+                    "%s is damaged (%s); it was left as it is, and `hone db salvage` recovers what "
+                    "is readable",
+                    path, link->cause);
     }
 }
 
@@ -104,8 +108,8 @@ void connection_close(connection *link) {
 static hone_status open_sqlite(connection *link) {
     const int flags =
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (link->writing ? SQLITE_OPEN_CREATE : 0);
-    link->failure =
-        sqlite3_open_v2(link->in_memory ? ":memory:" : link->path, &link->sqlite, flags, NULL);
+    const char *name = link->is_copy ? "" : link->in_memory ? ":memory:" : link->path;
+    link->failure = sqlite3_open_v2(name, &link->sqlite, flags, NULL);
     if (link->failure) {
         link->system_failure = sqlite3_system_errno(link->sqlite);
         snprintf(link->cause, sizeof link->cause, "%s", sqlite3_errstr(link->failure));
@@ -244,6 +248,26 @@ hone_status connection_write(connection *link) {
     return begin(link, true);
 }
 
+hone_status connection_copy(connection *link, connection *copy) {
+    *copy = (connection){.path = link->path, .in_memory = true, .is_copy = true};
+    if (link->version == 0) {
+        return HONE_OK;
+    }
+    TRY(open_sqlite(copy));
+    sqlite3_backup *backup = sqlite3_backup_init(copy->sqlite, "main", link->sqlite, "main");
+    const int code = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
+    sqlite3_backup_finish(backup);
+    if (code == SQLITE_FULL || code == SQLITE_CANTOPEN || code == SQLITE_IOERR) {
+        return FAIL(HONE_ERROR_DATABASE, "cannot copy %s to a temporary file: %s",
+                    link->path ? link->path : "the results", sqlite3_errstr(code));
+    }
+    if (code != SQLITE_DONE) {
+        link->failure = code;
+        snprintf(link->cause, sizeof link->cause, "%s", sqlite3_errstr(code));
+    }
+    return HONE_OK;
+}
+
 static hone_status finish(connection *link, hone_status status, bool commit) {
     if (!link->sqlite) {
         return status;
@@ -269,6 +293,10 @@ static hone_status finish(connection *link, hone_status status, bool commit) {
 
 hone_status connection_end(connection *link, hone_status status) {
     return finish(link, status, status == HONE_OK);
+}
+
+void connection_rest(void) {
+    pause_for(TURN_S);
 }
 
 void connection_verify(connection *link) {

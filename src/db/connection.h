@@ -25,6 +25,7 @@ typedef struct connection {
     sqlite3 *sqlite;
     dev_t file_system;
     ino_t inode;
+    bool is_copy;        /* of `path`, which it borrows */
     unsigned generation; /* fork_generation */
     bool writing;
     int failure, system_failure;
@@ -43,9 +44,15 @@ typedef struct connection {
 hone_status connection_read(connection *link);
 hone_status connection_write(connection *link);
 
-/* Commits and syncs if all went well, else rolls back. An SQL failure takes the place of `status`.
- */
+/* Commits and syncs if all went well, else rolls back. An SQL failure replaces `status`. */
 hone_status connection_end(connection *link, hone_status status);
+
+/* Within a transaction, makes a private copy that can be read at leisure. It is in memory up to
+ * 128 MiB, and then in a temporary file. Close it whatever the status. */
+hone_status connection_copy(connection *link, connection *copy);
+
+/* Between the transactions of a long job, so that all who wait get a turn. */
+void connection_rest(void);
 
 /* Fails as a write would, and changes nothing. */
 hone_status connection_probe(connection *link);

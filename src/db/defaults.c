@@ -1,6 +1,7 @@
 #include "db/defaults.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/number.h"
 #include "db/election.h"
 #include "db/rows.h"
@@ -205,12 +206,19 @@ static hone_status settle_size(connection *link, int64_t kernel, const char *siz
 }
 
 hone_status defaults_settle(connection *link) {
+    bool finished = false;
+    return defaults_settle_for(link, INFINITY, &finished);
+}
+
+hone_status defaults_settle_for(connection *link, double seconds, bool *finished) {
     static const char sql[] =
         "SELECT kernel, size FROM ranking INDEXED BY ranking_outdated WHERE outdated LIMIT 1";
     election hall = {0};
     hone_status status = HONE_OK;
+    const double deadline = clock_seconds() + seconds;
+    *finished = true;
     for (sqlite3_stmt *row = NULL;
-         status == HONE_OK && sql_next(link, row = sql_query(link, sql, ""));) {
+         status == HONE_OK && *finished && sql_next(link, row = sql_query(link, sql, ""));) {
         const int64_t kernel = sqlite3_column_int64(row, 0);
         assembly all = {0};
         const char *size = arena_string(&all.pool, sql_text(link, row, 1));
@@ -220,6 +228,7 @@ hone_status defaults_settle(connection *link) {
         if (status == HONE_OK && changes == sqlite3_total_changes(link->sqlite)) {
             connection_damaged(link, "an index disagrees with its table");
         }
+        *finished = clock_seconds() < deadline;
         assembly_free(&all);
     }
     election_free(&hall);

@@ -34,4 +34,7 @@ hone_status defaults_load(connection *link, int64_t kernel, const char *size, ho
 /* Computes and keeps all that are outdated. */
 hone_status defaults_settle(connection *link);
 
+/* The same, but it starts no further size once the time is up. */
+hone_status defaults_settle_for(connection *link, double seconds, bool *finished);
+
 #endif

@@ -24,14 +24,14 @@ static hone_status gather(connection *link, int64_t series, gathered *into) {
     return HONE_OK;
 }
 
-hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context) {
+static hone_status visit_copy(connection *link, const char *kernel, db_series_visitor visit,
+                              void *context) {
     static const char sql[] =
         SELECT_SERIES "WHERE ?1 OR k.name IN (?2, ?2 || '" DB_BATCH_SUFFIX "') "
                       "ORDER BY k.name, k.variant, d.name, d.vendor, d.type, "
                       "d.architecture, d.backend, d.driver, s.size, s.fingerprint, s.checked_by, "
                       "s.cold_cache DESC";
-    TRY(db_begin_read(db));
-    connection *link = &db->user;
+    TRY(connection_read(link));
     sqlite3_stmt *rows =
         link->version ? sql_query(link, sql, "bt", !kernel, kernel ? kernel : "") : NULL;
     gathered one = {0};
@@ -45,5 +45,15 @@ hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visi
     }
     free(one.records);
     arena_free(&one.pool);
-    return db_end(db, status);
+    return connection_end(link, status);
+}
+
+/* The visitor may wait for a pager or a pipe, so it must hold no lock on the file. */
+hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context) {
+    TRY(db_begin_read(db));
+    connection copy;
+    hone_status status = db_end(db, connection_copy(&db->user, &copy));
+    status = status == HONE_OK ? visit_copy(&copy, kernel, visit, context) : status;
+    connection_close(&copy);
+    return status;
 }

@@ -44,7 +44,10 @@ hone_status db_open_in_memory(hone_db **db) {
     return create_handle(true, db);
 }
 
-static hone_status create_for_path(const char *path, hone_db **db) {
+hone_status db_open_unchecked(const char *path, hone_db **db) {
+    if (path && !*path) {
+        return FAIL(HONE_ERROR_ARGUMENT, "the database's path is empty");
+    }
     TRY(create_handle(false, db));
     char *usual = path ? NULL : settings_database_path();
     path = path ? path : usual;
@@ -60,11 +63,8 @@ static hone_status create_for_path(const char *path, hone_db **db) {
 hone_status hone_db_open(const char *path, hone_db **db) {
     REQUIRE(db != NULL);
     *db = NULL;
-    if (path && !*path) {
-        return FAIL(HONE_ERROR_ARGUMENT, "the database's path is empty");
-    }
     hone_db *made = NULL;
-    TRY(create_for_path(path, &made));
+    TRY(db_open_unchecked(path, &made));
     /* A lock passes, and every later use checks the file again. */
     bool exists = false;
     made->patience_s = LEAST_PATIENCE_S;
@@ -112,7 +112,7 @@ hone_status db_or_default(hone_db *db, hone_db **resolved) {
         return HONE_OK;
     }
     hone_db *opened = NULL;
-    TRY(create_for_path(NULL, &opened));
+    TRY(db_open_unchecked(NULL, &opened));
     if (atomic_compare_exchange_strong(&default_db, resolved, opened)) {
         *resolved = opened;
     } else {

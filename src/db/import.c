@@ -1,38 +1,10 @@
 #include "db/import.h"
 
 #include "base/array.h"
-#include "db/defaults.h"
-#include "db/handle.h"
 #include "db/names.h"
-#include "db/rows.h"
-#include "db/string_set.h"
 #include "db/tunings.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-typedef struct staged_record {
-    db_record record;
-    size_t config;
-    struct staged_record *next;
-} staged_record;
-
-typedef struct staged_series {
-    db_series series;
-    bool nameless, afresh;
-    int64_t last_position;
-    staged_record *first, *last;
-} staged_series;
-
-struct db_import {
-    string_set keys; /* of `series`, in the same order */
-    staged_series *series;
-    size_t capacity;
-    staged_series *latest;
-    string_set configs;
-    text key;
-    arena pool;
-};
 
 hone_status db_import_create(db_import **import) {
     *import = calloc(1, sizeof **import);
@@ -140,6 +112,7 @@ hone_status db_import_add(const db_series *series, const db_record *record, void
         larger(owner->series.tuned_at, larger(series->tuned_at, record->measured_at));
     *(owner->last ? &owner->last->next : &owner->first) = added;
     owner->last = added;
+    owner->count++;
     return HONE_OK;
 }
 
@@ -159,118 +132,4 @@ static hone_status add_series(const db_series *series, const db_record *records,
 
 hone_status db_import_database(db_import *import, hone_db *source) {
     return db_visit_all(source, NULL, add_series, import);
-}
-
-static bool supersedes(const db_series *fresh, const device_keys *keys, const db_series *stored) {
-    device_keys stored_keys;
-    keys_make(&stored->device, &stored_keys);
-    const hone_match level = keys_level(keys);
-    if (level != HONE_MATCH_DEVICE) {
-        char scope[SCOPE_BYTES];
-        char stored_scope[SCOPE_BYTES];
-        return keys_level(&stored_keys) == level && keys_scope(keys, level, scope) &&
-               keys_scope(&stored_keys, level, stored_scope) && strcmp(scope, stored_scope) == 0;
-    }
-    /* Several GPUs may share a name, and a result with no architecture is not for all of them. */
-    return keys_same_hardware(keys, &stored_keys) &&
-           (*keys->architecture || !*stored_keys.architecture) &&
-           (!*stored->device.backend || strcmp(stored->device.backend, fresh->device.backend) == 0);
-}
-
-/* A `spelling` of NULL is any. */
-static size_t remove_named(connection *link, const db_series *fresh, const device_keys *keys,
-                           const char *spelling) {
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&fresh->size, size);
-    sqlite3_stmt *rows = sql_query(
-        link,
-        SELECT_SERIES "WHERE s.kernel = ? AND s.size IN (?, '') AND s.device IN " DEVICES_BY_KEY,
-        "itt", rows_kernel(link, fresh->kernel, fresh->variant, false), size, keys->name);
-    size_t removed = 0;
-    db_series stored;
-    for (int64_t id = 0; rows_next_series(link, rows, &id, &stored);) {
-        if (supersedes(fresh, keys, &stored) &&
-            (!spelling || strcmp(spelling, stored.device.name) == 0)) {
-            removed += rows_remove_series(link, id, &stored);
-        }
-    }
-    return removed;
-}
-
-static size_t remove_superseded(connection *link, const db_series *fresh) {
-    device_keys keys;
-    keys_make(&fresh->device, &keys);
-    const size_t removed = remove_named(link, fresh, &keys, NULL);
-    cut_name cut;
-    return cut_name_make(&fresh->device, &cut) && *cut.keys.name
-               ? removed + remove_named(link, fresh, &cut.keys, cut.spelling)
-               : removed;
-}
-
-static void write_record(connection *link, int64_t series, int64_t config, db_record record,
-                         db_import_counts *counts) {
-    db_record stored;
-    if (!rows_get_record(link, series, config, &stored)) {
-        rows_put_record(link, series, config, &record);
-        counts->added++;
-        return;
-    }
-    if (record.position == 0 || (stored.position > 0 && stored.position < record.position)) {
-        record.position = stored.position;
-    }
-    if (record_outranks(&record, &stored)) {
-        rows_put_record(link, series, config, &record);
-        counts->updated++;
-        return;
-    }
-    if (record.position != stored.position) {
-        sql_run(link, "UPDATE record SET position = ? WHERE series = ? AND config = ?", "iii",
-                record.position, series, config);
-    }
-    counts->unchanged++;
-}
-
-hone_status import_write(const db_import *import, connection *link, bool replace,
-                         db_import_counts *counts) {
-    int64_t *config_ids = calloc(import->configs.count + 1, sizeof *config_ids);
-    if (!config_ids) {
-        return FAIL_MEMORY();
-    }
-    for (size_t i = 0; replace && i < import->keys.count; i++) {
-        counts->removed += remove_superseded(link, &import->series[i].series);
-    }
-    for (size_t i = 0; i < import->configs.count; i++) {
-        config_ids[i] = rows_config(link, import->configs.strings[i], true);
-    }
-    for (size_t i = 0; i < import->keys.count; i++) {
-        const staged_series *staged = &import->series[i];
-        const int64_t former = staged->afresh ? rows_series(link, &staged->series, false) : 0;
-        if (former) {
-            counts->removed += rows_remove_series(link, former, &staged->series);
-        }
-        const int64_t id = rows_series(link, &staged->series, true);
-        for (const staged_record *one = staged->first; one; one = one->next) {
-            write_record(link, id, config_ids[one->config], one->record, counts);
-        }
-        rows_advance_series(link, id, staged->series.tuned_at, staged->last_position);
-        rows_outdate_defaults(link, &staged->series);
-    }
-    free(config_ids);
-    TRY(defaults_settle(link));
-    if (counts->removed > 0) {
-        rows_remove_unused(link);
-    }
-    return HONE_OK;
-}
-
-hone_status db_import_commit(db_import *import, hone_db *db, bool replace,
-                             db_import_counts *counts) {
-    *counts = (db_import_counts){0};
-    if (import_is_empty(import)) {
-        return HONE_OK;
-    }
-    TRY(db_begin_write(db));
-    connection_verify(&db->user);
-    db->revision++;
-    return db_end(db, import_write(import, &db->user, replace, counts));
 }

@@ -66,24 +66,42 @@ static bool is_stale(connection *link, const db_series *series, const char *curr
                     device->architecture, device->backend, kernel, series->fingerprint));
 }
 
+/* A new driver does not mend a kernel, so what was wrong under an old one must stay excluded. */
+static bool keeps_wrong_records(connection *link, int64_t id, const db_series *series,
+                                const char *current) {
+    const int64_t kernel = rows_kernel(link, series->kernel, series->variant, false);
+    return *series->fingerprint && !has_old_source(link, kernel, series, current) &&
+           sql_run(link, "SELECT 1 FROM record WHERE series = ? AND outcome = ?", "ib", id,
+                   (int)HONE_OUTCOME_WRONG);
+}
+
+typedef struct doomed_series {
+    int64_t id;
+    bool keeps_wrong;
+} doomed_series;
+
 typedef struct doomed {
-    int64_t *ids; /* ascending */
+    doomed_series *items; /* by ascending id */
     size_t count, capacity;
 } doomed;
 
 static int compare_ids(const void *a, const void *b) {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+    return COMPARE(((const doomed_series *)a)->id, ((const doomed_series *)b)->id);
 }
 
-static hone_status condemn(doomed *list, int64_t id) {
-    TRY(ARRAY_RESERVE(list->ids, list->capacity, list->count + 1));
-    list->ids[list->count++] = id;
+static hone_status condemn(doomed *list, int64_t id, bool keeps_wrong) {
+    TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
+    list->items[list->count++] = (doomed_series){id, keeps_wrong};
     return HONE_OK;
 }
 
+static bool is_among(int64_t id, const doomed_series *items, size_t count) {
+    return bsearch(&(doomed_series){.id = id}, items, count, sizeof *items, compare_ids) != NULL;
+}
+
 /* Whether a source's own default loses its last device, or the last that had its configuration. */
-static bool loses_support(connection *link, int64_t id, const db_series *own, const int64_t *ids,
-                          size_t count) {
+static bool loses_support(connection *link, int64_t id, const db_series *own,
+                          const doomed_series *items, size_t count) {
     device_keys keys;
     keys_make(&own->device, &keys);
     const hone_match level = keys_level(&keys);
@@ -105,7 +123,7 @@ static bool loses_support(connection *link, int64_t id, const db_series *own, co
         char other_scope[SCOPE_BYTES];
         keys_make(&series.device, &keys);
         if (keys_scope(&keys, level, other_scope) && strcmp(scope, other_scope) == 0) {
-            const bool removed = bsearch(&other, ids, count, sizeof other, compare_ids) != NULL;
+            const bool removed = is_among(other, items, count);
             member[removed] = true;
             supporter[removed] |= sqlite3_column_int(rows, SERIES_COLUMN_COUNT) != 0;
         }
@@ -120,15 +138,16 @@ static hone_status choose(connection *link, const db_filter *filter, bool only_s
     for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
         if (db_filter_passes(filter, &series) &&
             (!only_stale || is_stale(link, &series, filter->source))) {
-            TRY(condemn(list, id));
+            TRY(condemn(list, id,
+                        only_stale && keeps_wrong_records(link, id, &series, filter->source)));
         }
     }
     const size_t chosen = list->count;
     rows = chosen ? sql_query(link, SELECT_SERIES "WHERE d.name_key = ''", "") : NULL;
     for (int64_t id = 0; chosen && rows_next_series(link, rows, &id, &series);) {
-        if (!bsearch(&id, list->ids, chosen, sizeof id, compare_ids) &&
-            loses_support(link, id, &series, list->ids, chosen)) {
-            TRY(condemn(list, id));
+        if (!is_among(id, list->items, chosen) &&
+            loses_support(link, id, &series, list->items, chosen)) {
+            TRY(condemn(list, id, false));
         }
     }
     return HONE_OK;
@@ -136,14 +155,23 @@ static hone_status choose(connection *link, const db_filter *filter, bool only_s
 
 static hone_status remove_all(connection *link, const doomed *list, bool dry_run,
                               db_prune_counts *counts) {
-    counts->series = list->count;
-    for (size_t i = 0; i < list->count; i++) {
+    for (const doomed_series *one = list->items; one && one < list->items + list->count; one++) {
+        const int kept = one->keeps_wrong ? (int)HONE_OUTCOME_WRONG : -1;
+        const size_t records =
+            (size_t)sql_run(link, "SELECT count(*) FROM record WHERE series = ? AND outcome <> ?",
+                            "ib", one->id, kept);
+        counts->records += records;
+        counts->series += records > 0;
         db_series series;
-        if (dry_run) {
-            counts->records += (size_t)sql_run(link, "SELECT count(*) FROM record WHERE series = ?",
-                                               "i", list->ids[i]);
-        } else if (rows_get_series(link, list->ids[i], &series)) {
-            counts->records += rows_remove_series(link, list->ids[i], &series);
+        if (dry_run || !rows_get_series(link, one->id, &series)) {
+            continue;
+        }
+        if (one->keeps_wrong) {
+            rows_outdate_defaults(link, &series);
+            sql_run(link, "DELETE FROM record WHERE series = ? AND outcome <> ?", "ib", one->id,
+                    kept);
+        } else {
+            rows_remove_series(link, one->id, &series);
         }
     }
     if (!dry_run && list->count > 0) {
@@ -166,7 +194,7 @@ hone_status db_prune(hone_db *db, const db_filter *filter, bool only_stale, bool
     doomed list = {0};
     hone_status status = choose(&db->user, filter, only_stale, &list);
     status = status == HONE_OK ? remove_all(&db->user, &list, dry_run, counts) : status;
-    free(list.ids);
+    free(list.items);
     db->revision++;
     return db_end(db, status);
 }

@@ -19,8 +19,8 @@ typedef struct db_prune_counts {
 
 /* With `only_stale`, removes just what Hone measured with a driver that the device has since been
  * tuned without, or with an old source: any but the filter's, else one that is the latest neither
- * of the kernel nor on that device. Defaults are computed again, and a source's own default goes if
- * it rested only on what was removed. */
+ * of the kernel nor on that device. Wrong results of a source that is not old stay. Defaults are
+ * computed again, and a source's own default goes if it rested only on what was removed. */
 hone_status db_prune(hone_db *db, const db_filter *filter, bool only_stale, bool dry_run,
                      db_prune_counts *counts);
 

@@ -83,8 +83,7 @@ static hone_status fill(const char *kernel, loading *load) {
         return HONE_OK;
     }
     TRY(connection_write(&memory));
-    db_import_counts counts = {0};
-    return connection_end(&memory, import_write(load->import, &memory, false, &counts));
+    return connection_end(&memory, import_write(load->import, &memory));
 }
 
 static hone_status load_once(const char *kernel, const char *variant) {

@@ -14,6 +14,9 @@ hone_status db_or_default(hone_db *db, hone_db **resolved);
 hone_status db_ask_or_do_without(hone_db *db, hone_status (*ask)(hone_db *db, void *context),
                                  void *context);
 
+/* hone_db_open without a look at the file. */
+hone_status db_open_unchecked(const char *path, hone_db **db);
+
 /* An empty database that ends with its handle. */
 hone_status db_open_in_memory(hone_db **db);
 
