@@ -2,8 +2,8 @@
  *
  * A routine queues its work and returns. On a bad argument, or a buffer too small for its operand,
  * it gives HONE_ERROR_ARGUMENT with the argument's name, and queues nothing. Sizes, offsets,
- * leading dimensions, increments and strides count elements. Half precision is summed in single.
- * What a routine writes must not overlap another of its operands.
+ * leading dimensions, increments and strides count elements. Half precision is computed in single,
+ * and rounded once. What a routine writes must not overlap another of its operands.
  *
  * A routine takes all five precisions unless it says otherwise. In a real one, Hermitian means
  * symmetric. The imaginary parts of a Hermitian diagonal count as 0, and an update sets them to 0.

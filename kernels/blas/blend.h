@@ -2,11 +2,10 @@
 #ifndef HONE_BLAS_BLEND_H
 #define HONE_BLAS_BLEND_H
 
-#include "number.h"
+#include "factor.h"
 
-/* A complex product with 1 would turn an infinity into a NaN. */
 INLINE number scaled(number factor, number x) {
-    return is_zero(add(factor, make_number(-1, 0))) ? x : multiply(factor, x);
+    return is_zero(add(factor, make_number(-1, 0))) ? x : weighted(factor, x);
 }
 
 INLINE void blend(number alpha, number sum, number beta, GLOBAL element *y) {

@@ -2,7 +2,7 @@
 #ifndef HONE_BLAS_DIVISOR_H
 #define HONE_BLAS_DIVISOR_H
 
-#include "number.h"
+#include "factor.h"
 
 /* 1 / x is scale * inverse. The power of two keeps the inverse of a huge or tiny x normal. */
 typedef struct {
@@ -44,7 +44,11 @@ INLINE divisor divisor_of(number x) {
 }
 
 INLINE number quotient(number x, divisor by) {
-    return multiply(times(x, by.scale), by.inverse);
+#if IS_COMPLEX
+    return weighted(by.inverse, times(x, by.scale));
+#else
+    return times(x, by.scale) * by.inverse;
+#endif
 }
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef HONE_BLAS_GEMM_TASK_H
 #define HONE_BLAS_GEMM_TASK_H
 
-#include "number.h"
+#include "factor.h"
 
 /* An op is 1 (none), 2 (transpose) or 3 (conjugate transpose). An operand is indexed by i, along m
  * or n, and by p, along k; it lies "along k" if its neighbours in memory differ in p. */
@@ -188,8 +188,8 @@ INLINE void load_elements(const GLOBAL element *from, int count, element *to) {
 
 INLINE void write_element(const gemm_task *task, int row, int column, number sum) {
     GLOBAL element *to = task->c + row + column * task->ldc;
-    const number product = multiply(task->alpha, sum);
-    *to = narrow(is_zero(task->beta) ? product : multiply_add(task->beta, widen(*to), product));
+    const number product = weighted(task->alpha, sum);
+    *to = narrow(is_zero(task->beta) ? product : add_weighted(task->beta, widen(*to), product));
 }
 
 #endif

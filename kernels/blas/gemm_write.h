@@ -62,8 +62,8 @@ INLINE void write_result(int pack, const gemm_task *task, GLOBAL element *to, in
             const int i = (first + at) % WORK_M, j = (first + at) / WORK_M;
             bundle stored;
             UNROLLED for (int part = 0; part < pack; part++) {
-                stored.elements[part] = narrow(multiply_add(
-                    task->beta, widen(old[at + part]), multiply(task->alpha, sums[j][i + part])));
+                stored.elements[part] = narrow(add_weighted(
+                    task->beta, widen(old[at + part]), weighted(task->alpha, sums[j][i + part])));
             }
             if (ROW_OF(i) < (COLUMN_OF(j) < columns ? rows : 0)) {
                 store_bundle(to + COLUMN_OF(j) * task->ldc + ROW_OF(i), pack * ELEMENT_BYTES,

@@ -5,6 +5,7 @@
 #ifndef HONE_BLAS_GEMV_H
 #define HONE_BLAS_GEMV_H
 
+#include "factor.h"
 #include "fold.h"
 #include "pack.h"
 
@@ -16,10 +17,10 @@
         GLOBAL number *RESTRICT partial
 
 INLINE void finish(number sum, number alpha, number beta, GLOBAL element *output) {
-    number result = multiply(alpha, sum);
+    number result = weighted(alpha, sum);
     if (!is_zero(beta)) {
         const number old = widen(*output);
-        result = add(result, is_one(beta) ? old : multiply(beta, old));
+        result = add(result, is_one(beta) ? old : weighted(beta, old));
     }
     *output = narrow(result);
 }

@@ -1,6 +1,7 @@
 /* M += alpha x y^T, and if `twice` also alpha y x^T, in the stored triangle of a stored matrix. If
  * that is Hermitian, the second factors and the second alpha are conjugated. A work-item takes
  * UNROLL elements of one row. */
+#include "factor.h"
 #include "stored.h"
 
 KERNEL FOR_GROUP(GROUP, 1, 1)
@@ -30,9 +31,9 @@ void syr(int64_t n, int twice, number alpha, GLOBAL const element *RESTRICT x, i
     for (int u = 0; u < UNROLL; u++) {
         const int64_t j = first + u;
         const number x_j = widen(xs[u]), y_j = widen(ys[u]);
-        number change = multiply(x_i, multiply(alpha, used_as(second, y_j)));
+        number change = multiply(x_i, weighted(alpha, used_as(second, y_j)));
         if (twice) {
-            change = multiply_add(y_i, used_as(second, multiply(alpha, x_j)), change);
+            change = multiply_add(y_i, used_as(second, weighted(alpha, x_j)), change);
         }
 
         /* Reference BLAS too leaves a column alone if its factors are 0, whatever the rest hold. */

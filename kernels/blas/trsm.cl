@@ -1,16 +1,7 @@
 /* Solves L X = alpha B in place by substitution, for a lower triangle of at most ORDER rows. Other
  * triangles and sides are this one under other steps. A group takes LANES columns of B. */
 #include "divisor.h"
-
-typedef struct {
-    int64_t offset, row_step, column_step, stride;
-} steps;
-
-#define AT(in, row, column) ((row) * (in).row_step + (column) * (in).column_step)
-
-INLINE number operand(element stored, bool conjugated) {
-    return conjugated ? conjugate(widen(stored)) : widen(stored);
-}
+#include "steps.h"
 
 #define TRSM_OPERANDS                                                                              \
     int order, int columns, bool conjugated, number alpha, GLOBAL const element *a, steps in_a,    \

@@ -7,7 +7,7 @@ INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspa
     for (int i = 0; i < order; i++) {
         for (int lane = 0; lane < LANES; lane++) {
             room->solved[i][lane] =
-                lane < columns ? multiply(alpha, widen(b[AT(in_b, i, lane)])) : ZERO;
+                lane < columns ? weighted(alpha, widen(b[AT(in_b, i, lane)])) : ZERO;
         }
     }
     for (int i = 0; i < order; i++) {

@@ -63,7 +63,7 @@ INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspa
         UNROLLED for (int turn = 0; turn < BLOCK_TURNS; turn++) {
             const spot at = spot_of(item + turn * ITEMS, ROWS, LANES, in_b);
             if (item + turn * ITEMS < ROWS * LANES) {
-                room->block[at.row][at.column] = multiply(alpha, widen(next.block[turn]));
+                room->block[at.row][at.column] = weighted(alpha, widen(next.block[turn]));
             }
         }
         BARRIER();

@@ -41,9 +41,24 @@ INLINE number term_of(const equations *job, element stored) {
     return used_as(job->matrix.straight | job->matrix.mirrored, widen(stored));
 }
 
-/* Later rows use an unknown as x holds it. */
 INLINE number unknown_from(const equations *job, number rest, divisor pivot) {
-    return widen(narrow(IS_COMPLEX && job->matrix.diagonal == ONES ? rest : quotient(rest, pivot)));
+    return IS_COMPLEX && job->matrix.diagonal == ONES ? rest : quotient(rest, pivot);
+}
+
+/* Half keeps an unknown in `left` too, so that later rows use it unrounded. */
+INLINE void store_unknown(const equations *job, int64_t unknown, number value) {
+    *x_at(job, unknown) = narrow(value);
+#if PRECISION == 16
+    job->left[unknown] = value;
+#endif
+}
+
+INLINE number load_unknown(const equations *job, int64_t unknown) {
+#if PRECISION == 16
+    return job->left[unknown];
+#else
+    return *x_at(job, unknown);
+#endif
 }
 
 /* Both define treat_rows. It takes the terms from `from` to `to` off the BLOCK rows from `first`

@@ -31,7 +31,7 @@ INLINE number dot_of(const equations *job, GLOBAL const element *line, int direc
 
 INLINE void find_unknown(const equations *job, int64_t first, int k, LOCAL workspace *room) {
     const number x = unknown_from(job, room->rest[k], pivot_of(job, first + k));
-    *x_at(job, first + k) = narrow(x);
+    store_unknown(job, first + k, x);
     room->negated[k] = negative(x);
 }
 
@@ -69,7 +69,7 @@ INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_
     }
     for (; from < to || from == first; from += BLOCK) {
         for (int k = 0; from < to && k < BLOCK; k++) {
-            room->negated[k] = negative(widen(*x_at(job, from + k)));
+            room->negated[k] = negative(load_unknown(job, from + k));
         }
         /* Loops become vectors only if their direction is a constant. */
         if (job->direction > 0) {

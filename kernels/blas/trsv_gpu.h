@@ -84,7 +84,7 @@ INLINE void substitute(const equations *job, seat mine, int64_t first, number re
     }
     const int id = (int)get_local_id(0);
     if (id < rows) {
-        *x_at(job, first + id) = narrow(negative(room->negated[id]));
+        store_unknown(job, first + id, negative(room->negated[id]));
     }
     BARRIER();
 }
@@ -103,7 +103,7 @@ INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_
         terms held;
         fetch(job, mine, row, from, &held);
         if (id < BLOCK) {
-            room->negated[id] = negative(widen(*x_at(job, from + id)));
+            room->negated[id] = negative(load_unknown(job, from + id));
         }
         BARRIER();
         UNROLLED for (int u = 0; u < SHARE; u++) {

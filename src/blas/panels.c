@@ -1,23 +1,26 @@
 /* symm, hemm and trmm: GEMM on panels of A's rows, which are first written out in full. */
-#include "blas/handle.h"
+#include "blas/operands.h"
 #include "blas/precision.h"
 #include "blas/sided.h"
 
+static blas_problem recompute_problem = {.path = "hone/blas/recompute.json"};
+
 enum {
     /* More of them waste less of trmm's work on zeros, and make GEMMs that fill the device less. */
-    TRMM_PANELS = 8
+    TRMM_PANELS = 8,
+
+    /* recompute.json's ROWS, and its GROUP on most devices. */
+    ROWS_AN_ITEM = 8,
+    GROUP = 256,
+    COLUMNS_A_GROUP = 16 /* where rows are contiguous, to use whole sectors of them */
 };
 
-static int64_t whole_blocks(const blas_call *call, int64_t lines) {
-    const int64_t block = call->blas->block;
-    return lines < block ? block : lines / block * block;
-}
-
-/* How many lines of this length a panel takes. */
-static int64_t fitting(const blas_call *call, int64_t length) {
-    const int64_t elements = call->blas->panel_bytes / (int64_t)precision_bytes(call->precision);
-    return whole_blocks(call, elements / length);
-}
+/* As recompute.cl numbers them. */
+enum {
+    NO_ZEROS,
+    ZEROS_OF_A,
+    ZEROS_OF_B
+};
 
 static hone_status write_out(const blas_call *call, const sided_job *job, int64_t row,
                              int64_t column, view_size size, view panel) {
@@ -27,7 +30,7 @@ static hone_status write_out(const blas_call *call, const sided_job *job, int64_
 
 hone_status symm_enqueue(const blas_call *call, const void *context) {
     const sided_job *job = context;
-    const int64_t order = job->order, height = lesser(order, fitting(call, order));
+    const int64_t order = job->order, height = lesser(order, view_fitting(call, order));
     view panel;
     TRY(view_scratch(call, BLAS_OPERAND_SLOT, (view_size){height, order, 1}, job->c, &panel));
     for (int64_t row = 0; row < order; row += height) {
@@ -39,14 +42,49 @@ hone_status symm_enqueue(const blas_call *call, const void *context) {
     return HONE_OK;
 }
 
+/* Reference BLAS skips A's zeros on the right of a column-major B, and B's if A is on its left and
+ * not transposed. */
+static int32_t skipped_zeros(const sided_job *job) {
+    return job->b.transposed ? ZEROS_OF_A : job->a.transposed ? NO_ZEROS : ZEROS_OF_B;
+}
+
+/* The work-items that share a column: a power of two. */
+static int32_t lanes_for(view_size size, view product) {
+    const int64_t across = product.transposed ? lesser(size.columns, COLUMNS_A_GROUP) : 1;
+    int32_t lanes = 1;
+    while (lanes * ROWS_AN_ITEM < size.rows && 2 * lanes * across <= GROUP) {
+        lanes *= 2;
+    }
+    return lanes;
+}
+
+/* Copies the product into B at this element, without the NaNs that the panel's zeros made. */
+static hone_status write_back(const blas_call *call, const sided_job *job, int64_t row,
+                              int64_t column, view_size size, view product) {
+    const int32_t rows = (int32_t)size.rows, lanes = lanes_for(size, product);
+    const int32_t lower = job->form.lower, unit = job->form.diagonal == DIAGONAL_ONE;
+    const int32_t conjugated = job->a.conjugated, skipped = skipped_zeros(job);
+    const blas_number alpha = blas_number_of(call->precision, job->alpha);
+    const view_steps in_a = steps_of(job->a), in_b = steps_of(view_at(job->b, 0, column));
+    const view_steps in_product = steps_of(product);
+    const hone_plan *plan = NULL;
+    TRY(plan_for_matrix(call, &recompute_problem, lanes, size.columns, &plan));
+    return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->order), BY_VALUE(row), BY_VALUE(rows),
+                       BY_VALUE(size.columns), BY_VALUE(lanes), BY_VALUE(lower), BY_VALUE(unit),
+                       BY_VALUE(conjugated), BY_VALUE(skipped), BY_NUMBER(alpha),
+                       BY_BUFFER(job->a.stored.buffer), BY_VALUE(in_a),
+                       BY_BUFFER(job->b.stored.buffer), BY_VALUE(in_b),
+                       BY_BUFFER(product.stored.buffer), BY_VALUE(in_product));
+}
+
 /* The panels go from the triangle's long rows to its short ones, which need none of B's new rows.
  */
 hone_status trmm_enqueue(const blas_call *call, const void *context) {
     const sided_job *job = context;
     const int64_t order = job->order;
-    const int64_t height =
-        lesser(order, lesser(whole_blocks(call, order / TRMM_PANELS), fitting(call, order)));
-    const int64_t width = lesser(job->columns, fitting(call, height));
+    const int64_t height = lesser(
+        order, lesser(view_whole_blocks(call, order / TRMM_PANELS), view_fitting(call, order)));
+    const int64_t width = lesser(job->columns, view_fitting(call, height));
     const int64_t panels = (order - 1) / height + 1;
     view panel, product;
     TRY(view_scratch(call, BLAS_OPERAND_SLOT, (view_size){height, order, 1}, job->b, &panel));
@@ -61,7 +99,7 @@ hone_status trmm_enqueue(const blas_call *call, const void *context) {
             const view_size size = {rows, lesser(width, job->columns - column), 1};
             TRY(view_multiply(call, size, depth, job->alpha, panel, view_at(job->b, first, column),
                               (hone_scalar){0, 0}, product));
-            TRY(view_copy(call, size, product, view_at(job->b, row, column)));
+            TRY(write_back(call, job, row, column, size, product));
         }
     }
     return HONE_OK;

@@ -9,7 +9,7 @@ typedef struct update_job {
     int64_t n, k;
     bool lower, hermitian;
     hone_scalar alpha, beta;
-    size_t factor_count;
+    size_t factor_count; /* and products: the first factor by the second, then the reverse */
     view factors[2], c;
 } update_job;
 
@@ -34,7 +34,7 @@ static hone_status add_products(const blas_call *call, const update_job *job, bl
     hone_scalar alpha = job->alpha, beta = job->beta;
     for (size_t i = 0; i < job->factor_count; i++) {
         const view left = rows_of(job->factors[i], run.row, run.step);
-        view right = rows_of(job->factors[job->factor_count - 1 - i], run.column, run.step);
+        view right = rows_of(job->factors[1 - i], run.column, run.step);
         right.conjugated = right.conjugated != job->hermitian;
         TRY(view_multiply(call, run.size, job->k, alpha, left, view_turned(right), beta, to));
         alpha.imaginary = job->hermitian ? -alpha.imaginary : alpha.imaginary;
@@ -88,6 +88,45 @@ static hone_status enqueue(const blas_call *call, const void *context) {
     return HONE_OK;
 }
 
+/* Copies the factors' rows from `first` on side by side: the parts `from` to `to` of [A B A]. */
+static hone_status join_factors(const blas_call *call, const update_job *job, size_t slot,
+                                int64_t first, int64_t rows, size_t from, size_t to, view *joined) {
+    const view_size whole = {rows, (int64_t)(to - from) * job->k, 1};
+    /* Padding would multiply the size of a few rows. */
+    TRY(view_scratch(call, slot, whole, (view){.transposed = rows < 8}, joined));
+    for (size_t i = from; i < to; i++) {
+        TRY(view_copy(call, (view_size){rows, job->k, 1}, view_at(job->factors[i % 2], first, 0),
+                      view_at(*joined, 0, (int64_t)(i - from) * job->k)));
+    }
+    return HONE_OK;
+}
+
+/* Two products would round C to half between them. So this computes the one product of [A B] and
+ * [B A] transposed, in panels of rows. */
+static hone_status enqueue_joined(const blas_call *call, const void *context) {
+    const update_job *job = context;
+    const int64_t height = view_fitting(call, 3 * job->k);
+    const view lower_c = job->lower ? job->c : view_turned(job->c);
+    for (int64_t row = 0; row < job->n; row += height) {
+        update_job square = *job;
+        square.n = lesser(height, job->n - row);
+        square.k = 2 * job->k;
+        square.factor_count = 1;
+        square.c = view_at(job->c, row, row);
+        view left, right;
+        TRY(join_factors(call, job, BLAS_OPERAND_SLOT, row, square.n, 0, 3, &left));
+        square.factors[0] = left;
+        square.factors[1] = view_at(left, 0, job->k);
+        TRY(enqueue(call, &square));
+        for (int64_t column = 0; column < row; column += height) {
+            TRY(join_factors(call, job, BLAS_RESULT_SLOT, column, height, 1, 3, &right));
+            TRY(view_multiply(call, (view_size){square.n, height, 1}, square.k, job->alpha, left,
+                              view_turned(right), job->beta, view_at(lower_c, row, column)));
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status check_op(const blas_call *call, hone_transpose op, bool hermitian) {
     TRY(check_transpose(call, "op", op));
     const hone_transpose refused = hermitian ? HONE_TRANSPOSE : HONE_CONJUGATE_TRANSPOSE;
@@ -118,9 +157,11 @@ static hone_status update(const blas_call *call, hone_layout layout, hone_triang
         /* Nothing bounds the steps of a factor without elements. */
         job.factors[i] = adds_nothing ? job.c : view_of(factors[i], layout, op);
     }
+    job.factors[1] = job.factors[job.factor_count - 1];
     TRY(check_matrix(call, "c", c, layout, job.n, job.n));
     const bool idle = adds_nothing && blas_number_of(call->precision, job.beta).is_one;
-    return blas_run(call, idle ? NULL : enqueue, &job);
+    const bool joins = call->precision == HONE_HALF && job.factor_count == 2 && !adds_nothing;
+    return blas_run(call, idle ? NULL : joins ? enqueue_joined : enqueue, &job);
 }
 
 hone_status hone_blas_syrk(hone_blas *blas, hone_precision precision, hone_layout layout,

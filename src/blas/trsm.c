@@ -30,9 +30,62 @@ static hone_status substitute(const blas_call *call, const sided_job *job, int64
                        BY_VALUE(in_a), BY_BUFFER(job->b.stored.buffer), BY_VALUE(in_b));
 }
 
+static hone_status solve(const blas_call *call, const sided_job *job, int64_t first, int64_t rows,
+                         hone_scalar alpha);
+
+static blas_call in_single(const blas_call *call) {
+    blas_call single = *call;
+    single.precision = HONE_SINGLE;
+    return single;
+}
+
+static hone_status widened_scratch(const blas_call *call, size_t slot, view_size size, view like,
+                                   view *made) {
+    like.widened = true;
+    return view_scratch(call, slot, size, like, made);
+}
+
+/* For a widened B: widens this part of the triangle too, and solves it in single precision. */
+static hone_status solve_in_single(const blas_call *call, const sided_job *job, int64_t first,
+                                   int64_t rows, hone_scalar alpha) {
+    const blas_call single = in_single(call);
+    const view_size size = {rows, rows, 1};
+    sided_job part = *job;
+    part.form.outside = OUTSIDE_SKIPPED;
+    TRY(widened_scratch(call, BLAS_OPERAND_SLOT, size, job->a, &part.a));
+    TRY(view_copy_triangle(call, size, part.form, 0, view_at(job->a, first, first), part.a));
+    part.b = view_at(job->b, first, 0);
+    return solve(&single, &part, 0, rows, alpha);
+}
+
+/* B = alpha * B - A * X, where `size` is B's. */
+static hone_status subtract(const blas_call *call, view_size size, int64_t depth, view a, view x,
+                            hone_scalar alpha, view b) {
+    const hone_scalar minus_one = {-1, 0};
+    if (a.widened == b.widened) {
+        return view_multiply(call, size, depth, minus_one, a, x, alpha, b);
+    }
+    const blas_call single = in_single(call);
+    const int64_t height = view_fitting(&single, depth);
+    for (int64_t row = 0; row < size.rows; row += height) {
+        const view_size panel_size = {lesser(height, size.rows - row), depth, 1};
+        view panel;
+        TRY(widened_scratch(call, BLAS_OPERAND_SLOT, panel_size, a, &panel));
+        TRY(view_copy(call, panel_size, view_at(a, row, 0), panel));
+        TRY(view_multiply(&single, (view_size){panel_size.rows, size.columns, 1}, depth, minus_one,
+                          panel, x, alpha, view_at(b, row, 0)));
+    }
+    return HONE_OK;
+}
+
 /* The upper half is a power of two, so every block starts as aligned as its matrix. */
 static hone_status solve(const blas_call *call, const sided_job *job, int64_t first, int64_t rows,
                          hone_scalar alpha) {
+    const blas_call single = in_single(call);
+    if (job->a.widened != job->b.widened &&
+        (rows <= LEAF_ORDER || rows <= view_fitting(&single, rows))) {
+        return solve_in_single(call, job, first, rows, alpha);
+    }
     if (rows <= LEAF_ORDER) {
         return substitute(call, job, first, rows, alpha);
     }
@@ -41,13 +94,31 @@ static hone_status solve(const blas_call *call, const sided_job *job, int64_t fi
                   counts[] = {upper_rows, rows - upper_rows};
     const size_t early = job->form.lower ? 0 : 1, late = 1 - early;
     TRY(solve(call, job, starts[early], counts[early], alpha));
-    TRY(view_multiply(call, (view_size){counts[late], job->columns, 1}, counts[early],
-                      (hone_scalar){-1, 0}, view_at(job->a, starts[late], starts[early]),
-                      view_at(job->b, starts[early], 0), alpha, view_at(job->b, starts[late], 0)));
+    TRY(subtract(call, (view_size){counts[late], job->columns, 1}, counts[early],
+                 view_at(job->a, starts[late], starts[early]), view_at(job->b, starts[early], 0),
+                 alpha, view_at(job->b, starts[late], 0)));
     return solve(call, job, starts[late], counts[late], (hone_scalar){1, 0});
+}
+
+/* B would be rounded to half after each step, so panels of its columns are solved as singles. */
+static hone_status solve_widened(const blas_call *call, const sided_job *job) {
+    const blas_call single = in_single(call);
+    const int64_t width = view_fitting(&single, job->order);
+    for (int64_t column = 0; column < job->columns; column += width) {
+        sided_job part = *job;
+        part.columns = lesser(width, job->columns - column);
+        const view_size size = {job->order, part.columns, 1};
+        TRY(widened_scratch(call, BLAS_RESULT_SLOT, size, job->b, &part.b));
+        TRY(view_copy(call, size, view_at(job->b, 0, column), part.b));
+        TRY(solve(call, &part, 0, job->order, job->alpha));
+        TRY(view_copy(call, size, part.b, view_at(job->b, 0, column)));
+    }
+    return HONE_OK;
 }
 
 hone_status trsm_enqueue(const blas_call *call, const void *context) {
     const sided_job *job = context;
-    return solve(call, job, 0, job->order, job->alpha);
+    return call->precision == HONE_HALF && job->order > LEAF_ORDER
+               ? solve_widened(call, job)
+               : solve(call, job, 0, job->order, job->alpha);
 }

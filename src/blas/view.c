@@ -1,6 +1,7 @@
 #include "blas/view.h"
 
 #include "blas/gemm.h"
+#include "blas/handle.h"
 #include "blas/operands.h"
 
 static blas_problem triangle_problem = {.path = "hone/blas/triangle.json"};
@@ -14,12 +15,24 @@ static view_size size_as_stored(view_size size, view seen) {
     return seen.transposed ? (view_size){size.columns, size.rows, size.count} : size;
 }
 
+int64_t view_whole_blocks(const blas_call *call, int64_t lines) {
+    const int64_t block = call->blas->block;
+    return lines < block ? block : lines / block * block;
+}
+
+int64_t view_fitting(const blas_call *call, int64_t length) {
+    const int64_t elements = call->blas->panel_bytes / (int64_t)precision_bytes(call->precision);
+    return view_whole_blocks(call, elements / length);
+}
+
 hone_status view_scratch(const blas_call *call, size_t slot, view_size size, view like,
                          view *made) {
     size = size_as_stored(size, like);
     const int64_t leading = ((size.rows - 1) / ALIGNED_ELEMENTS + 1) * ALIGNED_ELEMENTS;
-    *made = (view){{NULL, 0, leading}, like.transposed, false, leading * size.columns};
-    const size_t bytes = (size_t)(made->stride * size.count) * precision_bytes(call->precision);
+    *made =
+        (view){{NULL, 0, leading}, like.transposed, false, leading * size.columns, like.widened};
+    const size_t bytes = (size_t)(made->stride * size.count) *
+                         precision_bytes(like.widened ? HONE_SINGLE : call->precision);
     return blas_scratch(call, slot, bytes, &made->stored.buffer);
 }
 
@@ -45,6 +58,7 @@ hone_status view_copy_triangle(const blas_call *call, view_size size, triangle_f
     size = size_as_stored(size, to);
     const int32_t lower = form.lower != to.transposed, conjugated = from.conjugated;
     const int32_t outside = (int32_t)form.outside, diagonal = (int32_t)form.diagonal;
+    const int32_t from_widened = from.widened, to_widened = to.widened;
     const view_steps in_from = steps_of(to.transposed ? view_turned(from) : from);
     const view_steps in_to = steps_of(to.transposed ? view_turned(to) : to);
     shift = to.transposed ? -shift : shift;
@@ -55,7 +69,8 @@ hone_status view_copy_triangle(const blas_call *call, view_size size, triangle_f
     return BLAS_LAUNCH(call, plan, 0, BY_VALUE(size.rows), BY_VALUE(size.columns),
                        BY_VALUE(size.count), BY_VALUE(shift), BY_VALUE(lower), BY_VALUE(outside),
                        BY_VALUE(diagonal), BY_VALUE(conjugated), BY_BUFFER(from.stored.buffer),
-                       BY_VALUE(in_from), BY_BUFFER(to.stored.buffer), BY_VALUE(in_to));
+                       BY_VALUE(in_from), BY_VALUE(from_widened), BY_BUFFER(to.stored.buffer),
+                       BY_VALUE(in_to), BY_VALUE(to_widened));
 }
 
 /* As a block that lies wholly below the diagonal. */

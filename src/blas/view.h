@@ -10,6 +10,7 @@ typedef struct view {
     hone_matrix stored;
     bool transposed, conjugated;
     int64_t stride;
+    bool widened; /* scratch of a call in half precision, which holds singles */
 } view;
 
 /* A view as the kernels take it. */
@@ -22,8 +23,9 @@ typedef struct view_size {
 } view_size;
 
 static inline view view_of(hone_matrix matrix, hone_layout layout, hone_transpose op) {
-    return (view){matrix, (layout == HONE_ROW_MAJOR) != (op != HONE_NO_TRANSPOSE),
-                  op == HONE_CONJUGATE_TRANSPOSE, 0};
+    return (view){.stored = matrix,
+                  .transposed = (layout == HONE_ROW_MAJOR) != (op != HONE_NO_TRANSPOSE),
+                  .conjugated = op == HONE_CONJUGATE_TRANSPOSE};
 }
 
 static inline view view_turned(view seen) {
@@ -44,7 +46,13 @@ static inline view view_at(view seen, int64_t row, int64_t column) {
     return seen;
 }
 
-/* Aligned matrices in a scratch slot, which lie the way that `like` does. */
+/* That many lines, rounded down to whole blocks but at least one. */
+int64_t view_whole_blocks(const blas_call *call, int64_t lines);
+
+/* How many lines of this length a scratch matrix takes. */
+int64_t view_fitting(const blas_call *call, int64_t length);
+
+/* Aligned matrices in a scratch slot, which are transposed or widened if `like` is. */
 hone_status view_scratch(const blas_call *call, size_t slot, view_size size, view like, view *made);
 
 /* C = alpha * A * B + beta * C by the tuned GEMM, where `size` is C's. A conjugated operand must be

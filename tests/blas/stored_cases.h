@@ -26,6 +26,7 @@ typedef struct subject {
     hone_diagonal diagonal;
     hone_transpose op;
     int m, n, k, below, above, leading;
+    bool is_square; /* the buffer reaches the last diagonal element, as level 3 asks */
     operand a;
 } subject;
 
@@ -67,7 +68,7 @@ static inline subject any_subject(const trial *run, storage kept, structure kind
 static inline void populate(const trial *run, subject *s, double size) {
     const int least = s->kept == BAND ? s->below + s->above + 1 : s->n;
     s->leading = run->tidy ? (least + 7) / 8 * 8 : least + below(run, 3);
-    int span = 1;
+    int span = s->is_square ? position(s, s->n - 1, s->n - 1) + 1 : 1;
     EACH_STORED(s) {
         span = position(s, i, j) < span ? span : position(s, i, j) + 1;
     }

@@ -131,7 +131,6 @@ static void try_triangular(const trial *run, bool solves) {
     assert_ok((solves ? hone_blas_trsm : hone_blas_trmm)(
         run->blas, run->precision, d.layout, d.side, d.triangle, op, diagonal, d.m, d.n,
         scalar_of(d.alpha), a.matrix, b.matrix, NULL));
-    b.half_error = solves && d.order > 128 ? 0x1p-9 : 0;
     assert_operand(&b, solves ? 24 : d.order);
     release_operand(&a);
 }
@@ -181,7 +180,6 @@ static void try_update(const trial *run) {
     spoil_if(d.alpha == 0, &a);
     spoil_if(d.beta == 0, &c);
     assert_ok(update_both(run, &d, plain ? HONE_NO_TRANSPOSE : turned, &a, twice ? &b : NULL, &c));
-    c.half_error = twice ? 0x1p-9 * sqrt(d.other) : 0;
     assert_operand(&c, 2 * d.other);
     release_operand(&a);
     release_operand(&b);

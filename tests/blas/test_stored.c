@@ -85,9 +85,6 @@ static void try_solve(const trial *run) {
     further.trsv(HONE_COLUMN_MAJOR, s.triangle, s.op, HONE_NON_UNIT, n, full, n, x.values, x.step);
     free(full);
     assert_ok(call_triangular(run, &s, true, x.vector));
-
-    /* In half, each unknown inherits the rounding of the earlier ones. */
-    x.half_error = 0x1p-11;
     assert_operand(&x, n);
     assert_operand(&s.a, 0);
 }

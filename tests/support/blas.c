@@ -144,16 +144,20 @@ void fill_operand(operand *filled, exact content) {
 /* Rounding errors wander, so the allowance stays far below what one missing term would change. */
 static bool is_close(const operand *checked, exact got, exact right, int terms) {
     const hone_precision precision = checked->precision;
+    if (checked->by_parts && !(isfinite(creal(right)) && isfinite(cimag(right))) &&
+        (cimag(right) != 0 || cimag(got) != 0)) {
+        return is_close(checked, creal(got), creal(right), terms) &&
+               is_close(checked, cimag(got), cimag(right), terms);
+    }
     if (isnan(creal(right))) {
         return isnan(creal(got));
     }
-    if (terms == 0 || got == right) {
+    if (terms == 0 || got == right || isinf(creal(right))) {
         return got == right;
     }
     const double sum_error =
         (precision_is_double(precision) ? DBL_EPSILON : FLT_EPSILON) * 4 * (terms + 8);
-    const double store_error =
-        precision == HONE_HALF ? 0x1p-11 * cabs(right) + 0x1p-24 + checked->half_error : 0;
+    const double store_error = precision == HONE_HALF ? 0x1p-11 * cabs(right) + 0x1p-24 : 0;
     return cabs(got - right) <= sum_error + store_error;
 }
 

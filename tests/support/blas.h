@@ -52,10 +52,10 @@ void need_reference(void);
 typedef struct operand {
     hone_vector vector; /* whichever of these two it is */
     hone_matrix matrix;
-    int step;          /* its increment or leading dimension, for the reference */
-    int64_t stride;    /* between the matrices of a batch */
-    exact *values;     /* the host's copy, from the offset on, for the reference to update */
-    double half_error; /* a further allowance in half precision, for results stored on the way */
+    int step;       /* its increment or leading dimension, for the reference */
+    int64_t stride; /* between the matrices of a batch */
+    exact *values;  /* the host's copy, from the offset on, for the reference to update */
+    bool by_parts;  /* each real and imaginary part must be infinite or NaN just as the host's is */
 
     hone_queue *queue;
     hone_precision precision;

@@ -78,9 +78,7 @@ HONE_API hone_status hone_blas_her2k(hone_blas *blas, hone_precision precision, 
                                      double beta, hone_matrix c, const hone_sync *sync);
 
 /* B = alpha * op(A) * B, or B * op(A) for the right side. B is m by n, and A is triangular. trsm
- * takes the inverse of op(A): a zero on the diagonal gives infinities or NaNs, and no error. trmm
- * multiplies the zeros of the other triangle too, so an infinity or NaN in B may spoil its whole
- * column, or for the right side its whole row. */
+ * takes the inverse of op(A): a zero on the diagonal gives infinities or NaNs, and no error. */
 HONE_API hone_status hone_blas_trmm(hone_blas *blas, hone_precision precision, hone_layout layout,
                                     hone_side side, hone_triangle triangle, hone_transpose op_a,
                                     hone_diagonal diagonal, int64_t m, int64_t n, hone_scalar alpha,
