@@ -38,6 +38,11 @@ HONE_API hone_status hone_queue_finish(hone_queue *queue);
 /* Later work on the queue waits for the event. Does not block. */
 HONE_API hone_status hone_queue_wait(hone_queue *queue, const hone_event *event);
 
+/* A number that is unique to the CUDA graph capture that the stream is in, or 0 if it is in none.
+ * Launches, sends, copies and fills can be captured. The graph keeps their programs, the data that
+ * was sent and the buffers that Hone created, even after those are released. */
+HONE_API hone_status hone_queue_capture_id(hone_queue *queue, uint64_t *id);
+
 HONE_API hone_status hone_buffer_create(hone_queue *queue, size_t bytes, hone_buffer **buffer);
 
 /* Wraps the first `bytes` of the caller's cl_mem (retained) or CUDA device pointer (not owned). */
@@ -48,6 +53,10 @@ HONE_API size_t hone_buffer_bytes(const hone_buffer *buffer);
 
 /* The cl_mem or CUDA device pointer. */
 HONE_API void *hone_buffer_native(const hone_buffer *buffer);
+
+/* The largest power of two, up to 64, that the buffer's address is a multiple of. It is less than
+ * 64 only for an adopted CUDA pointer or CL_MEM_USE_HOST_PTR buffer. */
+HONE_API size_t hone_buffer_alignment(const hone_buffer *buffer);
 
 /* Offsets are in bytes, and a range outside the buffer is refused. Write and read block until the
  * host memory is free or filled; copy and fill do not block. */

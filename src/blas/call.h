@@ -14,9 +14,6 @@ typedef struct blas_call {
     const hone_sync *sync;
 } blas_call;
 
-/* Where a buffer starts, as far as alignment goes: 0 on OpenCL, which aligns its buffers. */
-uint64_t blas_address(const blas_call *call, const hone_buffer *buffer);
-
 typedef hone_status (*blas_work)(const blas_call *call, const void *job);
 
 /* Locks the handle, waits for the caller's events, does the work (NULL: there is none) and records

@@ -96,8 +96,8 @@ static hone_status check_buffer(const blas_call *call, const char *name, const h
     if (!buffer) {
         return REFUSE(call, "the buffer of %s is NULL", name);
     }
-    /* A misaligned access would spoil the caller's whole CUDA context. */
-    if (blas_address(call, buffer) & (precision_bytes(call->precision) - 1)) {
+    /* A misaligned access would crash a CPU, or spoil the caller's whole CUDA context. */
+    if (hone_buffer_alignment(buffer) < precision_bytes(call->precision)) {
         return REFUSE(call, "the address of the buffer of %s is not a multiple of %zu", name,
                       precision_bytes(call->precision));
     }

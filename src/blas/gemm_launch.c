@@ -37,7 +37,7 @@ static bool is_aligned(const blas_call *call, const gemm_job *job, const gemm_op
                        int64_t rows, int64_t columns) {
     const hone_matrix *first = &operand->first;
     const bool plain = operand->op == HONE_NO_TRANSPOSE;
-    const uint64_t base = blas_address(call, first->buffer);
+    const uint64_t base = hone_buffer_alignment(first->buffer);
     const uint64_t bytes = precision_bytes(call->precision);
     const uint64_t stride = job->count > 1 ? (uint64_t)operand->stride : 0;
     uint64_t last = (uint64_t)first->offset + stride * (uint64_t)(job->count - 1);

@@ -34,7 +34,6 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     }
     made->queue = queue;
     made->db = db;
-    made->has_pointers = hone_device_backend(hone_queue_device(queue)) == HONE_BACKEND_CUDA;
     made->most_tiles = MOST_TILES;
     made->block = BLOCK;
     made->panel_bytes = PANEL_BYTES;
@@ -44,13 +43,19 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     return HONE_OK;
 }
 
+static void release_scratch(hone_buffer **slots) {
+    for (size_t slot = 0; slot < BLAS_SCRATCH_SLOTS; slot++) {
+        hone_buffer_release(slots[slot]);
+        slots[slot] = NULL;
+    }
+}
+
 void hone_blas_release(hone_blas *blas) {
     if (!blas) {
         return;
     }
-    for (size_t slot = 0; slot < BLAS_SCRATCH_SLOTS; slot++) {
-        hone_buffer_release(blas->scratch[slot]);
-    }
+    release_scratch(blas->scratch);
+    release_scratch(blas->graph_scratch);
     blas_forget_plans(blas);
     pthread_mutex_destroy(&blas->lock);
     free(blas);
@@ -67,14 +72,24 @@ static hone_status do_work(void *context) {
     return pending->work ? pending->work(pending->call, pending->job) : HONE_OK;
 }
 
+/* Only between routines, so that none loses a plan that it holds. Not in a capture, which unloading
+ * a program would end. */
+static hone_status limit_plans(hone_blas *blas) {
+    if (blas->plan_count >= BLAS_MOST_PLANS) {
+        uint64_t capture_id = 0;
+        TRY(hone_queue_capture_id(blas->queue, &capture_id));
+        if (capture_id == 0) {
+            blas_forget_plans(blas);
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status run_locked(const blas_call *call, blas_work work, const void *job) {
     hone_blas *blas = call->blas;
     const hone_sync *sync = call->sync;
 
-    /* Only between routines, so that none loses a plan that it holds. */
-    if (blas->plan_count >= BLAS_MOST_PLANS) {
-        blas_forget_plans(blas);
-    }
+    TRY(limit_plans(blas));
     for (size_t i = 0; sync && i < sync->wait_count; i++) {
         TRY(hone_queue_wait(blas->queue, sync->wait[i]));
     }
@@ -91,9 +106,24 @@ hone_status blas_run(const blas_call *call, blas_work work, const void *job) {
                              : FAIL(status, "%s: %s", call->routine, hone_error_message());
 }
 
+/* A graph may run in any stream, beside the handle's later calls, so each has scratch of its own.
+ */
+static hone_status find_scratch(hone_blas *blas, hone_buffer ***slots) {
+    uint64_t capture_id = 0;
+    TRY(hone_queue_capture_id(blas->queue, &capture_id));
+    if (capture_id != blas->capture_id) {
+        release_scratch(blas->graph_scratch);
+        blas->capture_id = capture_id;
+    }
+    *slots = capture_id ? blas->graph_scratch : blas->scratch;
+    return HONE_OK;
+}
+
 /* Both drivers keep a released buffer until the work that uses it is done. */
 hone_status blas_scratch(const blas_call *call, size_t slot, size_t bytes, hone_buffer **buffer) {
-    hone_buffer **kept = &call->blas->scratch[slot];
+    hone_buffer **slots = NULL;
+    TRY(find_scratch(call->blas, &slots));
+    hone_buffer **kept = &slots[slot];
     if (!*kept || hone_buffer_bytes(*kept) < bytes) {
         hone_buffer_release(*kept);
 
@@ -117,10 +147,6 @@ hone_status blas_plan_scratch(const blas_call *call, const hone_plan *plan, cons
 
 hone_queue *blas_queue(const blas_call *call) {
     return call->blas->queue;
-}
-
-uint64_t blas_address(const blas_call *call, const hone_buffer *buffer) {
-    return call->blas->has_pointers ? (uintptr_t)hone_buffer_native(buffer) : 0;
 }
 
 hone_status blas_launch(const blas_call *call, const hone_plan *plan, size_t stage,

@@ -13,13 +13,14 @@ enum {
 struct hone_blas {
     hone_queue *queue;
     hone_db *db;
-    bool has_pointers;    /* a buffer's native handle is an address, which may be misaligned */
     int64_t most_tiles;   /* in one launch of a GEMM batch; tests lower it */
     int64_t block;        /* level 3's least panel, and syrk's diagonal blocks; likewise */
     int64_t panel_bytes;  /* what level 3 aims to keep a scratch matrix within; likewise */
     pthread_mutex_t lock; /* held for a whole routine, whose stages share the scratch */
     pid_t creator;
     hone_buffer *scratch[BLAS_SCRATCH_SLOTS];
+    hone_buffer *graph_scratch[BLAS_SCRATCH_SLOTS]; /* of the capture with this id */
+    uint64_t capture_id;
     struct kept_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
     size_t plan_count;
     const hone_plan *latest; /* the last one used, for tests and benchmarks; may be NULL */

@@ -63,8 +63,10 @@ struct hone_buffer {
     size_t bytes;
     hone_buffer *whole; /* of a slice; never itself a slice */
     size_t offset;      /* within `whole` */
+    uintptr_t address;  /* of its start, if that may be misaligned; else 0 */
     bool adopted;
     atomic_size_t references;
+    _Atomic uint64_t last_capture; /* CUDA: the latest whose graph took a reference */
 };
 
 struct hone_event {
@@ -91,6 +93,7 @@ typedef struct kernel_parameter {
 
 struct hone_kernel {
     device_context *context;
+    hone_program *program;
     void *native;
     char *name;
     kernel_parameter *parameters; /* NULL if the driver does not list them */
@@ -114,6 +117,8 @@ struct hone_program {
     size_t kernel_count;
     program_symbol *symbols;
     size_t symbol_count;
+    atomic_size_t references;
+    _Atomic uint64_t last_capture; /* as a buffer's */
 };
 
 /* A `release` also gets handles whose creation failed halfway. */
@@ -128,6 +133,7 @@ struct backend {
     hone_status (*queue_finish)(hone_queue *queue);
     hone_status (*queue_wait)(hone_queue *queue, const hone_event *event);
     hone_status (*queue_elapsed)(hone_queue *queue, double *milliseconds);
+    hone_status (*queue_capture)(hone_queue *queue, uint64_t *id); /* NULL if it has no graphs */
 
     /* Sets `native` from the caller's, or if that is NULL records a new event, unless a command has
      * left its own there. */

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    SLICE_ALIGNMENT = 4096
+    SLICE_ALIGNMENT = 4096,
+    MOST_ALIGNMENT = 64 /* which every driver gives its own buffers */
 };
 
 static hone_status create_buffer(const hone_buffer *fields, void *adopted, hone_buffer **buffer) {
@@ -93,6 +94,11 @@ size_t hone_buffer_bytes(const hone_buffer *buffer) {
 
 void *hone_buffer_native(const hone_buffer *buffer) {
     return buffer->native;
+}
+
+size_t hone_buffer_alignment(const hone_buffer *buffer) {
+    const uintptr_t bits = buffer->address | MOST_ALIGNMENT;
+    return bits & -bits;
 }
 
 static hone_status check_access(const hone_queue *queue, const hone_buffer *buffer, size_t offset,

@@ -9,6 +9,7 @@ hone_status program_create(hone_queue *queue, hone_program **program) {
         return FAIL_MEMORY();
     }
     (*program)->context = context_retain(queue->context);
+    (*program)->references = 1;
     return HONE_OK;
 }
 
@@ -22,6 +23,7 @@ hone_status program_reserve(hone_program *program, size_t kernel_count, size_t s
     program->symbol_count = symbol_count;
     for (size_t i = 0; i < kernel_count; i++) {
         program->kernels[i].context = program->context;
+        program->kernels[i].program = program;
         program->kernels[i].resources = (kernel_resources){-1, -1, -1, -1};
         pthread_mutex_init(&program->kernels[i].lock, NULL);
     }
@@ -85,7 +87,7 @@ hone_status hone_program_build(hone_queue *queue, const char *source, const char
 }
 
 void hone_program_release(hone_program *program) {
-    if (!program) {
+    if (!program || --program->references > 0) {
         return;
     }
     backend_of(program->context)->program_release(program);

@@ -79,6 +79,13 @@ hone_status hone_queue_wait(hone_queue *queue, const hone_event *event) {
     return backend_of(queue->context)->queue_wait(queue, event);
 }
 
+hone_status hone_queue_capture_id(hone_queue *queue, uint64_t *id) {
+    REQUIRE(queue && id);
+    *id = 0;
+    const backend *operations = backend_of(queue->context);
+    return operations->queue_capture ? operations->queue_capture(queue, id) : HONE_OK;
+}
+
 hone_status queue_start_timer(hone_queue *queue) {
     REQUIRE(queue && queue->timed);
     queue->timing = true;

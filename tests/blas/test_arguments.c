@@ -185,10 +185,8 @@ static void that_gemm_cannot_count(void **state) {
 /* Such as a CUDA pointer to C's complex numbers, which are aligned only as their parts are. */
 static void that_are_misaligned(void **state) {
     (void)state;
-    static _Alignas(16) char memory[64];
-    hone_buffer shifted = {.native = memory + 8, .bytes = 32};
+    hone_buffer shifted = {.address = 4096 + 8, .bytes = 32};
     const hone_vector x = {&shifted, 0, 1};
-    blas->has_pointers = true;
     REFUSED(hone_blas_scal(blas, HONE_COMPLEX_DOUBLE, 1, two, x, NULL),
             "the address of the buffer of x is not a multiple of 16");
     assert_ok(hone_blas_scal(blas, HONE_DOUBLE, 1, (hone_scalar){1, 0}, x, NULL));

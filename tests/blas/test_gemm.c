@@ -213,13 +213,11 @@ static void a_long_batch_takes_several_launches(void **state) {
 
 /* What the kernels then assume decides whether they fault, and only on a GPU. */
 static void regularity_promises_only_what_holds(void **state) {
-    static _Alignas(16) char memory[32];
-    hone_buffer whole = {.native = memory, .bytes = 1024};
-    hone_buffer shifted = {.native = memory + 2, .bytes = 1024};
-    hone_buffer cut_short = {.native = memory, .bytes = 62};
+    hone_buffer whole = {.address = 4096, .bytes = 1024};
+    hone_buffer shifted = {.address = 4096 + 2, .bytes = 1024};
+    hone_buffer cut_short = {.address = 4096, .bytes = 62};
     blas_call call = {.precision = HONE_HALF};
     assert_ok(hone_blas_create(*state, NULL, &call.blas));
-    call.blas->has_pointers = true;
     const gemm_operand tidy = {{&whole, 8, 8}, 16, HONE_NO_TRANSPOSE};
     const hone_gemm_item even[] = {{.offset_a = -8}, {.offset_a = 8}};
     const hone_gemm_item odd[] = {{.offset_b = -4}, {.offset_b = 8}};

@@ -11,7 +11,10 @@ enum {
     CUDA_OUT_OF_MEMORY = 2,
     CUDA_NO_DEVICE = 100,
     CUDA_NOT_FOUND = 500,
-    CUDA_EVENT_UNTIMED = 2
+    CUDA_EVENT_UNTIMED = 2,
+    CUDA_CAPTURE_ACTIVE = 1,
+    CUDA_CAPTURE_RELAXED = 2,
+    CUDA_OBJECT_NO_DESTRUCTOR_SYNC = 1
 };
 
 enum cuda_device_attribute {
@@ -78,6 +81,11 @@ typedef struct cuda_launch_config {
     ENTRY(StreamDestroy, "_v2", false, void *)                                                     \
     ENTRY(StreamGetCtx, "", false, void *, void **)                                                \
     ENTRY(StreamIsCapturing, "", false, void *, int *)                                             \
+    ENTRY(StreamGetCaptureInfo, "_v2", true, void *, int *, uint64_t *, void **, void *, size_t *) \
+    ENTRY(ThreadExchangeStreamCaptureMode, "", false, int *)                                       \
+    ENTRY(UserObjectCreate, "", true, void **, void *, void (*)(void *), unsigned, unsigned)       \
+    ENTRY(UserObjectRelease, "", true, void *, unsigned)                                           \
+    ENTRY(GraphRetainUserObject, "", true, void *, void *, unsigned, unsigned)                     \
     ENTRY(StreamSynchronize, "", false, void *)                                                    \
     ENTRY(StreamWaitEvent, "", false, void *, void *, unsigned)                                    \
     ENTRY(EventCreate, "", false, void **, unsigned)                                               \
@@ -87,6 +95,8 @@ typedef struct cuda_launch_config {
     ENTRY(EventElapsedTime, "", false, float *, void *, void *)                                    \
     ENTRY(MemAlloc, "_v2", false, void **, size_t)                                                 \
     ENTRY(MemFree, "_v2", false, void *)                                                           \
+    ENTRY(MemAllocHost, "_v2", false, void **, size_t)                                             \
+    ENTRY(MemFreeHost, "", false, void *)                                                          \
     ENTRY(MemcpyHtoDAsync, "_v2", false, void *, const void *, size_t, void *)                     \
     ENTRY(MemcpyDtoHAsync, "_v2", false, void *, void *, size_t, void *)                           \
     ENTRY(MemcpyDtoDAsync, "_v2", false, void *, void *, size_t, void *)                           \

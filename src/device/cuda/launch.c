@@ -1,4 +1,5 @@
 /* Launching CUDA kernels. */
+#include "device/cuda/capture.h"
 #include "device/cuda/cuda.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ enum {
 typedef struct call {
     void *values[KERNEL_MAX_ARGUMENTS];
     size_t shared_bytes;
+    bool captured;
 } call;
 
 static hone_status gather(const hone_kernel *kernel, const hone_argument *arguments, size_t count,
@@ -91,10 +93,16 @@ static hone_status allow_shared(hone_kernel *kernel, size_t bytes) {
     return error == CUDA_OK ? HONE_OK : cuda_fail(error, HONE_ERROR_LAUNCH, "get its local memory");
 }
 
-/* In a graph an overlap becomes a special edge, which the plain cuGraphGetEdges refuses. */
-static bool is_live(const hone_queue *queue) {
-    int capturing = 0;
-    return cu.StreamIsCapturing(queue->native, &capturing) == CUDA_OK && !capturing;
+static hone_status retain_if_captured(const hone_queue *queue, const hone_kernel *kernel,
+                                      const hone_argument *arguments, size_t count,
+                                      bool *captured) {
+    cuda_capture capture;
+    TRY(capture_query(queue, &capture));
+    *captured = capture.graph != NULL;
+    for (size_t i = 0; *captured && i < count; i++) {
+        TRY(arguments[i].buffer ? capture_retain_buffer(&capture, arguments[i].buffer) : HONE_OK);
+    }
+    return capture_retain_program(&capture, kernel->program);
 }
 
 static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone_geometry *geometry,
@@ -108,7 +116,8 @@ static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone
         how.groups[axis] = (unsigned)geometry->groups[axis];
         how.group_size[axis] = (unsigned)geometry->group_size[axis];
     }
-    if (kernel->overlapping && is_live(queue)) {
+    /* In a graph an overlap becomes a special edge, which the plain cuGraphGetEdges refuses. */
+    if (kernel->overlapping && !gathered->captured) {
         return cu.LaunchKernelEx(&how, kernel->native, gathered->values, NULL);
     }
     return cu.LaunchKernel(kernel->native, how.groups[0], how.groups[1], how.groups[2],
@@ -135,7 +144,10 @@ hone_status cuda_launch(hone_queue *queue, hone_kernel *kernel, const hone_geome
     TRY(check_grid(kernel, geometry));
     bool pushed = false;
     TRY(cuda_enter(queue->context->native, &pushed));
-    const hone_status status = enqueue(queue, kernel, geometry, &gathered);
+    hone_status status = retain_if_captured(queue, kernel, arguments, count, &gathered.captured);
+    if (status == HONE_OK) {
+        status = enqueue(queue, kernel, geometry, &gathered);
+    }
     cuda_leave(pushed);
     return status;
 }

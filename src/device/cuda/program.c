@@ -1,4 +1,5 @@
 /* Loading compiled CUDA programs. */
+#include "device/cuda/capture.h"
 #include "device/cuda/cuda.h"
 
 #include <stdio.h>
@@ -129,7 +130,9 @@ static hone_status unpack(hone_program *program, const char *binary, size_t byte
 static hone_status load(hone_program *program, const void *binary, size_t bytes) {
     bool pushed = false;
     TRY(cuda_enter(program->context->native, &pushed));
+    const int mode = capture_relax();
     const hone_status status = unpack(program, binary, bytes);
+    capture_restore(mode);
     cuda_leave(pushed);
     return status;
 }
@@ -165,5 +168,6 @@ void cuda_program_release(hone_program *program) {
         cu.CtxSynchronize();
         cu.ModuleUnload(program->native);
         cuda_leave(pushed);
+        capture_collect(program->context, true);
     }
 }

@@ -1,4 +1,5 @@
 /* CUDA's streams, events and memory, and the back end's table. */
+#include "device/cuda/capture.h"
 #include "device/cuda/cuda.h"
 
 #include <string.h>
@@ -17,7 +18,9 @@
 static void destroy_in(const device_context *context, int (*destroy)(void *), void *handle) {
     bool pushed = false;
     if (handle && cuda_enter(context->native, &pushed) == HONE_OK) {
+        const int mode = capture_relax();
         destroy(handle);
+        capture_restore(mode);
         cuda_leave(pushed);
     }
 }
@@ -65,6 +68,7 @@ hone_status hone_queue_adopt_cuda(void *stream, hone_queue **queue) {
 }
 
 static void release_queue(hone_queue *queue) {
+    capture_collect(queue->context, false);
     if (!queue->adopted) {
         destroy_in(queue->context, cu.EventDestroy, queue->first_event);
         destroy_in(queue->context, cu.EventDestroy, queue->last_event);
@@ -74,7 +78,36 @@ static void release_queue(hone_queue *queue) {
 
 static hone_status finish_queue(hone_queue *queue) {
     TRY_IN(queue->context->native, cu.StreamSynchronize(queue->native), "finish the queued work");
+    capture_collect(queue->context, false);
     return HONE_OK;
+}
+
+static hone_status find_capture(hone_queue *queue, uint64_t *id) {
+    bool pushed = false;
+    cuda_capture capture;
+    TRY(cuda_enter(queue->context->native, &pushed));
+    const hone_status status = capture_query(queue, &capture);
+    cuda_leave(pushed);
+    *id = capture.id;
+    return status;
+}
+
+/* If the queue is being captured, its graph retains the buffer, and `*copy` becomes the graph's own
+ * copy of the data, if there are any. */
+static hone_status retain_if_captured(hone_queue *queue, const hone_buffer *buffer,
+                                      const void *data, size_t bytes, void **copy) {
+    bool pushed = false;
+    cuda_capture capture;
+    TRY(cuda_enter(queue->context->native, &pushed));
+    hone_status status = capture_query(queue, &capture);
+    if (status == HONE_OK) {
+        status = capture_retain_buffer(&capture, buffer);
+    }
+    if (status == HONE_OK && capture.graph && data) {
+        status = capture_copy(&capture, data, bytes, copy);
+    }
+    cuda_leave(pushed);
+    return status;
 }
 
 static hone_status wait_in_queue(hone_queue *queue, const hone_event *event) {
@@ -119,12 +152,21 @@ static void *address_in(const hone_buffer *buffer, size_t offset) {
     return (char *)buffer->native + offset;
 }
 
+static int allocate(void **memory, size_t bytes) {
+    const int mode = capture_relax();
+    const int error = cu.MemAlloc(memory, bytes ? bytes : 1);
+    capture_restore(mode);
+    return error;
+}
+
 static hone_status create_buffer(hone_buffer *buffer, void *adopted) {
     buffer->native = buffer->whole ? address_in(buffer->whole, buffer->offset) : adopted;
     if (!buffer->native) {
-        TRY_IN(buffer->context->native,
-               cu.MemAlloc(&buffer->native, buffer->bytes ? buffer->bytes : 1), "create a buffer");
+        capture_collect(buffer->context, false);
+        TRY_IN(buffer->context->native, allocate(&buffer->native, buffer->bytes),
+               "create a buffer");
     }
+    buffer->address = (uintptr_t)buffer->native;
     return HONE_OK;
 }
 
@@ -142,9 +184,19 @@ static hone_status write_buffer(hone_queue *queue, hone_buffer *buffer, size_t o
     return finish_queue(queue);
 }
 
-/* From pageable memory, which the caller's may not be, the driver takes small transfers at once. */
 static hone_status send_buffer(hone_queue *queue, hone_buffer *buffer, size_t offset,
                                const void *data, size_t bytes) {
+    void *copy = NULL;
+    TRY(retain_if_captured(queue, buffer, data, bytes, &copy));
+    if (copy) {
+        TRY_IN(queue->context->native,
+               cu.MemcpyHtoDAsync(address_in(buffer, offset), copy, bytes, queue->native),
+               "write a buffer");
+        return HONE_OK;
+    }
+
+    /* From pageable memory, which the caller's may not be, the driver takes small transfers at
+     * once. */
     char pageable[32 << 10];
     for (size_t done = 0; done < bytes; done += sizeof pageable) {
         const size_t part = bytes - done < sizeof pageable ? bytes - done : sizeof pageable;
@@ -166,6 +218,8 @@ static hone_status read_buffer(hone_queue *queue, const hone_buffer *buffer, siz
 
 static hone_status copy_buffer(hone_queue *queue, hone_buffer *to, size_t to_offset,
                                const hone_buffer *from, size_t from_offset, size_t bytes) {
+    TRY(retain_if_captured(queue, to, NULL, 0, NULL));
+    TRY(retain_if_captured(queue, from, NULL, 0, NULL));
     TRY_IN(queue->context->native,
            cu.MemcpyDtoDAsync(address_in(to, to_offset), address_in(from, from_offset), bytes,
                               queue->native),
@@ -182,6 +236,7 @@ static hone_status fill_buffer(hone_queue *queue, hone_buffer *buffer, size_t of
     } value = {.four = 0};
     memcpy(&value, pattern, pattern_bytes);
     void *start = address_in(buffer, offset);
+    TRY(retain_if_captured(queue, buffer, NULL, 0, NULL));
     TRY_IN(queue->context->native,
            pattern_bytes == 1   ? cu.MemsetD8Async(start, value.one, bytes, queue->native)
            : pattern_bytes == 2 ? cu.MemsetD16Async(start, value.two, bytes / 2, queue->native)
@@ -200,6 +255,7 @@ const backend cuda_backend = {
     .queue_finish = finish_queue,
     .queue_wait = wait_in_queue,
     .queue_elapsed = read_elapsed,
+    .queue_capture = find_capture,
     .event_create = create_event,
     .event_release = release_event,
     .event_wait = wait_for_event,

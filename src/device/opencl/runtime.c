@@ -172,6 +172,11 @@ static hone_status adopt_buffer(hone_buffer *buffer, cl_mem adopted) {
     if (bytes < buffer->bytes) {
         return FAIL(HONE_ERROR_ARGUMENT, "the buffer has %zu bytes, not %zu", bytes, buffer->bytes);
     }
+
+    /* With CL_MEM_USE_HOST_PTR, kernels may work on the caller's memory where it lies. */
+    void *lent = NULL;
+    cl.GetMemObjectInfo(adopted, CL_MEM_HOST_PTR, sizeof lent, &lent, NULL);
+    buffer->address = (uintptr_t)lent;
     cl.RetainMemObject(adopted);
     buffer->native = adopted;
     return HONE_OK;
@@ -186,6 +191,7 @@ static hone_status create_buffer(hone_buffer *buffer, void *adopted) {
         const cl_buffer_region region = {buffer->offset, buffer->bytes};
         buffer->native = cl.CreateSubBuffer(buffer->whole->native, 0, CL_BUFFER_CREATE_TYPE_REGION,
                                             &region, &error);
+        buffer->address = buffer->whole->address + buffer->offset;
     } else {
         buffer->native = cl.CreateBuffer(buffer->context->native, CL_MEM_READ_WRITE,
                                          buffer->bytes ? buffer->bytes : 1, NULL, &error);
