@@ -3,6 +3,7 @@
  *
  * Usage: db_defaults SPACES_FOLDER */
 #include "base/array.h"
+#include "base/number.h"
 #include "db/bulk.h"
 #include "db/chain.h"
 #include "formats/csv.h"
@@ -37,7 +38,7 @@ static hone_status add_row(space_file *file, const csv_reader *row, const char *
     db_record record = {arena_string(&file->pool, hone_config_text(config)), .log = "",
                         .sketch = ""};
     hone_config_release(config);
-    if (csv_number(row, csv_field(row, parameters), &record.time_ms)) {
+    if (number_parse_real(csv_field(row, parameters), &record.time_ms)) {
         file->best_ms = fmin(file->best_ms, record.time_ms);
     } else {
         record.outcome = HONE_OUTCOME_LAUNCH;

@@ -1,6 +1,8 @@
 #include "cli/batch_replay.h"
 
 #include "formats/csv.h"
+#include "formats/decimal.h"
+#include "formats/summary.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -35,6 +37,10 @@ typedef struct columns {
     int size, time, rate;
 } columns;
 
+typedef struct styles {
+    decimal_style time, rate;
+} styles;
+
 static bool read_header(const csv_reader *rows, columns *found) {
     const columns seen = {find_column(rows, size_titles), find_column(rows, time_titles),
                           find_column(rows, rate_titles)};
@@ -47,13 +53,16 @@ static const char *field_at(const csv_reader *rows, int column) {
     return column >= 0 ? csv_field(rows, (size_t)column) : "";
 }
 
-static hone_status read_number(const csv_reader *rows, int column, const char *what,
+static hone_status read_number(const char *field, decimal_style style, const char *what,
                                double *number) {
-    const char *field = field_at(rows, column);
-    return csv_number(rows, field, number)
+    const decimal_result result = decimal_read(style, field, number);
+    if (result == DECIMAL_AMBIGUOUS) {
+        return decimal_refuse(what, field);
+    }
+    return result == DECIMAL_READ
                ? HONE_OK
-               : FAIL(HONE_ERROR_INPUT,
-                      "the %s \"%.40s\" is not a plain number, such as 4096 or 26.3", what, field);
+               : FAIL(HONE_ERROR_INPUT, "%s \"%.40s\" is not a plain number, such as 4096 or 26.3",
+                      what, field);
 }
 
 /* A size is whole, so 4,096 and 4.096 can only be grouped; but 256.000 may be either. */
@@ -66,7 +75,7 @@ static hone_status read_size(const csv_reader *rows, int column, double *items) 
         groups++;
     }
     if (*at || groups == 0 || leading == 0 || leading > 3 || *field == '0') {
-        return read_number(rows, column, "size", items);
+        return read_number(field, (decimal_style){0}, "the size", items);
     }
     if (groups == 1 && strchr(",.", field[leading]) && strcmp(field + leading + 1, "000") == 0) {
         return FAIL(HONE_ERROR_INPUT,
@@ -78,15 +87,16 @@ static hone_status read_size(const csv_reader *rows, int column, double *items) 
     return HONE_OK;
 }
 
-static hone_status read_row(const csv_reader *rows, const columns *at, hone_batch *batch) {
+static hone_status read_row(const csv_reader *rows, const columns *at, styles style,
+                            hone_batch *batch) {
     double items = 0;
     sweep_point point = {0};
     TRY(read_size(rows, at->size, &items));
     if (*field_at(rows, at->time) || at->rate < 0) {
-        TRY(read_number(rows, at->time, "time", &point.ms));
+        TRY(read_number(field_at(rows, at->time), style.time, "the time", &point.ms));
     } else {
         double rate = 0;
-        TRY(read_number(rows, at->rate, "rate", &rate));
+        TRY(read_number(field_at(rows, at->rate), style.rate, "the rate", &rate));
         point.ms = rate > 0 ? 1e3 * items / rate : 0;
     }
     return replay_add(batch, items, &point);
@@ -100,20 +110,42 @@ static bool is_remark(const csv_reader *rows) {
     }
     const char *first = rows->fields[0];
     return !has_figures || *first == '#' || (isalpha((unsigned char)*first) && rows->count == 1) ||
-           is_titled(first, "total");
+           summary_kind_of(first) != SUMMARY_NONE;
 }
 
-static hone_status read_rows(csv_reader *rows, hone_batch *batch) {
+/* Moves to the next row of figures. */
+static hone_status next_row(csv_reader *rows, columns *at, bool *found) {
+    do {
+        TRY(csv_next(rows, found));
+    } while (*found && (read_header(rows, at) || at->size < 0 || is_remark(rows)));
+    if (at->time >= 0) {
+        csv_drop_ms(rows, (size_t)at->time);
+    }
+    return HONE_OK;
+}
+
+static hone_status find_styles(csv_reader *rows, styles *style) {
+    columns at = {-1, -1, -1};
+    decimal_clues times = {0};
+    decimal_clues rates = {0};
+    for (bool found = true; found;) {
+        TRY(next_row(rows, &at, &found));
+        decimal_note(&times, field_at(rows, at.time), &(double){0});
+        decimal_note(&rates, field_at(rows, at.rate), &(double){0});
+    }
+    *style = (styles){decimal_settle(&times, &rates, rows->separator),
+                      decimal_settle(&rates, &times, rows->separator)};
+    return HONE_OK;
+}
+
+static hone_status read_rows(csv_reader *rows, styles style, hone_batch *batch) {
     columns at = {-1, -1, -1};
     for (bool found = true;;) {
-        TRY(csv_next(rows, &found));
+        TRY(next_row(rows, &at, &found));
         if (!found) {
             break;
         }
-        if (read_header(rows, &at) || at.size < 0 || is_remark(rows)) {
-            continue;
-        }
-        const hone_status status = read_row(rows, &at, batch);
+        const hone_status status = read_row(rows, &at, style, batch);
         if (status != HONE_OK) {
             return FAIL_WITHIN(status, "line %zu", rows->line);
         }
@@ -129,7 +161,11 @@ static hone_status read_rows(csv_reader *rows, hone_batch *batch) {
 hone_status replay_read_csv(const char *content, hone_batch *batch) {
     csv_reader rows;
     csv_open(&rows, content);
-    const hone_status status = read_rows(&rows, batch);
+    styles style = {0};
+    hone_status status = find_styles(&rows, &style);
+    csv_close(&rows);
+    csv_open(&rows, content);
+    status = status == HONE_OK ? read_rows(&rows, style, batch) : status;
     csv_close(&rows);
     return status;
 }

@@ -2,103 +2,60 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "base/number.h"
-#include "formats/csv.h"
-#include "formats/entry.h"
+#include "formats/cell.h"
 #include "formats/input.h"
+#include "formats/table.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* Columns that describe a measurement; all others are parameters. */
-static const char *const result_columns[] = {"time_ms", "status", "compile_ms"};
-
-/* What tools write in place of the time of a failure. */
-static const char *const no_times[] = {"", "nan", "inf", "na", "n/a", "#n/a", "null", "none", "-"};
-
-typedef struct column {
-    const char *name;
-    size_t position;
+typedef struct value_set {
+    const column *from;
     value *values; /* distinct, and sorted */
     size_t count, capacity;
-} column;
+} value_set;
 
 typedef struct layout {
-    column parameters[SPACE_MAX_PARAMETERS];
-    size_t width, field_count;
-    int time, status;
+    table sheet;
+    value_set parameters[SPACE_MAX_PARAMETERS];
+    size_t width;
+    text cell;
     arena pool;
 } layout;
 
-static bool is_among(const char *word, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (strcasecmp(word, words[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Rows above the header, such as a title, are passed over. */
-static hone_status find_header(csv_reader *reader) {
-    for (bool found = true; found;) {
-        TRY(csv_next(reader, &found));
-        if (csv_find_title(reader, "time_ms") >= 0) {
-            return HONE_OK;
-        }
-    }
-    return FAIL(HONE_ERROR_INPUT, "no header with a time_ms column; a recorded space is a CSV "
-                                  "table of parameters and time_ms");
-}
-
-static hone_status read_header(csv_reader *reader, layout *form) {
-    TRY(find_header(reader));
-    if (csv_find_title(reader, "params") >= 0) {
+static hone_status find_parameters(layout *form) {
+    const table *sheet = &form->sheet;
+    if (sheet->params >= 0) {
         return FAIL(HONE_ERROR_INPUT,
-                    "line %zu: a recorded space has a column for each parameter, not one of params",
-                    reader->line);
+                    "a recorded space has a column for each parameter, not one of params");
     }
-    form->time = csv_find_title(reader, "time_ms");
-    form->status = csv_find_title(reader, "status");
-    form->field_count = reader->count;
-    for (size_t i = 0; i < reader->count; i++) {
-        const char *name = reader->fields[i];
-        char plain[CSV_TITLE_BYTES];
-        if (!*name ||
-            is_among(csv_plain_title(name, plain), result_columns, COUNT_OF(result_columns))) {
-            continue;
-        }
-        if (form->width == SPACE_MAX_PARAMETERS) {
-            return FAIL(HONE_ERROR_INPUT, "line %zu: more than %d parameters", reader->line,
-                        SPACE_MAX_PARAMETERS);
-        }
-        form->parameters[form->width] =
-            (column){.name = arena_string(&form->pool, name), .position = i};
-        if (!form->parameters[form->width++].name) {
-            return FAIL_MEMORY();
+    if (sheet->parameter_count > SPACE_MAX_PARAMETERS) {
+        return FAIL(HONE_ERROR_INPUT, "more than %d parameters", SPACE_MAX_PARAMETERS);
+    }
+    for (const column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
+        if (at->is_parameter) {
+            form->parameters[form->width++].from = at;
         }
     }
-    return form->width > 0 ? HONE_OK
-                           : FAIL(HONE_ERROR_INPUT, "line %zu: no parameter column", reader->line);
+    return HONE_OK;
 }
 
-static value parse_value(const csv_reader *reader, const char *field) {
-    int64_t integer = 0;
-    double real = 0;
-    if (number_parse_integer(field, &integer)) {
-        return (value){.kind = VALUE_INTEGER, .integer = integer};
+/* A string lasts until the next call. */
+static hone_status read_value(layout *form, const column *from, value *item) {
+    const char *cell = csv_field(&form->sheet.rows, (size_t)(from - form->sheet.columns));
+    char digits[NUMBER_TEXT_BYTES];
+    TRY(table_parameter(from, cell, digits));
+    *item = value_of_integer(0);
+    if (!*digits) {
+        text_clear(&form->cell);
+        text_append(&form->cell, cell);
+        TRY(text_status(&form->cell));
+        *item = value_of_string(cell_read(form->cell.data));
+    } else if (!number_parse_integer(digits, &item->integer)) {
+        *item = value_of_real(number_scan_real(digits, NULL));
     }
-    if (strcasecmp(field, "true") == 0 || strcasecmp(field, "false") == 0) {
-        return (value){.kind = VALUE_INTEGER, .integer = strcasecmp(field, "true") == 0};
-    }
-    if (!csv_number(reader, field, &real)) {
-        return (value){.kind = VALUE_STRING, .string = field};
-    }
-    return real == floor(real) && fabs(real) < 0x1p53
-               ? (value){.kind = VALUE_INTEGER, .integer = (int64_t)real}
-               : (value){.kind = VALUE_REAL, .real = real};
+    return HONE_OK;
 }
 
 /* Numbers come before strings. */
@@ -112,7 +69,7 @@ static int compare_values(const value *a, const value *b) {
 }
 
 /* Gives the value's index, which moves if a smaller value is added later. */
-static hone_status place_value(column *parameter, const value *item, arena *pool,
+static hone_status place_value(value_set *parameter, const value *item, arena *pool,
                                value_index *index) {
     size_t low = 0;
     for (size_t high = parameter->count; low < high;) {
@@ -128,7 +85,7 @@ static hone_status place_value(column *parameter, const value *item, arena *pool
         return HONE_OK;
     }
     if (parameter->count == SPACE_MAX_VALUES) {
-        return FAIL(HONE_ERROR_INPUT, "%s has more than %d values", parameter->name,
+        return FAIL(HONE_ERROR_INPUT, "%s has more than %d values", parameter->from->name,
                     SPACE_MAX_VALUES);
     }
     value copy;
@@ -140,21 +97,22 @@ static hone_status place_value(column *parameter, const value *item, arena *pool
     return HONE_OK;
 }
 
-static hone_status read_time(const csv_reader *reader, const layout *form, double *time) {
-    const char *status = form->status >= 0 ? csv_field(reader, (size_t)form->status) : "";
-    const char *field = csv_field(reader, (size_t)form->time);
+static hone_status read_time(const table *sheet, double *time) {
+    const char *status = table_cell(sheet, sheet->status);
+    const char *field = table_cell(sheet, sheet->time);
     *time = INFINITY;
     hone_outcome outcome = HONE_OUTCOME_OK;
     const bool known = !*status || entry_parse_outcome(status, &outcome);
-    if (outcome != HONE_OUTCOME_OK || entry_was_ruled_out(status) ||
-        is_among(field, no_times, COUNT_OF(no_times))) {
+    if (outcome != HONE_OUTCOME_OK || entry_was_ruled_out(status) || table_is_no_figure(field)) {
         return HONE_OK;
     }
     if (!known) {
         return FAIL(HONE_ERROR_INPUT,
                     "the status is \"%s\"; write ok, or leave time_ms empty for a failure", status);
     }
-    if (!csv_number(reader, field, time) || *time <= 0) {
+    bool is_number = false;
+    TRY(table_number(&sheet->columns[sheet->time], field, time, &is_number));
+    if (!is_number || *time <= 0) {
         return FAIL(HONE_ERROR_INPUT,
                     "time_ms is \"%s\"; write a number above 0 such as 1234.5, or nothing for a "
                     "failure",
@@ -163,96 +121,87 @@ static hone_status read_time(const csv_reader *reader, const layout *form, doubl
     return HONE_OK;
 }
 
-static hone_status read_row(const csv_reader *reader, layout *form, value_index *point,
-                            double *time) {
-    if (reader->count > form->field_count) {
-        return FAIL(HONE_ERROR_INPUT, "%zu fields, but the header has %zu", reader->count,
-                    form->field_count);
-    }
-    for (size_t i = 0; i < form->width; i++) {
-        column *parameter = &form->parameters[i];
-        const char *field = csv_field(reader, parameter->position);
-        if (!*field) {
-            return FAIL(HONE_ERROR_INPUT, "%s has no value", parameter->name);
-        }
-        const value item = parse_value(reader, field);
-        TRY(place_value(parameter, &item, &form->pool, &point[i]));
-    }
-    return read_time(reader, form, time);
-}
-
 /* The first pass only counts rows and collects values; the second has arrays to fill. */
-static hone_status read_rows(csv_reader *reader, layout *form, recording *table) {
-    for (table->row_count = 0;; table->row_count++) {
+static hone_status read_rows(layout *form, recording *recorded) {
+    for (recorded->row_count = 0;; recorded->row_count++) {
         bool found = false;
-        TRY(csv_next(reader, &found));
+        TRY(table_next(&form->sheet, &found));
         if (!found) {
-            return table->row_count > 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "no rows");
+            return recorded->row_count > 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "no rows");
         }
         value_index point[SPACE_MAX_PARAMETERS];
+        for (size_t i = 0; i < form->width; i++) {
+            value item;
+            TRY(read_value(form, form->parameters[i].from, &item));
+            TRY(place_value(&form->parameters[i], &item, &form->pool, &point[i]));
+        }
         double time = 0;
-        const hone_status status = read_row(reader, form, point, &time);
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "line %zu", reader->line);
-        }
-        if (table->rows) {
-            memcpy(table->rows + table->row_count * form->width, point,
+        TRY(read_time(&form->sheet, &time));
+        if (recorded->rows) {
+            memcpy(recorded->rows + recorded->row_count * form->width, point,
                    form->width * sizeof *point);
-            table->times[table->row_count] = time;
+            recorded->times[recorded->row_count] = time;
         }
     }
 }
 
-static hone_status build_space(const layout *form, recording *table) {
-    table->points.width = form->width;
-    table->best_time = INFINITY;
-    for (size_t row = 0; row < table->row_count; row++) {
-        const size_t count = table->points.count;
+static hone_status build_space(const layout *form, recording *recorded) {
+    recorded->points.width = form->width;
+    recorded->best_time = INFINITY;
+    for (size_t row = 0; row < recorded->row_count; row++) {
+        const size_t count = recorded->points.count;
         size_t number = 0;
-        TRY(point_set_add(&table->points, table->rows + row * form->width, &number));
+        TRY(point_set_add(&recorded->points, recorded->rows + row * form->width, &number));
         if (number == count) {
-            table->row_of[number] = row;
-            table->best_time = fmin(table->best_time, table->times[row]);
+            recorded->row_of[number] = row;
+            recorded->best_time = fmin(recorded->best_time, recorded->times[row]);
         }
     }
-    if (table->points.count < table->row_count) {
+    if (recorded->points.count < recorded->row_count) {
         log_warning("%s: %zu of %zu rows repeat an earlier configuration, and are never tried",
-                    table->path, table->row_count - table->points.count, table->row_count);
+                    recorded->path, recorded->row_count - recorded->points.count,
+                    recorded->row_count);
     }
-    TRY(hone_space_create(&table->space));
+    TRY(hone_space_create(&recorded->space));
     for (size_t i = 0; i < form->width; i++) {
-        const column *parameter = &form->parameters[i];
-        TRY(space_add_values(table->space, parameter->name, parameter->values, parameter->count));
+        const value_set *parameter = &form->parameters[i];
+        TRY(space_add_values(recorded->space, parameter->from->name, parameter->values,
+                             parameter->count));
     }
-    return space_restrict(table->space, table->points.points, table->points.count);
+    return space_restrict(recorded->space, recorded->points.points, recorded->points.count);
 }
 
-static hone_status read_table(const char *content, csv_reader *reader, layout *form,
-                              recording *table) {
-    csv_open(reader, content);
-    TRY(read_header(reader, form));
-    TRY(read_rows(reader, form, table));
-    table->rows = calloc(table->row_count, form->width * sizeof *table->rows);
-    table->times = calloc(table->row_count, sizeof *table->times);
-    table->row_of = calloc(table->row_count, sizeof *table->row_of);
-    if (!table->rows || !table->times || !table->row_of) {
+static hone_status read_both_passes(const char *content, layout *form, recording *recorded) {
+    TRY(table_open(&form->sheet, recorded->path, content, false));
+    TRY(find_parameters(form));
+    TRY(read_rows(form, recorded));
+    recorded->rows = calloc(recorded->row_count, form->width * sizeof *recorded->rows);
+    recorded->times = calloc(recorded->row_count, sizeof *recorded->times);
+    recorded->row_of = calloc(recorded->row_count, sizeof *recorded->row_of);
+    if (!recorded->rows || !recorded->times || !recorded->row_of) {
         return FAIL_MEMORY();
     }
-    csv_close(reader);
-    csv_open(reader, content);
-    TRY(find_header(reader));
-    TRY(read_rows(reader, form, table));
-    return build_space(form, table);
+    TRY(table_rewind(&form->sheet));
+    return read_rows(form, recorded);
 }
 
-hone_status recording_read(const char *path, recording *table) {
-    *table = (recording){.path = path};
+static hone_status read_table(const char *content, layout *form, recording *recorded) {
+    if (!table_recognise(content)) {
+        return FAIL(HONE_ERROR_INPUT, "no header with a time_ms column; a recorded space is a CSV "
+                                      "table of parameters and time_ms");
+    }
+    const hone_status status = read_both_passes(content, form, recorded);
+    return status == HONE_OK ? build_space(form, recorded)
+                             : FAIL_WITHIN(status, "line %zu", form->sheet.rows.line);
+}
+
+hone_status recording_read(const char *path, recording *recorded) {
+    *recorded = (recording){.path = path};
     text content = {0};
-    csv_reader reader = {0};
     layout form = {0};
     hone_status status = input_read(path, INPUT_LIMIT, &content);
     if (status == HONE_OK) {
-        status = read_table(text_string(&content), &reader, &form, table);
+        status = read_table(text_string(&content), &form, recorded);
         if (status != HONE_OK) {
             status =
                 FAIL_WITHIN(status == HONE_ERROR_MEMORY ? status : HONE_ERROR_INPUT, "%s", path);
@@ -262,25 +211,26 @@ hone_status recording_read(const char *path, recording *table) {
         free(form.parameters[i].values);
     }
     arena_free(&form.pool);
-    csv_close(&reader);
+    table_close(&form.sheet);
+    text_free(&form.cell);
     text_free(&content);
     return status;
 }
 
-void recording_free(recording *table) {
-    hone_space_release(table->space);
-    point_set_free(&table->points);
-    free(table->rows);
-    free(table->times);
-    free(table->row_of);
+void recording_free(recording *recorded) {
+    hone_space_release(recorded->space);
+    point_set_free(&recorded->points);
+    free(recorded->rows);
+    free(recorded->times);
+    free(recorded->row_of);
 }
 
-size_t recording_row(const recording *table, const hone_config *config) {
+size_t recording_row(const recording *recorded, const hone_config *config) {
     value_index point[SPACE_MAX_PARAMETERS];
-    space_point(table->space, config, point);
-    return table->row_of[point_set_find(&table->points, point)];
+    space_point(recorded->space, config, point);
+    return recorded->row_of[point_set_find(&recorded->points, point)];
 }
 
-hone_status recording_config(const recording *table, size_t row, hone_config **config) {
-    return space_config(table->space, table->rows + row * table->points.width, config);
+hone_status recording_config(const recording *recorded, size_t row, hone_config **config) {
+    return space_config(recorded->space, recorded->rows + row * recorded->points.width, config);
 }

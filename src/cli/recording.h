@@ -16,11 +16,11 @@ typedef struct recording {
 } recording;
 
 /* Keeps the path. Call recording_free whatever the status. */
-hone_status recording_read(const char *path, recording *table);
-void recording_free(recording *table);
+hone_status recording_read(const char *path, recording *recorded);
+void recording_free(recording *recorded);
 
 /* The row of a valid member of the space. */
-size_t recording_row(const recording *table, const hone_config *config);
-hone_status recording_config(const recording *table, size_t row, hone_config **config);
+size_t recording_row(const recording *recorded, const hone_config *config);
+hone_status recording_config(const recording *recorded, size_t row, hone_config **config);
 
 #endif

@@ -1,14 +1,12 @@
 #include "formats/csv.h"
 
 #include "base/array.h"
-#include "base/number.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    SNIFFED_LINES = 32,
-    NUMBER_MOST_BYTES = 64
+    SNIFFED_LINES = 32
 };
 
 /* The most lines that share one number of separators. A title or decimal commas cannot outvote the
@@ -133,6 +131,15 @@ const char *csv_field(const csv_reader *reader, size_t column) {
     return column < reader->count ? reader->fields[column] : "";
 }
 
+void csv_drop_ms(csv_reader *reader, size_t column) {
+    const char *field = csv_field(reader, column);
+    const size_t length = strlen(field);
+    if (*field >= '0' && *field <= '9' && length > 2 && strcmp(field + length - 2, "ms") == 0) {
+        char *end = reader->storage.data + (field - reader->storage.data) + length;
+        end[end[-3] == ' ' ? -3 : -2] = '\0';
+    }
+}
+
 const char *csv_plain_title(const char *title, char plain[CSV_TITLE_BYTES]) {
     size_t length = 0;
     for (const char *at = title; *at && length < CSV_TITLE_BYTES - 1; at++) {
@@ -156,46 +163,14 @@ int csv_find_title(const csv_reader *reader, const char *name) {
     return -1;
 }
 
-static size_t count_digits(const char *string) {
-    return strspn(string, "0123456789");
-}
-
-/* Whether the digits at the start go on in groups of three after a mark. */
-static bool starts_grouped(const char *digits) {
-    const size_t lead = count_digits(digits);
-    return lead >= 1 && lead <= 3 && *digits != '0' && digits[lead] && strchr(".,", digits[lead]) &&
-           count_digits(digits + lead + 1) == 3;
-}
-
-bool csv_number(const csv_reader *reader, const char *field, double *number) {
-    if (number_parse_real(field, number)) {
-        return true;
-    }
-    char plain[NUMBER_MOST_BYTES];
-    if (strlen(field) >= sizeof plain) {
-        return false;
-    }
-    const char *at = field + (*field == '-' || *field == '+');
-    char group = '\0';
-    if (starts_grouped(at)) {
-        const char *mark = at + count_digits(at);
-        if (mark[4] == '.' || mark[4] == ',') {
-            group = *mark;
-        } else if (!mark[4] && reader->separator == ',') {
-            return false;
+bool csv_is_among(const char *word, const char *words) {
+    const size_t length = strlen(word);
+    for (const char *at = words; *at; at += *at == ' ') {
+        const size_t span = strcspn(at, " ");
+        if (span == length && strncasecmp(at, word, length) == 0) {
+            return true;
         }
+        at += span;
     }
-    size_t length = 0;
-    bool fraction = false;
-    for (at = field; *at; at++) {
-        if (*at == group && (fraction || count_digits(at + 1) != 3)) {
-            return false;
-        }
-        if (*at != group) {
-            fraction = fraction || *at == '.' || *at == ',';
-            plain[length++] = (char)(*at == ',' ? '.' : *at);
-        }
-    }
-    plain[length] = '\0';
-    return number_parse_real(plain, number);
+    return false;
 }

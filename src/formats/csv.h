@@ -28,6 +28,9 @@ hone_status csv_next(csv_reader *reader, bool *found);
 /* A field of the latest row; "" past its end. */
 const char *csv_field(const csv_reader *reader, size_t column);
 
+/* Makes a field such as "1.5 ms" the number alone. */
+void csv_drop_ms(csv_reader *reader, size_t column);
+
 enum {
     CSV_TITLE_BYTES = 32
 };
@@ -38,9 +41,7 @@ const char *csv_plain_title(const char *title, char plain[CSV_TITLE_BYTES]);
 /* The first field of the latest row that has this plain title, or -1. */
 int csv_find_title(const csv_reader *reader, const char *name);
 
-/* Reads a finite number with a decimal point or a decimal comma. Thousands may be grouped where
- * that cannot be misread, as in 1,234.5, 1.234,5 and 1,234,567. A lone comma before three digits,
- * as in 1,234, is decimal after a semicolon or a tab, and is refused after a comma. */
-bool csv_number(const csv_reader *reader, const char *field, double *number);
+/* Whether the word, in any case, is one of those between the spaces of `words`. */
+bool csv_is_among(const char *word, const char *words);
 
 #endif

@@ -4,11 +4,11 @@
 
 #include "formats/intake.h"
 #include "formats/listing.h"
+#include "formats/table.h"
 
 bool clblast_header_recognise(const char *content);
 hone_status clblast_header_read(intake *in, const char *content);
 
-bool table_recognise(const char *content);
 hone_status table_read(intake *in, const char *content);
 
 bool clblast_tuner_recognise(const listing *file);

@@ -122,9 +122,10 @@ static void tables_are_read_as_spreadsheets_save_them(void **state) {
     (void)state;
     static const char *const tables[] = {
         "gws,wall_ms\n1000,10\n2000,10.5\n4000,20\n8000,39.9\n",
+        "gws,wall_ms\n1000,10 ms\n2000,10.5ms\n4000,20\n8000,39.9\n",
         "items,per_second\n8000,200501\n1000,100000\n4000,200000\n2000,190476\n",
         "My sweep;\n\nItems;Wall "
-        "(ms);note\n1000;10;cold\n2000;10,5\n\n4000;20\n8000;39,9\nTotal;80,4\n",
+        "(ms);note\n1000;10;cold\n2000;10,5\n\n4000;20\n8000;39,9\nTotal;80,4\nStdDev;14\n",
         "gws\tper_second\twall_ms\n1000\t100000\t\n2000.0\t\t10.5\n4e3\t\t20\n8000\t\t39."
         "9\n4000\t\t35\n",
         "gws;wall_ms\n1\u00a0000;10\n2\u202f000;10,5\n4 000;20\n8'000;39,9\n",
@@ -161,6 +162,7 @@ static void bad_input_names_the_line_and_the_cause(void **state) {
         {"gws,wall_ms\n1,1\n2,fast\n", "", "sweep: line 3: the time \"fast\""},
         {"gws,wall_ms\n1,0\n", "", "line 2: the time or rate is zero"},
         {"gws;wall_ms\n256,000;1\n", "", "may or may not be in thousands"},
+        {"gws;wall_ms\n256;980\n512;1,204\n", "", "line 3: the time is \"1,204\", which may"},
         {"gws,wall_ms\n1.5,1\n", "", "not a positive whole number"},
         {"gws,wall_ms\n1e300,1\n", "", "not a positive whole number"},
         {"gws: 64 100c/s\ngws: 128", "", "line 2: it has neither a time nor a rate"},

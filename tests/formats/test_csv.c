@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "formats/decimal.h"
 #include "formats/input.h"
 #include "support/support.h"
 
@@ -44,20 +45,50 @@ static void numbers_are_read_or_refused_but_never_guessed(void **state) {
     (void)state;
     static const struct {
         char separator;
-        const char *field;
+        const char *field, *neighbour;
         double number; /* 0 if refused */
     } cases[] = {
-        {',', "1.234", 1.234},    {';', "1,234", 1.234},
-        {',', "1,234", 0},        {',', "0,234", 0.234},
-        {',', "-1,5e3", -1500},   {',', "1,234.5", 1234.5},
-        {';', "1.234,5", 1234.5}, {',', "1,234,567", 1234567},
-        {',', "1,234,56", 0},     {';', "1,2,3", 0},
-        {';', "nan", 0},          {';', "", 0},
+        {',', "1.234", "", 1.234},
+        {';', "1,234", "", 1.234},
+        {',', "1,234", "", 0},
+        {',', "0,234", "", 0.234},
+        {',', "-1,5e3", "", -1500},
+        {',', "1,234.5", "", 1234.5},
+        {';', "1.234,5", "", 1234.5},
+        {',', "1,234,567", "", 1234567},
+        {',', "1,234,56", "", 0},
+        {';', "1,2,3", "", 0},
+        {';', "nan", "", 0},
+        {';', "", "", 0},
+        {';', "1,204", "980", 0},
+        {'\t', "1,204", "980", 0},
+        {'\t', "1,204", "2,500", 0},
+        {';', "1.204", "980", 0},
+        {',', "1.204", "980", 1.204},
+        {';', "1,204", "2.500", 0},
+        {';', "1,204", "980.5", 1204},
+        {',', "1,204", "0.5", 1204},
+        {'\t', "1,204", "1,000,000", 1204},
+        {'\t', "1,204", "980,5", 1.204},
+        {';', "1.204", "980,5", 1204},
+        {';', "1,204E+03", "980", 1204},
+        {';',
+         "1\xc2\xa0"
+         "204,5",
+         "", 1204.5},
+        {';', "1'204.5", "", 1204.5},
+        {',', "1 204", "", 1204},
+        {',', "1 20", "", 0},
+        {',', "1.204.5", "", 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const csv_reader reader = {.separator = cases[i].separator};
+        decimal_clues clues = {0};
         double number = 0;
-        assert_int_equal(csv_number(&reader, cases[i].field, &number), cases[i].number != 0);
+        decimal_note(&clues, cases[i].field, &number);
+        decimal_note(&clues, cases[i].neighbour, &number);
+        const decimal_style style = decimal_settle(&clues, &clues, cases[i].separator);
+        assert_int_equal(decimal_read(style, cases[i].field, &number) == DECIMAL_READ,
+                         cases[i].number != 0);
         assert_true(cases[i].number == 0 || number == cases[i].number);
     }
 }

@@ -113,13 +113,22 @@ static void titles_and_statuses_read_as_in_an_import(void **state) {
     assert_contains(run_hone("replay t.csv --strategy exhaustive --budget 4").out, "0.2500 of");
 }
 
+static void summaries_and_measurements_are_no_part_of_the_space(void **state) {
+    (void)state;
+    write_file("t.csv", "n\ttime_ms\tGFLOP/s\n1\t1,204\t1\n2\t301.0\t4\nStdDev\t0.5\t2\n");
+    const command_output output = run_hone("replay t.csv --strategy exhaustive --budget 1");
+    assert_contains(output.out, "0.2500 of");
+    assert_contains(output.err, "the column \"GFLOP/s\"");
+    assert_contains(output.err, "t.csv:4: passing over the row \"StdDev\"");
+}
+
 static void bad_tables_are_refused_by_line(void **state) {
     (void)state;
     const char *const cases[][2] = {
         {"", "time_ms column"},
         {"a,time\n1,2\n", "time_ms column"},
         {"a,time_ms\n", "no rows"},
-        {"time_ms,status\n1,ok\n", "line 1: no parameter"},
+        {"time_ms,status\n1,ok\n", "line 1: no column holds a parameter"},
         {"a,a,time_ms\n1,2,3\n", "bad.csv: "},
         {"a,time_ms\n1,2\n\n2,fast\n", "line 4: time_ms is \"fast\""},
         {"a,time_ms,status\n1,2,fine\n", "line 2: the status is \"fine\""},
@@ -146,6 +155,7 @@ int main(void) {
         cmocka_unit_test(untried_times_make_no_difference),
         cmocka_unit_test(the_report_gives_the_fraction_and_the_reason),
         cmocka_unit_test(titles_and_statuses_read_as_in_an_import),
+        cmocka_unit_test(summaries_and_measurements_are_no_part_of_the_space),
         cmocka_unit_test(bad_tables_are_refused_by_line),
     };
     return RUN_TESTS(tests);

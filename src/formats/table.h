@@ -1,0 +1,51 @@
+/* A CSV table of results: its header, the role of each column, and the rows that hold results. */
+#ifndef FORMATS_TABLE_H
+#define FORMATS_TABLE_H
+
+#include "base/number.h"
+#include "formats/column.h"
+#include "formats/csv.h"
+#include "formats/summary.h"
+
+typedef struct table {
+    csv_reader rows; /* at the current row, or at the line of a fault */
+    column *columns;
+    size_t width, parameter_count;
+    int params, time, status; /* columns, or -1 */
+    bool is_export;
+
+    const char *path, *content;
+    size_t warned_line; /* so that a second pass does not warn again */
+    summary_times times;
+    bool after_summary; /* the row before was one */
+    arena pool;
+} table;
+
+/* Whether one of the first rows has a time_ms or a params column. */
+bool table_recognise(const char *content);
+
+/* Looks through content that was recognised, and warns of the columns that it passes over. With
+ * `described`, columns such as kernel and device may give those fields. Close it in any case. */
+hone_status table_open(table *self, const char *path, const char *content, bool described);
+void table_close(table *self);
+
+/* Goes back to the header. */
+hone_status table_rewind(table *self);
+
+/* Moves to the next result, past repeated headers, remarks and summaries. */
+hone_status table_next(table *self, bool *found);
+
+/* A cell of the current row; "" for the column -1. */
+const char *table_cell(const table *self, int index);
+
+/* Whether the cell says that there is no figure, as "" and "#N/A" do. */
+bool table_is_no_figure(const char *cell);
+
+/* Reads a cell of this column. `is_number` is false for other text. */
+hone_status table_number(const column *from, const char *cell, double *number, bool *is_number);
+
+/* Spreadsheets respell numbers and truth values, so this spells them in `digits` as Hone does.
+ * For other text, `digits` is "". */
+hone_status table_parameter(const column *from, const char *cell, char digits[NUMBER_TEXT_BYTES]);
+
+#endif
