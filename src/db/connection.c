@@ -254,9 +254,11 @@ hone_status connection_copy(connection *link, connection *copy) {
         return HONE_OK;
     }
     TRY(open_sqlite(copy));
+    sql_script(link, "PRAGMA cache_size = 16"); /* each page is read once */
     sqlite3_backup *backup = sqlite3_backup_init(copy->sqlite, "main", link->sqlite, "main");
     const int code = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
     sqlite3_backup_finish(backup);
+    sql_script(link, "PRAGMA cache_size = -" CACHE_KIB);
     if (code == SQLITE_FULL || code == SQLITE_CANTOPEN || code == SQLITE_IOERR) {
         return FAIL(HONE_ERROR_DATABASE, "cannot copy %s to a temporary file: %s",
                     link->path ? link->path : "the results", sqlite3_errstr(code));

@@ -206,19 +206,27 @@ static hone_status settle_size(connection *link, int64_t kernel, const char *siz
 }
 
 hone_status defaults_settle(connection *link) {
-    bool finished = false;
-    return defaults_settle_for(link, INFINITY, &finished);
+    return defaults_settle_some(link, INFINITY, &(size_t){SIZE_MAX});
 }
 
-hone_status defaults_settle_for(connection *link, double seconds, bool *finished) {
+size_t defaults_count_outdated(connection *link) {
+    return (size_t)sql_run(
+        link, "SELECT count(*) FROM (SELECT DISTINCT kernel, size FROM ranking WHERE outdated)",
+        "");
+}
+
+hone_status defaults_settle_some(connection *link, double seconds, size_t *left) {
     static const char sql[] =
         "SELECT kernel, size FROM ranking INDEXED BY ranking_outdated WHERE outdated LIMIT 1";
     election hall = {0};
     hone_status status = HONE_OK;
     const double deadline = clock_seconds() + seconds;
-    *finished = true;
-    for (sqlite3_stmt *row = NULL;
-         status == HONE_OK && *finished && sql_next(link, row = sql_query(link, sql, ""));) {
+    for (; status == HONE_OK && *left > 0 && clock_seconds() < deadline; --*left) {
+        sqlite3_stmt *row = sql_query(link, sql, "");
+        if (!sql_next(link, row)) {
+            *left = 0;
+            break;
+        }
         const int64_t kernel = sqlite3_column_int64(row, 0);
         assembly all = {0};
         const char *size = arena_string(&all.pool, sql_text(link, row, 1));
@@ -228,7 +236,6 @@ hone_status defaults_settle_for(connection *link, double seconds, bool *finished
         if (status == HONE_OK && changes == sqlite3_total_changes(link->sqlite)) {
             connection_damaged(link, "an index disagrees with its table");
         }
-        *finished = clock_seconds() < deadline;
         assembly_free(&all);
     }
     election_free(&hall);

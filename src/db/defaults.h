@@ -34,7 +34,8 @@ hone_status defaults_load(connection *link, int64_t kernel, const char *size, ho
 /* Computes and keeps all that are outdated. */
 hone_status defaults_settle(connection *link);
 
-/* The same, but it starts no further size once the time is up. */
-hone_status defaults_settle_for(connection *link, double seconds, bool *finished);
+/* The same in steps. It counts sizes down from `left`, and starts none once the time is up. */
+size_t defaults_count_outdated(connection *link);
+hone_status defaults_settle_some(connection *link, double seconds, size_t *left);
 
 #endif

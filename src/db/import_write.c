@@ -20,6 +20,7 @@ typedef struct import_writer {
     size_t series;             /* the first that is not wholly written */
     const staged_record *rest; /* of that series, if it is partly written */
     int64_t *config_ids;       /* of this transaction: a prune may come before the next */
+    size_t unranked; /* sizes, as of the last record: another import may go on outdating them */
     text key;
 } import_writer;
 
@@ -126,7 +127,9 @@ static hone_status write_series(import_writer *writer, size_t *room) {
         write_record(link, id, *config, one->record, &writer->counts);
     }
     rows_advance_series(link, id, staged->series.tuned_at, staged->last_position);
-    rows_outdate_defaults(link, &staged->series);
+    if (!one) { /* or every other writer would rank the unfinished series */
+        rows_outdate_defaults(link, &staged->series);
+    }
     writer->rest = one;
     writer->series += !one;
     return HONE_OK;
@@ -154,10 +157,16 @@ static hone_status write_step(import_writer *writer, bool *finished) {
     if (writer->series == 0 && !writer->rest) {
         connection_verify(writer->link);
     }
-    TRY(write_records(writer, IMPORT_STEP_RECORDS));
-    if (writer->series == writer->import->keys.count) {
-        TRY(defaults_settle_for(writer->link, RANKING_STEP_S, finished));
+    const size_t series_count = writer->import->keys.count;
+    if (writer->series < series_count) {
+        TRY(write_records(writer, IMPORT_STEP_RECORDS));
+        if (writer->series < series_count) {
+            return HONE_OK;
+        }
+        writer->unranked = defaults_count_outdated(writer->link);
     }
+    TRY(defaults_settle_some(writer->link, RANKING_STEP_S, &writer->unranked));
+    *finished = writer->unranked == 0;
     if (*finished && writer->counts.removed > 0) {
         rows_remove_unused(writer->link);
     }
