@@ -1,5 +1,7 @@
 #include "cli/batch_child.h"
 
+#include "base/clock.h"
+
 #include <string.h>
 
 /* The first message to a child names the device and the configuration. Requests follow. */
@@ -18,6 +20,7 @@ typedef struct reply {
     const char *error;
     double milliseconds;
     timer_kind timer;
+    double busy_seconds; /* the child's, with the request */
 } reply;
 
 static void wire_opening(wire *message, opening *first) {
@@ -31,6 +34,7 @@ static void wire_reply(wire *message, reply *answer) {
     wire_string(message, &answer->error);
     WIRE(message, answer->milliseconds);
     WIRE(message, answer->timer);
+    WIRE(message, answer->busy_seconds);
 }
 
 static void send_reply(batch_child *child, reply answer) {
@@ -76,10 +80,11 @@ static void serve(void *context) {
         WIRE(&message, asked);
         wire_free(&message);
         double ms = 0;
+        const double began = clock_seconds();
         line.timer = asked.timer;
         const hone_status status = asked.prepares ? line.job.prepare(asked.call.items, &ms, &line)
                                                   : line.job.run(&asked.call, &ms, &line);
-        send_reply(child, (reply){status, .milliseconds = ms, line.timer});
+        send_reply(child, (reply){status, .milliseconds = ms, line.timer, clock_seconds() - began});
     }
 }
 
@@ -125,7 +130,9 @@ static hone_status ask(pipeline *line, request asked, double *milliseconds) {
     reply answer;
     asked.timer = line->timer;
     WIRE(&message, asked);
+    const double began = clock_seconds();
     const hone_status status = exchange(line, &message, &answer);
+    line->job.overhead_ms = (clock_seconds() - began - answer.busy_seconds) * 1e3;
     line->timer = answer.timer;
     *milliseconds = answer.milliseconds;
     return status;

@@ -29,6 +29,9 @@ typedef struct sweep_job {
     /* What was behind the latest HONE_ERROR_DEVICE, for a job that outlives its kernels' faults.
      * Its next `prepare` starts afresh. */
     sweep_fault fault;
+
+    /* What the latest `run` took beyond the time that it gave. It counts towards the time limit. */
+    double overhead_ms;
 } sweep_job;
 
 typedef struct sweep_limits {

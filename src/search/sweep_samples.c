@@ -103,7 +103,7 @@ static hone_status call_stage(sampler *state, hone_stage_call call, double *ms) 
     const sweep_stage *stage = &state->job->stages[call.stage];
     TRY(state->job->run(&call, ms, state->job->context));
     *ms = fmax(*ms, 1e-6);
-    state->spent_ms += fmax(*ms, LEAST_CALL_MS);
+    state->spent_ms += fmax(*ms + state->job->overhead_ms, LEAST_CALL_MS);
     if (stage->kind == HONE_STAGE_TRANSFER) {
         return HONE_OK;
     }

@@ -349,6 +349,12 @@ static void limits_on_items_and_time_are_kept_and_named(void **state) {
         assert_true(device.busy_ms < 1200 * limits.seconds);
         assert_true(i > 0 || outcome.stopped == SWEEP_STOP_TIME);
     }
+
+    device.calls = 0;
+    sweep_job distant = simulated_job(&device);
+    distant.overhead_ms = 10;
+    sweep(&distant, &limits);
+    assert_true(10 * (double)device.calls < 1200 * limits.seconds);
 }
 
 int main(void) {
