@@ -9,27 +9,19 @@
 #define DIAGONAL_REAL 1
 #define DIAGONAL_ONE 2
 
-/* In half precision, either side may be `widened`: it holds numbers, not elements. */
-INLINE number load(GLOBAL const element *from, int64_t index, bool widened) {
-    return PRECISION == 16 && widened ? ((GLOBAL const number *)from)[index] : widen(from[index]);
+/* In half precision, one side may be `widened`: it holds numbers, not elements. */
+INLINE element load(GLOBAL const element *from, int64_t index, bool widened) {
+    return PRECISION == 16 && widened ? narrow(((GLOBAL const number *)from)[index]) : from[index];
 }
 
-INLINE void store(GLOBAL element *to, int64_t index, bool widened, number value) {
+INLINE void store(GLOBAL element *to, int64_t index, bool widened, element value) {
     if (PRECISION == 16 && widened) {
-        ((GLOBAL number *)to)[index] = value;
+        ((GLOBAL number *)to)[index] = widen(value);
     } else {
-        to[index] = narrow(value);
+        to[index] = value;
     }
 }
 
-INLINE number real_part(number x) {
-#if IS_COMPLEX
-    x.y = 0;
-#endif
-    return x;
-}
-
-/* `shift` is how far the block's first element lies below the diagonal. */
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void triangle(int64_t rows, int64_t columns, int64_t count, int64_t shift, int lower, int outside,
               int diagonal, int conjugated, GLOBAL const element *RESTRICT from, steps in_from,
@@ -41,7 +33,7 @@ void triangle(int64_t rows, int64_t columns, int64_t count, int64_t shift, int l
     const int64_t source = in_from.offset + block * in_from.stride;
     const int64_t target = in_to.offset + block * in_to.stride + row * in_to.row_step;
 
-    number values[COLUMNS];
+    element values[COLUMNS];
     bool wanted[COLUMNS];
     UNROLLED for (int at = 0; at < COLUMNS; at++) {
         const int64_t column = first + at, below = row + shift - column;
@@ -49,13 +41,16 @@ void triangle(int64_t rows, int64_t columns, int64_t count, int64_t shift, int l
         const int64_t i = inside ? row : column - shift, j = inside ? column : row + shift;
         const bool is_one = below == 0 && diagonal == DIAGONAL_ONE;
         wanted[at] = block < count && column < columns && (inside || outside != OUTSIDE_SKIPPED);
-        number value = make_number(is_one ? 1 : 0, 0);
+        element value = is_one ? narrow(make_number(1, 0)) : narrow(ZERO);
         if (wanted[at] && !is_one && (inside || outside != OUTSIDE_ZERO)) {
             value = load(from, source + AT(in_from, i, j), from_widened);
         }
-        value = below == 0 && diagonal == DIAGONAL_REAL ? real_part(value) : value;
+#if IS_COMPLEX
+        value = below == 0 && diagonal == DIAGONAL_REAL ? make_number(value.x, 0) : value;
         const bool mirror_conjugates = !inside && diagonal == DIAGONAL_REAL;
-        values[at] = (conjugated != 0) != mirror_conjugates ? conjugate(value) : value;
+        value = (conjugated != 0) != mirror_conjugates ? conjugate(value) : value;
+#endif
+        values[at] = value;
     }
     UNROLLED for (int at = 0; at < COLUMNS; at++) {
         if (wanted[at]) {
