@@ -3,19 +3,19 @@
 #include "blas/precision.h"
 #include "blas/sided.h"
 
-static blas_problem recompute_problem = {.path = "hone/blas/recompute.json"};
+static blas_problem write_back_problem = {.path = "hone/blas/write_back.json"};
 
 enum {
     /* More of them waste less of trmm's work on zeros, and make GEMMs that fill the device less. */
     TRMM_PANELS = 8,
 
-    /* recompute.json's ROWS, and its GROUP on most devices. */
+    /* write_back.json's ROWS, and its GROUP on most devices. */
     ROWS_AN_ITEM = 8,
     GROUP = 256,
     COLUMNS_A_GROUP = 16 /* where rows are contiguous, to use whole sectors of them */
 };
 
-/* As recompute.cl numbers them. */
+/* As write_back.cl numbers them. */
 enum {
     NO_ZEROS,
     ZEROS_OF_A,
@@ -68,7 +68,7 @@ static hone_status write_back(const blas_call *call, const sided_job *job, int64
     const view_steps in_a = steps_of(job->a), in_b = steps_of(view_at(job->b, 0, column));
     const view_steps in_product = steps_of(product);
     const hone_plan *plan = NULL;
-    TRY(plan_for_matrix(call, &recompute_problem, lanes, size.columns, &plan));
+    TRY(plan_for_matrix(call, &write_back_problem, lanes, size.columns, &plan));
     return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->order), BY_VALUE(row), BY_VALUE(rows),
                        BY_VALUE(size.columns), BY_VALUE(lanes), BY_VALUE(lower), BY_VALUE(unit),
                        BY_VALUE(conjugated), BY_VALUE(skipped), BY_NUMBER(alpha),

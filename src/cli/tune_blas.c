@@ -37,8 +37,8 @@ static const struct {
 
 /* Their extents are neither a vector's nor a whole matrix's, so they take them only with --routine.
  * A vector's length would be far too much for the order of a square. */
-static const char *const with_other_extents[] = {"gbmv", "im2col",   "recompute", "symv",
-                                                 "syr",  "triangle", "trsm",      "trsv"};
+static const char *const with_other_extents[] = {"gbmv",     "im2col", "symv", "syr",
+                                                 "triangle", "trsm",   "trsv", "write_back"};
 
 typedef struct errand {
     const char *path, *variant;

@@ -39,10 +39,10 @@ INLINE number triangle_sum(int64_t order, int64_t i, bool lower, bool unit, bool
 
 /* `product` has `rows` rows of alpha A B, from `first_row` on, and lies the way that B does. */
 KERNEL FOR_GROUP(GROUP, 1, 1)
-void recompute(int64_t order, int64_t first_row, int rows, int64_t columns, int lanes, int lower,
-               int unit, int conjugated, int skipped, number alpha, GLOBAL const element *a,
-               steps in_a, GLOBAL element *b, steps in_b, GLOBAL const element *product,
-               steps in_product) {
+void write_back(int64_t order, int64_t first_row, int rows, int64_t columns, int lanes, int lower,
+                int unit, int conjugated, int skipped, number alpha, GLOBAL const element *a,
+                steps in_a, GLOBAL element *b, steps in_b, GLOBAL const element *product,
+                steps in_product) {
     /* Neighbouring work-items take neighbours in memory. */
     const bool downwards = in_product.row_step == 1;
     const int item = (int)get_local_id(0), team = min(lanes, GROUP), teams = GROUP / team;
