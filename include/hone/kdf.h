@@ -32,9 +32,10 @@ HONE_API hone_status hone_pbkdf2_create(hone_db *db, const hone_device *device, 
 HONE_API void hone_pbkdf2_release(hone_pbkdf2 *kdf);
 
 /* Derives a key of `key_bytes` from each of `count` inputs, and puts them one after another in
- * `keys`, which must not overlap the inputs. It blocks until they are there. Whatever it returns,
- * it first wipes its own buffers, on the host and, unless that has failed, on the device; and after
- * a failure it leaves no key in `keys`. */
+ * `keys`, which must not overlap the inputs: it fails rather than read an input that it has
+ * overwritten. It blocks until the keys are there. Whatever it returns, it first wipes its own
+ * buffers, on the host and, unless that has failed, on the device; and after a failure it leaves no
+ * key in `keys`. */
 HONE_API hone_status hone_pbkdf2_derive(hone_pbkdf2 *kdf, const hone_kdf_input *inputs,
                                         size_t count, uint32_t iterations, void *keys,
                                         size_t key_bytes);

@@ -32,6 +32,17 @@ static bool is_usable(const void *data, size_t bytes) {
     return bytes <= MAX_INPUT_BYTES && (data || bytes == 0);
 }
 
+static bool lies_under_keys(const request *job, const void *data, size_t bytes) {
+    const uintptr_t start = (uintptr_t)data, keys = (uintptr_t)job->keys;
+    return bytes > 0 && job->written > 0 && start < keys + job->written && keys < start + bytes;
+}
+
+static bool is_overwritten(const request *job, const hone_kdf_input *input) {
+    return lies_under_keys(job, input, sizeof *input) ||
+           lies_under_keys(job, input->password, input->password_bytes) ||
+           lies_under_keys(job, input->salt, input->salt_bytes);
+}
+
 static size_t append(unsigned char *data, size_t at, const void *part, size_t bytes) {
     if (bytes > 0) {
         memcpy(data + at, part, bytes);
@@ -40,10 +51,14 @@ static size_t append(unsigned char *data, size_t at, const void *part, size_t by
 }
 
 /* Packs the inputs from `first` up to `*end`, or fewer if they are long. */
-static hone_status pack(hone_pbkdf2 *kdf, const hone_kdf_input *inputs, size_t first, size_t *end) {
+static hone_status pack(hone_pbkdf2 *kdf, const request *job, size_t first, size_t *end) {
+    const hone_kdf_input *inputs = job->inputs;
     size_t bytes = 0, next = first;
     for (; next < *end && bytes < BATCH_DATA_BYTES; next++) {
         const hone_kdf_input *input = &inputs[next];
+        if (is_overwritten(job, input)) {
+            return FAIL(HONE_ERROR_ARGUMENT, "the keys overlap input %zu", next);
+        }
         if (!is_usable(input->password, input->password_bytes) ||
             !is_usable(input->salt, input->salt_bytes)) {
             return refuse_input(input, next);
@@ -76,7 +91,7 @@ static hone_status send(hone_pbkdf2 *kdf, request *job, kdf_slot *slot) {
     const size_t left = job->count * job->key_blocks - job->sent;
     size_t end = job->sent + (left < kdf->batch_items ? left : kdf->batch_items);
     size_t end_key = (end - 1) / job->key_blocks + 1;
-    TRY(pack(kdf, job->inputs, job->sent / job->key_blocks, &end_key));
+    TRY(pack(kdf, job, job->sent / job->key_blocks, &end_key));
     end = end < end_key * job->key_blocks ? end : end_key * job->key_blocks;
 
     slot->items = (uint32_t)(end - job->sent);

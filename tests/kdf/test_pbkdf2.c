@@ -288,6 +288,24 @@ static void bad_arguments_are_refused(void **state) {
     assert_ok(hone_pbkdf2_derive(kdf, NULL, 0, 1, NULL, 20));
 }
 
+static void an_input_that_keys_overwrote_is_refused(void **state) {
+    (void)state;
+    hone_pbkdf2 *kdf = handle(HONE_KDF_SHA1);
+    const size_t count = 2 * hone_pbkdf2_batch(kdf) + 1, key_bytes = 20;
+    hone_kdf_input *inputs = mixed_inputs(count, 8);
+    char *keys = calloc(count, key_bytes);
+    assert_non_null(keys);
+    const hone_kdf_input overlapping[] = {{keys, 4, "salt", 4}, {"word", 4, keys + 1, 4}};
+    for (size_t i = 0; i < 2; i++) {
+        inputs[count - 1] = overlapping[i];
+        assert_fails(hone_pbkdf2_derive(kdf, inputs, count, 1, keys, key_bytes),
+                     HONE_ERROR_ARGUMENT, "keys overlap input");
+        assert_true(is_zero(keys, count * key_bytes));
+    }
+    free(keys);
+    free(inputs);
+}
+
 typedef struct caller {
     pthread_t thread;
     hone_kdf_input input;
@@ -336,6 +354,7 @@ int main(void) {
         cmocka_unit_test(long_inputs_end_a_batch_early),
         cmocka_unit_test(secrets_are_wiped_after_a_failure_too),
         cmocka_unit_test(bad_arguments_are_refused),
+        cmocka_unit_test(an_input_that_keys_overwrote_is_refused),
         cmocka_unit_test_teardown(threads_share_a_handle, release_handles),
     };
     return RUN_ON_EACH_DEVICE(tests);
