@@ -276,10 +276,11 @@ INLINE lanes64 add64(lanes64 a, lanes64 b, int form) {
     return a + b;
 }
 
-/* Loops run to this constant, since a compiler may give up unrolling before it knows `count`. */
+/* Unrolled loops run to this constant, since a compiler may give up unrolling before it knows
+ * `count`. The terms past it are added plainly. */
 #define HONE_MAX_TERMS 8
 
-INLINE lanes32 add_all32(const lanes32 *terms, int count, int form) {
+INLINE lanes32 hone_add_few32(const lanes32 *terms, int count, int form) {
     lanes32 sum = terms[0] + terms[1];
     UNROLLED for (int i = 2; i < HONE_MAX_TERMS; i++) {
         if (i < count) {
@@ -308,7 +309,7 @@ INLINE uint64_t hone_add_apart(const lanes64 *terms, int count, int lane) {
     return hone_join(hone_add_half(high, hone_subtract_half(halves, low)), low);
 }
 
-INLINE lanes64 add_all64(const lanes64 *terms, int count, int form) {
+INLINE lanes64 hone_add_few64(const lanes64 *terms, int count, int form) {
     if (form == HONE_MULTIPLY) {
         HONE_RETURN_LANES(64, hone_add_apart(terms, count, lane));
     }
@@ -319,6 +320,27 @@ INLINE lanes64 add_all64(const lanes64 *terms, int count, int form) {
         }
     }
     return sum;
+}
+
+#define HONE_RETURN_SUM(bits)                                                                      \
+    do {                                                                                           \
+        if (count < 2) {                                                                           \
+            return count == 1 ? terms[0] : splat##bits(0);                                         \
+        }                                                                                          \
+        const int few = count < HONE_MAX_TERMS ? count : HONE_MAX_TERMS;                           \
+        lanes##bits sum = hone_add_few##bits(terms, few, form);                                    \
+        for (int i = few; i < count; i++) {                                                        \
+            sum += terms[i];                                                                       \
+        }                                                                                          \
+        return sum;                                                                                \
+    } while (0)
+
+INLINE lanes32 add_all32(const lanes32 *terms, int count, int form) {
+    HONE_RETURN_SUM(32);
+}
+
+INLINE lanes64 add_all64(const lanes64 *terms, int count, int form) {
+    HONE_RETURN_SUM(64);
 }
 
 INLINE lanes32 add_three32(lanes32 a, lanes32 b, lanes32 c, int form) {

@@ -70,9 +70,9 @@ static inline uint64_t add_three_bit(operands x, unsigned i) {
 }
 
 static inline uint64_t add_all_bit(operands x, unsigned i) {
-    const uint64_t terms[] = {x.a, x.b, x.c, x.a, x.c, x.b, x.a, x.c};
+    const uint64_t terms[] = {x.a, x.b, x.c, x.a, x.c, x.b, x.a, x.c, x.b, x.a};
     uint64_t sum = 0;
-    for (unsigned term = 0; term < 2 + x.n % 7; term++) {
+    for (unsigned term = 0; term < x.n % 11; term++) {
         sum += terms[term];
     }
     return sum >> i;
@@ -96,7 +96,7 @@ static const struct {
     {"SIZED(logic)(a, b, c, " SPELLED(TABLE(n, HONE_LANES)) ", form)", logic_bit},
     {"SIZED(add)(a, b, form)", add_bit},
     {"SIZED(add_three)(a, b, c, form)", add_three_bit},
-    {"SIZED(add_all)(terms, 2 + n % 7, form)", add_all_bit},
+    {"SIZED(add_all)(terms, n % 11, form)", add_all_bit},
     {"(a - SIZED(splat)(5)) * b ^ (9U - ~c)", operators_bit},
 };
 
@@ -123,7 +123,7 @@ static inline char *source_of(trial shape) {
                     "KERNEL void SIZED(probe)(GLOBAL SIZED(lanes) *out) {\n"
                     "out += get_global_id(0);\n"
                     "const SIZED(lanes) a = out[0], b = out[ROW], c = out[2 * ROW];\n"
-                    "const SIZED(lanes) terms[] = {a, b, c, a, c, b, a, c};\n"
+                    "const SIZED(lanes) terms[] = {a, b, c, a, c, b, a, c, b, a};\n"
                     "#pragma %s\nfor (int form = 0; form < %d; form++) {\n"
                     "#pragma %s\nfor (uint32_t n = 0; n < %u; n++) {\n",
                     bits, shape.loop, FORMS, shape.loop, shape.counts);
