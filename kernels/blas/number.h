@@ -7,6 +7,14 @@
 
 #include <hone/kernel.h>
 
+/* Mesa's compiler does not count the copy of a structure as a read. Once it has inlined and
+ * unrolled, it drops stores to members as dead, unless they are volatile. */
+#ifdef HONE_RUSTICL
+#pragma clang diagnostic ignored "-Wincompatible-pointer-types-discards-qualifiers"
+#define struct volatile struct
+#define union volatile union
+#endif
+
 #define IS_COMPLEX (PRECISION > 64)
 
 /* NVIDIA's OpenCL takes inline PTX too. */

@@ -75,7 +75,11 @@ typedef unsigned long long uint64_t;
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 
 /* Before a loop: unroll it fully, or that many times. HONE_UNROLL(1) keeps it a loop. */
+#ifdef HONE_RUSTICL
+#define HONE_PRAGMA(words) /* these pragmas can abort Mesa's compiler, which unrolls by itself */
+#else
 #define HONE_PRAGMA(words) _Pragma(#words)
+#endif
 #define UNROLLED HONE_PRAGMA(unroll)
 #define HONE_UNROLL(times) HONE_PRAGMA(unroll times)
 

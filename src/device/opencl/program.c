@@ -48,6 +48,9 @@ static hone_status prepare(const hone_device *device, const program_recipe *reci
             add_option(word, &input->options);
         }
     }
+    if (strcmp(device->platform, "rusticl") == 0) {
+        text_append(&input->options, " -DHONE_RUSTICL"); /* for the kernels' workarounds */
+    }
     if (recipe->want_log && device->nvidia) {
         /* The driver's own cache keeps no report, so make this build differ from all before. */
         text_format(&input->options, " -cl-nv-verbose -DHONE_BUILD_TIME=%" PRId64, clock_unix_ms());
