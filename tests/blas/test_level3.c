@@ -193,6 +193,9 @@ static void try_routine(hone_queue *queue, void (*try_case)(const trial *run)) {
     const char *cheapest = device_is_cpu(tested_device)
                                ? "METHOD=DIRECT,TILE_M=16,TILE_N=16,OCCUPANCY=0"
                                : "METHOD=DIRECT,TILE_M=16,TILE_N=16,OCCUPANCY=16";
+    const char *tiled = hone_device_limit(tested_device, HONE_LIMIT_LOCAL_BYTES) > 32768
+                            ? "METHOD=TILED"
+                            : "METHOD=TILED,TILE_M=32,WARPS_M=1";
     random_state random = {random_mix((uint64_t)setting("TEST_SEED", 1))};
     for (int round = 0; round < setting("TEST_ROUNDS", 1) * PRECISION_COUNT; round++) {
         const hone_precision precision = all_precisions[round % PRECISION_COUNT];
@@ -203,7 +206,7 @@ static void try_routine(hone_queue *queue, void (*try_case)(const trial *run)) {
             try_case == try_trsm && !sparing
                 ? force_config(queue, "hone/blas/trsm.json", precision, (shape){0}, NULL, &random)
                 : force_config(queue, "hone/blas/gemm.json", precision, (shape){0},
-                               slow ? cheapest : "METHOD=TILED", &random);
+                               slow ? cheapest : tiled, &random);
         trial run = {queue,     forced.blas,
                      precision, hone_config_text(forced.config),
                      &random,   .most_elements = setting("TEST_ELEMENTS", 400000)};
