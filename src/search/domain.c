@@ -7,7 +7,9 @@
 
 enum {
     NEIGHBOUR_ATTEMPTS = 12,
-    DRAW_ATTEMPTS = 64
+    DRAW_ATTEMPTS = 64,
+    SLOW_SAMPLE_STEPS = 10000000,
+    MOVES_PER_PARAMETER = 8
 };
 
 static hone_status make_axis(const space_parameter *parameter, arena *pool, axis *line) {
@@ -50,9 +52,11 @@ hone_status domain_open(domain *area, hone_space *space) {
             area->varying[area->varying_count++] = i;
         }
     }
-    value_index proof[SPACE_MAX_PARAMETERS];
-    random_state scratch = {0};
-    return area->points ? HONE_OK : space_sample(space, &scratch, proof);
+    uint64_t work = 0;
+    TRY(area->points ? HONE_OK
+                     : space_sample_counting(space, &(random_state){0}, area->latest, &work));
+    area->sampling_is_slow = work > SLOW_SAMPLE_STEPS;
+    return HONE_OK;
 }
 
 void domain_close(domain *area) {
@@ -70,9 +74,35 @@ bool domain_valid(const domain *area, const value_index *point) {
     return space_check(area->space, point, &valid, NULL) == HONE_OK && valid;
 }
 
+static bool sample_afresh(domain *area, value_index *point) {
+    uint64_t work = 0;
+    if (space_sample_counting(area->space, &area->random, point, &work) != HONE_OK) {
+        return false;
+    }
+    area->sampling_is_slow |= work > SLOW_SAMPLE_STEPS;
+    domain_copy(area, area->latest, point);
+    return true;
+}
+
+/* False if no single change is valid. */
+static bool walk_from_latest(domain *area, value_index *point) {
+    bool moved = false;
+    for (size_t move = 0; move < MOVES_PER_PARAMETER * area->varying_count; move++) {
+        domain_copy(area, point, area->latest);
+        domain_mutate(area, point);
+        if (domain_valid(area, point)) {
+            domain_copy(area, area->latest, point);
+            moved = true;
+        }
+    }
+    domain_copy(area, point, area->latest);
+    return moved;
+}
+
 bool domain_sample(domain *area, value_index *point) {
     if (!area->points) {
-        return space_sample(area->space, &area->random, point) == HONE_OK;
+        return (area->sampling_is_slow && walk_from_latest(area, point)) ||
+               sample_afresh(area, point);
     }
     domain_copy(area, point, area->points + random_below(&area->random, area->count) * area->width);
     return true;
@@ -164,6 +194,8 @@ hone_status domain_draw(domain *area, const history *past, value_index *point, b
             *found = true;
             return HONE_OK;
         }
+        /* A walk that meets a tried point may be confined to a few. */
+        area->sampling_is_slow = false;
     }
     return area->points ? deal(area, past, point, found) : domain_next(area, past, point, found);
 }

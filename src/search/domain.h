@@ -24,6 +24,9 @@ typedef struct domain {
     random_state random;
     arena pool;
 
+    bool sampling_is_slow; /* so a random walk from the latest sample stands in for it */
+    value_index latest[SPACE_MAX_PARAMETERS];
+
     uint32_t *deck; /* the listed points; the first `dealt` have been drawn */
     size_t dealt;
     value_index cursor[SPACE_MAX_PARAMETERS];

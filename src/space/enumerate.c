@@ -224,7 +224,8 @@ hone_status space_next(hone_space *space, bool first, value_index *point, bool *
     return HONE_OK;
 }
 
-hone_status space_sample(hone_space *space, random_state *random, value_index *point) {
+hone_status space_sample_counting(hone_space *space, random_state *random, value_index *point,
+                                  uint64_t *work) {
     plan *made = NULL;
     TRY(plan_get_usable(space, &made));
     trial attempt;
@@ -248,5 +249,10 @@ hone_status space_sample(hone_space *space, random_state *random, value_index *p
         }
     }
     memcpy(point, attempt.point, space->parameter_count * sizeof *point);
+    *work = attempt.work;
     return HONE_OK;
+}
+
+hone_status space_sample(hone_space *space, random_state *random, value_index *point) {
+    return space_sample_counting(space, random, point, &(uint64_t){0});
 }

@@ -77,6 +77,10 @@ hone_status space_next(hone_space *space, bool first, value_index *point, bool *
 /* A random valid point, without enumerating. HONE_ERROR_INPUT if none can be found. */
 hone_status space_sample(hone_space *space, random_state *random, value_index *point);
 
+/* The same, which also gives the steps that it took. */
+hone_status space_sample_counting(hone_space *space, random_state *random, value_index *point,
+                                  uint64_t *work);
+
 /* Moves the point to the nearest valid one that `accept` (which may be NULL) takes: the fewest
  * parameters changed, then the fewest steps. Quick when one is close. HONE_ERROR_INPUT if there
  * is none. */
