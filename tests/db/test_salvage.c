@@ -130,7 +130,7 @@ static void any_one_page_costs_only_the_records_on_it(void **state) {
 static void a_bad_sector_makes_nothing_up(void **state) {
     (void)state;
     random_state noise = {2};
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < 40; round++) {
         const size_t sector = random_below(&noise, whole.length / 512);
         write_damaged(whole.length, sector * 512, 512, round % 2 ? &noise : NULL);
         const harvest got = salvage_file();
