@@ -51,11 +51,11 @@ static int32_t skipped_zeros(const sided_job *job) {
 /* The work-items that share a column: a power of two. */
 static int32_t lanes_for(view_size size, view product) {
     const int64_t across = product.transposed ? lesser(size.columns, COLUMNS_A_GROUP) : 1;
-    int32_t lanes = 1;
+    int64_t lanes = 1;
     while (lanes * ROWS_AN_ITEM < size.rows && 2 * lanes * across <= GROUP) {
         lanes *= 2;
     }
-    return lanes;
+    return (int32_t)lanes;
 }
 
 /* Copies the product into B at this element, without the NaNs that the panel's zeros made. */

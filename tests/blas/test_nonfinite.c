@@ -292,7 +292,12 @@ static void try_sided(const trial *run) {
     const structure kind =
         (structure[]){SYMMETRIC, HERMITIAN, TRIANGULAR, TRIANGULAR, TRIANGULAR}[below(run, 5)];
     const bool solves = kind == TRIANGULAR && below(run, 2), right = below(run, 2);
-    const int n = any_order(run, solves), other = awkward(run, 20);
+
+    /* trmm writes a tall panel back in several turns. */
+    const bool tall = kind == TRIANGULAR && below(run, 4) == 0;
+    const int n = tall ? MOST_ORDER - below(run, 100) : any_order(run, solves);
+    const int other = tall ? 20 : awkward(run, 20);
+    run->blas->block = tall ? 256 : run->blas->block;
     subject s = any_subject(run, WHOLE, kind, n, n);
     s.is_square = true;
     plant_stored(run, &s, solves);
