@@ -54,7 +54,14 @@ INLINE number conjugate_if(bool wanted, number x) {
     return wanted ? conjugate(x) : x;
 }
 
-#if CPU
+#if CPU && defined(HONE_RUSTICL)
+/* With all of these inlined, llvmpipe takes minutes to compile a kernel. */
+#pragma push_macro("INLINE")
+#undef INLINE
+#define INLINE static inline
+#include "pack_cpu.h"
+#pragma pop_macro("INLINE")
+#elif CPU
 #include "pack_cpu.h"
 #else
 #include "pack_gpu.h"
