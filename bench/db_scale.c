@@ -71,7 +71,8 @@ static db_record record_at(long index, random_state *random, char config[64]) {
                        .time_ms = fails ? 0 : 1 + 9 * random_unit(random),
                        .samples = 7,
                        .log = "",
-                       .sketch = ""};
+                       .sketch = "",
+                       .size_step = fails ? NULL : "1"};
 }
 
 static db_series series_at(const bench *run, long size) {
@@ -149,7 +150,7 @@ static hone_status open_and_ask(const bench *run, const device_identity *describ
                              ? instance_create(run->problem, &size, NULL, NULL, 0, &sized)
                              : hone_lookup(db, run->problem, run->device, size.extent, 2, &plan);
     if (status == HONE_OK && described) {
-        status = lookup_problem(db, sized, NULL, described, NULL, &answer);
+        status = lookup_problem(db, sized, NULL, described, NULL, NULL, &answer);
     }
     *match = described ? answer.match : hone_plan_match(plan);
     hone_config_release(answer.config);

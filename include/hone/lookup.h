@@ -26,7 +26,10 @@ typedef enum hone_match {
  * at this size. A NULL `db` is the default database; a `rank` of 0 is the problem's own size.
  * Asking again allocates nothing, and gives the same answer until hone_db_refresh or a write
  * through this handle. A database that is unreadable, or locked for 2 s, gives a warning and no
- * failure: the shipped results and the problem's defaults answer. */
+ * failure: the shipped results and the problem's defaults answer.
+ *
+ * Where a library ships results for the kernel, a configuration that was not tuned on this device
+ * and driver is first checked in a worker process, once. One that fails is passed over. */
 HONE_API hone_status hone_lookup(hone_db *db, const hone_problem *problem,
                                  const hone_device *device, const int64_t *size, size_t rank,
                                  hone_plan **plan);
@@ -48,7 +51,8 @@ HONE_API bool hone_plan_exact_size(const hone_plan *plan);
 /* Whether it was measured with another driver, back end or source, or imported. */
 HONE_API bool hone_plan_stale(const hone_plan *plan);
 
-/* Whether its output was compared with a reference. */
+/* Whether its output was compared with a reference, with this source, and either at this size or
+ * at sizes chosen to be awkward. */
 HONE_API bool hone_plan_checked(const hone_plan *plan);
 
 /* The source with its includes filled in, and the options that build it, -D flags included. */

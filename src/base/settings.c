@@ -75,6 +75,11 @@ bool settings_use_shipped(void) {
     return !given || strcmp(given, "0") != 0;
 }
 
+bool settings_check_first_use(void) {
+    const char *given = variable("HONE_FIRST_USE_CHECK");
+    return !given || strcmp(given, "0") != 0;
+}
+
 static bool read_count(const char *name, int *count) {
     int64_t number = 0;
     const char *given = variable(name);

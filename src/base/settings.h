@@ -26,6 +26,9 @@ bool settings_record_wanted(void);
 /* Unless $HONE_SHIPPED_TUNINGS is 0. */
 bool settings_use_shipped(void);
 
+/* Unless $HONE_FIRST_USE_CHECK is 0. */
+bool settings_check_first_use(void);
+
 /* Among the processes that mpirun or srun has started together. */
 typedef struct launch_place {
     int rank, size;

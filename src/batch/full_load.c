@@ -3,7 +3,7 @@
 
 #include "batch/pipeline.h"
 #include "batch/store.h"
-#include "db/plan.h"
+#include "tune/first_use.h"
 #include "tune/tuner.h"
 
 #include <math.h>
@@ -174,12 +174,10 @@ static hone_status recall_full_load(const batch_settings *settings, hone_db *db,
 
 static hone_status look_up(const batch_settings *settings, hone_db *db, uint64_t items,
                            hone_config **config) {
-    const device_identity identity = device_identify(settings->device);
     instance *sized = NULL;
     chain_answer answer = {0};
     TRY(pipeline_instance(settings, items, &sized));
-    const hone_status status =
-        lookup_problem(db, sized, settings->device, &identity, NULL, &answer);
+    const hone_status status = first_use_lookup(db, sized, settings->device, NULL, &answer);
     instance_release(sized);
     *config = answer.config;
     return status;

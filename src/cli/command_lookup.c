@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "db/names.h"
-#include "db/plan.h"
+#include "tune/first_use.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,8 +73,10 @@ static hone_status ask_by_problem(request *asked, const char *path) {
     TRY(choose_device(asked, &device, &identity));
     TRY(device ? instance_create(asked->problem, &size, device, NULL, 0, &asked->sized)
                : instance_create_remote(asked->problem, &size, &identity, &asked->sized));
-    return lookup_problem(asked->db, asked->sized, device, &identity, &asked->explanation,
-                          &asked->answer);
+    return device ? first_use_lookup(asked->db, asked->sized, device, &asked->explanation,
+                                     &asked->answer)
+                  : lookup_problem(asked->db, asked->sized, NULL, &identity, NULL,
+                                   &asked->explanation, &asked->answer);
 }
 
 static hone_status refuse_kernel(const request *asked, const char *kernel) {

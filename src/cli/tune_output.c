@@ -30,7 +30,7 @@ static void describe_progress(const hone_result *so_far, text *out) {
     }
     const long left = (long)(so_far->seconds_left + 0.5);
     if (so_far->in_finals) {
-        text_append(out, ", timing the finalists");
+        text_append(out, ", timing and checking the finalists");
     } else if (so_far->seconds_left >= 0) {
         text_format(out, ", about %ld:%02ld left", left / 60, left % 60);
     }
@@ -108,6 +108,15 @@ static json_t *dissent_json(const disagreement *dissent) {
                      parameters, "message", cli_json_string(text_string(&dissent->explanation)));
 }
 
+static json_t *other_sizes_json(const hone_result *result) {
+    const hone_config *config = result->other_sizes_config;
+    return json_pack("{so ss? so}", "params", config ? cli_json_params(config) : json_null(),
+                     "step", config ? result->other_sizes_step : NULL, "reason",
+                     result->size_limit.length > 0
+                         ? cli_json_string(text_string(&result->size_limit))
+                         : json_null());
+}
+
 static json_t *seats_json(const hone_result *result) {
     json_t *list = json_array();
     for (size_t i = 0; i < result->seat_count; i++) {
@@ -150,6 +159,8 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
         "failures", failures, "disagreement", dissent_json(&result->dissent), "stopped",
         result->stopped, "stop_reason", text_string(&result->stop_reason), "seconds",
         result->seconds);
+    json_object_set_new(report, "verification_seconds", json_real(result->verification_seconds));
+    json_object_set_new(report, "other_sizes", other_sizes_json(result));
     if (result->seats) {
         json_object_set_new(report, "devices", seats_json(result));
     }
@@ -164,7 +175,23 @@ static void print_check(const hone_result *result) {
                result->stand_in ? "a stand-in for the default" : "the default configuration",
                hone_config_text(result->reference_config));
     } else {
-        printf("  checked  against the reference %s\n", result->reference);
+        printf("  checked  against the reference %s%s\n", result->reference,
+               result->reference_config ? ", and other outputs against the default's" : "");
+    }
+}
+
+static void print_sizes(const hone_result *result) {
+    const hone_config *other = result->other_sizes_config;
+    if (other && strcmp(hone_config_text(other), hone_config_text(result->config)) != 0) {
+        printf("  sizes    this one only; others get %s\n", hone_config_text(other));
+    } else if (other && step_is_one(result->other_sizes_step)) {
+        puts("  sizes    any, as it passed at awkward ones");
+    } else if (other) {
+        printf("  sizes    multiples of %s, as it passed at awkward ones\n",
+               result->other_sizes_step);
+    } else if (result->size_limit.length > 0) {
+        puts("  sizes    this one only; if the kernel takes only some sizes, say which in "
+             "Conditions");
     }
 }
 
@@ -225,6 +252,7 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
     }
     putchar('\n');
     print_check(result);
+    print_sizes(result);
     print_tries(result);
     print_seats(result);
     printf("  stopped  %s\n  stored   %s\n", text_string(&result->stop_reason), database);

@@ -157,7 +157,7 @@ static hone_status answer_question(inquiry *asked, const source *group, size_t c
     source general = {0};
     source exact = {0};
     TRY(ask(asked, group, count, false, pool, &general));
-    if (asked->refused > 0 && !group->scope) {
+    if (asked->refused > 0) {
         TRY(ask(asked, group, count, true, pool, &exact));
     }
     if (exact.row.config &&
@@ -173,35 +173,44 @@ typedef struct collector {
     const source *from;
     db_answers *table;
     sources *choices;
+    bool size_bound; /* any of those that this source has given */
 } collector;
 
 static hone_status collect_choice(void *context, const place *origin, const char *config,
-                                  bool *last) {
-    const collector *into = context;
+                                  bool size_bound, bool *last) {
+    collector *into = context;
     db_answers *table = into->table;
     source choice = *into->from;
     choice.turn = into->choices->count;
     choice.row.first_bar = table->bars.count;
     TRY(verdict_list_bars(into->asked, config, &origin->series, choice.scope != NULL,
                           &table->bars));
+    *last = table->bars.count == choice.row.first_bar;
+    into->size_bound |= size_bound;
+    TRY(size_bound ? verdict_bar_other_sizes(into->asked, &origin->series.size, &table->bars)
+                   : HONE_OK);
     choice.row.bar_count = table->bars.count - choice.row.first_bar;
     choice.row.config = arena_string(&table->pool, config);
     choice.row.device.backend = arena_string(&table->pool, origin->series.device.backend);
     choice.row.stale = origin->other_source;
-    *last = choice.row.bar_count == 0;
     return choice.row.config && choice.row.device.backend ? add_source(into->choices, &choice)
                                                           : FAIL_MEMORY();
 }
 
 static hone_status list_choices(inquiry *asked, const source *group, size_t count,
                                 db_answers *table, sources *choices) {
-    collector into = {asked, group, table, choices};
+    collector into = {asked, group, table, choices, false};
     asked->collect = collect_choice;
     asked->collect_context = &into;
     source last = {0};
     hone_status status = HONE_OK;
     for (; status == HONE_OK && into.from < group + count && !last.row.config; into.from++) {
-        status = ask(asked, into.from, 1, false, &table->pool, &last);
+        into.size_bound = false;
+        status = ask(asked, into.from, 1, true, &table->pool, &last);
+        if (status == HONE_OK && into.size_bound) {
+            last = (source){0};
+            status = ask(asked, into.from, 1, false, &table->pool, &last);
+        }
     }
     asked->collect = NULL;
     asked->collect_context = NULL;

@@ -21,7 +21,8 @@
  * others   Rows with the asked device's keys_scope at that level. The least size_distance with
  *          `stale` false; then the least `precedence`.
  *
- * The size is exact if it is the row's. */
+ * The size is exact if it is the row's. A lookup that names no size also takes the `exact_only`
+ * rows that were never found wrong. */
 typedef struct db_answer {
     const char *kernel, *variant;
 
@@ -31,8 +32,8 @@ typedef struct db_answer {
     shape size;
     hone_match level;
 
-    /* Its configuration was found wrong at another size, and right at this one since. A row without
-     * this mark may follow, for the neighbouring sizes. */
+    /* Its configuration is known to be right at this size only. A row without this mark may follow,
+     * for the neighbouring sizes. */
     bool exact_only;
 
     bool stale; /* imported, or not of the latest tuned source */

@@ -146,6 +146,7 @@ hone_status chain_resolve(hone_db *db, const chain_query *query, chain_answer *a
          status == HONE_OK && level <= HONE_MATCH_GLOBAL && !asked.answer.config; level++) {
         status = try_level(&asked, level);
     }
+    asked.answer.has_shipped = asked.layers[LAYER_SHIPPED].kernel != 0;
     status = inquiry_end(&asked, status);
     if (status != HONE_OK) {
         hone_config_release(asked.answer.config);

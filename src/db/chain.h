@@ -12,6 +12,8 @@ typedef struct chain_query {
     shape size;
     device_identity device; /* an unknown back end or driver makes nothing stale */
     hone_match first_level;
+    bool as_suggestion;  /* it will be checked, so it may be one that is right at one size only */
+    bool checks_shipped; /* an answer may be a shipped one that `owes_sizes` */
 
     /* May be NULL. Gives the form in which a stored configuration can be used, or
      * HONE_ERROR_NOT_FOUND with the reason. */
@@ -24,9 +26,13 @@ typedef struct chain_query {
 typedef struct chain_answer {
     hone_config *config; /* the caller's to release; NULL, and `declared`, if nothing is stored */
     hone_match match;
-    bool exact_size, stale, checked;
-    shape size;     /* that it was measured at */
-    double time_ms; /* at the device level, if known; else 0 */
+    bool exact_size, stale;
+    bool checked;     /* with this source, at this size or at awkward ones */
+    shape step;       /* it passed at awkward multiples of this; of rank 0 if at none */
+    bool owes_sizes;  /* the caller must check it at awkward sizes */
+    bool has_shipped; /* a library ships results for this kernel; set whatever the answer */
+    shape size;       /* that it was measured at */
+    double time_ms;   /* at the device level, if known; else 0 */
 } chain_answer;
 
 hone_status chain_resolve(hone_db *db, const chain_query *query, chain_answer *answer);

@@ -142,8 +142,28 @@ static hone_status fit(inquiry *asked, hone_match level, const char *config, hon
     return string_set_add(&asked->unfit, config, NULL);
 }
 
+static bool needs_step(const inquiry *asked, const db_series *series) {
+    return !asked->query.as_suggestion && series_needs_step(series, &asked->query.size);
+}
+
+static bool may_owe_sizes(const inquiry *asked, const place *origin) {
+    return asked->query.checks_shipped && origin->layer == LAYER_SHIPPED;
+}
+
+/* A step above 1 may come from the problem's conditions, and then holds only together with them. */
+static bool step_admits(const inquiry *asked, const char *step) {
+    return asked->query.fit ? step_divides(step, &asked->query.size) : step_is_one(step);
+}
+
 static hone_status consider(inquiry *asked, hone_match level, const place *origin,
-                            const char *config) {
+                            const char *config, const char *step) {
+    const bool size_bound =
+        origin->series.size.rank > 0 && *origin->series.check && !step_admits(asked, step);
+    const bool owes_sizes = size_bound && needs_step(asked, &origin->series);
+    if (owes_sizes && (step || !may_owe_sizes(asked, origin))) {
+        refuse(asked, level, config, "it has not passed at sizes like this one");
+        return HONE_OK;
+    }
     hone_config *fitted = NULL;
     TRY(fit(asked, level, config, &fitted));
     if (!fitted) {
@@ -155,7 +175,8 @@ static hone_status consider(inquiry *asked, hone_match level, const place *origi
     const char *verdict = NULL;
     if (asked->collect) {
         bool last = false;
-        const hone_status status = asked->collect(asked->collect_context, origin, config, &last);
+        const hone_status status =
+            asked->collect(asked->collect_context, origin, config, size_bound, &last);
         if (status != HONE_OK || !last) {
             refuse(asked, level, config, NULL);
             hone_config_release(fitted);
@@ -176,8 +197,10 @@ static hone_status consider(inquiry *asked, hone_match level, const place *origi
                                    .match = level,
                                    .exact_size = shape_equal(&series->size, &asked->query.size),
                                    .stale = origin->stale || altered,
-                                   .checked = *series->check && !altered,
+                                   .checked = *series->check && !altered && !origin->other_source,
+                                   .owes_sizes = owes_sizes,
                                    .size = series->size};
+    TRY(step ? shape_parse(step, &asked->answer.step) : HONE_OK);
     asked->answer_backend = arena_string(&asked->pool, series->device.backend);
     return asked->answer_backend ? HONE_OK : FAIL_MEMORY();
 }
@@ -203,7 +226,7 @@ static void explain_origin(const inquiry *asked, const place *origin) {
 }
 
 static hone_status try_record(inquiry *asked, const place *one, const db_record *record) {
-    TRY(consider(asked, HONE_MATCH_DEVICE, one, record->config));
+    TRY(consider(asked, HONE_MATCH_DEVICE, one, record->config, record->size_step));
     if (!asked->answer.config) {
         return HONE_OK;
     }
@@ -230,7 +253,9 @@ hone_status inquiry_try_series(inquiry *asked, const place *one) {
     if (!winner) {
         return FAIL_MEMORY();
     }
-    sqlite3_stmt *rows = rows_by_merit(link, one->id);
+    sqlite3_stmt *rows = needs_step(asked, &one->series) && !may_owe_sizes(asked, one)
+                             ? rows_with_step(link, one->id)
+                             : rows_by_merit(link, one->id);
     while (!inquiry_is_over(asked) && rows_next_record(link, rows, &record)) {
         if (strcmp(record.config, winner) != 0) {
             TRY(try_record(asked, one, &record));
@@ -261,7 +286,12 @@ static hone_status try_ranking(inquiry *asked, int layer_index, hone_match level
             continue;
         }
         place_judge(asked, &origin);
-        TRY(consider(asked, level, &origin, list->items[i].config));
+        const layer *in = &asked->layers[layer_index];
+        const char *config = list->items[i].config;
+        const char *step = *origin.series.check ? rows_find_step(in->link, in->kernel,
+                                                                 origin.series.fingerprint, config)
+                                                : NULL;
+        TRY(consider(asked, level, &origin, config, step));
         if (asked->answer.config && asked->query.explanation) {
             explain_default(asked, &origin, list->items[i].score);
         }

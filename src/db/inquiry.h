@@ -33,9 +33,9 @@ typedef struct inquiry {
     arena pool;
 
     /* May be NULL. Takes the place of the verdict: it is shown each configuration in turn, until it
-     * sets `last`. */
+     * sets `last`. One that is `size_bound` answers only at the size of its origin. */
     hone_status (*collect)(void *context, const struct place *origin, const char *config,
-                           bool *last);
+                           bool size_bound, bool *last);
     void *collect_context;
 } inquiry;
 
@@ -72,6 +72,9 @@ hone_status inquiry_try_default(inquiry *asked, int layer_index, hone_match leve
 /* Why a configuration from this series must not be the answer, or NULL. */
 const char *verdict_against(const inquiry *asked, const char *config, const db_series *origin,
                             bool as_default);
+
+/* Appends the bars that keep a configuration to one size, and to questions that name none. */
+hone_status verdict_bar_other_sizes(const inquiry *asked, const shape *size, db_bars *bars);
 
 /* Appends what verdict_against would say to any question about this kernel and variant. */
 hone_status verdict_list_bars(const inquiry *asked, const char *config, const db_series *origin,

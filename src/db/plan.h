@@ -23,11 +23,18 @@ struct hone_plan {
     shared_program *program;
 };
 
+/* For a caller that checks the answer before using it. */
+typedef struct lookup_checker {
+    string_set failed; /* one of these answers only if nothing else is valid */
+    bool skips_stored;
+    bool checks_shipped; /* as in chain_query */
+} lookup_checker;
+
 /* The whole chain, down to the declared defaults. `device` is NULL for one that is only described,
- * and then no limits apply. `explanation` may be NULL. */
+ * and then no limits apply. `checks` and `explanation` may be NULL. */
 hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device *device,
-                           const device_identity *identity, text *explanation,
-                           chain_answer *answer);
+                           const device_identity *identity, const lookup_checker *checks,
+                           text *explanation, chain_answer *answer);
 
 /* Records the size as wanted, if the user has opted in and the answer is not the device's own for
  * it. A failure is only a warning. */

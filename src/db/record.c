@@ -87,8 +87,8 @@ hone_status series_copy(const db_series *series, arena *pool, db_series *copy) {
 
 hone_status record_copy(const db_record *record, arena *pool, db_record *copy) {
     *copy = *record;
-    const char **const strings[] = {&copy->config, &copy->log, &copy->sketch};
-    return copy_strings(strings, COUNT_OF(strings), pool);
+    const char **const strings[] = {&copy->config, &copy->log, &copy->sketch, &copy->size_step};
+    return copy_strings(strings, COUNT_OF(strings) - !copy->size_step, pool);
 }
 
 hone_status figure_validate(const char *name, double figure) {
@@ -106,7 +106,33 @@ hone_status record_validate(const db_record *record) {
     TRY(figure_validate("compile time", record->compile_ms));
     TRY(figure_validate("time limit", record->limit_s));
     TRY(figure_validate("date", (double)record->measured_at));
+    if (record->size_step && !step_divides(record->size_step, NULL)) {
+        return FAIL(HONE_ERROR_INPUT, "the size_step is not a size of extents above 0");
+    }
     return figure_validate("position", (double)record->position);
+}
+
+bool series_needs_step(const db_series *series, const shape *size) {
+    return *series->check && series->size.rank > 0 && size->rank > 0 &&
+           !shape_equal(&series->size, size);
+}
+
+bool step_is_one(const char *step) {
+    shape ones = {SHAPE_MAX_RANK, {1, 1, 1, 1, 1, 1, 1, 1}};
+    return step_divides(step, &ones);
+}
+
+bool step_divides(const char *step, const shape *size) {
+    shape parsed;
+    if (!step || shape_parse(step, &parsed) != HONE_OK) {
+        return false;
+    }
+    for (size_t i = 0; i < parsed.rank; i++) {
+        if (parsed.extent[i] == 0 || (size && size->extent[i] % parsed.extent[i] != 0)) {
+            return false;
+        }
+    }
+    return parsed.rank > 0;
 }
 
 void record_mark_default(db_record *record, const char *default_config) {
@@ -201,10 +227,11 @@ static double standing(const db_record *record) {
 
 bool record_outranks(const db_record *record, const db_record *other) {
     const db_record *const pair[] = {record, other};
-    double keys[2][11];
+    double keys[2][13];
     for (size_t i = 0; i < 2; i++) {
         const db_record *one = pair[i];
-        const double key[] = {standing(one),        is_timed(one) ? -doubt(one) : 0,
+        const double key[] = {standing(one),        one->size_step != NULL,
+                              one->verified,        is_timed(one) ? -doubt(one) : 0,
                               one->limit_s,         (double)one->measured_at,
                               (double)one->samples, -one->time_ms,
                               -one->spread_ms,      one->compile_ms,
@@ -217,6 +244,7 @@ bool record_outranks(const db_record *record, const db_record *other) {
             return keys[0][i] > keys[1][i];
         }
     }
-    const int order = strcmp(record->log, other->log);
+    int order = record->size_step ? strcmp(record->size_step, other->size_step) : 0;
+    order = order ? order : strcmp(record->log, other->log);
     return (order ? order : strcmp(record->sketch, other->sketch)) > 0;
 }

@@ -1,4 +1,4 @@
-/* One stored measurement, and the series it belongs to. No string is NULL. */
+/* One stored measurement, and the series it belongs to. No string is NULL but `size_step`. */
 #ifndef DB_RECORD_H
 #define DB_RECORD_H
 
@@ -38,6 +38,7 @@ typedef struct db_record {
     hone_outcome outcome;
     bool in_compiler; /* it timed out or crashed while building */
     bool confirmed;   /* timed in turn with the other finalists */
+    bool verified;    /* it passed a winner's checks at this size */
     double time_ms;   /* the median; 0 for a failure, or a winner imported without its time */
     double spread_ms; /* half the interquartile range */
     int64_t samples;
@@ -47,6 +48,10 @@ typedef struct db_record {
     const char *log;     /* why it failed */
     const char *sketch;  /* a sample of a wrong output, to tell which wrong candidates agree */
     int64_t position;    /* among the series' tries, from 1; db_store sets it itself */
+
+    /* NULL unless it has passed at awkward sizes. Those were multiples of this size, mostly of 1,
+     * and it may answer at any such multiple. */
+    const char *size_step;
 } db_record;
 
 /* The order of exports: field by field, as text. */
@@ -64,6 +69,14 @@ hone_status figure_validate(const char *name, double figure);
  * Marks the record if it is correct and of this configuration. */
 void record_mark_default(db_record *record, const char *default_config);
 bool record_is_default(const db_record *record);
+
+/* Whether the series' records need a size_step to answer at this size. Imported and unchecked ones
+ * never had a reference, and answer as unchecked at every size. */
+bool series_needs_step(const db_series *series, const shape *size);
+
+/* `step` may be NULL, and then is neither. A NULL `size` asks only if it is well formed. */
+bool step_is_one(const char *step);
+bool step_divides(const char *step, const shape *size);
 
 /* Ranks the correct records of a series, lowest first: the time, with an allowance for few or
  * noisy samples unless it is confirmed. Untimed winners come last, the newest of them first. */

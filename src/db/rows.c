@@ -43,18 +43,23 @@ bool rows_next_record(connection *link, sqlite3_stmt *rows, db_record *record) {
         return false;
     }
     *record = (db_record){.config = sql_text(link, rows, 0),
-                          .outcome = (hone_outcome)sqlite3_column_int(rows, 1),
-                          .time_ms = sqlite3_column_double(rows, 2),
-                          .spread_ms = sqlite3_column_double(rows, 3),
-                          .samples = sqlite3_column_int64(rows, 4),
-                          .compile_ms = sqlite3_column_double(rows, 5),
-                          .limit_s = sqlite3_column_double(rows, 6),
-                          .in_compiler = sqlite3_column_int(rows, 7) != 0,
-                          .confirmed = sqlite3_column_int(rows, 8) != 0,
-                          .measured_at = sqlite3_column_int64(rows, 9),
-                          .log = sql_text(link, rows, 10),
-                          .sketch = sql_text(link, rows, 11),
-                          .position = sqlite3_column_int64(rows, 12)};
+                          .position = sqlite3_column_int64(rows, 3),
+                          .outcome = (hone_outcome)sqlite3_column_int(rows, 4),
+                          .time_ms = sqlite3_column_double(rows, 5),
+                          .spread_ms = sqlite3_column_double(rows, 6),
+                          .samples = sqlite3_column_int64(rows, 7),
+                          .compile_ms = sqlite3_column_double(rows, 8),
+                          .limit_s = sqlite3_column_double(rows, 9),
+                          .in_compiler = sqlite3_column_int(rows, 10) != 0,
+                          .confirmed = sqlite3_column_int(rows, 11) != 0,
+                          .measured_at = sqlite3_column_int64(rows, 12),
+                          .log = sql_text(link, rows, 14),
+                          .sketch = sql_text(link, rows, 15)};
+    if (link->version >= 2) {
+        record->verified = sqlite3_column_int(rows, 16) != 0;
+        record->size_step =
+            sqlite3_column_type(rows, 17) == SQLITE_NULL ? NULL : sql_text(link, rows, 17);
+    }
     if (record_validate(record) != HONE_OK) {
         connection_damaged(link, "a record is unreadable");
     }
@@ -139,12 +144,14 @@ bool rows_get_record(connection *link, int64_t series, int64_t config, db_record
 void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record) {
     sql_run(link,
             "REPLACE INTO record(series, config, position, outcome, time_ms, spread_ms, samples, "
-            "compile_ms, limit_s, in_compiler, confirmed, measured_at, merit, log, sketch) "
-            "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            "iiibrrirrbbirtt", series, config, record->position, (int)record->outcome,
+            "compile_ms, limit_s, in_compiler, confirmed, measured_at, merit, log, sketch, "
+            "verified, size_step) "
+            "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))",
+            "iiibrrirrbbirttbt", series, config, record->position, (int)record->outcome,
             record->time_ms, record->spread_ms, record->samples, record->compile_ms,
             record->limit_s, record->in_compiler, record->confirmed, record->measured_at,
-            record_merit(record), record->log, record->sketch);
+            record_merit(record), record->log, record->sketch, record->verified,
+            record->size_step ? record->size_step : "");
 }
 
 void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int64_t position) {
@@ -176,6 +183,28 @@ sqlite3_stmt *rows_by_merit(connection *link, int64_t series) {
     return sql_query(link,
                      SELECT_RECORDS "WHERE r.series = ? AND r.outcome = 0 ORDER BY r.merit, c.text",
                      "i", series);
+}
+
+sqlite3_stmt *rows_with_step(connection *link, int64_t series) {
+    return link->version < 2
+               ? NULL
+               : sql_query(link,
+                           SELECT_RECORDS "WHERE r.series = ? AND r.size_step IS NOT "
+                                          "NULL AND r.outcome = 0 ORDER BY r.merit, c.text",
+                           "i", series);
+}
+
+const char *rows_find_step(connection *link, int64_t kernel, const char *fingerprint,
+                           const char *config) {
+    sqlite3_stmt *rows =
+        link->version < 2
+            ? NULL
+            : sql_query(link,
+                        "SELECT r.size_step FROM record r CROSS JOIN series s ON s.id = r.series "
+                        "WHERE r.config = ? AND r.size_step IS NOT NULL AND s.kernel = ? "
+                        "AND s.fingerprint = ? ORDER BY length(r.size_step), 1",
+                        "iit", rows_config(link, config, false), kernel, fingerprint);
+    return sql_next(link, rows) ? sql_text(link, rows, 0) : NULL;
 }
 
 bool rows_has_confirmed(connection *link, int64_t series) {

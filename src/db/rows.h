@@ -12,10 +12,8 @@
 #define SERIES_JOINS                                                                               \
     " CROSS JOIN kernel k ON k.id = s.kernel CROSS JOIN device d ON d.id = s.device "
 #define SELECT_SERIES "SELECT " SERIES_COLUMNS "FROM series s" SERIES_JOINS
-#define SELECT_RECORDS                                                                             \
-    "SELECT c.text, r.outcome, r.time_ms, r.spread_ms, r.samples, r.compile_ms, r.limit_s, "       \
-    "r.in_compiler, r.confirmed, r.measured_at, r.log, r.sketch, r.position "                      \
-    "FROM record r CROSS JOIN config c ON c.id = r.config "
+/* The star takes the columns that the file's format has. */
+#define SELECT_RECORDS "SELECT c.text, r.* FROM record r CROSS JOIN config c ON c.id = r.config "
 
 #define DEVICES_BY_KEY "(SELECT id FROM device WHERE name_key = ?)"
 
@@ -49,6 +47,13 @@ void rows_outdate_defaults(connection *link, const db_series *series);
 
 /* The correct records of a series by record_merit, for rows_next_record. */
 sqlite3_stmt *rows_by_merit(connection *link, int64_t series);
+
+/* The same for those that have a size_step; NULL in a format without it. */
+sqlite3_stmt *rows_with_step(connection *link, int64_t series);
+
+/* The configuration's size_step in any series of this kernel and source, or NULL. */
+const char *rows_find_step(connection *link, int64_t kernel, const char *fingerprint,
+                           const char *config);
 
 /* db_winner of a stored series, from its indices. False if it has none. */
 bool rows_winner(connection *link, int64_t series, db_record *winner);

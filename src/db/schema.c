@@ -46,4 +46,9 @@ const char *const schema_steps[SCHEMA_VERSION] = {
     "vendor TEXT NOT NULL, type TEXT NOT NULL, architecture TEXT NOT NULL, "
     "backend TEXT NOT NULL, driver TEXT NOT NULL, problem TEXT NOT NULL, "
     "PRIMARY KEY(kernel, variant, size, name, vendor, type, architecture, backend)) WITHOUT "
-    "ROWID;"};
+    "ROWID;",
+
+    "ALTER TABLE record ADD COLUMN verified INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE record ADD COLUMN size_step TEXT;"
+    "CREATE INDEX record_by_step ON record(series, merit) WHERE size_step IS NOT NULL;"
+    "CREATE INDEX record_step_of_config ON record(config) WHERE size_step IS NOT NULL;"};

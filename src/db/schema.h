@@ -4,7 +4,7 @@
 
 enum {
     SCHEMA_APPLICATION_ID = 0x486f6e65, /* "Hone" */
-    SCHEMA_VERSION = 1
+    SCHEMA_VERSION = 2
 };
 
 /* Step i takes version i to i + 1, and a released step never changes. Only writers migrate, so a

@@ -59,6 +59,13 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
     return db_end(db, final_round ? defaults_settle(&db->user) : HONE_OK);
 }
 
+hone_status db_remove_series(hone_db *db, const db_series *series) {
+    TRY(db_begin_write(db));
+    rows_remove_series(&db->user, rows_series(&db->user, series, false), series);
+    db->revision++;
+    return db_end(db, defaults_settle(&db->user));
+}
+
 hone_status db_settle(hone_db *db) {
     bool exists = false;
     TRY(db_exists(db, &exists));

@@ -42,6 +42,9 @@ hone_status db_store_queued(hone_db *db, const db_series *series, const db_recor
 /* Returns when all that was queued is on the disk. */
 hone_status db_flush(hone_db *db);
 
+/* For a series whose reference turned out to be wrong. */
+hone_status db_remove_series(hone_db *db, const db_series *series);
+
 /* Recomputes the kept defaults that stores have outdated, which takes about a second for each
  * million records of one size. Storing a confirmed record, and releasing the handle, do so too. */
 hone_status db_settle(hone_db *db);

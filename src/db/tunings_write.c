@@ -14,6 +14,8 @@ const detail tunings_details[] = {
     {"spread_ms", DETAIL_REAL, offsetof(tunings_line, record.spread_ms)},
     {"samples", DETAIL_INTEGER, offsetof(tunings_line, record.samples)},
     {"confirmed", DETAIL_FLAG, offsetof(tunings_line, record.confirmed)},
+    {"verified", DETAIL_FLAG, offsetof(tunings_line, record.verified)},
+    {"size_step", DETAIL_STRING, offsetof(tunings_line, record.size_step)},
     {"compile_ms", DETAIL_REAL, offsetof(tunings_line, record.compile_ms)},
     {"limit_s", DETAIL_REAL, offsetof(tunings_line, record.limit_s)},
     {"in_compiler", DETAIL_FLAG, offsetof(tunings_line, record.in_compiler)},
@@ -66,7 +68,7 @@ static void append_detail(text *out, const detail *field, const tunings_line *li
     } else if (field->kind == DETAIL_INTEGER && *(const int64_t *)at != 0) {
         snprintf(digits, sizeof digits, "%" PRId64, *(const int64_t *)at);
     }
-    if (*spelling) {
+    if (spelling && *spelling) {
         text_append(out, "\t");
         text_append(out, field->name);
         text_append(out, "=");

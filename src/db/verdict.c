@@ -46,21 +46,26 @@ static bool acquits(const charge *against, const db_series *later, bool any_sour
 static bool acquitted_at(const charge *against, const shape *size, bool any_source) {
     char spelling[SHAPE_TEXT_BYTES];
     shape_format(size, spelling);
+    /* What has passed verification at one size stays right there, whatever it does at another. */
+    const bool elsewhere = !shape_equal(size, &against->failed.size);
     for (size_t i = 0; i < LAYER_COUNT; i++) {
         const layer *in = &against->asked->layers[i];
         if (!in->kernel) {
             continue;
         }
+        const int64_t config = rows_config(in->link, against->config, false);
         sqlite3_stmt *rows = sql_query(
             in->link,
-            SELECT_SERIES "WHERE s.kernel = ? AND s.size = ? AND s.device IN " DEVICES_BY_KEY
-                          " AND s.tuned_at > ? AND EXISTS(SELECT 1 FROM record "
-                          "WHERE series = s.id AND config = ? AND outcome = 0)",
-            "ittii", in->kernel, spelling, against->keys.name, against->failed.tuned_at,
-            rows_config(in->link, against->config, false));
-        db_series later;
-        for (int64_t id = 0; rows_next_series(in->link, rows, &id, &later);) {
-            if (acquits(against, &later, any_source)) {
+            SELECT_SERIES "WHERE s.kernel = ? AND s.size = ? AND s.device IN " DEVICES_BY_KEY,
+            "itt", in->kernel, spelling, against->keys.name);
+        db_series other;
+        db_record record;
+        for (int64_t id = 0; rows_next_series(in->link, rows, &id, &other);) {
+            if (rows_get_record(in->link, id, config, &record) &&
+                record.outcome == HONE_OUTCOME_OK &&
+                (other.tuned_at > against->failed.tuned_at ||
+                 (elsewhere && record.verified && against->outcome == HONE_OUTCOME_WRONG)) &&
+                acquits(against, &other, any_source)) {
                 return true;
             }
         }
@@ -162,6 +167,8 @@ const char *verdict_against(const inquiry *asked, const char *config, const db_s
     return verdict;
 }
 
+static const char *const backends[] = {"", "opencl", "cuda"};
+
 static hone_status add_bar(const inquiry *probe, bar_kind kind, db_bars *bars) {
     db_series asked = {"", "", "", .device = probe->query.device, .check = ""};
     db_series kept;
@@ -199,7 +206,6 @@ static hone_status bar_device(const charge *against, inquiry *probe, db_bars *ba
 /* Weighs one charge for strangers and for the device that it failed on, under each back end. */
 static hone_status bar_charge(const charge *against, inquiry *probe, bool as_default,
                               db_bars *bars) {
-    static const char *const backends[] = {"", "opencl", "cuda"};
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
         probe->query.device = (device_identity){"", "", "", "", backends[i], ""};
         probe->query.size = (shape){0};
@@ -234,6 +240,19 @@ hone_status verdict_list_bars(const inquiry *asked, const char *config, const db
             keys_make(&against.failed.device, &against.keys);
             TRY(bar_charge(&against, &probe, as_default, bars));
         }
+    }
+    return HONE_OK;
+}
+
+hone_status verdict_bar_other_sizes(const inquiry *asked, const shape *size, db_bars *bars) {
+    inquiry probe = *asked;
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        probe.query.device = (device_identity){"", "", "", "", backends[i], ""};
+        probe.query.size = *size;
+        TRY(add_bar(&probe, BAR_EXEMPTION, bars));
+        probe.query.size = (shape){0};
+        TRY(add_bar(&probe, BAR_EXEMPTION, bars));
+        TRY(add_bar(&probe, BAR_ALL_SIZES, bars));
     }
     return HONE_OK;
 }

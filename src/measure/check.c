@@ -1,5 +1,8 @@
 #include "measure/check.h"
 
+#include "measure/probe.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 hone_status check_guards(rig *bench, const mounted *candidate, verdict *result) {
@@ -30,31 +33,79 @@ static void report_difference(const workload_argument *argument, const differenc
     verdict_fail(result, HONE_OUTCOME_WRONG);
 }
 
-hone_status check_outputs(rig *bench, verdict *result) {
+static void report_and_sketch(const workload *data, size_t index, const void *got,
+                              const difference *found, verdict *result) {
+    const workload_argument *argument = &data->arguments[index];
+    const size_t count = argument->bytes / argument->type.bytes;
+    report_difference(argument, found, count, result);
+    if (found->count > found->unwritten) {
+        sketch_output(index, argument->type, got, count, found->first, result->sketch);
+    }
+}
+
+/* `doubtful` receives a copy of an output that is wrong only in its small values. */
+static hone_status check_output(rig *bench, size_t index, verdict *result, void **doubtful) {
     const workload *data = bench->data;
-    for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < data->argument_count; i++) {
-        const workload_argument *argument = &data->arguments[i];
-        if (!argument->compared) {
-            continue;
-        }
-        TRY(rig_read(bench, i));
-        const size_t count = argument->bytes / argument->type.bytes;
-        const difference found = compare_output(argument->type, argument->allowed, bench->staging,
-                                                workload_expected(data, i), count);
+    const workload_argument *argument = &data->arguments[index];
+    const void *wanted = workload_expected(data, index);
+    const size_t count = argument->bytes / argument->type.bytes;
+    TRY(rig_read(bench, index));
+    if (compare_small_values(argument->type, argument->allowed, bench->staging, wanted, count)
+            .count > 0) {
+        const difference found =
+            compare_output(argument->type, argument->allowed, bench->staging, wanted, count);
         if (found.count > 0) {
-            report_difference(argument, &found, count, result);
-        } else if (argument->access == ACCESS_READ_WRITE &&
-                   compare_skips_update(argument->type, bench->staging, workload_expected(data, i),
-                                        workload_input(data, i), count)) {
-            hone_set_error_message("it left values of %s as they were, which the reference changes",
-                                   argument->name);
-            verdict_fail(result, HONE_OUTCOME_WRONG);
+            report_and_sketch(data, index, bench->staging, &found, result);
+            return HONE_OK;
         }
-        if (found.count > found.unwritten) {
-            sketch_output(i, argument->type, bench->staging, count, found.first, result->sketch);
+        *doubtful = malloc(argument->bytes);
+        if (!*doubtful) {
+            return FAIL_MEMORY();
         }
+        memcpy(*doubtful, bench->staging, argument->bytes);
+    }
+    if (argument->access == ACCESS_READ_WRITE &&
+        compare_skips_update(argument->type, bench->staging, wanted, workload_input(data, index),
+                             count)) {
+        hone_set_error_message("it left values of %s as they were, which the reference changes",
+                               argument->name);
+        verdict_fail(result, HONE_OUTCOME_WRONG);
     }
     return HONE_OK;
+}
+
+static hone_status resolve_doubt(trial *run, const entrant *entry, size_t index, const void *got) {
+    const workload *data = run->bench->data;
+    const workload_argument *argument = &data->arguments[index];
+    bool cancels = false;
+    TRY(probe_cancellation(run, entry, index, got, &cancels));
+    if (!cancels) {
+        const difference found = compare_small_values(argument->type, argument->allowed, got,
+                                                      workload_expected(data, index),
+                                                      argument->bytes / argument->type.bytes);
+        report_and_sketch(data, index, got, &found, entry->result);
+    }
+    return HONE_OK;
+}
+
+hone_status check_outputs(trial *run, const entrant *entry) {
+    const workload *data = run->bench->data;
+    void *doubtful[PROBLEM_MAX_ARGUMENTS] = {0};
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && is_sound(entry) && i < data->argument_count; i++) {
+        /* A reference kernel does not answer for what the problem gives. */
+        const workload_argument *argument = &data->arguments[i];
+        if (argument->compared && !(argument->given && run->kind == TRIAL_REFERENCE)) {
+            status = check_output(run->bench, i, entry->result, &doubtful[i]);
+        }
+    }
+    for (size_t i = 0; i < data->argument_count; i++) {
+        if (doubtful[i] && status == HONE_OK && is_sound(entry)) {
+            status = resolve_doubt(run, entry, i, doubtful[i]);
+        }
+        free(doubtful[i]);
+    }
+    return status;
 }
 
 static hone_status input_changed(rig *bench, size_t index, bool *changed) {

@@ -1,6 +1,7 @@
 #include "measure/compare.h"
 
 #include "base/number.h"
+#include "measure/fields.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,7 +11,10 @@
 enum {
     BLOCK = 1024,
     SCALE_SAMPLES = 16384,
-    EXPONENTS = 2112
+    EXPONENTS = 2112,
+    SMALL_SHARE = 64,     /* of its field's scale, down to which a number is held to its own size */
+    NOISE_ALLOWANCE = 16, /* times the largest error seen among the numbers that pass */
+    NUDGE_ALLOWANCE = 8
 };
 
 uint8_t compare_poison(element_type type) {
@@ -60,17 +64,25 @@ static double typical_magnitude(element_type type, const void *data, size_t coun
 /* A number may be off by relative * max(|wanted|, scale) + absolute. */
 typedef struct margin {
     double relative, scale, absolute;
+    const output_fields
+        *fields; /* NULL, or a scale for each field, of which `scale` is the least */
 } margin;
+
+static double room_at(const margin *room, double right, size_t position) {
+    const double scale =
+        room->fields ? room->fields->scale[fields_index(room->fields, position)] : room->scale;
+    return room->relative * fmax(fabs(right), scale) + room->absolute;
+}
 
 static margin margin_of(element_type type, tolerance allowed, const void *wanted, size_t count) {
     switch (allowed.method) {
     case TOLERANCE_SCALED:
-        return (margin){allowed.limit,
-                        allowed.limit > 0 ? typical_magnitude(type, wanted, count) : 0, 0};
+        return (margin){.relative = allowed.limit,
+                        .scale = allowed.limit > 0 ? typical_magnitude(type, wanted, count) : 0};
     case TOLERANCE_RELATIVE:
-        return (margin){allowed.limit, 0, 0};
+        return (margin){.relative = allowed.limit};
     default:
-        return (margin){0, 0, allowed.limit};
+        return (margin){.absolute = allowed.limit};
     }
 }
 
@@ -137,10 +149,8 @@ static double error_at(element_type type, const void *got, const void *wanted, s
     return isnan(a) && isnan(b) && !is_poison(type, got, index) ? 0 : INFINITY;
 }
 
-difference compare_output(element_type type, tolerance allowed, const void *got, const void *wanted,
-                          size_t count) {
-    const margin room = margin_of(type, allowed, wanted, count);
-    const bool summed = allowed.method == TOLERANCE_SUM;
+static difference compare_within(element_type type, margin room, bool summed, const void *got,
+                                 const void *wanted, size_t count) {
     const bool by_blocks = type.kind == ELEMENT_REAL && !summed;
     difference found = {0};
     double sum = 0;
@@ -157,9 +167,7 @@ difference compare_output(element_type type, tolerance allowed, const void *got,
             const double error = error_at(type, got, wanted, i);
             const double right = element_load(type, wanted, i);
             sum = summed ? sum + error : error;
-            if (error == 0 ||
-                (isfinite(sum) &&
-                 sum <= room.relative * fmax(fabs(right), room.scale) + room.absolute)) {
+            if (error == 0 || (isfinite(sum) && sum <= room_at(&room, right, i))) {
                 continue;
             }
             if (found.count++ == 0) {
@@ -169,6 +177,71 @@ difference compare_output(element_type type, tolerance allowed, const void *got,
         }
     }
     return found;
+}
+
+difference compare_output(element_type type, tolerance allowed, const void *got, const void *wanted,
+                          size_t count) {
+    return compare_within(type, margin_of(type, allowed, wanted, count),
+                          allowed.method == TOLERANCE_SUM, got, wanted, count);
+}
+
+/* Rounding and cancellation err by as much in a field's large numbers as in its small ones. */
+static margin margin_by_field(element_type type, tolerance allowed, const void *got,
+                              const void *wanted, size_t count, output_fields *fields) {
+    margin room = margin_of(type, allowed, wanted, count);
+    *fields = fields_find(type, wanted, count);
+    double noise[MAX_FIELDS] = {0};
+    random_state random = {0};
+    for (size_t i = 0; i < count && i < SCALE_SAMPLES; i++) {
+        const size_t at = count <= SCALE_SAMPLES ? i : random_below(&random, count);
+        const double error = error_at(type, got, wanted, at);
+        if (isfinite(error) && error <= room.relative * fabs(element_load(type, wanted, at))) {
+            noise[fields_index(fields, at)] = fmax(noise[fields_index(fields, at)], error);
+        }
+    }
+    const double overall = room.scale;
+    for (size_t i = 0; i < fields->count; i++) {
+        const double own = fields->scale[i] > 0 ? fmin(fields->scale[i], overall) : overall;
+        fields->scale[i] =
+            fmin(fmax(own / SMALL_SHARE, NOISE_ALLOWANCE * noise[i] / room.relative), overall);
+        room.scale = fmin(room.scale, fields->scale[i]);
+    }
+    room.fields = fields;
+    return room;
+}
+
+difference compare_small_values(element_type type, tolerance allowed, const void *got,
+                                const void *wanted, size_t count) {
+    if (memcmp(got, wanted, count * type.bytes) == 0) {
+        return (difference){0};
+    }
+    if (type.kind != ELEMENT_REAL || allowed.method != TOLERANCE_SCALED || allowed.limit == 0) {
+        return compare_output(type, allowed, got, wanted, count);
+    }
+    output_fields fields;
+    return compare_within(type, margin_by_field(type, allowed, got, wanted, count, &fields), false,
+                          got, wanted, count);
+}
+
+bool compare_is_cancellation(element_type type, tolerance allowed, const void *got,
+                             const void *wanted, const void *nudged, size_t count) {
+    output_fields fields;
+    const margin room = margin_by_field(type, allowed, got, wanted, count, &fields);
+    /* A nudge can leave any one number as it was, so each field goes by its majority. */
+    ptrdiff_t explained[MAX_FIELDS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const double error = error_at(type, got, wanted, i);
+        if (error > room_at(&room, element_load(type, wanted, i), i)) {
+            explained[fields_index(&fields, i)] +=
+                error <= NUDGE_ALLOWANCE * error_at(type, nudged, got, i) ? 1 : -1;
+        }
+    }
+    for (size_t i = 0; i < fields.count; i++) {
+        if (explained[i] < 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool compare_skips_update(element_type type, const void *got, const void *wanted,
@@ -196,6 +269,17 @@ bool compare_is_lax(element_type type, tolerance allowed, const void *wanted, si
     const bool absolute = allowed.method == TOLERANCE_EACH || allowed.method == TOLERANCE_SUM;
     return allowed.limit > 0 &&
            allowed.limit >= (absolute ? typical_magnitude(type, wanted, count) : 1);
+}
+
+size_t compare_count_untouched(element_type type, const void *output, const void *initial,
+                               size_t count) {
+    size_t untouched = 0;
+    for (size_t i = 0; i < count; i++) {
+        untouched +=
+            initial ? memcmp(at_index(type, output, i), at_index(type, initial, i), type.bytes) == 0
+                    : is_poison(type, output, i);
+    }
+    return untouched;
 }
 
 bool compare_is_mostly_unwritten(element_type type, const void *output, size_t count) {

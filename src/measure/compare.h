@@ -23,6 +23,17 @@ typedef struct difference {
 difference compare_output(element_type type, tolerance allowed, const void *got, const void *wanted,
                           size_t count);
 
+/* The same, but a small number may not hide behind the large ones: it gets a floor from its own
+ * field, or from the errors that the other numbers of that field show. What passes this passes
+ * compare_output. What fails only this may yet be cancellation; see compare_is_cancellation. */
+difference compare_small_values(element_type type, tolerance allowed, const void *got,
+                                const void *wanted, size_t count);
+
+/* Whether the differences that compare_small_values finds are no larger than the way from `got` to
+ * `nudged`, the output for inputs that are off by the tolerance. */
+bool compare_is_cancellation(element_type type, tolerance allowed, const void *got,
+                             const void *wanted, const void *nudged, size_t count);
+
 /* Whether an in-place update was left out, in whole or for more than 1% of the numbers. A small
  * update can vanish within the tolerance, so compare_output would not notice. */
 bool compare_skips_update(element_type type, const void *got, const void *wanted,
@@ -30,6 +41,10 @@ bool compare_skips_update(element_type type, const void *got, const void *wanted
 
 /* Whether the tolerance would pass an output of zeros. */
 bool compare_is_lax(element_type type, tolerance allowed, const void *wanted, size_t count);
+
+/* How many numbers still hold what they did before: `initial`, or for NULL the poison. */
+size_t compare_count_untouched(element_type type, const void *output, const void *initial,
+                               size_t count);
 
 /* Whether a pure output is still mostly poison. */
 bool compare_is_mostly_unwritten(element_type type, const void *output, size_t count);

@@ -39,14 +39,22 @@ static hone_status lay_out_candidate(const instance *sized, const hone_device *d
     return FAIL(HONE_ERROR_LAUNCH, "the global size is 0, so nothing would run");
 }
 
+hone_status job_add_reference(job *work, const instance *sized, const hone_device *device,
+                              const hone_config *config) {
+    const size_t index = work->count++;
+    work->configs[index] = hone_config_retain(config);
+    return instance_reference_layout(sized, config, hone_device_backend(device),
+                                     &work->entries[index].laid);
+}
+
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
                     const hone_config *config) {
+    if (work->kind == TRIAL_REFERENCE) {
+        return job_add_reference(work, sized, device, config);
+    }
     const size_t index = work->count++;
     layout *laid = &work->entries[index].laid;
     work->configs[index] = hone_config_retain(config);
-    if (work->kind == TRIAL_REFERENCE) {
-        return instance_reference_layout(sized, config, hone_device_backend(device), laid);
-    }
     const hone_status status = lay_out_candidate(sized, device, config, laid);
     if (status != HONE_OK && status != HONE_ERROR_MEMORY) {
         verdict_fail(&work->verdicts[index], HONE_OUTCOME_LAUNCH);

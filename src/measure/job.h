@@ -19,6 +19,7 @@ typedef struct job {
     order_entry entries[MAX_FINALISTS];
     verdict verdicts[MAX_FINALISTS];
     double final_seconds;
+    size_t launches;
 
     /* The pool's. */
     job_state state;
@@ -36,12 +37,21 @@ void job_free(job *work);
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
                     const hone_config *config);
 
+/* The same for the problem's reference kernel, built with this configuration's macros. */
+hone_status job_add_reference(job *work, const instance *sized, const hone_device *device,
+                              const hone_config *config);
+
 /* Returns whether any is spoiled. */
 bool job_take_verdicts(job *work, const done_message *done);
 void job_append(job **list, job *work);
 
 static inline bool job_is_reference(const job *work) {
     return work->kind == TRIAL_DEFAULT || work->kind == TRIAL_REFERENCE;
+}
+
+/* Whether the worker that runs it also builds it, as it has several programs. */
+static inline bool job_builds_in_place(const job *work) {
+    return work->kind == TRIAL_FINALS || work->kind == TRIAL_VERIFY;
 }
 
 #endif

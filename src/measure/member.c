@@ -50,6 +50,7 @@ static bool compose_job(member *station, wire *message) {
     WIRE(message, work->number);
     wire_order(message, &(order_message){.kind = work->kind,
                                          .final_seconds = work->final_seconds,
+                                         .launches = work->launches,
                                          .entries = work->entries,
                                          .count = work->count});
     return true;
@@ -126,6 +127,7 @@ static hone_status take_back(member *station, wire *message, job **finished) {
     if (job_is_reference(work)) {
         memcpy(findings->rewritten, done.findings.rewritten, sizeof findings->rewritten);
     }
+    findings->probes_fail |= done.findings.probes_fail;
     if (done.findings.timer == TIMER_HOST) {
         findings->timer = TIMER_HOST;
     }

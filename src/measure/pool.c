@@ -204,8 +204,7 @@ static hone_status tolerate(const pool *workers, hone_status status) {
 
 static job *next_to_measure(pool *workers) {
     for (job *work = workers->queue; work; work = work->next) {
-        /* Finalists are built by the worker that times them. */
-        const bool ready = work->state == (work->kind == TRIAL_FINALS ? JOB_WAITING : JOB_BUILT);
+        const bool ready = work->state == (job_builds_in_place(work) ? JOB_WAITING : JOB_BUILT);
         if (ready && work->kind == TRIAL_CANDIDATE && workers->admitted == ADMIT_NEXT_AS_DEFAULT) {
             work->kind = TRIAL_DEFAULT;
             workers->admitted = ADMIT_NONE;
@@ -239,7 +238,7 @@ static hone_status start_building(pool *workers) {
         starting += workers->hands[i].builds && workers->hands[i].state == WORKER_STARTING;
     }
     for (job *work = workers->queue; work; work = work->next) {
-        if (work->state != JOB_WAITING || work->kind == TRIAL_FINALS) {
+        if (work->state != JOB_WAITING || job_builds_in_place(work)) {
             continue;
         }
         worker *hand = find_worker(workers, WORKER_IDLE, true);

@@ -1,7 +1,7 @@
 #include "measure/protocol.h"
 
 /* Raise it with any change to a message or a structure in one, here or in station.h. */
-#define PROTOCOL_REVISION "3"
+#define PROTOCOL_REVISION "5"
 
 const char *protocol_version(void) {
     return HONE_VERSION "/" PROTOCOL_REVISION;
@@ -76,6 +76,7 @@ void wire_order(wire *message, order_message *order) {
     WIRE(message, order->findings);
     WIRE(message, order->best_ms);
     WIRE(message, order->final_seconds);
+    WIRE(message, order->launches);
     WIRE(message, order->warm);
     order->entries = wire_list(message, order->entries, &order->count, sizeof *order->entries);
     for (size_t i = 0; i < order->count; i++) {

@@ -49,6 +49,7 @@ typedef struct order_message {
     trial_kind kind;
     trial_findings findings;
     double best_ms, final_seconds;
+    size_t launches;
     bool warm; /* launch once as part of building */
     order_entry *entries;
     size_t count;

@@ -11,18 +11,19 @@ typedef struct spare {
 
 /* A worker ends with the thread that started it. */
 static _Thread_local struct {
-    bool is_open;
+    size_t openers;
     spare *spares;
     size_t count, capacity;
 } reserve;
 
 void reserve_open(void) {
-    reserve.is_open = true;
+    reserve.openers++;
 }
 
 void reserve_close(void) {
-    reserve_empty();
-    reserve.is_open = false;
+    if (--reserve.openers == 0) {
+        reserve_empty();
+    }
 }
 
 void reserve_empty(void) {
@@ -38,7 +39,7 @@ void reserve_empty(void) {
 }
 
 bool reserve_keep(const hone_device *device, process *running) {
-    if (!reserve.is_open ||
+    if (reserve.openers == 0 ||
         ARRAY_RESERVE(reserve.spares, reserve.capacity, reserve.count + 1) != HONE_OK) {
         return false;
     }

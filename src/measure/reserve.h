@@ -7,7 +7,7 @@
 
 #include <hone/device.h>
 
-/* Nothing is kept until the reserve is opened. Closing it ends what it holds. */
+/* Nothing is kept until the reserve is opened. The last close ends what it holds. */
 void reserve_open(void);
 void reserve_close(void);
 

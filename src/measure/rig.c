@@ -10,10 +10,12 @@ enum {
     GUARD_BYTES = 256 << 10
 };
 
-/* Differs between buffers, so that copying past the end shows; and is an ordinary number as half,
- * float or double, so that adding to it shows too. */
-static uint32_t guard_word(size_t argument) {
-    return 0x3f9d3c01U + (uint32_t)argument * 0x101U;
+/* Each is of its kind as half, float or double. The ordinary one shows a kernel that adds to it,
+ * and differs between buffers, so that copying past the end shows too. */
+static uint32_t guard_word(guard_kind kind, size_t argument) {
+    static const uint32_t words[GUARD_KIND_COUNT] = {
+        [GUARD_NAN] = 0xfffefffeU, [GUARD_HUGE] = 0x7b7b7b7bU, [GUARD_NEGATIVE] = 0xfb81fb81U};
+    return kind == GUARD_ORDINARY ? 0x3f9d3c01U + (uint32_t)argument * 0x101U : words[kind];
 }
 
 static size_t whole_words(size_t bytes) {
@@ -27,9 +29,9 @@ static hone_status create_guarded(hone_queue *queue, size_t argument, size_t byt
                     bytes);
     }
     const size_t total = whole_words(bytes) + 2 * (size_t)GUARD_BYTES;
-    const uint32_t word = guard_word(argument);
+    buffer->guard_word = guard_word(GUARD_ORDINARY, argument);
     TRY(hone_buffer_create(queue, total, &buffer->whole));
-    TRY(hone_buffer_fill(queue, buffer->whole, 0, total, &word, sizeof word));
+    TRY(hone_buffer_fill(queue, buffer->whole, 0, total, &buffer->guard_word, sizeof(uint32_t)));
     return buffer_slice(buffer->whole, GUARD_BYTES, bytes, &buffer->data);
 }
 
@@ -119,10 +121,15 @@ hone_status rig_restore(rig *bench, size_t argument) {
 
 hone_status rig_reset(rig *bench, const mounted *candidate) {
     for (size_t i = 0; i < bench->data->argument_count; i++) {
+        TRY(bench->buffers[i].pristine ? rig_restore(bench, i) : HONE_OK);
+    }
+    return rig_poison(bench, candidate);
+}
+
+hone_status rig_poison(rig *bench, const mounted *candidate) {
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
         const guarded_buffer *buffer = buffer_of(bench, candidate, i);
-        if (buffer->pristine) {
-            TRY(rig_restore(bench, i));
-        } else if (buffer->data) {
+        if (buffer->data && !buffer->pristine) {
             const uint32_t poison = compare_poison(bench->data->arguments[i].type) * 0x01010101U;
             const size_t bytes = hone_buffer_bytes(buffer->data);
             TRY(hone_buffer_fill(bench->queue, buffer->data, 0, bytes, &poison, bytes % 4 ? 1 : 4));
@@ -133,7 +140,7 @@ hone_status rig_reset(rig *bench, const mounted *candidate) {
 
 hone_status rig_evict_cache(rig *bench) {
     /* Not zero, which hardware may compress or skip. */
-    const uint32_t word = guard_word(0);
+    const uint32_t word = guard_word(GUARD_ORDINARY, 0);
     return hone_buffer_fill(bench->queue, bench->eviction, 0, hone_buffer_bytes(bench->eviction),
                             &word, sizeof word);
 }
@@ -173,10 +180,32 @@ hone_status rig_read(rig *bench, size_t argument) {
     return hone_buffer_read(bench->queue, data, 0, bench->staging, hone_buffer_bytes(data));
 }
 
-static hone_status guard_is_intact(rig *bench, const guarded_buffer *buffer, size_t argument,
-                                   size_t offset, bool *intact) {
+/* It may spill into the last bytes of the data, which the next reset writes again. */
+hone_status rig_set_guard(rig *bench, mounted *candidate, size_t argument, guard_kind kind) {
+    guarded_buffer *buffer = (guarded_buffer *)buffer_of(bench, candidate, argument);
+    if (!buffer->data) {
+        return HONE_OK;
+    }
+    buffer->guard_word = guard_word(kind, argument);
+    const size_t after = GUARD_BYTES + hone_buffer_bytes(buffer->data) / 4 * 4;
+    TRY(hone_buffer_fill(bench->queue, buffer->whole, 0, GUARD_BYTES, &buffer->guard_word,
+                         sizeof(uint32_t)));
+    return hone_buffer_fill(bench->queue, buffer->whole, after,
+                            hone_buffer_bytes(buffer->whole) - after, &buffer->guard_word,
+                            sizeof(uint32_t));
+}
+
+hone_status rig_set_guards(rig *bench, mounted *candidate, guard_kind kind) {
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
+        TRY(rig_set_guard(bench, candidate, i, kind));
+    }
+    return HONE_OK;
+}
+
+static hone_status guard_is_intact(rig *bench, const guarded_buffer *buffer, size_t offset,
+                                   bool *intact) {
     TRY(hone_buffer_read(bench->queue, buffer->whole, offset, bench->staging, GUARD_BYTES));
-    const uint32_t words[] = {guard_word(argument), guard_word(argument)};
+    const uint32_t words[] = {buffer->guard_word, buffer->guard_word};
     const char *read = bench->staging;
     *intact = memcmp(read, (const char *)words + offset % 4, 4) == 0 &&
               memcmp(read, read + 4, GUARD_BYTES - 4) == 0;
@@ -188,7 +217,7 @@ hone_status rig_inspect_guards(rig *bench, const mounted *candidate, text *damag
         const guarded_buffer *buffer = buffer_of(bench, candidate, i);
         for (size_t after = 0; buffer->data && after < 2; after++) {
             bool intact = true;
-            TRY(guard_is_intact(bench, buffer, i,
+            TRY(guard_is_intact(bench, buffer,
                                 after * (GUARD_BYTES + hone_buffer_bytes(buffer->data)), &intact));
             if (!intact) {
                 text_format(damage, "overrun: it wrote %s of %s",

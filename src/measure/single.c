@@ -75,13 +75,12 @@ static hone_status make_reference(const single_settings *settings, trial *run, b
 }
 
 static hone_status run_on(const single_settings *settings, rig *bench, single_report *report) {
-    const char *kind =
-        settings->check ? problem_reference_kind(instance_problem(settings->sized)) : "none";
-    const bool by_default = strcmp(kind, "default") == 0;
+    const hone_problem *problem = instance_problem(settings->sized);
+    const bool by_default = settings->check && problem_needs_default_output(problem);
     const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
                                                    hone_config_text(settings->default_config)) == 0;
     trial run = {.bench = bench, .announce = settings->announce, .context = settings->context};
-    if (strcmp(kind, "data") == 0) {
+    if (settings->check && !by_default && !problem->reference) {
         TRY(workload_vet_reference(bench->data, "ReferenceArguments"));
     } else if (settings->check && !is_reference) {
         TRY(make_reference(settings, &run, !by_default, report));

@@ -63,6 +63,7 @@ static hone_status take_job(station *here, wire *message) {
     work->number = number;
     work->count = order.count;
     work->final_seconds = order.final_seconds;
+    work->launches = order.launches;
     memcpy(work->entries, order.entries, order.count * sizeof *order.entries);
     work->entries[0].laid.pool = message->pool;
     message->pool = (arena){0};

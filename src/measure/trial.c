@@ -3,36 +3,12 @@
 #include "base/clock.h"
 #include "measure/check.h"
 #include "measure/timing.h"
+#include "measure/verify.h"
 
 #include <math.h>
 
 /* Long enough for an idle GPU to raise its clocks. */
 static const double WARM_UP_SECONDS = 0.1;
-
-typedef struct entrant {
-    const mounted *candidate;
-    verdict *result;
-    size_t index, repeats;
-} entrant;
-
-typedef struct span {
-    double device_ms, host_ms;
-} span;
-
-void verdict_fail(verdict *result, hone_outcome outcome) {
-    result->outcome = outcome;
-    result->time_ms = result->spread_ms = 0;
-    result->samples = 0;
-    text_clear(&result->log);
-    text_append(&result->log, hone_error_message());
-}
-
-void verdict_fail_build(verdict *result, hone_status status) {
-    verdict_fail(result, HONE_OUTCOME_COMPILE);
-    result->in_compiler = true;
-    result->misdeclared = status == HONE_ERROR_NOT_FOUND;
-    result->spoiled = status != HONE_ERROR_COMPILE && !result->misdeclared;
-}
 
 /* A refused launch leaves the queue usable; a fault inside a kernel does not. */
 static void settle(trial *run, verdict *result, hone_status status) {
@@ -48,47 +24,13 @@ static void settle(trial *run, verdict *result, hone_status status) {
     }
 }
 
-static void announce(const trial *run, activity doing, const entrant *entry) {
-    if (run->announce) {
-        run->announce(doing, entry->index, run->context);
-    }
-}
-
-static bool is_updated_in_place(const trial *run, size_t argument) {
-    return run->bench->data->arguments[argument].access == ACCESS_READ_WRITE ||
-           run->findings.rewritten[argument];
-}
-
 /* Launches can share a sample only if nothing has to happen between them. */
 static bool can_repeat(const trial *run) {
     bool can = !run->bench->eviction;
     for (size_t i = 0; i < run->bench->data->argument_count; i++) {
-        can &= !is_updated_in_place(run, i);
+        can &= !launch_updates(run, i);
     }
     return can;
-}
-
-static hone_status restore_updated(trial *run) {
-    for (size_t i = 0; i < run->bench->data->argument_count; i++) {
-        TRY(is_updated_in_place(run, i) ? rig_restore(run->bench, i) : HONE_OK);
-    }
-    return HONE_OK;
-}
-
-static hone_status time_launches(trial *run, const entrant *entry, size_t launches, span *took) {
-    hone_queue *queue = run->bench->queue;
-    TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));
-    const double start = clock_seconds();
-    TRY(queue_start_timer(queue));
-    hone_status status = HONE_OK;
-    for (size_t i = 0; status == HONE_OK && i < launches; i++) {
-        status = i > 0 ? restore_updated(run) : HONE_OK;
-        status = status == HONE_OK ? rig_launch(run->bench, entry->candidate) : status;
-    }
-    TRY(status);
-    TRY(queue_stop_timer(queue, &took->device_ms));
-    took->host_ms = (clock_seconds() - start) * 1e3;
-    return HONE_OK;
 }
 
 static double trusted_ms(const trial *run, span took) {
@@ -98,11 +40,11 @@ static double trusted_ms(const trial *run, span took) {
 }
 
 static hone_status take_sample(trial *run, entrant *entry, timing *samples) {
-    announce(run, ACTIVITY_LAUNCH, entry);
-    TRY(restore_updated(run));
+    launch_announce(run, ACTIVITY_LAUNCH, entry);
+    TRY(launch_restore_updated(run));
     TRY(run->bench->eviction ? rig_evict_cache(run->bench) : HONE_OK);
     span took;
-    TRY(time_launches(run, entry, entry->repeats, &took));
+    TRY(launch_timed(run, entry, entry->repeats, &took));
     const double launch_ms = trusted_ms(run, took) / (double)entry->repeats;
     const size_t wanted = can_repeat(run) ? timing_repeats(launch_ms) : 1;
     if (samples->count == 0 && wanted >= entry->repeats * 2) {
@@ -127,26 +69,12 @@ static hone_status test_timer(trial *run, const entrant *entry, span single) {
         } else {
             launches *= 2;
         }
-        announce(run, ACTIVITY_FIRST_LAUNCH, entry);
-        TRY(restore_updated(run));
-        TRY(time_launches(run, entry, launches, &took));
+        launch_announce(run, ACTIVITY_FIRST_LAUNCH, entry);
+        TRY(launch_restore_updated(run));
+        TRY(launch_timed(run, entry, launches, &took));
     }
     run->findings.timer = TIMER_HOST;
     return HONE_OK;
-}
-
-static hone_status launch_from_reset(trial *run, const entrant *entry, span *took) {
-    announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    TRY(rig_reset(run->bench, entry->candidate));
-    TRY(hone_queue_finish(run->bench->queue));
-    announce(run, run->warmed ? ACTIVITY_LAUNCH : ACTIVITY_FIRST_LAUNCH, entry);
-    TRY(time_launches(run, entry, 1, took));
-    announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    return HONE_OK;
-}
-
-static bool is_sound(const entrant *entry) {
-    return entry->result->outcome == HONE_OUTCOME_OK;
 }
 
 static hone_status launch_and_check(trial *run, const entrant *entry, span *took) {
@@ -155,10 +83,11 @@ static hone_status launch_and_check(trial *run, const entrant *entry, span *took
     if (!is_sound(entry)) {
         return HONE_OK;
     }
-    if (run->kind == TRIAL_DEFAULT || run->kind == TRIAL_REFERENCE) {
-        return check_adopt_reference(run->bench, &run->findings);
+    if (run->kind != TRIAL_DEFAULT && run->kind != TRIAL_REFERENCE) {
+        return check_outputs(run, entry);
     }
-    return check_outputs(run->bench, entry->result);
+    TRY(check_adopt_reference(run->bench, &run->findings));
+    return verify_reference(run, entry);
 }
 
 static void sum_up(const timing *samples, verdict *result) {
@@ -170,7 +99,7 @@ static void sum_up(const timing *samples, verdict *result) {
 /* A race may show only in a later launch. Reading large buffers back is slow, so there only a
  * candidate that could win gets more than its guards looked at. */
 static hone_status check_after_timing(trial *run, const entrant *entry) {
-    announce(run, ACTIVITY_HOUSEKEEPING, entry);
+    launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
     TRY(check_guards(run->bench, entry->candidate, entry->result));
     const bool could_win = run->best_ms == 0 || entry->result->time_ms < run->best_ms * 1.05;
     const bool cheap = run->bench->data->device_bytes < (size_t)8 << 20U;
@@ -178,7 +107,7 @@ static hone_status check_after_timing(trial *run, const entrant *entry) {
         return HONE_OK;
     }
     TRY(check_inputs(run->bench, &run->findings, entry->result));
-    return check_outputs(run->bench, entry->result);
+    return check_outputs(run, entry);
 }
 
 static hone_status measure_one(trial *run, entrant *entry) {
@@ -263,7 +192,7 @@ static void measure_in_turn(trial *run, entrant *entries, size_t count) {
     }
 }
 
-void trial_warm(trial *run, const mounted *candidate, verdict *result) {
+void trial_warm(trial *run, mounted *candidate, verdict *result) {
     span took;
     settle(run, result, launch_from_reset(run, &(entrant){candidate, result, 0, 1}, &took));
     /* An earlier stage may have run before a later one was refused. */
@@ -272,13 +201,16 @@ void trial_warm(trial *run, const mounted *candidate, verdict *result) {
     }
 }
 
-void trial_run(trial *run, const mounted *candidates, verdict *results, size_t count) {
+void trial_run(trial *run, mounted *candidates, verdict *results, size_t count) {
     entrant entries[MAX_FINALISTS];
     for (size_t i = 0; i < count; i++) {
         entries[i] = (entrant){&candidates[i], &results[i], i, 1};
     }
     if (run->kind == TRIAL_FINALS) {
         measure_in_turn(run, entries, count);
+    } else if (run->kind == TRIAL_VERIFY && count > 0 && is_sound(entries)) {
+        const bool with_reference = count > 1 && is_sound(&entries[1]);
+        settle(run, results, verify_candidate(run, entries, with_reference ? &entries[1] : NULL));
     } else if (count == 1 && is_sound(entries)) {
         settle(run, results, measure_one(run, entries));
     }

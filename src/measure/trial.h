@@ -7,14 +7,18 @@
 #include "measure/rig.h"
 
 enum {
-    MAX_FINALISTS = 10
+    MAX_FINALISTS = 10,
+
+    /* A fault in one launch of 50 passes this many once in a thousand times. */
+    VERIFIED_LAUNCHES = 350
 };
 
 typedef enum trial_kind {
     TRIAL_CANDIDATE,
     TRIAL_DEFAULT,   /* a candidate whose output becomes the reference */
     TRIAL_REFERENCE, /* the reference kernel, which is not timed */
-    TRIAL_FINALS     /* several candidates, timed in turn */
+    TRIAL_FINALS,    /* several candidates, timed in turn */
+    TRIAL_VERIFY     /* a winner's costly checks; a second entry, if any, is the reference */
 } trial_kind;
 
 typedef enum timer_kind {
@@ -27,6 +31,7 @@ typedef enum timer_kind {
 typedef struct trial_findings {
     timer_kind timer;
     bool rewritten[PROBLEM_MAX_ARGUMENTS]; /* ReadOnly, yet the reference writes to it */
+    bool probes_fail; /* the kernel crashes or hangs on inputs other than the problem's */
 } trial_findings;
 
 /* Which time limit applies to what a worker is doing. */
@@ -34,7 +39,8 @@ typedef enum activity {
     ACTIVITY_HOUSEKEEPING,
     ACTIVITY_BUILD,
     ACTIVITY_FIRST_LAUNCH,
-    ACTIVITY_LAUNCH
+    ACTIVITY_LAUNCH,
+    ACTIVITY_PROBE /* a launch on inputs of Hone's choosing, for which no candidate is blamed */
 } activity;
 
 typedef struct trial {
@@ -42,7 +48,8 @@ typedef struct trial {
     trial_kind kind;
     trial_findings findings;
     double best_ms;       /* 0 if there is none yet */
-    double final_seconds; /* how long the finalists may be timed */
+    double final_seconds; /* how long the finalists may be timed, or a winner's launches repeated */
+    size_t launches;      /* how often they are, if that time allows */
     bool warmed;          /* the candidate has been launched before */
 
     /* May be NULL. */
@@ -55,9 +62,11 @@ typedef struct verdict {
     hone_outcome outcome;
     bool misdeclared; /* the source lacks the kernel, or it takes other arguments */
     bool in_compiler;
-    bool spoiled; /* the process can no longer be trusted */
+    bool spoiled;      /* the process can no longer be trusted */
+    bool intermittent; /* it is wrong in some launches and right in others */
     double time_ms, spread_ms, compile_ms, limit_s;
     int64_t samples;
+    size_t launches; /* whose outputs a TRIAL_VERIFY compared */
     char sketch[SKETCH_BYTES];
     text log;
 } verdict;
@@ -69,10 +78,10 @@ void verdict_fail(verdict *result, hone_outcome outcome);
 void verdict_fail_build(verdict *result, hone_status status);
 
 /* Launches once, unchecked: PoCL does half of its compiling then. */
-void trial_warm(trial *run, const mounted *candidate, verdict *result);
+void trial_warm(trial *run, mounted *candidate, verdict *result);
 
 /* Candidates whose verdict is already a failure are left out. Once one is spoiled the rest stay
  * untimed, with no samples. */
-void trial_run(trial *run, const mounted *candidates, verdict *results, size_t count);
+void trial_run(trial *run, mounted *candidates, verdict *results, size_t count);
 
 #endif

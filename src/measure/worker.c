@@ -81,7 +81,7 @@ static double limit_for(const worker *hand) {
         return fmax(START_LIMIT_SECONDS, settings->launch_limit_s);
     }
     /* A plain reference kernel is expected to be slow. */
-    if (hand->work->kind == TRIAL_REFERENCE) {
+    if (hand->work->kind == TRIAL_REFERENCE || doing == ACTIVITY_PROBE) {
         return fmax(4 * settings->launch_limit_s, 10);
     }
     return settings->launch_limit_s;
@@ -106,13 +106,10 @@ hone_status worker_order(worker *hand, message_kind kind, job *work) {
     const bool compiled_elsewhere = kind == MESSAGE_MEASURE && work->binary.length > 0;
     work->entries[0].binary = compiled_elsewhere ? work->binary.data : NULL;
     work->entries[0].binary_bytes = compiled_elsewhere ? work->binary.length : 0;
-    order_message order = {work->kind,
-                           shared->findings,
-                           shared->best_ms,
-                           work->final_seconds,
-                           shared->on_cpu && work->kind != TRIAL_REFERENCE,
-                           work->entries,
-                           work->count};
+    order_message order = {work->kind,      shared->findings,
+                           shared->best_ms, work->final_seconds,
+                           work->launches,  shared->on_cpu && work->kind != TRIAL_REFERENCE,
+                           work->entries,   work->count};
     wire message = {0};
     wire_kind(&message, kind);
     wire_order(&message, &order);
@@ -134,6 +131,12 @@ hone_status worker_order(worker *hand, message_kind kind, job *work) {
 /* Blames the candidate that the worker was busy with, for the thread's error message. */
 static void condemn(worker *hand, hone_outcome outcome) {
     job *work = hand->work;
+    /* The kernel never promised to take such inputs, so the job goes again without them. */
+    if (hand->latest.doing == ACTIVITY_PROBE && !hand->shared->findings.probes_fail) {
+        hand->shared->findings.probes_fail = true;
+        worker_stop(hand);
+        return;
+    }
     verdict *result = &work->verdicts[hand->latest.entry];
     verdict_fail(result, outcome);
     result->in_compiler = hand->latest.doing == ACTIVITY_BUILD;
@@ -167,6 +170,10 @@ static hone_status bury(worker *hand) {
 
 static hone_status finish_order(worker *hand, const done_message *done) {
     job *work = hand->work;
+    if (hand->latest.doing == ACTIVITY_PROBE && !hand->shared->findings.probes_fail) {
+        condemn(hand, HONE_OUTCOME_CRASH); /* a probe that ends well announces that */
+        return HONE_OK;
+    }
     const bool spoiled = job_take_verdicts(work, done);
     const bool built =
         hand->state == WORKER_BUILDING && work->verdicts[0].outcome == HONE_OUTCOME_OK;

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "measure/compare.h"
 #include "problem/fill.h"
-#include "problem/fingerprint.h"
 #include "problem/scope.h"
 
 #include <errno.h>
@@ -29,17 +28,15 @@ static hone_status describe_argument(const instance *sized, const instance *othe
     const hone_problem *problem = instance_problem(sized);
     const problem_argument *from = &problem->arguments[index];
     workload_argument *argument = &made->arguments[index];
-    const bool given = from->expected.kind != FILL_NONE;
-    const bool computed = strcmp(problem_reference_kind(problem), "data") != 0;
-    *argument =
-        (workload_argument){.name = from->name,
-                            .type = from->type,
-                            .memory = from->memory,
-                            .access = from->access,
-                            .allowed = from->allowed,
-                            .scratch = from->scratch,
-                            .compared = made->checked && from->output && (given || computed),
-                            .given = made->checked && given};
+    const bool given = from->expected.kind != FILL_NONE && !made->computes_all;
+    *argument = (workload_argument){.name = from->name,
+                                    .type = from->type,
+                                    .memory = from->memory,
+                                    .access = from->access,
+                                    .allowed = from->allowed,
+                                    .scratch = from->scratch,
+                                    .compared = made->checked && from->output,
+                                    .given = made->checked && given};
     if (!argument_has_data(from)) {
         return HONE_OK;
     }
@@ -47,10 +44,6 @@ static hone_status describe_argument(const instance *sized, const instance *othe
     TRY(instance_data_bytes(sized, index, &argument->bytes));
     TRY(instance_data_bytes(other, index, &other_bytes));
     argument->bytes = other_bytes > argument->bytes ? other_bytes : argument->bytes;
-    if (made->checked && from->output && !argument->compared) {
-        log_warning("%s: the output %s has no entry in ReferenceArguments, so it is not checked",
-                    problem->label, from->name);
-    }
     const uint64_t limit = hone_device_limit(device, HONE_LIMIT_BUFFER_BYTES);
     if (limit > 0 && argument->bytes > limit) {
         return FAIL(HONE_ERROR_INPUT,
@@ -152,14 +145,11 @@ static hone_status populate(const instance *sized, const instance *other, const 
     return HONE_OK;
 }
 
-hone_status workload_create(const instance *sized, const instance *other, const hone_device *device,
-                            bool checked, bool cold_cache, workload *made) {
-    const size_t count = instance_problem(sized)->argument_count;
-    *made = (workload){.arguments = calloc(count + 1, sizeof *made->arguments),
-                       .argument_count = count,
-                       .checked = checked,
-                       .eviction_bytes = cold_cache ? eviction_bytes(device) : 0,
-                       .descriptor = -1};
+static hone_status create(const instance *sized, const instance *other, const hone_device *device,
+                          workload *made) {
+    made->argument_count = instance_problem(sized)->argument_count;
+    made->arguments = calloc(made->argument_count + 1, sizeof *made->arguments);
+    made->descriptor = -1;
     made->device_bytes = made->eviction_bytes;
     const hone_status status =
         made->arguments ? populate(sized, other ? other : sized, device, made) : FAIL_MEMORY();
@@ -167,6 +157,19 @@ hone_status workload_create(const instance *sized, const instance *other, const 
         workload_free(made);
     }
     return status;
+}
+
+hone_status workload_create(const instance *sized, const instance *other, const hone_device *device,
+                            bool checked, bool cold_cache, workload *made) {
+    *made =
+        (workload){.checked = checked, .eviction_bytes = cold_cache ? eviction_bytes(device) : 0};
+    return create(sized, other, device, made);
+}
+
+hone_status workload_create_computed(const instance *sized, const instance *other,
+                                     const hone_device *device, workload *made) {
+    *made = (workload){.checked = true, .computes_all = true};
+    return create(sized, other, device, made);
 }
 
 void workload_free(workload *made) {

@@ -21,6 +21,7 @@ typedef struct workload {
     workload_argument *arguments;
     size_t argument_count;
     bool checked;
+    bool computes_all;     /* even the outputs that the problem gives */
     size_t eviction_bytes; /* written before each timed launch, for a cold cache */
     size_t device_bytes;   /* what one process needs on the device */
     size_t shared_bytes;
@@ -32,6 +33,10 @@ typedef struct workload {
  * with other values, which may be NULL. The problem must outlive the workload. */
 hone_status workload_create(const instance *sized, const instance *other, const hone_device *device,
                             bool checked, bool cold_cache, workload *made);
+
+/* For a size that the problem's given outputs were not meant for: they are left out. */
+hone_status workload_create_computed(const instance *sized, const instance *other,
+                                     const hone_device *device, workload *made);
 void workload_free(workload *made);
 
 /* In a worker, once the fields have arrived. */

@@ -112,6 +112,13 @@ hone_status instance_default(const instance *sized, const hone_device *device, t
     return space_config(instance_space(sized), point, config);
 }
 
+bool instance_allows(const instance *sized, const hone_config *config) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    bool valid = false;
+    return space_point(instance_space(sized), config, point) &&
+           space_check(instance_space(sized), point, &valid, NULL) == HONE_OK && valid;
+}
+
 static hone_status adapted_point(const instance *sized, const hone_config *stored,
                                  value_index *point) {
     const size_t count = instance_problem(sized)->parameter_count;

@@ -104,6 +104,15 @@ const char *problem_reference_kind(const hone_problem *problem) {
     return problem->reference ? "kernel" : "default";
 }
 
+bool problem_needs_default_output(const hone_problem *problem) {
+    for (size_t i = 0; !problem->reference && i < problem->argument_count; i++) {
+        if (problem->arguments[i].output && problem->arguments[i].expected.kind == FILL_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 hone_status fingerprint_check(const hone_problem *problem, const char *basis,
                               char digits[HASH_TEXT_BYTES]) {
     hash sum = hash_start();

@@ -15,4 +15,7 @@ hone_status fingerprint_check(const hone_problem *problem, const char *basis,
 /* "kernel", "data" or "default". */
 const char *problem_reference_kind(const hone_problem *problem);
 
+/* Whether any output has neither given values nor a reference kernel. */
+bool problem_needs_default_output(const hone_problem *problem);
+
 #endif

@@ -11,6 +11,8 @@ struct instance {
     shape size;
     device_facts facts;
     hone_space *space;
+    size_t override_count;
+    value_override overrides[];
 };
 
 hone_status instance_check_macro(const value *scalar) {
@@ -136,6 +138,7 @@ static hone_status build_space(hone_space *space, scope *names, const value_over
     }
     for (size_t i = 0; i < problem->parameter_count; i++) {
         TRY(add_parameter(space, names, &problem->parameters[i], overrides, override_count));
+        arena_free(&names->pool); /* the space has its own copy of a list, which may be long */
     }
     for (size_t i = 0; i < problem->condition_count; i++) {
         const hone_status status = space_add_condition(space, &problem->conditions[i].draft);
@@ -159,11 +162,14 @@ static hone_status create(const hone_problem *problem, const shape *size, device
             "%s: KernelSpecification.ProblemSize has %zu extents, but the size given has %zu",
             problem->label, problem->size.rank, size->rank);
     }
-    instance *sized = calloc(1, sizeof *sized);
+    instance *sized = calloc(1, sizeof *sized + override_count * sizeof *overrides);
     if (!sized) {
         return FAIL_MEMORY();
     }
-    *sized = (instance){problem_retain(problem), *size, facts, NULL};
+    *sized = (instance){problem_retain(problem), *size, facts, NULL, override_count};
+    for (size_t i = 0; i < override_count; i++) {
+        sized->overrides[i] = overrides[i];
+    }
     scope names;
     scope_open_fixed(&names, sized);
     hone_status status = hone_space_create(&sized->space);
@@ -188,6 +194,11 @@ hone_status instance_create(const hone_problem *problem, const shape *size,
 hone_status instance_create_remote(const hone_problem *problem, const shape *size,
                                    const device_identity *identity, instance **created) {
     return create(problem, size, facts_of_identity(identity), NULL, 0, created);
+}
+
+hone_status instance_resize(const instance *sized, const shape *size, instance **created) {
+    return create(sized->problem, size, sized->facts, sized->overrides, sized->override_count,
+                  created);
 }
 
 void instance_release(instance *sized) {

@@ -51,6 +51,9 @@ hone_status instance_create(const hone_problem *problem, const shape *size,
 /* The same for a device that is only described. */
 hone_status instance_create_remote(const hone_problem *problem, const shape *size,
                                    const device_identity *identity, instance **created);
+
+/* The same instance at another size. The strings of its overrides must still be there. */
+hone_status instance_resize(const instance *sized, const shape *size, instance **created);
 void instance_release(instance *sized);
 
 const hone_problem *instance_problem(const instance *sized);
@@ -73,6 +76,9 @@ hone_status instance_default(const instance *sized, const hone_device *device, t
  * result is outside the values, breaks a condition or does not fit `device` (may be NULL). */
 hone_status instance_adapt(const instance *sized, const hone_config *stored,
                            const hone_device *device, hone_config **config);
+
+/* Whether the configuration is among the values and meets the conditions. */
+bool instance_allows(const instance *sized, const hone_config *config);
 
 /* Fails, with the reason, unless the point's launches are within the device's limits. */
 hone_status instance_fits(const instance *sized, const value_index *point,

@@ -159,6 +159,7 @@ struct hone_problem {
     size_t start_count;
 
     shape size;
+    bool categorical[SHAPE_MAX_RANK]; /* the extent picks a mode, and counts nothing */
     named_size *sizes;
     size_t size_count;
     problem_budget budget;

@@ -99,6 +99,28 @@ static hone_status read_shape(const field *at, shape *size) {
     return HONE_OK;
 }
 
+static hone_status read_categorical(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
+    const field list = field_member(&reader->hone, "Categorical");
+    size_t count = 0;
+    TRY(field_list(&list, SHAPE_MAX_RANK, &count));
+    for (size_t i = 0; i < count; i++) {
+        const field entry = field_item(&list, i);
+        const char *name = "";
+        TRY(field_string(&entry, &name));
+        size_t axis = 0;
+        while (axis < problem->size_name_count && strcmp(names[axis], name) != 0) {
+            axis++;
+        }
+        if (axis == problem->size_name_count) {
+            return FAIL_AT(&entry, "%s is not among Hone.SizeNames", name);
+        }
+        problem->categorical[axis] = true;
+    }
+    return HONE_OK;
+}
+
 static hone_status read_sizes(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
     const field size = field_member(&reader->kernel, "ProblemSize");
@@ -119,6 +141,7 @@ static hone_status read_sizes(const t1_reader *reader) {
     for (size_t i = 0; i < FACT_COUNT; i++) {
         TRY(name_variable(reader, &reader->hone, problem_first_fact(problem) + i, fact_names[i]));
     }
+    TRY(read_categorical(reader));
     TRY(field_object(&sizes));
     TRY(T1_ALLOCATE(reader, problem->sizes, json_object_size(sizes.json)));
     const char *name = NULL;

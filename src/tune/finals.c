@@ -106,22 +106,14 @@ static bool is_due(const tuning *run) {
 }
 
 static hone_status play(tuning *run, const lineup *chosen, job **played) {
-    job *work = NULL;
-    TRY(job_create(TRIAL_FINALS, &work));
-    work->final_seconds = TIMED_SECONDS;
-    for (size_t i = 0; i < chosen->count; i++) {
-        const hone_status status =
-            job_add(work, run->sized, run->settings.device, run->book.configs[chosen->indices[i]]);
-        if (status != HONE_OK) {
-            job_free(work);
-            return status;
-        }
+    TRY(job_create(TRIAL_FINALS, played));
+    (*played)->final_seconds = TIMED_SECONDS;
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < chosen->count; i++) {
+        status = job_add(*played, run->sized, run->settings.device,
+                         run->book.configs[chosen->indices[i]]);
     }
-    team_submit(run->workers, work);
-    while (!*played) {
-        TRY(tuning_step(run, played));
-    }
-    return HONE_OK;
+    return tuning_await(run, status, played);
 }
 
 /* Earlier finalists step down, since their times come from another round. */
@@ -136,7 +128,10 @@ static hone_status store(tuning *run, const lineup *chosen, const job *played, d
             *record = record_from_verdict(played->configs[i], result);
             record_mark_default(record, hone_config_text(run->default_config));
             record->confirmed = result->samples > 0;
-            record->compile_ms = book->records[chosen->indices[i]].compile_ms;
+            const db_record *earlier = &book->records[chosen->indices[i]];
+            record->compile_ms = earlier->compile_ms;
+            record->verified = record->confirmed && earlier->verified;
+            record->size_step = record->confirmed ? earlier->size_step : NULL;
             *decided |= record->confirmed;
             TRY(record_keep(run, chosen->indices[i], played->configs[i], record));
         }
@@ -158,15 +153,8 @@ hone_status finals_run(tuning *run) {
         if (chosen.count == 0) {
             break;
         }
-        bool taken = false;
         run->result->in_finals = true;
-        TRY(reference_start(run, NULL, &taken));
-        while (!run->reference.ready && team_pending(run->workers) > 0) {
-            TRY(tuning_step(run, NULL));
-        }
-        if (!run->reference.ready) {
-            return FAIL(HONE_ERROR_NO_RESULT, "no stored configuration runs any more");
-        }
+        TRY(reference_await(run));
         job *played = NULL;
         db_record *changed = calloc(run->book.count, sizeof *changed);
         hone_status status = changed ? play(run, &chosen, &played) : FAIL_MEMORY();

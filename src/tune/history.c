@@ -24,7 +24,7 @@ static bool is_reusable(const tuning *run, const hone_config *config, const db_r
     if (record->outcome == HONE_OUTCOME_TIMEOUT && record->limit_s < limit) {
         return false;
     }
-    return tuning_is_in_space(run->sized, config);
+    return instance_allows(run->sized, config);
 }
 
 static hone_status add_prior(tuning *run, const db_series *series, const hone_config *config,
@@ -50,7 +50,7 @@ static hone_status take_prior(const db_series *series, const db_record *record, 
     TRY(hone_config_parse(record->config, &config));
     const bool own = db_series_equal(series, &run->series);
     hone_status status = HONE_OK;
-    if (!own || !tuning_is_in_space(run->sized, config)) {
+    if (!own || !instance_allows(run->sized, config)) {
         status = add_prior(run, series, config, record);
     }
     hone_config_release(config);
@@ -101,6 +101,7 @@ hone_status history_suggest_answer(tuning *run) {
                          .fingerprint = series->fingerprint,
                          .size = series->size,
                          .device = series->device,
+                         .as_suggestion = true,
                          .fit = fit_to_run,
                          .context = run};
     chain_answer answer;

@@ -11,11 +11,8 @@ hone_status ledger_put(ledger *book, size_t index, const hone_config *config,
     TRY(ARRAY_RESERVE(book->records, book->record_capacity, index + 1));
     TRY(ARRAY_RESERVE(book->configs, book->config_capacity, index + 1));
     db_record kept = *record;
-    kept.log = *record->log ? arena_string(&book->strings, record->log) : "";
-    kept.sketch = *record->sketch ? arena_string(&book->strings, record->sketch) : "";
-    if (!kept.log || !kept.sketch) {
-        return FAIL_MEMORY();
-    }
+    kept.config = "";
+    TRY(record_copy(&kept, &book->strings, &kept));
     if (index == book->count) {
         book->configs[book->count++] = hone_config_retain(config);
     }

@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "db/store.h"
+#include "measure/reserve.h"
+#include "problem/fingerprint.h"
 #include "search/search.h"
 #include "tune/dissent.h"
 
@@ -47,12 +49,13 @@ static double seconds_left(tuning *run, double now) {
         const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
         const double tries = (double)search_tries_left(run->search);
         const double searching = tries > 0 ? each * tries : seconds_of_patience(run, now);
-        left = fmin(left, searching + each * (double)team_pending(run->workers));
+        left =
+            fmin(left, searching + each * (double)(run->workers ? team_pending(run->workers) : 0));
     }
     return left < 1e8 ? left : -1;
 }
 
-static hone_status report_progress(tuning *run) {
+hone_status tuning_report_progress(tuning *run) {
     const tune_settings *settings = &run->settings;
     if (!settings->progress) {
         return HONE_OK;
@@ -65,16 +68,28 @@ static hone_status report_progress(tuning *run) {
                : FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
 }
 
-hone_status tuning_step(tuning *run, job **finals) {
+hone_status tuning_step(tuning *run, job **in_place) {
     job *work = NULL;
     team_set_best(run->workers, run->result->time_ms);
     TRY(team_wait(run->workers, PROGRESS_SECONDS, &work));
-    if (work && work->kind == TRIAL_FINALS && finals) {
-        *finals = work;
+    if (work && job_builds_in_place(work) && in_place) {
+        *in_place = work;
         return HONE_OK;
     }
     TRY(work ? record_job(run, work) : HONE_OK);
-    return report_progress(run);
+    return tuning_report_progress(run);
+}
+
+hone_status tuning_await(tuning *run, hone_status laid_out, job **work) {
+    if (laid_out == HONE_OK) {
+        team_submit(run->workers, *work);
+    } else {
+        job_free(*work);
+    }
+    for (*work = NULL; laid_out == HONE_OK && !*work;) {
+        TRY(tuning_step(run, work));
+    }
+    return laid_out;
 }
 
 /* Stores what has finished, and drops the rest. */
@@ -141,10 +156,11 @@ static bool is_awaited(const tuning *run, const hone_config *config) {
 static bool time_is_up(const tuning *run) {
     const double limit = run->settings.time_limit_s;
     const double now = clock_seconds(), spent = now - run->started;
+    const double checking = run->settings.check ? 2 * verification_seconds(run) : 0;
     return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
            now - run->first_result_at >= fmin(limit / 4, 0.5) &&
-           spent + finals_expected_seconds(run) >= limit && !is_awaited(run, run->incumbent) &&
-           !is_awaited(run, run->overridden);
+           spent + finals_expected_seconds(run) + checking >= limit &&
+           !is_awaited(run, run->incumbent) && !is_awaited(run, run->overridden);
 }
 
 static const char *why_ended(const tuning *run) {
@@ -172,7 +188,7 @@ static hone_status suggest_starts(tuning *run) {
 
 static hone_status search(tuning *run) {
     text *reason = &run->result->stop_reason;
-    if (tuning_is_in_space(run->sized, run->default_config)) {
+    if (instance_allows(run->sized, run->default_config)) {
         TRY(hone_search_suggest(run->search, run->default_config));
     }
     TRY(history_suggest_answer(run));
@@ -232,7 +248,8 @@ static hone_status note_seats(tuning *run) {
 static hone_status conclude(tuning *run) {
     hone_result *result = run->result;
     TRY(note_seats(run));
-    if (!result->reference_config && strcmp(result->reference, "default") == 0) {
+    if (!result->reference_config && run->settings.check &&
+        problem_needs_default_output(run->settings.problem)) {
         result->reference_config = hone_config_retain(reference_choose(run));
     }
     result->stand_in =
@@ -243,16 +260,20 @@ static hone_status conclude(tuning *run) {
             "the default configuration does not run, so outputs are compared with those of %s",
             hone_config_text(result->reference_config));
     }
-    result->host_timer = run->workers && team_findings(run->workers)->timer == TIMER_HOST;
+    tuning_stop_workers(run);
     if (result->host_timer) {
         log_warning("the device's timer disagrees with the host's clock, so the host's was used");
+    }
+    if (result->config && result->size_limit.length > 0) {
+        log_warning("the winner does not answer at every size: %s",
+                    text_string(&result->size_limit));
     }
     TRY(dissent_find(&run->book, result->reference_config, &result->dissent));
     if (result->dissent.candidates > 0) {
         log_warning("%s", text_string(&result->dissent.explanation));
     }
     if (result->config && run->settings.override_count > 0 &&
-        !tuning_is_in_space(run->anchor, result->config)) {
+        !instance_allows(run->anchor, result->config)) {
         log_warning("the winner uses a value that %s does not list; add it there, or lookups will "
                     "pass it over",
                     run->settings.problem->label);
@@ -266,7 +287,7 @@ static hone_status tune(tuning *run) {
     hone_status status = search(run);
     if (status == HONE_OK) {
         TRY(wind_down(run));
-        status = finals_run(run);
+        status = verification_run(run);
     }
     if (status != HONE_OK && status != HONE_ERROR_INTERRUPTED) {
         TRY(status == HONE_ERROR_DATABASE ? HONE_OK : db_flush(run->db));
@@ -289,14 +310,23 @@ static hone_status tune(tuning *run) {
 }
 
 hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result) {
-    tuning run = {.settings = *settings, .started = clock_seconds(), .default_index = SIZE_MAX};
+    tuning run = {.settings = *settings,
+                  .started = clock_seconds(),
+                  .default_index = SIZE_MAX,
+                  .verified_index = SIZE_MAX};
     TRY(db_or_default(db, &run.db));
     run.result = calloc(1, sizeof *run.result);
     if (!run.result) {
         return FAIL_MEMORY();
     }
+    reserve_open();
     const hone_status status = tune(&run);
     tuning_close(&run);
+    reserve_close();
+    if (run.starts_over) {
+        hone_result_release(run.result);
+        return tuning_run(settings, db, result);
+    }
     run.result->seconds = clock_seconds() - run.started;
     if (result &&
         (status == HONE_OK || status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_NO_RESULT)) {

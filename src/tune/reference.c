@@ -2,13 +2,12 @@
 #include "tune/tuning.h"
 
 #include "base/log.h"
+#include "db/store.h"
+#include "problem/fingerprint.h"
+#include "problem/parameter_use.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_kind(const tuning *run, const char *kind) {
-    return strcmp(run->result->reference, kind) == 0;
-}
 
 static bool has_failed(const tuning *run, const hone_config *config) {
     for (size_t i = 0; i < run->reference.failed_count; i++) {
@@ -35,11 +34,21 @@ const hone_config *reference_choose(const tuning *run) {
     return NULL;
 }
 
+const hone_config *reference_trusted(const tuning *run) {
+    const hone_config *adopted = run->result->reference_config;
+    if (adopted && !has_failed(run, adopted)) {
+        return adopted;
+    }
+    /* Beside a reference kernel or data, a default that was never tried has no claim. */
+    const hone_config *chosen = reference_choose(run);
+    return chosen == run->default_config && run->default_index == SIZE_MAX ? run->result->config
+                                                                           : chosen;
+}
+
 static hone_status submit_default(tuning *run, const hone_config *config) {
     hone_config_release(run->result->reference_config);
     run->result->reference_config = hone_config_retain(config);
-    return tuning_submit(run, TRIAL_DEFAULT,
-                         tuning_is_in_space(run->sized, config) ? run->sized : run->anchor, config);
+    return tuning_submit(run, TRIAL_DEFAULT, tuning_home_of(run, config), config);
 }
 
 static bool is_untried_reference(const value_index *point, void *context) {
@@ -81,6 +90,25 @@ static hone_status submit_fallback(tuning *run) {
     return status;
 }
 
+static hone_status refuse_overridden_parameters(tuning *run) {
+    text marked = {0};
+    job *work = NULL;
+    hone_status status = parameter_use_mark_source(run->sized, &marked);
+    status = status == HONE_OK && marked.length > 0 ? job_create(TRIAL_VERIFY, &work) : status;
+    if (work) {
+        status = job_add(work, run->anchor, run->settings.device, run->default_config);
+        layout *laid = &work->entries[0].laid;
+        laid->recipe.source = arena_string(&laid->pool, text_string(&marked));
+        status = tuning_await(run, laid->recipe.source ? status : FAIL_MEMORY(), &work);
+    }
+    if (work) {
+        status = parameter_use_read_log(run->sized, text_string(&work->verdicts[0].log));
+    }
+    job_free(work);
+    text_free(&marked);
+    return status;
+}
+
 hone_status reference_start(tuning *run, const hone_config *first, bool *taken) {
     reference_state *state = &run->reference;
     *taken = false;
@@ -89,16 +117,17 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
     }
     state->started = true;
     TRY(tuning_start_workers(run));
-    if (is_kind(run, "none") || is_kind(run, "data")) {
+    TRY(refuse_overridden_parameters(run));
+    const hone_problem *problem = run->settings.problem;
+    if (!run->settings.check || !(problem->reference || problem_needs_default_output(problem))) {
         state->ready = true;
-        const hone_status status = is_kind(run, "data")
+        const hone_status status = run->settings.check
                                        ? workload_vet_reference(&run->data, "ReferenceArguments")
                                        : HONE_OK;
-        return status == HONE_OK ? HONE_OK
-                                 : FAIL_WITHIN(status, "%s", run->settings.problem->label);
+        return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", problem->label);
     }
     team_set_admission(run->workers, ADMIT_NONE);
-    if (is_kind(run, "kernel")) {
+    if (problem->reference) {
         return tuning_submit(run, TRIAL_REFERENCE, run->anchor, run->default_config);
     }
     const hone_config *chosen = reference_choose(run);
@@ -108,6 +137,17 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
     *taken = state->is_candidate =
         first && strcmp(hone_config_text(first), hone_config_text(chosen)) == 0;
     return submit_default(run, chosen);
+}
+
+hone_status reference_await(tuning *run) {
+    bool taken = false;
+    TRY(reference_start(run, NULL, &taken));
+    while (!run->reference.ready && team_pending(run->workers) > 0) {
+        TRY(tuning_step(run, NULL));
+    }
+    return run->reference.ready
+               ? HONE_OK
+               : FAIL(HONE_ERROR_NO_RESULT, "no stored configuration runs any more");
 }
 
 /* A stand-in whose output proves nothing has merely failed. */
@@ -146,6 +186,15 @@ static void accept_reference(tuning *run, const job *work) {
     team_set_admission(run->workers, ADMIT_ALL);
 }
 
+/* Whether an earlier run took for right what is now shown to be wrong in every launch. */
+static bool voids_series(const tuning *run, const job *work) {
+    const verdict *result = &work->verdicts[0];
+    const size_t index = ledger_find(&run->book, work->configs[0]);
+    return work->kind == TRIAL_DEFAULT && result->outcome == HONE_OUTCOME_WRONG &&
+           !result->intermittent && run->result->measured == 0 && index < run->book.count &&
+           run->book.records[index].outcome == HONE_OUTCOME_OK;
+}
+
 hone_status reference_finish(tuning *run, job *work) {
     reference_state *state = &run->reference;
     const verdict *result = &work->verdicts[0];
@@ -157,6 +206,14 @@ hone_status reference_finish(tuning *run, job *work) {
                     "%s: Hone.Reference: the kernel %s failed (%s): %s",
                     run->settings.problem->label, run->settings.problem->reference->kernel_name,
                     outcome_name(result->outcome), text_string(&result->log));
+    }
+    if (voids_series(run, work)) {
+        log_warning("the stored results at this size were compared with %s, which is wrong, so "
+                    "they are measured again: %s",
+                    hone_config_text(work->configs[0]), text_string(&result->log));
+        TRY(db_remove_series(run->db, &run->series));
+        run->starts_over = true;
+        return FAIL(HONE_ERROR_NO_RESULT, "the stored results are void");
     }
     TRY(state->is_candidate ? record_measured(run, work) : HONE_OK);
     state->is_candidate = false;

@@ -15,6 +15,8 @@ void hone_result_release(hone_result *result) {
     }
     text_free(&result->dissent.explanation);
     text_free(&result->stop_reason);
+    text_free(&result->size_limit);
+    hone_config_release(result->other_sizes_config);
     hone_config_release(result->config);
     hone_config_release(result->reference_config);
     hone_result_release(result->next);

@@ -29,8 +29,12 @@ struct hone_result {
     int64_t samples;
     uint64_t measured, reused, counts[OUTCOME_COUNT];
     const char *reference;
-    hone_config *reference_config; /* where the reference is "default" */
-    bool stand_in;                 /* that is not the default, which does not run */
+    hone_config *reference_config;           /* where the reference is "default" */
+    bool stand_in;                           /* that is not the default, which does not run */
+    hone_config *other_sizes_config;         /* what answers at other sizes; NULL if nothing may */
+    char other_sizes_step[SHAPE_TEXT_BYTES]; /* it answers at the multiples of this */
+    double verification_seconds;             /* for the checks that only a winner gets */
+    text size_limit;                         /* why that is not the winner */
     bool host_timer;
     const char *stopped; /* one word, for scripts */
     text stop_reason;

@@ -3,16 +3,10 @@
 #include "base/log.h"
 #include "db/store.h"
 #include "problem/fingerprint.h"
+#include "problem/parameter_use.h"
 
 #include <math.h>
 #include <string.h>
-
-bool tuning_is_in_space(const instance *sized, const hone_config *config) {
-    value_index point[SPACE_MAX_PARAMETERS];
-    bool valid = false;
-    return space_point(instance_space(sized), config, point) &&
-           space_check(instance_space(sized), point, &valid, NULL) == HONE_OK && valid;
-}
 
 /* Narrowing the search leaves the default as the reference. Changing a parameter that had only one
  * value, such as a filter's width, changes what is computed, so there the default follows. */
@@ -65,12 +59,12 @@ static hone_status choose_default(tuning *run) {
  * the constants among them, so the default matters there only once --set has changed one. */
 static hone_status hash_check(tuning *run) {
     const hone_problem *problem = run->settings.problem;
-    bool depends = strcmp(problem_reference_kind(problem), "default") == 0;
+    bool depends = problem_needs_default_output(problem);
     if (!depends && run->settings.override_count > 0) {
         instance *as_written = NULL;
         TRY(instance_create(problem, &run->settings.size, run->settings.device, NULL, 0,
                             &as_written));
-        depends = !tuning_is_in_space(as_written, run->default_config);
+        depends = !instance_allows(as_written, run->default_config);
         instance_release(as_written);
     }
     return fingerprint_check(problem, depends ? hone_config_text(run->default_config) : "",
@@ -116,6 +110,7 @@ hone_status tuning_open(tuning *run) {
     TRY(instance_create(problem, &settings->size, run->settings.device, settings->overrides,
                         settings->override_count, &run->sized));
     TRY(create_search(run));
+    TRY(parameter_use_check(run->sized));
 
     TRY(choose_default(run));
     TRY(settings->check ? hash_check(run) : HONE_OK);
@@ -144,11 +139,24 @@ hone_status tuning_start_workers(tuning *run) {
     if (run->workers) {
         return HONE_OK;
     }
-    TRY(workload_create(run->sized, run->anchor, settings->device, settings->check,
-                        settings->cold_cache, &run->data));
+    if (!run->data.arguments) {
+        TRY(workload_create(run->sized, run->anchor, settings->device, settings->check,
+                            settings->cold_cache, &run->data));
+    }
     return team_create(&(pool_settings){settings->device, &run->data, settings->jobs,
                                         settings->launch_limit_s, settings->build_limit_s, NULL, 1},
                        settings->seats, &run->workers);
+}
+
+void tuning_stop_workers(tuning *run) {
+    run->result->host_timer |= run->workers && team_findings(run->workers)->timer == TIMER_HOST;
+    team_release(run->workers);
+    run->workers = NULL;
+    run->reference.started = run->reference.ready = false;
+}
+
+const instance *tuning_home_of(const tuning *run, const hone_config *config) {
+    return instance_allows(run->sized, config) ? run->sized : run->anchor;
 }
 
 void tuning_close(tuning *run) {

@@ -47,6 +47,9 @@ typedef struct tuning {
     double first_result_at;
     double gained_at, gained_time_ms; /* the latest gain of 1% that this run measured */
 
+    size_t verified_index, verified_launches; /* the latest to pass verification in this run */
+    bool starts_over;                         /* the stored series turned out to be void */
+
     size_t leaders_read;
     double posted_time_ms;
 } tuning;
@@ -57,8 +60,13 @@ hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result *
 /* setup.c: everything that can refuse the input, before anything is stored. */
 hone_status tuning_open(tuning *run);
 hone_status tuning_start_workers(tuning *run);
+
+/* The workload stays. Workers that start again need the reference again. */
+void tuning_stop_workers(tuning *run);
+
+/* Of the two instances, the one that has this configuration. */
+const instance *tuning_home_of(const tuning *run, const hone_config *config);
 void tuning_close(tuning *run);
-bool tuning_is_in_space(const instance *sized, const hone_config *config);
 
 /* history.c: reuses this series' records, and gives the search all others as priors. */
 hone_status history_load(tuning *run);
@@ -88,15 +96,37 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken);
 hone_status reference_finish(tuning *run, job *work);
 const hone_config *reference_choose(const tuning *run);
 
+/* Starts the workers and the reference if need be, and waits for it. */
+hone_status reference_await(tuning *run);
+
+/* The configuration with the best claim to be right; NULL if none is. */
+const hone_config *reference_trusted(const tuning *run);
+
 /* finals.c */
 double finals_expected_seconds(const tuning *run);
 hone_status finals_run(tuning *run);
 
+/* verification.c: the final round, and then checks until a winner has passed them all. */
+hone_status verification_run(tuning *run);
+double verification_seconds(const tuning *run);
+
+/* Records the failure of a candidate that had been found correct. */
+hone_status verification_reject(tuning *run, size_t index, const verdict *result);
+
+/* other_sizes.c. It may reject the winner. */
+hone_status other_sizes_run(tuning *run);
+
 /* loop.c. Asks the search for `preferred`. If it is `taken` as a try, the caller submits it. */
 hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken);
 
-/* Waits a moment and deals with what finished, except for finals, which it hands over. */
-hone_status tuning_step(tuning *run, job **finals);
+/* Waits a moment and deals with what finished, except for a job built in place, which it hands
+ * over.
+ */
+hone_status tuning_step(tuning *run, job **in_place);
+
+/* Takes such a job, and gives it back finished unless `laid_out` or the wait is a failure. */
+hone_status tuning_await(tuning *run, hone_status laid_out, job **work);
+hone_status tuning_report_progress(tuning *run);
 hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
                           const hone_config *config);
 

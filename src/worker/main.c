@@ -15,6 +15,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* Verification asks for the same few programs at size after size. */
+enum {
+    KEPT_PROGRAMS = 4
+};
+
+typedef struct kept_program {
+    hash recipe;
+    hone_program *program;
+} kept_program;
+
 typedef struct worker_state {
     wire setup_wire; /* holds what `setup` points to */
     setup_message setup;
@@ -23,6 +33,8 @@ typedef struct worker_state {
     rig bench;
     mounted candidates[MAX_FINALISTS];
     bool holding; /* candidates[0] is built, and waits for the device */
+    kept_program kept[KEPT_PROGRAMS];
+    size_t next_kept;
     activity_message announced;
     double announced_at;
 } worker_state;
@@ -91,10 +103,48 @@ static hone_status open_device(worker_state *state, int shared_memory) {
     return rig_open(&state->bench, device, &state->setup.data);
 }
 
+static hash hash_recipe(const program_recipe *recipe) {
+    hash sum = hash_start();
+    hash_string(&sum, recipe->source);
+    hash_string(&sum, recipe->options);
+    for (size_t i = 0; i < recipe->kernel_count; i++) {
+        hash_string(&sum, recipe->kernel_names[i]);
+    }
+    return sum;
+}
+
+static bool take_kept(worker_state *state, mounted *candidate) {
+    const hash recipe = hash_recipe(&candidate->laid->recipe);
+    for (kept_program *one = state->kept; one < state->kept + KEPT_PROGRAMS; one++) {
+        if (one->program && memcmp(&one->recipe, &recipe, sizeof recipe) == 0) {
+            candidate->program = one->program;
+            one->program = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void keep(worker_state *state, mounted *candidate) {
+    kept_program *slot = state->kept;
+    while (slot < state->kept + KEPT_PROGRAMS && slot->program) {
+        slot++;
+    }
+    if (slot == state->kept + KEPT_PROGRAMS) {
+        slot = &state->kept[state->next_kept++ % KEPT_PROGRAMS];
+    }
+    hone_program_release(slot->program);
+    *slot = (kept_program){hash_recipe(&candidate->laid->recipe), candidate->program};
+    candidate->program = NULL;
+}
+
 static hone_status compile(worker_state *state, const order_entry *entry, mounted *candidate,
                            text *binary) {
     if (*state->setup.compile_for) {
         return program_compile_cuda(state->setup.compile_for, &entry->laid.recipe, NULL, binary);
+    }
+    if (take_kept(state, candidate)) {
+        return HONE_OK;
     }
     if (entry->binary) {
         return program_load_cuda(state->bench.queue, entry->binary, entry->binary_bytes,
@@ -126,14 +176,15 @@ static void build(worker_state *state, const order_entry *entry, size_t index, v
 static void obey(worker_state *state, message_kind kind, const order_message *order) {
     verdict results[MAX_FINALISTS] = {0};
     text binary = {0};
-    trial run = {&state->bench,
-                 order->kind,
-                 order->findings,
-                 order->best_ms,
-                 order->final_seconds,
-                 state->holding && order->warm,
-                 announce,
-                 state};
+    trial run = {.bench = &state->bench,
+                 .kind = order->kind,
+                 .findings = order->findings,
+                 .best_ms = order->best_ms,
+                 .final_seconds = order->final_seconds,
+                 .launches = order->launches,
+                 .warmed = state->holding && order->warm,
+                 .announce = announce,
+                 .context = state};
     state->announced_at = 0;
     for (size_t i = 0; i < order->count; i++) {
         state->candidates[i].laid = &order->entries[i].laid;
@@ -163,6 +214,10 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
         text_free(&results[i].log);
     }
     for (size_t i = 0; !state->holding && i < order->count; i++) {
+        if (state->candidates[i].program &&
+            (order->kind == TRIAL_VERIFY || order->kind == TRIAL_REFERENCE)) {
+            keep(state, &state->candidates[i]);
+        }
         rig_unmount(&state->candidates[i]);
     }
 }

@@ -23,7 +23,8 @@ static chain_answer look_up(const char *name, const char *variant, int64_t m, in
     assert_ok(db_open_in_memory(&db));
     assert_ok(hone_problem_load("hone/blas/gemm.json", variant, &problem));
     assert_ok(instance_create_remote(problem, &size, &chip, &sized));
-    assert_ok(lookup_problem(db, sized, NULL, &chip, NULL, &answer));
+    assert_ok(lookup_problem(db, sized, NULL, &chip, &(lookup_checker){.checks_shipped = true},
+                             NULL, &answer));
     assert_int_equal(answer.match, HONE_MATCH_DEVICE);
     instance_release(sized);
     hone_problem_release(problem);

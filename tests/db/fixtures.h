@@ -35,8 +35,15 @@ static inline db_series series_at(const char *size) {
                        .check = "check"};
 }
 
-static inline db_record timed(const char *config, double time_ms) {
+/* Not known to be right at any other size. */
+static inline db_record timed_here(const char *config, double time_ms) {
     return (db_record){.config = config, .time_ms = time_ms, .samples = 9, .log = "", .sketch = ""};
+}
+
+static inline db_record timed(const char *config, double time_ms) {
+    db_record record = timed_here(config, time_ms);
+    record.size_step = "1";
+    return record;
 }
 
 static inline db_record failed(const char *config, hone_outcome outcome) {
@@ -63,7 +70,7 @@ static inline void import_record(hone_db *db, db_series series, db_record record
 }
 
 static inline void import_winner(hone_db *db, db_series series, const char *config) {
-    import_record(db, series, timed(config, 0), false);
+    import_record(db, series, timed_here(config, 0), false);
 }
 
 /* The caller frees it. */

@@ -26,16 +26,23 @@ static device_identity random_device(random_state *random) {
     return device;
 }
 
+static bool some_are_size_bound = true, none_are_wrong;
+
 static db_record random_record(random_state *random, uint64_t failure_odds) {
     db_record record = timed(PICK(random, "A=1", "A=2", "A=4", "A=8,B=x%2Cy", "A=16", "A=32"),
                              (double)random_below(random, 6) / 3);
     record.samples = (int64_t)random_below(random, 9);
     record.spread_ms = (double)random_below(random, 3) / 70;
     record.confirmed = random_below(random, 5) == 0;
+    record.verified = some_are_size_bound && random_below(random, 3) == 0;
+    record.size_step = some_are_size_bound ? PICK(random, "1", "1", "16", NULL) : "1";
     record.measured_at = (int64_t)random_below(random, 50);
     record.compile_ms = (double)random_below(random, 2) / 7;
     if (random_below(random, failure_odds) == 0) {
         record.outcome = (hone_outcome)(1 + random_below(random, OUTCOME_COUNT - 1));
+        if (none_are_wrong && record.outcome == HONE_OUTCOME_WRONG) {
+            record.outcome = HONE_OUTCOME_CRASH;
+        }
         record.in_compiler = random_below(random, 2);
         record.limit_s = (double)random_below(random, 2);
         record.log = PICK(random, "", "line\r\n\tand \\n ", "\xff=#");
@@ -259,20 +266,27 @@ static const db_answer *pick_row(const db_answers *table, const db_series *asked
 static void the_table_answers_as_lookups_do(void **state) {
     (void)state;
     size_t levels[HONE_MATCH_DECLARED] = {0};
-    for (uint64_t seed = 0; seed < 12; seed++) {
-        hone_db *db = random_db("table", seed, 20 + 10 * seed, false);
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        /* The table is exact about wrong results only for each row's own device. */
+        some_are_size_bound = none_are_wrong = seed >= 12;
+        hone_db *db = random_db("table", seed, 20 + 10 * (seed % 12), false);
         db_answers table = {0};
         assert_ok(db_list_answers(db, "scale", true, &table));
         random_state random = {seed + 100};
         for (int i = 0; i < 150; i++) {
-            db_series asked = series_at(PICK(&random, "", "16", "32", "64", "80", "100", "4x4"));
+            db_series asked = series_at(PICK(&random, some_are_size_bound ? "1" : "", "16", "32",
+                                             "64", "80", "100", "4x4"));
             asked.fingerprint = "";
             asked.device = random_device(&random);
             asked.device.driver = "";
             asked.device.backend = PICK(&random, "", "opencl", "cuda");
             asked.device.vendor = i % 10 ? asked.device.vendor : "Intel";
             const db_answer *row = pick_row(&table, &asked);
-            assert_non_null(row);
+            if (!row) {
+                assert_true(some_are_size_bound);
+                assert_answer(db, asked, "none");
+                continue;
+            }
             const char *backend = asked.device.backend;
             char expected[256];
             snprintf(expected, sizeof expected, "%s %s%s%s", row->config, match_name(row->level),
@@ -286,6 +300,7 @@ static void the_table_answers_as_lookups_do(void **state) {
         db_answers_free(&table);
         hone_db_release(db);
     }
+    none_are_wrong = false;
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
         assert_true(levels[i] > 0);
     }

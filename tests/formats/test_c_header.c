@@ -119,6 +119,7 @@ static void add_series(world *in, db_import *import) {
     static const hone_outcome failures[] = {HONE_OUTCOME_WRONG, HONE_OUTCOME_COMPILE,
                                             HONE_OUTCOME_LAUNCH};
     static const char *const drivers[] = {"", "1", "2"};
+    static const char *const steps[] = {"1", "1", "1x1", "2", NULL};
     random_state *random = &in->random;
     db_series series = random_subject(in);
     device_keys keys;
@@ -136,6 +137,8 @@ static void add_series(world *in, db_import *import) {
         } else if (timed) {
             record.time_ms = 1 + random_unit(random);
             record.confirmed = random_below(random, 6) == 0;
+            record.verified = random_below(random, 3) == 0;
+            record.size_step = PICK(random, steps);
         }
         assert_ok(db_import_add(&series, &record, import));
     }

@@ -55,7 +55,8 @@ forced_blas force_config(hone_queue *queue, const char *path, hone_precision pre
                               .time_ms = 1,
                               .samples = 9,
                               .log = "",
-                              .sketch = ""};
+                              .sketch = "",
+                              .size_step = "1"};
     assert_ok(db_store(forced.db, &series, &record, 1));
     instance_release(sized);
     hone_problem_release(problem);

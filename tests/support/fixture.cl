@@ -1,4 +1,5 @@
-/* out = 2e-7 * in: right values so small that an absolute tolerance would pass anything. */
+/* out = 2e-7 * in: right values so small that an absolute tolerance would pass anything.
+ * A parameter COPY only makes more candidates. */
 __kernel void scale(const int count, __global float *in, __global float *out) {
     const int i = get_global_id(0);
     float value = in[i] * 2e-7f;

@@ -40,6 +40,8 @@ int enter_scratch(void **state) {
     }
     /* PoCL's own cache is shared between tests, which only makes them quicker. */
     setenv("POCL_CACHE_DIR", BUILD_DIR "/pocl-cache", 1);
+    /* It would compile every library kernel twice more, and has a test of its own. */
+    setenv("HONE_FIRST_USE_CHECK", "0", 1);
     return setenv("HOME", scratch, 1);
 }
 

@@ -1,0 +1,188 @@
+/* Checks every configuration in a file of shipped results at awkward sizes, on a device here of the
+ * architecture and back end that it was tuned on. Those that pass get their size_step, and those
+ * that fail lose it.
+ *
+ *     recheck THREADS tunings/blas/FILE.txt [KERNEL] > NEW.txt */
+#include "addon/addon.h"
+#include "base/array.h"
+#include "base/file.h"
+#include "db/string_set.h"
+#include "db/tunings.h"
+#include "measure/reserve.h"
+#include "problem/awkward.h"
+#include "problem/problem.h"
+#include "tune/size_check.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    MOST_THREADS = 64,
+    MOST_CASES = 8192,
+    LAUNCHES = 30
+};
+
+/* A configuration on a device, at the first size that has these categorical extents. */
+typedef struct test_case {
+    const hone_device *device;
+    instance *sized;
+    hone_config *config;
+    char step[SHAPE_TEXT_BYTES]; /* "" unless it passed */
+} test_case;
+
+static struct {
+    string_set keys;
+    test_case cases[MOST_CASES];
+    size_t case_of[MOST_CASES]; /* for each record; SIZE_MAX if it is not for this machine */
+    size_t record_count;
+    const char *only;
+    atomic_size_t next, failures;
+} work;
+
+static const hone_device *find_device(const device_identity *wanted) {
+    for (size_t i = 0; i < hone_device_count(); i++) {
+        const device_identity here = device_identify(hone_device_at(i));
+        if (strcmp(here.backend, wanted->backend) == 0 && strcmp(here.type, wanted->type) == 0 &&
+            strcmp(here.architecture, wanted->architecture) == 0) {
+            return hone_device_at(i);
+        }
+    }
+    return NULL;
+}
+
+static hone_status load_problem(const db_series *series, hone_problem **problem) {
+    const bool is_blas = strncmp(series->kernel, "blas_", strlen("blas_")) == 0;
+    char path[128];
+    snprintf(path, sizeof path, "hone/%s/%s.json", is_blas ? "blas" : "kdf",
+             series->kernel + (is_blas ? strlen("blas_") : 0));
+    return hone_problem_load(path, series->variant, problem);
+}
+
+static hone_status add_case(const db_series *series, const db_record *record,
+                            const hone_problem *problem, const hone_device *device, size_t *index) {
+    text key = {0};
+    text_format(&key, "%s %s %s %s", series->kernel, series->variant, series->device.backend,
+                record->config);
+    for (size_t axis = 0; axis < series->size.rank; axis++) {
+        text_format(&key, " %lld",
+                    problem->categorical[axis] ? (long long)series->size.extent[axis] : 0);
+    }
+    const hone_status status = string_set_add(&work.keys, text_string(&key), index);
+    text_free(&key);
+    TRY(status);
+    test_case *added = &work.cases[*index];
+    if (added->device) {
+        return HONE_OK;
+    }
+    added->device = device;
+    TRY(instance_create(problem, &series->size, device, NULL, 0, &added->sized));
+    return hone_config_parse(record->config, &added->config);
+}
+
+static hone_status add_record(const db_series *series, const db_record *record, void *context) {
+    (void)context;
+    if (work.record_count == MOST_CASES) {
+        return FAIL(HONE_ERROR_INPUT, "more than %d records", MOST_CASES);
+    }
+    size_t *index = &work.case_of[work.record_count++];
+    const hone_device *device = find_device(&series->device);
+    *index = SIZE_MAX;
+    if (!device || strstr(series->kernel, DB_BATCH_SUFFIX) || record->outcome != HONE_OUTCOME_OK ||
+        (work.only && strcmp(work.only, series->kernel) != 0)) {
+        return HONE_OK;
+    }
+    hone_problem *problem = NULL;
+    TRY(load_problem(series, &problem));
+    const hone_status status = add_case(series, record, problem, device, index);
+    hone_problem_release(problem);
+    return status;
+}
+
+static hone_status check(test_case *tested, size_report *report) {
+    const awkward_sizes awkward = awkward_sizes_find(tested->sized, tested->config, NULL);
+    hone_config *usual = NULL;
+    TRY(instance_default(tested->sized, tested->device, NULL, &usual));
+    size_checker checker = {.sized = tested->sized,
+                            .anchor = tested->sized,
+                            .usual = usual,
+                            .workers = {tested->device, NULL, 1, 60, 300, NULL, 1}};
+    hone_status status = awkward.count ? HONE_OK : FAIL(HONE_ERROR_INPUT, "no other size is valid");
+    for (size_t i = 0; status == HONE_OK && i < awkward.count; i++) {
+        status =
+            size_check(&checker, &awkward.sizes[i], tested->config, i ? 0 : LAUNCHES, 1, report);
+        if (status == HONE_OK && report->outcome != SIZE_PASSED) {
+            char size[SHAPE_TEXT_BYTES];
+            shape_format(&awkward.sizes[i], size);
+            status = FAIL(HONE_ERROR_NO_RESULT, "at %s, %s", size, text_string(&report->reason));
+        }
+    }
+    hone_config_release(usual);
+    TRY(status);
+    shape_format(&awkward.step, tested->step);
+    return HONE_OK;
+}
+
+static void *check_cases(void *unused) {
+    reserve_open();
+    for (size_t i = 0; (i = work.next++) < work.keys.count;) {
+        size_report report = {0};
+        const bool passed = check(&work.cases[i], &report) == HONE_OK;
+        work.failures += !passed;
+        fprintf(stderr, "%s: %s %s\n", work.keys.strings[i], passed ? "passed, step" : "FAILED",
+                passed ? work.cases[i].step : hone_error_message());
+        text_free(&report.reason);
+    }
+    reserve_close();
+    return unused;
+}
+
+static void print_record(char *line, const test_case *tested) {
+    char *old = tested ? strstr(line, "\tsize_step=") : NULL;
+    if (old) {
+        const char *rest = old + 1 + strcspn(old + 1, "\t");
+        memmove(old, rest, strlen(rest) + 1);
+    }
+    const bool passed = tested && *tested->step;
+    printf("%s%s%s\n", line, passed ? "\tsize_step=" : "", passed ? tested->step : "");
+}
+
+static hone_status recheck(const char *path, size_t thread_count, text *content) {
+    TRY(addon_register(blas_files));
+    TRY(addon_register(kdf_files));
+    TRY(file_read(path, SIZE_MAX, content));
+    TRY(tunings_read(path, content->data, content->length, NULL, add_record, NULL));
+    pthread_t threads[MOST_THREADS];
+    size_t started = 0;
+    while (started + 1 < thread_count && started < MOST_THREADS &&
+           pthread_create(&threads[started], NULL, check_cases, NULL) == 0) {
+        started++;
+    }
+    check_cases(NULL);
+    while (started > 0) {
+        pthread_join(threads[--started], NULL);
+    }
+    size_t record = 0;
+    for (char *rest = NULL, *line = strtok_r(content->data, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        const size_t index = *line == '#' ? SIZE_MAX : work.case_of[record++];
+        print_record(line, index == SIZE_MAX ? NULL : &work.cases[index]);
+    }
+    fprintf(stderr, "%zu of %zu configurations failed\n", (size_t)work.failures, work.keys.count);
+    return HONE_OK;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3 || argc > 4) {
+        fputs("usage: recheck THREADS FILE [KERNEL]\n", stderr);
+        return 2;
+    }
+    work.only = argv[3];
+    text content = {0};
+    const hone_status status = recheck(argv[2], strtoul(argv[1], NULL, 10), &content);
+    text_free(&content);
+    if (status != HONE_OK) {
+        fprintf(stderr, "%s\n", hone_error_message());
+    }
+    return status != HONE_OK || work.failures > 0;
+}

@@ -1,0 +1,54 @@
+#include "measure/launch.h"
+
+#include "base/clock.h"
+
+void launch_announce(const trial *run, activity doing, const entrant *entry) {
+    if (run->announce) {
+        run->announce(doing, entry->index, run->context);
+    }
+}
+
+bool launch_updates(const trial *run, size_t argument) {
+    return run->bench->data->arguments[argument].access == ACCESS_READ_WRITE ||
+           run->findings.rewritten[argument];
+}
+
+hone_status launch_restore_updated(trial *run) {
+    for (size_t i = 0; i < run->bench->data->argument_count; i++) {
+        TRY(launch_updates(run, i) ? rig_restore(run->bench, i) : HONE_OK);
+    }
+    return HONE_OK;
+}
+
+hone_status launch_timed(trial *run, const entrant *entry, size_t launches, span *took) {
+    hone_queue *queue = run->bench->queue;
+    TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));
+    const double start = clock_seconds();
+    TRY(queue_start_timer(queue));
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < launches; i++) {
+        status = i > 0 ? launch_restore_updated(run) : HONE_OK;
+        status = status == HONE_OK ? rig_launch(run->bench, entry->candidate) : status;
+    }
+    TRY(status);
+    TRY(queue_stop_timer(queue, &took->device_ms));
+    took->host_ms = (clock_seconds() - start) * 1e3;
+    return HONE_OK;
+}
+
+hone_status launch_from_reset(trial *run, const entrant *entry, span *took) {
+    launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
+    TRY(rig_reset(run->bench, entry->candidate));
+    TRY(hone_queue_finish(run->bench->queue));
+    launch_announce(run, run->warmed ? ACTIVITY_LAUNCH : ACTIVITY_FIRST_LAUNCH, entry);
+    TRY(launch_timed(run, entry, 1, took));
+    launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
+    return HONE_OK;
+}
+
+hone_status launch_probe(trial *run, const entrant *entry) {
+    TRY(rig_poison(run->bench, entry->candidate));
+    launch_announce(run, ACTIVITY_PROBE, entry);
+    TRY(rig_launch(run->bench, entry->candidate));
+    return hone_queue_finish(run->bench->queue);
+}

@@ -1,0 +1,36 @@
+/* Launching a trial's candidates, and telling the tuner which time limit applies. */
+#ifndef MEASURE_LAUNCH_H
+#define MEASURE_LAUNCH_H
+
+#include "measure/trial.h"
+
+/* A candidate in a trial. */
+typedef struct entrant {
+    mounted *candidate;
+    verdict *result;
+    size_t index, repeats;
+} entrant;
+
+typedef struct span {
+    double device_ms, host_ms;
+} span;
+
+static inline bool is_sound(const entrant *entry) {
+    return entry->result->outcome == HONE_OUTCOME_OK;
+}
+
+void launch_announce(const trial *run, activity doing, const entrant *entry);
+
+/* Whether a launch changes this input, which must then be restored before the next. */
+bool launch_updates(const trial *run, size_t argument);
+hone_status launch_restore_updated(trial *run);
+
+hone_status launch_timed(trial *run, const entrant *entry, size_t launches, span *took);
+
+/* Once, on the problem's inputs and with poisoned outputs. */
+hone_status launch_from_reset(trial *run, const entrant *entry, span *took);
+
+/* Once, on the inputs that the caller has written. */
+hone_status launch_probe(trial *run, const entrant *entry);
+
+#endif

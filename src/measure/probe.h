@@ -1,0 +1,16 @@
+/* Launches on inputs of Hone's choosing, which tell rounding from faults where a tolerance cannot.
+ * Each leaves the buffers reset. */
+#ifndef MEASURE_PROBE_H
+#define MEASURE_PROBE_H
+
+#include "measure/launch.h"
+
+/* Whether the errors in the small values of `got`, an output of this candidate, are cancellation:
+ * such values move as far when the inputs are nudged, and a field that was lost does not. */
+hone_status probe_cancellation(trial *run, const entrant *entry, size_t output, const void *got,
+                               bool *cancels);
+
+/* Marks the candidate wrong if it leaves out, or repeats, a term of a long sum. */
+hone_status probe_lost_terms(trial *run, const entrant *entry, const entrant *reference);
+
+#endif

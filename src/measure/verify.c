@@ -1,0 +1,148 @@
+#include "measure/verify.h"
+
+#include "base/clock.h"
+#include "measure/check.h"
+#include "measure/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RETRIES = 4
+};
+
+static hone_status launch_and_compare(trial *run, const entrant *entry) {
+    span took;
+    TRY(launch_from_reset(run, entry, &took));
+    run->warmed = true;
+    return check_outputs(run, entry);
+}
+
+/* Whether it is right with ordinary guards, but for one argument's. The verdict stays as it is. */
+static hone_status passes_with(trial *run, const entrant *entry, size_t argument, guard_kind kind,
+                               bool *passes) {
+    verdict result = {0};
+    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
+    TRY(rig_set_guard(run->bench, entry->candidate, argument, kind));
+    const hone_status status =
+        launch_and_compare(run, &(entrant){entry->candidate, &result, entry->index, 1});
+    *passes = result.outcome == HONE_OUTCOME_OK;
+    text_free(&result.log);
+    return status;
+}
+
+/* For a candidate that was right at first. A read past a buffer fails again with the same guard. */
+static hone_status explain_failure(trial *run, const entrant *entry, guard_kind kind) {
+    const workload *data = run->bench->data;
+    const char *beyond = NULL;
+    for (size_t i = 0; !beyond && kind != GUARD_ORDINARY && i < data->argument_count; i++) {
+        bool passes = data->arguments[i].bytes == 0 && !data->arguments[i].scratch;
+        for (size_t retry = 0; !passes && retry < RETRIES; retry++) {
+            TRY(passes_with(run, entry, i, kind, &passes));
+        }
+        beyond = passes ? NULL : data->arguments[i].name;
+    }
+    verdict *result = entry->result;
+    hone_set_error_message("%s", text_string(&result->log));
+    if (beyond) {
+        error_prefix("it reads beyond %s, since the memory there changes its result", beyond);
+    } else {
+        error_prefix("its result changes from launch to launch, as with a race");
+    }
+    verdict_fail(result, HONE_OUTCOME_WRONG);
+    result->intermittent = !beyond;
+    result->sketch[0] = '\0';
+    return HONE_OK;
+}
+
+static hone_status restore_guards(trial *run, const entrant *entry) {
+    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
+    return rig_reset(run->bench, entry->candidate);
+}
+
+hone_status verify_reference(trial *run, const entrant *entry) {
+    TRY(check_outputs(run, entry));
+    if (!is_sound(entry) || !run->bench->data->checked) {
+        return HONE_OK;
+    }
+    const bool warmed = run->warmed;
+    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_NAN));
+    TRY(launch_and_compare(run, entry));
+    TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, GUARD_NAN));
+    run->warmed = warmed;
+    return restore_guards(run, entry);
+}
+
+/* The outputs of the first launch. Most kernels repeat them bit for bit, which is quick to see. */
+typedef struct accepted_outputs {
+    void *of[PROBLEM_MAX_ARGUMENTS];
+} accepted_outputs;
+
+static hone_status accept_outputs(rig *bench, accepted_outputs *accepted) {
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
+        const workload_argument *argument = &bench->data->arguments[i];
+        if (argument->compared) {
+            accepted->of[i] = malloc(argument->bytes);
+            TRY(accepted->of[i] ? hone_buffer_read(bench->queue, bench->buffers[i].data, 0,
+                                                   accepted->of[i], argument->bytes)
+                                : FAIL_MEMORY());
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status launch_again(trial *run, const entrant *entry,
+                                const accepted_outputs *accepted) {
+    rig *bench = run->bench;
+    span took;
+    TRY(launch_from_reset(run, entry, &took));
+    entry->result->launches++;
+    for (size_t i = 0; i < bench->data->argument_count; i++) {
+        if (accepted->of[i]) {
+            TRY(rig_read(bench, i));
+            if (memcmp(bench->staging, accepted->of[i], bench->data->arguments[i].bytes) != 0) {
+                return check_outputs(run, entry);
+            }
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status launch_first(trial *run, const entrant *entry, accepted_outputs *accepted) {
+    span took;
+    TRY(launch_from_reset(run, entry, &took));
+    run->warmed = true;
+    entry->result->launches = 1;
+    TRY(check_guards(run->bench, entry->candidate, entry->result));
+    TRY(check_inputs(run->bench, &run->findings, entry->result));
+    TRY(accept_outputs(run->bench, accepted));
+    return check_outputs(run, entry);
+}
+
+/* Once under each of the other guards, and then as often as there is time for. */
+static hone_status repeat(trial *run, const entrant *entry, const accepted_outputs *accepted) {
+    const double deadline = clock_seconds() + run->final_seconds;
+    for (size_t turn = GUARD_ORDINARY + 1; is_sound(entry); turn++) {
+        const guard_kind kind = turn < GUARD_KIND_COUNT ? (guard_kind)turn : GUARD_ORDINARY;
+        TRY(turn <= GUARD_KIND_COUNT ? rig_set_guards(run->bench, entry->candidate, kind)
+                                     : HONE_OK);
+        if (kind == GUARD_ORDINARY &&
+            (entry->result->launches >= run->launches || clock_seconds() >= deadline)) {
+            return check_guards(run->bench, entry->candidate, entry->result);
+        }
+        TRY(launch_again(run, entry, accepted));
+        TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, kind));
+    }
+    return restore_guards(run, entry);
+}
+
+hone_status verify_candidate(trial *run, const entrant *entry, const entrant *reference) {
+    accepted_outputs accepted = {0};
+    hone_status status = launch_first(run, entry, &accepted);
+    status = status == HONE_OK && is_sound(entry) ? repeat(run, entry, &accepted) : status;
+    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
+        free(accepted.of[i]);
+    }
+    TRY(status);
+    return reference && is_sound(entry) ? probe_lost_terms(run, entry, reference) : HONE_OK;
+}

@@ -1,0 +1,16 @@
+/* The checks that take many launches, and so are only for a reference or a winner. */
+#ifndef MEASURE_VERIFY_H
+#define MEASURE_VERIFY_H
+
+#include "measure/launch.h"
+
+/* These mark the verdict wrong; a failed status means that the device failed. */
+
+/* That an output just adopted repeats, and owes nothing to the memory around the buffers. */
+hone_status verify_reference(trial *run, const entrant *entry);
+
+/* Compares launch after launch, under every kind of guard. With a `reference`, which may be NULL,
+ * it also looks for lost terms. */
+hone_status verify_candidate(trial *run, const entrant *entry, const entrant *reference);
+
+#endif

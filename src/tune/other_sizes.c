@@ -1,0 +1,232 @@
+/* Finding the fastest configuration that is right at awkward sizes too. Only such a one may answer
+ * a lookup at another size than the tuned one. */
+#include "tune/tuning.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "db/store.h"
+#include "problem/awkward.h"
+#include "tune/size_check.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MOST_FAILURES = 32
+};
+
+typedef struct size_search {
+    tuning *run;
+    size_checker checker;
+    bool *tried;        /* by the ledger's index */
+    size_t failed_size; /* its place in the list; related configurations fail alike */
+    bool over;
+} size_search;
+
+/* How far a configuration's tiles are below the usual one's, in doublings. A parameter that can be
+ * 0 or a word is taken for a switch, and any change of one outweighs that. */
+static double plainness(const tuning *run, const hone_config *config, const hone_config *usual) {
+    const hone_space *space = instance_space(run->sized);
+    double sum = 0;
+    for (size_t i = 0; i < space_parameter_count(space); i++) {
+        const space_parameter *parameter = space_parameter_at(space, i);
+        const char *own = hone_config_value(config, parameter->name);
+        const char *theirs = hone_config_value(usual, parameter->name);
+        int64_t a = 0;
+        int64_t b = 0;
+        if (space_value_index(parameter, own) == space_value_index(parameter, theirs)) {
+            continue;
+        }
+        const bool counts = space_value_index(parameter, "0") < 0 &&
+                            hone_config_integer(config, parameter->name, &a) == HONE_OK &&
+                            hone_config_integer(usual, parameter->name, &b) == HONE_OK && a > 0 &&
+                            b > 0;
+        sum += counts ? log2((double)b / (double)a) : -INFINITY;
+    }
+    return sum;
+}
+
+static const hone_config *find_plainest(const tuning *run, const hone_config *usual) {
+    const hone_config *plainest = NULL;
+    double most = 0;
+    for (size_t i = 0; i < run->book.count; i++) {
+        const double its = run->book.records[i].outcome == HONE_OUTCOME_OK
+                               ? plainness(run, run->book.configs[i], usual)
+                               : 0;
+        plainest = its > most ? run->book.configs[i] : plainest;
+        most = fmax(most, its);
+    }
+    return plainest;
+}
+
+static hone_status check_sizes(size_search *search, size_t index, const awkward_sizes *awkward,
+                               size_report *report) {
+    const tuning *run = search->run;
+    const size_t done = index == run->verified_index        ? run->verified_launches
+                        : run->book.records[index].verified ? VERIFIED_LAUNCHES
+                                                            : 0;
+    const size_t larger = awkward->count - awkward->tiny;
+    const size_t first = search->failed_size < awkward->count ? search->failed_size : 0;
+    const double seconds = verification_seconds(run) / (double)(larger + 1);
+    for (size_t step = 0; step < awkward->count && report->outcome == SIZE_PASSED; step++) {
+        const size_t i = (first + step) % awkward->count;
+        const size_t owed =
+            done + report->launches < VERIFIED_LAUNCHES ? VERIFIED_LAUNCHES - done : 0;
+        /* The middling size is quick, and has enough groups for a race. */
+        TRY(size_check(&search->checker, &awkward->sizes[i], run->book.configs[index],
+                       i < larger ? owed : 0, i == 0 ? fmax(seconds, 2) : seconds, report));
+        search->failed_size = report->outcome == SIZE_PASSED ? search->failed_size : i;
+    }
+    return HONE_OK;
+}
+
+static void name_choice(tuning *run, size_t index) {
+    run->result->other_sizes_config = hone_config_retain(run->book.configs[index]);
+    snprintf(run->result->other_sizes_step, sizeof run->result->other_sizes_step, "%s",
+             run->book.records[index].size_step);
+}
+
+static hone_status act_on(size_search *search, size_t index, const awkward_sizes *awkward,
+                          size_report *report) {
+    tuning *run = search->run;
+    db_record *record = &run->book.records[index];
+    char size[SHAPE_TEXT_BYTES];
+    search->over = report->outcome != SIZE_FAILED;
+    if (report->outcome == SIZE_PASSED) {
+        shape_format(&awkward->step, size);
+        record->size_step = arena_string(&run->book.strings, size);
+        if (!record->size_step) {
+            return FAIL_MEMORY();
+        }
+        name_choice(run, index);
+        return db_store(run->db, &run->series, record, 1);
+    }
+    shape_format(&awkward->sizes[search->failed_size], size);
+    hone_set_error_message("at size %s, %s", size, text_string(&report->reason));
+    if (report->outcome == SIZE_INTERMITTENT) {
+        verdict result = {0};
+        verdict_fail(&result, HONE_OUTCOME_WRONG);
+        const hone_status status = verification_reject(run, index, &result);
+        text_free(&result.log);
+        return status;
+    }
+    if (run->result->size_limit.length == 0) {
+        text_append(&run->result->size_limit, hone_error_message());
+    }
+    return HONE_OK;
+}
+
+static hone_status check_config(size_search *search, size_t index, const shape *multiple) {
+    tuning *run = search->run;
+    const awkward_sizes awkward =
+        awkward_sizes_find(run->sized, run->book.configs[index], multiple);
+    if (awkward.count == 0) {
+        text_append(&run->result->size_limit,
+                    run->result->size_limit.length ? "" : "no other size that was tried is valid");
+        return HONE_OK;
+    }
+    size_report report = {0};
+    hone_status status = check_sizes(search, index, &awkward, &report);
+    status = status == HONE_OK ? act_on(search, index, &awkward, &report) : status;
+    text_free(&report.reason);
+    return status;
+}
+
+static hone_status try_config(size_search *search, size_t index) {
+    tuning *run = search->run;
+    if (search->over || index == run->book.count || search->tried[index] ||
+        run->book.records[index].outcome != HONE_OUTCOME_OK) {
+        return HONE_OK;
+    }
+    search->tried[index] = true;
+    if (!run->book.records[index].size_step) {
+        return check_config(search, index, NULL);
+    }
+    name_choice(run, index);
+    search->over = true;
+    return HONE_OK;
+}
+
+/* For a kernel that takes only whole tiles, whatever its parameters. */
+static hone_status try_whole_tiles(size_search *search, size_t winner) {
+    const tuning *run = search->run;
+    const hone_config *usual = search->checker.usual;
+    shape multiple = {0};
+    awkward_include_tile(run->sized, run->book.configs[winner], &multiple);
+    awkward_include_tile(tuning_home_of(run, usual), usual, &multiple);
+    search->failed_size = 0;
+    return check_config(search, winner, &multiple);
+}
+
+/* The finalists first, as their times are the surest. `passed` asks for one that has passed. */
+static size_t fastest_untried(const size_search *search, bool passed) {
+    const ledger *book = &search->run->book;
+    size_t fastest = book->count;
+    for (size_t i = 0; i < book->count; i++) {
+        const db_record *record = &book->records[i];
+        if (record->outcome == HONE_OUTCOME_OK && !search->tried[i] &&
+            (!passed || record->size_step) &&
+            (fastest == book->count ||
+             record_merit(record) < record_merit(&book->records[fastest]))) {
+            fastest = i;
+        }
+    }
+    return fastest;
+}
+
+static hone_status try_in_order(size_search *search) {
+    const tuning *run = search->run;
+    const size_t winner = ledger_winner(&run->book);
+    const uint64_t correct = run->result->counts[HONE_OUTCOME_OK];
+    TRY(try_config(search, winner));
+    const double deadline = clock_seconds() + 2 * verification_seconds(run);
+    for (size_t i = 0; i < MOST_FAILURES && clock_seconds() < deadline; i++) {
+        TRY(try_config(search, fastest_untried(search, false)));
+    }
+    TRY(try_config(search, fastest_untried(search, true)));
+    TRY(try_config(search, ledger_find(&run->book, search->checker.usual)));
+    const hone_config *plain = search->checker.plain;
+    TRY(plain ? try_config(search, ledger_find(&run->book, plain)) : HONE_OK);
+    const bool none_passed =
+        !run->result->other_sizes_config && run->result->counts[HONE_OUTCOME_OK] == correct;
+    return none_passed ? try_whole_tiles(search, winner) : HONE_OK;
+}
+
+static hone_status keep_going(void *run) {
+    return tuning_report_progress(run);
+}
+
+hone_status other_sizes_run(tuning *run) {
+    const tune_settings *settings = &run->settings;
+    hone_result *result = run->result;
+    const size_t winner = ledger_winner(&run->book);
+    text_clear(&result->size_limit);
+    if (run->series.size.rank == 0) {
+        return HONE_OK;
+    }
+    if (run->book.records[winner].size_step) {
+        name_choice(run, winner);
+        return HONE_OK;
+    }
+    TRY(reference_await(run));
+    const hone_config *usual = reference_trusted(run);
+    size_search search = {run,
+                          {.sized = run->sized,
+                           .anchor = run->anchor,
+                           .usual = usual,
+                           .plain = find_plainest(run, usual),
+                           .tuned = &run->data,
+                           /* Some of the sizes are larger than the tuned one. */
+                           .workers = {settings->device, NULL, 1, 8 * settings->launch_limit_s,
+                                       settings->build_limit_s, NULL, 1},
+                           .seats = settings->seats,
+                           .probes_fail = team_findings(run->workers)->probes_fail,
+                           .keep_going = keep_going,
+                           .context = run},
+                          .tried = calloc(run->book.count, sizeof(bool))};
+    tuning_stop_workers(run);
+    const hone_status status = search.tried ? try_in_order(&search) : FAIL_MEMORY();
+    free(search.tried);
+    return status;
+}

@@ -1,0 +1,228 @@
+#include "tune/size_check.h"
+
+#include <string.h>
+
+/* Stands for the problem's reference kernel where a configuration is expected. */
+#define REFERENCE_KERNEL NULL
+
+typedef struct sized_run {
+    size_checker *checker;
+    const hone_config *candidate;
+    instance *sized, *anchor;
+    workload data;
+    team *workers;
+    const hone_config *reference;
+} sized_run;
+
+/* A run of one reference. */
+typedef struct opinion {
+    bool sound;
+    size_t untouched; /* numbers of the outputs that it left as they were */
+} opinion;
+
+static const instance *home_of(const sized_run *run, const hone_config *config) {
+    if (!config) {
+        return NULL;
+    }
+    return instance_allows(run->sized, config)    ? run->sized
+           : instance_allows(run->anchor, config) ? run->anchor
+                                                  : NULL;
+}
+
+static hone_status add_program(const sized_run *run, job *work, const hone_config *config) {
+    const hone_device *device = run->checker->workers.device;
+    if (config != REFERENCE_KERNEL) {
+        return job_add(work, home_of(run, config), device, config);
+    }
+    const hone_config *macros =
+        home_of(run, run->checker->usual) ? run->checker->usual : run->candidate;
+    return job_add_reference(work, home_of(run, macros), device, macros);
+}
+
+/* Takes the job, and gives it back unless it fails. */
+static hone_status await(sized_run *run, hone_status laid_out, job **work) {
+    size_checker *checker = run->checker;
+    if (laid_out != HONE_OK) {
+        job_free(*work);
+        *work = NULL;
+        return laid_out;
+    }
+    team_submit(run->workers, *work);
+    for (*work = NULL; !*work;) {
+        TRY(checker->keep_going ? checker->keep_going(checker->context) : HONE_OK);
+        TRY(team_wait(run->workers, 0.1, work));
+    }
+    checker->probes_fail |= team_findings(run->workers)->probes_fail;
+    return HONE_OK;
+}
+
+static size_t count_untouched(const workload *data, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    return compare_count_untouched(argument->type, workload_expected(data, index),
+                                   workload_input(data, index),
+                                   argument->bytes / argument->type.bytes);
+}
+
+static void judge_coverage(const sized_run *run, opinion *given, text *fault) {
+    const workload *tuned = run->checker->tuned;
+    for (size_t i = 0; i < run->data.argument_count; i++) {
+        const workload_argument *argument = &run->data.arguments[i];
+        const size_t untouched = argument->compared ? count_untouched(&run->data, i) : 0;
+        given->untouched += untouched;
+        if (given->sound && untouched > 0 && argument->access == ACCESS_WRITE && tuned &&
+            count_untouched(tuned, i) == 0) {
+            given->sound = false;
+            text_format(fault, "%zu values of %s were not written", untouched, argument->name);
+        }
+    }
+}
+
+/* Makes this the reference. If it is not sound, `why` says so. */
+static hone_status adopt(sized_run *run, const hone_config *config, opinion *given, text *why) {
+    job *work = NULL;
+    TRY(job_create(TRIAL_CANDIDATE, &work));
+    const hone_status laid_out = add_program(run, work, config);
+    work->kind = TRIAL_REFERENCE;
+    TRY(await(run, laid_out, &work));
+    run->reference = config;
+    *given = (opinion){work->verdicts[0].outcome == HONE_OUTCOME_OK, 0};
+    if (given->sound && config != REFERENCE_KERNEL) {
+        judge_coverage(run, given, &work->verdicts[0].log);
+    }
+    if (!given->sound) {
+        text_clear(why);
+        text_format(why, "there is no reference, as %s fails there: %s",
+                    config ? hone_config_text(config) : "the reference kernel",
+                    text_string(&work->verdicts[0].log));
+    }
+    job_free(work);
+    return HONE_OK;
+}
+
+static hone_status compare(sized_run *run, const hone_config *config, size_t launches,
+                           double seconds, size_report *report) {
+    job *work = NULL;
+    TRY(job_create(TRIAL_VERIFY, &work));
+    work->launches = launches;
+    work->final_seconds = seconds;
+    hone_status laid_out = add_program(run, work, config);
+    if (laid_out == HONE_OK && config != run->reference && !run->checker->probes_fail) {
+        laid_out = add_program(run, work, run->reference);
+    }
+    TRY(await(run, laid_out, &work));
+    const verdict *result = &work->verdicts[0];
+    const bool ran = result->outcome == HONE_OUTCOME_OK;
+    report->outcome = ran && result->launches > 0 ? SIZE_PASSED
+                      : ran                       ? SIZE_UNCHECKED
+                      : result->intermittent      ? SIZE_INTERMITTENT
+                                                  : SIZE_FAILED;
+    report->failure = result->outcome;
+    report->launches += result->launches;
+    text_clear(&report->reason);
+    text_append(&report->reason, text_string(&work->verdicts[ran ? work->count - 1 : 0].log));
+    job_free(work);
+    return HONE_OK;
+}
+
+/* The plain one is the reference, and the usual one differs from it. */
+static hone_status settle_dispute(sized_run *run, opinion plain, const text *how, bool *ready,
+                                  text *why) {
+    const size_checker *checker = run->checker;
+    opinion usual;
+    TRY(adopt(run, checker->usual, &usual, why));
+    if (!usual.sound || usual.untouched > plain.untouched) {
+        TRY(adopt(run, checker->plain, &plain, why));
+        *ready = plain.sound;
+        return HONE_OK;
+    }
+    *ready = usual.untouched < plain.untouched;
+    text_clear(why);
+    text_format(why, "%s disagrees with %s, and only a Hone.Reference could say which is right: %s",
+                hone_config_text(checker->usual), hone_config_text(checker->plain),
+                text_string(how));
+    return HONE_OK;
+}
+
+static hone_status find_reference(sized_run *run, bool *ready, text *why) {
+    const size_checker *checker = run->checker;
+    const bool has_usual = home_of(run, checker->usual) != NULL;
+    const bool has_plain = home_of(run, checker->plain) != NULL;
+    opinion given = {0};
+    if (instance_problem(run->sized)->reference) {
+        TRY(adopt(run, REFERENCE_KERNEL, &given, why));
+    }
+    if (!given.sound && has_plain) {
+        TRY(adopt(run, checker->plain, &given, why));
+        size_report second = {0};
+        hone_status status =
+            given.sound && has_usual ? compare(run, checker->usual, 0, 0, &second) : HONE_OK;
+        *ready = given.sound;
+        if (status == HONE_OK && second.outcome != SIZE_PASSED) {
+            status = settle_dispute(run, given, &second.reason, ready, why);
+        }
+        text_free(&second.reason);
+        if (given.sound) {
+            return status;
+        }
+    }
+    if (!given.sound && (has_usual || (checker->usual && !has_plain))) {
+        TRY(adopt(run, has_usual ? checker->usual : run->candidate, &given, why));
+    }
+    *ready = given.sound;
+    return HONE_OK;
+}
+
+static bool launches_nothing(const instance *sized, const hone_config *config) {
+    for (size_t i = 0; i < instance_problem(sized)->stage_count; i++) {
+        hone_geometry geometry;
+        if (instance_geometry(sized, config, i, &geometry) != HONE_OK ||
+            (geometry.groups[0] > 0 && geometry.groups[1] > 0 && geometry.groups[2] > 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static hone_status open_run(sized_run *run, const shape *size) {
+    const size_checker *checker = run->checker;
+    TRY(instance_resize(checker->sized, size, &run->sized));
+    TRY(instance_resize(checker->anchor, size, &run->anchor));
+    TRY(workload_create_computed(run->sized, run->anchor, checker->workers.device, &run->data));
+    pool_settings settings = checker->workers;
+    settings.data = &run->data;
+    return team_create(&settings, checker->seats, &run->workers);
+}
+
+static hone_status check(sized_run *run, size_t launches, double seconds, size_report *report) {
+    /* Such as a stencil on a grid that is all border. */
+    const hone_config *simplest = run->checker->plain ? run->checker->plain : run->checker->usual;
+    if (launches_nothing(run->sized, run->candidate) && home_of(run, simplest) &&
+        launches_nothing(home_of(run, simplest), simplest)) {
+        report->outcome = SIZE_PASSED;
+        return HONE_OK;
+    }
+    bool ready = false;
+    TRY(find_reference(run, &ready, &report->reason));
+    return ready ? compare(run, run->candidate, launches, seconds, report) : HONE_OK;
+}
+
+hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,
+                       size_t launches, double seconds, size_report *report) {
+    sized_run run = {.checker = checker, .candidate = config};
+    report->outcome = SIZE_UNCHECKED;
+    text_clear(&report->reason);
+    hone_status status = open_run(&run, size);
+    status = status == HONE_OK ? check(&run, launches, seconds, report) : status;
+    /* Such as a data file that fits only the problem's own size. */
+    if (status == HONE_ERROR_INPUT) {
+        report->outcome = SIZE_UNCHECKED;
+        text_clear(&report->reason);
+        text_append(&report->reason, hone_error_message());
+        status = HONE_OK;
+    }
+    team_release(run.workers);
+    workload_free(&run.data);
+    instance_release(run.anchor);
+    instance_release(run.sized);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* Checking a configuration at a size of its own, with its own inputs, reference and worker. */
+#ifndef TUNE_SIZE_CHECK_H
+#define TUNE_SIZE_CHECK_H
+
+#include "measure/team.h"
+
+typedef struct size_checker {
+    const instance *sized;
+    const instance *anchor; /* where `usual` is, if it is not in `sized` */
+
+    /* The references, where the problem has no kernel for that or the kernel fails at a size. Each
+     * may be NULL. `plain` has smaller tiles, and is a second opinion. */
+    const hone_config *usual, *plain;
+
+    /* May be NULL. An output that was wholly written here must be so at every size. */
+    const workload *tuned;
+
+    pool_settings workers; /* all but the data */
+    const seating *seats;
+    bool probes_fail;
+
+    /* May be NULL. Called while waiting; a failure ends the check. */
+    hone_status (*keep_going)(void *context);
+    void *context;
+} size_checker;
+
+typedef enum size_outcome {
+    SIZE_PASSED,
+    SIZE_FAILED,
+    SIZE_INTERMITTENT, /* wrong in some launches only, which is no matter of the size */
+    SIZE_UNCHECKED     /* nothing gives a reference there */
+} size_outcome;
+
+/* Starts as {0}. The caller frees `reason`. */
+typedef struct size_report {
+    size_outcome outcome;
+    hone_outcome failure; /* how it failed, if it did */
+    text reason;
+    size_t launches; /* adds up over the calls */
+} size_report;
+
+/* Repeats the launch up to `launches` times, for at most `seconds`. */
+hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,
+                       size_t launches, double seconds, size_report *report);
+
+#endif

@@ -1,0 +1,107 @@
+/* The costly checks that a winner must pass at the tuned size. One that fails makes way for the
+ * next, until one passes. */
+#include "tune/tuning.h"
+
+#include "base/clock.h"
+#include "db/store.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_FINAL_ROUNDS = 3
+};
+
+/* For launches at the tuned size. What they leave of VERIFIED_LAUNCHES goes to smaller sizes. */
+double verification_seconds(const tuning *run) {
+    const double limit = run->settings.time_limit_s;
+    return limit > 0 ? fmax(0.04 * limit, 0.1) : fmax(0.04 * (clock_seconds() - run->started), 2);
+}
+
+hone_status verification_reject(tuning *run, size_t index, const verdict *result) {
+    ledger *book = &run->book;
+    db_record *changed = calloc(book->count, sizeof *changed);
+    if (!changed) {
+        return FAIL_MEMORY();
+    }
+    changed[0] = record_from_verdict(book->configs[index], result);
+    changed[0].compile_ms = book->records[index].compile_ms;
+    hone_status status = record_keep(run, index, book->configs[index], changed);
+    /* It may have kept the next best out of the final round, so that round is void. */
+    size_t count = 1;
+    for (size_t i = 0; i < book->count; i++) {
+        if (book->records[i].confirmed) {
+            book->records[i].confirmed = false;
+            changed[count++] = book->records[i];
+        }
+    }
+    record_sum_up(run);
+    status = status == HONE_OK ? db_store(run->db, &run->series, changed, count) : status;
+    free(changed);
+    return status;
+}
+
+static hone_status lay_out(const tuning *run, const hone_config *config, job *work) {
+    const hone_device *device = run->settings.device;
+    const hone_config *trusted = reference_trusted(run);
+    /* A problem without a size has no smaller one to repeat its launches at. */
+    work->final_seconds = run->series.size.rank > 0 ? verification_seconds(run) : 60;
+    work->launches = VERIFIED_LAUNCHES;
+    TRY(job_add(work, run->sized, device, config));
+    if (run->settings.problem->reference) {
+        return job_add_reference(work, run->anchor, device, run->default_config);
+    }
+    return trusted && strcmp(hone_config_text(trusted), hone_config_text(config)) != 0
+               ? job_add(work, tuning_home_of(run, trusted), device, trusted)
+               : HONE_OK;
+}
+
+static hone_status verify(tuning *run, size_t index) {
+    TRY(reference_await(run));
+    job *work = NULL;
+    TRY(job_create(TRIAL_VERIFY, &work));
+    TRY(tuning_await(run, lay_out(run, run->book.configs[index], work), &work));
+    const verdict *result = &work->verdicts[0];
+    hone_status status = HONE_OK;
+    if (result->outcome != HONE_OUTCOME_OK) {
+        status = verification_reject(run, index, result);
+    } else if (result->launches == 0) {
+        status = FAIL(HONE_ERROR_COMPILE, "the reference no longer builds: %s",
+                      text_string(&work->verdicts[work->count - 1].log));
+    } else {
+        run->verified_launches = result->launches;
+        run->verified_index = index;
+        run->book.records[index].verified = true;
+        status = db_store(run->db, &run->series, &run->book.records[index], 1);
+    }
+    job_free(work);
+    return status;
+}
+
+static bool has_unverified_winner(const tuning *run, size_t *winner) {
+    *winner = ledger_winner(&run->book);
+    return *winner < run->book.count && !run->book.records[*winner].verified;
+}
+
+hone_status verification_run(tuning *run) {
+    for (size_t round = 0;; round++) {
+        TRY(round < MOST_FINAL_ROUNDS ? finals_run(run) : HONE_OK);
+        if (!run->settings.check || !run->result->config) {
+            return HONE_OK;
+        }
+        const uint64_t correct = run->result->counts[HONE_OUTCOME_OK];
+        const double start = clock_seconds();
+        run->result->in_finals = true;
+        for (size_t winner = 0; has_unverified_winner(run, &winner);) {
+            TRY(verify(run, winner));
+        }
+        if (run->result->counts[HONE_OUTCOME_OK] == correct) {
+            TRY(other_sizes_run(run));
+        }
+        run->result->verification_seconds += clock_seconds() - start;
+        if (run->result->counts[HONE_OUTCOME_OK] == correct) {
+            return HONE_OK;
+        }
+    }
+}
