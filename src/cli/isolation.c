@@ -39,7 +39,8 @@ static double limit_for(const isolation *self, activity doing) {
         return self->build_limit_s;
     default:
         /* A plain reference kernel is expected to be slow. */
-        return self->in_reference ? fmax(4 * self->launch_limit_s, 10) : self->launch_limit_s;
+        return self->in_reference || doing == ACTIVITY_PROBE ? fmax(4 * self->launch_limit_s, 10)
+                                                             : self->launch_limit_s;
     }
 }
 

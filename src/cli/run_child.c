@@ -3,12 +3,14 @@
 #include "cli/run_output.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct run_child {
     isolation process;
     run_resolver resolve;
     void *context;
     single_settings settings;
+    bool probing;
 } run_child;
 
 /* The child sends all that it knows after each step, as it may not live to the next. */
@@ -40,19 +42,28 @@ static void send_update(const run_child *child, const single_report *report, upd
 
 static void on_progress(const single_report *so_far, void *context) {
     run_child *child = context;
+    /* A probe that ends well announces that. On a GPU a fault leaves the process alive. */
+    if (child->probing) {
+        _exit(1);
+    }
     child->process.in_reference = so_far->reference != NULL;
     send_update(child, so_far, (update){0});
 }
 
 static void on_activity(activity doing, size_t candidate, void *context) {
-    isolation_announce(doing, candidate, &((run_child *)context)->process);
+    run_child *child = context;
+    child->probing = doing == ACTIVITY_PROBE;
+    isolation_announce(doing, candidate, &child->process);
 }
 
 static void serve(void *context) {
     run_child *child = context;
     single_report report = {0};
-    hone_status status = child->resolve(child->context, &child->settings);
+    wire order;
+    hone_status status = wire_receive(child->process.socket, &order);
+    status = status == HONE_OK ? child->resolve(child->context, &child->settings) : status;
     if (status == HONE_OK) {
+        WIRE(&order, child->settings.probes_fail);
         child->process.on_cpu = device_is_cpu(child->settings.device);
         child->settings.announce = on_activity;
         child->settings.progress = on_progress;
@@ -61,6 +72,7 @@ static void serve(void *context) {
     }
     send_update(child, &report, (update){true, status, .error = hone_error_message()});
     single_report_free(&report);
+    wire_free(&order);
 }
 
 static hone_status blame(const isolation *process, const char *reference, json_t *result) {
@@ -74,10 +86,15 @@ static hone_status blame(const isolation *process, const char *reference, json_t
     return run_result_is_ok(result) ? run_result_fail(result, process->lost_by) : HONE_OK;
 }
 
-static hone_status follow(isolation *process, json_t **result) {
+static hone_status follow(isolation *process, bool probes_fail, json_t **result) {
+    TRY(isolation_start(process));
+    wire order = {0};
+    WIRE(&order, probes_fail);
+    isolation_send(process, &order);
+
     wire latest = {0};
     update news = {.reference = ""};
-    hone_status status = isolation_start(process);
+    hone_status status = HONE_OK;
     while (status == HONE_OK && !news.last) {
         wire message;
         status = isolation_receive(process, &message);
@@ -101,7 +118,14 @@ hone_status run_in_child(const cli_arguments *arguments, const hone_problem *pro
                          run_resolver resolve, void *context, json_t **result) {
     run_child child = {.resolve = resolve, .context = context};
     hone_status status = isolation_open(&child.process, arguments, problem, serve, &child);
-    status = status == HONE_OK ? follow(&child.process, result) : status;
+    status = status == HONE_OK ? follow(&child.process, false, result) : status;
+
+    /* The kernel never promised to take a probe's inputs, so it goes again without them. */
+    if (child.process.lost_in == ACTIVITY_PROBE) {
+        json_decref(*result);
+        *result = NULL;
+        status = follow(&child.process, true, result);
+    }
     isolation_close(&child.process);
     return status;
 }

@@ -79,7 +79,10 @@ static hone_status run_on(const single_settings *settings, rig *bench, single_re
     const bool by_default = settings->check && problem_needs_default_output(problem);
     const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
                                                    hone_config_text(settings->default_config)) == 0;
-    trial run = {.bench = bench, .announce = settings->announce, .context = settings->context};
+    trial run = {.bench = bench,
+                 .findings.probes_fail = settings->probes_fail,
+                 .announce = settings->announce,
+                 .context = settings->context};
     if (settings->check && !by_default && !problem->reference) {
         TRY(workload_vet_reference(bench->data, "ReferenceArguments"));
     } else if (settings->check && !is_reference) {

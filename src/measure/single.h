@@ -11,6 +11,7 @@ typedef struct single_settings {
     const hone_device *device;
     const hone_config *config, *default_config;
     bool check, cold_cache;
+    bool probes_fail; /* as in trial_findings */
 
     /* Each may be NULL. `progress` is called before and after each build, and after each trial. */
     void (*announce)(activity doing, size_t candidate, void *context);

@@ -102,6 +102,20 @@ static void a_reference_that_crashes_is_named(void **state) {
     assert_contains(output.err, "the default configuration failed: it crashed with");
 }
 
+/* The small value differs, so Hone probes with other inputs whether that is cancellation. */
+static void a_crash_on_inputs_of_hones_choosing_is_not_the_kernels(void **state) {
+    (void)state;
+    write_fixture("'KernelSpecification.Arguments.1.FillType': 'Constant'");
+    write_file("fixture.cl",
+               "__kernel void scale(int n, __global float *in, __global float *out) {\n"
+               "    const size_t i = get_global_id(0);\n"
+               "    out[in[i] == 1 ? i : i + (1UL << 45)] = i % 4 ? 1e6f : MODE + 1;\n"
+               "}\n");
+    const command_output output = run_fixture(1, "--json");
+    assert_string_equal(string_at(output.json, "status"), "wrong");
+    assert_contains(string_at(output.json, "error"), "out[0] is 2, but should be 1");
+}
+
 /* That the command dies of the kernel's fault shows where the kernel ran. */
 static void one_process_can_be_asked_for(void **state) {
     (void)state;
@@ -140,6 +154,7 @@ int main(void) {
         cmocka_unit_test(a_crash_at_the_smallest_size_is_an_error),
         cmocka_unit_test(run_reports_a_crash_or_a_hang),
         cmocka_unit_test(a_reference_that_crashes_is_named),
+        cmocka_unit_test(a_crash_on_inputs_of_hones_choosing_is_not_the_kernels),
         cmocka_unit_test(one_process_can_be_asked_for),
         cmocka_unit_test(a_hanging_child_ends_with_its_command),
     };
