@@ -4,6 +4,7 @@
 #include "batch/pipeline.h"
 #include "batch/store.h"
 #include "tune/first_use.h"
+#include "tune/result.h"
 #include "tune/tuner.h"
 
 #include <math.h>
@@ -172,13 +173,28 @@ static hone_status recall_full_load(const batch_settings *settings, hone_db *db,
     return status == HONE_ERROR_NOT_FOUND ? HONE_OK : status;
 }
 
+static hone_status look_up_at(const batch_settings *settings, hone_db *db, uint64_t items,
+                              chain_answer *answer) {
+    instance *sized = NULL;
+    TRY(pipeline_instance(settings, items, &sized));
+    const hone_status status = first_use_lookup(db, sized, settings->device, NULL, answer);
+    instance_release(sized);
+    return status;
+}
+
+/* A sweep is for every size, so a winner that is right at its own alone gives way to what answers
+ * one step further. */
 static hone_status look_up(const batch_settings *settings, hone_db *db, uint64_t items,
                            hone_config **config) {
-    instance *sized = NULL;
     chain_answer answer = {0};
-    TRY(pipeline_instance(settings, items, &sized));
-    const hone_status status = first_use_lookup(db, sized, settings->device, NULL, &answer);
-    instance_release(sized);
+    hone_status status = look_up_at(settings, db, items, &answer);
+    if (status == HONE_OK && answer.exact_size && answer.step.rank == 0) {
+        uint64_t step = 0;
+        status = pipeline_step(settings, answer.config, &step);
+        hone_config_release(answer.config);
+        answer = (chain_answer){0};
+        status = status == HONE_OK ? look_up_at(settings, db, items + step, &answer) : status;
+    }
     *config = answer.config;
     return status;
 }
@@ -194,6 +210,11 @@ hone_status batch_choose_for_problem(const batch_settings *settings, hone_db *db
     TRY(*load > 0 ? HONE_OK : find_full_load(settings, db, load));
     const tune_settings tuning = tuning_at(settings, *load);
     TRY(tune_with(&tuning, db, &batch->tuning));
-    batch->config = hone_config_retain(hone_result_config(batch->tuning));
+    const hone_result *found = batch->tuning;
+    if (!found->other_sizes_config && found->size_limit.length > 0) {
+        return look_up(settings, db, *load, &batch->config);
+    }
+    batch->config =
+        hone_config_retain(found->other_sizes_config ? found->other_sizes_config : found->config);
     return HONE_OK;
 }

@@ -153,6 +153,23 @@ static void a_default_that_crashes_never_runs_in_the_tuner(void **state) {
     assert_true(json_is_null(json_at(output.json, "iterations_per_launch")));
 }
 
+static void a_winner_that_is_right_at_one_size_is_not_swept(void **state) {
+    (void)state;
+    write_fixture(BATCH);
+    write_file("fixture.cl",
+               "__kernel void scale(int n, __global float *in, __global float *out) {\n"
+               "    const int i = get_global_id(0);\n"
+               "    for (volatile int delay = 0; delay < (MODE ? 0 : 5000); delay++) {}\n"
+               "    if (i < n) out[i] = MODE == 0 || i < n / 2 * 2 ? in[i] : 0;\n"
+               "}\n");
+    command_output output = batch_fixture("--max-items 1024 " PATIENT);
+    assert_int_equal(output.status, 0);
+    assert_int_equal(integer_at(output.json, "tuning.best.params.MODE"), 1);
+    assert_int_equal(integer_at(output.json, "params.MODE"), 0);
+    output = batch_fixture("--no-tune --max-items 1024 " PATIENT);
+    assert_int_equal(integer_at(output.json, "params.MODE"), 0);
+}
+
 static void a_size_that_cannot_be_had_ends_the_sweep(void **state) {
     (void)state;
     static const char *const cases[][3] = {
@@ -227,6 +244,7 @@ int main(void) {
         cmocka_unit_test(a_split_loop_computes_the_whole_job),
         cmocka_unit_test(a_timer_that_runs_slow_is_not_believed),
         cmocka_unit_test(a_default_that_crashes_never_runs_in_the_tuner),
+        cmocka_unit_test(a_winner_that_is_right_at_one_size_is_not_swept),
         cmocka_unit_test(a_size_that_cannot_be_had_ends_the_sweep),
         cmocka_unit_test(an_interrupted_sweep_stores_nothing),
         cmocka_unit_test(what_cannot_be_swept_is_explained),
