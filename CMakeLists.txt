@@ -68,7 +68,7 @@ target_compile_definitions(hone_objects PRIVATE HONE_VERSION="${PROJECT_VERSION}
 set(installed_worker ${CMAKE_INSTALL_FULL_LIBEXECDIR}/hone/hone-worker)
 file(RELATIVE_PATH worker_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${installed_worker})
 file(RELATIVE_PATH worker_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${installed_worker})
-set_property(SOURCE src/measure/locate.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE src/runner/find_worker.c PROPERTY COMPILE_DEFINITIONS
   INSTALLED_WORKER="${installed_worker}" WORKER_FROM_LIBRARY="${worker_from_library}"
   WORKER_FROM_COMMAND="${worker_from_command}")
 

@@ -5,9 +5,9 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "db/bulk.h"
-#include "db/chain.h"
 #include "formats/csv.h"
 #include "formats/input.h"
+#include "lookup/resolve.h"
 
 #include <glob.h>
 #include <math.h>
@@ -104,9 +104,9 @@ static hone_status import_others(const space_file *files, size_t count, const sp
 }
 
 static hone_status score(hone_db *db, const space_file *file, bool with_vendor, double *share) {
-    const chain_query query = {"kernel", "", "", .device = describe(file, with_vendor)};
-    chain_answer answer;
-    TRY(chain_resolve(db, &query, &answer));
+    const lookup_query query = {"kernel", "", "", .device = describe(file, with_vendor)};
+    lookup_answer answer;
+    TRY(lookup_resolve(db, &query, &answer));
     *share = 0;
     for (const db_record *record = file->records; record < file->records + file->count; record++) {
         if (record->time_ms > 0 && strcmp(record->config, hone_config_text(answer.config)) == 0) {

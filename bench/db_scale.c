@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "db/bulk.h"
-#include "db/names.h"
-#include "db/plan.h"
+#include "db/device_key.h"
+#include "plan/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,7 +145,7 @@ static hone_status open_and_ask(const bench *run, const device_identity *describ
     TRY(hone_db_open(run->path, &db));
     hone_plan *plan = NULL;
     instance *sized = NULL;
-    chain_answer answer = {0};
+    lookup_answer answer = {0};
     hone_status status = described
                              ? instance_create(run->problem, &size, NULL, NULL, 0, &sized)
                              : hone_lookup(db, run->problem, run->device, size.extent, 2, &plan);

@@ -6,11 +6,11 @@
 #include "addon/addon.h"
 #include "base/array.h"
 #include "base/file.h"
-#include "db/string_set.h"
+#include "base/string_set.h"
 #include "db/tunings.h"
-#include "measure/reserve.h"
 #include "problem/awkward.h"
 #include "problem/problem.h"
+#include "runner/idle_workers.h"
 #include "tune/size_check.h"
 
 #include <pthread.h>
@@ -124,7 +124,7 @@ static hone_status check(test_case *tested, size_report *report) {
 }
 
 static void *check_cases(void *unused) {
-    reserve_open();
+    idle_workers_open();
     for (size_t i = 0; (i = work.next++) < work.keys.count;) {
         size_report report = {0};
         const bool passed = check(&work.cases[i], &report) == HONE_OK;
@@ -133,7 +133,7 @@ static void *check_cases(void *unused) {
                 passed ? work.cases[i].step : hone_error_message());
         text_free(&report.reason);
     }
-    reserve_close();
+    idle_workers_close();
     return unused;
 }
 

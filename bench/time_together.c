@@ -22,10 +22,10 @@ static void need(hone_status status) {
     }
 }
 
-static double launch_ms(rig *bench, const mounted *candidate, size_t launches) {
+static double launch_ms(harness *bench, const loaded_candidate *candidate, size_t launches) {
     const double start = clock_seconds();
     for (size_t i = 0; i < launches; i++) {
-        need(rig_launch(bench, candidate));
+        need(harness_launch(bench, candidate));
     }
     need(hone_queue_finish(bench->queue));
     return (clock_seconds() - start) * 1e3 / (double)launches;
@@ -39,9 +39,9 @@ int main(int count, char **words) {
     static hone_problem *problem;
     static instance *sized;
     static workload data;
-    static rig bench;
-    static layout layouts[MAX_FINALISTS];
-    static mounted candidates[MAX_FINALISTS];
+    static harness bench;
+    static launch_spec launch_specs[MAX_FINALISTS];
+    static loaded_candidate candidates[MAX_FINALISTS];
     static timing samples[MAX_FINALISTS];
     const hone_device *device = NULL;
     shape size;
@@ -50,18 +50,18 @@ int main(int count, char **words) {
     need(problem_parse_size(problem, words[3], &size));
     need(instance_create(problem, &size, device, NULL, 0, &sized));
     need(workload_create(sized, NULL, device, false, false, &data));
-    need(rig_open(&bench, device, &data));
+    need(harness_open(&bench, device, &data));
 
     const size_t entrants = (size_t)count - 4;
     for (size_t i = 0; i < entrants; i++) {
         hone_config *config = NULL;
         need(hone_config_parse(words[4 + i], &config));
-        need(instance_layout(sized, config, hone_device_backend(device), &layouts[i]));
+        need(instance_launch_spec(sized, config, hone_device_backend(device), &launch_specs[i]));
         hone_config_release(config);
-        candidates[i].laid = &layouts[i];
-        need(program_build(bench.queue, &layouts[i].recipe, NULL, &candidates[i].program));
-        need(rig_mount(&bench, &candidates[i]));
-        need(rig_reset(&bench, &candidates[i]));
+        candidates[i].spec = &launch_specs[i];
+        need(program_build(bench.queue, &launch_specs[i].recipe, NULL, &candidates[i].program));
+        need(harness_load(&bench, &candidates[i]));
+        need(harness_reset(&bench, &candidates[i]));
         launch_ms(&bench, &candidates[i], 2);
     }
     const size_t launches = 1 + (size_t)(BATCH_SECONDS * 1e3 / launch_ms(&bench, candidates, 3));

@@ -118,11 +118,11 @@ static double searchable_items(const hone_batch *pilot, double iterations, uint6
 static hone_status prefer_stored_load(const batch_settings *settings, hone_db *db, double most,
                                       uint64_t *load) {
     const size_t extent = settings->problem->batch->extent;
-    chain_query query = {settings->name, settings->variant, settings->problem->fingerprint,
-                         settings->size, .device = device_identify(settings->device)};
+    lookup_query query = {settings->name, settings->variant, settings->problem->fingerprint,
+                          settings->size, .device = device_identify(settings->device)};
     query.size.extent[extent] = (int64_t)*load;
-    chain_answer answer;
-    TRY(chain_resolve(db, &query, &answer));
+    lookup_answer answer;
+    TRY(lookup_resolve(db, &query, &answer));
     const uint64_t stored = (uint64_t)answer.size.extent[extent];
     query.size.extent[extent] = (int64_t)stored;
     if (answer.match == HONE_MATCH_DEVICE && !answer.stale &&
@@ -174,7 +174,7 @@ static hone_status recall_full_load(const batch_settings *settings, hone_db *db,
 }
 
 static hone_status look_up_at(const batch_settings *settings, hone_db *db, uint64_t items,
-                              chain_answer *answer) {
+                              lookup_answer *answer) {
     instance *sized = NULL;
     TRY(pipeline_instance(settings, items, &sized));
     const hone_status status = first_use_lookup(db, sized, settings->device, NULL, answer);
@@ -186,13 +186,13 @@ static hone_status look_up_at(const batch_settings *settings, hone_db *db, uint6
  * one step further. */
 static hone_status look_up(const batch_settings *settings, hone_db *db, uint64_t items,
                            hone_config **config) {
-    chain_answer answer = {0};
+    lookup_answer answer = {0};
     hone_status status = look_up_at(settings, db, items, &answer);
     if (status == HONE_OK && answer.exact_size && answer.step.rank == 0) {
         uint64_t step = 0;
         status = pipeline_step(settings, answer.config, &step);
         hone_config_release(answer.config);
-        answer = (chain_answer){0};
+        answer = (lookup_answer){0};
         status = status == HONE_OK ? look_up_at(settings, db, items + step, &answer) : status;
     }
     *config = answer.config;

@@ -24,7 +24,7 @@ static hone_status check_room(const pipeline *line) {
     double on_device = 0;
     double on_host = 0;
     for (size_t i = 0; i < problem->argument_count; i++) {
-        const double bytes = (double)line->laid.arguments[i].bytes;
+        const double bytes = (double)line->spec.arguments[i].bytes;
         on_device += is_buffer(&problem->arguments[i]) ? bytes : 0;
         on_host += bytes * (is_input(&problem->arguments[i]) + problem->batch->downloaded[i]);
     }
@@ -82,7 +82,7 @@ static hone_status grow_buffer(pipeline *line, size_t index, size_t bytes) {
 static hone_status provide_buffer(pipeline *line, size_t index) {
     const hone_problem *problem = line->settings->problem;
     const problem_argument *argument = &problem->arguments[index];
-    const size_t bytes = line->laid.arguments[index].bytes;
+    const size_t bytes = line->spec.arguments[index].bytes;
     const bool grows = !line->buffers[index] || bytes > line->room[index];
     TRY(grows ? grow_buffer(line, index, bytes > 0 ? bytes : 1) : HONE_OK);
     if (is_input(argument) && bytes > 0 && (grows || fill_follows_size(problem, &argument->fill))) {
@@ -103,8 +103,8 @@ static hone_status provide_buffer(pipeline *line, size_t index) {
 }
 
 static hone_status write_symbols(pipeline *line, size_t index) {
-    const program_recipe *recipe = &line->laid.recipe;
-    const layout_argument *argument = &line->laid.arguments[index];
+    const program_recipe *recipe = &line->spec.recipe;
+    const launch_spec_argument *argument = &line->spec.arguments[index];
     for (size_t i = 0; line->inputs[index] && i < recipe->symbol_count; i++) {
         if (strcmp(recipe->symbol_names[i], argument->name) == 0) {
             TRY(program_write_symbol(line->queue, line->program, i, line->inputs[index],
@@ -115,11 +115,11 @@ static hone_status write_symbols(pipeline *line, size_t index) {
 }
 
 static hone_status lay_out(pipeline *line, uint64_t items) {
-    layout_free(&line->laid);
+    launch_spec_free(&line->spec);
     instance_release(line->sized);
     TRY(pipeline_instance(line->settings, items, &line->sized));
-    TRY(instance_layout(line->sized, line->config, hone_device_backend(line->settings->device),
-                        &line->laid));
+    TRY(instance_launch_spec(line->sized, line->config, hone_device_backend(line->settings->device),
+                             &line->spec));
     value_index point[SPACE_MAX_PARAMETERS];
     bool valid = false;
     const char *broken = "";
@@ -132,7 +132,7 @@ static hone_status lay_out(pipeline *line, uint64_t items) {
 
 /* Options differ between sizes only where the grid is a macro. */
 static hone_status build(pipeline *line) {
-    if (line->options && strcmp(line->options, line->laid.recipe.options) == 0) {
+    if (line->options && strcmp(line->options, line->spec.recipe.options) == 0) {
         return HONE_OK;
     }
     hone_program_release(line->program);
@@ -141,9 +141,9 @@ static hone_status build(pipeline *line) {
     line->options = NULL;
     line->warmed = false;
     pipeline_announce(line, ACTIVITY_BUILD);
-    TRY(program_build(line->queue, &line->laid.recipe, NULL, &line->program));
+    TRY(program_build(line->queue, &line->spec.recipe, NULL, &line->program));
     pipeline_announce(line, ACTIVITY_HOUSEKEEPING);
-    line->options = strdup(line->laid.recipe.options);
+    line->options = strdup(line->spec.recipe.options);
     return line->options ? HONE_OK : FAIL_MEMORY();
 }
 
@@ -151,7 +151,7 @@ static hone_status set_up(pipeline *line, uint64_t items) {
     TRY(lay_out(line, items));
     TRY(check_room(line));
     TRY(build(line));
-    for (size_t i = 0; i < line->laid.argument_count; i++) {
+    for (size_t i = 0; i < line->spec.argument_count; i++) {
         if (is_buffer(&line->settings->problem->arguments[i])) {
             TRY(provide_buffer(line, i));
             TRY(write_symbols(line, i));
@@ -251,7 +251,7 @@ void pipeline_close(pipeline *line) {
     }
     release_buffers(line);
     free(line->options);
-    layout_free(&line->laid);
+    launch_spec_free(&line->spec);
     instance_release(line->sized);
     hone_program_release(line->program);
     hone_queue_release(line->queue);
@@ -262,5 +262,5 @@ double pipeline_searched_iterations(const pipeline *line) {
     const size_t count = problem->batch->count_argument;
     return count == SIZE_MAX ? 0
                              : element_load(problem->arguments[count].type,
-                                            line->laid.arguments[count].scalar, 0);
+                                            line->spec.arguments[count].scalar, 0);
 }

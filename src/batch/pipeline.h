@@ -15,7 +15,7 @@ typedef struct pipeline {
     hone_program *program;
     char *options;
     instance *sized;
-    layout laid;
+    launch_spec spec;
     size_t first_kernel;             /* among the job's stages */
     bool warmed;                     /* the program's kernels have been launched */
     bool launched[SWEEP_MAX_STAGES]; /* at this size */

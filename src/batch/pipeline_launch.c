@@ -22,8 +22,8 @@ void pipeline_announce(const pipeline *line, activity doing) {
 
 static hone_status transfer(pipeline *line, bool upload) {
     const problem_batch *batch = line->settings->problem->batch;
-    for (size_t i = 0; i < line->laid.argument_count; i++) {
-        const size_t bytes = line->laid.arguments[i].bytes;
+    for (size_t i = 0; i < line->spec.argument_count; i++) {
+        const size_t bytes = line->spec.arguments[i].bytes;
         if (upload && batch->uploaded[i] && bytes > 0) {
             TRY(hone_buffer_write(line->queue, line->buffers[i], 0, line->inputs[i], bytes));
         } else if (!upload && batch->downloaded[i] && bytes > 0) {
@@ -35,16 +35,16 @@ static hone_status transfer(pipeline *line, bool upload) {
 
 static hone_argument argument_at(const pipeline *line, size_t index) {
     const problem_argument *argument = &line->settings->problem->arguments[index];
-    const layout_argument *laid = &line->laid.arguments[index];
+    const launch_spec_argument *spec = &line->spec.arguments[index];
     switch (argument->memory) {
     case MEMORY_SCALAR:
-        return (hone_argument){.value = laid->scalar, .bytes = laid->bytes};
+        return (hone_argument){.value = spec->scalar, .bytes = spec->bytes};
     case MEMORY_LOCAL:
-        return (hone_argument){.bytes = laid->bytes > 0 ? laid->bytes : 1};
+        return (hone_argument){.bytes = spec->bytes > 0 ? spec->bytes : 1};
     default:
         return argument->memory == MEMORY_SYMBOL &&
-                       laid->bytes == argument->type.bytes * argument->type.lanes
-                   ? (hone_argument){.value = line->inputs[index], .bytes = laid->bytes}
+                       spec->bytes == argument->type.bytes * argument->type.lanes
+                   ? (hone_argument){.value = line->inputs[index], .bytes = spec->bytes}
                    : (hone_argument){.buffer = line->buffers[index]};
     }
 }
@@ -52,7 +52,7 @@ static hone_argument argument_at(const pipeline *line, size_t index) {
 static hone_status enqueue(pipeline *line, const hone_stage_call *call) {
     const hone_problem *problem = line->settings->problem;
     const size_t index = call->stage - line->first_kernel;
-    const layout_stage *stage = &line->laid.stages[index];
+    const launch_spec_stage *stage = &line->spec.stages[index];
     hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
     uint64_t counters[2] = {0};
     for (size_t i = 0; i < stage->argument_count; i++) {

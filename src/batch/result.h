@@ -3,7 +3,7 @@
 #define BATCH_RESULT_H
 
 #include "base/arena.h"
-#include "search/sweep.h"
+#include "batch/sweep.h"
 
 struct hone_batch {
     sweep_outcome outcome;

@@ -3,9 +3,9 @@
 #define BATCH_SETTINGS_H
 
 #include "base/shape.h"
+#include "batch/sweep.h"
+#include "expr/expr.h"
 #include "measure/trial.h"
-#include "search/sweep.h"
-#include "space/expr.h"
 
 #include <signal.h>
 

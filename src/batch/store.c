@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "db/chain.h"
-#include "db/names.h"
+#include "db/device_key.h"
+#include "lookup/resolve.h"
 #include "problem/instance.h"
 #include "space/config.h"
 
@@ -73,7 +73,7 @@ hone_status batch_store(hone_db *db, const batch_settings *settings, const hone_
 /* A lookup gives only the configuration, so its record is then sought for the log. */
 typedef struct hunt {
     const db_series *asked;
-    const chain_answer *answer;
+    const lookup_answer *answer;
     device_keys keys;
     int64_t measured_at;
     text log;
@@ -88,11 +88,11 @@ static hone_status consider(const db_series *series, const db_record *record, vo
         return HONE_OK;
     }
     device_keys keys;
-    keys_make(&series->device, &keys);
+    device_keys_make(&series->device, &keys);
     const bool fresh = strcmp(series->fingerprint, sought->asked->fingerprint) == 0 &&
                        strcmp(series->device.backend, sought->asked->device.backend) == 0 &&
                        strcmp(series->device.driver, sought->asked->device.driver) == 0;
-    if (keys_same_hardware(&keys, &sought->keys) && (fresh || sought->answer->stale)) {
+    if (device_keys_same_hardware(&keys, &sought->keys) && (fresh || sought->answer->stale)) {
         sought->measured_at = record->measured_at;
         text_clear(&sought->log);
         text_append(&sought->log, record->log);
@@ -100,10 +100,10 @@ static hone_status consider(const db_series *series, const db_record *record, vo
     return text_status(&sought->log);
 }
 
-static hone_status recall(hone_db *db, const db_series *asked, const chain_answer *answer,
+static hone_status recall(hone_db *db, const db_series *asked, const lookup_answer *answer,
                           hone_batch *batch) {
     hunt sought = {.asked = asked, .answer = answer, .measured_at = -1};
-    keys_make(&asked->device, &sought.keys);
+    device_keys_make(&asked->device, &sought.keys);
     hone_status status = db_visit_kernel(db, asked->kernel, consider, &sought);
     status = status == HONE_OK ? batch_read_json(batch, text_string(&sought.log)) : status;
     text_free(&sought.log);
@@ -122,10 +122,10 @@ hone_status batch_find(hone_db *db, const batch_settings *settings, bool *exact_
     TRY(db_or_default(db, &db));
     char *kernel = string_format("%s" DB_BATCH_SUFFIX, settings->name);
     const db_series asked = series_of(settings, kernel);
-    const chain_query query = {kernel, asked.variant, asked.fingerprint, asked.size,
-                               .device = asked.device};
-    chain_answer answer = {0};
-    hone_status status = kernel ? chain_resolve(db, &query, &answer) : FAIL_MEMORY();
+    const lookup_query query = {kernel, asked.variant, asked.fingerprint, asked.size,
+                                .device = asked.device};
+    lookup_answer answer = {0};
+    hone_status status = kernel ? lookup_resolve(db, &query, &answer) : FAIL_MEMORY();
     if (status == HONE_OK && (!answer.config || answer.match != HONE_MATCH_DEVICE)) {
         status = FAIL(HONE_ERROR_NOT_FOUND, "the batch size of %s has not been swept on %s",
                       settings->name, asked.device.name);

@@ -56,7 +56,7 @@ static bool starts_as_text(const char *path) {
 }
 
 static hone_status import_into(const char *path, hone_db *db) {
-    intake in;
+    importer in;
     db_import_counts counts;
     hone_status status = import_open(&in);
     status = status == HONE_OK ? import_path(&in, path) : status;

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
-#include "db/names.h"
+#include "db/device_key.h"
 #include "tune/first_use.h"
 
 #include <stdio.h>
@@ -15,7 +15,7 @@ typedef struct request {
     instance *sized;
     string_set variants;
     text explanation;
-    chain_answer answer;
+    lookup_answer answer;
 } request;
 
 static const char *text_or_empty(const cli_arguments *arguments, const char *name) {
@@ -81,7 +81,7 @@ static hone_status ask_by_problem(request *asked, const char *path) {
 
 static hone_status refuse_kernel(const request *asked, const char *kernel) {
     string_set known = {0};
-    const bool listed = chain_list_names(asked->db, NULL, true, &known) == HONE_OK;
+    const bool listed = lookup_list_names(asked->db, NULL, true, &known) == HONE_OK;
     const char *meant = listed ? string_nearest(kernel, known.strings, known.count) : NULL;
     hone_set_error_message("no results for a kernel named %s in %s; %s%s%s", kernel,
                            db_path(asked->db),
@@ -93,7 +93,7 @@ static hone_status refuse_kernel(const request *asked, const char *kernel) {
 
 static hone_status choose_variant(request *asked, const char *kernel, const char **variant) {
     const string_set *known = &asked->variants;
-    TRY(chain_list_names(asked->db, kernel, true, &asked->variants));
+    TRY(lookup_list_names(asked->db, kernel, true, &asked->variants));
     if (known->count == 0) {
         return refuse_kernel(asked, kernel);
     }
@@ -113,12 +113,12 @@ static hone_status choose_variant(request *asked, const char *kernel, const char
 }
 
 static hone_status ask_by_name(request *asked, const char *kernel) {
-    chain_query query = {.kernel = kernel, .fingerprint = "", .explanation = &asked->explanation};
+    lookup_query query = {.kernel = kernel, .fingerprint = "", .explanation = &asked->explanation};
     TRY(shape_parse(text_or_empty(asked->arguments, "size"), &query.size));
     TRY(choose_variant(asked, kernel, &query.variant));
     const hone_device *device = NULL;
     TRY(choose_device(asked, &device, &query.device));
-    TRY(chain_resolve(asked->db, &query, &asked->answer));
+    TRY(lookup_resolve(asked->db, &query, &asked->answer));
     if (device && query.size.rank > 0) {
         lookup_note_wanted(asked->db, &query, &asked->answer, "");
     }
@@ -131,7 +131,7 @@ static hone_status ask_by_name(request *asked, const char *kernel) {
 }
 
 static hone_status print_json(const request *asked, const char *size) {
-    const chain_answer *answer = &asked->answer;
+    const lookup_answer *answer = &asked->answer;
     json_t *document =
         json_pack("{sosssbsbsbssso}", "params", cli_json_params(answer->config), "match",
                   match_name(answer->match), "exact_size", answer->exact_size, "stale",
@@ -149,7 +149,7 @@ static hone_status print_json(const request *asked, const char *size) {
 }
 
 static hone_status print_answer(const request *asked) {
-    const chain_answer *answer = &asked->answer;
+    const lookup_answer *answer = &asked->answer;
     char size[SHAPE_TEXT_BYTES];
     shape_format(&answer->size, size);
     TRY(text_status(&asked->explanation));

@@ -1,6 +1,6 @@
 #include "cli/db.h"
 
-#include "db/answers.h"
+#include "lookup/snapshot.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ typedef struct difference {
     json_int_t counts[CHANGE_COUNT];
 } difference;
 
-static void print_row(const db_answer *row, change kind, const char *before, const char *after) {
+static void print_row(const snapshot_row *row, change kind, const char *before, const char *after) {
     const device_identity *device = &row->device;
     printf("%c ", "+-~"[kind]);
     cli_db_print_subject(row->kernel, row->variant, &row->size);
@@ -36,7 +36,7 @@ static void print_row(const db_answer *row, change kind, const char *before, con
     printf(": %s%s%s\n", before ? before : "", kind == CHANGED ? " -> " : "", after ? after : "");
 }
 
-static hone_status note(difference *found, const db_answer *row, const char *before,
+static hone_status note(difference *found, const snapshot_row *row, const char *before,
                         const char *after) {
     static const char *const names[CHANGE_COUNT] = {"added", "removed", "changed"};
     if (before && after && strcmp(before, after) == 0) {
@@ -58,28 +58,28 @@ static hone_status note(difference *found, const db_answer *row, const char *bef
 }
 
 /* Only the spelling of a device's name matters to a lookup. */
-static int compare_questions(const db_answer *a, const db_answer *b) {
-    db_answer rows[] = {*a, *b};
+static int compare_questions(const snapshot_row *a, const snapshot_row *b) {
+    snapshot_row rows[] = {*a, *b};
     device_keys keys[2];
     for (size_t i = 0; i < 2; i++) {
-        keys_make(&rows[i].device, &keys[i]);
+        device_keys_make(&rows[i].device, &keys[i]);
         rows[i].device.vendor = keys[i].vendor;
         rows[i].device.type = keys[i].type;
         rows[i].device.architecture = keys[i].architecture;
         rows[i].exact_only = false;
     }
-    return answer_compare(&rows[0], &rows[1]);
+    return snapshot_row_compare(&rows[0], &rows[1]);
 }
 
 static int compare_rows(const void *first, const void *second) {
-    const db_answer *a = first;
-    const db_answer *b = second;
+    const snapshot_row *a = first;
+    const snapshot_row *b = second;
     const int order = compare_questions(a, b);
     return order ? order : COMPARE(a->precedence, b->precedence);
 }
 
 /* Leaves one row for each question: what a lookup at that very size gets. */
-static void keep_exact_answers(db_answers *table) {
+static void keep_exact_answers(lookup_snapshot *table) {
     if (table->count > 1) {
         qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
     }
@@ -92,22 +92,23 @@ static void keep_exact_answers(db_answers *table) {
     table->count = kept;
 }
 
-static hone_status read_answers(const char *path, const char *kernel, db_answers *table) {
+static hone_status read_answers(const char *path, const char *kernel, lookup_snapshot *table) {
     hone_db *db = NULL;
     TRY(cli_db_open_operand(path, &db));
-    const hone_status status = db_list_answers(db, kernel, false, table);
+    const hone_status status = snapshot_take(db, kernel, false, table);
     hone_db_release(db);
     keep_exact_answers(table);
     return status;
 }
 
-static hone_status compare(const db_answers *first, const db_answers *second, difference *found) {
+static hone_status compare(const lookup_snapshot *first, const lookup_snapshot *second,
+                           difference *found) {
     for (size_t a = 0, b = 0; a < first->count || b < second->count;) {
         const int order = a == first->count ? 1
                           : b == second->count
                               ? -1
                               : compare_questions(&first->rows[a], &second->rows[b]);
-        const db_answer *row = order < 0 ? &first->rows[a] : &second->rows[b];
+        const snapshot_row *row = order < 0 ? &first->rows[a] : &second->rows[b];
         const char *before = order <= 0 ? first->rows[a++].config : NULL;
         const char *after = order >= 0 ? second->rows[b++].config : NULL;
         TRY(note(found, row, before, after));
@@ -126,14 +127,14 @@ static hone_status compare(const db_answers *first, const db_answers *second, di
 static hone_status run(const cli_arguments *arguments) {
     const bool json = cli_flag(arguments, "json");
     difference found = {.rows = json ? json_array() : NULL};
-    db_answers tables[2] = {0};
+    lookup_snapshot tables[2] = {0};
     hone_status status = json && !found.rows ? FAIL_MEMORY() : HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < 2; i++) {
         status = read_answers(arguments->operands[i], cli_text(arguments, "kernel"), &tables[i]);
     }
     status = status == HONE_OK ? compare(&tables[0], &tables[1], &found) : status;
-    db_answers_free(&tables[0]);
-    db_answers_free(&tables[1]);
+    snapshot_free(&tables[0]);
+    snapshot_free(&tables[1]);
     json_decref(found.rows);
     return status;
 }

@@ -6,20 +6,20 @@
 
 #include <string.h>
 
-static hone_status read_supplied(const cli_arguments *arguments, entry *supplied) {
+static hone_status read_supplied(const cli_arguments *arguments, result_row *supplied) {
     static const char *const flags[] = {"kernel", "variant", "size",        "device-name",
                                         "vendor", "type",    "architecture"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const char *given = cli_text(arguments, flags[i]);
         const char *field = strcmp(flags[i], "device-name") == 0 ? "device" : flags[i];
         if (given) {
-            TRY(entry_set(supplied, entry_field_named(field), given));
+            TRY(result_row_set(supplied, result_row_field_named(field), given));
         }
     }
     return HONE_OK;
 }
 
-static hone_status import_all(const cli_arguments *arguments, intake *in) {
+static hone_status import_all(const cli_arguments *arguments, importer *in) {
     TRY(read_supplied(arguments, &in->supplied));
     for (size_t i = 0; i < arguments->operand_count; i++) {
         const char *path = arguments->operands[i];
@@ -40,7 +40,7 @@ static hone_status import_all(const cli_arguments *arguments, intake *in) {
 }
 
 static hone_status run(const cli_arguments *arguments) {
-    intake in;
+    importer in;
     hone_status status = import_open(&in);
     status = status == HONE_OK ? import_all(arguments, &in) : status;
     import_close(&in);

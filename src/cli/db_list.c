@@ -1,6 +1,6 @@
 #include "cli/db.h"
 
-#include "db/names.h"
+#include "db/device_key.h"
 #include "db/wanted.h"
 
 #include <stdio.h>
@@ -60,14 +60,14 @@ static hone_status list_series(const db_series *series, const db_record *records
     }
     const db_record *winner = db_winner(records, count);
     device_keys keys;
-    keys_make(&series->device, &keys);
+    device_keys_make(&series->device, &keys);
     if (!list->rows) {
-        print_series(series, keys_level(&keys), count, failures, winner);
+        print_series(series, device_keys_level(&keys), count, failures, winner);
         return HONE_OK;
     }
     return add_row(
         list, series,
-        json_pack("{sssososbsbsIsIsoso}", "level", match_name(keys_level(&keys)), "driver",
+        json_pack("{sssososbsbsIsIsoso}", "level", match_name(device_keys_level(&keys)), "driver",
                   cli_json_string(series->device.driver), "fingerprint",
                   cli_json_string(series->fingerprint), "checked", *series->check != 0,
                   "cold_cache", series->cold_cache, "records", (json_int_t)count, "failures",

@@ -8,7 +8,7 @@
 
 #include "cli/cli.h"
 #include "measure/trial.h"
-#include "measure/wire.h"
+#include "runner/wire.h"
 
 #include <sys/types.h>
 

@@ -91,7 +91,7 @@ static void linger(int signal_number) {
 }
 
 static void *serve_one(void *socket) {
-    station_serve((int)(intptr_t)socket, false);
+    server_run((int)(intptr_t)socket, false);
     return NULL;
 }
 

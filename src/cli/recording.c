@@ -102,8 +102,9 @@ static hone_status read_time(const table *sheet, double *time) {
     const char *field = table_cell(sheet, sheet->time);
     *time = INFINITY;
     hone_outcome outcome = HONE_OUTCOME_OK;
-    const bool known = !*status || entry_parse_outcome(status, &outcome);
-    if (outcome != HONE_OUTCOME_OK || entry_was_ruled_out(status) || table_is_no_figure(field)) {
+    const bool known = !*status || result_row_parse_outcome(status, &outcome);
+    if (outcome != HONE_OUTCOME_OK || result_row_was_ruled_out(status) ||
+        table_is_no_figure(field)) {
         return HONE_OK;
     }
     if (!known) {

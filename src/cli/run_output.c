@@ -17,16 +17,16 @@ static json_t *triple(const size_t extents[3]) {
 
 json_t *run_result_json(const single_settings *settings, const single_report *report) {
     const hone_problem *problem = instance_problem(settings->sized);
-    const verdict *result = &report->work->verdicts[0];
-    const layout *laid = &report->work->entries[0].laid;
+    const measurement *result = &report->work->measurements[0];
+    const launch_spec *spec = &report->work->entries[0].spec;
     const bool correct = result->outcome == HONE_OUTCOME_OK;
     json_t *kernels = json_array();
-    for (size_t i = 0; report->built && i < laid->stage_count; i++) {
+    for (size_t i = 0; report->built && i < spec->stage_count; i++) {
         const kernel_resources *used = &report->resources[i];
-        const hone_geometry *geometry = &laid->stages[i].geometry;
+        const hone_geometry *geometry = &spec->stages[i].geometry;
         json_array_append_new(
             kernels, json_pack("{so so so so so so}", "name",
-                               cli_json_string(laid->stages[i].kernel_name), "groups",
+                               cli_json_string(spec->stages[i].kernel_name), "groups",
                                triple(geometry->groups), "group_size", triple(geometry->group_size),
                                "registers", known(used->registers), "spill_bytes",
                                known(used->spill_bytes), "local_bytes", known(used->local_bytes)));

@@ -8,8 +8,8 @@
 #include "cli/tune_options.h"
 #include "cli/tune_target.h"
 #include "db/record.h"
-#include "measure/reserve.h"
 #include "problem/problem.h"
+#include "runner/idle_workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -370,9 +370,9 @@ hone_status tune_blas(const cli_arguments *arguments, hone_db *db, json_t *repor
     TRY(check_choices(arguments));
 
     hone_status status = draw_up(&list);
-    reserve_open();
+    idle_workers_open();
     status = status == HONE_OK ? work_through(&list, seconds, db, reports) : status;
-    reserve_close();
+    idle_workers_close();
     free(list.jobs);
     if (json_array_size(reports) > 0) {
         cli_print_json(json_incref(reports));

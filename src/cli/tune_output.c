@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/terminal.h"
-#include "measure/fleet.h"
+#include "runner/remote.h"
 #include "tune/result.h"
 
 #include <inttypes.h>
@@ -96,16 +96,16 @@ static json_t *best_json(const hone_result *result) {
                      (json_int_t)result->samples);
 }
 
-static json_t *dissent_json(const disagreement *dissent) {
-    if (dissent->candidates == 0) {
+static json_t *diagnosis_json(const disagreement *diagnosis) {
+    if (diagnosis->candidates == 0) {
         return json_null();
     }
     json_t *parameters = json_array();
-    for (size_t i = 0; i < dissent->parameter_count; i++) {
-        json_array_append_new(parameters, json_string(dissent->parameters[i]));
+    for (size_t i = 0; i < diagnosis->parameter_count; i++) {
+        json_array_append_new(parameters, json_string(diagnosis->parameters[i]));
     }
-    return json_pack("{sI so so}", "candidates", (json_int_t)dissent->candidates, "parameters",
-                     parameters, "message", cli_json_string(text_string(&dissent->explanation)));
+    return json_pack("{sI so so}", "candidates", (json_int_t)diagnosis->candidates, "parameters",
+                     parameters, "message", cli_json_string(text_string(&diagnosis->explanation)));
 }
 
 static json_t *other_sizes_json(const hone_result *result) {
@@ -117,10 +117,10 @@ static json_t *other_sizes_json(const hone_result *result) {
                          : json_null());
 }
 
-static json_t *seats_json(const hone_result *result) {
+static json_t *slots_json(const hone_result *result) {
     json_t *list = json_array();
-    for (size_t i = 0; i < result->seat_count; i++) {
-        const seat *place = &result->seats[i];
+    for (size_t i = 0; i < result->slot_count; i++) {
+        const slot *place = &result->slots[i];
         json_array_append_new(list, json_pack("{si so ss sI}", "rank", place->rank, "host",
                                               cli_json_string(place->host), "device_id",
                                               hone_device_id(place->device), "measured",
@@ -156,13 +156,13 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
         (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts", counts,
         "reference", result->reference, "reference_params",
         result->reference_config ? cli_json_params(result->reference_config) : json_null(),
-        "failures", failures, "disagreement", dissent_json(&result->dissent), "stopped",
+        "failures", failures, "disagreement", diagnosis_json(&result->diagnosis), "stopped",
         result->stopped, "stop_reason", text_string(&result->stop_reason), "seconds",
         result->seconds);
     json_object_set_new(report, "verification_seconds", json_real(result->verification_seconds));
     json_object_set_new(report, "other_sizes", other_sizes_json(result));
-    if (result->seats) {
-        json_object_set_new(report, "devices", seats_json(result));
+    if (result->slots) {
+        json_object_set_new(report, "devices", slots_json(result));
     }
     return report;
 }
@@ -195,15 +195,15 @@ static void print_sizes(const hone_result *result) {
     }
 }
 
-static void print_seats(const hone_result *result) {
+static void print_slots(const hone_result *result) {
     uint64_t least = UINT64_MAX, most = 0;
-    for (size_t i = 0; i < result->seat_count; i++) {
-        const uint64_t measured = result->seats[i].measured;
+    for (size_t i = 0; i < result->slot_count; i++) {
+        const uint64_t measured = result->slots[i].measured;
         least = measured < least ? measured : least;
         most = measured > most ? measured : most;
     }
-    if (result->seat_count > 1 && most > 0) {
-        printf("  shared   by %zu ranks or devices, each measuring %" PRIu64, result->seat_count,
+    if (result->slot_count > 1 && most > 0) {
+        printf("  shared   by %zu ranks or devices, each measuring %" PRIu64, result->slot_count,
                least);
         if (most > least) {
             printf(" to %" PRIu64, most);
@@ -254,6 +254,6 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
     print_check(result);
     print_sizes(result);
     print_tries(result);
-    print_seats(result);
+    print_slots(result);
     printf("  stopped  %s\n  stored   %s\n", text_string(&result->stop_reason), database);
 }

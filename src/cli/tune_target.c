@@ -2,8 +2,8 @@
 
 #include "cli/ranks.h"
 #include "cli/tune_options.h"
+#include "cluster/multi_device.h"
 #include "db/store.h"
-#include "tune/campaign.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -42,7 +42,7 @@ static hone_status tune_on_many(const target *what, hone_tuner *tuner, hone_db *
     device_choice choice = choice_of_devices(what->device);
     choice.admits = what->admits;
     choice.context = what->context;
-    return campaign_run(tuner, ranks, &choice, db, results);
+    return multi_device_run(tuner, ranks, &choice, db, results);
 }
 
 hone_status tune_target(const cli_arguments *arguments, const target *what, hone_db *db,

@@ -3,7 +3,7 @@
 #define CLI_TUNE_TARGET_H
 
 #include "cli/cli.h"
-#include "tune/roster.h"
+#include "cluster/schedule.h"
 #include <hone/db.h>
 
 /* All but the path may be NULL or 0. */

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/number.h"
-#include "db/election.h"
+#include "db/ranking.h"
 #include "db/rows.h"
 
 #include <inttypes.h>
@@ -20,7 +20,7 @@ enum {
 
 /* The series of one kernel and size. */
 typedef struct assembly {
-    member **members;
+    ranked_series **members;
     size_t count, capacity;
     arena pool;
 } assembly;
@@ -42,13 +42,13 @@ static hone_status assemble(connection *link, int64_t kernel, const char *size, 
     db_series series;
     for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
         TRY(ARRAY_RESERVE(all->members, all->capacity, all->count + 1));
-        member *added = arena_allocate(&all->pool, 1, sizeof *added);
+        ranked_series *added = arena_allocate(&all->pool, 1, sizeof *added);
         if (!added) {
             return FAIL_MEMORY();
         }
         added->id = id;
         added->confirmed = rows_has_confirmed(link, id);
-        keys_make(&series.device, &added->keys);
+        device_keys_make(&series.device, &added->keys);
         TRY(series_copy(&series, &all->pool, &added->series));
         all->members[all->count++] = added;
     }
@@ -56,21 +56,21 @@ static hone_status assemble(connection *link, int64_t kernel, const char *size, 
 }
 
 static int compare_by_scope(const void *first, const void *second) {
-    const member *a = *(member *const *)first;
-    const member *b = *(member *const *)second;
+    const ranked_series *a = *(ranked_series *const *)first;
+    const ranked_series *b = *(ranked_series *const *)second;
     if (!a->scope || !b->scope) {
         return !a->scope - !b->scope;
     }
     const int order = strcmp(a->scope, b->scope);
-    return order ? order : member_compare(a, b);
+    return order ? order : ranked_series_compare(a, b);
 }
 
 /* Sorts the members by their scope at this level; those with none come last. */
-static hone_status seat(assembly *all, hone_match level) {
+static hone_status slot(assembly *all, hone_match level) {
     for (size_t i = 0; i < all->count; i++) {
-        member *one = all->members[i];
+        ranked_series *one = all->members[i];
         char scope[SCOPE_BYTES];
-        const bool belongs = keys_have_say(&one->keys, level, scope);
+        const bool belongs = device_keys_count_at(&one->keys, level, scope);
         one->scope = belongs ? arena_string(&all->pool, scope) : NULL;
         if (belongs && !one->scope) {
             return FAIL_MEMORY();
@@ -91,12 +91,13 @@ static bool next_scope(const assembly *all, size_t *start, size_t *end) {
     return *end > *start;
 }
 
-static hone_status elect(assembly *all, election *hall, connection *link, hone_match level,
-                         const char *scope, size_t most, ranking *list) {
-    TRY(seat(all, level));
+static hone_status elect(assembly *all, ranking_workspace *workspace, connection *link,
+                         hone_match level, const char *scope, size_t most, ranking *list) {
+    TRY(slot(all, level));
     for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
         if (strcmp(all->members[start]->scope, scope) == 0) {
-            return election_run(hall, link, level, all->members + start, end - start, most, list);
+            return ranking_compute(workspace, link, level, all->members + start, end - start, most,
+                                   list);
         }
     }
     return HONE_OK;
@@ -105,15 +106,15 @@ static hone_status elect(assembly *all, election *hall, connection *link, hone_m
 static hone_status compute(connection *link, int64_t kernel, const char *size, hone_match level,
                            const char *scope, bool with_outsiders, size_t most, ranking *list) {
     assembly all = {0};
-    election hall = {0};
+    ranking_workspace workspace = {0};
     ranking global = {0};
     hone_status status = assemble(link, kernel, size, &all);
     if (status == HONE_OK && with_outsiders) {
-        status = elect(&all, &hall, link, HONE_MATCH_GLOBAL, "", 1, &global);
+        status = elect(&all, &workspace, link, HONE_MATCH_GLOBAL, "", 1, &global);
     }
-    status = status == HONE_OK ? elect(&all, &hall, link, level, scope, most, list) : status;
+    status = status == HONE_OK ? elect(&all, &workspace, link, level, scope, most, list) : status;
     ranking_free(&global);
-    election_free(&hall);
+    ranking_workspace_free(&workspace);
     assembly_free(&all);
     return status;
 }
@@ -178,11 +179,11 @@ static hone_status keep(connection *link, int64_t kernel, const char *size, cons
 }
 
 static hone_status settle_size(connection *link, int64_t kernel, const char *size, assembly *all,
-                               election *hall) {
+                               ranking_workspace *workspace) {
     TRY(assemble(link, kernel, size, all));
-    hall->overall_weight = 0;
+    workspace->overall_weight = 0;
     for (hone_match level = HONE_MATCH_GLOBAL; level >= HONE_MATCH_ARCHITECTURE; level--) {
-        TRY(seat(all, level));
+        TRY(slot(all, level));
         for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
             const char *scope = all->members[start]->scope;
             if (level == HONE_MATCH_ARCHITECTURE &&
@@ -192,8 +193,8 @@ static hone_status settle_size(connection *link, int64_t kernel, const char *siz
                 continue;
             }
             ranking list = {0};
-            hone_status status = election_run(hall, link, level, all->members + start, end - start,
-                                              KEPT_LEADERS, &list);
+            hone_status status = ranking_compute(workspace, link, level, all->members + start,
+                                                 end - start, KEPT_LEADERS, &list);
             status = status == HONE_OK ? keep(link, kernel, size, scope, &list) : status;
             ranking_free(&list);
             TRY(status);
@@ -218,7 +219,7 @@ size_t defaults_count_outdated(connection *link) {
 hone_status defaults_settle_some(connection *link, double seconds, size_t *left) {
     static const char sql[] =
         "SELECT kernel, size FROM ranking INDEXED BY ranking_outdated WHERE outdated LIMIT 1";
-    election hall = {0};
+    ranking_workspace workspace = {0};
     hone_status status = HONE_OK;
     const double deadline = clock_seconds() + seconds;
     for (; status == HONE_OK && *left > 0 && clock_seconds() < deadline; --*left) {
@@ -232,12 +233,12 @@ hone_status defaults_settle_some(connection *link, double seconds, size_t *left)
         const char *size = arena_string(&all.pool, sql_text(link, row, 1));
         sqlite3_reset(row);
         const int changes = sqlite3_total_changes(link->sqlite);
-        status = size ? settle_size(link, kernel, size, &all, &hall) : FAIL_MEMORY();
+        status = size ? settle_size(link, kernel, size, &all, &workspace) : FAIL_MEMORY();
         if (status == HONE_OK && changes == sqlite3_total_changes(link->sqlite)) {
             connection_damaged(link, "an index disagrees with its table");
         }
         assembly_free(&all);
     }
-    election_free(&hall);
+    ranking_workspace_free(&workspace);
     return status;
 }

@@ -1,13 +1,13 @@
 /* What to run on a device that has no results: rankings of the configurations that others ran.
  *
- * There is one for each kernel, size and scope (see keys_scope). Its leaders are kept in the
+ * There is one for each kernel, size and scope (see device_keys_scope). Its leaders are kept in the
  * database. Every call needs a transaction. */
 #ifndef DB_DEFAULTS_H
 #define DB_DEFAULTS_H
 
 #include "base/arena.h"
 #include "db/connection.h"
-#include "db/names.h"
+#include "db/device_key.h"
 
 typedef struct ranked {
     const char *config;

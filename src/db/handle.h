@@ -4,8 +4,8 @@
 
 #include "db/commit_queue.h"
 #include "db/connection.h"
-#include "db/plan.h"
 #include "db/store.h"
+#include "plan/plan.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 #include "db/import.h"
 
 #include "base/array.h"
-#include "db/names.h"
+#include "db/device_key.h"
 #include "db/tunings.h"
 
 #include <stdlib.h>
@@ -28,8 +28,8 @@ bool import_is_empty(const db_import *import) {
 
 static bool is_nameless(const db_series *series) {
     device_keys keys;
-    keys_make(&series->device, &keys);
-    return keys_level(&keys) != HONE_MATCH_DEVICE;
+    device_keys_make(&series->device, &keys);
+    return device_keys_level(&keys) != HONE_MATCH_DEVICE;
 }
 
 static bool is_untimed_winner(const db_record *record) {

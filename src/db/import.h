@@ -2,9 +2,9 @@
 #ifndef DB_IMPORT_H
 #define DB_IMPORT_H
 
+#include "base/string_set.h"
 #include "db/bulk.h"
 #include "db/connection.h"
-#include "db/string_set.h"
 
 typedef struct staged_record {
     db_record record;

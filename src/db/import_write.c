@@ -2,8 +2,8 @@
 #include "db/import.h"
 
 #include "db/defaults.h"
+#include "db/device_key.h"
 #include "db/handle.h"
-#include "db/names.h"
 #include "db/rows.h"
 #include "db/tunings.h"
 
@@ -26,16 +26,17 @@ typedef struct import_writer {
 
 static bool supersedes(const db_series *fresh, const device_keys *keys, const db_series *stored) {
     device_keys stored_keys;
-    keys_make(&stored->device, &stored_keys);
-    const hone_match level = keys_level(keys);
+    device_keys_make(&stored->device, &stored_keys);
+    const hone_match level = device_keys_level(keys);
     if (level != HONE_MATCH_DEVICE) {
         char scope[SCOPE_BYTES];
         char stored_scope[SCOPE_BYTES];
-        return keys_level(&stored_keys) == level && keys_scope(keys, level, scope) &&
-               keys_scope(&stored_keys, level, stored_scope) && strcmp(scope, stored_scope) == 0;
+        return device_keys_level(&stored_keys) == level && device_keys_scope(keys, level, scope) &&
+               device_keys_scope(&stored_keys, level, stored_scope) &&
+               strcmp(scope, stored_scope) == 0;
     }
     /* Several GPUs may share a name, and a result with no architecture is not for all of them. */
-    return keys_same_hardware(keys, &stored_keys) &&
+    return device_keys_same_hardware(keys, &stored_keys) &&
            (*keys->architecture || !*stored_keys.architecture) &&
            (!*stored->device.backend || strcmp(stored->device.backend, fresh->device.backend) == 0);
 }
@@ -81,7 +82,7 @@ static hone_status remove_superseded(import_writer *writer, const staged_series 
         return HONE_OK;
     }
     device_keys keys;
-    keys_make(&fresh->device, &keys);
+    device_keys_make(&fresh->device, &keys);
     TRY(remove_named(writer, fresh, &keys, NULL));
     cut_name cut;
     return cut_name_make(&fresh->device, &cut) && *cut.keys.name

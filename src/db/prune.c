@@ -26,8 +26,8 @@ bool db_filter_passes(const db_filter *filter, const db_series *series) {
                                        filter->architecture ? filter->architecture : ""};
     device_keys wanted;
     device_keys keys;
-    keys_make(&named, &wanted);
-    keys_make(&series->device, &keys);
+    device_keys_make(&named, &wanted);
+    device_keys_make(&series->device, &keys);
     cut_name cut;
     return (!filter->device || strcmp(wanted.name, keys.name) == 0 ||
             (cut_name_make(&named, &cut) && strcmp(cut.spelling, series->device.name) == 0)) &&
@@ -103,11 +103,11 @@ static bool is_among(int64_t id, const doomed_series *items, size_t count) {
 static bool loses_support(connection *link, int64_t id, const db_series *own,
                           const doomed_series *items, size_t count) {
     device_keys keys;
-    keys_make(&own->device, &keys);
-    const hone_match level = keys_level(&keys);
+    device_keys_make(&own->device, &keys);
+    const hone_match level = device_keys_level(&keys);
     char scope[SCOPE_BYTES];
     char size[SHAPE_TEXT_BYTES];
-    keys_scope(&keys, level, scope);
+    device_keys_scope(&keys, level, scope);
     shape_format(&own->size, size);
     sqlite3_stmt *rows = sql_query(
         link,
@@ -121,8 +121,8 @@ static bool loses_support(connection *link, int64_t id, const db_series *own,
     db_series series;
     for (int64_t other = 0; rows_next_series(link, rows, &other, &series);) {
         char other_scope[SCOPE_BYTES];
-        keys_make(&series.device, &keys);
-        if (keys_scope(&keys, level, other_scope) && strcmp(scope, other_scope) == 0) {
+        device_keys_make(&series.device, &keys);
+        if (device_keys_scope(&keys, level, other_scope) && strcmp(scope, other_scope) == 0) {
             const bool removed = is_among(other, items, count);
             member[removed] = true;
             supporter[removed] |= sqlite3_column_int(rows, SERIES_COLUMN_COUNT) != 0;

@@ -1,7 +1,7 @@
 #include "db/rows.h"
 
+#include "db/device_key.h"
 #include "db/distance.h"
-#include "db/names.h"
 
 device_identity rows_device(connection *link, sqlite3_stmt *rows, int first) {
     return (device_identity){sql_text(link, rows, first),     sql_text(link, rows, first + 1),
@@ -102,7 +102,7 @@ static int64_t device_id(connection *link, const device_identity *device, bool c
         return id;
     }
     device_keys keys;
-    keys_make(device, &keys);
+    device_keys_make(device, &keys);
     sql_run(link,
             "INSERT INTO device(name, vendor, type, architecture, backend, driver, name_key) "
             "VALUES(?, ?, ?, ?, ?, ?, ?)",
@@ -166,10 +166,10 @@ void rows_outdate_defaults(connection *link, const db_series *series) {
     char size[SHAPE_TEXT_BYTES];
     shape_format(&series->size, size);
     device_keys keys;
-    keys_make(&series->device, &keys);
+    device_keys_make(&series->device, &keys);
     for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_GLOBAL; level++) {
         char scope[SCOPE_BYTES];
-        if (keys_have_say(&keys, level, scope)) {
+        if (device_keys_count_at(&keys, level, scope)) {
             sql_run(link,
                     "INSERT INTO ranking(kernel, size, scope, volume, outdated, records, length, "
                     "leaders) VALUES(?, ?, ?, ?, 1, 0, 0, '') ON CONFLICT(kernel, size, scope) "

@@ -1,8 +1,8 @@
 #include "db/selection.h"
 
 #include "base/array.h"
-#include "db/answers.h"
-#include "db/string_set.h"
+#include "base/string_set.h"
+#include "lookup/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,10 +29,10 @@ static hone_status make_key(const db_series *series, const char *config, text *k
 
 /* A default is seldom any device's winner, so winners alone would elect another. */
 static hone_status find_defaults(hone_db *db, selection *chosen) {
-    db_answers table = {0};
-    hone_status status = db_list_answers(db, chosen->filter->kernel, false, &table);
+    lookup_snapshot table = {0};
+    hone_status status = snapshot_take(db, chosen->filter->kernel, false, &table);
     for (size_t i = 0; status == HONE_OK && i < table.count; i++) {
-        const db_answer *row = &table.rows[i];
+        const snapshot_row *row = &table.rows[i];
         if (row->level != HONE_MATCH_DEVICE) {
             const db_series series = {row->kernel, row->variant, .size = row->size};
             status = make_key(&series, row->config, &chosen->key);
@@ -41,7 +41,7 @@ static hone_status find_defaults(hone_db *db, selection *chosen) {
                          : status;
         }
     }
-    db_answers_free(&table);
+    snapshot_free(&table);
     return status;
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/fork.h"
 #include "base/settings.h"
+#include "base/string_set.h"
 #include "db/import.h"
-#include "db/string_set.h"
 #include "db/tunings.h"
 
 #include <pthread.h>

@@ -1,11 +1,11 @@
 #include "db/store.h"
 
 #include "base/clock.h"
-#include "db/chain.h"
 #include "db/defaults.h"
 #include "db/handle.h"
 #include "db/rows.h"
 #include "db/shipped.h"
+#include "lookup/resolve.h"
 
 /* Later than every series of the kernel, even within a millisecond or after the clock went back. */
 static int64_t next_date(connection *link, const db_series *series) {
@@ -104,7 +104,7 @@ static hone_status visit_variant(hone_db *db, const char *kernel, const char *va
 
 hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, void *context) {
     string_set variants = {0};
-    hone_status status = chain_list_names(db, kernel, true, &variants);
+    hone_status status = lookup_list_names(db, kernel, true, &variants);
     for (size_t i = 0; status == HONE_OK && i < variants.count; i++) {
         status = visit_variant(db, kernel, variants.strings[i], visit, context);
     }

@@ -4,8 +4,8 @@
 
 #include "base/embedded.h"
 #include "base/number.h"
-#include "db/answers.h"
-#include "db/chain.h"
+#include "lookup/resolve.h"
+#include "lookup/snapshot.h"
 #include "space/config.h"
 
 #include <inttypes.h>
@@ -20,8 +20,8 @@ _Static_assert(SHAPE_MAX_RANK == 8, "the template's sizes hold 8 extents");
 typedef struct tables {
     const export_request *request;
     string_set hardware, sizes, configs;
-    text kernels, rows, bars, item;
-    size_t row_count, bar_count;
+    text kernels, rows, exclusions, item;
+    size_t row_count, exclusion_count;
 } tables;
 
 /* A question mark could start a trigraph, and an at sign is the template's. */
@@ -54,7 +54,7 @@ static hone_status share_item(tables *made, string_set *set, size_t *index) {
 /* The fields of a default's device are keys already. */
 static hone_status share_hardware(tables *made, const device_identity *device, size_t *index) {
     device_keys keys;
-    keys_make(device, &keys);
+    device_keys_make(device, &keys);
     const bool own = *keys.name;
     const char *const names[] = {device->name,
                                  keys.name,
@@ -75,44 +75,45 @@ static hone_status share_size(tables *made, const shape *size, size_t *index) {
     return share_item(made, &made->sizes, index);
 }
 
-static hone_status add_row(tables *made, const db_answer *row, const db_bars *bars) {
+static hone_status add_row(tables *made, const snapshot_row *row,
+                           const exclusion_list *exclusions) {
     size_t hardware = 0;
     size_t size = 0;
     size_t config = 0;
-    for (size_t i = 0; i < row->bar_count; i++) {
-        const db_bar *bar = &bars->items[row->first_bar + i];
+    for (size_t i = 0; i < row->exclusion_count; i++) {
+        const exclusion *bar = &exclusions->items[row->first_exclusion + i];
         TRY(share_hardware(made, &bar->device, &hardware));
         TRY(share_size(made, &bar->size, &size));
-        text_format(&made->bars, "    {%zu, %zu, '%c'},\n", hardware, size,
-                    bar->kind == BAR_ALL_SIZES  ? '*'
-                    : bar->kind == BAR_ONE_SIZE ? '+'
-                                                : '-');
+        text_format(&made->exclusions, "    {%zu, %zu, '%c'},\n", hardware, size,
+                    bar->kind == EXCLUSION_ALL_SIZES  ? '*'
+                    : bar->kind == EXCLUSION_ONE_SIZE ? '+'
+                                                      : '-');
     }
     TRY(share_hardware(made, &row->device, &hardware));
     TRY(share_size(made, &row->size, &size));
     TRY(string_set_add(&made->configs, row->config, &config));
     text_format(&made->rows, "    {%zu, %zu, %zu, %zu, %zu, %zu, %d, %d},\n", hardware, size,
-                config, row->precedence, row->bar_count > 0 ? made->bar_count : 0, row->bar_count,
-                (int)row->level, row->stale);
-    made->bar_count += row->bar_count;
+                config, row->precedence, row->exclusion_count > 0 ? made->exclusion_count : 0,
+                row->exclusion_count, (int)row->level, row->stale);
+    made->exclusion_count += row->exclusion_count;
     made->row_count++;
     return HONE_OK;
 }
 
 /* A filter on the device leaves the defaults, for all the devices that it drops. */
-static bool is_wanted(const db_filter *filter, const db_answer *row) {
+static bool is_wanted(const db_filter *filter, const snapshot_row *row) {
     const db_series series = {row->kernel, row->variant, .device = row->device};
     return db_filter_passes(
         row->level == HONE_MATCH_DEVICE ? filter : &(db_filter){.variant = filter->variant},
         &series);
 }
 
-static hone_status add_answers(tables *made, const db_answers *table) {
+static hone_status add_answers(tables *made, const lookup_snapshot *table) {
     size_t first_row = made->row_count;
     for (size_t i = 0; i < table->count; i++) {
-        const db_answer *row = &table->rows[i];
+        const snapshot_row *row = &table->rows[i];
         if (is_wanted(&made->request->filter, row)) {
-            TRY(add_row(made, row, &table->bars));
+            TRY(add_row(made, row, &table->exclusions));
         }
         const bool last = i + 1 == table->count || strcmp(row->variant, row[1].variant) != 0;
         if (last && made->row_count > first_row) {
@@ -131,12 +132,12 @@ static hone_status add_kernels(tables *made) {
     string_set kernels = {0};
     hone_status status = request->filter.kernel
                              ? string_set_add(&kernels, request->filter.kernel, NULL)
-                             : chain_list_names(request->db, NULL, false, &kernels);
+                             : lookup_list_names(request->db, NULL, false, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
-        db_answers table = {0};
-        status = db_list_choices(request->db, kernels.strings[i], true, &table);
+        lookup_snapshot table = {0};
+        status = snapshot_take_with_fallbacks(request->db, kernels.strings[i], true, &table);
         status = status == HONE_OK ? add_answers(made, &table) : status;
-        db_answers_free(&table);
+        snapshot_free(&table);
     }
     string_set_free(&kernels);
     return status;
@@ -228,7 +229,7 @@ static hone_status put_tables(tables *made, text *out) {
     TRY(put_configs(out, &made->configs));
     put_shared(out, "hardware_", "hardware", &made->hardware, "\"\", \"\", \"\", \"\", \"\", \"\"");
     put_shared(out, "size_", "size", &made->sizes, "0, {0}");
-    put_table(out, "bar_", "bar", &made->bars, "0, 0, 0");
+    put_table(out, "bar_", "bar", &made->exclusions, "0, 0, 0");
     put_table(out, "row_", "row", &made->rows, "0, 0, 0, 0, 0, 0, 0, 0");
     put_table(out, "kernel_", "kernel", &made->kernels, "NULL, NULL, 0, 0");
     return text_status(out);
@@ -272,7 +273,7 @@ hone_status export_c_header(const export_request *request) {
     string_set_free(&made.configs);
     text_free(&made.kernels);
     text_free(&made.rows);
-    text_free(&made.bars);
+    text_free(&made.exclusions);
     text_free(&made.item);
     text_free(&code);
     return status;

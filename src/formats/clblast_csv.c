@@ -2,10 +2,10 @@
 #include "formats/export.h"
 
 #include "base/array.h"
-#include "db/answers.h"
 #include "db/bulk.h"
 #include "db/distance.h"
 #include "formats/cell.h"
+#include "lookup/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,24 +17,24 @@ enum {
 /* The table of answers has normalised and computed defaults; these are the source's, as spelled. */
 static hone_status add_default(const db_series *series, const db_record *records, size_t count,
                                void *context) {
-    db_answers *table = context;
+    lookup_snapshot *table = context;
     device_keys keys;
-    keys_make(&series->device, &keys);
+    device_keys_make(&series->device, &keys);
     const db_record *winner = db_winner(records, count);
-    if (keys_level(&keys) == HONE_MATCH_DEVICE || !winner) {
+    if (device_keys_level(&keys) == HONE_MATCH_DEVICE || !winner) {
         return HONE_OK;
     }
     db_series kept;
     TRY(series_copy(series, &table->pool, &kept));
     const char *config = arena_string(&table->pool, winner->config);
     TRY(config ? ARRAY_RESERVE(table->rows, table->capacity, table->count + 1) : FAIL_MEMORY());
-    table->rows[table->count] = (db_answer){.kernel = kept.kernel,
-                                            .variant = kept.variant,
-                                            .device = kept.device,
-                                            .size = kept.size,
-                                            .level = HONE_MATCH_DEVICE,
-                                            .config = config,
-                                            .precedence = table->count};
+    table->rows[table->count] = (snapshot_row){.kernel = kept.kernel,
+                                               .variant = kept.variant,
+                                               .device = kept.device,
+                                               .size = kept.size,
+                                               .level = HONE_MATCH_DEVICE,
+                                               .config = config,
+                                               .precedence = table->count};
     table->count++;
     return HONE_OK;
 }
@@ -44,7 +44,7 @@ static int compare_defaults_last(const char *a, const char *b) {
     return order ? order : strcmp(a, b);
 }
 
-static int compare_keys(const db_answer *a, const db_answer *b) {
+static int compare_keys(const snapshot_row *a, const snapshot_row *b) {
     int order = strcmp(a->kernel, b->kernel);
     order = order ? order : strcmp(a->variant, b->variant);
     order = order ? order : compare_defaults_last(a->device.vendor, b->device.vendor);
@@ -55,8 +55,8 @@ static int compare_keys(const db_answer *a, const db_answer *b) {
 
 /* Of a device's rows, the first is what a lookup without a size gives. */
 static int compare_rows(const void *first, const void *second) {
-    const db_answer *a = first;
-    const db_answer *b = second;
+    const snapshot_row *a = first;
+    const snapshot_row *b = second;
     const shape none = {0};
     int order = compare_keys(a, b);
     order = order ? order
@@ -91,7 +91,7 @@ static void append_params(text *row, const char *config) {
     text_free(&ordered);
 }
 
-static hone_status write_row(const db_answer *row, FILE *out) {
+static hone_status write_row(const snapshot_row *row, FILE *out) {
     const device_identity *device = &row->device;
     const char *const cells[KEY_COLUMNS] = {
         row->kernel,    row->variant,         device->type,
@@ -108,12 +108,12 @@ static hone_status write_row(const db_answer *row, FILE *out) {
     return status;
 }
 
-static hone_status write_table(const export_request *request, db_answers *table) {
-    TRY(db_list_answers(request->db, request->filter.kernel, false, table));
+static hone_status write_table(const export_request *request, lookup_snapshot *table) {
+    TRY(snapshot_take(request->db, request->filter.kernel, false, table));
     TRY(db_visit_all(request->db, request->filter.kernel, add_default, table));
     size_t count = 0;
     for (size_t i = 0; i < table->count; i++) {
-        const db_answer *row = &table->rows[i];
+        const snapshot_row *row = &table->rows[i];
         const db_series series = {row->kernel, row->variant, .device = row->device};
         if (row->level == HONE_MATCH_DEVICE && !(row->exact_only && row->size.rank > 0) &&
             db_filter_passes(&request->filter, &series)) {
@@ -133,8 +133,8 @@ static hone_status write_table(const export_request *request, db_answers *table)
 }
 
 hone_status export_clblast_csv(const export_request *request) {
-    db_answers table = {0};
+    lookup_snapshot table = {0};
     const hone_status status = write_table(request, &table);
-    db_answers_free(&table);
+    snapshot_free(&table);
     return status;
 }

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-static const char ENTRY_TYPE[] = "DatabaseEntry";
+static const char ROW_TYPE[] = "DatabaseEntry";
 
 typedef struct constant {
     const char *name, *meaning;
@@ -33,22 +33,22 @@ static const constant defaults[] = {
     {"kDeviceNameDefault", "default"}, {"kDeviceVendorAll", "default"}, {0}};
 
 typedef struct header {
-    intake *in;
-    entry row;
+    importer *in;
+    result_row row;
     const initializer *parameter_names; /* NULL where each value has its name beside it */
     text config;
     arena pool;
 } header;
 
 bool clblast_header_recognise(const char *content) {
-    static const char *const openings[] = {"//",        "/*",    "#include", "#pragma",  "#if",
-                                           "namespace", "const", "extern",   ENTRY_TYPE, NULL};
+    static const char *const openings[] = {"//",        "/*",    "#include", "#pragma", "#if",
+                                           "namespace", "const", "extern",   ROW_TYPE,  NULL};
     const char *start = content + strspn(content, " \t\n");
     const char *const *opening = openings;
     while (*opening && strncmp(start, *opening, strlen(*opening)) != 0) {
         opening++;
     }
-    return *opening && (strstr(start, ENTRY_TYPE) || strstr(start, "#include \"database/kernels/"));
+    return *opening && (strstr(start, ROW_TYPE) || strstr(start, "#include \"database/kernels/"));
 }
 
 static hone_status refuse(const header *from, const initializer *item, const char *wanted) {
@@ -129,7 +129,7 @@ static hone_status read_device(header *from, const initializer *device) {
     TRY(read_settings(from, device->first->next));
     from->row.record.config = text_string(&from->config);
     from->in->line = device->line;
-    return intake_add(from->in, from->row);
+    return importer_add(from->in, from->row);
 }
 
 /* For a while in 2017, values were by position but there were no architectures yet. */
@@ -184,9 +184,9 @@ static hone_status read_entry(const initializer *tree, void *context) {
     return HONE_OK;
 }
 
-hone_status clblast_header_read(intake *in, const char *content) {
-    header from = {.in = in, .row = entry_blank()};
-    const hone_status status = initializer_each(content, ENTRY_TYPE, &in->line, read_entry, &from);
+hone_status clblast_header_read(importer *in, const char *content) {
+    header from = {.in = in, .row = result_row_blank()};
+    const hone_status status = initializer_each(content, ROW_TYPE, &in->line, read_entry, &from);
     text_free(&from.config);
     arena_free(&from.pool);
     return status;

@@ -8,14 +8,14 @@
 #include <string.h>
 
 typedef struct tuner_file {
-    intake *in;
-    entry common;
+    importer *in;
+    result_row common;
     text kernel, precision, config;
     arena pool;
     size_t untimed;
 } tuner_file;
 
-bool clblast_tuner_recognise(const listing *file) {
+bool clblast_tuner_recognise(const json_stream *file) {
     return file->list && *file->list == '[' && json_object_get(file->head, "kernel_family");
 }
 
@@ -76,7 +76,7 @@ static hone_status read_device(tuner_file *from, const json_t *head, device_iden
 
 static hone_status read_result(json_t *item, void *context) {
     tuner_file *from = context;
-    entry result = from->common;
+    result_row result = from->common;
     json_t *settings = json_object_get(item, "parameters");
     double time = 0;
     if (!json_is_object(settings) || !result_number(json_object_get(item, "time"), &time)) {
@@ -98,10 +98,10 @@ static hone_status read_result(json_t *item, void *context) {
     TRY(text_status(&from->config));
     result.record.config = text_string(&from->config);
     result.record.time_ms = time;
-    return xdot_is_half(&result) ? xdot_hold(from->in, result) : intake_add(from->in, result);
+    return xdot_is_half(&result) ? xdot_hold(from->in, result) : importer_add(from->in, result);
 }
 
-static hone_status read_file(tuner_file *from, const listing *file) {
+static hone_status read_file(tuner_file *from, const json_stream *file) {
     db_series *series = &from->common.series;
     const json_t *precision = json_object_get(file->head, "precision");
     if (json_is_integer(precision)) {
@@ -115,13 +115,13 @@ static hone_status read_file(tuner_file *from, const listing *file) {
     series->variant = text_string(&from->precision);
     series->size = read_size(file->head);
     TRY(read_device(from, file->head, &series->device));
-    return listing_each(file, NULL, read_result, from);
+    return json_stream_each(file, NULL, read_result, from);
 }
 
-hone_status clblast_tuner_read(intake *in, const listing *file) {
-    tuner_file from = {.in = in, .common = entry_blank()};
+hone_status clblast_tuner_read(importer *in, const json_stream *file) {
+    tuner_file from = {.in = in, .common = result_row_blank()};
     const hone_status status = read_file(&from, file);
-    intake_note_zero_times(in, from.untimed);
+    importer_note_zero_times(in, from.untimed);
     text_free(&from.kernel);
     text_free(&from.precision);
     text_free(&from.config);

@@ -1,7 +1,7 @@
 #include "formats/clblast_xdot.h"
 
 #include "base/number.h"
-#include "db/names.h"
+#include "db/device_key.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -44,7 +44,7 @@ static bool parse_half(const char *config, size_t *which, int64_t *value) {
     return false;
 }
 
-bool xdot_is_half(const entry *result) {
+bool xdot_is_half(const result_row *result) {
     size_t which = 0;
     int64_t value = 0;
     return strcmp(result->series.kernel, KERNEL) == 0 &&
@@ -66,8 +66,8 @@ static hone_status add_value(half *to, int64_t value, double time_ms) {
     return HONE_OK;
 }
 
-hone_status xdot_hold(intake *in, entry result) {
-    TRY(intake_complete(in, &result));
+hone_status xdot_hold(importer *in, result_row result) {
+    TRY(importer_complete(in, &result));
     TRY(db_import_check(&result.series, &result.record, NULL));
     xdot_run *run = in->xdots;
     while (run && !db_series_equal(&run->series, &result.series)) {
@@ -123,7 +123,7 @@ static hone_status recall(const db_series *series, const db_record *records, siz
                           void *runs) {
     const db_record *winner = db_winner(records, count);
     device_keys stored_keys;
-    keys_make(&series->device, &stored_keys);
+    device_keys_make(&series->device, &stored_keys);
     for (xdot_run *run = runs; run; run = run->next) {
         if (strcmp(series->variant, run->series.variant) != 0) {
             continue;
@@ -132,8 +132,9 @@ static hone_status recall(const db_series *series, const db_record *records, siz
             TRY(recall_halves(run, &records[i]));
         }
         device_keys keys;
-        keys_make(&run->series.device, &keys);
-        for (size_t i = 0; winner && i < HALVES && keys_same_hardware(&keys, &stored_keys); i++) {
+        device_keys_make(&run->series.device, &keys);
+        for (size_t i = 0; winner && i < HALVES && device_keys_same_hardware(&keys, &stored_keys);
+             i++) {
             const int64_t value = (int64_t)find_number(winner->config, parameters[i]);
             run->winner[i] = value > 0 ? value : run->winner[i];
         }
@@ -141,10 +142,10 @@ static hone_status recall(const db_series *series, const db_record *records, siz
     return HONE_OK;
 }
 
-static hone_status add_pair(intake *in, const xdot_run *run, const size_t picks[HALVES]) {
+static hone_status add_pair(importer *in, const xdot_run *run, const size_t picks[HALVES]) {
     text config = {0};
     text log = {0};
-    db_record record = entry_blank().record;
+    db_record record = result_row_blank().record;
     size_t known = 0;
     for (size_t i = 0; i < HALVES; i++) {
         const half *from = &run->halves[i];
@@ -177,7 +178,7 @@ static hone_status add_pair(intake *in, const xdot_run *run, const size_t picks[
     return status;
 }
 
-static hone_status add_pairs(intake *in, xdot_run *run) {
+static hone_status add_pairs(importer *in, xdot_run *run) {
     for (size_t i = 0; i < HALVES; i++) {
         if (run->halves[i].count == 0 && run->winner[i] > 0) {
             TRY(add_value(&run->halves[i], run->winner[i], 0));
@@ -191,7 +192,7 @@ static hone_status add_pairs(intake *in, xdot_run *run) {
     return HONE_OK;
 }
 
-hone_status xdot_join(intake *in, hone_db *db) {
+hone_status xdot_join(importer *in, hone_db *db) {
     if (in->xdots) {
         TRY(db_visit_all(db, KERNEL, recall, in->xdots));
     }
@@ -202,7 +203,7 @@ hone_status xdot_join(intake *in, hone_db *db) {
     return HONE_OK;
 }
 
-void xdot_free(intake *in) {
+void xdot_free(importer *in) {
     while (in->xdots) {
         xdot_run *run = in->xdots;
         in->xdots = run->next;

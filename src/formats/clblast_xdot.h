@@ -4,17 +4,17 @@
 #ifndef FORMATS_CLBLAST_XDOT_H
 #define FORMATS_CLBLAST_XDOT_H
 
-#include "formats/intake.h"
+#include "formats/importer.h"
 
-bool xdot_is_half(const entry *result);
+bool xdot_is_half(const result_row *result);
 
 /* Keeps a half until xdot_join. */
-hone_status xdot_hold(intake *in, entry result);
+hone_status xdot_hold(importer *in, result_row result);
 
 /* Adds the pairs to the import. A half that no file gave comes from the database: from an earlier
  * import of the same run, else from the device's winner. Failing that, the other stands alone. */
-hone_status xdot_join(intake *in, hone_db *db);
+hone_status xdot_join(importer *in, hone_db *db);
 
-void xdot_free(intake *in);
+void xdot_free(importer *in);
 
 #endif

@@ -3,15 +3,15 @@
 #define FORMATS_COLUMN_H
 
 #include "formats/decimal.h"
-#include "formats/entry.h"
+#include "formats/result_row.h"
 
 enum {
     COLUMN_SAMPLES = 16
 };
 
 typedef struct column {
-    const char *name;         /* without its apostrophe; "" if it has no title */
-    const entry_field *field; /* if it gives one */
+    const char *name;              /* without its apostrophe; "" if it has no title */
+    const result_row_field *field; /* if it gives one */
     bool is_parameter;
     bool is_guarded; /* an apostrophe before the title says that it is a parameter */
     decimal_style style;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "db/prune.h"
-#include "formats/entry.h"
+#include "formats/result_row.h"
 
 #include <stdio.h>
 
@@ -23,7 +23,7 @@ hone_status export_clblast_csv(const export_request *request);
 hone_status export_c_header(const export_request *request);
 
 /* Writes what `format` appends to an empty text for each record. `index` counts them from 0. */
-typedef void (*entry_formatter)(const entry *result, size_t index, text *out);
-hone_status export_entries(const export_request *request, entry_formatter format);
+typedef void (*result_row_formatter)(const result_row *result, size_t index, text *out);
+hone_status export_entries(const export_request *request, result_row_formatter format);
 
 #endif

@@ -13,26 +13,26 @@
 
 static const char SQLITE_MAGIC[] = "SQLite format 3";
 
-hone_status import_open(intake *in) {
-    *in = (intake){.supplied = entry_blank()};
+hone_status import_open(importer *in) {
+    *in = (importer){.supplied = result_row_blank()};
     return db_import_create(&in->import);
 }
 
-void import_close(intake *in) {
+void import_close(importer *in) {
     xdot_free(in);
     db_import_release(in->import);
     in->import = NULL;
 }
 
-hone_status import_finish(intake *in, hone_db *db) {
+hone_status import_finish(importer *in, hone_db *db) {
     return xdot_join(in, db);
 }
 
 static hone_status add_tuning(const db_series *series, const db_record *record, void *in) {
-    return intake_add(in, (entry){*series, *record});
+    return importer_add(in, (result_row){*series, *record});
 }
 
-static hone_status read_listing(intake *in, listing *file) {
+static hone_status read_listing(importer *in, json_stream *file) {
     if (kernel_tuner_recognise(file)) {
         return kernel_tuner_read(in, file);
     }
@@ -52,16 +52,16 @@ static hone_status read_listing(intake *in, listing *file) {
                       "(KTT) or \"cache\" (Kernel Tuner)");
 }
 
-static hone_status read_json(intake *in, text *content) {
-    listing file;
-    hone_status status = listing_open(&file, content, &in->line);
+static hone_status read_json(importer *in, text *content) {
+    json_stream file;
+    hone_status status = json_stream_open(&file, content, &in->line);
     status = status == HONE_OK ? read_listing(in, &file) : status;
-    listing_close(&file);
+    json_stream_close(&file);
     return status;
 }
 
 /* HONE_ERROR_NOT_FOUND if it is in none of the formats. */
-static hone_status read_content(intake *in, const char *name, text *content) {
+static hone_status read_content(importer *in, const char *name, text *content) {
     in->path = name;
     in->line = 1;
     const char *data = text_string(content);
@@ -91,11 +91,11 @@ static hone_status as_bad_input(hone_status status) {
     return status == HONE_ERROR_NOT_FOUND ? HONE_ERROR_INPUT : status;
 }
 
-hone_status import_content(intake *in, const char *name, text *content) {
+hone_status import_content(importer *in, const char *name, text *content) {
     return as_bad_input(read_content(in, name, content));
 }
 
-static hone_status read_file(intake *in, const char *path) {
+static hone_status read_file(importer *in, const char *path) {
     text content = {0};
     hone_status status = input_read(path, INPUT_LIMIT, &content);
     if (status == HONE_OK) {
@@ -121,7 +121,7 @@ static bool is_named_as_results(const char *name) {
     return false;
 }
 
-static hone_status read_member(intake *in, FTS *tree, FTSENT *member, size_t *files) {
+static hone_status read_member(importer *in, FTS *tree, FTSENT *member, size_t *files) {
     const bool named = member->fts_level == FTS_ROOTLEVEL;
     if (!named && member->fts_name[0] == '.') {
         fts_set(tree, member, FTS_SKIP);
@@ -149,7 +149,7 @@ static int compare_members(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-hone_status import_path(intake *in, const char *path) {
+hone_status import_path(importer *in, const char *path) {
     char *const roots[] = {(char *)path, NULL};
     FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_members);
     if (!tree) {

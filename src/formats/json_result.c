@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "formats/intake.h"
+#include "formats/importer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

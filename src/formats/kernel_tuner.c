@@ -11,14 +11,14 @@
 static const double FAILURE_TIME = 1e20;
 
 typedef struct cache {
-    intake *in;
-    entry common;
+    importer *in;
+    result_row common;
     const json_t *names;
     const char *objective;
     text config;
 } cache;
 
-bool kernel_tuner_recognise(const listing *file) {
+bool kernel_tuner_recognise(const json_stream *file) {
     return file->list && *file->list == '{';
 }
 
@@ -42,7 +42,7 @@ static const char *failure_word(const cache *from, const json_t *item) {
     for (size_t i = 0; i < 3; i++) {
         const char *word = result_string(item, places[i]);
         hone_outcome outcome = HONE_OUTCOME_OK;
-        if (entry_was_ruled_out(word) || entry_parse_outcome(word, &outcome)) {
+        if (result_row_was_ruled_out(word) || result_row_parse_outcome(word, &outcome)) {
             return word;
         }
     }
@@ -67,31 +67,31 @@ static hone_status read_time(const json_t *item, db_record *record) {
 static hone_status read_entry(json_t *item, void *context) {
     cache *from = context;
     const char *failure = failure_word(from, item);
-    if (failure && entry_was_ruled_out(failure)) {
+    if (failure && result_row_was_ruled_out(failure)) {
         return HONE_OK;
     }
     TRY(read_parameters(from, item));
-    entry result = from->common;
+    result_row result = from->common;
     db_record *record = &result.record;
     record->config = text_string(&from->config);
     record->compile_ms = result_figure(json_object_get(item, "compile_time"));
     timestamp_parse(result_string(item, "timestamp"), &record->measured_at);
     if (failure) {
-        entry_parse_outcome(failure, &record->outcome);
+        result_row_parse_outcome(failure, &record->outcome);
     }
     if (record->outcome == HONE_OUTCOME_OK) {
         TRY(read_time(item, record));
     }
-    return intake_add(from->in, result);
+    return importer_add(from->in, result);
 }
 
-hone_status kernel_tuner_read(intake *in, const listing *file) {
+hone_status kernel_tuner_read(importer *in, const json_stream *file) {
     cache from = {.in = in,
-                  .common = entry_blank(),
+                  .common = result_row_blank(),
                   .names = json_object_get(file->head, "tune_params_keys"),
                   .objective = result_string(file->head, "objective")};
     if (!json_is_array(from.names)) {
-        TRY(listing_each(file, NULL, NULL, NULL));
+        TRY(json_stream_each(file, NULL, NULL, NULL));
         return FAIL(HONE_ERROR_INPUT, "a Kernel Tuner cache needs its list of tune_params_keys");
     }
     db_series *series = &from.common.series;
@@ -99,7 +99,7 @@ hone_status kernel_tuner_read(intake *in, const listing *file) {
     series->device.name = result_string(file->head, "device_name");
     series->size = result_size(json_object_get(file->head, "problem_size"));
     bool torn = false;
-    const hone_status status = listing_each(file, &torn, read_entry, &from);
+    const hone_status status = json_stream_each(file, &torn, read_entry, &from);
     if (torn) {
         log_warning("%s ends in the middle of an entry, which is left out", in->path);
     }

@@ -7,20 +7,20 @@
 #include <string.h>
 
 typedef struct ktt_file {
-    intake *in;
-    entry common;
+    importer *in;
+    result_row common;
     double unit_ms;
     text config;
     size_t untimed;
 } ktt_file;
 
-bool ktt_recognise(const listing *file) {
+bool ktt_recognise(const json_stream *file) {
     return file->list && *file->list == '[' && strcmp(file->list_name, "Results") == 0;
 }
 
 static hone_status read_status(const json_t *item, hone_outcome *outcome) {
     const char *word = result_string(item, "Status");
-    return entry_parse_outcome(word, outcome)
+    return result_row_parse_outcome(word, outcome)
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT,
                       "\"Status\" is \"%s\", not Ok, CompilationFailed, ComputationFailed, "
@@ -47,7 +47,7 @@ static hone_status read_configuration(ktt_file *from, const json_t *item) {
 
 static hone_status read_result(json_t *item, void *context) {
     ktt_file *from = context;
-    entry result = from->common;
+    result_row result = from->common;
     db_record *record = &result.record;
     TRY(read_status(item, &record->outcome));
     TRY(read_configuration(from, item));
@@ -61,7 +61,7 @@ static hone_status read_result(json_t *item, void *context) {
         record->compile_ms += from->unit_ms * result_figure(building);
     }
     if (record->outcome != HONE_OUTCOME_OK) {
-        return intake_add(from->in, result);
+        return importer_add(from->in, result);
     }
     if (!result_number(json_object_get(item, "TotalDuration"), &record->time_ms)) {
         return FAIL(HONE_ERROR_INPUT,
@@ -69,18 +69,18 @@ static hone_status read_result(json_t *item, void *context) {
     }
     record->time_ms *= from->unit_ms;
     from->untimed += record->time_ms == 0;
-    return record->time_ms == 0 ? HONE_OK : intake_add(from->in, result);
+    return record->time_ms == 0 ? HONE_OK : importer_add(from->in, result);
 }
 
-hone_status ktt_read(intake *in, const listing *file) {
+hone_status ktt_read(importer *in, const json_stream *file) {
     if (file->unclosed) {
-        return listing_each(file, NULL, NULL, NULL);
+        return json_stream_each(file, NULL, NULL, NULL);
     }
     const json_t *metadata = json_object_get(file->head, "Metadata");
     const char *unit = result_string(metadata, "TimeUnit");
-    ktt_file from = {.in = in, .common = entry_blank()};
+    ktt_file from = {.in = in, .common = result_row_blank()};
     if (!result_time_unit(unit, &from.unit_ms)) {
-        listing_blame(file, "TimeUnit");
+        json_stream_blame(file, "TimeUnit");
         return FAIL(HONE_ERROR_INPUT,
                     "KTT's Metadata.TimeUnit is \"%s\", not a unit of time such as Microseconds",
                     unit);
@@ -88,8 +88,8 @@ hone_status ktt_read(intake *in, const listing *file) {
     from.common.series.device.name = result_string(metadata, "Device");
     from.common.series.device.backend = result_backend(result_string(metadata, "ComputeApi"));
     timestamp_parse(result_string(metadata, "Timestamp"), &from.common.record.measured_at);
-    const hone_status status = listing_each(file, NULL, read_result, &from);
-    intake_note_zero_times(in, from.untimed);
+    const hone_status status = json_stream_each(file, NULL, read_result, &from);
+    importer_note_zero_times(in, from.untimed);
     text_free(&from.config);
     return status;
 }

@@ -10,14 +10,14 @@
 #include <string.h>
 
 typedef struct t4_reader {
-    intake *in;
-    entry common;
+    importer *in;
+    result_row common;
     double unit_ms;
     text config;
     arena pool; /* of one result */
 } t4_reader;
 
-bool t4_recognise(const listing *file) {
+bool t4_recognise(const json_stream *file) {
     return file->list && *file->list == '[';
 }
 
@@ -73,11 +73,11 @@ static hone_status read_bytes(t4_reader *from, const json_t *list, const char **
     return HONE_OK;
 }
 
-static hone_status read_own_fields(t4_reader *from, json_t *fields, entry *result) {
+static hone_status read_own_fields(t4_reader *from, json_t *fields, result_row *result) {
     const char *name = NULL;
     json_t *member = NULL;
     json_object_foreach(fields, name, member) {
-        const entry_field *field = entry_field_named(name);
+        const result_row_field *field = result_row_field_named(name);
         const char *spelling = json_string_value(member);
         if (!field) {
             return FAIL(HONE_ERROR_INPUT, "unknown field \"%s\" in \"hone\"", name);
@@ -86,10 +86,10 @@ static hone_status read_own_fields(t4_reader *from, json_t *fields, entry *resul
             TRY(read_bytes(from, member, &spelling));
         }
         if (spelling) {
-            TRY(entry_set(result, field, spelling));
+            TRY(result_row_set(result, field, spelling));
         } else {
-            TRY(entry_set_number(result, field,
-                                 json_is_true(member) ? 1 : json_number_value(member)));
+            TRY(result_row_set_number(result, field,
+                                      json_is_true(member) ? 1 : json_number_value(member)));
         }
     }
     return HONE_OK;
@@ -148,7 +148,7 @@ static hone_status read_time(const t4_reader *from, const json_t *item, db_recor
         const char *word = json_string_value(figure);
         record->time_ms = 0;
         record->outcome = HONE_OUTCOME_LAUNCH;
-        if (*word && !entry_parse_outcome(word, &record->outcome)) {
+        if (*word && !result_row_parse_outcome(word, &record->outcome)) {
             return FAIL(HONE_ERROR_INPUT, "the time is \"%s\", not a number", word);
         }
     }
@@ -165,7 +165,7 @@ static hone_status read_time(const t4_reader *from, const json_t *item, db_recor
 
 static hone_status read_measurement(const t4_reader *from, const json_t *item, db_record *record) {
     const char *invalidity = result_string(item, "invalidity");
-    if (!entry_parse_outcome(invalidity, &record->outcome)) {
+    if (!result_row_parse_outcome(invalidity, &record->outcome)) {
         return FAIL(HONE_ERROR_INPUT,
                     "\"invalidity\" is \"%s\", not correct, compile, runtime, correctness, "
                     "timeout or constraints",
@@ -192,18 +192,18 @@ static hone_status read_measurement(const t4_reader *from, const json_t *item, d
 
 static hone_status read_result(json_t *item, void *context) {
     t4_reader *from = context;
-    if (entry_was_ruled_out(result_string(item, "invalidity")) ||
-        entry_was_ruled_out(result_string(find_time(item), "value"))) {
+    if (result_row_was_ruled_out(result_string(item, "invalidity")) ||
+        result_row_was_ruled_out(result_string(find_time(item), "value"))) {
         return HONE_OK;
     }
     json_t *own = json_object_get(item, "hone");
     const bool ours = json_is_object(own);
     TRY(read_configuration(from, item, ours));
-    entry result = ours ? entry_blank() : from->common;
+    result_row result = ours ? result_row_blank() : from->common;
     result.record.config = text_string(&from->config);
     arena_free(&from->pool);
     TRY(ours ? read_own_fields(from, own, &result) : read_measurement(from, item, &result.record));
-    return intake_add(from->in, result);
+    return importer_add(from->in, result);
 }
 
 /* So that time_unit is also timeunit and TimeUnit. */
@@ -229,7 +229,7 @@ static json_t *find_member(json_t *object, const char *name) {
 }
 
 /* The schema has no place for these, so tools put them in "metadata" or beside it. */
-static const json_t *find_fact(const listing *file, const char *name, const char *other_name) {
+static const json_t *find_fact(const json_stream *file, const char *name, const char *other_name) {
     json_t *const places[] = {find_member(file->head, "metadata"), file->head};
     const json_t *fact = NULL;
     for (size_t i = 0; !fact && i < 2 * COUNT_OF(places); i++) {
@@ -238,29 +238,30 @@ static const json_t *find_fact(const listing *file, const char *name, const char
     return fact;
 }
 
-static const char *find_name(const listing *file, const char *name, const char *other_name) {
+static const char *find_name(const json_stream *file, const char *name, const char *other_name) {
     const json_t *fact = find_fact(file, name, other_name);
     return json_is_string(fact) ? json_string_value(fact) : "";
 }
 
-hone_status t4_read(intake *in, const listing *file) {
+hone_status t4_read(importer *in, const json_stream *file) {
     if (file->unclosed) {
-        return listing_each(file, NULL, NULL, NULL);
+        return json_stream_each(file, NULL, NULL, NULL);
     }
-    t4_reader from = {.in = in, .common = entry_blank(), .unit_ms = 1};
+    t4_reader from = {.in = in, .common = result_row_blank(), .unit_ms = 1};
     const char *unit = find_name(file, "time_unit", "time_units");
     if (parse_unit(unit, &from.unit_ms) != HONE_OK) {
-        listing_blame(file, "timeunit");
+        json_stream_blame(file, "timeunit");
         return HONE_ERROR_INPUT;
     }
-    const hone_status sought = *unit ? HONE_OK : listing_each(file, NULL, take_unit, &from.unit_ms);
+    const hone_status sought =
+        *unit ? HONE_OK : json_stream_each(file, NULL, take_unit, &from.unit_ms);
     TRY(sought == HONE_ERROR_NO_RESULT ? HONE_OK : sought);
     db_series *series = &from.common.series;
     series->kernel = find_name(file, "kernel_name", "kernel");
     series->device.name = find_name(file, "device_name", "device");
     series->size = result_size(find_fact(file, "problem_size", "size"));
     series->device.backend = result_backend(find_name(file, "compute_api", "backend"));
-    const hone_status status = listing_each(file, NULL, read_result, &from);
+    const hone_status status = json_stream_each(file, NULL, read_result, &from);
     text_free(&from.config);
     arena_free(&from.pool);
     return status;

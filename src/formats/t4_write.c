@@ -3,7 +3,7 @@
 #include "formats/export.h"
 
 #include "base/number.h"
-#include "formats/intake.h"
+#include "formats/importer.h"
 #include "formats/timestamp.h"
 #include "space/config.h"
 
@@ -81,21 +81,21 @@ static void put_configuration(text *out, const char *spelling) {
     hone_config_release(config);
 }
 
-static void put_own_fields(text *out, const entry *result) {
+static void put_own_fields(text *out, const result_row *result) {
     const char *opening = "\"hone\": {\"";
-    for (const entry_field *field = entry_fields; field < entry_fields + ENTRY_FIELD_COUNT;
-         field++) {
-        char buffer[ENTRY_TEXT_BYTES];
-        const char *spelling = entry_get(result, field, buffer);
-        if (!*spelling || (field->kind == ENTRY_PARAMS && string_is_utf8(spelling))) {
+    for (const result_row_field *field = result_row_fields;
+         field < result_row_fields + ROW_FIELD_COUNT; field++) {
+        char buffer[ROW_TEXT_BYTES];
+        const char *spelling = result_row_get(result, field, buffer);
+        if (!*spelling || (field->kind == ROW_PARAMS && string_is_utf8(spelling))) {
             continue;
         }
         text_append(out, opening);
         text_append(out, field->name);
         text_append(out, "\": ");
-        if (field->kind == ENTRY_REAL || field->kind == ENTRY_INTEGER) {
+        if (field->kind == ROW_REAL || field->kind == ROW_INTEGER) {
             text_append(out, spelling);
-        } else if (field->kind == ENTRY_FLAG) {
+        } else if (field->kind == ROW_FLAG) {
             text_append(out, "true");
         } else {
             put_exact_string(out, spelling);
@@ -105,7 +105,7 @@ static void put_own_fields(text *out, const entry *result) {
     text_append(out, "}");
 }
 
-static void format_result(const entry *result, size_t index, text *out) {
+static void format_result(const result_row *result, size_t index, text *out) {
     const db_record *record = &result->record;
     const bool correct = record->outcome == HONE_OUTCOME_OK;
     char time[NUMBER_TEXT_BYTES] = "";

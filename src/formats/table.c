@@ -49,7 +49,7 @@ const char *table_cell(const table *self, int index) {
 }
 
 /* Beside columns of parameters, a name such as `size` or SIZE may well be one of them. */
-static const entry_field *find_field(const table *self, const char *title, bool described) {
+static const result_row_field *find_field(const table *self, const char *title, bool described) {
     const bool own_columns = self->params < 0;
     char plain[CSV_TITLE_BYTES];
     const char *name = csv_plain_title(title, plain);
@@ -57,10 +57,10 @@ static const entry_field *find_field(const table *self, const char *title, bool 
         (!described || !strpbrk(title, "abcdefghijklmnopqrstuvwxyz"))) {
         return NULL;
     }
-    return entry_field_named(strcmp(name, "device_type") == 0                 ? "type"
-                             : strcmp(name, "device_name") == 0               ? "device"
-                             : !own_columns && strcmp(name, "precision") == 0 ? "variant"
-                                                                              : name);
+    return result_row_field_named(strcmp(name, "device_type") == 0                 ? "type"
+                                  : strcmp(name, "device_name") == 0               ? "device"
+                                  : !own_columns && strcmp(name, "precision") == 0 ? "variant"
+                                                                                   : name);
 }
 
 static hone_status read_header(table *self, bool described) {
@@ -77,19 +77,19 @@ static hone_status read_header(table *self, bool described) {
     }
     self->width = rows->count;
     self->columns = arena_allocate(&self->pool, self->width, sizeof *self->columns);
-    bool seen[ENTRY_FIELD_COUNT] = {0};
+    bool seen[ROW_FIELD_COUNT] = {0};
     for (size_t i = 0; i < self->width; i++) {
         const char *name = arena_string(&self->pool, rows->fields[i]);
         if (!self->columns || !name) {
             return FAIL_MEMORY();
         }
-        const entry_field *field = find_field(self, name, described);
+        const result_row_field *field = find_field(self, name, described);
         self->columns[i] = (column){name + (*name == '\''), field, .is_guarded = *name == '\''};
-        if (field && seen[field - entry_fields]) {
+        if (field && seen[field - result_row_fields]) {
             return FAIL(HONE_ERROR_INPUT, "two columns give the %s", field->name);
         }
         if (field) {
-            seen[field - entry_fields] = true;
+            seen[field - result_row_fields] = true;
         }
     }
     return HONE_OK;
@@ -160,8 +160,8 @@ static hone_status survey(table *self) {
     }
     decimal_clues figures = {0};
     for (const column *at = self->columns; at < self->columns + self->width; at++) {
-        figures.point |= at->field && at->field->kind == ENTRY_REAL && at->clues.point;
-        figures.comma |= at->field && at->field->kind == ENTRY_REAL && at->clues.comma;
+        figures.point |= at->field && at->field->kind == ROW_REAL && at->clues.point;
+        figures.comma |= at->field && at->field->kind == ROW_REAL && at->clues.comma;
     }
     for (column *at = self->columns; at < self->columns + self->width; at++) {
         at->style = decimal_settle(&at->clues, &figures, self->rows.separator);

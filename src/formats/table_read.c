@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct table_reader {
-    intake *in;
+    importer *in;
     table sheet;
     text config, cells;
     char variant[NUMBER_TEXT_BYTES];
@@ -32,8 +32,9 @@ static hone_status read_parameter(table_reader *from, const column *at, char *ce
     return HONE_OK;
 }
 
-static hone_status read_field(table_reader *from, const column *at, char *cell, entry *result) {
-    const entry_field *field = at->field;
+static hone_status read_field(table_reader *from, const column *at, char *cell,
+                              result_row *result) {
+    const result_row_field *field = at->field;
     double number = 0;
     bool is_number = false;
     char digits[NUMBER_TEXT_BYTES];
@@ -41,27 +42,28 @@ static hone_status read_field(table_reader *from, const column *at, char *cell, 
         return FAIL(HONE_ERROR_INPUT, "%s has no value, but %s", at->name, cell);
     }
     switch (field->kind) {
-    case ENTRY_PARAMS:
-        return entry_set(result, field, cell_read_params(cell));
-    case ENTRY_STRING:
-        return entry_set(result, field,
-                         field->offset == offsetof(entry, series.variant)
-                             ? read_text(at, cell, from->variant)
-                             : cell_read(cell));
-    case ENTRY_SIZE:
-    case ENTRY_STATUS:
-        return *cell ? entry_set(result, field, read_text(at, cell, digits)) : HONE_OK;
+    case ROW_PARAMS:
+        return result_row_set(result, field, cell_read_params(cell));
+    case ROW_STRING:
+        return result_row_set(result, field,
+                              field->offset == offsetof(result_row, series.variant)
+                                  ? read_text(at, cell, from->variant)
+                                  : cell_read(cell));
+    case ROW_SIZE:
+    case ROW_STATUS:
+        return *cell ? result_row_set(result, field, read_text(at, cell, digits)) : HONE_OK;
     default:
         if (table_is_no_figure(cell)) {
             return HONE_OK;
         }
         TRY(table_number(at, cell, &number, &is_number));
-        return is_number ? entry_set_number(result, field, number) : entry_set(result, field, cell);
+        return is_number ? result_row_set_number(result, field, number)
+                         : result_row_set(result, field, cell);
     }
 }
 
 /* Settles what a row without a time means. */
-static hone_status judge(const table_reader *from, entry *result) {
+static hone_status judge(const table_reader *from, result_row *result) {
     const table *sheet = &from->sheet;
     db_record *record = &result->record;
     const bool has_status = *table_cell(sheet, sheet->status);
@@ -93,7 +95,7 @@ static hone_status judge(const table_reader *from, entry *result) {
 
 static hone_status read_row(table_reader *from) {
     const table *sheet = &from->sheet;
-    if (entry_was_ruled_out(table_cell(sheet, sheet->status))) {
+    if (result_row_was_ruled_out(table_cell(sheet, sheet->status))) {
         return HONE_OK;
     }
     text_clear(&from->config);
@@ -107,7 +109,7 @@ static hone_status read_row(table_reader *from) {
         text_append_bytes(&from->cells, field, strlen(field) + 1);
     }
     TRY(text_status(&from->cells));
-    entry result = entry_blank();
+    result_row result = result_row_blank();
     char *cell = from->cells.data;
     for (const column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
         char *next = cell + strlen(cell) + 1;
@@ -123,7 +125,7 @@ static hone_status read_row(table_reader *from) {
         result.record.config = text_string(&from->config);
     }
     TRY(judge(from, &result));
-    return intake_add(from->in, result);
+    return importer_add(from->in, result);
 }
 
 static hone_status read_rows(table_reader *from, const char *content) {
@@ -138,7 +140,7 @@ static hone_status read_rows(table_reader *from, const char *content) {
     }
 }
 
-hone_status table_read(intake *in, const char *content) {
+hone_status table_read(importer *in, const char *content) {
     table_reader from = {.in = in};
     const hone_status status = read_rows(&from, content);
     in->line = from.sheet.rows.line;

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-hone_status check_guards(rig *bench, const mounted *candidate, verdict *result) {
+hone_status check_guards(harness *bench, const loaded_candidate *candidate, measurement *result) {
     text damage = {0};
-    const hone_status status = rig_inspect_guards(bench, candidate, &damage);
+    const hone_status status = harness_inspect_guards(bench, candidate, &damage);
     if (damage.length > 0) {
         hone_set_error_message("%s", text_string(&damage));
-        verdict_fail(result, HONE_OUTCOME_WRONG);
+        measurement_fail(result, HONE_OUTCOME_WRONG);
         result->spoiled = true;
     }
     text_free(&damage);
@@ -18,7 +18,7 @@ hone_status check_guards(rig *bench, const mounted *candidate, verdict *result) 
 }
 
 static void report_difference(const workload_argument *argument, const difference *found,
-                              size_t count, verdict *result) {
+                              size_t count, measurement *result) {
     const int digits = argument->type.bytes == 8 ? 17 : 10;
     if (found->unwritten == found->count) {
         hone_set_error_message(
@@ -30,11 +30,11 @@ static void report_difference(const workload_argument *argument, const differenc
             argument->name, found->first, digits, found->got, digits, found->wanted, found->count,
             count, argument->allowed.limit);
     }
-    verdict_fail(result, HONE_OUTCOME_WRONG);
+    measurement_fail(result, HONE_OUTCOME_WRONG);
 }
 
 static void report_and_sketch(const workload *data, size_t index, const void *got,
-                              const difference *found, verdict *result) {
+                              const difference *found, measurement *result) {
     const workload_argument *argument = &data->arguments[index];
     const size_t count = argument->bytes / argument->type.bytes;
     report_difference(argument, found, count, result);
@@ -44,12 +44,13 @@ static void report_and_sketch(const workload *data, size_t index, const void *go
 }
 
 /* `doubtful` receives a copy of an output that is wrong only in its small values. */
-static hone_status check_output(rig *bench, size_t index, verdict *result, void **doubtful) {
+static hone_status check_output(harness *bench, size_t index, measurement *result,
+                                void **doubtful) {
     const workload *data = bench->data;
     const workload_argument *argument = &data->arguments[index];
     const void *wanted = workload_expected(data, index);
     const size_t count = argument->bytes / argument->type.bytes;
-    TRY(rig_read(bench, index));
+    TRY(harness_read(bench, index));
     if (compare_small_values(argument->type, argument->allowed, bench->staging, wanted, count)
             .count > 0) {
         const difference found =
@@ -69,12 +70,13 @@ static hone_status check_output(rig *bench, size_t index, verdict *result, void 
                              count)) {
         hone_set_error_message("it left values of %s as they were, which the reference changes",
                                argument->name);
-        verdict_fail(result, HONE_OUTCOME_WRONG);
+        measurement_fail(result, HONE_OUTCOME_WRONG);
     }
     return HONE_OK;
 }
 
-static hone_status resolve_doubt(trial *run, const entrant *entry, size_t index, const void *got) {
+static hone_status resolve_doubt(trial *run, const trial_entry *entry, size_t index,
+                                 const void *got) {
     const workload *data = run->bench->data;
     const workload_argument *argument = &data->arguments[index];
     bool cancels = false;
@@ -88,7 +90,7 @@ static hone_status resolve_doubt(trial *run, const entrant *entry, size_t index,
     return HONE_OK;
 }
 
-hone_status check_outputs(trial *run, const entrant *entry) {
+hone_status check_outputs(trial *run, const trial_entry *entry) {
     const workload *data = run->bench->data;
     void *doubtful[PROBLEM_MAX_ARGUMENTS] = {0};
     hone_status status = HONE_OK;
@@ -108,24 +110,24 @@ hone_status check_outputs(trial *run, const entrant *entry) {
     return status;
 }
 
-static hone_status input_changed(rig *bench, size_t index, bool *changed) {
+static hone_status input_changed(harness *bench, size_t index, bool *changed) {
     const workload_argument *argument = &bench->data->arguments[index];
     *changed = false;
     if (argument->bytes > 0 && argument->access == ACCESS_READ) {
-        TRY(rig_read(bench, index));
+        TRY(harness_read(bench, index));
         *changed = memcmp(bench->staging, workload_input(bench->data, index), argument->bytes) != 0;
     }
     return HONE_OK;
 }
 
-hone_status check_inputs(rig *bench, const trial_findings *findings, verdict *result) {
+hone_status check_inputs(harness *bench, const trial_findings *findings, measurement *result) {
     for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < bench->data->argument_count; i++) {
         bool changed = false;
         TRY(findings->rewritten[i] ? HONE_OK : input_changed(bench, i, &changed));
         if (changed) {
             hone_set_error_message("it wrote to %s, which is ReadOnly",
                                    bench->data->arguments[i].name);
-            verdict_fail(result, HONE_OUTCOME_WRONG);
+            measurement_fail(result, HONE_OUTCOME_WRONG);
             /* Perhaps by a stray write, which may have hit more. */
             result->spoiled = true;
         }
@@ -133,12 +135,12 @@ hone_status check_inputs(rig *bench, const trial_findings *findings, verdict *re
     return HONE_OK;
 }
 
-hone_status check_adopt_reference(rig *bench, trial_findings *findings) {
+hone_status check_adopt_reference(harness *bench, trial_findings *findings) {
     const workload *data = bench->data;
     for (size_t i = 0; i < data->argument_count; i++) {
         TRY(input_changed(bench, i, &findings->rewritten[i]));
         if (data->arguments[i].compared && !data->arguments[i].given) {
-            TRY(rig_read(bench, i));
+            TRY(harness_read(bench, i));
             TRY(workload_set_expected(data, i, bench->staging));
         }
     }

@@ -17,21 +17,21 @@ void job_free(job *work) {
     }
     for (size_t i = 0; i < work->count; i++) {
         hone_config_release(work->configs[i]);
-        layout_free(&work->entries[i].laid);
-        text_free(&work->verdicts[i].log);
+        launch_spec_free(&work->entries[i].spec);
+        text_free(&work->measurements[i].log);
     }
     text_free(&work->binary);
     free(work);
 }
 
 static hone_status lay_out_candidate(const instance *sized, const hone_device *device,
-                                     const hone_config *config, layout *laid) {
+                                     const hone_config *config, launch_spec *spec) {
     value_index point[SPACE_MAX_PARAMETERS];
-    TRY(instance_layout(sized, config, hone_device_backend(device), laid));
+    TRY(instance_launch_spec(sized, config, hone_device_backend(device), spec));
     space_point(instance_space(sized), config, point);
     TRY(instance_fits(sized, point, device));
-    for (size_t i = 0; i < laid->stage_count; i++) {
-        const size_t *groups = laid->stages[i].geometry.groups;
+    for (size_t i = 0; i < spec->stage_count; i++) {
+        const size_t *groups = spec->stages[i].geometry.groups;
         if (groups[0] > 0 && groups[1] > 0 && groups[2] > 0) {
             return HONE_OK;
         }
@@ -43,8 +43,8 @@ hone_status job_add_reference(job *work, const instance *sized, const hone_devic
                               const hone_config *config) {
     const size_t index = work->count++;
     work->configs[index] = hone_config_retain(config);
-    return instance_reference_layout(sized, config, hone_device_backend(device),
-                                     &work->entries[index].laid);
+    return instance_reference_launch_spec(sized, config, hone_device_backend(device),
+                                          &work->entries[index].spec);
 }
 
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
@@ -53,26 +53,26 @@ hone_status job_add(job *work, const instance *sized, const hone_device *device,
         return job_add_reference(work, sized, device, config);
     }
     const size_t index = work->count++;
-    layout *laid = &work->entries[index].laid;
+    launch_spec *spec = &work->entries[index].spec;
     work->configs[index] = hone_config_retain(config);
-    const hone_status status = lay_out_candidate(sized, device, config, laid);
+    const hone_status status = lay_out_candidate(sized, device, config, spec);
     if (status != HONE_OK && status != HONE_ERROR_MEMORY) {
-        verdict_fail(&work->verdicts[index], HONE_OUTCOME_LAUNCH);
+        measurement_fail(&work->measurements[index], HONE_OUTCOME_LAUNCH);
         work->state = JOB_DONE;
         return HONE_OK;
     }
     return status;
 }
 
-bool job_take_verdicts(job *work, const done_message *done) {
+bool job_take_measurements(job *work, const done_message *done) {
     bool spoiled = false;
     for (size_t i = 0; i < work->count; i++) {
-        verdict *kept = &work->verdicts[i];
+        measurement *kept = &work->measurements[i];
         const double built_ms = kept->compile_ms;
         text log = kept->log;
         text_clear(&log);
-        text_append(&log, text_string(&done->verdicts[i].log));
-        *kept = done->verdicts[i];
+        text_append(&log, text_string(&done->measurements[i].log));
+        *kept = done->measurements[i];
         kept->log = log;
         kept->compile_ms += built_ms;
         spoiled |= kept->spoiled;

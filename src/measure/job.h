@@ -2,7 +2,7 @@
 #ifndef MEASURE_JOB_H
 #define MEASURE_JOB_H
 
-#include "measure/protocol.h"
+#include "runner/protocol.h"
 
 typedef enum job_state {
     JOB_WAITING,
@@ -17,7 +17,7 @@ typedef struct job {
     size_t count;
     hone_config *configs[MAX_FINALISTS];
     order_entry entries[MAX_FINALISTS];
-    verdict verdicts[MAX_FINALISTS];
+    measurement measurements[MAX_FINALISTS];
     double final_seconds;
     size_t launches;
 
@@ -27,13 +27,13 @@ typedef struct job {
     bool retried;
     struct job *next;
 
-    uint64_t number; /* by which a fleet and its stations know it */
+    uint64_t number; /* by which a remote runner and its servers know it */
 } job;
 
 hone_status job_create(trial_kind kind, job **created);
 void job_free(job *work);
 
-/* Lays out one more configuration. If it cannot launch on the device, its verdict says so. */
+/* Lays out one more configuration. If it cannot launch on the device, its measurement says so. */
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
                     const hone_config *config);
 
@@ -42,7 +42,7 @@ hone_status job_add_reference(job *work, const instance *sized, const hone_devic
                               const hone_config *config);
 
 /* Returns whether any is spoiled. */
-bool job_take_verdicts(job *work, const done_message *done);
+bool job_take_measurements(job *work, const done_message *done);
 void job_append(job **list, job *work);
 
 static inline bool job_is_reference(const job *work) {

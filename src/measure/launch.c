@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 
-void launch_announce(const trial *run, activity doing, const entrant *entry) {
+void launch_announce(const trial *run, activity doing, const trial_entry *entry) {
     if (run->announce) {
         run->announce(doing, entry->index, run->context);
     }
@@ -15,12 +15,12 @@ bool launch_updates(const trial *run, size_t argument) {
 
 hone_status launch_restore_updated(trial *run) {
     for (size_t i = 0; i < run->bench->data->argument_count; i++) {
-        TRY(launch_updates(run, i) ? rig_restore(run->bench, i) : HONE_OK);
+        TRY(launch_updates(run, i) ? harness_restore(run->bench, i) : HONE_OK);
     }
     return HONE_OK;
 }
 
-hone_status launch_timed(trial *run, const entrant *entry, size_t launches, span *took) {
+hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, span *took) {
     hone_queue *queue = run->bench->queue;
     TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));
     const double start = clock_seconds();
@@ -28,7 +28,7 @@ hone_status launch_timed(trial *run, const entrant *entry, size_t launches, span
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < launches; i++) {
         status = i > 0 ? launch_restore_updated(run) : HONE_OK;
-        status = status == HONE_OK ? rig_launch(run->bench, entry->candidate) : status;
+        status = status == HONE_OK ? harness_launch(run->bench, entry->candidate) : status;
     }
     TRY(status);
     TRY(queue_stop_timer(queue, &took->device_ms));
@@ -36,9 +36,9 @@ hone_status launch_timed(trial *run, const entrant *entry, size_t launches, span
     return HONE_OK;
 }
 
-hone_status launch_from_reset(trial *run, const entrant *entry, span *took) {
+hone_status launch_from_reset(trial *run, const trial_entry *entry, span *took) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    TRY(rig_reset(run->bench, entry->candidate));
+    TRY(harness_reset(run->bench, entry->candidate));
     TRY(hone_queue_finish(run->bench->queue));
     launch_announce(run, run->warmed ? ACTIVITY_LAUNCH : ACTIVITY_FIRST_LAUNCH, entry);
     TRY(launch_timed(run, entry, 1, took));
@@ -46,9 +46,9 @@ hone_status launch_from_reset(trial *run, const entrant *entry, span *took) {
     return HONE_OK;
 }
 
-hone_status launch_probe(trial *run, const entrant *entry) {
-    TRY(rig_poison(run->bench, entry->candidate));
+hone_status launch_probe(trial *run, const trial_entry *entry) {
+    TRY(harness_poison(run->bench, entry->candidate));
     launch_announce(run, ACTIVITY_PROBE, entry);
-    TRY(rig_launch(run->bench, entry->candidate));
+    TRY(harness_launch(run->bench, entry->candidate));
     return hone_queue_finish(run->bench->queue);
 }

@@ -5,32 +5,32 @@
 #include "measure/trial.h"
 
 /* A candidate in a trial. */
-typedef struct entrant {
-    mounted *candidate;
-    verdict *result;
+typedef struct trial_entry {
+    loaded_candidate *candidate;
+    measurement *result;
     size_t index, repeats;
-} entrant;
+} trial_entry;
 
 typedef struct span {
     double device_ms, host_ms;
 } span;
 
-static inline bool is_sound(const entrant *entry) {
+static inline bool is_sound(const trial_entry *entry) {
     return entry->result->outcome == HONE_OUTCOME_OK;
 }
 
-void launch_announce(const trial *run, activity doing, const entrant *entry);
+void launch_announce(const trial *run, activity doing, const trial_entry *entry);
 
 /* Whether a launch changes this input, which must then be restored before the next. */
 bool launch_updates(const trial *run, size_t argument);
 hone_status launch_restore_updated(trial *run);
 
-hone_status launch_timed(trial *run, const entrant *entry, size_t launches, span *took);
+hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, span *took);
 
 /* Once, on the problem's inputs and with poisoned outputs. */
-hone_status launch_from_reset(trial *run, const entrant *entry, span *took);
+hone_status launch_from_reset(trial *run, const trial_entry *entry, span *took);
 
 /* Once, on the inputs that the caller has written. */
-hone_status launch_probe(trial *run, const entrant *entry);
+hone_status launch_probe(trial *run, const trial_entry *entry);
 
 #endif

@@ -31,14 +31,14 @@ static bool is_real_output(const workload_argument *argument) {
     return argument->compared && argument->type.kind == ELEMENT_REAL;
 }
 
-static hone_status finish(trial *run, const entrant *entry) {
+static hone_status finish(trial *run, const trial_entry *entry) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
-    return rig_reset(run->bench, entry->candidate);
+    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
+    return harness_reset(run->bench, entry->candidate);
 }
 
 /* Towards zero, so that an input stays within its range. */
-static hone_status nudge(rig *bench, size_t index, double share, random_state *random) {
+static hone_status nudge(harness *bench, size_t index, double share, random_state *random) {
     const workload_argument *argument = &bench->data->arguments[index];
     const element_type type = argument->type;
     share = fmax(fmin(share, 0x1p-6), ldexp(8, -significand_bits(type)));
@@ -51,21 +51,21 @@ static hone_status nudge(rig *bench, size_t index, double share, random_state *r
                              argument->bytes);
 }
 
-hone_status probe_cancellation(trial *run, const entrant *entry, size_t output, const void *got,
+hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output, const void *got,
                                bool *cancels) {
-    rig *bench = run->bench;
+    harness *bench = run->bench;
     const workload_argument *argument = &bench->data->arguments[output];
     random_state random = {0};
     *cancels = false;
     for (size_t round = 0; round < NUDGES && !*cancels && !run->findings.probes_fail; round++) {
-        TRY(rig_reset(bench, entry->candidate));
+        TRY(harness_reset(bench, entry->candidate));
         for (size_t i = 0; i < bench->data->argument_count; i++) {
             TRY(is_real_input(bench->data, i) ? nudge(bench, i, argument->allowed.limit, &random)
                                               : HONE_OK);
         }
         TRY(launch_probe(run, entry));
         launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-        TRY(rig_read(bench, output));
+        TRY(harness_read(bench, output));
         *cancels = compare_is_cancellation(argument->type, argument->allowed, got,
                                            workload_expected(bench->data, output), bench->staging,
                                            count_of(argument));
@@ -80,7 +80,7 @@ typedef struct window {
 
 typedef struct term_search {
     trial *run;
-    const entrant *entry, *reference;
+    const trial_entry *entry, *reference;
     size_t input, output;
     size_t sparsity;  /* one element in this many is set, so that the sum stays exact */
     bool others_zero; /* else the other inputs hold patterns too */
@@ -94,14 +94,14 @@ typedef struct gap {
     size_t at;
 } gap;
 
-static hone_status clear(rig *bench, size_t index, size_t start, size_t end) {
+static hone_status clear(harness *bench, size_t index, size_t start, size_t end) {
     const size_t bytes = bench->data->arguments[index].type.bytes;
     return end > start ? hone_buffer_fill(bench->queue, bench->buffers[index].data, start * bytes,
                                           (end - start) * bytes, &(uint32_t){0}, bytes > 2 ? 4 : 2)
                        : HONE_OK;
 }
 
-static hone_status write_pattern(rig *bench, size_t index, size_t sparsity, window kept) {
+static hone_status write_pattern(harness *bench, size_t index, size_t sparsity, window kept) {
     const workload_argument *argument = &bench->data->arguments[index];
     hone_buffer *buffer = bench->buffers[index].data;
     const size_t bytes = argument->type.bytes;
@@ -124,8 +124,8 @@ static hone_status write_pattern(rig *bench, size_t index, size_t sparsity, wind
     return clear(bench, index, kept.end, count_of(argument));
 }
 
-static hone_status launch_on(const term_search *search, const entrant *entry, window kept) {
-    rig *bench = search->run->bench;
+static hone_status launch_on(const term_search *search, const trial_entry *entry, window kept) {
+    harness *bench = search->run->bench;
     for (size_t i = 0; i < bench->data->argument_count; i++) {
         if (i == search->input) {
             TRY(write_pattern(bench, i, search->sparsity, kept));
@@ -133,15 +133,15 @@ static hone_status launch_on(const term_search *search, const entrant *entry, wi
             const size_t end = search->others_zero ? 0 : count_of(&bench->data->arguments[i]);
             TRY(write_pattern(bench, i, 1, (window){0, end}));
         } else if (launch_updates(search->run, i) && bench->buffers[i].pristine) {
-            TRY(rig_restore(bench, i));
+            TRY(harness_restore(bench, i));
         }
     }
     TRY(launch_probe(search->run, entry));
-    return rig_read(bench, search->output);
+    return harness_read(bench, search->output);
 }
 
 static hone_status measure_gap(const term_search *search, window kept, gap *found) {
-    const rig *bench = search->run->bench;
+    const harness *bench = search->run->bench;
     const workload_argument *argument = &bench->data->arguments[search->output];
     TRY(launch_on(search, search->reference, kept));
     memcpy(search->wanted, bench->staging, argument->bytes);
@@ -193,7 +193,7 @@ static hone_status judge_element(const term_search *search, size_t element, cons
             "should be %g",
             arguments[search->input].name, element, output->name, found->at, found->got,
             found->wanted);
-        verdict_fail(search->entry->result, HONE_OUTCOME_WRONG);
+        measurement_fail(search->entry->result, HONE_OUTCOME_WRONG);
     }
     return HONE_OK;
 }
@@ -238,7 +238,7 @@ static size_t largest_real_input(const workload *data) {
     return largest;
 }
 
-hone_status probe_lost_terms(trial *run, const entrant *entry, const entrant *reference) {
+hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_entry *reference) {
     const workload *data = run->bench->data;
     term_search search = {run, entry, reference, .input = largest_real_input(data)};
     if (search.input == SIZE_MAX || run->findings.probes_fail) {

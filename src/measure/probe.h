@@ -7,10 +7,10 @@
 
 /* Whether the errors in the small values of `got`, an output of this candidate, are cancellation:
  * such values move as far when the inputs are nudged, and a field that was lost does not. */
-hone_status probe_cancellation(trial *run, const entrant *entry, size_t output, const void *got,
+hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output, const void *got,
                                bool *cancels);
 
 /* Marks the candidate wrong if it leaves out, or repeats, a term of a long sum. */
-hone_status probe_lost_terms(trial *run, const entrant *entry, const entrant *reference);
+hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_entry *reference);
 
 #endif

@@ -17,9 +17,9 @@ static void tell(const single_settings *settings, activity next, const single_re
 static void build_and_try(const single_settings *settings, trial *run, job *work,
                           single_report *report) {
     const bool reported = work == report->work;
-    verdict *result = &work->verdicts[0];
-    mounted candidate = {.laid = &work->entries[0].laid};
-    program_recipe recipe = candidate.laid->recipe;
+    measurement *result = &work->measurements[0];
+    loaded_candidate candidate = {.spec = &work->entries[0].spec};
+    program_recipe recipe = candidate.spec->recipe;
     recipe.want_log = reported;
     if (result->outcome != HONE_OUTCOME_OK) {
         return;
@@ -29,7 +29,7 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
     const hone_status built = program_build(
         run->bench->queue, &recipe, reported ? &report->compiler_log : NULL, &candidate.program);
     if (built != HONE_OK) {
-        verdict_fail_build(result, built);
+        measurement_fail_build(result, built);
         return;
     }
     result->compile_ms = (clock_seconds() - start) * 1e3;
@@ -38,13 +38,13 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
         report->built = true;
     }
     tell(settings, ACTIVITY_HOUSEKEEPING, report);
-    if (rig_mount(run->bench, &candidate) != HONE_OK) {
-        verdict_fail(result, HONE_OUTCOME_LAUNCH);
+    if (harness_load(run->bench, &candidate) != HONE_OK) {
+        measurement_fail(result, HONE_OUTCOME_LAUNCH);
     }
     run->kind = work->kind;
     trial_run(run, &candidate, result, 1);
     tell(settings, ACTIVITY_HOUSEKEEPING, report);
-    rig_unmount(&candidate);
+    harness_unload(&candidate);
 }
 
 hone_status single_fail_reference(const char *reference) {
@@ -66,15 +66,15 @@ static hone_status make_reference(const single_settings *settings, trial *run, b
         build_and_try(settings, run, work, report);
         report->reference = NULL;
     }
-    if (status == HONE_OK && work->verdicts[0].outcome != HONE_OUTCOME_OK) {
-        hone_set_error_message("%s", text_string(&work->verdicts[0].log));
+    if (status == HONE_OK && work->measurements[0].outcome != HONE_OUTCOME_OK) {
+        hone_set_error_message("%s", text_string(&work->measurements[0].log));
         status = single_fail_reference(described);
     }
     job_free(work);
     return status == HONE_OK ? workload_vet_reference(run->bench->data, described) : status;
 }
 
-static hone_status run_on(const single_settings *settings, rig *bench, single_report *report) {
+static hone_status run_on(const single_settings *settings, harness *bench, single_report *report) {
     const hone_problem *problem = instance_problem(settings->sized);
     const bool by_default = settings->check && problem_needs_default_output(problem);
     const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
@@ -91,7 +91,7 @@ static hone_status run_on(const single_settings *settings, rig *bench, single_re
     TRY(job_create(is_reference ? TRIAL_DEFAULT : TRIAL_CANDIDATE, &report->work));
     TRY(job_add(report->work, settings->sized, settings->device, settings->config));
     build_and_try(settings, &run, report->work, report);
-    if (is_reference && report->work->verdicts[0].outcome == HONE_OUTCOME_OK) {
+    if (is_reference && report->work->measurements[0].outcome == HONE_OUTCOME_OK) {
         return workload_vet_reference(bench->data, "the default configuration");
     }
     return HONE_OK;
@@ -101,12 +101,12 @@ hone_status single_run(const single_settings *settings, single_report *report) {
     workload data;
     TRY(workload_create(settings->sized, NULL, settings->device, settings->check,
                         settings->cold_cache, &data));
-    rig bench;
-    hone_status status = rig_open(&bench, settings->device, &data);
+    harness bench;
+    hone_status status = harness_open(&bench, settings->device, &data);
     if (status == HONE_OK) {
         status = run_on(settings, &bench, report);
     }
-    rig_close(&bench);
+    harness_close(&bench);
     workload_free(&data);
     return status;
 }

@@ -22,13 +22,13 @@ typedef struct single_settings {
 /* Starts as {0}; free it whatever the status. */
 struct single_report {
     const char *reference; /* what is making the reference now, in words; else NULL */
-    job *work;             /* its layout and verdict; NULL until the reference is made */
+    job *work;             /* its layout and measurement; NULL until the reference is made */
     text compiler_log;
     bool built;
     kernel_resources resources[PROBLEM_MAX_STAGES];
 };
 
-/* A candidate that fails is a verdict, not a failed status. */
+/* A candidate that fails is a measurement, not a failed status. */
 hone_status single_run(const single_settings *settings, single_report *report);
 void single_report_free(single_report *report);
 

@@ -11,11 +11,11 @@
 static const double WARM_UP_SECONDS = 0.1;
 
 /* A refused launch leaves the queue usable; a fault inside a kernel does not. */
-static void settle(trial *run, verdict *result, hone_status status) {
+static void settle(trial *run, measurement *result, hone_status status) {
     if (status == HONE_OK) {
         return;
     }
-    verdict_fail(result, HONE_OUTCOME_LAUNCH);
+    measurement_fail(result, HONE_OUTCOME_LAUNCH);
     result->misdeclared = status == HONE_ERROR_ARGUMENT;
     if (status == HONE_ERROR_DEVICE || status == HONE_ERROR_SYSTEM ||
         hone_queue_finish(run->bench->queue) != HONE_OK) {
@@ -39,10 +39,10 @@ static double trusted_ms(const trial *run, span took) {
     return by_device ? took.device_ms : took.host_ms;
 }
 
-static hone_status take_sample(trial *run, entrant *entry, timing *samples) {
+static hone_status take_sample(trial *run, trial_entry *entry, timing *samples) {
     launch_announce(run, ACTIVITY_LAUNCH, entry);
     TRY(launch_restore_updated(run));
-    TRY(run->bench->eviction ? rig_evict_cache(run->bench) : HONE_OK);
+    TRY(run->bench->eviction ? harness_evict_cache(run->bench) : HONE_OK);
     span took;
     TRY(launch_timed(run, entry, entry->repeats, &took));
     const double launch_ms = trusted_ms(run, took) / (double)entry->repeats;
@@ -56,7 +56,7 @@ static hone_status take_sample(trial *run, entrant *entry, timing *samples) {
 }
 
 /* Holds the device's timer against the host's over a long span, which also warms the device. */
-static hone_status test_timer(trial *run, const entrant *entry, span single) {
+static hone_status test_timer(trial *run, const trial_entry *entry, span single) {
     span took = single;
     size_t launches = 1;
     for (int doubts = 0; doubts < 3;) {
@@ -77,7 +77,7 @@ static hone_status test_timer(trial *run, const entrant *entry, span single) {
     return HONE_OK;
 }
 
-static hone_status launch_and_check(trial *run, const entrant *entry, span *took) {
+static hone_status launch_and_check(trial *run, const trial_entry *entry, span *took) {
     TRY(launch_from_reset(run, entry, took));
     TRY(check_guards(run->bench, entry->candidate, entry->result));
     if (!is_sound(entry)) {
@@ -90,7 +90,7 @@ static hone_status launch_and_check(trial *run, const entrant *entry, span *took
     return verify_reference(run, entry);
 }
 
-static void sum_up(const timing *samples, verdict *result) {
+static void sum_up(const timing *samples, measurement *result) {
     result->time_ms = timing_median(samples);
     result->spread_ms = timing_spread(samples);
     result->samples = (int64_t)samples->count;
@@ -98,7 +98,7 @@ static void sum_up(const timing *samples, verdict *result) {
 
 /* A race may show only in a later launch. Reading large buffers back is slow, so there only a
  * candidate that could win gets more than its guards looked at. */
-static hone_status check_after_timing(trial *run, const entrant *entry) {
+static hone_status check_after_timing(trial *run, const trial_entry *entry) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
     TRY(check_guards(run->bench, entry->candidate, entry->result));
     const bool could_win = run->best_ms == 0 || entry->result->time_ms < run->best_ms * 1.05;
@@ -110,7 +110,7 @@ static hone_status check_after_timing(trial *run, const entrant *entry) {
     return check_outputs(run, entry);
 }
 
-static hone_status measure_one(trial *run, entrant *entry) {
+static hone_status measure_one(trial *run, trial_entry *entry) {
     span first;
     TRY(launch_and_check(run, entry, &first));
     if (!is_sound(entry) || run->kind == TRIAL_REFERENCE) {
@@ -129,7 +129,7 @@ static hone_status measure_one(trial *run, entrant *entry) {
     return check_after_timing(run, entry);
 }
 
-static hone_status qualify(trial *run, entrant *entry) {
+static hone_status qualify(trial *run, trial_entry *entry) {
     span first;
     TRY(launch_and_check(run, entry, &first));
     if (!is_sound(entry)) {
@@ -141,7 +141,8 @@ static hone_status qualify(trial *run, entrant *entry) {
 }
 
 /* The order turns each round, so that no finalist always follows the same one. */
-static bool run_round(trial *run, entrant *entries, timing *samples, size_t count, size_t round) {
+static bool run_round(trial *run, trial_entry *entries, timing *samples, size_t count,
+                      size_t round) {
     for (size_t step = 0; step < count; step++) {
         const size_t i = (round / 2 + (round % 2 ? count - step : step)) % count;
         if (is_sound(&entries[i])) {
@@ -154,7 +155,7 @@ static bool run_round(trial *run, entrant *entries, timing *samples, size_t coun
     return true;
 }
 
-static void measure_in_turn(trial *run, entrant *entries, size_t count) {
+static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
     double start = clock_seconds();
     for (size_t i = 0; i < count; i++) {
         if (is_sound(&entries[i])) {
@@ -192,19 +193,19 @@ static void measure_in_turn(trial *run, entrant *entries, size_t count) {
     }
 }
 
-void trial_warm(trial *run, mounted *candidate, verdict *result) {
+void trial_warm(trial *run, loaded_candidate *candidate, measurement *result) {
     span took;
-    settle(run, result, launch_from_reset(run, &(entrant){candidate, result, 0, 1}, &took));
+    settle(run, result, launch_from_reset(run, &(trial_entry){candidate, result, 0, 1}, &took));
     /* An earlier stage may have run before a later one was refused. */
     if (!result->spoiled) {
         settle(run, result, check_guards(run->bench, candidate, result));
     }
 }
 
-void trial_run(trial *run, mounted *candidates, verdict *results, size_t count) {
-    entrant entries[MAX_FINALISTS];
+void trial_run(trial *run, loaded_candidate *candidates, measurement *results, size_t count) {
+    trial_entry entries[MAX_FINALISTS];
     for (size_t i = 0; i < count; i++) {
-        entries[i] = (entrant){&candidates[i], &results[i], i, 1};
+        entries[i] = (trial_entry){&candidates[i], &results[i], i, 1};
     }
     if (run->kind == TRIAL_FINALS) {
         measure_in_turn(run, entries, count);
@@ -217,6 +218,6 @@ void trial_run(trial *run, mounted *candidates, verdict *results, size_t count) 
     /* An overrun that nobody has looked for must not be blamed on the next candidate. */
     for (size_t i = 0; i < count; i++) {
         results[i].spoiled |=
-            results[i].outcome == HONE_OUTCOME_LAUNCH && candidates[i].laid->stage_count > 1;
+            results[i].outcome == HONE_OUTCOME_LAUNCH && candidates[i].spec->stage_count > 1;
     }
 }

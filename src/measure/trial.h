@@ -4,7 +4,7 @@
 
 #include "db/record.h"
 #include "measure/compare.h"
-#include "measure/rig.h"
+#include "measure/harness.h"
 
 enum {
     MAX_FINALISTS = 10,
@@ -44,7 +44,7 @@ typedef enum activity {
 } activity;
 
 typedef struct trial {
-    rig *bench;
+    harness *bench;
     trial_kind kind;
     trial_findings findings;
     double best_ms;       /* 0 if there is none yet */
@@ -58,7 +58,7 @@ typedef struct trial {
 } trial;
 
 /* Starts as {0}. The caller frees `log`. */
-typedef struct verdict {
+typedef struct measurement {
     hone_outcome outcome;
     bool misdeclared; /* the source lacks the kernel, or it takes other arguments */
     bool in_compiler;
@@ -69,19 +69,19 @@ typedef struct verdict {
     size_t launches; /* whose outputs a TRIAL_VERIFY compared */
     char sketch[SKETCH_BYTES];
     text log;
-} verdict;
+} measurement;
 
 /* Gives the thread's error message as the reason for a failure. */
-void verdict_fail(verdict *result, hone_outcome outcome);
+void measurement_fail(measurement *result, hone_outcome outcome);
 
 /* The same for a build that ended with this status. */
-void verdict_fail_build(verdict *result, hone_status status);
+void measurement_fail_build(measurement *result, hone_status status);
 
 /* Launches once, unchecked: PoCL does half of its compiling then. */
-void trial_warm(trial *run, mounted *candidate, verdict *result);
+void trial_warm(trial *run, loaded_candidate *candidate, measurement *result);
 
-/* Candidates whose verdict is already a failure are left out. Once one is spoiled the rest stay
+/* Candidates whose measurement is already a failure are left out. Once one is spoiled the rest stay
  * untimed, with no samples. */
-void trial_run(trial *run, mounted *candidates, verdict *results, size_t count);
+void trial_run(trial *run, loaded_candidate *candidates, measurement *results, size_t count);
 
 #endif

@@ -11,28 +11,29 @@ enum {
     RETRIES = 4
 };
 
-static hone_status launch_and_compare(trial *run, const entrant *entry) {
+static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
     span took;
     TRY(launch_from_reset(run, entry, &took));
     run->warmed = true;
     return check_outputs(run, entry);
 }
 
-/* Whether it is right with ordinary guards, but for one argument's. The verdict stays as it is. */
-static hone_status passes_with(trial *run, const entrant *entry, size_t argument, guard_kind kind,
-                               bool *passes) {
-    verdict result = {0};
-    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
-    TRY(rig_set_guard(run->bench, entry->candidate, argument, kind));
+/* Whether it is right with ordinary guards, but for one argument's. The measurement stays as it is.
+ */
+static hone_status passes_with(trial *run, const trial_entry *entry, size_t argument,
+                               guard_kind kind, bool *passes) {
+    measurement result = {0};
+    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
+    TRY(harness_set_guard(run->bench, entry->candidate, argument, kind));
     const hone_status status =
-        launch_and_compare(run, &(entrant){entry->candidate, &result, entry->index, 1});
+        launch_and_compare(run, &(trial_entry){entry->candidate, &result, entry->index, 1});
     *passes = result.outcome == HONE_OUTCOME_OK;
     text_free(&result.log);
     return status;
 }
 
 /* For a candidate that was right at first. A read past a buffer fails again with the same guard. */
-static hone_status explain_failure(trial *run, const entrant *entry, guard_kind kind) {
+static hone_status explain_failure(trial *run, const trial_entry *entry, guard_kind kind) {
     const workload *data = run->bench->data;
     const char *beyond = NULL;
     for (size_t i = 0; !beyond && kind != GUARD_ORDINARY && i < data->argument_count; i++) {
@@ -42,31 +43,31 @@ static hone_status explain_failure(trial *run, const entrant *entry, guard_kind 
         }
         beyond = passes ? NULL : data->arguments[i].name;
     }
-    verdict *result = entry->result;
+    measurement *result = entry->result;
     hone_set_error_message("%s", text_string(&result->log));
     if (beyond) {
         error_prefix("it reads beyond %s, since the memory there changes its result", beyond);
     } else {
         error_prefix("its result changes from launch to launch, as with a race");
     }
-    verdict_fail(result, HONE_OUTCOME_WRONG);
+    measurement_fail(result, HONE_OUTCOME_WRONG);
     result->intermittent = !beyond;
     result->sketch[0] = '\0';
     return HONE_OK;
 }
 
-static hone_status restore_guards(trial *run, const entrant *entry) {
-    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
-    return rig_reset(run->bench, entry->candidate);
+static hone_status restore_guards(trial *run, const trial_entry *entry) {
+    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
+    return harness_reset(run->bench, entry->candidate);
 }
 
-hone_status verify_reference(trial *run, const entrant *entry) {
+hone_status verify_reference(trial *run, const trial_entry *entry) {
     TRY(check_outputs(run, entry));
     if (!is_sound(entry) || !run->bench->data->checked) {
         return HONE_OK;
     }
     const bool warmed = run->warmed;
-    TRY(rig_set_guards(run->bench, entry->candidate, GUARD_NAN));
+    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_NAN));
     TRY(launch_and_compare(run, entry));
     TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, GUARD_NAN));
     run->warmed = warmed;
@@ -78,7 +79,7 @@ typedef struct accepted_outputs {
     void *of[PROBLEM_MAX_ARGUMENTS];
 } accepted_outputs;
 
-static hone_status accept_outputs(rig *bench, accepted_outputs *accepted) {
+static hone_status accept_outputs(harness *bench, accepted_outputs *accepted) {
     for (size_t i = 0; i < bench->data->argument_count; i++) {
         const workload_argument *argument = &bench->data->arguments[i];
         if (argument->compared) {
@@ -91,15 +92,15 @@ static hone_status accept_outputs(rig *bench, accepted_outputs *accepted) {
     return HONE_OK;
 }
 
-static hone_status launch_again(trial *run, const entrant *entry,
+static hone_status launch_again(trial *run, const trial_entry *entry,
                                 const accepted_outputs *accepted) {
-    rig *bench = run->bench;
+    harness *bench = run->bench;
     span took;
     TRY(launch_from_reset(run, entry, &took));
     entry->result->launches++;
     for (size_t i = 0; i < bench->data->argument_count; i++) {
         if (accepted->of[i]) {
-            TRY(rig_read(bench, i));
+            TRY(harness_read(bench, i));
             if (memcmp(bench->staging, accepted->of[i], bench->data->arguments[i].bytes) != 0) {
                 return check_outputs(run, entry);
             }
@@ -108,7 +109,7 @@ static hone_status launch_again(trial *run, const entrant *entry,
     return HONE_OK;
 }
 
-static hone_status launch_first(trial *run, const entrant *entry, accepted_outputs *accepted) {
+static hone_status launch_first(trial *run, const trial_entry *entry, accepted_outputs *accepted) {
     span took;
     TRY(launch_from_reset(run, entry, &took));
     run->warmed = true;
@@ -120,11 +121,11 @@ static hone_status launch_first(trial *run, const entrant *entry, accepted_outpu
 }
 
 /* Once under each of the other guards, and then as often as there is time for. */
-static hone_status repeat(trial *run, const entrant *entry, const accepted_outputs *accepted) {
+static hone_status repeat(trial *run, const trial_entry *entry, const accepted_outputs *accepted) {
     const double deadline = clock_seconds() + run->final_seconds;
     for (size_t turn = GUARD_ORDINARY + 1; is_sound(entry); turn++) {
         const guard_kind kind = turn < GUARD_KIND_COUNT ? (guard_kind)turn : GUARD_ORDINARY;
-        TRY(turn <= GUARD_KIND_COUNT ? rig_set_guards(run->bench, entry->candidate, kind)
+        TRY(turn <= GUARD_KIND_COUNT ? harness_set_guards(run->bench, entry->candidate, kind)
                                      : HONE_OK);
         if (kind == GUARD_ORDINARY &&
             (entry->result->launches >= run->launches || clock_seconds() >= deadline)) {
@@ -136,7 +137,7 @@ static hone_status repeat(trial *run, const entrant *entry, const accepted_outpu
     return restore_guards(run, entry);
 }
 
-hone_status verify_candidate(trial *run, const entrant *entry, const entrant *reference) {
+hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_entry *reference) {
     accepted_outputs accepted = {0};
     hone_status status = launch_first(run, entry, &accepted);
     status = status == HONE_OK && is_sound(entry) ? repeat(run, entry, &accepted) : status;

@@ -4,13 +4,13 @@
 
 #include "measure/launch.h"
 
-/* These mark the verdict wrong; a failed status means that the device failed. */
+/* These mark the measurement wrong; a failed status means that the device failed. */
 
 /* That an output just adopted repeats, and owes nothing to the memory around the buffers. */
-hone_status verify_reference(trial *run, const entrant *entry);
+hone_status verify_reference(trial *run, const trial_entry *entry);
 
 /* Compares launch after launch, under every kind of guard. With a `reference`, which may be NULL,
  * it also looks for lost terms. */
-hone_status verify_candidate(trial *run, const entrant *entry, const entrant *reference);
+hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_entry *reference);
 
 #endif

@@ -42,7 +42,7 @@ void workload_free(workload *made);
 /* In a worker, once the fields have arrived. */
 hone_status workload_map(workload *received, int descriptor);
 
-/* In a station. The copy borrows the names, and in another process its memory is yet to be written.
+/* In a server. The copy borrows the names, and in another process its memory is yet to be written.
  * Free it whatever the status. */
 hone_status workload_copy(const workload *received, bool same_process, workload *made);
 

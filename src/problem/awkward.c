@@ -38,12 +38,12 @@ static bool can_run(const instance *resized, const hone_config *config) {
         }
         total += bytes;
     }
-    layout laid;
+    launch_spec spec;
     if (total > MOST_BYTES || !instance_allows(resized, config) ||
-        instance_layout(resized, config, problem->language, &laid) != HONE_OK) {
+        instance_launch_spec(resized, config, problem->language, &spec) != HONE_OK) {
         return false;
     }
-    layout_free(&laid);
+    launch_spec_free(&spec);
     return true;
 }
 

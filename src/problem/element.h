@@ -2,7 +2,7 @@
 #ifndef PROBLEM_ELEMENT_H
 #define PROBLEM_ELEMENT_H
 
-#include "space/value.h"
+#include "expr/value.h"
 
 typedef enum element_kind {
     ELEMENT_SIGNED,

@@ -3,7 +3,7 @@
 #define PROBLEM_FACTS_H
 
 #include "device/device.h"
-#include "space/value.h"
+#include "expr/value.h"
 
 enum {
     FACT_COUNT = 7

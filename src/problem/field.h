@@ -2,7 +2,7 @@
 #ifndef PROBLEM_FIELD_H
 #define PROBLEM_FIELD_H
 
-#include "space/value.h"
+#include "expr/value.h"
 #include <jansson.h>
 
 /* A place in the document. An absent field has a NULL `json`, and readers then leave their output

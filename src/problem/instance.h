@@ -88,35 +88,35 @@ hone_status instance_fits(const instance *sized, const value_index *point,
 hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
                               hone_geometry *geometry);
 
-typedef struct layout_stage {
+typedef struct launch_spec_stage {
     const char *kernel_name;
     hone_geometry geometry;
     const size_t *arguments; /* indices into the layout's arguments */
     size_t argument_count;
-} layout_stage;
+} launch_spec_stage;
 
-typedef struct layout_argument {
+typedef struct launch_spec_argument {
     const char *name;
     size_t bytes;
     const void *scalar; /* NULL for buffers and local memory */
-} layout_argument;
+} launch_spec_argument;
 
 /* All that one configuration decides. Its source and names belong to the problem. */
-typedef struct layout {
+typedef struct launch_spec {
     program_recipe recipe;
-    const layout_stage *stages;
+    const launch_spec_stage *stages;
     size_t stage_count;
-    const layout_argument *arguments;
+    const launch_spec_argument *arguments;
     size_t argument_count;
     arena pool;
-} layout;
+} launch_spec;
 
-hone_status instance_layout(const instance *sized, const hone_config *config, hone_backend backend,
-                            layout *laid);
+hone_status instance_launch_spec(const instance *sized, const hone_config *config,
+                                 hone_backend backend, launch_spec *spec);
 
 /* The same for the problem's reference kernel, which it must have. */
-hone_status instance_reference_layout(const instance *sized, const hone_config *config,
-                                      hone_backend backend, layout *laid);
-void layout_free(layout *laid);
+hone_status instance_reference_launch_spec(const instance *sized, const hone_config *config,
+                                           hone_backend backend, launch_spec *spec);
+void launch_spec_free(launch_spec *spec);
 
 #endif

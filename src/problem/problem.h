@@ -3,10 +3,10 @@
 #define PROBLEM_PROBLEM_H
 
 #include "base/hash.h"
+#include "expr/expr.h"
 #include "problem/element.h"
 #include "problem/instance.h"
 #include "problem/source.h"
-#include "space/expr.h"
 #include <jansson.h>
 #include <stdatomic.h>
 

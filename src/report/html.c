@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "db/names.h"
+#include "db/device_key.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -73,8 +73,8 @@ void html_config(text *out, const char *config) {
 
 void html_device(text *out, const device_identity *device) {
     device_keys keys;
-    keys_make(device, &keys);
-    const hone_match level = keys_level(&keys);
+    device_keys_make(device, &keys);
+    const hone_match level = device_keys_level(&keys);
     if (level == HONE_MATCH_DEVICE) {
         html_text(out, device->name);
     } else if (level == HONE_MATCH_GLOBAL) {

@@ -51,7 +51,7 @@ static hone_status keep_series(const db_series *series, const db_record *records
     results *all = context;
     shown_series shown = {.count = count};
     TRY(series_copy(series, &all->pool, &shown.source.series));
-    keys_make(&series->device, &shown.source.keys);
+    device_keys_make(&series->device, &shown.source.keys);
     TRY(keep_records(all, records, &shown));
 
     const char *suffix = strrchr(series->kernel, DB_BATCH_SUFFIX[0]);
@@ -91,7 +91,7 @@ static int in_page_order(const void *first, const void *second) {
     const shown_series *a = first;
     const shown_series *b = second;
     const int order = compare_subjects(a, b);
-    return order ? order : member_compare(&a->source, &b->source);
+    return order ? order : ranked_series_compare(&a->source, &b->source);
 }
 
 static int latest_first(const void *first, const void *second) {
@@ -110,7 +110,7 @@ bool same_subject(const shown_series *a, const shown_series *b) {
 }
 
 bool same_device(const shown_series *a, const shown_series *b) {
-    return keys_same_hardware(&a->source.keys, &b->source.keys) &&
+    return device_keys_same_hardware(&a->source.keys, &b->source.keys) &&
            strcmp(a->source.series.device.backend, b->source.series.device.backend) == 0;
 }
 

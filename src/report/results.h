@@ -2,12 +2,12 @@
 #ifndef REPORT_RESULTS_H
 #define REPORT_RESULTS_H
 
-#include "db/election.h"
-#include "db/string_set.h"
+#include "base/string_set.h"
+#include "db/ranking.h"
 #include "report/report.h"
 
 typedef struct shown_series {
-    member source; /* a sweep's kernel is without DB_BATCH_SUFFIX */
+    ranked_series source; /* a sweep's kernel is without DB_BATCH_SUFFIX */
     bool is_sweep, charted;
     const db_record *records; /* sorted by configuration */
     size_t count, timed, failed;
@@ -16,7 +16,7 @@ typedef struct shown_series {
 
 /* Starts as {0}. */
 typedef struct results {
-    shown_series *series; /* by kernel, variant, is_sweep, size, and then member_compare */
+    shown_series *series; /* by kernel, variant, is_sweep, size, and then ranked_series_compare */
     size_t count, capacity;
     size_t record_count, uncharted;
     string_set strings; /* configurations and logs, which repeat */

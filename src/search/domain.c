@@ -128,7 +128,7 @@ void domain_mutate(domain *area, value_index *point) {
     point[parameter] = line->at[place];
 }
 
-bool domain_neighbour(domain *area, const history *past, value_index *point) {
+bool domain_neighbour(domain *area, const observations *past, value_index *point) {
     value_index start[SPACE_MAX_PARAMETERS];
     domain_copy(area, start, point);
     for (size_t attempt = 0; attempt < NEIGHBOUR_ATTEMPTS; attempt++) {
@@ -139,17 +139,17 @@ bool domain_neighbour(domain *area, const history *past, value_index *point) {
         while (random_below(&area->random, 4) == 0) {
             domain_mutate(area, point);
         }
-        if (!history_has(past, point) && domain_valid(area, point)) {
+        if (!observations_has(past, point) && domain_valid(area, point)) {
             return true;
         }
     }
     return false;
 }
 
-hone_status domain_next(domain *area, const history *past, value_index *point, bool *found) {
+hone_status domain_next(domain *area, const observations *past, value_index *point, bool *found) {
     *found = false;
     while (!area->walk_ended) {
-        if (area->walked > 0 && !history_has(past, area->cursor)) {
+        if (area->walked > 0 && !observations_has(past, area->cursor)) {
             domain_copy(area, point, area->cursor);
             *found = true;
             break;
@@ -166,7 +166,7 @@ hone_status domain_next(domain *area, const history *past, value_index *point, b
     return HONE_OK;
 }
 
-static hone_status deal(domain *area, const history *past, value_index *point, bool *found) {
+static hone_status deal(domain *area, const observations *past, value_index *point, bool *found) {
     if (!area->deck) {
         area->deck = calloc(area->count, sizeof *area->deck);
         if (!area->deck) {
@@ -179,7 +179,7 @@ static hone_status deal(domain *area, const history *past, value_index *point, b
     while (!*found && area->dealt < area->count) {
         const size_t card = area->dealt + random_below(&area->random, area->count - area->dealt);
         domain_copy(area, point, area->points + area->deck[card] * area->width);
-        *found = !history_has(past, point);
+        *found = !observations_has(past, point);
         if (!*found) {
             area->deck[card] = area->deck[area->dealt++];
         }
@@ -187,10 +187,10 @@ static hone_status deal(domain *area, const history *past, value_index *point, b
     return HONE_OK;
 }
 
-hone_status domain_draw(domain *area, const history *past, value_index *point, bool *found) {
+hone_status domain_draw(domain *area, const observations *past, value_index *point, bool *found) {
     *found = false;
     for (size_t attempt = 0; attempt < DRAW_ATTEMPTS && domain_sample(area, point); attempt++) {
-        if (!history_has(past, point)) {
+        if (!observations_has(past, point)) {
             *found = true;
             return HONE_OK;
         }

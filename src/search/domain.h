@@ -2,7 +2,7 @@
 #ifndef SEARCH_DOMAIN_H
 #define SEARCH_DOMAIN_H
 
-#include "search/history.h"
+#include "search/observations.h"
 
 /* One parameter's values in numeric order, or as given if some are not numbers. Parameters
  * with equal lists share these tables. */
@@ -51,12 +51,12 @@ void domain_mutate(domain *area, value_index *point);
 
 /* Mutates until the point is valid and untried, going further afield as near ones fail. False,
  * with the point spoilt, if a few attempts find none. */
-bool domain_neighbour(domain *area, const history *past, value_index *point);
+bool domain_neighbour(domain *area, const observations *past, value_index *point);
 
 /* An untried point, in order or at random, which the caller must then try. `found` is false only
  * if there is none. */
-hone_status domain_next(domain *area, const history *past, value_index *point, bool *found);
-hone_status domain_draw(domain *area, const history *past, value_index *point, bool *found);
+hone_status domain_next(domain *area, const observations *past, value_index *point, bool *found);
+hone_status domain_draw(domain *area, const observations *past, value_index *point, bool *found);
 
 /* From 0 to count - 1, mostly near 0. */
 size_t domain_favour_first(domain *area, size_t count);

@@ -6,20 +6,23 @@ enum {
     BREEDING_ATTEMPTS = 16
 };
 
-static void cross(domain *area, const history *past, value_index *child) {
-    const value_index *mother = history_leader(past, domain_favour_first(area, past->leader_count));
-    const value_index *father = history_leader(past, domain_favour_first(area, past->leader_count));
+static void cross(domain *area, const observations *past, value_index *child) {
+    const value_index *mother =
+        observations_leader(past, domain_favour_first(area, past->leader_count));
+    const value_index *father =
+        observations_leader(past, domain_favour_first(area, past->leader_count));
     for (size_t i = 0; i < area->width; i++) {
         child[i] = random_below(&area->random, 2) == 0 ? mother[i] : father[i];
     }
 }
 
-hone_status genetic_choose(domain *area, const history *past, value_index *point, bool *found) {
+hone_status genetic_choose(domain *area, const observations *past, value_index *point,
+                           bool *found) {
     const bool breed = past->told_count >= FOUNDERS && past->leader_count > 0 &&
                        random_below(&area->random, IMMIGRANT_ONE_IN) != 0;
     for (size_t attempt = 0; breed && attempt < BREEDING_ATTEMPTS; attempt++) {
         cross(area, past, point);
-        if ((!history_has(past, point) && domain_valid(area, point)) ||
+        if ((!observations_has(past, point) && domain_valid(area, point)) ||
             domain_neighbour(area, past, point)) {
             *found = true;
             return HONE_OK;

@@ -5,6 +5,6 @@
 #include "search/domain.h"
 
 /* An untried point. `found` is false only if there is none. */
-hone_status genetic_choose(domain *area, const history *past, value_index *point, bool *found);
+hone_status genetic_choose(domain *area, const observations *past, value_index *point, bool *found);
 
 #endif

@@ -8,7 +8,7 @@
 #define SEARCH_GP_H
 
 #include "base/error.h"
-#include "search/lanes.h"
+#include "search/simd.h"
 
 /* The weights that follow those of the features: variances of the noise on a target. */
 enum {

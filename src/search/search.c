@@ -1,10 +1,10 @@
 #include "search/search.h"
 
 #include "base/array.h"
+#include "search/bayesian.h"
 #include "search/genetic.h"
-#include "search/loose_ends.h"
-#include "search/model.h"
 #include "search/stopping.h"
+#include "search/untried_values.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -28,11 +28,11 @@ struct hone_search {
     uint64_t budget;
     bool persists;
     domain area;
-    history past;
+    observations past;
     priors known;
     point_set suggestions;
     size_t suggestions_used;
-    advice *advised; /* these two are made at the first ask that needs them */
+    ensemble *advised; /* these two are made at the first ask that needs them */
     model *guide;
     char stop_reason[96];
 };
@@ -77,10 +77,10 @@ void hone_search_release(hone_search *search) {
         return;
     }
     model_free(search->guide);
-    advice_free(search->advised);
+    ensemble_free(search->advised);
     point_set_free(&search->suggestions);
     priors_free(&search->known);
-    history_free(&search->past);
+    observations_free(&search->past);
     domain_close(&search->area);
     pthread_mutex_destroy(&search->lock);
     free(search);
@@ -167,7 +167,7 @@ hone_status hone_search_tell(hone_search *search, const hone_config *config, dou
     value_index point[SPACE_MAX_PARAMETERS];
     TRY(member_point(&search->area, config, point));
     pthread_mutex_lock(&search->lock);
-    return unlock(search, history_tell(&search->past, point, cost));
+    return unlock(search, observations_tell(&search->past, point, cost));
 }
 
 static bool effort_decides(const hone_search *search) {
@@ -177,7 +177,7 @@ static bool effort_decides(const hone_search *search) {
 static bool find_suggestion(hone_search *search, value_index *point) {
     for (; search->suggestions_used < search->suggestions.count; search->suggestions_used++) {
         const value_index *next = point_set_at(&search->suggestions, search->suggestions_used);
-        if (!history_has(&search->past, next)) {
+        if (!observations_has(&search->past, next)) {
             domain_copy(&search->area, point, next);
             return true;
         }
@@ -187,7 +187,7 @@ static bool find_suggestion(hone_search *search, value_index *point) {
 
 static hone_status follow_strategy(hone_search *search, value_index *point, bool *found) {
     domain *area = &search->area;
-    const history *past = &search->past;
+    const observations *past = &search->past;
     if (search->strategy == STRATEGY_EXHAUSTIVE) {
         return domain_next(area, past, point, found);
     }
@@ -195,13 +195,13 @@ static hone_status follow_strategy(hone_search *search, value_index *point, bool
         return domain_draw(area, past, point, found);
     }
     if (!search->advised) {
-        TRY(advice_create(area, &search->known, &search->advised));
+        TRY(ensemble_create(area, &search->known, &search->advised));
     }
-    *found = advice_open(search->advised, past, point);
+    *found = ensemble_open(search->advised, past, point);
     if (*found) {
         return HONE_OK;
     }
-    if (search->strategy == STRATEGY_GENETIC || past->points.count >= BELIEF_REACH) {
+    if (search->strategy == STRATEGY_GENETIC || past->points.count >= SURROGATE_REACH) {
         return genetic_choose(area, past, point, found);
     }
     if (!search->guide) {
@@ -212,7 +212,7 @@ static hone_status follow_strategy(hone_search *search, value_index *point, bool
 
 /* Leaves the reason if it finds nothing. */
 static hone_status choose(hone_search *search, value_index *point, bool *found) {
-    const history *past = &search->past;
+    const observations *past = &search->past;
     char *reason = search->stop_reason;
     const bool exhausted = search->area.points && past->points.count == search->area.count;
     if (!exhausted && search->budget > 0 && past->points.count >= search->budget) {
@@ -224,8 +224,8 @@ static hone_status choose(hone_search *search, value_index *point, bool *found) 
     if (!*found && !exhausted) {
         if (effort_decides(search) && !search->persists &&
             past->told_count >= stopping_point(&search->area, past, search->effort)) {
-            *found =
-                search->strategy != STRATEGY_RANDOM && loose_ends_find(&search->area, past, point);
+            *found = search->strategy != STRATEGY_RANDOM &&
+                     untried_values_find(&search->area, past, point);
             if (!*found) {
                 stopping_explain(past, reason, sizeof search->stop_reason);
             }
@@ -248,7 +248,7 @@ static hone_status ask(hone_search *search, hone_config **config) {
         return HONE_OK;
     }
     TRY(space_config(search->area.space, point, config));
-    const hone_status status = history_ask(&search->past, point);
+    const hone_status status = observations_ask(&search->past, point);
     if (status != HONE_OK) {
         hone_config_release(*config);
         *config = NULL;
@@ -269,14 +269,14 @@ hone_status hone_search_best(hone_search *search, hone_config **config, double *
     *config = NULL;
     REQUIRE(search != NULL);
     pthread_mutex_lock(&search->lock);
-    const history *past = &search->past;
+    const observations *past = &search->past;
     if (past->leader_count == 0) {
         return unlock(search, FAIL(HONE_ERROR_NO_RESULT, "no configuration has succeeded"));
     }
     if (cost) {
         *cost = past->costs[past->leaders[0]];
     }
-    return unlock(search, space_config(search->area.space, history_leader(past, 0), config));
+    return unlock(search, space_config(search->area.space, observations_leader(past, 0), config));
 }
 
 const char *hone_search_stop_reason(const hone_search *search) {

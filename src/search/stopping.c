@@ -28,7 +28,7 @@ static double size_in_bits(const domain *area) {
     return bits;
 }
 
-size_t stopping_point(const domain *area, const history *past, hone_effort effort) {
+size_t stopping_point(const domain *area, const observations *past, hone_effort effort) {
     const struct patience *patience = &patience_of[effort];
     const double least = patience->tries_per_bit * fmax(size_in_bits(area), LEAST_BITS);
     if (past->leader_count == 0) {
@@ -38,7 +38,7 @@ size_t stopping_point(const domain *area, const history *past, hone_effort effor
            (size_t)fmax(least, patience->share_of_past * (double)past->progress_at);
 }
 
-void stopping_explain(const history *past, char *reason, size_t bytes) {
+void stopping_explain(const observations *past, char *reason, size_t bytes) {
     if (past->leader_count == 0) {
         snprintf(reason, bytes, "none of %zu configurations worked", past->told_count);
     } else {

@@ -1,6 +1,6 @@
 #include "space/bounds.h"
 
-#include "space/builtins.h"
+#include "expr/builtins.h"
 #include "space/space.h"
 
 #include <math.h>

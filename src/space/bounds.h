@@ -2,7 +2,7 @@
 #ifndef SPACE_BOUNDS_H
 #define SPACE_BOUNDS_H
 
-#include "space/expr.h"
+#include "expr/expr.h"
 
 /* Both ends are NaN where the value may be anything, a string or a list included. */
 typedef struct interval {

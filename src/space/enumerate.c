@@ -1,6 +1,6 @@
 /* Counting, listing and sampling the valid points, from those of the groups. */
 #include "base/array.h"
-#include "space/plan.h"
+#include "space/partition.h"
 
 #include <math.h>
 
@@ -10,14 +10,14 @@ enum {
 
 /* No less than what the walk saw before it gave up. */
 static double estimate(const hone_space *space, const group *part, uint64_t work) {
-    const double points = round(route_estimate(&part->path, space, work).points);
+    const double points = round(variable_order_estimate(&part->path, space, work).points);
     if (points > 0 || part->found.count > 0) {
         return fmax(points, part->found.count);
     }
-    trial attempt;
+    point_test attempt;
     random_state random = {0};
-    trial_start(&attempt, space, NULL);
-    return route_sample(&part->path, &random, work, &attempt);
+    point_test_start(&attempt, space, NULL);
+    return variable_order_sample(&part->path, &random, work, &attempt);
 }
 
 hone_status hone_space_count(hone_space *space, double *cartesian, double *valid, bool *exact) {
@@ -63,7 +63,7 @@ hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *
     }
     *valid = !made->empty;
     for (size_t i = 0; i < made->group_count && !made->empty; i++) {
-        const walk_result *found = &made->groups[i]->found;
+        const backtrack_result *found = &made->groups[i]->found;
         *valid =
             found->complete && found->count < 0x1p53 ? times(*valid, (uint64_t)found->count) : -1;
     }
@@ -111,7 +111,7 @@ static hone_status list_points(const hone_space *space, plan *made) {
     merger state = {.made = made, .out = &made->points};
     double count = 1;
     for (size_t i = 0; i < made->group_count; i++) {
-        const walk_result *found = &made->groups[i]->found;
+        const backtrack_result *found = &made->groups[i]->found;
         count *= found->listed ? found->count : INFINITY;
         state.agreeing[i].end = found->points.count;
     }
@@ -149,14 +149,14 @@ hone_status space_enumerate(hone_space *space, const value_index **points, size_
 
 typedef struct stepper {
     const plan *made;
-    trial attempt;
+    point_test attempt;
     uint8_t turns[SPACE_MAX_PARAMETERS];
     const group *blocking; /* the last to refuse a value */
 } stepper;
 
 /* Whether the parameter's group admits the point up to and including it. */
 static bool admits(stepper *state, size_t parameter) {
-    trial *attempt = &state->attempt;
+    point_test *attempt = &state->attempt;
     const group *part = state->made->groups[state->made->group_of[parameter]];
     bool admitted = true;
     if (part->found.listed) {
@@ -173,10 +173,10 @@ static bool admits(stepper *state, size_t parameter) {
         attempt->work++;
         const uint8_t *place = memchr(test->reads.at, (int)parameter, test->reads.count);
         if (place) {
-            admitted =
-                place == &test->reads.at[test->reads.count - 1]
-                    ? trial_passes(attempt, test)
-                    : !test->boundable || trial_may_pass(attempt, test, state->turns, parameter);
+            admitted = place == &test->reads.at[test->reads.count - 1]
+                           ? point_test_passes(attempt, test)
+                           : !test->boundable ||
+                                 point_test_may_pass(attempt, test, state->turns, parameter);
         }
     }
     state->blocking = admitted ? state->blocking : part;
@@ -189,14 +189,14 @@ static bool out_of_patience(const stepper *state) {
 
 /* While `resuming`, the earlier parameters are still those of the point to leave behind. */
 static bool step(stepper *state, size_t parameter, bool resuming) {
-    trial *attempt = &state->attempt;
+    point_test *attempt = &state->attempt;
     if (parameter == attempt->space->parameter_count) {
         return !resuming;
     }
     const size_t count = attempt->space->parameters[parameter].count;
     for (size_t index = resuming ? attempt->point[parameter] : 0;
          index < count && !out_of_patience(state); index++, resuming = false) {
-        trial_set(attempt, parameter, index);
+        point_test_set(attempt, parameter, index);
         if (admits(state, parameter) && step(state, parameter + 1, resuming)) {
             return true;
         }
@@ -212,9 +212,9 @@ hone_status space_next(hone_space *space, bool first, value_index *point, bool *
     for (size_t i = 0; i < space->parameter_count; i++) {
         state.turns[i] = (uint8_t)i;
     }
-    trial_start(&state.attempt, space, first ? NULL : point);
+    point_test_start(&state.attempt, space, first ? NULL : point);
     if (step(&state, 0, !first)) {
-        TRY(trial_confirm(&state.attempt, space->clauses, space->clause_count));
+        TRY(point_test_confirm(&state.attempt, space->clauses, space->clause_count));
         memcpy(point, state.attempt.point, space->parameter_count * sizeof *point);
         *found = true;
     } else if (out_of_patience(&state)) {
@@ -228,11 +228,11 @@ hone_status space_sample_counting(hone_space *space, random_state *random, value
                                   uint64_t *work) {
     plan *made = NULL;
     TRY(plan_get_usable(space, &made));
-    trial attempt;
-    trial_start(&attempt, space, NULL);
+    point_test attempt;
+    point_test_start(&attempt, space, NULL);
     for (size_t i = 0; i < made->group_count; i++) {
-        const route *path = &made->groups[i]->path;
-        const walk_result *found = &made->groups[i]->found;
+        const variable_order *path = &made->groups[i]->path;
+        const backtrack_result *found = &made->groups[i]->found;
         if (found->listed) {
             const value_index *row =
                 rows_at(&found->points, random_below(random, found->points.count));
@@ -240,9 +240,9 @@ hone_status space_sample_counting(hone_space *space, random_state *random, value
                 attempt.point[path->parameters.at[column]] = row[column];
             }
         } else if (made->groups[i]->counts) {
-            tally_sample(made->groups[i]->counts, random, &attempt);
-        } else if (route_sample(path, random, PLAN_SEARCH_STEPS, &attempt)) {
-            TRY(trial_confirm(&attempt, path->clauses, path->clause_count));
+            counter_sample(made->groups[i]->counts, random, &attempt);
+        } else if (variable_order_sample(path, random, PLAN_SEARCH_STEPS, &attempt)) {
+            TRY(point_test_confirm(&attempt, path->clauses, path->clause_count));
         } else {
             plan_explain_giving_up(space, path);
             return HONE_ERROR_INPUT;

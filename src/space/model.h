@@ -3,7 +3,7 @@
 #define SPACE_MODEL_H
 
 #include "space/bounds.h"
-#include "space/rows.h"
+#include "space/point_table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -56,25 +56,25 @@ struct hone_space {
 };
 
 /* A point in the making, with the steps spent on it. */
-typedef struct trial {
+typedef struct point_test {
     const hone_space *space;
     value_index point[SPACE_MAX_PARAMETERS];
     value variables[SPACE_MAX_PARAMETERS];
     uint64_t work;
     bool faulted; /* some clause could not be evaluated */
-} trial;
+} point_test;
 
 /* NULL starts at each parameter's first value. */
-void trial_start(trial *attempt, const hone_space *space, const value_index *point);
+void point_test_start(point_test *attempt, const hone_space *space, const value_index *point);
 
-static inline void trial_set(trial *attempt, size_t parameter, size_t index) {
+static inline void point_test_set(point_test *attempt, size_t parameter, size_t index) {
     attempt->point[parameter] = (value_index)index;
     attempt->variables[parameter] = attempt->space->parameters[parameter].values[index];
 }
 
 /* A clause that cannot be evaluated is an error only where no other clause rules the point out,
  * whatever their order. So it passes here, and sets `faulted`. */
-static inline bool trial_passes(trial *attempt, const clause *part) {
+static inline bool point_test_passes(point_test *attempt, const clause *part) {
     expr_truth truth = EXPR_FALSE;
     if (expr_clause_test(part->test, attempt->variables, &attempt->work, &truth) != HONE_OK) {
         attempt->faulted = true;
@@ -87,20 +87,20 @@ static inline bool trial_passes(trial *attempt, const clause *part) {
 
 /* Whether the clause could still pass, where only the parameters with turns up to `turn` are set.
  */
-static inline bool trial_may_pass(trial *attempt, const clause *part, const uint8_t *turns,
-                                  size_t turn) {
+static inline bool point_test_may_pass(point_test *attempt, const clause *part,
+                                       const uint8_t *turns, size_t turn) {
     const partial_point point = {attempt->variables, attempt->space->ranges, turns, turn};
     return bounds_may_hold(part->test, &point, &attempt->work);
 }
 
 /* Appends " at A=1,B=2", with the parameters that the clause reads. */
-void trial_describe(const trial *attempt, const clause *part, text *out);
+void point_test_describe(const point_test *attempt, const clause *part, text *out);
 
 /* Fails if one of the clauses, which have all passed, could not be evaluated. */
-hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count);
+hone_status point_test_confirm(point_test *attempt, const clause *clauses, size_t count);
 
 /* The first of the space's clauses that the point breaks, or NULL. */
-hone_status trial_check(trial *attempt, const clause **broken);
+hone_status point_test_check(point_test *attempt, const clause **broken);
 
 /* Prints a condition in quotes, shortened if it is long. */
 #define CONDITION_FORMAT "\"%.200s%s\""

@@ -1,5 +1,5 @@
 /* The nearest valid point: by repairing broken clauses, and failing that from the whole space. */
-#include "space/plan.h"
+#include "space/partition.h"
 
 #include <stdlib.h>
 
@@ -23,7 +23,7 @@ typedef struct hunt {
     space_filter accept;
     void *context;
     const value_index *origin;
-    trial attempt;
+    point_test attempt;
     bool settled[SPACE_MAX_PARAMETERS]; /* changed already, or ruled out on this branch */
     bool cut_short;                     /* some branch needed more changes than allowed */
     value_index best[SPACE_MAX_PARAMETERS];
@@ -63,11 +63,11 @@ static hone_status change(hunt *state, size_t parameter, size_t changes, distanc
             break;
         }
         if (index < count) {
-            trial_set(&state->attempt, parameter, index);
+            point_test_set(&state->attempt, parameter, index);
             TRY(repair(state, changes - 1, away + ONE_CHANGE + steps));
         }
     }
-    trial_set(&state->attempt, parameter, home);
+    point_test_set(&state->attempt, parameter, home);
     return HONE_OK;
 }
 
@@ -79,7 +79,7 @@ static size_t changes_needed(hunt *state, size_t allowed, parameter_list *suspec
     state->attempt.faulted = false;
     for (size_t i = 0; i < state->space->clause_count && needed <= allowed; i++) {
         const clause *part = &state->space->clauses[i];
-        if (trial_passes(&state->attempt, part)) {
+        if (point_test_passes(&state->attempt, part)) {
             continue;
         }
         parameter_list open = {0};
@@ -114,7 +114,7 @@ static hone_status repair(hunt *state, size_t changes, distance away) {
         return HONE_OK;
     }
     if (changes == 0) {
-        TRY(trial_confirm(&state->attempt, space->clauses, space->clause_count));
+        TRY(point_test_confirm(&state->attempt, space->clauses, space->clause_count));
         state->attempt.work += STEPS_PER_FILTER;
         state->cut_short = true;
         if (acceptable(state, state->attempt.point)) {
@@ -140,7 +140,7 @@ static hone_status repair(hunt *state, size_t changes, distance away) {
 
 /* `proved` says that the outcome, a point or none, needs no second opinion. */
 static hone_status search_nearby(hunt *state, bool *proved) {
-    trial_start(&state->attempt, state->space, state->origin);
+    point_test_start(&state->attempt, state->space, state->origin);
     state->cut_short = true;
     for (size_t changes = 0; state->cut_short && state->best_distance == NONE_YET &&
                              state->attempt.work < STEPS_TO_REPAIR;

@@ -2,16 +2,16 @@
 #include "space/config.h"
 #include "space/model.h"
 
-void trial_start(trial *attempt, const hone_space *space, const value_index *point) {
+void point_test_start(point_test *attempt, const hone_space *space, const value_index *point) {
     attempt->space = space;
     attempt->work = 0;
     attempt->faulted = false;
     for (size_t i = 0; i < space->parameter_count; i++) {
-        trial_set(attempt, i, point ? point[i] : 0);
+        point_test_set(attempt, i, point ? point[i] : 0);
     }
 }
 
-void trial_describe(const trial *attempt, const clause *part, text *out) {
+void point_test_describe(const point_test *attempt, const clause *part, text *out) {
     for (size_t i = 0; i < part->reads.count; i++) {
         const size_t index = part->reads.at[i];
         const space_parameter *parameter = &attempt->space->parameters[index];
@@ -20,15 +20,15 @@ void trial_describe(const trial *attempt, const clause *part, text *out) {
     }
 }
 
-static void name_the_fault(const trial *attempt, const clause *part) {
+static void name_the_fault(const point_test *attempt, const clause *part) {
     text where = {0};
-    trial_describe(attempt, part, &where);
+    point_test_describe(attempt, part, &where);
     error_prefix("condition " CONDITION_FORMAT "%s", CONDITION_PARTS(expr_source(part->condition)),
                  text_string(&where));
     text_free(&where);
 }
 
-hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count) {
+hone_status point_test_confirm(point_test *attempt, const clause *clauses, size_t count) {
     for (size_t i = 0; attempt->faulted && i < count; i++) {
         expr_truth truth = EXPR_FALSE;
         const hone_status status =
@@ -45,17 +45,17 @@ hone_status trial_confirm(trial *attempt, const clause *clauses, size_t count) {
     return HONE_OK;
 }
 
-hone_status trial_check(trial *attempt, const clause **broken) {
+hone_status point_test_check(point_test *attempt, const clause **broken) {
     const hone_space *space = attempt->space;
     attempt->faulted = false;
     for (size_t i = 0; i < space->clause_count; i++) {
-        if (!trial_passes(attempt, &space->clauses[i])) {
+        if (!point_test_passes(attempt, &space->clauses[i])) {
             *broken = &space->clauses[i];
             return HONE_OK;
         }
     }
     *broken = NULL;
-    return trial_confirm(attempt, space->clauses, space->clause_count);
+    return point_test_confirm(attempt, space->clauses, space->clause_count);
 }
 
 hone_status space_check(hone_space *space, const value_index *point, bool *valid,
@@ -65,10 +65,10 @@ hone_status space_check(hone_space *space, const value_index *point, bool *valid
     if (space->restricted && !rows_contain(&space->allowed, point, space->parameter_count)) {
         reason = "the list of allowed configurations";
     } else if (space->clause_count > 0) {
-        trial attempt;
+        point_test attempt;
         const clause *part = NULL;
-        trial_start(&attempt, space, point);
-        TRY(trial_check(&attempt, &part));
+        point_test_start(&attempt, space, point);
+        TRY(point_test_check(&attempt, &part));
         reason = part ? expr_source(part->condition) : NULL;
     }
     *valid = !reason;

@@ -5,7 +5,7 @@
 #define SPACE_SPACE_H
 
 #include "base/random.h"
-#include "space/expr.h"
+#include "expr/expr.h"
 #include <hone/space.h>
 
 enum {

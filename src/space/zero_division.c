@@ -10,24 +10,24 @@ enum {
 };
 
 /* Seeks a point at which the suspect divides by zero and no other clause is false. */
-static hone_status find_example(const hone_space *space, const route *path, clause *suspect,
-                                uint64_t work, trial *example, bool *found) {
+static hone_status find_example(const hone_space *space, const variable_order *path,
+                                clause *suspect, uint64_t work, point_test *example, bool *found) {
     suspect->on_zero_division = ONLY_THAT_PASSES;
     value_index point[SPACE_MAX_PARAMETERS];
-    const walk_request request = {.work = work, .first_only = true, .first = point};
-    walk_result walked;
-    TRY(walk_route(space, path, &request, &walked));
+    const backtrack_request request = {.work = work, .first_only = true, .first = point};
+    backtrack_result walked;
+    TRY(backtrack(space, path, &request, &walked));
     rows_free(&walked.points);
-    trial_start(example, space, walked.count > 0 ? point : NULL);
+    point_test_start(example, space, walked.count > 0 ? point : NULL);
     *found = walked.count > 0 ||
-             (!walked.complete && route_sample(path, &(random_state){0}, work, example));
+             (!walked.complete && variable_order_sample(path, &(random_state){0}, work, example));
     suspect->on_zero_division = THAT_PASSES;
     return HONE_OK;
 }
 
-static void warn(const trial *example, const clause *part) {
+static void warn(const point_test *example, const clause *part) {
     text where = {0};
-    trial_describe(example, part, &where);
+    point_test_describe(example, part, &where);
     log_warning("condition " CONDITION_FORMAT " divides by zero%s, so such configurations are left "
                 "out; to keep them or to end this warning, test the divisor first",
                 CONDITION_PARTS(expr_source(part->condition)), text_string(&where));
@@ -35,7 +35,7 @@ static void warn(const trial *example, const clause *part) {
 }
 
 /* Intervals take no account of a division by zero, so the suspects are not tested early. */
-static void mark_suspects(const hone_space *space, route *path) {
+static void mark_suspects(const hone_space *space, variable_order *path) {
     for (clause *part = path->clauses; part < path->clauses + path->clause_count; part++) {
         if (bounds_may_divide_by_zero(part->test, space->ranges)) {
             part->on_zero_division = THAT_PASSES;
@@ -45,8 +45,8 @@ static void mark_suspects(const hone_space *space, route *path) {
 }
 
 /* `work` is what is left for all groups. Each search takes a part of it. */
-static hone_status check_group(const hone_space *space, route path, clause *spare, bool *warned,
-                               uint64_t *work) {
+static hone_status check_group(const hone_space *space, variable_order path, clause *spare,
+                               bool *warned, uint64_t *work) {
     path.clauses = memcpy(spare, path.clauses, path.clause_count * sizeof *spare);
     mark_suspects(space, &path);
     for (clause *part = path.clauses; part < path.clauses + path.clause_count; part++) {
@@ -62,7 +62,7 @@ static hone_status check_group(const hone_space *space, route path, clause *spar
         }
         const uint64_t share = *work / 8;
         *work -= share;
-        trial example;
+        point_test example;
         TRY(find_example(space, &path, part, share + STEPS_FOR_ANY_CLAUSE, &example,
                          &warned[condition]));
         if (warned[condition]) {

@@ -3,7 +3,7 @@
 #ifndef SPACE_ZERO_DIVISION_H
 #define SPACE_ZERO_DIVISION_H
 
-#include "space/plan.h"
+#include "space/partition.h"
 
 /* Warns once of each such condition, with an example. */
 hone_status zero_division_warn(const hone_space *space, const plan *made);

@@ -35,17 +35,17 @@ static bool has(const lineup *chosen, size_t index) {
     return false;
 }
 
-static void enter(const ledger *book, lineup *chosen, size_t index) {
+static void enter(const record_list *tried, lineup *chosen, size_t index) {
     chosen->indices[chosen->count++] = index;
-    chosen->seconds += cost_of(&book->records[index]);
+    chosen->seconds += cost_of(&tried->records[index]);
 }
 
-static size_t fastest_outside(const ledger *book, const lineup *chosen) {
-    size_t fastest = book->count;
-    for (size_t i = 0; i < book->count; i++) {
-        const db_record *record = &book->records[i];
+static size_t fastest_outside(const record_list *tried, const lineup *chosen) {
+    size_t fastest = tried->count;
+    for (size_t i = 0; i < tried->count; i++) {
+        const db_record *record = &tried->records[i];
         const bool faster =
-            fastest == book->count || record->time_ms < book->records[fastest].time_ms;
+            fastest == tried->count || record->time_ms < tried->records[fastest].time_ms;
         if (record->outcome == HONE_OUTCOME_OK && faster && !has(chosen, i)) {
             fastest = i;
         }
@@ -54,35 +54,36 @@ static size_t fastest_outside(const ledger *book, const lineup *chosen) {
 }
 
 static lineup choose(const tuning *run) {
-    const ledger *book = &run->book;
+    const record_list *tried = &run->tried;
     const double limit = run->settings.time_limit_s;
     const double allowance = limit > 0 ? fmax(0.15 * limit, 1) : 10;
-    const size_t leader = ledger_winner(book);
+    const size_t leader = record_list_winner(tried);
     lineup chosen = {.seconds = TIMED_SECONDS};
-    if (leader == book->count || (limit > 0 && cost_of(&book->records[leader]) > allowance)) {
+    if (leader == tried->count || (limit > 0 && cost_of(&tried->records[leader]) > allowance)) {
         return (lineup){0};
     }
-    enter(book, &chosen, leader);
+    enter(tried, &chosen, leader);
     /* With the default among them the speed-up compares like with like, which matters little only
      * if it is both slow and far behind. */
     const size_t usual = run->default_index;
-    if (usual < book->count && usual != leader && book->records[usual].outcome == HONE_OUTCOME_OK &&
-        book->records[usual].time_ms < fmax(50, 3 * book->records[leader].time_ms)) {
-        enter(book, &chosen, usual);
+    if (usual < tried->count && usual != leader &&
+        tried->records[usual].outcome == HONE_OUTCOME_OK &&
+        tried->records[usual].time_ms < fmax(50, 3 * tried->records[leader].time_ms)) {
+        enter(tried, &chosen, usual);
     }
     /* A CPU's timings wander further than a GPU's. */
     const double margin = run->series.device.type[0] == 'c' ? 1.3 : 1.08;
     const double cutoff =
-        book->records[leader].time_ms * margin + 2 * book->records[leader].spread_ms;
+        tried->records[leader].time_ms * margin + 2 * tried->records[leader].spread_ms;
     while (chosen.count < MAX_CONTENDERS) {
-        const size_t next = fastest_outside(book, &chosen);
+        const size_t next = fastest_outside(tried, &chosen);
         const bool needed = limit == 0 && chosen.count < MIN_CONTENDERS;
-        if (next == book->count ||
-            book->records[next].time_ms - 2 * book->records[next].spread_ms > cutoff ||
-            (!needed && chosen.seconds + cost_of(&book->records[next]) > allowance)) {
+        if (next == tried->count ||
+            tried->records[next].time_ms - 2 * tried->records[next].spread_ms > cutoff ||
+            (!needed && chosen.seconds + cost_of(&tried->records[next]) > allowance)) {
             break;
         }
-        enter(book, &chosen, next);
+        enter(tried, &chosen, next);
     }
     return chosen;
 }
@@ -95,8 +96,8 @@ double finals_expected_seconds(const tuning *run) {
 static bool is_due(const tuning *run) {
     int64_t confirmed_at = -1;
     int64_t measured_at = -1;
-    for (size_t i = 0; i < run->book.count; i++) {
-        const db_record *record = &run->book.records[i];
+    for (size_t i = 0; i < run->tried.count; i++) {
+        const db_record *record = &run->tried.records[i];
         int64_t *latest = record->confirmed ? &confirmed_at : &measured_at;
         if (record->outcome == HONE_OUTCOME_OK && record->measured_at > *latest) {
             *latest = record->measured_at;
@@ -111,7 +112,7 @@ static hone_status play(tuning *run, const lineup *chosen, job **played) {
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < chosen->count; i++) {
         status = job_add(*played, run->sized, run->settings.device,
-                         run->book.configs[chosen->indices[i]]);
+                         run->tried.configs[chosen->indices[i]]);
     }
     return tuning_await(run, status, played);
 }
@@ -119,16 +120,16 @@ static hone_status play(tuning *run, const lineup *chosen, job **played) {
 /* Earlier finalists step down, since their times come from another round. */
 static hone_status store(tuning *run, const lineup *chosen, const job *played, db_record *changed,
                          bool *decided) {
-    ledger *book = &run->book;
+    record_list *tried = &run->tried;
     size_t count = 0;
     for (size_t i = 0; i < chosen->count; i++) {
-        const verdict *result = &played->verdicts[i];
+        const measurement *result = &played->measurements[i];
         if (result->outcome != HONE_OUTCOME_OK || result->samples > 0) {
             db_record *record = &changed[count++];
-            *record = record_from_verdict(played->configs[i], result);
+            *record = record_from_measurement(played->configs[i], result);
             record_mark_default(record, hone_config_text(run->default_config));
             record->confirmed = result->samples > 0;
-            const db_record *earlier = &book->records[chosen->indices[i]];
+            const db_record *earlier = &tried->records[chosen->indices[i]];
             record->compile_ms = earlier->compile_ms;
             record->verified = record->confirmed && earlier->verified;
             record->size_step = record->confirmed ? earlier->size_step : NULL;
@@ -136,10 +137,10 @@ static hone_status store(tuning *run, const lineup *chosen, const job *played, d
             TRY(record_keep(run, chosen->indices[i], played->configs[i], record));
         }
     }
-    for (size_t i = 0; *decided && i < book->count; i++) {
-        if (book->records[i].confirmed && !has(chosen, i)) {
-            book->records[i].confirmed = false;
-            changed[count++] = book->records[i];
+    for (size_t i = 0; *decided && i < tried->count; i++) {
+        if (tried->records[i].confirmed && !has(chosen, i)) {
+            tried->records[i].confirmed = false;
+            changed[count++] = tried->records[i];
         }
     }
     record_sum_up(run);
@@ -156,7 +157,7 @@ hone_status finals_run(tuning *run) {
         run->result->in_finals = true;
         TRY(reference_await(run));
         job *played = NULL;
-        db_record *changed = calloc(run->book.count, sizeof *changed);
+        db_record *changed = calloc(run->tried.count, sizeof *changed);
         hone_status status = changed ? play(run, &chosen, &played) : FAIL_MEMORY();
         if (status == HONE_OK) {
             status = store(run, &chosen, played, changed, &decided);

@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "device/cache.h"
-#include "measure/reserve.h"
 #include "problem/awkward.h"
 #include "problem/problem.h"
+#include "runner/idle_workers.h"
 #include "tune/size_check.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static string_set known;
 static const char USABLE = '+', FAILED = '-';
 
-static hash key_of(const instance *sized, const hone_device *device, const chain_answer *answer) {
+static hash key_of(const instance *sized, const hone_device *device, const lookup_answer *answer) {
     const hone_problem *problem = instance_problem(sized);
     const device_identity identity = device_identify(device);
     const char *const parts[] = {answer->owes_sizes ? "awkward sizes" : "first use",
@@ -65,7 +65,7 @@ static hone_status make_known(const hash *key, char mark) {
 }
 
 /* Awkward sizes stay near the size that they are made from, and the asked one may be trivial. */
-static hone_status choose_sizes(const instance *sized, const chain_answer *answer,
+static hone_status choose_sizes(const instance *sized, const lookup_answer *answer,
                                 awkward_sizes *awkward) {
     const hone_problem *problem = instance_problem(sized);
     const shape *asked = instance_size(sized);
@@ -87,7 +87,7 @@ static hone_status choose_sizes(const instance *sized, const chain_answer *answe
     return HONE_OK;
 }
 
-static hone_status check_sizes(size_checker *checker, const chain_answer *answer,
+static hone_status check_sizes(size_checker *checker, const lookup_answer *answer,
                                size_report *report) {
     const shape *asked = instance_size(checker->sized);
     awkward_sizes awkward;
@@ -106,7 +106,7 @@ static hone_status check_sizes(size_checker *checker, const chain_answer *answer
 }
 
 static hone_status run_check(const instance *sized, const hone_device *device,
-                             const chain_answer *answer, size_report *report) {
+                             const lookup_answer *answer, size_report *report) {
     hone_config *usual = NULL;
     TRY(instance_default(sized, device, NULL, &usual));
     size_checker checker = {.sized = sized,
@@ -121,7 +121,7 @@ static hone_status run_check(const instance *sized, const hone_device *device,
 
 /* Gives the mark and the reason. What may have been the machine's fault is not kept on disk. */
 static hone_status check_and_store(const instance *sized, const hone_device *device,
-                                   const chain_answer *answer, const hash *key, text *result) {
+                                   const lookup_answer *answer, const hash *key, text *result) {
     size_report report = {0};
     const hone_status status = run_check(sized, device, answer, &report);
     const bool ran = status == HONE_OK && report.outcome != SIZE_UNCHECKED;
@@ -146,7 +146,7 @@ static hone_status check_and_store(const instance *sized, const hone_device *dev
 }
 
 static hone_status judge(const instance *sized, const hone_device *device,
-                         const chain_answer *answer, bool *usable, text *reason) {
+                         const lookup_answer *answer, bool *usable, text *reason) {
     const hash key = key_of(sized, device, answer);
     *usable = is_known(&key, USABLE);
     if (*usable) {
@@ -172,14 +172,14 @@ static hone_status judge(const instance *sized, const hone_device *device,
     return status;
 }
 
-static bool needs_check(const chain_answer *answer) {
+static bool needs_check(const lookup_answer *answer) {
     const bool checked_here = answer->match == HONE_MATCH_DEVICE && answer->checked &&
                               !answer->stale && !answer->owes_sizes;
     return answer->has_shipped && !checked_here && settings_check_first_use();
 }
 
 static hone_status find_usable(hone_db *db, const instance *sized, const hone_device *device,
-                               text *explanation, chain_answer *answer, lookup_checker *checks,
+                               text *explanation, lookup_answer *answer, lookup_checker *checks,
                                text *reason) {
     const device_identity identity = device_identify(device);
     for (size_t failures = 0; failures < MOST_FAILURES; failures++) {
@@ -212,13 +212,13 @@ static hone_status find_usable(hone_db *db, const instance *sized, const hone_de
 }
 
 hone_status first_use_lookup(hone_db *db, const instance *sized, const hone_device *device,
-                             text *explanation, chain_answer *answer) {
+                             text *explanation, lookup_answer *answer) {
     lookup_checker checks = {.checks_shipped = settings_check_first_use()};
     text reason = {0};
-    reserve_open();
+    idle_workers_open();
     const hone_status status =
         find_usable(db, sized, device, explanation, answer, &checks, &reason);
-    reserve_close();
+    idle_workers_close();
     text_free(&reason);
     string_set_free(&checks.failed);
     return status;

@@ -4,11 +4,11 @@
 #ifndef TUNE_FIRST_USE_H
 #define TUNE_FIRST_USE_H
 
-#include "db/plan.h"
+#include "plan/plan.h"
 
 /* lookup_problem for a device of this machine, passing over the answers that fail that check. It
  * concerns only kernels with shipped results. `explanation` may be NULL. */
 hone_status first_use_lookup(hone_db *db, const instance *sized, const hone_device *device,
-                             text *explanation, chain_answer *answer);
+                             text *explanation, lookup_answer *answer);
 
 #endif

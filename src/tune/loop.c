@@ -4,10 +4,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "db/store.h"
-#include "measure/reserve.h"
 #include "problem/fingerprint.h"
+#include "runner/idle_workers.h"
 #include "search/search.h"
-#include "tune/dissent.h"
+#include "tune/diagnosis.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,7 +28,7 @@ hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
     run->default_under_way |=
         kind != TRIAL_REFERENCE &&
         strcmp(hone_config_text(config), hone_config_text(run->default_config)) == 0;
-    team_submit(run->workers, work);
+    runner_submit(run->workers, work);
     return HONE_OK;
 }
 
@@ -49,8 +49,8 @@ static double seconds_left(tuning *run, double now) {
         const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
         const double tries = (double)search_tries_left(run->search);
         const double searching = tries > 0 ? each * tries : seconds_of_patience(run, now);
-        left =
-            fmin(left, searching + each * (double)(run->workers ? team_pending(run->workers) : 0));
+        left = fmin(left,
+                    searching + each * (double)(run->workers ? runner_pending(run->workers) : 0));
     }
     return left < 1e8 ? left : -1;
 }
@@ -70,8 +70,8 @@ hone_status tuning_report_progress(tuning *run) {
 
 hone_status tuning_step(tuning *run, job **in_place) {
     job *work = NULL;
-    team_set_best(run->workers, run->result->time_ms);
-    TRY(team_wait(run->workers, PROGRESS_SECONDS, &work));
+    runner_set_best(run->workers, run->result->time_ms);
+    TRY(runner_wait(run->workers, PROGRESS_SECONDS, &work));
     if (work && job_builds_in_place(work) && in_place) {
         *in_place = work;
         return HONE_OK;
@@ -80,16 +80,16 @@ hone_status tuning_step(tuning *run, job **in_place) {
     return tuning_report_progress(run);
 }
 
-hone_status tuning_await(tuning *run, hone_status laid_out, job **work) {
-    if (laid_out == HONE_OK) {
-        team_submit(run->workers, *work);
+hone_status tuning_await(tuning *run, hone_status specified, job **work) {
+    if (specified == HONE_OK) {
+        runner_submit(run->workers, *work);
     } else {
         job_free(*work);
     }
-    for (*work = NULL; laid_out == HONE_OK && !*work;) {
+    for (*work = NULL; specified == HONE_OK && !*work;) {
         TRY(tuning_step(run, work));
     }
-    return laid_out;
+    return specified;
 }
 
 /* Stores what has finished, and drops the rest. */
@@ -97,8 +97,8 @@ static hone_status wind_down(tuning *run) {
     if (!run->workers) {
         return HONE_OK;
     }
-    team_abandon(run->workers);
-    for (job *work = NULL; (work = team_take_finished(run->workers));) {
+    runner_abandon(run->workers);
+    for (job *work = NULL; (work = runner_take_finished(run->workers));) {
         if (work->kind == TRIAL_CANDIDATE) {
             TRY(record_job(run, work));
         } else {
@@ -147,7 +147,7 @@ hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken)
 }
 
 static bool is_awaited(const tuning *run, const hone_config *config) {
-    return config && ledger_find(&run->book, config) >= run->book.count;
+    return config && record_list_find(&run->tried, config) >= run->tried.count;
 }
 
 /* Even a short limit waits for one result, and for the incumbents': this run's winner will answer
@@ -157,7 +157,7 @@ static bool time_is_up(const tuning *run) {
     const double limit = run->settings.time_limit_s;
     const double now = clock_seconds(), spent = now - run->started;
     const double checking = run->settings.check ? 2 * verification_seconds(run) : 0;
-    return limit > 0 && run->book.count > 0 && spent > limit / 2 &&
+    return limit > 0 && run->tried.count > 0 && spent > limit / 2 &&
            now - run->first_result_at >= fmin(limit / 4, 0.5) &&
            spent + finals_expected_seconds(run) + checking >= limit &&
            !is_awaited(run, run->incumbent) && !is_awaited(run, run->overridden);
@@ -166,11 +166,11 @@ static bool time_is_up(const tuning *run) {
 static const char *why_ended(const tuning *run) {
     double valid = INFINITY;
     hone_space_count(instance_space(run->sized), NULL, &valid, NULL);
-    if ((double)run->book.count >= valid) {
+    if ((double)run->tried.count >= valid) {
         return "exhausted";
     }
-    return run->settings.budget > 0 && run->book.count >= run->settings.budget ? "budget"
-                                                                               : "converged";
+    return run->settings.budget > 0 && run->tried.count >= run->settings.budget ? "budget"
+                                                                                : "converged";
 }
 
 static hone_status suggest_starts(tuning *run) {
@@ -191,13 +191,13 @@ static hone_status search(tuning *run) {
     if (instance_allows(run->sized, run->default_config)) {
         TRY(hone_search_suggest(run->search, run->default_config));
     }
-    TRY(history_suggest_answer(run));
+    TRY(warm_start_suggest_answer(run));
     TRY(suggest_starts(run));
     while (!time_is_up(run)) {
         search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
-        TRY(history_exchange_leaders(run));
+        TRY(warm_start_exchange_leaders(run));
         bool ended = false;
-        while (!ended && (!run->workers || team_wants_work(run->workers))) {
+        while (!ended && (!run->workers || runner_wants_work(run->workers))) {
             TRY(ask_one(run, &ended));
         }
         if (ended && run->asked == run->result->measured) {
@@ -231,23 +231,23 @@ static hone_status explain_failure(const tuning *run) {
     return HONE_ERROR_NO_RESULT;
 }
 
-static hone_status note_seats(tuning *run) {
-    const seating *used = run->settings.seats;
+static hone_status note_slots(tuning *run) {
+    const slot_list *used = run->settings.slots;
     if (!used) {
         return HONE_OK;
     }
-    run->result->seats = calloc(used->count, sizeof(seat));
-    if (!run->result->seats) {
+    run->result->slots = calloc(used->count, sizeof(slot));
+    if (!run->result->slots) {
         return FAIL_MEMORY();
     }
-    run->result->seat_count = used->count;
-    memcpy(run->result->seats, used->seats, used->count * sizeof(seat));
+    run->result->slot_count = used->count;
+    memcpy(run->result->slots, used->slots, used->count * sizeof(slot));
     return HONE_OK;
 }
 
 static hone_status conclude(tuning *run) {
     hone_result *result = run->result;
-    TRY(note_seats(run));
+    TRY(note_slots(run));
     if (!result->reference_config && run->settings.check &&
         problem_needs_default_output(run->settings.problem)) {
         result->reference_config = hone_config_retain(reference_choose(run));
@@ -268,9 +268,9 @@ static hone_status conclude(tuning *run) {
         log_warning("the winner does not answer at every size: %s",
                     text_string(&result->size_limit));
     }
-    TRY(dissent_find(&run->book, result->reference_config, &result->dissent));
-    if (result->dissent.candidates > 0) {
-        log_warning("%s", text_string(&result->dissent.explanation));
+    TRY(diagnose_disagreement(&run->tried, result->reference_config, &result->diagnosis));
+    if (result->diagnosis.candidates > 0) {
+        log_warning("%s", text_string(&result->diagnosis.explanation));
     }
     if (result->config && run->settings.override_count > 0 &&
         !instance_allows(run->anchor, result->config)) {
@@ -283,7 +283,7 @@ static hone_status conclude(tuning *run) {
 
 static hone_status tune(tuning *run) {
     TRY(tuning_open(run));
-    TRY(history_load(run));
+    TRY(warm_start_load(run));
     hone_status status = search(run);
     if (status == HONE_OK) {
         TRY(wind_down(run));
@@ -295,8 +295,9 @@ static hone_status tune(tuning *run) {
     }
     TRY(wind_down(run));
     /* Even with nothing new, lookups should now follow this reference and cache mode. */
-    TRY(run->result->measured == 0 && run->book.count > 0 ? db_store(run->db, &run->series, NULL, 0)
-                                                          : HONE_OK);
+    TRY(run->result->measured == 0 && run->tried.count > 0
+            ? db_store(run->db, &run->series, NULL, 0)
+            : HONE_OK);
     TRY(db_flush(run->db));
     TRY(conclude(run));
     if (status == HONE_ERROR_INTERRUPTED) {
@@ -319,10 +320,10 @@ hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result *
     if (!run.result) {
         return FAIL_MEMORY();
     }
-    reserve_open();
+    idle_workers_open();
     const hone_status status = tune(&run);
     tuning_close(&run);
-    reserve_close();
+    idle_workers_close();
     if (run.starts_over) {
         hone_result_release(run.result);
         return tuning_run(settings, db, result);

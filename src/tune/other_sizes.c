@@ -19,7 +19,7 @@ enum {
 typedef struct size_search {
     tuning *run;
     size_checker checker;
-    bool *tried;        /* by the ledger's index */
+    bool *tried;        /* by the record list's index */
     size_t failed_size; /* its place in the list; related configurations fail alike */
     bool over;
 } size_search;
@@ -50,11 +50,11 @@ static double plainness(const tuning *run, const hone_config *config, const hone
 static const hone_config *find_plainest(const tuning *run, const hone_config *usual) {
     const hone_config *plainest = NULL;
     double most = 0;
-    for (size_t i = 0; i < run->book.count; i++) {
-        const double its = run->book.records[i].outcome == HONE_OUTCOME_OK
-                               ? plainness(run, run->book.configs[i], usual)
+    for (size_t i = 0; i < run->tried.count; i++) {
+        const double its = run->tried.records[i].outcome == HONE_OUTCOME_OK
+                               ? plainness(run, run->tried.configs[i], usual)
                                : 0;
-        plainest = its > most ? run->book.configs[i] : plainest;
+        plainest = its > most ? run->tried.configs[i] : plainest;
         most = fmax(most, its);
     }
     return plainest;
@@ -63,9 +63,9 @@ static const hone_config *find_plainest(const tuning *run, const hone_config *us
 static hone_status check_sizes(size_search *search, size_t index, const awkward_sizes *awkward,
                                size_report *report) {
     const tuning *run = search->run;
-    const size_t done = index == run->verified_index        ? run->verified_launches
-                        : run->book.records[index].verified ? VERIFIED_LAUNCHES
-                                                            : 0;
+    const size_t done = index == run->verified_index         ? run->verified_launches
+                        : run->tried.records[index].verified ? VERIFIED_LAUNCHES
+                                                             : 0;
     const size_t larger = awkward->count - awkward->tiny;
     const size_t first = search->failed_size < awkward->count ? search->failed_size : 0;
     const double seconds = verification_seconds(run) / (double)(larger + 1);
@@ -74,7 +74,7 @@ static hone_status check_sizes(size_search *search, size_t index, const awkward_
         const size_t owed =
             done + report->launches < VERIFIED_LAUNCHES ? VERIFIED_LAUNCHES - done : 0;
         /* The middling size is quick, and has enough groups for a race. */
-        TRY(size_check(&search->checker, &awkward->sizes[i], run->book.configs[index],
+        TRY(size_check(&search->checker, &awkward->sizes[i], run->tried.configs[index],
                        i < larger ? owed : 0, i == 0 ? fmax(seconds, 2) : seconds, report));
         search->failed_size = report->outcome == SIZE_PASSED ? search->failed_size : i;
     }
@@ -82,20 +82,20 @@ static hone_status check_sizes(size_search *search, size_t index, const awkward_
 }
 
 static void name_choice(tuning *run, size_t index) {
-    run->result->other_sizes_config = hone_config_retain(run->book.configs[index]);
+    run->result->other_sizes_config = hone_config_retain(run->tried.configs[index]);
     snprintf(run->result->other_sizes_step, sizeof run->result->other_sizes_step, "%s",
-             run->book.records[index].size_step);
+             run->tried.records[index].size_step);
 }
 
 static hone_status act_on(size_search *search, size_t index, const awkward_sizes *awkward,
                           size_report *report) {
     tuning *run = search->run;
-    db_record *record = &run->book.records[index];
+    db_record *record = &run->tried.records[index];
     char size[SHAPE_TEXT_BYTES];
     search->over = report->outcome != SIZE_FAILED;
     if (report->outcome == SIZE_PASSED) {
         shape_format(&awkward->step, size);
-        record->size_step = arena_string(&run->book.strings, size);
+        record->size_step = arena_string(&run->tried.strings, size);
         if (!record->size_step) {
             return FAIL_MEMORY();
         }
@@ -105,8 +105,8 @@ static hone_status act_on(size_search *search, size_t index, const awkward_sizes
     shape_format(&awkward->sizes[search->failed_size], size);
     hone_set_error_message("at size %s, %s", size, text_string(&report->reason));
     if (report->outcome == SIZE_INTERMITTENT) {
-        verdict result = {0};
-        verdict_fail(&result, HONE_OUTCOME_WRONG);
+        measurement result = {0};
+        measurement_fail(&result, HONE_OUTCOME_WRONG);
         const hone_status status = verification_reject(run, index, &result);
         text_free(&result.log);
         return status;
@@ -120,7 +120,7 @@ static hone_status act_on(size_search *search, size_t index, const awkward_sizes
 static hone_status check_config(size_search *search, size_t index, const shape *multiple) {
     tuning *run = search->run;
     const awkward_sizes awkward =
-        awkward_sizes_find(run->sized, run->book.configs[index], multiple);
+        awkward_sizes_find(run->sized, run->tried.configs[index], multiple);
     if (awkward.count == 0) {
         text_append(&run->result->size_limit,
                     run->result->size_limit.length ? "" : "no other size that was tried is valid");
@@ -135,12 +135,12 @@ static hone_status check_config(size_search *search, size_t index, const shape *
 
 static hone_status try_config(size_search *search, size_t index) {
     tuning *run = search->run;
-    if (search->over || index == run->book.count || search->tried[index] ||
-        run->book.records[index].outcome != HONE_OUTCOME_OK) {
+    if (search->over || index == run->tried.count || search->tried[index] ||
+        run->tried.records[index].outcome != HONE_OUTCOME_OK) {
         return HONE_OK;
     }
     search->tried[index] = true;
-    if (!run->book.records[index].size_step) {
+    if (!run->tried.records[index].size_step) {
         return check_config(search, index, NULL);
     }
     name_choice(run, index);
@@ -153,7 +153,7 @@ static hone_status try_whole_tiles(size_search *search, size_t winner) {
     const tuning *run = search->run;
     const hone_config *usual = search->checker.usual;
     shape multiple = {0};
-    awkward_include_tile(run->sized, run->book.configs[winner], &multiple);
+    awkward_include_tile(run->sized, run->tried.configs[winner], &multiple);
     awkward_include_tile(tuning_home_of(run, usual), usual, &multiple);
     search->failed_size = 0;
     return check_config(search, winner, &multiple);
@@ -161,14 +161,14 @@ static hone_status try_whole_tiles(size_search *search, size_t winner) {
 
 /* The finalists first, as their times are the surest. `passed` asks for one that has passed. */
 static size_t fastest_untried(const size_search *search, bool passed) {
-    const ledger *book = &search->run->book;
-    size_t fastest = book->count;
-    for (size_t i = 0; i < book->count; i++) {
-        const db_record *record = &book->records[i];
+    const record_list *tried = &search->run->tried;
+    size_t fastest = tried->count;
+    for (size_t i = 0; i < tried->count; i++) {
+        const db_record *record = &tried->records[i];
         if (record->outcome == HONE_OUTCOME_OK && !search->tried[i] &&
             (!passed || record->size_step) &&
-            (fastest == book->count ||
-             record_merit(record) < record_merit(&book->records[fastest]))) {
+            (fastest == tried->count ||
+             record_merit(record) < record_merit(&tried->records[fastest]))) {
             fastest = i;
         }
     }
@@ -177,7 +177,7 @@ static size_t fastest_untried(const size_search *search, bool passed) {
 
 static hone_status try_in_order(size_search *search) {
     const tuning *run = search->run;
-    const size_t winner = ledger_winner(&run->book);
+    const size_t winner = record_list_winner(&run->tried);
     const uint64_t correct = run->result->counts[HONE_OUTCOME_OK];
     TRY(try_config(search, winner));
     const double deadline = clock_seconds() + 2 * verification_seconds(run);
@@ -185,9 +185,9 @@ static hone_status try_in_order(size_search *search) {
         TRY(try_config(search, fastest_untried(search, false)));
     }
     TRY(try_config(search, fastest_untried(search, true)));
-    TRY(try_config(search, ledger_find(&run->book, search->checker.usual)));
+    TRY(try_config(search, record_list_find(&run->tried, search->checker.usual)));
     const hone_config *plain = search->checker.plain;
-    TRY(plain ? try_config(search, ledger_find(&run->book, plain)) : HONE_OK);
+    TRY(plain ? try_config(search, record_list_find(&run->tried, plain)) : HONE_OK);
     const bool none_passed =
         !run->result->other_sizes_config && run->result->counts[HONE_OUTCOME_OK] == correct;
     return none_passed ? try_whole_tiles(search, winner) : HONE_OK;
@@ -200,12 +200,12 @@ static hone_status keep_going(void *run) {
 hone_status other_sizes_run(tuning *run) {
     const tune_settings *settings = &run->settings;
     hone_result *result = run->result;
-    const size_t winner = ledger_winner(&run->book);
+    const size_t winner = record_list_winner(&run->tried);
     text_clear(&result->size_limit);
     if (run->series.size.rank == 0) {
         return HONE_OK;
     }
-    if (run->book.records[winner].size_step) {
+    if (run->tried.records[winner].size_step) {
         name_choice(run, winner);
         return HONE_OK;
     }
@@ -220,11 +220,11 @@ hone_status other_sizes_run(tuning *run) {
                            /* Some of the sizes are larger than the tuned one. */
                            .workers = {settings->device, NULL, 1, 8 * settings->launch_limit_s,
                                        settings->build_limit_s, NULL, 1},
-                           .seats = settings->seats,
-                           .probes_fail = team_findings(run->workers)->probes_fail,
+                           .slots = settings->slots,
+                           .probes_fail = runner_findings(run->workers)->probes_fail,
                            .keep_going = keep_going,
                            .context = run},
-                          .tried = calloc(run->book.count, sizeof(bool))};
+                          .tried = calloc(run->tried.count, sizeof(bool))};
     tuning_stop_workers(run);
     const hone_status status = search.tried ? try_in_order(&search) : FAIL_MEMORY();
     free(search.tried);

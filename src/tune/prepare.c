@@ -19,7 +19,7 @@ static hone_status make_plan(hone_db *db, void *context) {
     TRY(problem_check_device(problem, device));
     instance *sized = NULL;
     TRY(instance_create(problem, request->size, device, NULL, 0, &sized));
-    chain_answer answer;
+    lookup_answer answer;
     hone_status status = first_use_lookup(db, sized, device, NULL, &answer);
     status = status == HONE_OK ? plan_create(sized, device, &answer, request->plan) : status;
     instance_release(sized);
@@ -63,7 +63,7 @@ hone_status hone_prepare(hone_db *db, const hone_problem *problem, hone_queue *q
     *made = (hone_plan){.owners = 1,
                         .problem = plain->problem,
                         .answer = plain->answer,
-                        .laid = plain->laid,
+                        .spec = plain->spec,
                         .plain = plain,
                         .program = program};
     *plan = made;

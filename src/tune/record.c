@@ -1,4 +1,4 @@
-/* Passing a verdict on to the database, the search and the result. */
+/* Passing a measurement on to the database, the search and the result. */
 #include "tune/tuning.h"
 
 #include "base/clock.h"
@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-db_record record_from_verdict(const hone_config *config, const verdict *result) {
+db_record record_from_measurement(const hone_config *config, const measurement *result) {
     return (db_record){.config = hone_config_text(config),
                        .outcome = result->outcome,
                        .time_ms = result->time_ms,
@@ -24,11 +24,11 @@ db_record record_from_verdict(const hone_config *config, const verdict *result) 
 hone_status record_keep(tuning *run, size_t index, const hone_config *config,
                         const db_record *record) {
     hone_result *result = run->result;
-    if (index < run->book.count) {
-        result->counts[run->book.records[index].outcome]--;
+    if (index < run->tried.count) {
+        result->counts[run->tried.records[index].outcome]--;
     }
     result->counts[record->outcome]++;
-    TRY(ledger_put(&run->book, index, config, record));
+    TRY(record_list_put(&run->tried, index, config, record));
     if (strcmp(record->config, hone_config_text(run->default_config)) == 0) {
         run->default_index = index;
     }
@@ -43,20 +43,20 @@ hone_status record_keep(tuning *run, size_t index, const hone_config *config,
 
 void record_sum_up(tuning *run) {
     hone_result *result = run->result;
-    const size_t index = ledger_winner(&run->book);
-    const bool found = index < run->book.count;
-    const db_record *winner = found ? &run->book.records[index] : &(db_record){0};
+    const size_t index = record_list_winner(&run->tried);
+    const bool found = index < run->tried.count;
+    const db_record *winner = found ? &run->tried.records[index] : &(db_record){0};
     hone_config_release(result->config);
-    result->config = found ? hone_config_retain(run->book.configs[index]) : NULL;
+    result->config = found ? hone_config_retain(run->tried.configs[index]) : NULL;
     result->time_ms = winner->time_ms;
     result->spread_ms = winner->spread_ms;
     result->samples = winner->samples;
     result->default_time_ms =
-        run->default_index < run->book.count ? run->book.records[run->default_index].time_ms : 0;
+        run->default_index < run->tried.count ? run->tried.records[run->default_index].time_ms : 0;
 }
 
 hone_status record_measured(tuning *run, const job *work) {
-    db_record record = record_from_verdict(work->configs[0], &work->verdicts[0]);
+    db_record record = record_from_measurement(work->configs[0], &work->measurements[0]);
     record_mark_default(&record, hone_config_text(run->default_config));
     TRY(db_store_queued(run->db, &run->series, &record));
     if (run->result->measured++ == 0) {
@@ -67,11 +67,11 @@ hone_status record_measured(tuning *run, const job *work) {
         run->gained_at = clock_seconds();
         run->gained_time_ms = record.time_ms;
     }
-    TRY(record_keep(run, run->book.count, work->configs[0], &record));
+    TRY(record_keep(run, run->tried.count, work->configs[0], &record));
     /* The winner is sought among all records, so only for one that could displace it. */
     const bool contender = !run->result->config || record.time_ms < run->result->time_ms * 1.5;
     if (record.outcome == HONE_OUTCOME_OK &&
-        (contender || run->default_index + 1 == run->book.count)) {
+        (contender || run->default_index + 1 == run->tried.count)) {
         record_sum_up(run);
     }
     return HONE_OK;
@@ -90,7 +90,7 @@ hone_status record_deferred(tuning *run) {
 
 static hone_status blame_problem(const tuning *run, const job *work) {
     const hone_problem *problem = run->settings.problem;
-    const verdict *result = &work->verdicts[0];
+    const measurement *result = &work->measurements[0];
     const char *section = work->kind == TRIAL_REFERENCE ? "Hone.Reference"
                           : problem->stage_count > 1    ? "Hone.Stages"
                                                         : "KernelSpecification";
@@ -101,7 +101,7 @@ static hone_status blame_problem(const tuning *run, const job *work) {
 hone_status record_job(tuning *run, job *work) {
     const bool is_default =
         strcmp(hone_config_text(work->configs[0]), hone_config_text(run->default_config)) == 0;
-    const hone_outcome outcome = work->verdicts[0].outcome;
+    const hone_outcome outcome = work->measurements[0].outcome;
     const bool never_ran = outcome == HONE_OUTCOME_COMPILE || outcome == HONE_OUTCOME_LAUNCH;
     if (work->kind == TRIAL_CANDIDATE && !is_default && never_ran && run->default_under_way) {
         work->next = run->deferred;
@@ -110,7 +110,7 @@ hone_status record_job(tuning *run, job *work) {
     }
     run->default_under_way &= !is_default || work->kind == TRIAL_REFERENCE;
     hone_status status = HONE_OK;
-    if (is_default && work->verdicts[0].misdeclared) {
+    if (is_default && work->measurements[0].misdeclared) {
         status = blame_problem(run, work);
     } else {
         status = work->kind == TRIAL_CANDIDATE ? record_measured(run, work)

@@ -15,20 +15,20 @@ static bool has_failed(const tuning *run, const hone_config *config) {
             return true;
         }
     }
-    const size_t index = ledger_find(&run->book, config);
-    return index < run->book.count && run->book.records[index].outcome != HONE_OUTCOME_OK;
+    const size_t index = record_list_find(&run->tried, config);
+    return index < run->tried.count && run->tried.records[index].outcome != HONE_OUTCOME_OK;
 }
 
-/* If the default fails, a candidate that an earlier run found correct keeps the series' verdicts
- * consistent. NULL if there is none. */
+/* If the default fails, a candidate that an earlier run found correct keeps the series'
+ * measurements consistent. NULL if there is none. */
 const hone_config *reference_choose(const tuning *run) {
     if (!has_failed(run, run->default_config)) {
         return run->default_config;
     }
-    for (size_t i = 0; i < run->book.count; i++) {
-        if (run->book.records[i].outcome == HONE_OUTCOME_OK &&
-            !has_failed(run, run->book.configs[i])) {
-            return run->book.configs[i];
+    for (size_t i = 0; i < run->tried.count; i++) {
+        if (run->tried.records[i].outcome == HONE_OUTCOME_OK &&
+            !has_failed(run, run->tried.configs[i])) {
+            return run->tried.configs[i];
         }
     }
     return NULL;
@@ -84,7 +84,7 @@ static hone_status submit_fallback(tuning *run) {
         status = status == HONE_OK ? submit_default(run, known ? known : nearest) : status;
     } else {
         run->reference.is_candidate = true;
-        team_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
+        runner_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
     }
     hone_config_release(nearest);
     return status;
@@ -97,12 +97,12 @@ static hone_status refuse_overridden_parameters(tuning *run) {
     status = status == HONE_OK && marked.length > 0 ? job_create(TRIAL_VERIFY, &work) : status;
     if (work) {
         status = job_add(work, run->anchor, run->settings.device, run->default_config);
-        layout *laid = &work->entries[0].laid;
-        laid->recipe.source = arena_string(&laid->pool, text_string(&marked));
-        status = tuning_await(run, laid->recipe.source ? status : FAIL_MEMORY(), &work);
+        launch_spec *spec = &work->entries[0].spec;
+        spec->recipe.source = arena_string(&spec->pool, text_string(&marked));
+        status = tuning_await(run, spec->recipe.source ? status : FAIL_MEMORY(), &work);
     }
     if (work) {
-        status = parameter_use_read_log(run->sized, text_string(&work->verdicts[0].log));
+        status = parameter_use_read_log(run->sized, text_string(&work->measurements[0].log));
     }
     job_free(work);
     text_free(&marked);
@@ -126,7 +126,7 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
                                        : HONE_OK;
         return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", problem->label);
     }
-    team_set_admission(run->workers, ADMIT_NONE);
+    runner_set_admission(run->workers, ADMIT_NONE);
     if (problem->reference) {
         return tuning_submit(run, TRIAL_REFERENCE, run->anchor, run->default_config);
     }
@@ -142,7 +142,7 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
 hone_status reference_await(tuning *run) {
     bool taken = false;
     TRY(reference_start(run, NULL, &taken));
-    while (!run->reference.ready && team_pending(run->workers) > 0) {
+    while (!run->reference.ready && runner_pending(run->workers) > 0) {
         TRY(tuning_step(run, NULL));
     }
     return run->reference.ready
@@ -163,7 +163,7 @@ static hone_status vet(const tuning *run, job *work) {
         described ? workload_vet_reference(&run->data, described) : FAIL_MEMORY();
     free(described);
     if (status == HONE_ERROR_INPUT && stand_in) {
-        verdict_fail(&work->verdicts[0], HONE_OUTCOME_WRONG);
+        measurement_fail(&work->measurements[0], HONE_OUTCOME_WRONG);
         return HONE_OK;
     }
     return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", problem->label);
@@ -172,7 +172,7 @@ static hone_status vet(const tuning *run, job *work) {
 static void accept_reference(tuning *run, const job *work) {
     const hone_problem *problem = run->settings.problem;
     for (size_t i = 0; i < run->data.argument_count; i++) {
-        if (team_findings(run->workers)->rewritten[i]) {
+        if (runner_findings(run->workers)->rewritten[i]) {
             log_warning("%s: %s is ReadOnly, but the kernel writes to it; it is restored before "
                         "every launch, and not checked",
                         problem->arguments[i].where, problem->arguments[i].name);
@@ -183,21 +183,21 @@ static void accept_reference(tuning *run, const job *work) {
         run->result->reference_config = hone_config_retain(work->configs[0]);
     }
     run->reference.ready = true;
-    team_set_admission(run->workers, ADMIT_ALL);
+    runner_set_admission(run->workers, ADMIT_ALL);
 }
 
 /* Whether an earlier run took for right what is now shown to be wrong in every launch. */
 static bool voids_series(const tuning *run, const job *work) {
-    const verdict *result = &work->verdicts[0];
-    const size_t index = ledger_find(&run->book, work->configs[0]);
+    const measurement *result = &work->measurements[0];
+    const size_t index = record_list_find(&run->tried, work->configs[0]);
     return work->kind == TRIAL_DEFAULT && result->outcome == HONE_OUTCOME_WRONG &&
-           !result->intermittent && run->result->measured == 0 && index < run->book.count &&
-           run->book.records[index].outcome == HONE_OUTCOME_OK;
+           !result->intermittent && run->result->measured == 0 && index < run->tried.count &&
+           run->tried.records[index].outcome == HONE_OUTCOME_OK;
 }
 
 hone_status reference_finish(tuning *run, job *work) {
     reference_state *state = &run->reference;
-    const verdict *result = &work->verdicts[0];
+    const measurement *result = &work->measurements[0];
     TRY(result->outcome == HONE_OUTCOME_OK ? vet(run, work) : HONE_OK);
     const bool ran = result->outcome == HONE_OUTCOME_OK;
     if (!ran && work->kind == TRIAL_REFERENCE) {

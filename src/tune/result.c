@@ -10,17 +10,17 @@ void hone_result_release(hone_result *result) {
         hone_config_release(result->failures[i].config);
         text_free(&result->failures[i].log);
     }
-    for (size_t i = 0; i < result->dissent.parameter_count; i++) {
-        free(result->dissent.parameters[i]);
+    for (size_t i = 0; i < result->diagnosis.parameter_count; i++) {
+        free(result->diagnosis.parameters[i]);
     }
-    text_free(&result->dissent.explanation);
+    text_free(&result->diagnosis.explanation);
     text_free(&result->stop_reason);
     text_free(&result->size_limit);
     hone_config_release(result->other_sizes_config);
     hone_config_release(result->config);
     hone_config_release(result->reference_config);
     hone_result_release(result->next);
-    free(result->seats);
+    free(result->slots);
     free(result);
 }
 

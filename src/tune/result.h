@@ -41,11 +41,11 @@ struct hone_result {
     double seconds, seconds_left; /* the latter is negative if unknown */
     bool in_finals;
     failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
-    disagreement dissent;
+    disagreement diagnosis;
 
     /* Of a campaign. */
-    struct seat *seats;
-    size_t seat_count;
+    struct slot *slots;
+    size_t slot_count;
     hone_result *next;
 };
 

@@ -116,10 +116,10 @@ hone_status tuning_open(tuning *run) {
     TRY(settings->check ? hash_check(run) : HONE_OK);
 
     /* A formula that fails for the default is the file's fault, not one candidate's. */
-    layout laid;
-    TRY(instance_layout(run->anchor, run->default_config, hone_device_backend(settings->device),
-                        &laid));
-    layout_free(&laid);
+    launch_spec spec;
+    TRY(instance_launch_spec(run->anchor, run->default_config,
+                             hone_device_backend(settings->device), &spec));
+    launch_spec_free(&spec);
 
     run->series = (db_series){.kernel = problem->name,
                               .variant = problem->variant,
@@ -143,14 +143,15 @@ hone_status tuning_start_workers(tuning *run) {
         TRY(workload_create(run->sized, run->anchor, settings->device, settings->check,
                             settings->cold_cache, &run->data));
     }
-    return team_create(&(pool_settings){settings->device, &run->data, settings->jobs,
-                                        settings->launch_limit_s, settings->build_limit_s, NULL, 1},
-                       settings->seats, &run->workers);
+    return runner_create(&(runner_settings){settings->device, &run->data, settings->jobs,
+                                            settings->launch_limit_s, settings->build_limit_s, NULL,
+                                            1},
+                         settings->slots, &run->workers);
 }
 
 void tuning_stop_workers(tuning *run) {
-    run->result->host_timer |= run->workers && team_findings(run->workers)->timer == TIMER_HOST;
-    team_release(run->workers);
+    run->result->host_timer |= run->workers && runner_findings(run->workers)->timer == TIMER_HOST;
+    runner_release(run->workers);
     run->workers = NULL;
     run->reference.started = run->reference.ready = false;
 }
@@ -160,7 +161,7 @@ const instance *tuning_home_of(const tuning *run, const hone_config *config) {
 }
 
 void tuning_close(tuning *run) {
-    team_release(run->workers);
+    runner_release(run->workers);
     while (run->deferred) {
         job *work = run->deferred;
         run->deferred = work->next;
@@ -170,7 +171,7 @@ void tuning_close(tuning *run) {
     for (size_t i = 0; i < run->reference.failed_count; i++) {
         hone_config_release(run->reference.failed[i]);
     }
-    ledger_free(&run->book);
+    record_list_free(&run->tried);
     hone_search_release(run->search);
     hone_config_release(run->default_config);
     hone_config_release(run->incumbent);

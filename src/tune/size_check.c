@@ -10,7 +10,7 @@ typedef struct sized_run {
     const hone_config *candidate;
     instance *sized, *anchor;
     workload data;
-    team *workers;
+    runner *workers;
     const hone_config *reference;
 } sized_run;
 
@@ -40,19 +40,19 @@ static hone_status add_program(const sized_run *run, job *work, const hone_confi
 }
 
 /* Takes the job, and gives it back unless it fails. */
-static hone_status await(sized_run *run, hone_status laid_out, job **work) {
+static hone_status await(sized_run *run, hone_status specified, job **work) {
     size_checker *checker = run->checker;
-    if (laid_out != HONE_OK) {
+    if (specified != HONE_OK) {
         job_free(*work);
         *work = NULL;
-        return laid_out;
+        return specified;
     }
-    team_submit(run->workers, *work);
+    runner_submit(run->workers, *work);
     for (*work = NULL; !*work;) {
         TRY(checker->keep_going ? checker->keep_going(checker->context) : HONE_OK);
-        TRY(team_wait(run->workers, 0.1, work));
+        TRY(runner_wait(run->workers, 0.1, work));
     }
-    checker->probes_fail |= team_findings(run->workers)->probes_fail;
+    checker->probes_fail |= runner_findings(run->workers)->probes_fail;
     return HONE_OK;
 }
 
@@ -81,19 +81,19 @@ static void judge_coverage(const sized_run *run, opinion *given, text *fault) {
 static hone_status adopt(sized_run *run, const hone_config *config, opinion *given, text *why) {
     job *work = NULL;
     TRY(job_create(TRIAL_CANDIDATE, &work));
-    const hone_status laid_out = add_program(run, work, config);
+    const hone_status specified = add_program(run, work, config);
     work->kind = TRIAL_REFERENCE;
-    TRY(await(run, laid_out, &work));
+    TRY(await(run, specified, &work));
     run->reference = config;
-    *given = (opinion){work->verdicts[0].outcome == HONE_OUTCOME_OK, 0};
+    *given = (opinion){work->measurements[0].outcome == HONE_OUTCOME_OK, 0};
     if (given->sound && config != REFERENCE_KERNEL) {
-        judge_coverage(run, given, &work->verdicts[0].log);
+        judge_coverage(run, given, &work->measurements[0].log);
     }
     if (!given->sound) {
         text_clear(why);
         text_format(why, "there is no reference, as %s fails there: %s",
                     config ? hone_config_text(config) : "the reference kernel",
-                    text_string(&work->verdicts[0].log));
+                    text_string(&work->measurements[0].log));
     }
     job_free(work);
     return HONE_OK;
@@ -105,12 +105,12 @@ static hone_status compare(sized_run *run, const hone_config *config, size_t lau
     TRY(job_create(TRIAL_VERIFY, &work));
     work->launches = launches;
     work->final_seconds = seconds;
-    hone_status laid_out = add_program(run, work, config);
-    if (laid_out == HONE_OK && config != run->reference && !run->checker->probes_fail) {
-        laid_out = add_program(run, work, run->reference);
+    hone_status specified = add_program(run, work, config);
+    if (specified == HONE_OK && config != run->reference && !run->checker->probes_fail) {
+        specified = add_program(run, work, run->reference);
     }
-    TRY(await(run, laid_out, &work));
-    const verdict *result = &work->verdicts[0];
+    TRY(await(run, specified, &work));
+    const measurement *result = &work->measurements[0];
     const bool ran = result->outcome == HONE_OUTCOME_OK;
     report->outcome = ran && result->launches > 0 ? SIZE_PASSED
                       : ran                       ? SIZE_UNCHECKED
@@ -119,7 +119,7 @@ static hone_status compare(sized_run *run, const hone_config *config, size_t lau
     report->failure = result->outcome;
     report->launches += result->launches;
     text_clear(&report->reason);
-    text_append(&report->reason, text_string(&work->verdicts[ran ? work->count - 1 : 0].log));
+    text_append(&report->reason, text_string(&work->measurements[ran ? work->count - 1 : 0].log));
     job_free(work);
     return HONE_OK;
 }
@@ -188,9 +188,9 @@ static hone_status open_run(sized_run *run, const shape *size) {
     TRY(instance_resize(checker->sized, size, &run->sized));
     TRY(instance_resize(checker->anchor, size, &run->anchor));
     TRY(workload_create_computed(run->sized, run->anchor, checker->workers.device, &run->data));
-    pool_settings settings = checker->workers;
+    runner_settings settings = checker->workers;
     settings.data = &run->data;
-    return team_create(&settings, checker->seats, &run->workers);
+    return runner_create(&settings, checker->slots, &run->workers);
 }
 
 static hone_status check(sized_run *run, size_t launches, double seconds, size_report *report) {
@@ -220,7 +220,7 @@ hone_status size_check(size_checker *checker, const shape *size, const hone_conf
         text_append(&report->reason, hone_error_message());
         status = HONE_OK;
     }
-    team_release(run.workers);
+    runner_release(run.workers);
     workload_free(&run.data);
     instance_release(run.anchor);
     instance_release(run.sized);

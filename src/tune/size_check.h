@@ -2,7 +2,7 @@
 #ifndef TUNE_SIZE_CHECK_H
 #define TUNE_SIZE_CHECK_H
 
-#include "measure/team.h"
+#include "runner/runner.h"
 
 typedef struct size_checker {
     const instance *sized;
@@ -15,8 +15,8 @@ typedef struct size_checker {
     /* May be NULL. An output that was wholly written here must be so at every size. */
     const workload *tuned;
 
-    pool_settings workers; /* all but the data */
-    const seating *seats;
+    runner_settings workers; /* all but the data */
+    const slot_list *slots;
     bool probes_fail;
 
     /* May be NULL. Called while waiting; a failure ends the check. */

@@ -24,7 +24,7 @@ typedef struct tune_settings {
     void *progress_context;
 
     /* Of one search among a campaign's; NULL otherwise. */
-    const struct seating *seats;
+    const struct slot_list *slots;
     struct leaders *board;
 } tune_settings;
 

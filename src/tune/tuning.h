@@ -2,9 +2,9 @@
 #ifndef TUNE_TUNING_H
 #define TUNE_TUNING_H
 
-#include "measure/team.h"
+#include "runner/runner.h"
 #include "tune/leaders.h"
-#include "tune/ledger.h"
+#include "tune/record_list.h"
 #include "tune/result.h"
 #include "tune/tuner.h"
 
@@ -33,13 +33,13 @@ typedef struct tuning {
     db_series series;
 
     hone_search *search;
-    ledger book;
-    size_t default_index; /* in the ledger; SIZE_MAX until it has a record */
+    record_list tried;
+    size_t default_index; /* in the record list; SIZE_MAX until it has a record */
     hone_result *result;
 
     /* Made only once there is something to measure. */
     workload data;
-    team *workers;
+    runner *workers;
     reference_state reference;
     uint64_t asked;
     bool default_under_way;
@@ -69,16 +69,16 @@ const instance *tuning_home_of(const tuning *run, const hone_config *config);
 void tuning_close(tuning *run);
 
 /* history.c: reuses this series' records, and gives the search all others as priors. */
-hone_status history_load(tuning *run);
+hone_status warm_start_load(tuning *run);
 
 /* Suggests to the search what a lookup would answer now. */
-hone_status history_suggest_answer(tuning *run);
+hone_status warm_start_suggest_answer(tuning *run);
 
 /* Posts this search's leader, and suggests those of the searches that run beside it. */
-hone_status history_exchange_leaders(tuning *run);
+hone_status warm_start_exchange_leaders(tuning *run);
 
 /* record.c */
-db_record record_from_verdict(const hone_config *config, const verdict *result);
+db_record record_from_measurement(const hone_config *config, const measurement *result);
 hone_status record_keep(tuning *run, size_t index, const hone_config *config,
                         const db_record *record);
 hone_status record_measured(tuning *run, const job *work);
@@ -111,7 +111,7 @@ hone_status verification_run(tuning *run);
 double verification_seconds(const tuning *run);
 
 /* Records the failure of a candidate that had been found correct. */
-hone_status verification_reject(tuning *run, size_t index, const verdict *result);
+hone_status verification_reject(tuning *run, size_t index, const measurement *result);
 
 /* other_sizes.c. It may reject the winner. */
 hone_status other_sizes_run(tuning *run);
@@ -124,8 +124,8 @@ hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken)
  */
 hone_status tuning_step(tuning *run, job **in_place);
 
-/* Takes such a job, and gives it back finished unless `laid_out` or the wait is a failure. */
-hone_status tuning_await(tuning *run, hone_status laid_out, job **work);
+/* Takes such a job, and gives it back finished unless `specified` or the wait is a failure. */
+hone_status tuning_await(tuning *run, hone_status specified, job **work);
 hone_status tuning_report_progress(tuning *run);
 hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
                           const hone_config *config);

@@ -19,21 +19,21 @@ double verification_seconds(const tuning *run) {
     return limit > 0 ? fmax(0.04 * limit, 0.1) : fmax(0.04 * (clock_seconds() - run->started), 2);
 }
 
-hone_status verification_reject(tuning *run, size_t index, const verdict *result) {
-    ledger *book = &run->book;
-    db_record *changed = calloc(book->count, sizeof *changed);
+hone_status verification_reject(tuning *run, size_t index, const measurement *result) {
+    record_list *tried = &run->tried;
+    db_record *changed = calloc(tried->count, sizeof *changed);
     if (!changed) {
         return FAIL_MEMORY();
     }
-    changed[0] = record_from_verdict(book->configs[index], result);
-    changed[0].compile_ms = book->records[index].compile_ms;
-    hone_status status = record_keep(run, index, book->configs[index], changed);
+    changed[0] = record_from_measurement(tried->configs[index], result);
+    changed[0].compile_ms = tried->records[index].compile_ms;
+    hone_status status = record_keep(run, index, tried->configs[index], changed);
     /* It may have kept the next best out of the final round, so that round is void. */
     size_t count = 1;
-    for (size_t i = 0; i < book->count; i++) {
-        if (book->records[i].confirmed) {
-            book->records[i].confirmed = false;
-            changed[count++] = book->records[i];
+    for (size_t i = 0; i < tried->count; i++) {
+        if (tried->records[i].confirmed) {
+            tried->records[i].confirmed = false;
+            changed[count++] = tried->records[i];
         }
     }
     record_sum_up(run);
@@ -61,27 +61,27 @@ static hone_status verify(tuning *run, size_t index) {
     TRY(reference_await(run));
     job *work = NULL;
     TRY(job_create(TRIAL_VERIFY, &work));
-    TRY(tuning_await(run, lay_out(run, run->book.configs[index], work), &work));
-    const verdict *result = &work->verdicts[0];
+    TRY(tuning_await(run, lay_out(run, run->tried.configs[index], work), &work));
+    const measurement *result = &work->measurements[0];
     hone_status status = HONE_OK;
     if (result->outcome != HONE_OUTCOME_OK) {
         status = verification_reject(run, index, result);
     } else if (result->launches == 0) {
         status = FAIL(HONE_ERROR_COMPILE, "the reference no longer builds: %s",
-                      text_string(&work->verdicts[work->count - 1].log));
+                      text_string(&work->measurements[work->count - 1].log));
     } else {
         run->verified_launches = result->launches;
         run->verified_index = index;
-        run->book.records[index].verified = true;
-        status = db_store(run->db, &run->series, &run->book.records[index], 1);
+        run->tried.records[index].verified = true;
+        status = db_store(run->db, &run->series, &run->tried.records[index], 1);
     }
     job_free(work);
     return status;
 }
 
 static bool has_unverified_winner(const tuning *run, size_t *winner) {
-    *winner = ledger_winner(&run->book);
-    return *winner < run->book.count && !run->book.records[*winner].verified;
+    *winner = record_list_winner(&run->tried);
+    return *winner < run->tried.count && !run->tried.records[*winner].verified;
 }
 
 hone_status verification_run(tuning *run) {

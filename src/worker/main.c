@@ -1,7 +1,7 @@
 /* hone-worker: builds and runs candidates for a tuner, so that a crash or hang costs only this
  * process. */
 #include "base/clock.h"
-#include "measure/protocol.h"
+#include "runner/protocol.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -30,8 +30,8 @@ typedef struct worker_state {
     setup_message setup;
     int shared_memory;
     hone_queue *anchor; /* keeps the context between runs */
-    rig bench;
-    mounted candidates[MAX_FINALISTS];
+    harness bench;
+    loaded_candidate candidates[MAX_FINALISTS];
     bool holding; /* candidates[0] is built, and waits for the device */
     kept_program kept[KEPT_PROGRAMS];
     size_t next_kept;
@@ -100,7 +100,7 @@ static hone_status open_device(worker_state *state, int shared_memory) {
                     state->setup.device_id, hone_device_name(device), state->setup.device_name);
     }
     TRY(state->anchor ? HONE_OK : hone_queue_create(device, &state->anchor));
-    return rig_open(&state->bench, device, &state->setup.data);
+    return harness_open(&state->bench, device, &state->setup.data);
 }
 
 static hash hash_recipe(const program_recipe *recipe) {
@@ -113,8 +113,8 @@ static hash hash_recipe(const program_recipe *recipe) {
     return sum;
 }
 
-static bool take_kept(worker_state *state, mounted *candidate) {
-    const hash recipe = hash_recipe(&candidate->laid->recipe);
+static bool take_kept(worker_state *state, loaded_candidate *candidate) {
+    const hash recipe = hash_recipe(&candidate->spec->recipe);
     for (kept_program *one = state->kept; one < state->kept + KEPT_PROGRAMS; one++) {
         if (one->program && memcmp(&one->recipe, &recipe, sizeof recipe) == 0) {
             candidate->program = one->program;
@@ -125,7 +125,7 @@ static bool take_kept(worker_state *state, mounted *candidate) {
     return false;
 }
 
-static void keep(worker_state *state, mounted *candidate) {
+static void keep(worker_state *state, loaded_candidate *candidate) {
     kept_program *slot = state->kept;
     while (slot < state->kept + KEPT_PROGRAMS && slot->program) {
         slot++;
@@ -134,14 +134,14 @@ static void keep(worker_state *state, mounted *candidate) {
         slot = &state->kept[state->next_kept++ % KEPT_PROGRAMS];
     }
     hone_program_release(slot->program);
-    *slot = (kept_program){hash_recipe(&candidate->laid->recipe), candidate->program};
+    *slot = (kept_program){hash_recipe(&candidate->spec->recipe), candidate->program};
     candidate->program = NULL;
 }
 
-static hone_status compile(worker_state *state, const order_entry *entry, mounted *candidate,
-                           text *binary) {
+static hone_status compile(worker_state *state, const order_entry *entry,
+                           loaded_candidate *candidate, text *binary) {
     if (*state->setup.compile_for) {
-        return program_compile_cuda(state->setup.compile_for, &entry->laid.recipe, NULL, binary);
+        return program_compile_cuda(state->setup.compile_for, &entry->spec.recipe, NULL, binary);
     }
     if (take_kept(state, candidate)) {
         return HONE_OK;
@@ -150,12 +150,12 @@ static hone_status compile(worker_state *state, const order_entry *entry, mounte
         return program_load_cuda(state->bench.queue, entry->binary, entry->binary_bytes,
                                  &candidate->program);
     }
-    return program_build(state->bench.queue, &entry->laid.recipe, NULL, &candidate->program);
+    return program_build(state->bench.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
 
-static void build(worker_state *state, const order_entry *entry, size_t index, verdict *result,
+static void build(worker_state *state, const order_entry *entry, size_t index, measurement *result,
                   text *binary) {
-    mounted *candidate = &state->candidates[index];
+    loaded_candidate *candidate = &state->candidates[index];
     announce(ACTIVITY_BUILD, index, state);
     const double start = clock_seconds();
     const hone_status status = compile(state, entry, candidate, binary);
@@ -164,17 +164,17 @@ static void build(worker_state *state, const order_entry *entry, size_t index, v
         report_readiness(status);
     }
     if (status != HONE_OK) {
-        verdict_fail_build(result, status);
+        measurement_fail_build(result, status);
         return;
     }
     announce(ACTIVITY_HOUSEKEEPING, index, state);
-    if (candidate->program && rig_mount(&state->bench, candidate) != HONE_OK) {
-        verdict_fail(result, HONE_OUTCOME_LAUNCH);
+    if (candidate->program && harness_load(&state->bench, candidate) != HONE_OK) {
+        measurement_fail(result, HONE_OUTCOME_LAUNCH);
     }
 }
 
 static void obey(worker_state *state, message_kind kind, const order_message *order) {
-    verdict results[MAX_FINALISTS] = {0};
+    measurement results[MAX_FINALISTS] = {0};
     text binary = {0};
     trial run = {.bench = &state->bench,
                  .kind = order->kind,
@@ -187,7 +187,7 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
                  .context = state};
     state->announced_at = 0;
     for (size_t i = 0; i < order->count; i++) {
-        state->candidates[i].laid = &order->entries[i].laid;
+        state->candidates[i].spec = &order->entries[i].spec;
         if (!state->holding) {
             build(state, &order->entries[i], i, &results[i], &binary);
         }
@@ -218,14 +218,14 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
             (order->kind == TRIAL_VERIFY || order->kind == TRIAL_REFERENCE)) {
             keep(state, &state->candidates[i]);
         }
-        rig_unmount(&state->candidates[i]);
+        harness_unload(&state->candidates[i]);
     }
 }
 
 static void end_run(worker_state *state) {
-    rig_unmount(&state->candidates[0]);
+    harness_unload(&state->candidates[0]);
     state->holding = false;
-    rig_close(&state->bench);
+    harness_close(&state->bench);
     if (state->setup.data.shared) {
         munmap((void *)state->setup.data.shared, state->setup.data.shared_bytes);
     }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "search/sweep.h"
+#include "batch/sweep.h"
 
 #include <math.h>
 

@@ -12,23 +12,23 @@ static void build(const char *architecture, const char *variant, const char *par
     instance *sized = NULL;
     hone_config *given = NULL;
     hone_config *config = NULL;
-    layout laid;
+    launch_spec spec;
     text log = {0};
     text binary = {0};
     assert_ok(hone_problem_load("hone/blas/gemm.json", variant, &problem));
     assert_ok(instance_create_remote(problem, NULL, &chip, &sized));
     assert_ok(hone_config_parse(params, &given));
     assert_ok(instance_adapt(sized, given, NULL, &config));
-    assert_ok(instance_layout(sized, config, HONE_BACKEND_CUDA, &laid));
-    laid.recipe.want_log = true;
-    assert_ok(program_compile_cuda(architecture, &laid.recipe, &log, &binary));
+    assert_ok(instance_launch_spec(sized, config, HONE_BACKEND_CUDA, &spec));
+    spec.recipe.want_log = true;
+    assert_ok(program_compile_cuda(architecture, &spec.recipe, &log, &binary));
     assert_contains(log.data, target);
 
     /* ptxas only warns when it has to run wgmma one at a time. */
     assert_null(strstr(log.data, "serialized"));
     text_free(&log);
     text_free(&binary);
-    layout_free(&laid);
+    launch_spec_free(&spec);
     hone_config_release(config);
     hone_config_release(given);
     instance_release(sized);

@@ -4,21 +4,21 @@
 #include "addon/addon.h"
 #include "base/array.h"
 #include "blas/handle.h"
-#include "db/plan.h"
 #include "db/shipped.h"
+#include "plan/plan.h"
 #include "problem/fingerprint.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static chain_answer look_up(const char *name, const char *variant, int64_t m, int64_t k,
-                            int64_t regularity) {
+static lookup_answer look_up(const char *name, const char *variant, int64_t m, int64_t k,
+                             int64_t regularity) {
     const device_identity chip = {name, "NVIDIA", "gpu", "SM9.0", "cuda", ""};
     const shape size = {.rank = 7, .extent = {m, m, k, 1, 1, 1, regularity}};
     hone_db *db = NULL;
     hone_problem *problem = NULL;
     instance *sized = NULL;
-    chain_answer answer;
+    lookup_answer answer;
     assert_ok(blas_register());
     assert_ok(db_open_in_memory(&db));
     assert_ok(hone_problem_load("hone/blas/gemm.json", variant, &problem));
@@ -38,7 +38,7 @@ static void assert_tensor_cores(const char *name) {
         {6500, 6500, 3}, {6550, 6550, 3}, {6550, 300, 3}, {6551, 6551, 1}, {1500, 1500, 2}};
     for (size_t i = 0; i < COUNT_OF(variants) * COUNT_OF(sizes); i++) {
         const int64_t *size = sizes[i % COUNT_OF(sizes)];
-        const chain_answer answer =
+        const lookup_answer answer =
             look_up(name, variants[i / COUNT_OF(sizes)], size[0], size[1], size[2]);
         assert_contains(hone_config_value(answer.config, "METHOD"), "MMA");
         hone_config_release(answer.config);

@@ -91,17 +91,17 @@ static bool is_complete(cl_event event) {
 static void check_order(client *self) {
     cl_mem x = peak_at(self, 3), moved = peak_at(self, 40000);
     cl_mem index = upload(self, ARRAY(uint32_t, 0)), copy = upload(self, ARRAY(uint32_t, 0));
-    cl_event gate = OPENCL(clCreateUserEvent)(self->context, NULL);
+    cl_event device_lock = OPENCL(clCreateUserEvent)(self->context, NULL);
     cl_event done = NULL;
-    assert_success(
-        cl.EnqueueCopyBuffer(self->queue, moved, x, 0, 0, TERMS * sizeof(float), 1, &gate, NULL));
+    assert_success(cl.EnqueueCopyBuffer(self->queue, moved, x, 0, 0, TERMS * sizeof(float), 1,
+                                        &device_lock, NULL));
     alarm(SECONDS_UNTIL_STUCK);
     assert_success(CLBlastiSamax(TERMS, index, 0, x, 0, 1, &self->queue, &done));
     assert_success(CLBlastScopy(1, index, 0, 1, copy, 0, 1, &self->queue, NULL));
     assert_success(CLBlastClearCache());
     alarm(0);
     assert_false(is_complete(done));
-    assert_success(OPENCL(clSetUserEventStatus)(gate, CL_COMPLETE));
+    assert_success(OPENCL(clSetUserEventStatus)(device_lock, CL_COMPLETE));
     assert_success(cl.WaitForEvents(1, &done));
 
     /* Another queue sees what the event covers, and then what clFinish does. */
@@ -111,7 +111,7 @@ static void check_order(client *self) {
     assert_true(holds(&beside, copy, ARRAY(uint32_t, 40000)));
     cl.ReleaseCommandQueue(beside.queue);
     assert_success(cl.ReleaseEvent(done));
-    cl.ReleaseEvent(gate);
+    cl.ReleaseEvent(device_lock);
 }
 
 static void calls_return_at_once_and_events_cover_them(void **state) {

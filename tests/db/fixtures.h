@@ -3,9 +3,9 @@
 #define DB_FIXTURES_H
 
 #include "db/bulk.h"
-#include "db/chain.h"
-#include "db/names.h"
+#include "db/device_key.h"
 #include "db/tunings.h"
+#include "lookup/resolve.h"
 #include "support/support.h"
 
 #include <sqlite3.h>
@@ -86,10 +86,10 @@ static inline char *export_text(hone_db *db, bool winners_only) {
 /* Such as "A=1 device near stale", or "none". Valid until the next call. */
 static inline const char *ask(hone_db *db, const db_series *like) {
     static char summary[256];
-    const chain_query query = {like->kernel, like->variant, like->fingerprint, like->size,
-                               .device = like->device};
-    chain_answer answer;
-    assert_ok(chain_resolve(db, &query, &answer));
+    const lookup_query query = {like->kernel, like->variant, like->fingerprint, like->size,
+                                .device = like->device};
+    lookup_answer answer;
+    assert_ok(lookup_resolve(db, &query, &answer));
     snprintf(summary, sizeof summary, "%s %s%s%s", hone_config_text(answer.config),
              match_name(answer.match), answer.exact_size ? "" : " near",
              answer.stale ? " stale" : "");

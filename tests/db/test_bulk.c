@@ -2,9 +2,9 @@
 
 #include "base/array.h"
 #include "base/random.h"
-#include "db/answers.h"
 #include "db/distance.h"
 #include "db/shipped.h"
+#include "lookup/snapshot.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -100,18 +100,18 @@ static db_import_counts merge(hone_db *into, hone_db *from) {
 static void assert_alike(hone_db *a, hone_db *b) {
     char *texts[] = {export_text(a, false), export_text(b, false)};
     assert_string_equal(texts[0], texts[1]);
-    db_answers tables[2] = {0};
-    assert_ok(db_list_answers(a, NULL, false, &tables[0]));
-    assert_ok(db_list_answers(b, NULL, false, &tables[1]));
+    lookup_snapshot tables[2] = {0};
+    assert_ok(snapshot_take(a, NULL, false, &tables[0]));
+    assert_ok(snapshot_take(b, NULL, false, &tables[1]));
     assert_true(tables[0].count > 0);
     assert_int_equal(tables[0].count, tables[1].count);
     for (size_t i = 0; i < tables[0].count; i++) {
-        assert_int_equal(answer_compare(&tables[0].rows[i], &tables[1].rows[i]), 0);
+        assert_int_equal(snapshot_row_compare(&tables[0].rows[i], &tables[1].rows[i]), 0);
         assert_string_equal(tables[0].rows[i].config, tables[1].rows[i].config);
     }
     for (size_t i = 0; i < 2; i++) {
         free(texts[i]);
-        db_answers_free(&tables[i]);
+        snapshot_free(&tables[i]);
     }
 }
 
@@ -219,11 +219,11 @@ static void bad_text_names_its_line_and_writes_nothing(void **state) {
     hone_db_release(db);
 }
 
-static bool row_applies(const db_answer *row, const db_series *asked, int64_t rank[5]) {
+static bool row_applies(const snapshot_row *row, const db_series *asked, int64_t rank[5]) {
     device_keys keys;
     device_keys own;
-    keys_make(&asked->device, &keys);
-    keys_make(&row->device, &own);
+    device_keys_make(&asked->device, &keys);
+    device_keys_make(&row->device, &own);
     const char *backend = asked->device.backend;
     const bool differs = *backend && strcmp(backend, row->device.backend) != 0;
     const bool device = row->level == HONE_MATCH_DEVICE;
@@ -236,17 +236,17 @@ static bool row_applies(const db_answer *row, const db_series *asked, int64_t ra
     rank[4] = (int64_t)row->precedence;
     char scopes[2][SCOPE_BYTES];
     return (!row->exact_only || rank[0] == 0) &&
-           (device
-                ? keys_same_hardware(&keys, &own)
-                : keys_scope(&keys, row->level, scopes[0]) &&
-                      keys_scope(&own, row->level, scopes[1]) && strcmp(scopes[0], scopes[1]) == 0);
+           (device ? device_keys_same_hardware(&keys, &own)
+                   : device_keys_scope(&keys, row->level, scopes[0]) &&
+                         device_keys_scope(&own, row->level, scopes[1]) &&
+                         strcmp(scopes[0], scopes[1]) == 0);
 }
 
 /* The rule that answers.h states. */
-static const db_answer *pick_row(const db_answers *table, const db_series *asked) {
-    const db_answer *best = NULL;
+static const snapshot_row *pick_row(const lookup_snapshot *table, const db_series *asked) {
+    const snapshot_row *best = NULL;
     int64_t least[5] = {0};
-    for (const db_answer *row = table->rows; row < table->rows + table->count; row++) {
+    for (const snapshot_row *row = table->rows; row < table->rows + table->count; row++) {
         int64_t rank[5];
         if ((best && best->level != row->level) || !row_applies(row, asked, rank)) {
             continue;
@@ -270,8 +270,8 @@ static void the_table_answers_as_lookups_do(void **state) {
         /* The table is exact about wrong results only for each row's own device. */
         some_are_size_bound = none_are_wrong = seed >= 12;
         hone_db *db = random_db("table", seed, 20 + 10 * (seed % 12), false);
-        db_answers table = {0};
-        assert_ok(db_list_answers(db, "scale", true, &table));
+        lookup_snapshot table = {0};
+        assert_ok(snapshot_take(db, "scale", true, &table));
         random_state random = {seed + 100};
         for (int i = 0; i < 150; i++) {
             db_series asked = series_at(PICK(&random, some_are_size_bound ? "1" : "", "16", "32",
@@ -281,7 +281,7 @@ static void the_table_answers_as_lookups_do(void **state) {
             asked.device.driver = "";
             asked.device.backend = PICK(&random, "", "opencl", "cuda");
             asked.device.vendor = i % 10 ? asked.device.vendor : "Intel";
-            const db_answer *row = pick_row(&table, &asked);
+            const snapshot_row *row = pick_row(&table, &asked);
             if (!row) {
                 assert_true(some_are_size_bound);
                 assert_answer(db, asked, "none");
@@ -297,7 +297,7 @@ static void the_table_answers_as_lookups_do(void **state) {
             assert_answer(db, asked, expected);
             levels[row->level]++;
         }
-        db_answers_free(&table);
+        snapshot_free(&table);
         hone_db_release(db);
     }
     none_are_wrong = false;

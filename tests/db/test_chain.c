@@ -33,8 +33,8 @@ static void normalises_names(void **state) {
         {"default", "default", "", ""}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         device_keys keys;
-        keys_make(&(device_identity){cases[i][0], cases[i][1], "GPU", "gfx906:xnack-", "", ""},
-                  &keys);
+        device_keys_make(
+            &(device_identity){cases[i][0], cases[i][1], "GPU", "gfx906:xnack-", "", ""}, &keys);
         assert_string_equal(keys.name, cases[i][2]);
         assert_string_equal(keys.vendor, cases[i][3]);
         assert_string_equal(keys.type, "gpu");

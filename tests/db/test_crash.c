@@ -76,9 +76,9 @@ static hone_status audit(hone_db *db, int writer) {
                     "writer %d stored %ld pairs, but %ld of %ld records are its", writer,
                     count.expected, count.found, count.records);
     }
-    chain_query query = {"scale", "", "", series.size, .device = gpu("New", "NVIDIA", "")};
-    chain_answer answer;
-    TRY(chain_resolve(db, &query, &answer));
+    lookup_query query = {"scale", "", "", series.size, .device = gpu("New", "NVIDIA", "")};
+    lookup_answer answer;
+    TRY(lookup_resolve(db, &query, &answer));
     hone_config_release(answer.config);
     return count.expected == 0 || answer.match == HONE_MATCH_VENDOR
                ? HONE_OK

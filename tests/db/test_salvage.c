@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/random.h"
+#include "base/string_set.h"
 #include "db/prune.h"
 #include "db/salvage.h"
-#include "db/string_set.h"
 
 #include <string.h>
 #include <unistd.h>

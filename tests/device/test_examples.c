@@ -60,40 +60,40 @@ static float *make_buffer(hone_queue *queue, size_t count, random_state *random,
     return data;
 }
 
-static void check_layout(hone_queue *queue, const hone_program *program, const layout *laid,
+static void check_layout(hone_queue *queue, const hone_program *program, const launch_spec *spec,
                          const shape *size, oracle expected) {
     random_state random = {(uint64_t)size->extent[0]};
     float *data[MAX_ARGUMENTS] = {0};
     hone_buffer *buffers[MAX_ARGUMENTS] = {0};
-    assert_true(laid->argument_count > 0 && laid->argument_count <= MAX_ARGUMENTS);
-    for (size_t i = 0; i < laid->argument_count; i++) {
-        if (!laid->arguments[i].scalar) {
+    assert_true(spec->argument_count > 0 && spec->argument_count <= MAX_ARGUMENTS);
+    for (size_t i = 0; i < spec->argument_count; i++) {
+        if (!spec->arguments[i].scalar) {
             data[i] =
-                make_buffer(queue, laid->arguments[i].bytes / sizeof(float), &random, &buffers[i]);
+                make_buffer(queue, spec->arguments[i].bytes / sizeof(float), &random, &buffers[i]);
         }
     }
-    for (size_t stage = 0; stage < laid->stage_count; stage++) {
-        const layout_stage *step = &laid->stages[stage];
+    for (size_t stage = 0; stage < spec->stage_count; stage++) {
+        const launch_spec_stage *step = &spec->stages[stage];
         hone_argument arguments[MAX_ARGUMENTS];
         for (size_t i = 0; i < step->argument_count; i++) {
-            const layout_argument *given = &laid->arguments[step->arguments[i]];
+            const launch_spec_argument *given = &spec->arguments[step->arguments[i]];
             arguments[i] =
                 (hone_argument){buffers[step->arguments[i]], given->scalar, given->bytes};
         }
         assert_ok(hone_launch(queue, hone_program_kernel(program, stage), &step->geometry,
                               arguments, step->argument_count));
     }
-    const size_t last = laid->argument_count - 1;
-    const size_t count = laid->arguments[last].bytes / sizeof(float);
+    const size_t last = spec->argument_count - 1;
+    const size_t count = spec->arguments[last].bytes / sizeof(float);
     float *out = data[last];
     assert_non_null(out);
     assert_ok(hone_buffer_read(queue, buffers[last], 0, out, hone_buffer_bytes(buffers[last])));
     for (size_t i = 0; i < count + GUARD_FLOATS; i++) {
         if (i < count ? out[i] != expected(size->extent, data, (int64_t)i) : !isnan(out[i])) {
-            fail_msg("element %zu of %zu is %g with %s", i, count, out[i], laid->recipe.options);
+            fail_msg("element %zu of %zu is %g with %s", i, count, out[i], spec->recipe.options);
         }
     }
-    for (size_t i = 0; i < laid->argument_count; i++) {
+    for (size_t i = 0; i < spec->argument_count; i++) {
         free(data[i]);
         hone_buffer_release(buffers[i]);
     }
@@ -108,17 +108,17 @@ static void check_config(hone_queue *queue, const hone_problem *problem, const h
         shape size;
         instance *sized = NULL;
         hone_config *usual = NULL;
-        layout laid = {0};
+        launch_spec spec = {0};
         assert_ok(shape_parse(*sizes, &size));
         assert_ok(instance_create(problem, &size, NULL, NULL, 0, &sized));
         assert_ok(instance_default(sized, tested_device, NULL, &usual));
-        assert_ok(config ? instance_layout(sized, config, backend, &laid)
-                         : instance_reference_layout(sized, usual, backend, &laid));
+        assert_ok(config ? instance_launch_spec(sized, config, backend, &spec)
+                         : instance_reference_launch_spec(sized, usual, backend, &spec));
         if (!program) {
-            assert_ok(program_build(queue, &laid.recipe, NULL, &program));
+            assert_ok(program_build(queue, &spec.recipe, NULL, &program));
         }
-        check_layout(queue, program, &laid, &size, expected);
-        layout_free(&laid);
+        check_layout(queue, program, &spec, &size, expected);
+        launch_spec_free(&spec);
         hone_config_release(usual);
         instance_release(sized);
     }

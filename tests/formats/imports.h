@@ -24,7 +24,7 @@ static inline hone_db *fresh_db(void) {
 /* Reads the content as the file "f". With `supplying`, the kernel is k and the device D where it
  * names none. A NULL `db` only parses. */
 static inline hone_status import_string(hone_db *db, const char *string, bool supplying) {
-    intake in;
+    importer in;
     assert_ok(import_open(&in));
     in.supplied.series.kernel = supplying ? "k" : "";
     in.supplied.series.device.name = supplying ? "D" : "";

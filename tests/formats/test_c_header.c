@@ -3,9 +3,9 @@
 #include "formats/imports.h"
 
 #include "base/number.h"
-#include "db/chain.h"
-#include "db/names.h"
+#include "db/device_key.h"
 #include "db/tunings.h"
+#include "lookup/resolve.h"
 #include "space/config.h"
 
 #include <dlfcn.h>
@@ -100,7 +100,7 @@ static db_series random_subject(world *in) {
     static const char *const backends[] = {"", "opencl", "cuda"};
     static const int64_t extents[] = {0, 1, 3, 64, 128, 256, 1000, 4096, INT64_MAX};
     random_state *random = &in->random;
-    db_series series = entry_blank().series;
+    db_series series = result_row_blank().series;
     series.kernel = PICK(random, in->kernels);
     series.variant = PICK(random, in->variants);
     series.device.name = PICK(random, in->names);
@@ -123,14 +123,14 @@ static void add_series(world *in, db_import *import) {
     random_state *random = &in->random;
     db_series series = random_subject(in);
     device_keys keys;
-    keys_make(&series.device, &keys);
+    device_keys_make(&series.device, &keys);
     series.fingerprint = PICK(random, sources);
     series.device.driver = PICK(random, drivers);
     series.check = PICK(random, drivers);
     series.tuned_at = (int64_t)random_below(random, 50) + (*series.fingerprint == 'n');
     const bool timed = *keys.name && random_below(random, 4);
     for (int i = 0; i < (timed ? 3 : 1); i++) {
-        db_record record = entry_blank().record;
+        db_record record = result_row_blank().record;
         record.config = PICK(random, in->configs);
         if (timed && random_below(random, 12) == 0) {
             record.outcome = PICK(random, failures);
@@ -174,10 +174,10 @@ static void compare_answers(world *in, hone_db *db, const compiled *header) {
         size[i] = asked.size.extent[i];
     }
     text explanation = {0};
-    const chain_query query = {asked.kernel, asked.variant,          "",
-                               asked.size,   .device = asked.device, .explanation = &explanation};
-    chain_answer expected;
-    assert_ok(chain_resolve(db, &query, &expected));
+    const lookup_query query = {asked.kernel, asked.variant,          "",
+                                asked.size,   .device = asked.device, .explanation = &explanation};
+    lookup_answer expected;
+    assert_ok(lookup_resolve(db, &query, &expected));
     const device_identity *device = &asked.device;
     const char *names[] = {asked.kernel, asked.variant,        device->name,   device->vendor,
                            device->type, device->architecture, device->backend};

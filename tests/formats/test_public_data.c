@@ -1,7 +1,7 @@
 #include "formats/imports.h"
 
 #include "base/array.h"
-#include "db/string_set.h"
+#include "base/string_set.h"
 
 #include <math.h>
 

@@ -80,7 +80,7 @@ static void reads_kernel_tuner_caches(void **state) {
 }
 
 static size_t count_records(const char *content) {
-    intake in;
+    importer in;
     assert_ok(import_open(&in));
     text copy = {0};
     text_append(&copy, content);

@@ -23,7 +23,7 @@ static int64_t maybe_date(random_state *random) {
 }
 
 static db_record random_record(random_state *random, arena *pool) {
-    db_record record = entry_blank().record;
+    db_record record = result_row_blank().record;
     record.config = random_below(random, 30) ? hostile_config(random, pool) : "";
     record.outcome = (hone_outcome)(random_below(random, 2) * random_below(random, OUTCOME_COUNT));
     record.time_ms = maybe_real(random);

@@ -8,7 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     text content = {0};
     text_append_bytes(&content, data, bytes);
-    intake in;
+    importer in;
     if (import_open(&in) == HONE_OK) {
         const hone_status status = clblast_header_read(&in, text_string(&content));
         if (status != HONE_OK && (status != HONE_ERROR_INPUT || in.line < 1)) {

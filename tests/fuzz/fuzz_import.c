@@ -17,7 +17,7 @@ static void check_refusal(hone_status status, size_t lines) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     text content = {0};
     text_append_bytes(&content, data, bytes);
-    intake in;
+    importer in;
     if (import_open(&in) == HONE_OK && file_normalise_text(&content) == HONE_OK &&
         strlen(text_string(&content)) == content.length) {
         size_t lines = 1;

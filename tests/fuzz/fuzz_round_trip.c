@@ -27,7 +27,7 @@ static text export_as(hone_db *db, exporter write) {
 
 /* Takes the content, and gives it in each format, or false if it was refused. */
 static bool convert(text content, const exporter *writers, size_t count, text *exports) {
-    intake in;
+    importer in;
     require(import_open(&in) == HONE_OK);
     const bool accepted = file_normalise_text(&content) == HONE_OK &&
                           strlen(text_string(&content)) == content.length &&

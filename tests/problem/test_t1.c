@@ -29,13 +29,13 @@ static instance *load(const char *edits, const char *variant) {
     return sized;
 }
 
-static layout default_layout(const instance *sized, hone_backend backend) {
+static launch_spec default_layout(const instance *sized, hone_backend backend) {
     hone_config *config = NULL;
-    layout laid;
+    launch_spec spec;
     assert_ok(instance_default(sized, NULL, NULL, &config));
-    assert_ok(instance_layout(sized, config, backend, &laid));
+    assert_ok(instance_launch_spec(sized, config, backend, &spec));
     hone_config_release(config);
-    return laid;
+    return spec;
 }
 
 static void bad_input_names_the_field_and_the_cause(void **state) {
@@ -136,10 +136,10 @@ static void each_dialect_has_its_geometry(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         instance *sized = load(cases[i].edits, NULL);
-        layout laid = default_layout(sized, HONE_BACKEND_OPENCL);
-        assert_int_equal(laid.stages[0].geometry.groups[0], cases[i].groups);
-        assert_int_equal(laid.stages[0].geometry.group_size[0], 16);
-        layout_free(&laid);
+        launch_spec spec = default_layout(sized, HONE_BACKEND_OPENCL);
+        assert_int_equal(spec.stages[0].geometry.groups[0], cases[i].groups);
+        assert_int_equal(spec.stages[0].geometry.group_size[0], 16);
+        launch_spec_free(&spec);
         instance_release(sized);
     }
 }
@@ -151,14 +151,14 @@ static void variants_scratch_and_symbols_shape_the_layout(void **state) {
              "'Hone.Scratch': ['out'], " KERNEL "Arguments.2.Type': 'REAL', " KERNEL
              "Arguments.2.Size': 'n // WG', " KERNEL "Arguments.1.MemoryType': 'Symbol'",
              "64");
-    layout opencl = default_layout(sized, HONE_BACKEND_OPENCL);
-    layout cuda = default_layout(sized, HONE_BACKEND_CUDA);
+    launch_spec opencl = default_layout(sized, HONE_BACKEND_OPENCL);
+    launch_spec cuda = default_layout(sized, HONE_BACKEND_CUDA);
     assert_string_equal(opencl.recipe.options, "-DREAL=double -DMODE=0 -DWG=16");
     assert_int_equal(opencl.arguments[2].bytes, 64 * sizeof(double));
     assert_true(opencl.stages[0].argument_count == 3 && opencl.recipe.symbol_count == 0);
     assert_true(cuda.stages[0].argument_count == 2 && cuda.recipe.symbol_count == 1);
-    layout_free(&opencl);
-    layout_free(&cuda);
+    launch_spec_free(&opencl);
+    launch_spec_free(&cuda);
     instance_release(sized);
     hone_problem *problem = NULL;
     assert_fails(hone_problem_load("p.json", "16", &problem), HONE_ERROR_INPUT,
@@ -212,9 +212,9 @@ static void kernel_tuner_s_macros_are_there_for_kernels_that_use_them(void **sta
     (void)state;
     write_file("tuned.cl", "#ifndef kernel_tuner\n#define WG 1\n#endif\nint grid = grid_size_x;\n");
     instance *sized = load(KERNEL "KernelFile': 'tuned.cl', " KERNEL "GridDivX': ['WG']", NULL);
-    layout laid = default_layout(sized, HONE_BACKEND_CUDA);
-    assert_string_equal(laid.recipe.options, "-DMODE=0 -DWG=16 -Dkernel_tuner=1 -Dgrid_size_x=64");
-    layout_free(&laid);
+    launch_spec spec = default_layout(sized, HONE_BACKEND_CUDA);
+    assert_string_equal(spec.recipe.options, "-DMODE=0 -DWG=16 -Dkernel_tuner=1 -Dgrid_size_x=64");
+    launch_spec_free(&spec);
     instance_release(sized);
 }
 

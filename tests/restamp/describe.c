@@ -32,14 +32,14 @@ static void read_device(const json_t *given, hone_device *device) {
     device->limits[HONE_LIMIT_LOCAL_BYTES] = number_at(given, "local_bytes");
 }
 
-static void spell_stage(const layout *laid, const layout_stage *stage, text *out) {
+static void spell_stage(const launch_spec *spec, const launch_spec_stage *stage, text *out) {
     const hone_geometry *geometry = &stage->geometry;
     text_format(out, "%s shared=%zu", stage->kernel_name, geometry->shared_bytes);
     for (size_t axis = 0; axis < 3; axis++) {
         text_format(out, " %zux%zu", geometry->groups[axis], geometry->group_size[axis]);
     }
     for (size_t i = 0; i < stage->argument_count; i++) {
-        const layout_argument *argument = &laid->arguments[stage->arguments[i]];
+        const launch_spec_argument *argument = &spec->arguments[stage->arguments[i]];
         text_format(out, " %zu:%zu:", stage->arguments[i], argument->bytes);
         for (size_t at = 0; argument->scalar && at < argument->bytes; at++) {
             text_format(out, "%02x", ((const unsigned char *)argument->scalar)[at]);
@@ -61,35 +61,35 @@ static void spell_data(const hone_problem *problem, text *out) {
     }
 }
 
-static hone_status describe_layout(const hone_problem *problem, layout *laid, const char *key,
+static hone_status describe_layout(const hone_problem *problem, launch_spec *spec, const char *key,
                                    json_t *answer) {
     text launch = {0};
     json_t *kernels = json_array();
-    for (size_t i = 0; i < laid->stage_count; i++) {
-        spell_stage(laid, &laid->stages[i], &launch);
-        json_array_append_new(kernels, json_string(laid->stages[i].kernel_name));
+    for (size_t i = 0; i < spec->stage_count; i++) {
+        spell_stage(spec, &spec->stages[i], &launch);
+        json_array_append_new(kernels, json_string(spec->stages[i].kernel_name));
     }
     spell_data(problem, &launch);
     const bool failed =
         json_object_set_new(answer, key,
-                            json_pack("{ss ss ss so}", "source", laid->recipe.source, "options",
-                                      laid->recipe.options, "launch", text_string(&launch),
+                            json_pack("{ss ss ss so}", "source", spec->recipe.source, "options",
+                                      spec->recipe.options, "launch", text_string(&launch),
                                       "kernels", kernels)) != 0 ||
         launch.failed;
     text_free(&launch);
-    layout_free(laid);
+    launch_spec_free(spec);
     return failed ? FAIL_MEMORY() : HONE_OK;
 }
 
 static hone_status describe_candidate(const instance *sized, hone_backend kind,
                                       const char *spelling, json_t *answer) {
     hone_config *config = NULL;
-    layout laid;
+    launch_spec spec;
     TRY(hone_config_parse(spelling, &config));
-    const hone_status status = instance_layout(sized, config, kind, &laid);
+    const hone_status status = instance_launch_spec(sized, config, kind, &spec);
     hone_config_release(config);
     TRY(status);
-    return describe_layout(instance_problem(sized), &laid, "candidate", answer);
+    return describe_layout(instance_problem(sized), &spec, "candidate", answer);
 }
 
 /* A reference kernel is built with the default's macros. Without one, the default is the reference.
@@ -97,10 +97,10 @@ static hone_status describe_candidate(const instance *sized, hone_backend kind,
 static hone_status describe_reference(const instance *sized, hone_backend kind,
                                       const hone_config *default_config, json_t *answer) {
     const hone_problem *problem = instance_problem(sized);
-    layout laid;
-    TRY(problem->reference ? instance_reference_layout(sized, default_config, kind, &laid)
-                           : instance_layout(sized, default_config, kind, &laid));
-    return describe_layout(problem, &laid, "reference", answer);
+    launch_spec spec;
+    TRY(problem->reference ? instance_reference_launch_spec(sized, default_config, kind, &spec)
+                           : instance_launch_spec(sized, default_config, kind, &spec));
+    return describe_layout(problem, &spec, "reference", answer);
 }
 
 /* "tolerances" is the check hash without the reference, which is compared by its code. */

@@ -56,16 +56,16 @@ static void a_space_that_is_slow_to_sample_is_walked(void **state) {
     static domain area;
     assert_ok(domain_open(&area, space));
     assert_true(area.sampling_is_slow);
-    history past = {.points.width = area.width};
+    observations past = {.points.width = area.width};
     for (size_t i = 1; i <= 10; i++) {
         value_index point[SPACE_MAX_PARAMETERS];
         bool found = false;
         assert_ok(domain_draw(&area, &past, point, &found));
         assert_true(found && domain_valid(&area, point));
-        assert_ok(history_ask(&past, point));
+        assert_ok(observations_ask(&past, point));
         assert_int_equal(past.points.count, i);
     }
-    history_free(&past);
+    observations_free(&past);
     domain_close(&area);
     hone_space_release(space);
 }

@@ -1,9 +1,9 @@
 /* The contract of hone/search.h, for every strategy. */
 #include "landscape.h"
 
+#include "search/bayesian.h"
 #include "search/genetic.h"
-#include "search/loose_ends.h"
-#include "search/model.h"
+#include "search/untried_values.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -64,13 +64,13 @@ static void an_unlisted_space_is_exhausted_too(void **state) {
     hone_space *space = make_space(3, "range(8)", "(a + b + c) % 2 == 0");
     for (int use_model = 0; use_model < 2; use_model++) {
         domain area;
-        history past = {.points.width = 3};
+        observations past = {.points.width = 3};
         const priors none = {0};
-        advice *advised = NULL;
+        ensemble *advised = NULL;
         model *guide = NULL;
         assert_ok(domain_open(&area, space));
         area.points = NULL;
-        assert_ok(advice_create(&area, &none, &advised));
+        assert_ok(ensemble_create(&area, &none, &advised));
         assert_ok(model_create(advised, &guide));
         for (size_t tries = 0; tries <= 256; tries++) {
             value_index point[3];
@@ -79,13 +79,13 @@ static void an_unlisted_space_is_exhausted_too(void **state) {
                                 : genetic_choose(&area, &past, point, &found));
             assert_int_equal(found, tries < 256);
             if (found) {
-                assert_true(domain_valid(&area, point) && !history_has(&past, point));
-                assert_ok(history_tell(&past, point, 1 + point[0]));
+                assert_true(domain_valid(&area, point) && !observations_has(&past, point));
+                assert_ok(observations_tell(&past, point, 1 + point[0]));
             }
         }
         model_free(guide);
-        advice_free(advised);
-        history_free(&past);
+        ensemble_free(advised);
+        observations_free(&past);
         domain_close(&area);
     }
     hone_space_release(space);
@@ -229,18 +229,18 @@ static void an_unlisted_space_has_loose_ends_too(void **state) {
     (void)state;
     hone_space *space = make_space(2, "range(3)", "b < 2 or a == 1");
     domain area;
-    history past = {.points.width = 2};
+    observations past = {.points.width = 2};
     assert_ok(domain_open(&area, space));
     area.points = NULL;
-    assert_ok(history_tell(&past, (value_index[]){0, 0}, 1));
-    assert_ok(history_tell(&past, (value_index[]){2, 1}, 2));
-    assert_ok(history_tell(&past, (value_index[]){1, 1}, 3));
+    assert_ok(observations_tell(&past, (value_index[]){0, 0}, 1));
+    assert_ok(observations_tell(&past, (value_index[]){2, 1}, 2));
+    assert_ok(observations_tell(&past, (value_index[]){1, 1}, 3));
     value_index point[2];
-    assert_true(loose_ends_find(&area, &past, point));
+    assert_true(untried_values_find(&area, &past, point));
     assert_true(point[0] == 1 && point[1] == 2);
-    assert_ok(history_ask(&past, point));
-    assert_false(loose_ends_find(&area, &past, point));
-    history_free(&past);
+    assert_ok(observations_ask(&past, point));
+    assert_false(untried_values_find(&area, &past, point));
+    observations_free(&past);
     domain_close(&area);
     hone_space_release(space);
 }

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "base/array.h"
-#include "space/expr.h"
+#include "expr/expr.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "support/support.h"
 
 #include "base/array.h"
-#include "space/expr.h"
-#include "space/plan.h"
+#include "expr/expr.h"
+#include "space/partition.h"
 
 #include <string.h>
 
@@ -230,16 +230,16 @@ static void check_tallies(const sample *made, random_state *random) {
     assert_ok(plan_get(made->space, &groups));
     for (size_t i = 0; i < groups->group_count; i++) {
         const group *part = groups->groups[i];
-        tally *counts = NULL;
+        counter *counts = NULL;
         uint64_t spent = 0;
-        assert_ok(tally_create(made->space, &part->path, UINT64_MAX, &spent, &counts));
+        assert_ok(counter_create(made->space, &part->path, UINT64_MAX, &spent, &counts));
         if (counts && part->found.listed) {
             tallies_compared++;
-            assert_true(tally_total(counts) == part->found.count);
-            trial attempt;
-            trial_start(&attempt, made->space, NULL);
+            assert_true(counter_total(counts) == part->found.count);
+            point_test attempt;
+            point_test_start(&attempt, made->space, NULL);
             rows points = {.width = part->found.points.width};
-            assert_ok(tally_list(counts, &attempt, &points));
+            assert_ok(counter_list(counts, &attempt, &points));
             assert_ok(rows_sort(&points));
             assert_int_equal(points.count, part->found.points.count);
             for (size_t row = 0; row < points.count; row++) {
@@ -247,14 +247,14 @@ static void check_tallies(const sample *made, random_state *random) {
                                     points.width * sizeof(value_index));
             }
             if (points.count > 0) {
-                tally_sample(counts, random, &attempt);
-                assert_ok(route_record(&part->path, &attempt, &points));
+                counter_sample(counts, random, &attempt);
+                assert_ok(variable_order_record(&part->path, &attempt, &points));
                 assert_true(rows_contain(&part->found.points, rows_at(&points, points.count - 1),
                                          points.width));
             }
             rows_free(&points);
         }
-        tally_release(counts);
+        counter_release(counts);
     }
 }
 

@@ -6,7 +6,7 @@
  * start and end, and a hash of the options. A new process adds "start", at time 0. */
 #include "base/clock.h"
 #include "base/hash.h"
-#include "measure/protocol.h"
+#include "runner/protocol.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -21,7 +21,7 @@ static const char *setting(const char *name) {
 }
 
 static uint64_t identify(const order_entry *entry) {
-    return hash_key(entry->laid.recipe.options, strlen(entry->laid.recipe.options));
+    return hash_key(entry->spec.recipe.options, strlen(entry->spec.recipe.options));
 }
 
 static void reply(wire *message) {
@@ -49,7 +49,7 @@ static void obey(const char *device, message_kind kind, const order_message *ord
          : order->kind == TRIAL_FINALS ? "finals"
                                        : "time",
          device, start, clock_seconds(), identify(order->entries));
-    verdict results[MAX_FINALISTS] = {0};
+    measurement results[MAX_FINALISTS] = {0};
     for (size_t i = 0; !building && i < order->count; i++) {
         results[i].time_ms = 1 + (double)(identify(&order->entries[i]) % 100000) / 1e4;
         results[i].samples = 9;

@@ -1,0 +1,19 @@
+/* The processes that a run may use, and their devices. */
+#ifndef CLUSTER_CLUSTER_H
+#define CLUSTER_CLUSTER_H
+
+#include "runner/link.h"
+#include "runner/server.h"
+
+typedef struct cluster {
+    site *sites; /* by rank; this process is 0 */
+    size_t count;
+    rank_dialer dial;
+    wire *replies;
+} cluster;
+
+/* Asks every rank what it has. One rank needs no dialer. Free it whatever the status. */
+hone_status cluster_survey(size_t ranks, rank_dialer dial, cluster *found);
+void cluster_free(cluster *found);
+
+#endif

@@ -1,0 +1,262 @@
+#include "lookup/query.h"
+
+#include "base/array.h"
+#include "db/rows.h"
+
+#include <string.h>
+
+typedef struct charge {
+    const query_state *asked;
+    const char *config;
+    const db_series *origin;
+    db_series failed;
+    device_keys keys; /* of the device that it failed on */
+    hone_outcome outcome;
+} charge;
+
+static bool same(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+/* Whether a correct run in a later series answers the charge. */
+static bool acquits(const charge *against, const db_series *later, bool any_source) {
+    const db_series *failed = &against->failed;
+    const query_state *asked = against->asked;
+    const char *backend = asked->query.device.backend;
+    device_keys keys;
+    device_keys_make(&later->device, &keys);
+    const bool same_source = same(later->fingerprint, failed->fingerprint);
+    const bool same_backend = same(later->device.backend, failed->device.backend);
+    if (!device_keys_same_hardware(&keys, &against->keys) ||
+        !(same_source || any_source || same(later->fingerprint, asked->source)) ||
+        !(same_backend ||
+          same(later->device.backend, *backend ? backend : against->origin->device.backend))) {
+        return false;
+    }
+    if (against->outcome != HONE_OUTCOME_WRONG) {
+        return true;
+    }
+    /* What passes the very test that it has also failed is wrong some of the time. */
+    const bool same_test = same_source && same_backend && same(later->check, failed->check) &&
+                           same(later->device.driver, failed->device.driver) &&
+                           shape_equal(&later->size, &failed->size);
+    return *later->check && !same_test;
+}
+
+static bool acquitted_at(const charge *against, const shape *size, bool any_source) {
+    char spelling[SHAPE_TEXT_BYTES];
+    shape_format(size, spelling);
+    /* What has passed verification at one size stays right there, whatever it does at another. */
+    const bool elsewhere = !shape_equal(size, &against->failed.size);
+    for (size_t i = 0; i < LAYER_COUNT; i++) {
+        const layer *in = &against->asked->layers[i];
+        if (!in->kernel) {
+            continue;
+        }
+        const int64_t config = rows_config(in->link, against->config, false);
+        sqlite3_stmt *rows = sql_query(
+            in->link,
+            SELECT_SERIES "WHERE s.kernel = ? AND s.size = ? AND s.device IN " DEVICES_BY_KEY,
+            "itt", in->kernel, spelling, against->keys.name);
+        db_series other;
+        db_record record;
+        for (int64_t id = 0; rows_next_series(in->link, rows, &id, &other);) {
+            if (rows_get_record(in->link, id, config, &record) &&
+                record.outcome == HONE_OUTCOME_OK &&
+                (other.tuned_at > against->failed.tuned_at ||
+                 (elsewhere && record.verified && against->outcome == HONE_OUTCOME_WRONG)) &&
+                acquits(against, &other, any_source)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static const char *weigh(const charge *against, bool as_default) {
+    const lookup_query *query = &against->asked->query;
+    const db_series *failed = &against->failed;
+    const bool here = device_keys_same_hardware(&against->keys, &against->asked->keys);
+    const bool this_source =
+        *failed->fingerprint && same(failed->fingerprint, against->asked->source);
+    if (against->outcome != HONE_OUTCOME_WRONG) {
+        const bool applies =
+            here && this_source && same(failed->device.backend, query->device.backend) &&
+            same(failed->device.driver, query->device.driver) &&
+            (against->outcome == HONE_OUTCOME_COMPILE || shape_equal(&failed->size, &query->size));
+        return applies && !acquitted_at(against, &failed->size, false) &&
+                       !acquitted_at(against, &query->size, false)
+                   ? "it failed on this device"
+                   : NULL;
+    }
+    if (here && (this_source || same(failed->fingerprint, against->origin->fingerprint)) &&
+        !acquitted_at(against, &failed->size, false) &&
+        !acquitted_at(against, &query->size, false)) {
+        return "it gave wrong results on this device";
+    }
+    return as_default && !acquitted_at(against, &failed->size, true) ? "it has given wrong results"
+                                                                     : NULL;
+}
+
+static const char *hear(charge *against, connection *link, sqlite3_stmt *rows, bool as_default) {
+    for (int64_t id = 0; rows_next_series(link, rows, &id, &against->failed);) {
+        against->outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
+        device_keys_make(&against->failed.device, &against->keys);
+        const char *reason = weigh(against, as_default);
+        if (reason) {
+            return reason;
+        }
+    }
+    return NULL;
+}
+
+/* Both take the configuration, the kernel, and then the device's name. */
+#define FAILURES_BY_SERIES                                                                         \
+    "SELECT " SERIES_COLUMNS ", r.outcome FROM series s CROSS JOIN record r ON r.series = s.id "   \
+    "AND r.config = ? AND r.outcome <> 0" SERIES_JOINS                                             \
+    "WHERE s.kernel = ? AND s.device IN " DEVICES_BY_KEY
+#define ALL_FAILURES                                                                               \
+    "SELECT " SERIES_COLUMNS ", r.outcome FROM record r INDEXED BY record_failed "                 \
+    "CROSS JOIN series s ON s.id = r.series" SERIES_JOINS                                          \
+    "WHERE r.config = ? AND s.kernel = ? AND ? IN (d.name_key, '') AND r.outcome <> 0"
+#define FAILURES_BY_OUTCOME ALL_FAILURES " AND r.outcome IN (?, ?)"
+
+static const char *search_layer(charge *against, const layer *in, bool as_default) {
+    connection *link = in->link;
+    const char *name = against->asked->keys.name;
+    const int64_t config = in->kernel ? rows_config(link, against->config, false) : 0;
+    const char *reason = NULL;
+    if (config && as_default) {
+        reason = hear(against, link,
+                      sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, "",
+                                HONE_OUTCOME_WRONG, HONE_OUTCOME_WRONG),
+                      true);
+    }
+    if (reason || !config || !*name) {
+        return reason;
+    }
+    /* The device's series, or the configuration's failures, may be very many, but hardly both. */
+    if (!sql_run(link,
+                 "SELECT 1 FROM series INDEXED BY series_by_device WHERE kernel = ? "
+                 "AND device IN " DEVICES_BY_KEY " LIMIT 1 OFFSET 200",
+                 "it", in->kernel, name)) {
+        return hear(against, link,
+                    sql_query(link, FAILURES_BY_SERIES, "iit", config, in->kernel, name),
+                    as_default);
+    }
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&against->asked->query.size, size);
+    reason = hear(against, link,
+                  sql_query(link, FAILURES_BY_SERIES " AND s.size = ?", "iitt", config, in->kernel,
+                            name, size),
+                  as_default);
+    return reason ? reason
+                  : hear(against, link,
+                         sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, name,
+                                   HONE_OUTCOME_WRONG, HONE_OUTCOME_COMPILE),
+                         as_default);
+}
+
+const char *exclusion_reason(const query_state *asked, const char *config, const db_series *origin,
+                             bool as_default) {
+    charge against = {.asked = asked, .config = config, .origin = origin};
+    const char *reason = NULL;
+    for (size_t i = 0; !reason && i < LAYER_COUNT; i++) {
+        reason = search_layer(&against, &asked->layers[i], as_default);
+    }
+    return reason;
+}
+
+static const char *const backends[] = {"", "opencl", "cuda"};
+
+static hone_status add_exclusion(const query_state *probe, exclusion_kind kind,
+                                 exclusion_list *exclusions) {
+    db_series asked = {"", "", "", .device = probe->query.device, .check = ""};
+    db_series kept;
+    TRY(series_copy(&asked, &exclusions->pool, &kept));
+    TRY(ARRAY_RESERVE(exclusions->items, exclusions->capacity, exclusions->count + 1));
+    exclusions->items[exclusions->count++] = (exclusion){kind, kept.device, probe->query.size};
+    return HONE_OK;
+}
+
+/* Only at the sizes where the configuration has run on the device can the verdict be another. */
+static hone_status bar_device(const charge *against, query_state *probe,
+                              exclusion_list *exclusions) {
+    const shape no_stored_size = {1, {-1}};
+    probe->query.size = no_stored_size;
+    const bool elsewhere = weigh(against, false) != NULL;
+    for (const layer *in = probe->layers; in < probe->layers + LAYER_COUNT; in++) {
+        if (!in->kernel) {
+            continue;
+        }
+        sqlite3_stmt *rows = sql_query(
+            in->link,
+            "SELECT DISTINCT s.size FROM series s CROSS JOIN record r ON r.series = s.id "
+            "AND r.config = ? WHERE s.kernel = ? AND s.device IN " DEVICES_BY_KEY,
+            "iit", rows_config(in->link, against->config, false), in->kernel, against->keys.name);
+        while (sql_next(in->link, rows)) {
+            probe->query.size = rows_size(in->link, rows, 0);
+            if ((weigh(against, false) != NULL) != elsewhere) {
+                TRY(add_exclusion(probe, elsewhere ? EXCLUSION_EXEMPTION : EXCLUSION_ONE_SIZE,
+                                  exclusions));
+            }
+        }
+    }
+    probe->query.size = (shape){0};
+    return elsewhere ? add_exclusion(probe, EXCLUSION_ALL_SIZES, exclusions) : HONE_OK;
+}
+
+/* Weighs one charge for strangers and for the device that it failed on, under each back end. */
+static hone_status bar_charge(const charge *against, query_state *probe, bool as_default,
+                              exclusion_list *exclusions) {
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        probe->query.device = (device_identity){"", "", "", "", backends[i], ""};
+        probe->query.size = (shape){0};
+        probe->keys = (device_keys){0};
+        if (weigh(against, as_default)) {
+            TRY(add_exclusion(probe, EXCLUSION_ALL_SIZES, exclusions));
+            continue;
+        }
+        probe->query.device = against->failed.device;
+        probe->query.device.backend = backends[i];
+        probe->query.device.driver = "";
+        probe->keys = against->keys;
+        TRY(bar_device(against, probe, exclusions));
+    }
+    return HONE_OK;
+}
+
+hone_status exclusions_list(const query_state *asked, const char *config, const db_series *origin,
+                            bool as_default, exclusion_list *exclusions) {
+    query_state probe = *asked;
+    charge against = {.asked = &probe, .config = config, .origin = origin};
+    device_keys keys;
+    device_keys_make(&origin->device, &keys);
+    const bool for_others = as_default || name_may_be_cut(origin->device.name);
+    for (const layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
+        const int64_t id = in->kernel ? rows_config(in->link, config, false) : 0;
+        sqlite3_stmt *rows = !id ? NULL
+                                 : sql_query(in->link, ALL_FAILURES, "iit", id, in->kernel,
+                                             for_others ? "" : keys.name);
+        for (int64_t series = 0; rows_next_series(in->link, rows, &series, &against.failed);) {
+            against.outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
+            device_keys_make(&against.failed.device, &against.keys);
+            TRY(bar_charge(&against, &probe, as_default, exclusions));
+        }
+    }
+    return HONE_OK;
+}
+
+hone_status exclusions_add_other_sizes(const query_state *asked, const shape *size,
+                                       exclusion_list *exclusions) {
+    query_state probe = *asked;
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        probe.query.device = (device_identity){"", "", "", "", backends[i], ""};
+        probe.query.size = *size;
+        TRY(add_exclusion(&probe, EXCLUSION_EXEMPTION, exclusions));
+        probe.query.size = (shape){0};
+        TRY(add_exclusion(&probe, EXCLUSION_EXEMPTION, exclusions));
+        TRY(add_exclusion(&probe, EXCLUSION_ALL_SIZES, exclusions));
+    }
+    return HONE_OK;
+}

@@ -1,0 +1,85 @@
+/* One question put to both layers, and the steps that answer it. */
+#ifndef LOOKUP_QUERY_H
+#define LOOKUP_QUERY_H
+
+#include "db/connection.h"
+#include "db/device_key.h"
+#include "lookup/exclusions.h"
+#include "lookup/resolve.h"
+
+enum {
+    LAYER_USER,
+    LAYER_SHIPPED,
+    LAYER_COUNT
+};
+
+typedef struct layer {
+    connection *link;
+    int64_t kernel; /* 0 if the layer has nothing on it */
+} layer;
+
+struct place;
+
+typedef struct query_state {
+    lookup_query query;
+    device_keys keys;
+    hone_db *db;
+    layer layers[LAYER_COUNT];
+    const char *source; /* the fingerprint that is fresh; "" if none is */
+    string_set unfit;
+    size_t refused; /* configurations, at this level */
+    lookup_answer answer;
+    const char *answer_backend;
+    arena pool;
+
+    /* May be NULL. Takes the place of the verdict: it is shown each configuration in turn, until it
+     * sets `last`. One that is `size_bound` answers only at the size of its origin. */
+    hone_status (*collect)(void *context, const struct place *origin, const char *config,
+                           bool size_bound, bool *last);
+    void *collect_context;
+} query_state;
+
+/* Locks the layers and begins to read them. Call query_end only after success. */
+hone_status query_begin(hone_db *db, const lookup_query *query, bool with_shipped,
+                        query_state *asked);
+hone_status query_end(query_state *asked, hone_status status);
+
+/* Whether the level has its answer, or has refused too much to go on. */
+bool query_is_over(const query_state *asked);
+
+/* A series of the asked device. Each figure is better when lower. */
+typedef struct place {
+    int64_t distance;
+    int spelling;
+    bool stale, other_backend, other_source, other_driver;
+    bool unconfirmed; /* it had no final round, and is not known to be of the asked driver */
+    int layer;
+    int64_t id;
+    db_series series;
+} place;
+
+/* Fills in the figures from the place's series. */
+void place_judge(const query_state *asked, place *one);
+int place_compare(const place *a, const place *b);
+
+/* The larger first. */
+int size_compare(const shape *a, const shape *b);
+
+/* Each sets the answer if it finds a configuration that can be used. */
+hone_status query_try_series(query_state *asked, const place *one);
+hone_status query_try_default(query_state *asked, int layer_index, hone_match level,
+                              const char *scope, const shape *size);
+
+/* Why a configuration from this series must not be the answer, or NULL. */
+const char *exclusion_reason(const query_state *asked, const char *config, const db_series *origin,
+                             bool as_default);
+
+/* Appends the bars that keep a configuration to one size, and to questions that name none. */
+hone_status exclusions_add_other_sizes(const query_state *asked, const shape *size,
+                                       exclusion_list *exclusions);
+
+/* Appends what exclusion_reason would say to any question about this kernel and variant. */
+hone_status exclusions_list(const query_state *asked, const char *config, const db_series *origin,
+                            bool as_default, exclusion_list *exclusions);
+
+#endif

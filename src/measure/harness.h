@@ -1,0 +1,69 @@
+/* A workload's buffers on a device, between guard bytes, and launching candidates on them. */
+#ifndef MEASURE_HARNESS_H
+#define MEASURE_HARNESS_H
+
+#include "measure/workload.h"
+
+/* What guard bytes read as. A result that differs between these comes from a read past a buffer. */
+typedef enum guard_kind {
+    GUARD_ORDINARY, /* a number near 1, or a large integer */
+    GUARD_NAN,      /* or an integer near -1 */
+    GUARD_HUGE,
+    GUARD_NEGATIVE,
+    GUARD_ZERO,
+    GUARD_KIND_COUNT
+} guard_kind;
+
+typedef struct guarded_buffer {
+    hone_buffer *whole, *data;
+    uint32_t guard_word;
+    hone_buffer *pristine; /* the input, to restore from */
+} guarded_buffer;
+
+typedef struct harness {
+    const workload *data;
+    hone_queue *queue;
+    guarded_buffer buffers[PROBLEM_MAX_ARGUMENTS];
+    hone_buffer *eviction;
+    void *staging; /* room on the host for any one buffer */
+} harness;
+
+/* A built candidate. It owns the program and its own scratch buffers. */
+typedef struct loaded_candidate {
+    const launch_spec *spec;
+    hone_program *program;
+    guarded_buffer scratch[PROBLEM_MAX_ARGUMENTS];
+} loaded_candidate;
+
+/* Close it whatever the status. */
+hone_status harness_open(harness *bench, const hone_device *device, const workload *data);
+void harness_close(harness *bench);
+
+/* Makes the scratch buffers and fills the symbols of a candidate with a layout and program. */
+hone_status harness_load(harness *bench, loaded_candidate *candidate);
+void harness_unload(loaded_candidate *candidate);
+
+/* Restores every input, and poisons pure outputs and scratch. */
+hone_status harness_reset(harness *bench, const loaded_candidate *candidate);
+
+/* Each does part of that. */
+hone_status harness_poison(harness *bench, const loaded_candidate *candidate);
+hone_status harness_restore(harness *bench, size_t argument);
+
+hone_status harness_evict_cache(harness *bench);
+
+/* Queues all of the candidate's stages. */
+hone_status harness_launch(harness *bench, const loaded_candidate *candidate);
+
+/* Reads an argument into `staging`. */
+hone_status harness_read(harness *bench, size_t argument);
+
+/* Rewrites the guards of one argument, or of all. They must be ordinary again when a trial ends. */
+hone_status harness_set_guard(harness *bench, loaded_candidate *candidate, size_t argument,
+                              guard_kind kind);
+hone_status harness_set_guards(harness *bench, loaded_candidate *candidate, guard_kind kind);
+
+/* Describes in `damage` the first guard that was written to, if any. */
+hone_status harness_inspect_guards(harness *bench, const loaded_candidate *candidate, text *damage);
+
+#endif

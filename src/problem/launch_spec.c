@@ -1,0 +1,284 @@
+#include "problem/instance.h"
+
+#include "problem/scope.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static hone_status evaluate_geometry(scope *names, const shape *size, const problem_stage *stage,
+                                     hone_geometry *geometry) {
+    *geometry = (hone_geometry){{1, 1, 1}, {1, 1, 1}, 0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        TRY(scope_count(names, &stage->local[axis], 1, &geometry->group_size[axis]));
+        size_t total = 1;
+        size_t per_group = geometry->group_size[axis];
+        if (stage->divides_problem_size) {
+            total = axis < size->rank ? (size_t)size->extent[axis] : 1;
+            TRY(scope_count(names, &stage->divisor[axis], 1, &per_group));
+        } else {
+            TRY(scope_count(names, &stage->global[axis], 0, &total));
+            per_group = stage->global_counts_groups ? 1 : per_group;
+        }
+        geometry->groups[axis] = total / per_group + (total % per_group != 0);
+    }
+    return scope_count(names, &stage->shared_bytes, 0, &geometry->shared_bytes);
+}
+
+static hone_status check_limit(const hone_device *device, hone_limit which, double wanted,
+                               const char *what) {
+    const uint64_t limit = hone_device_limit(device, which);
+    if (limit == 0 || wanted <= (double)limit) {
+        return HONE_OK;
+    }
+    return FAIL(HONE_ERROR_LAUNCH, "%.0f %s are past the device's limit of %" PRIu64, wanted, what,
+                limit);
+}
+
+static hone_status stage_fits(scope *names, const shape *size, const problem_stage *stage,
+                              const hone_device *device) {
+    static const char *const axis_names[] = {"work-items along X", "work-items along Y",
+                                             "work-items along Z"};
+    hone_geometry geometry;
+    TRY(evaluate_geometry(names, size, stage, &geometry));
+    const size_t *group = geometry.group_size;
+    TRY(check_limit(device, HONE_LIMIT_GROUP_SIZE,
+                    (double)group[0] * (double)group[1] * (double)group[2],
+                    "work-items in a group"));
+    for (int axis = 0; axis < 3; axis++) {
+        TRY(check_limit(device, (hone_limit)(HONE_LIMIT_GROUP_SIZE_X + axis), (double)group[axis],
+                        axis_names[axis]));
+    }
+    double local_bytes =
+        hone_device_backend(device) == HONE_BACKEND_CUDA ? (double)geometry.shared_bytes : 0;
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        const problem_argument *argument = &names->problem->arguments[stage->arguments[i]];
+        size_t bytes = 0;
+        if (argument->memory == MEMORY_LOCAL) {
+            TRY(scope_argument_bytes(names, argument, &bytes));
+        }
+        local_bytes += (double)bytes;
+    }
+    return check_limit(device, HONE_LIMIT_LOCAL_BYTES, local_bytes, "bytes of local memory");
+}
+
+hone_status instance_fits(const instance *sized, const value_index *point,
+                          const hone_device *device) {
+    const hone_problem *problem = instance_problem(sized);
+    scope names;
+    scope_open(&names, sized, point);
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < problem->stage_count; i++) {
+        status = stage_fits(&names, instance_size(sized), &problem->stages[i], device);
+    }
+    scope_close(&names);
+    return status;
+}
+
+static hone_status find_point(const instance *sized, const hone_config *config,
+                              value_index *point) {
+    return space_point(instance_space(sized), config, point)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_ARGUMENT, "%s is not in the space of %s", hone_config_text(config),
+                      instance_problem(sized)->label);
+}
+
+hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
+                              hone_geometry *geometry) {
+    value_index point[SPACE_MAX_PARAMETERS];
+    TRY(find_point(sized, config, point));
+    scope names;
+    scope_open(&names, sized, point);
+    const hone_status status = evaluate_geometry(&names, instance_size(sized),
+                                                 &instance_problem(sized)->stages[stage], geometry);
+    scope_close(&names);
+    return status;
+}
+
+typedef struct draft {
+    const hone_problem *problem;
+    const shape *size;
+    scope chosen, lists; /* parameters as this configuration's values, and as their lists */
+    hone_backend backend;
+    launch_spec *spec;
+} draft;
+
+#define ALLOCATE(spec, pointer, count)                                                             \
+    (((pointer) = arena_allocate(&(spec)->pool, (count), sizeof *(pointer))) ? HONE_OK             \
+                                                                             : FAIL_MEMORY())
+
+static void add_macro(text *options, const char *name, const value *scalar) {
+    const char *quote = scalar->kind == VALUE_STRING && strpbrk(scalar->string, " \t") ? "\"" : "";
+    text_format(options, "%s-D%s=%s", options->length ? " " : "", name, quote);
+    value_format(scalar, options);
+    text_append(options, quote);
+}
+
+static hone_status add_derived_macros(draft *plan, text *options) {
+    for (size_t i = 0; i < plan->problem->derived_count; i++) {
+        const problem_derived *derived = &plan->problem->derived[i];
+        if (derived->is_macro) {
+            value scalar = {0};
+            TRY(scope_value(&plan->chosen, &derived->meaning, &scalar));
+            if (instance_check_macro(&scalar) != HONE_OK) {
+                return FAIL_WITHIN(HONE_ERROR_INPUT, "%s", derived->meaning.where);
+            }
+            add_macro(options, derived->name, &scalar);
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status lay_options(draft *plan) {
+    const hone_problem *problem = plan->problem;
+    text options = {0};
+    for (size_t i = 0; i < problem_index_variable(problem); i++) {
+        if (i < problem->constant_count || i >= problem_first_parameter(problem)) {
+            add_macro(&options, problem->variable_names[i], &plan->chosen.variables[i]);
+        }
+    }
+    /* Kernels written for Kernel Tuner fix their parameters unless they see this. */
+    if (strstr(plan->spec->recipe.source, "kernel_tuner")) {
+        add_macro(&options, "kernel_tuner", &(value){.kind = VALUE_INTEGER, .integer = 1});
+    }
+    for (size_t axis = 0; axis < 3 && plan->spec->stage_count > 0; axis++) {
+        static const char *const grid[] = {"grid_size_x", "grid_size_y", "grid_size_z"};
+        if (problem->stages[0].divides_problem_size &&
+            strstr(plan->spec->recipe.source, grid[axis])) {
+            add_macro(&options, grid[axis],
+                      &(value){.kind = VALUE_INTEGER,
+                               .integer = (int64_t)plan->spec->stages[0].geometry.groups[axis]});
+        }
+    }
+    const hone_status status = add_derived_macros(plan, &options);
+    text_format(&options, "%s%s", problem->options, problem->include_options);
+    plan->spec->recipe.options =
+        options.failed ? NULL : arena_string(&plan->spec->pool, text_string(&options));
+    text_free(&options);
+    TRY(status);
+    return plan->spec->recipe.options ? HONE_OK : FAIL_MEMORY();
+}
+
+static hone_status lay_scalar(draft *plan, const problem_argument *argument,
+                              launch_spec_argument *spec) {
+    const element_type type = argument->type;
+    value given = {0};
+    TRY(scope_value(&plan->chosen, &argument->fill.amount, &given));
+    if (given.kind == VALUE_LIST && given.count != type.lanes) {
+        return FAIL(HONE_ERROR_INPUT, "%s: %zu numbers for a type of %zu",
+                    argument->fill.amount.where, given.count, type.lanes);
+    }
+    void *data = arena_allocate(&plan->spec->pool, type.lanes, type.bytes);
+    if (!data) {
+        return FAIL_MEMORY();
+    }
+    for (size_t lane = 0; lane < type.lanes; lane++) {
+        const hone_status status = element_store(
+            type, data, lane, given.kind == VALUE_LIST ? &given.items[lane] : &given, false);
+        if (status != HONE_OK) {
+            return FAIL_WITHIN(status, "%s", argument->fill.amount.where);
+        }
+    }
+    spec->scalar = data;
+    return HONE_OK;
+}
+
+static hone_status lay_arguments(draft *plan) {
+    const hone_problem *problem = plan->problem;
+    launch_spec_argument *arguments = NULL;
+    TRY(ALLOCATE(plan->spec, arguments, problem->argument_count));
+    plan->spec->arguments = arguments;
+    plan->spec->argument_count = problem->argument_count;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const problem_argument *argument = &problem->arguments[i];
+        arguments[i].name = argument->name;
+        TRY(scope_argument_bytes(argument_has_data(argument) ? &plan->lists : &plan->chosen,
+                                 argument, &arguments[i].bytes));
+        if (argument->memory == MEMORY_SCALAR) {
+            TRY(lay_scalar(plan, argument, &arguments[i]));
+        }
+    }
+    return HONE_OK;
+}
+
+static void note_symbol(program_recipe *recipe, const char **symbols, const char *name) {
+    for (size_t i = 0; i < recipe->symbol_count; i++) {
+        if (symbols[i] == name) {
+            return;
+        }
+    }
+    symbols[recipe->symbol_count++] = name;
+}
+
+static hone_status lay_stage(draft *plan, const problem_stage *stage, const char **symbols,
+                             launch_spec_stage *spec) {
+    size_t *passed = NULL;
+    TRY(ALLOCATE(plan->spec, passed, stage->argument_count));
+    *spec = (launch_spec_stage){.kernel_name = stage->kernel_name, .arguments = passed};
+    for (size_t i = 0; i < stage->argument_count; i++) {
+        const problem_argument *argument = &plan->problem->arguments[stage->arguments[i]];
+        const bool to_symbol = argument->copied_to_symbol && plan->backend == HONE_BACKEND_CUDA;
+        if (to_symbol) {
+            note_symbol(&plan->spec->recipe, symbols, argument->name);
+        }
+        if (!to_symbol || argument->memory != MEMORY_SYMBOL) {
+            passed[spec->argument_count++] = stage->arguments[i];
+        }
+    }
+    return evaluate_geometry(&plan->chosen, plan->size, stage, &spec->geometry);
+}
+
+static hone_status lay_out(draft *plan, const problem_stage *stages, size_t stage_count) {
+    launch_spec *spec = plan->spec;
+    launch_spec_stage *laid_stages = NULL;
+    const char **kernels = NULL;
+    const char **symbols = NULL;
+    TRY(ALLOCATE(spec, laid_stages, stage_count));
+    TRY(ALLOCATE(spec, kernels, stage_count));
+    TRY(ALLOCATE(spec, symbols, plan->problem->argument_count));
+    spec->stages = laid_stages;
+    spec->recipe.kernel_names = kernels;
+    spec->recipe.symbol_names = symbols;
+    spec->stage_count = spec->recipe.kernel_count = stage_count;
+    for (size_t i = 0; i < stage_count; i++) {
+        kernels[i] = stages[i].kernel_name;
+        TRY(lay_stage(plan, &stages[i], symbols, &laid_stages[i]));
+    }
+    TRY(lay_arguments(plan));
+    return lay_options(plan);
+}
+
+static hone_status lay_out_config(const instance *sized, const hone_config *config,
+                                  hone_backend backend, bool reference, launch_spec *spec) {
+    const hone_problem *problem = instance_problem(sized);
+    *spec =
+        (launch_spec){.recipe.source = reference ? problem->reference_code : problem->code.code};
+    value_index point[SPACE_MAX_PARAMETERS];
+    TRY(find_point(sized, config, point));
+    draft plan = {
+        .problem = problem, .size = instance_size(sized), .backend = backend, .spec = spec};
+    scope_open(&plan.chosen, sized, point);
+    scope_open(&plan.lists, sized, NULL);
+    const hone_status status = reference ? lay_out(&plan, problem->reference, 1)
+                                         : lay_out(&plan, problem->stages, problem->stage_count);
+    scope_close(&plan.chosen);
+    scope_close(&plan.lists);
+    if (status != HONE_OK) {
+        launch_spec_free(spec);
+    }
+    return status;
+}
+
+hone_status instance_launch_spec(const instance *sized, const hone_config *config,
+                                 hone_backend backend, launch_spec *spec) {
+    return lay_out_config(sized, config, backend, false, spec);
+}
+
+hone_status instance_reference_launch_spec(const instance *sized, const hone_config *config,
+                                           hone_backend backend, launch_spec *spec) {
+    return lay_out_config(sized, config, backend, true, spec);
+}
+
+void launch_spec_free(launch_spec *spec) {
+    arena_free(&spec->pool);
+    *spec = (launch_spec){0};
+}

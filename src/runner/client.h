@@ -1,0 +1,50 @@
+/* A remote runner's side of one server: what it has been told, and what it owes. */
+#ifndef RUNNER_CLIENT_H
+#define RUNNER_CLIENT_H
+
+#include "runner/remote.h"
+
+/* What every server of a remote runner must come to know. */
+typedef struct client_settings {
+    runner_settings settings;
+    rank_dialer dial;
+    trial_findings findings;
+    double best_ms;
+} client_settings;
+
+typedef enum abandonment {
+    ABANDON_NOT,
+    ABANDON_DUE,
+    ABANDON_SENT,
+    ABANDON_DONE
+} abandonment;
+
+typedef struct client {
+    slot *place;
+    client_settings *shared;
+    server_link line;
+    bool lost;
+    job *jobs; /* JOB_WAITING until sent */
+    size_t load;
+    admission admitted;
+    abandonment abandoning;
+
+    bool admission_told;
+    double best_told;
+    size_t inputs_told, outputs_told; /* as wire_next_data counts */
+} client;
+
+void client_assign(client *server, job *work);
+void client_admit(client *server, admission admitted);
+
+/* Tells the server what it does not know yet, as far as that takes no waiting. It is first
+ * called upon when it has a job. */
+hone_status client_brief(client *server);
+
+/* Handles one message. `finished` is a job that has come back, or NULL. */
+hone_status client_listen(client *server, job **finished);
+
+/* Hands over the list of its jobs. */
+job *client_recall(client *server);
+
+#endif

@@ -1,0 +1,23 @@
+/* Workers kept from one of this thread's runs for the next. NVIDIA's driver opens and closes
+ * contexts one at a time, which would cost each OpenCL run seconds. */
+#ifndef RUNNER_IDLE_WORKERS_H
+#define RUNNER_IDLE_WORKERS_H
+
+#include "runner/process.h"
+
+#include <hone/device.h>
+
+/* Nothing is kept until the reserve is opened. The last close ends what it holds. */
+void idle_workers_open(void);
+void idle_workers_close(void);
+
+/* Ends what it holds, and stays as it is. */
+void idle_workers_empty(void);
+
+/* Takes the process if it can. `device` is the one that it has open, or NULL. */
+bool idle_workers_keep(const hone_device *device, process *running);
+
+/* Gives the one that will be free soonest, if it has any. */
+bool idle_workers_take(const hone_device *device, process *taken);
+
+#endif

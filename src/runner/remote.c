@@ -1,0 +1,266 @@
+#include "runner/remote.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "runner/client.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double ABANDON_SECONDS = 30;
+
+struct remote_runner {
+    client_settings shared;
+    admission admitted;
+    job *finished;
+    size_t pending, capacity;
+    uint64_t numbered;
+    hone_status failure; /* of the last server */
+    text cause;
+    struct pollfd *sockets;
+    size_t count;
+    client clients[];
+};
+
+/* As a pool counts: beside those being built, one is timed and one waits for a builder. */
+static size_t capacity_of(const client *server) {
+    const hone_device *device = server->place->device;
+    return server->place->jobs + !device_is_cpu(device) +
+           (hone_device_backend(device) == HONE_BACKEND_CUDA);
+}
+
+hone_status remote_runner_create(const runner_settings *settings, const slot_list *slots,
+                                 remote_runner **created) {
+    remote_runner *servers = calloc(1, sizeof *servers + slots->count * sizeof(client));
+    struct pollfd *sockets = calloc(slots->count, sizeof *sockets);
+    if (!servers || !sockets) {
+        free(servers);
+        free(sockets);
+        return FAIL_MEMORY();
+    }
+    servers->shared = (client_settings){.settings = *settings, .dial = slots->dial};
+    servers->sockets = sockets;
+    servers->count = slots->count;
+    for (size_t i = 0; i < slots->count; i++) {
+        servers->clients[i] = (client){.place = &slots->slots[i], .shared = &servers->shared};
+        servers->capacity += capacity_of(&servers->clients[i]);
+    }
+    *created = servers;
+    return HONE_OK;
+}
+
+static void drop(remote_runner *servers, job *list) {
+    while (list) {
+        job *work = list;
+        list = work->next;
+        job_free(work);
+        servers->pending--;
+    }
+}
+
+void remote_runner_release(remote_runner *servers) {
+    if (!servers) {
+        return;
+    }
+    for (size_t i = 0; i < servers->count; i++) {
+        link_hang_up(&servers->clients[i].line);
+    }
+    for (size_t i = 0; i < servers->count; i++) {
+        link_close(&servers->clients[i].line);
+        drop(servers, client_recall(&servers->clients[i]));
+    }
+    drop(servers, servers->finished);
+    text_free(&servers->cause);
+    free(servers->sockets);
+    free(servers);
+}
+
+static void deal(remote_runner *servers, job *work) {
+    client *chosen = NULL;
+    for (size_t i = 0; i < servers->count; i++) {
+        client *server = &servers->clients[i];
+        if (!server->lost &&
+            (!chosen || server->load * capacity_of(chosen) < chosen->load * capacity_of(server))) {
+            chosen = server;
+        }
+    }
+    if (chosen) {
+        client_assign(chosen, work);
+    } else {
+        work->next = NULL;
+        drop(servers, work);
+    }
+}
+
+static void end_abandonment(remote_runner *servers, client *server) {
+    server->abandoning = ABANDON_NOT;
+    drop(servers, client_recall(server));
+}
+
+/* For the thread's error message. */
+static void lose(remote_runner *servers, client *server, hone_status status) {
+    const slot *place = server->place;
+    if (place->rank > 0) {
+        error_prefix("rank %d on %s", place->rank, place->host);
+    }
+    server->lost = true;
+    servers->capacity -= capacity_of(server);
+    if (servers->capacity > 0) {
+        log_warning("going on without %s: %s", hone_device_id(place->device), hone_error_message());
+    } else {
+        servers->failure = status;
+        text_append(&servers->cause, hone_error_message());
+    }
+    link_hang_up(&server->line);
+    if (server->abandoning != ABANDON_NOT) {
+        end_abandonment(servers, server);
+    }
+    for (job *next = client_recall(server); next;) {
+        job *work = next;
+        next = work->next;
+        deal(servers, work);
+    }
+}
+
+/* Only one server at a time may make a candidate the reference, and it must have one. */
+static void share_admission(remote_runner *servers) {
+    const client *chosen = NULL;
+    for (size_t i = 0; servers->admitted == ADMIT_NEXT_AS_DEFAULT && i < servers->count; i++) {
+        const client *server = &servers->clients[i];
+        if (server->load > 0 && (!chosen || server->admitted == ADMIT_NEXT_AS_DEFAULT)) {
+            chosen = server;
+        }
+    }
+    for (size_t i = 0; i < servers->count; i++) {
+        client *server = &servers->clients[i];
+        const bool passed_over = servers->admitted == ADMIT_NEXT_AS_DEFAULT && server != chosen;
+        client_admit(server, passed_over ? ADMIT_NONE : servers->admitted);
+    }
+}
+
+static void brief(remote_runner *servers) {
+    share_admission(servers);
+    for (size_t i = 0; i < servers->count; i++) {
+        client *server = &servers->clients[i];
+        const hone_status status = server->lost ? HONE_OK : client_brief(server);
+        if (status != HONE_OK) {
+            lose(servers, server, status);
+        }
+    }
+}
+
+void remote_runner_submit(remote_runner *servers, job *work) {
+    servers->pending++;
+    work->number = servers->numbered++;
+    if (work->state == JOB_DONE) {
+        job_append(&servers->finished, work);
+    } else {
+        deal(servers, work);
+        brief(servers);
+    }
+}
+
+bool remote_runner_wants_work(const remote_runner *servers) {
+    return servers->pending < servers->capacity;
+}
+
+size_t remote_runner_pending(const remote_runner *servers) {
+    return servers->pending;
+}
+
+void remote_runner_set_admission(remote_runner *servers, admission admitted) {
+    servers->admitted = admitted;
+}
+
+void remote_runner_set_best(remote_runner *servers, double best_ms) {
+    servers->shared.best_ms = best_ms;
+}
+
+const trial_findings *remote_runner_findings(const remote_runner *servers) {
+    return &servers->shared.findings;
+}
+
+static void hear(remote_runner *servers, client *server) {
+    job *work = NULL;
+    const hone_status status = client_listen(server, &work);
+    if (status != HONE_OK) {
+        lose(servers, server, status);
+    } else if (server->abandoning == ABANDON_DONE) {
+        end_abandonment(servers, server);
+    }
+    if (!work) {
+        return;
+    }
+    job_append(&servers->finished, work);
+    if (job_is_reference(work)) {
+        servers->admitted = ADMIT_NONE;
+        client_admit(server, ADMIT_NONE);
+        for (size_t i = 0; i < servers->count; i++) {
+            client *other = &servers->clients[i];
+            other->outputs_told = other == server ? SIZE_MAX : 0;
+        }
+    }
+}
+
+static hone_status converse(remote_runner *servers, double seconds) {
+    brief(servers);
+    for (size_t i = 0; i < servers->count; i++) {
+        const client *server = &servers->clients[i];
+        const server_link *line = &server->line;
+        servers->sockets[i] = (struct pollfd){line->open && !server->lost ? line->socket : -1,
+                                              link_is_clear(line) ? POLLIN : POLLIN | POLLOUT, 0};
+    }
+    if (poll(servers->sockets, servers->count, (int)ceil(seconds * 1e3)) < 0 && errno != EINTR) {
+        return FAIL(HONE_ERROR_SYSTEM, "cannot wait for the devices: %s", strerror(errno));
+    }
+    for (size_t i = 0; i < servers->count; i++) {
+        if (servers->sockets[i].revents & ~POLLOUT) {
+            hear(servers, &servers->clients[i]);
+        }
+    }
+    return HONE_OK;
+}
+
+job *remote_runner_take_finished(remote_runner *servers) {
+    job *work = servers->finished;
+    if (work) {
+        servers->finished = work->next;
+        servers->pending--;
+    }
+    return work;
+}
+
+hone_status remote_runner_wait(remote_runner *servers, double seconds, job **finished) {
+    const double deadline = clock_seconds() + seconds;
+    while (!servers->finished && servers->pending > 0 && clock_seconds() < deadline) {
+        TRY(converse(servers, fmax(deadline - clock_seconds(), 0)));
+    }
+    *finished = remote_runner_take_finished(servers);
+    return *finished || servers->capacity > 0
+               ? HONE_OK
+               : FAIL(servers->failure, "%s", text_string(&servers->cause));
+}
+
+void remote_runner_abandon(remote_runner *servers) {
+    for (size_t i = 0; i < servers->count; i++) {
+        client *server = &servers->clients[i];
+        if (server->load > 0 && server->line.open) {
+            server->abandoning = ABANDON_DUE;
+            server->admission_told = false;
+        } else {
+            drop(servers, client_recall(server));
+        }
+    }
+    const double deadline = clock_seconds() + ABANDON_SECONDS;
+    for (size_t i = 0; i < servers->count; i++) {
+        client *server = &servers->clients[i];
+        while (server->abandoning != ABANDON_NOT) {
+            if (clock_seconds() > deadline || converse(servers, 0.1) != HONE_OK) {
+                lose(servers, server, FAIL(HONE_ERROR_SYSTEM, "it does not answer"));
+            }
+        }
+    }
+}

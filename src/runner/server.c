@@ -1,0 +1,174 @@
+#include "runner/server.h"
+
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double NAP_SECONDS = 0.1;
+
+typedef struct server {
+    int socket;
+    bool same_process;
+    wire opening; /* holds the workload's description */
+    workload data;
+    device_lock turns;
+    local_runner *workers;
+} server;
+
+static hone_status say(const server *here, wire *message) {
+    const hone_status status = wire_send(here->socket, message);
+    wire_free(message);
+    return status;
+}
+
+static hone_status describe(const server *here) {
+    wire reply = {0};
+    site offered;
+    const hone_status status = site_describe(&reply.pool, &offered);
+    if (status != HONE_OK) {
+        wire_free(&reply);
+        return status;
+    }
+    wire_word(&reply, SERVER_DESCRIBE);
+    wire_string(&reply, &(const char *){protocol_version()});
+    wire_site(&reply, &offered);
+    return say(here, &reply);
+}
+
+static hone_status open_pool(server *here) {
+    open_request request = {0};
+    const hone_device *device = NULL;
+    wire_open(&here->opening, &request);
+    TRY(wire_status(&here->opening));
+    TRY(hone_device_find(request.setup.device_id, &device));
+    TRY(workload_copy(&request.setup.data, here->same_process, &here->data));
+    TRY(request.sharers > 1 ? device_lock_open(request.device_lock_key, &here->turns) : HONE_OK);
+    TRY(local_runner_create(&(runner_settings){device, &here->data, request.jobs,
+                                               request.launch_limit_s, request.build_limit_s,
+                                               request.sharers > 1 ? &here->turns : NULL,
+                                               request.sharers},
+                            &here->workers));
+    local_runner_wake_on(here->workers, here->socket);
+    return HONE_OK;
+}
+
+static hone_status take_job(server *here, wire *message) {
+    uint64_t number = 0;
+    order_message order = {0};
+    WIRE(message, number);
+    wire_order(message, &order);
+    message->damaged |= order.count == 0 || order.count > MAX_FINALISTS;
+    TRY(wire_status(message));
+    job *work = NULL;
+    TRY(job_create(order.kind, &work));
+    work->number = number;
+    work->count = order.count;
+    work->final_seconds = order.final_seconds;
+    work->launches = order.launches;
+    memcpy(work->entries, order.entries, order.count * sizeof *order.entries);
+    work->entries[0].spec.pool = message->pool;
+    message->pool = (arena){0};
+    local_runner_submit(here->workers, work);
+    return HONE_OK;
+}
+
+static hone_status send_outputs(const server *here) {
+    wire piece = {0};
+    for (size_t at = 0; wire_next_data(&piece, &here->data, true, &at);) {
+        TRY(say(here, &piece));
+    }
+    return HONE_OK;
+}
+
+static hone_status hand_back(const server *here, job *work) {
+    const bool has_outputs =
+        job_is_reference(work) && work->measurements[0].outcome == HONE_OUTCOME_OK;
+    hone_status status = has_outputs && !here->same_process ? send_outputs(here) : HONE_OK;
+    if (status == HONE_OK) {
+        wire reply = {0};
+        wire_word(&reply, SERVER_DONE);
+        WIRE(&reply, work->number);
+        WIRE(&reply, work->kind);
+        wire_done(&reply, &(done_message){*local_runner_findings(here->workers), work->measurements,
+                                          work->count, NULL, 0});
+        status = say(here, &reply);
+    }
+    job_free(work);
+    return status;
+}
+
+static hone_status abandon(server *here) {
+    local_runner_abandon(here->workers);
+    for (job *work = NULL; (work = local_runner_take_finished(here->workers));) {
+        TRY(hand_back(here, work));
+    }
+    wire reply = {0};
+    wire_word(&reply, SERVER_ABANDON);
+    return say(here, &reply);
+}
+
+static hone_status obey(server *here, wire *message) {
+    admission admitted = ADMIT_NONE;
+    trial_findings findings;
+    double best_ms = 0;
+    switch (wire_word(message, 0)) {
+    case SERVER_DATA:
+        return wire_take_data(message, &here->data);
+    case SERVER_JOB:
+        return take_job(here, message);
+    case SERVER_ABANDON:
+        return abandon(here);
+    case SERVER_ADMIT:
+        WIRE(message, admitted);
+        WIRE(message, findings);
+        local_runner_set_admission(here->workers, admitted);
+        local_runner_set_rewritten(here->workers, &findings);
+        break;
+    case SERVER_BEST:
+        WIRE(message, best_ms);
+        local_runner_set_best(here->workers, best_ms);
+        break;
+    default:
+        message->damaged = true;
+    }
+    return wire_status(message);
+}
+
+static hone_status serve(server *here) {
+    TRY(wire_receive(here->socket, &here->opening));
+    if (wire_word(&here->opening, 0) == SERVER_DESCRIBE) {
+        return describe(here);
+    }
+    TRY(open_pool(here));
+    for (;;) {
+        struct pollfd caller = {here->socket, POLLIN, 0};
+        if (poll(&caller, 1, local_runner_pending(here->workers) > 0 ? 0 : -1) > 0) {
+            wire message;
+            hone_status status = wire_receive(here->socket, &message);
+            status = status == HONE_OK ? obey(here, &message) : status;
+            wire_free(&message);
+            TRY(status);
+        } else {
+            job *work = NULL;
+            TRY(local_runner_wait(here->workers, NAP_SECONDS, &work));
+            TRY(work ? hand_back(here, work) : HONE_OK);
+        }
+    }
+}
+
+void server_run(int socket, bool same_process) {
+    server here = {.socket = socket, .same_process = same_process, .turns.descriptor = -1};
+    const hone_status status = serve(&here);
+    /* A caller that has hung up takes no notice. */
+    if (status != HONE_OK) {
+        wire farewell = {0};
+        wire_word(&farewell, SERVER_FAILED);
+        wire_ready(&farewell, &(ready_message){status, hone_error_message()});
+        say(&here, &farewell);
+    }
+    local_runner_release(here.workers);
+    device_lock_close(&here.turns);
+    workload_free(&here.data);
+    wire_free(&here.opening);
+    close(socket);
+}

@@ -1,0 +1,66 @@
+/* A server runs one pool for a search that is on another thread or machine.
+ *
+ * The search sends OPEN, and then the other requests in any order. The server answers each JOB
+ * with DONE, which for a reference follows its outputs. A server that cannot go on says FAILED and
+ * hangs up. DESCRIBE is a conversation of its own. */
+#ifndef RUNNER_SERVER_H
+#define RUNNER_SERVER_H
+
+#include "runner/local.h"
+
+#include <sched.h>
+
+enum {
+    HOST_BYTES = 72
+};
+
+typedef enum server_word {
+    SERVER_DESCRIBE = 1,
+    SERVER_OPEN,
+    SERVER_DATA,
+    SERVER_ADMIT,
+    SERVER_BEST,
+    SERVER_JOB,
+    SERVER_ABANDON, /* answered in kind, after the jobs that had finished */
+    SERVER_DONE,
+    SERVER_FAILED
+} server_word;
+
+/* Serves until the other side hangs up, and closes the socket. Only a caller in this process can
+ * share its memory. */
+void server_run(int socket, bool same_process);
+
+typedef struct open_request {
+    setup_message setup;
+    size_t jobs, sharers;
+    uint64_t device_lock_key;
+    double launch_limit_s, build_limit_s;
+} open_request;
+
+/* What one process of a cluster has to offer. */
+typedef struct site {
+    char host[HOST_BYTES];
+    cpu_set_t cores;
+    const hone_device **devices;
+    size_t device_count;
+} site;
+
+hone_status site_describe(arena *memory, site *here);
+
+server_word wire_word(wire *message, server_word word);
+void wire_open(wire *message, open_request *request);
+
+/* Received devices can be asked about, but not opened. */
+void wire_site(wire *message, site *described);
+
+/* What a FAILED, whose word has been read, says. */
+hone_status wire_take_failure(wire *message);
+
+/* Sends the next piece from `*at` on of the data that a search starts with, or else of the outputs
+ * that a reference computes. False after the last. */
+bool wire_next_data(wire *message, const workload *data, bool computed, size_t *at);
+
+/* Takes such a piece, whose word has been read. */
+hone_status wire_take_data(wire *message, const workload *data);
+
+#endif

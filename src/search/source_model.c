@@ -1,0 +1,168 @@
+#include "search/source_model.h"
+
+/* How far predictions must follow a source's own costs, in correlation, for it to be heard. */
+static const double least_coherence = 0.3;
+static const float smoother_noise = 0.05F;
+
+/* Not 0, so that a mean of logarithms can still rank configurations that all failed somewhere. */
+static const float failure_speed = 1e-6F;
+
+/* Ties go by point, so that the order in which records came makes no difference. */
+static int compare_records(const void *a, const void *b, void *context) {
+    const prior_source *source = context;
+    const uint32_t i = *(const uint32_t *)a;
+    const uint32_t j = *(const uint32_t *)b;
+    const double x = source->records[i].cost;
+    const double y = source->records[j].cost;
+    return x != y ? (x > y) - (x < y)
+                  : memcmp(point_set_at(&source->points, i), point_set_at(&source->points, j),
+                           source->points.width * sizeof(value_index));
+}
+
+static void rank_records(source_model *self) {
+    const prior_record *records = self->source->records;
+    for (size_t i = 0; i < self->count; i++) {
+        self->ranking[i] = (uint32_t)i;
+    }
+    qsort_r(self->ranking, self->count, sizeof *self->ranking, compare_records,
+            (void *)self->source);
+    size_t cheaper = 0;
+    for (size_t place = 0; place < self->count; place++) {
+        const double cost = records[self->ranking[place]].cost;
+        self->successes += cost < INFINITY;
+        cheaper = cost > records[self->ranking[cheaper]].cost ? place : cheaper;
+        self->standings[self->ranking[place]] =
+            cost == INFINITY ? 1 : sqrtf((float)cheaper / (float)self->count);
+    }
+}
+
+static hone_status start_smoother(source_model *self, const features *traits, size_t count) {
+    TRY(gp_create(&self->smoother, traits->count, 0, count));
+    self->coefficients = calloc(count + 1, sizeof *self->coefficients);
+    if (!self->coefficients) {
+        return FAIL_MEMORY();
+    }
+    for (size_t i = 0; i < traits->count; i++) {
+        const bool seen = !self->source || self->source->has[traits->items[i].parameter];
+        self->smoother.weights[i] = seen ? traits->items[i].weight : 0;
+    }
+    self->smoother.weights[traits->count + GP_NOISE] = smoother_noise;
+    return HONE_OK;
+}
+
+/* Whether each target could have been predicted from those before it. A small sample gets the
+ * benefit of the doubt. */
+static bool is_coherent(const gp *smoother, const float *targets) {
+    const double count = (double)smoother->count;
+    double x = 0;
+    double y = 0;
+    double xx = 0;
+    double xy = 0;
+    double yy = 0;
+    for (size_t i = 0; i < smoother->count; i++) {
+        const double predicted = gp_foresight(smoother, i);
+        x += predicted;
+        y += targets[i];
+        xx += predicted * predicted;
+        xy += predicted * targets[i];
+        yy += (double)targets[i] * targets[i];
+    }
+    const double spread = (xx - x * x / count) * (yy - y * y / count);
+    return spread <= 1e-9 ||
+           (xy - x * y / count) / sqrt(spread) + 2 / sqrt(count) > least_coherence;
+}
+
+hone_status source_model_create(const prior_source *source, const features *traits, size_t sample,
+                                source_model *made) {
+    const size_t count = source->points.count;
+    sample = sample < count ? sample : count;
+    *made = (source_model){.source = source,
+                           .count = count,
+                           .ranking = calloc(count, sizeof *made->ranking),
+                           .standings = calloc(count, sizeof *made->standings)};
+    if (!made->ranking || !made->standings) {
+        return FAIL_MEMORY();
+    }
+    TRY(start_smoother(made, traits, sample));
+    rank_records(made);
+
+    /* Evenly spaced in standing, so densest among the best, and then shuffled. */
+    float *targets = made->coefficients;
+    random_state random = {0};
+    for (size_t i = 0; i < sample; i++) {
+        const size_t place = i + (count - sample) * i * i / (sample * sample);
+        const size_t slot = random_below(&random, i + 1);
+        memmove(gp_input(&made->smoother, i), gp_input(&made->smoother, slot),
+                traits->count * sizeof(float));
+        targets[i] = targets[slot];
+        features_describe(traits, point_set_at(&source->points, made->ranking[place]),
+                          gp_input(&made->smoother, slot));
+        targets[slot] = made->standings[made->ranking[place]] - SOURCE_MODEL_UNKNOWN;
+    }
+    gp_grow(&made->smoother, sample);
+    gp_observe(&made->smoother, targets, sample);
+    made->coherent = is_coherent(&made->smoother, targets);
+    gp_coefficients(&made->smoother, made->coefficients);
+    return HONE_OK;
+}
+
+hone_status source_model_pool(const value_index *winners, size_t count, size_t width,
+                              const features *traits, source_model *made) {
+    *made = (source_model){.coherent = true};
+    TRY(start_smoother(made, traits, count));
+    for (size_t i = 0; i < count; i++) {
+        features_describe(traits, winners + i * width, gp_input(&made->smoother, i));
+        made->coefficients[i] = -SOURCE_MODEL_UNKNOWN / (float)count;
+    }
+    gp_grow(&made->smoother, count);
+    return HONE_OK;
+}
+
+void source_model_free(source_model *self) {
+    free(self->ranking);
+    free(self->standings);
+    free(self->coefficients);
+    gp_free(&self->smoother);
+}
+
+void source_model_judge(source_model *self, const domain *area, const features *traits,
+                        const value_index *points, size_t count, float standings[LANES]) {
+    bool complete = true;
+    for (size_t lane = 0; lane < count; lane++) {
+        const value_index *point = points + lane * area->width;
+        const size_t record = self->source ? priors_find(self->source, area, point) : POINT_ABSENT;
+        standings[lane] = record == POINT_ABSENT ? NAN : self->standings[record];
+        if (record == POINT_ABSENT) {
+            float input[FEATURES_MOST];
+            features_describe(traits, point, input);
+            gp_block_set(&self->smoother, &self->smoother.scratch, lane, input);
+            complete = false;
+        }
+    }
+    if (complete) {
+        return;
+    }
+    float sums[LANES];
+    gp_combine(&self->smoother, &self->smoother.scratch, self->coefficients, sums);
+    for (size_t lane = 0; lane < count; lane++) {
+        if (isnan(standings[lane])) {
+            /* A guess never outranks the best record, nor counts as a failure. */
+            standings[lane] = fminf(fmaxf(SOURCE_MODEL_UNKNOWN + sums[lane], 0.01F), 0.99F);
+        }
+    }
+}
+
+float source_model_speed(const source_model *self, float standing) {
+    if (!self->source) {
+        return 1 - standing / 2;
+    }
+    if (standing >= 1 || self->successes == 0) {
+        return failure_speed;
+    }
+    const prior_record *records = self->source->records;
+    size_t place = (size_t)lround((double)standing * standing * (double)self->count);
+    place = place < self->successes ? place : self->successes - 1;
+    const double best = records[self->ranking[0]].cost;
+    return best > 0 ? fmaxf((float)(best / records[self->ranking[place]].cost), failure_speed)
+                    : 1 - standing;
+}

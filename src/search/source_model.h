@@ -1,0 +1,41 @@
+/* What one source of priors says of any point, measured by it or not.
+ *
+ * Its answer is a standing: the square root of the share of its records that are cheaper, so 0 for
+ * its best and 1 for its worst. */
+#ifndef SEARCH_SOURCE_MODEL_H
+#define SEARCH_SOURCE_MODEL_H
+
+#include "search/features.h"
+#include "search/gp.h"
+#include "search/priors.h"
+
+typedef struct source_model {
+    const prior_source *source; /* NULL if it pools the winners of several */
+    size_t count, successes;
+    uint32_t *ranking; /* records, the cheapest first */
+    float *standings;  /* by record */
+    bool coherent;     /* false if like configurations show no like costs */
+    gp smoother;       /* for points without a record */
+    float *coefficients;
+} source_model;
+
+/* Learns from up to `sample` records. Call source_model_free whatever the status. */
+hone_status source_model_create(const prior_source *source, const features *traits, size_t sample,
+                                source_model *made);
+
+/* A witness for whom the more of these points are near, the better. */
+hone_status source_model_pool(const value_index *winners, size_t count, size_t width,
+                              const features *traits, source_model *made);
+void source_model_free(source_model *self);
+
+/* For up to LANES points, one after another. */
+void source_model_judge(source_model *self, const domain *area, const features *traits,
+                        const value_index *points, size_t count, float standings[LANES]);
+
+/* The standing assumed far from all records. */
+#define SOURCE_MODEL_UNKNOWN 0.85F
+
+/* The speed at a standing, as a fraction of the source's best. */
+float source_model_speed(const source_model *self, float standing);
+
+#endif

@@ -1,0 +1,241 @@
+/* The process models ranks, since times span orders of magnitude and only the best matter.
+ *
+ * Its features are the point's own and each witness's standing of it, as distances; then as trends
+ * each standing again, the hunch (their mean, plus some of the oddness) and a constant. */
+#include "search/surrogate.h"
+
+enum {
+    FIT_FROM = 8, /* results */
+    FIT_UP_TO = 256,
+    FIT_STEPS = 3
+};
+
+/* Below 1, it spreads the best ranks apart. */
+static const float rank_power = 0.6F;
+
+/* In deviations of the targets. Asking for a gain of some size curbs greed. */
+static const float least_gain = 0.1F;
+
+/* Trends pivot about a standing typical of the points that get tried. */
+static const float usual_standing = 0.2F;
+
+/* What oddness counts for beside a standing. */
+static const float oddness_share = 0.15F;
+
+/* How steeply targets follow the hunch until results say otherwise. */
+static const float hunch_slope = 2.5F;
+
+/* The weights that the fit starts from, and is drawn back to. */
+static const struct {
+    float warm_factor; /* what advice leaves unexplained is rougher than the whole */
+    float standing_distance, standing_trend; /* shared among the witnesses */
+    float hunch_trend, constant;
+    float noise;
+    float failure_noise; /* failures may fill a region or strike at random */
+} usual = {.warm_factor = 3,
+           .standing_distance = 0.5F,
+           .standing_trend = 10,
+           .hunch_trend = 0.5F,
+           .constant = 1,
+           .noise = 0.005F,
+           .failure_noise = 0.2F};
+
+static void expect_weights(const ensemble *advised, float *weight) {
+    const size_t source_models = advised->source_model_count;
+    for (size_t i = 0; i < advised->traits.count; i++) {
+        *weight++ = advised->traits.items[i].weight * (source_models > 0 ? usual.warm_factor : 1);
+    }
+    for (size_t i = 0; i < source_models; i++) {
+        weight[i] = usual.standing_distance / (float)source_models;
+        weight[source_models + i] = usual.standing_trend / (float)source_models;
+    }
+    weight += 2 * source_models;
+    *weight++ = usual.hunch_trend;
+    *weight++ = usual.constant;
+    weight[GP_NOISE] = usual.noise;
+    weight[GP_DOUBTFUL_NOISE] = usual.failure_noise;
+}
+
+hone_status surrogate_create(ensemble *advised, surrogate *self) {
+    const size_t source_models = advised->source_model_count;
+    *self = (surrogate){.advised = advised};
+    TRY(gp_create(&self->process, advised->traits.count + source_models, source_models + 2,
+                  SURROGATE_REACH));
+    const size_t weights = self->process.features + GP_NOISES;
+    self->expected_weights = calloc(weights, sizeof(float));
+    self->inputs = calloc(LANES * self->process.features, sizeof(float));
+    if (!self->expected_weights || !self->inputs) {
+        return FAIL_MEMORY();
+    }
+    expect_weights(advised, self->expected_weights);
+    memcpy(self->process.weights, self->expected_weights, weights * sizeof(float));
+    return HONE_OK;
+}
+
+void surrogate_free(surrogate *self) {
+    gp_free(&self->process);
+    free(self->expected_weights);
+    free(self->inputs);
+}
+
+static size_t hunch_feature(const surrogate *self) {
+    return self->process.features - 2;
+}
+
+static void write_inputs(const surrogate *self, const value_index *points, size_t count,
+                         float *inputs) {
+    ensemble *advised = self->advised;
+    const size_t stride = self->process.features;
+    const size_t source_models = advised->source_model_count;
+    for (size_t lane = 0; lane < count; lane++) {
+        float *input = inputs + lane * stride;
+        features_describe(&advised->traits, points + lane * advised->area->width, input);
+        input[hunch_feature(self)] = oddness_share * features_oddness(&advised->traits, input);
+        input[stride - 1] = 1;
+    }
+    for (size_t i = 0; i < source_models; i++) {
+        float standings[LANES];
+        source_model_judge(&advised->source_models[i], advised->area, &advised->traits, points,
+                           count, standings);
+        for (size_t lane = 0; lane < count; lane++) {
+            float *input = inputs + lane * stride;
+            const float level = standings[lane] - usual_standing;
+            input[advised->traits.count + i] = level;
+            input[advised->traits.count + source_models + i] = level;
+            input[hunch_feature(self)] += level / (float)source_models;
+        }
+    }
+}
+
+void surrogate_describe(surrogate *self, const value_index *points, size_t count, gp_block *block) {
+    write_inputs(self, points, count, self->inputs);
+    for (size_t lane = 0; lane < count; lane++) {
+        gp_block_set(&self->process, block, lane, self->inputs + lane * self->process.features);
+    }
+}
+
+static float prior_mean(const surrogate *self, size_t point) {
+    return hunch_slope * gp_input(&self->process, point)[hunch_feature(self)];
+}
+
+static void place_trial(surrogate *self, const observations *past, size_t point, uint32_t trial) {
+    gp *process = &self->process;
+    const bool failed = past->costs[trial] == INFINITY;
+    if (point < process->count && self->trials[point] == trial &&
+        process->doubtful[point] == failed) {
+        return;
+    }
+    process->count = point < process->count ? point : process->count;
+    process->doubtful[point] = failed;
+    self->trials[point] = trial;
+    write_inputs(self, point_set_at(&past->points, trial), 1, gp_input(process, point));
+}
+
+static void place_trials(surrogate *self, const observations *past) {
+    size_t point = 0;
+    for (; point < past->told_count; point++) {
+        place_trial(self, past, point, past->told[point]);
+    }
+    for (uint32_t trial = 0; trial < past->points.count; trial++) {
+        if (isnan(past->costs[trial])) {
+            place_trial(self, past, point++, trial);
+        }
+    }
+}
+
+static int compare_costs(const void *a, const void *b, void *observations_of) {
+    const observations *past = observations_of;
+    const double x = past->costs[past->told[*(const uint32_t *)a]];
+    const double y = past->costs[past->told[*(const uint32_t *)b]];
+    return (x > y) - (x < y);
+}
+
+/* From 0 for the best to 1 for a failure. Equal costs share their mean rank. */
+static void rank_results(const observations *past, const bool *failed, float *levels) {
+    const size_t count = past->told_count;
+    uint32_t order[SURROGATE_REACH];
+    size_t successes = 0;
+    for (uint32_t point = 0; point < count; point++) {
+        levels[point] = 1;
+        order[successes] = point;
+        successes += !failed[point];
+    }
+    qsort_r(order, successes, sizeof *order, compare_costs, (void *)past);
+    for (size_t first = 0, end = 0; first < successes; first = end) {
+        while (end < successes && compare_costs(&order[first], &order[end], (void *)past) == 0) {
+            end++;
+        }
+        const float level = powf((float)(first + end - 1) / 2 / (float)successes, rank_power);
+        for (size_t i = first; i < end; i++) {
+            levels[order[i]] = level;
+        }
+    }
+}
+
+/* Standardises the ranks, takes away what the advice expected, and returns the best. */
+static float set_targets(surrogate *self, const observations *past) {
+    const size_t count = past->told_count;
+    float *targets = self->targets;
+    rank_results(past, self->process.doubtful, targets);
+    float mean = 0;
+    float variance = 1e-4F;
+    for (size_t point = 0; point < count; point++) {
+        mean += targets[point] / (float)count;
+    }
+    for (size_t point = 0; point < count; point++) {
+        variance += (targets[point] - mean) * (targets[point] - mean) / (float)count;
+    }
+    float best = 0;
+    for (size_t point = 0; point < count; point++) {
+        const float standard = (targets[point] - mean) / sqrtf(variance);
+        best = fminf(best, standard);
+        targets[point] = standard - prior_mean(self, point);
+    }
+    return best;
+}
+
+/* Again after each tenth more results: briefly once steps are dear, but for long after a flood. */
+static hone_status refit(surrogate *self, size_t told) {
+    const size_t count = told < FIT_UP_TO ? told : FIT_UP_TO;
+    if (count < FIT_FROM || count <= self->fitted + self->fitted / 10) {
+        return HONE_OK;
+    }
+    const size_t steps = count > 2 * (self->fitted + FIT_FROM) ? 4 * FIT_STEPS
+                         : count <= FIT_UP_TO / 2              ? FIT_STEPS
+                                                               : 1;
+    self->fitted = count;
+    return gp_fit(&self->process, self->targets, count, self->expected_weights, steps);
+}
+
+hone_status surrogate_update(surrogate *self, const observations *past, size_t *unchanged) {
+    place_trials(self, past);
+    float best = set_targets(self, past);
+    const hone_status status = refit(self, past->told_count);
+    *unchanged = self->process.count;
+    gp_grow(&self->process, past->points.count);
+    self->scale = gp_observe(&self->process, self->targets, past->told_count);
+
+    /* A trial in flight is believed to turn out as predicted, which drives the next ones away. */
+    for (size_t point = past->told_count; point < past->points.count; point++) {
+        best = fminf(best, prior_mean(self, point) + gp_foresight(&self->process, point));
+    }
+    self->target_to_beat = best - least_gain;
+    return status;
+}
+
+void surrogate_appraise(const surrogate *self, gp_block *block, float worths[LANES]) {
+    gp_prediction prediction;
+    gp_predict(&self->process, block, &prediction);
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const float mean =
+            prediction.means[lane] + hunch_slope * block->inputs[hunch_feature(self)][lane];
+        const float deviation = self->scale * sqrtf(fmaxf(prediction.variances[lane], 1e-6F));
+        const float z = (self->target_to_beat - mean) / deviation;
+        const float density = expf(-z * z / 2) * (float)(M_2_SQRTPI * M_SQRT1_2 / 2);
+
+        /* Far out, the exact form would cancel to nothing but rounding. */
+        const float gain =
+            z < -4 ? density / (z * z + 2.6F) : density + z * erfcf(-z * (float)M_SQRT1_2) / 2;
+        worths[lane] = fmaxf(deviation * gain, 0);
+    }
+}

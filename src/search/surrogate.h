@@ -1,0 +1,35 @@
+/* What the trials and the advice so far say about the worth of trying a point. */
+#ifndef SEARCH_SURROGATE_H
+#define SEARCH_SURROGATE_H
+
+#include "search/ensemble.h"
+
+enum {
+    SURROGATE_REACH = 1024 /* trials; the work of a choice grows with their square */
+};
+
+typedef struct surrogate {
+    ensemble *advised;
+    gp process; /* the told trials in the order told, then those in flight */
+    uint32_t trials[SURROGATE_REACH];
+    float targets[SURROGATE_REACH];
+    float *expected_weights;
+    float *inputs; /* room for LANES points */
+    size_t fitted; /* how many results the weights have seen */
+    float scale, target_to_beat;
+} surrogate;
+
+/* The advice must outlive it. Call surrogate_free whatever the status. */
+hone_status surrogate_create(ensemble *advised, surrogate *self);
+void surrogate_free(surrogate *self);
+
+/* Catches up with the history. Blocks must then drop their rows from `unchanged` on. */
+hone_status surrogate_update(surrogate *self, const observations *past, size_t *unchanged);
+
+/* Fills a block's first lanes with up to LANES points. */
+void surrogate_describe(surrogate *self, const value_index *points, size_t count, gp_block *block);
+
+/* The improvement to expect from trying each of the block's points; never negative. */
+void surrogate_appraise(const surrogate *self, gp_block *block, float worths[LANES]);
+
+#endif

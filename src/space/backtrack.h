@@ -1,0 +1,26 @@
+/* Visiting every valid point of a route. */
+#ifndef SPACE_BACKTRACK_H
+#define SPACE_BACKTRACK_H
+
+#include "space/variable_order.h"
+
+typedef struct backtrack_request {
+    uint64_t work;    /* the most steps to spend; a hopeless walk ends far sooner */
+    size_t most_rows; /* past this the points are only counted */
+    bool first_only;
+    value_index *first; /* may receive that one point */
+} backtrack_request;
+
+typedef struct backtrack_result {
+    bool complete; /* so the count is exact */
+    bool listed;   /* and `points` has them all, sorted, with a column for each parameter */
+    double count;
+    uint64_t work;
+    rows points;
+} backtrack_result;
+
+/* On success the caller frees the result's points. */
+hone_status backtrack(const hone_space *space, const variable_order *path,
+                      const backtrack_request *request, backtrack_result *result);
+
+#endif

@@ -1,0 +1,63 @@
+/* The order in which to choose some parameters, and the clauses to test on the way. */
+#ifndef SPACE_VARIABLE_ORDER_H
+#define SPACE_VARIABLE_ORDER_H
+
+#include "space/model.h"
+
+typedef struct variable_order {
+    parameter_list parameters; /* ascending */
+    parameter_list order;
+    uint8_t depths[SPACE_MAX_PARAMETERS]; /* each parameter's place in the order, from 1 */
+    clause *clauses;                      /* by the depth at which they can be tested */
+    size_t clause_count;
+
+    /* Once `depth` parameters are chosen, those from due[depth] up to due[depth + 1] are tested. */
+    size_t due[SPACE_MAX_PARAMETERS + 2];
+
+    /* Some of the later ones, up to horizon[depth], are tested on the ranges of what is open. */
+    size_t horizon[SPACE_MAX_PARAMETERS + 1];
+} variable_order;
+
+/* Takes `parameters` and `clauses` as they are set, and orders them so that clauses apply early. */
+void variable_order_arrange(variable_order *path, const hone_space *space);
+
+/* Whether a clause between due[depth] and horizon[depth] is tested at this depth. */
+static inline bool variable_order_tests(const variable_order *path, size_t depth, size_t position) {
+    return position < path->due[depth + 1] ||
+           (path->clauses[position].early_depths[depth / 64] >> (depth % 64) & 1U);
+}
+
+static inline bool variable_order_test(const variable_order *path, size_t depth, size_t position,
+                                       point_test *attempt) {
+    const clause *part = &path->clauses[position];
+    return position < path->due[depth + 1]
+               ? point_test_passes(attempt, part)
+               : point_test_may_pass(attempt, part, path->depths, depth);
+}
+
+/* All of the tests at this depth. */
+bool variable_order_passes(const variable_order *path, size_t depth, point_test *attempt);
+
+static inline size_t variable_order_choices(const variable_order *path, size_t depth,
+                                            const point_test *attempt) {
+    return attempt->space->parameters[path->order.at[depth]].count;
+}
+
+/* Adds the point as a row, with a column for each of the route's parameters. */
+hone_status variable_order_record(const variable_order *path, const point_test *attempt,
+                                  rows *points);
+
+typedef struct variable_order_size {
+    double points; /* valid ones */
+    double visits; /* values that a complete walk would try */
+} variable_order_size;
+
+/* An estimate, from random descents that take about `work` steps in all. */
+variable_order_size variable_order_estimate(const variable_order *path, const hone_space *space,
+                                            uint64_t work);
+
+/* Sets the route's parameters to random values that pass. False after `work` steps in vain. */
+bool variable_order_sample(const variable_order *path, random_state *random, uint64_t work,
+                           point_test *attempt);
+
+#endif

@@ -1,0 +1,149 @@
+#include "tune/diagnosis.h"
+
+#include "measure/compare.h"
+#include "space/config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_GROUPS = 64,
+    MAX_SIDE_VALUES = 64,
+    SHOWN_VALUES = 6
+};
+
+typedef struct group {
+    const char *sketch;
+    size_t size;
+} group;
+
+static group largest_group(const record_list *tried) {
+    group groups[MAX_GROUPS] = {{"", 0}};
+    size_t count = 0;
+    size_t largest = 0;
+    for (size_t i = 0; i < tried->count; i++) {
+        const db_record *record = &tried->records[i];
+        const char *sketch = record_is_default(record) ? "" : record->sketch;
+        size_t at = 0;
+        while (at < count && !sketches_agree(groups[at].sketch, sketch)) {
+            at++;
+        }
+        if (at == count && *sketch && count < MAX_GROUPS) {
+            groups[count++] = (group){sketch, 0};
+        }
+        if (at < count && ++groups[at].size > groups[largest].size) {
+            largest = at;
+        }
+    }
+    return groups[largest];
+}
+
+/* The distinct values that one parameter takes among the correct or the dissenting candidates. */
+typedef struct side {
+    const char *values[MAX_SIDE_VALUES];
+    size_t count;
+} side;
+
+static bool side_has(const side *taken, const char *spelling) {
+    for (size_t i = 0; i < taken->count; i++) {
+        if (strcmp(taken->values[i], spelling) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void side_add(side *taken, const char *spelling) {
+    if (taken->count < MAX_SIDE_VALUES && !side_has(taken, spelling)) {
+        taken->values[taken->count++] = spelling;
+    }
+}
+
+static int compare_spellings(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void side_format(side *taken, text *out) {
+    qsort(taken->values, taken->count, sizeof *taken->values, compare_spellings);
+    for (size_t i = 0; i < taken->count && i < SHOWN_VALUES; i++) {
+        text_format(out, "%s%s",
+                    i == 0                 ? ""
+                    : i + 1 < taken->count ? ", "
+                                           : " or ",
+                    taken->values[i]);
+    }
+    text_append(out, taken->count > SHOWN_VALUES ? ", ..." : "");
+}
+
+static bool splits(const record_list *tried, const hone_config *reference, const char *sketch,
+                   size_t parameter, side *right, side *wrong) {
+    right->count = wrong->count = 0;
+    if (reference) {
+        side_add(right, config_value_at(reference, parameter));
+    }
+    for (size_t i = 0; i < tried->count; i++) {
+        if (tried->records[i].outcome == HONE_OUTCOME_OK) {
+            side_add(right, config_value_at(tried->configs[i], parameter));
+        } else if (sketches_agree(sketch, tried->records[i].sketch)) {
+            side_add(wrong, config_value_at(tried->configs[i], parameter));
+        }
+    }
+    for (size_t i = 0; i < wrong->count; i++) {
+        if (side_has(right, wrong->values[i])) {
+            return false;
+        }
+    }
+    return right->count > 0 && right->count < MAX_SIDE_VALUES && wrong->count < MAX_SIDE_VALUES;
+}
+
+static hone_status name_splitters(const record_list *tried, const hone_config *reference,
+                                  const char *sketch, disagreement *found) {
+    text *out = &found->explanation;
+    side right;
+    side wrong;
+    for (size_t i = 0;
+         i < hone_config_count(tried->configs[0]) && found->parameter_count < MAX_SPLITTERS; i++) {
+        if (!splits(tried, reference, sketch, i, &right, &wrong)) {
+            continue;
+        }
+        const char *name = hone_config_name(tried->configs[0], i);
+        found->parameters[found->parameter_count] = strdup(name);
+        if (!found->parameters[found->parameter_count++]) {
+            return FAIL_MEMORY();
+        }
+        text_format(out,
+                    found->parameter_count == 1 ? " %s splits them: it is " : " So does %s: it is ",
+                    name);
+        side_format(&wrong, out);
+        text_append(out, " in all of these, and ");
+        side_format(&right, out);
+        text_append(out, " in all correct ones.");
+    }
+    return HONE_OK;
+}
+
+hone_status diagnose_disagreement(const record_list *tried, const hone_config *reference,
+                                  disagreement *found) {
+    size_t correct = 0;
+    for (size_t i = 0; i < tried->count; i++) {
+        correct += tried->records[i].outcome == HONE_OUTCOME_OK;
+    }
+    const group dissenters = largest_group(tried);
+    if (dissenters.size < (correct > 2 ? 3 : 2)) {
+        return HONE_OK;
+    }
+    found->candidates = dissenters.size;
+    text *out = &found->explanation;
+    text_format(out, "%zu wrong candidates agree with each other but not with the reference.",
+                dissenters.size);
+    TRY(name_splitters(tried, reference, dissenters.sketch, found));
+    if (found->parameter_count > 0) {
+        text_append(out, " Either one side has a bug, or the two sides read different arguments "
+                         "(such as two layouts of one array) whose fills are unrelated.");
+    } else if (correct == 0 && !reference) {
+        text_append(out, " None matches it, so suspect the reference or the tolerance.");
+    } else {
+        text_append(out, " No single parameter splits them from the correct ones.");
+    }
+    return text_status(out);
+}

@@ -1,0 +1,159 @@
+#include "tune/tuning.h"
+
+#include "db/store.h"
+#include "lookup/resolve.h"
+
+#include <math.h>
+#include <string.h>
+
+static double cost_of(const db_record *record) {
+    if (record->outcome != HONE_OUTCOME_OK) {
+        return INFINITY;
+    }
+    /* A winner imported without its time is alone in its series, so any cost will do. */
+    return record->time_ms > 0 ? record->time_ms : 1;
+}
+
+static bool is_reusable(const tuning *run, const hone_config *config, const db_record *record) {
+    const double limit =
+        record->in_compiler ? run->settings.build_limit_s : run->settings.launch_limit_s;
+    if (run->settings.retry_failed && record->outcome != HONE_OUTCOME_OK &&
+        record->outcome != HONE_OUTCOME_WRONG) {
+        return false;
+    }
+    if (record->outcome == HONE_OUTCOME_TIMEOUT && record->limit_s < limit) {
+        return false;
+    }
+    return instance_allows(run->sized, config);
+}
+
+static hone_status add_prior(tuning *run, const db_series *series, const hone_config *config,
+                             const db_record *record) {
+    const device_identity *device = &series->device;
+    const char *const key[] = {series->variant,      series->fingerprint, series->check,
+                               device->name,         device->vendor,      device->type,
+                               device->architecture, device->backend,     device->driver};
+    hash sum = hash_start();
+    for (size_t i = 0; i < sizeof key / sizeof *key; i++) {
+        hash_string(&sum, key[i]);
+    }
+    hash_bytes(&sum, series->size.extent, series->size.rank * sizeof *series->size.extent);
+    hash_bytes(&sum, &series->cold_cache, sizeof series->cold_cache);
+    char name[HASH_TEXT_BYTES];
+    hash_format(&sum, name);
+    return hone_search_add_prior(run->search, name, config, cost_of(record));
+}
+
+static hone_status take_prior(const db_series *series, const db_record *record, void *context) {
+    tuning *run = context;
+    hone_config *config = NULL;
+    TRY(hone_config_parse(record->config, &config));
+    const bool own = db_series_equal(series, &run->series);
+    hone_status status = HONE_OK;
+    if (!own || !instance_allows(run->sized, config)) {
+        status = add_prior(run, series, config, record);
+    }
+    hone_config_release(config);
+    return status;
+}
+
+static hone_status reuse(const db_series *series, const db_record *record, void *context) {
+    (void)series;
+    tuning *run = context;
+    hone_config *config = NULL;
+    TRY(hone_config_parse(record->config, &config));
+    hone_status status = HONE_OK;
+    if (is_reusable(run, config, record)) {
+        run->result->reused++;
+        status = record_keep(run, run->tried.count, config, record);
+    }
+    hone_config_release(config);
+    return status;
+}
+
+static hone_status note_success(const db_series *series, const db_record *record, void *found) {
+    (void)series;
+    *(bool *)found |= record->outcome == HONE_OUTCOME_OK;
+    return HONE_OK;
+}
+
+static bool uses_warm_start(const tuning *run) {
+    const char *strategy = run->settings.strategy ? run->settings.strategy : "";
+    return strcmp(strategy, "exhaustive") != 0 && strcmp(strategy, "random") != 0;
+}
+
+static hone_status fit_to_run(const hone_config *stored, const void *context,
+                              hone_config **fitted) {
+    const tuning *run = context;
+    return instance_adapt(run->sized, stored, run->settings.device, fitted);
+}
+
+/* Unlike the search, a lookup knows which size and device are nearest. And once its answer has been
+ * tried, not even a short run can replace it with something slower. A device's first result hides
+ * the other devices' default at every size, so that is tried too until this size has a result. */
+hone_status warm_start_suggest_answer(tuning *run) {
+    if (!uses_warm_start(run)) {
+        return HONE_OK;
+    }
+    const db_series *series = &run->series;
+    lookup_query query = {.kernel = series->kernel,
+                          .variant = series->variant,
+                          .fingerprint = series->fingerprint,
+                          .size = series->size,
+                          .device = series->device,
+                          .as_suggestion = true,
+                          .fit = fit_to_run,
+                          .context = run};
+    lookup_answer answer;
+    TRY(lookup_resolve(run->db, &query, &answer));
+    run->incumbent = answer.config;
+    TRY(answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK);
+    if (answer.match != HONE_MATCH_DEVICE || answer.exact_size) {
+        return HONE_OK;
+    }
+    query.first_level = HONE_MATCH_ARCHITECTURE;
+    while (!run->overridden && query.first_level <= HONE_MATCH_GLOBAL) {
+        TRY(lookup_resolve(run->db, &query, &answer));
+        query.first_level = answer.match + 1;
+        if (answer.exact_size) {
+            run->overridden = answer.config;
+        } else {
+            hone_config_release(answer.config);
+        }
+    }
+    return run->overridden ? hone_search_suggest(run->search, run->overridden) : HONE_OK;
+}
+
+hone_status warm_start_exchange_leaders(tuning *run) {
+    leaders *board = run->settings.board;
+    const hone_result *own = run->result;
+    if (!board || !uses_warm_start(run)) {
+        return HONE_OK;
+    }
+    if (own->config && (run->posted_time_ms == 0 || own->time_ms < run->posted_time_ms * 0.99)) {
+        run->posted_time_ms = own->time_ms;
+        TRY(leaders_post(board, own->config));
+    }
+    for (const hone_config *leader = NULL; (leader = leaders_at(board, run->leaders_read));
+         run->leaders_read++) {
+        hone_config *fitted = NULL;
+        hone_status status = fit_to_run(leader, run, &fitted);
+        status = status == HONE_OK ? hone_search_suggest(run->search, fitted) : status;
+        hone_config_release(fitted);
+        TRY(status == HONE_ERROR_MEMORY ? status : HONE_OK);
+    }
+    return HONE_OK;
+}
+
+hone_status warm_start_load(tuning *run) {
+    if (uses_warm_start(run)) {
+        TRY(db_visit_kernel(run->db, run->series.kernel, take_prior, run));
+    }
+    /* If nothing has ever worked, the machine may have been at fault. */
+    bool any_success = false;
+    TRY(db_visit_series(run->db, &run->series, note_success, &any_success));
+    run->settings.retry_failed |= !any_success;
+    TRY(db_visit_series(run->db, &run->series, reuse, run));
+    record_sum_up(run);
+    return HONE_OK;
+}
