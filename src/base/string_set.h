@@ -3,14 +3,13 @@
 #define BASE_STRING_SET_H
 
 #include "base/arena.h"
-#include "base/error.h"
+#include "base/hash_table.h"
 
 /* Starts as {0}. */
 typedef struct string_set {
     const char **strings;
     size_t count, capacity;
-    size_t *slots; /* an index plus 1, or 0 */
-    size_t slot_count;
+    hash_table table;
     arena pool;
 } string_set;
 

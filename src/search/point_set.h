@@ -2,17 +2,17 @@
 #ifndef SEARCH_POINT_SET_H
 #define SEARCH_POINT_SET_H
 
+#include "base/hash_table.h"
 #include "space/space.h"
 
-#define POINT_ABSENT SIZE_MAX
+#define POINT_ABSENT HASH_TABLE_ABSENT
 
 /* Starts as {.width = the number of parameters}. */
 typedef struct point_set {
     size_t width, count;
     value_index *points;
     size_t capacity;
-    uint32_t *slots; /* a point's number plus one, or 0 */
-    size_t slot_count;
+    hash_table table;
 } point_set;
 
 uint64_t point_hash(const value_index *point, size_t width);

@@ -1,15 +1,17 @@
 #include "space/counter.h"
 
+#include "base/array.h"
+#include "base/hash_table.h"
+
 #include <stdlib.h>
 
 enum {
-    FIRST_CAPACITY = 1 << 10,
-    LAST_CAPACITY = 1 << 20,
+    MOST_ENTRIES = 1 << 19,
     STEPS_PER_LOOKUP = 20
 };
 
 typedef struct entry {
-    uint64_t key; /* 0 while free */
+    uint64_t key;
     double count;
 } entry;
 
@@ -17,7 +19,8 @@ struct counter {
     const variable_order *path;
     parameter_list live[SPACE_MAX_PARAMETERS]; /* at each depth: chosen, and read later */
     entry *entries;
-    size_t used, capacity;
+    size_t capacity;
+    hash_table table;
     double total;
 };
 
@@ -57,40 +60,21 @@ static uint64_t key_of(const counter *counts, size_t depth, const point_test *at
     return key << 8U | (depth + 1);
 }
 
-/* The key's entry, or the free one where it belongs. */
-static entry *find(const counter *counts, uint64_t key) {
-    for (size_t slot = random_mix(key);; slot++) {
-        entry *candidate = &counts->entries[slot & (counts->capacity - 1)];
-        if (candidate->key == key || candidate->key == 0) {
-            return candidate;
-        }
-    }
+static bool has_key(const void *entries, size_t index, const void *key) {
+    return ((const entry *)entries)[index].key == *(const uint64_t *)key;
 }
 
-static hone_status grow(counter *counts) {
-    entry *old = counts->entries;
-    const size_t old_capacity = counts->capacity;
-    const size_t capacity = old_capacity ? old_capacity * 2 : FIRST_CAPACITY;
-    entry *entries = calloc(capacity, sizeof *entries);
-    if (!entries) {
-        return FAIL_MEMORY();
-    }
-    counts->entries = entries;
-    counts->capacity = capacity;
-    for (size_t i = 0; i < old_capacity; i++) {
-        if (old[i].key != 0) {
-            *find(counts, old[i].key) = old[i];
-        }
-    }
-    free(old);
-    return HONE_OK;
+static const entry *find(const counter *counts, uint64_t key) {
+    const size_t at =
+        hash_table_find(&counts->table, random_mix(key), has_key, counts->entries, &key);
+    return at == HASH_TABLE_ABSENT ? NULL : &counts->entries[at];
 }
 
 /* HONE_ERROR_NO_RESULT gives up. A fault does too, and is left for a walk to judge. */
 static hone_status count_from(counter *counts, size_t depth, uint64_t work, point_test *attempt,
                               double *sum) {
     const variable_order *path = counts->path;
-    if (attempt->work > work || attempt->faulted || counts->used * 2 >= LAST_CAPACITY) {
+    if (attempt->work > work || attempt->faulted || counts->table.count >= MOST_ENTRIES) {
         return HONE_ERROR_NO_RESULT;
     }
     if (!variable_order_passes(path, depth, attempt)) {
@@ -103,7 +87,7 @@ static hone_status count_from(counter *counts, size_t depth, uint64_t work, poin
     attempt->work += STEPS_PER_LOOKUP;
     entry known = {key_of(counts, depth, attempt), 0};
     const entry *found = find(counts, known.key);
-    if (found->key != 0) {
+    if (found) {
         *sum += found->count;
         return HONE_OK;
     }
@@ -112,10 +96,9 @@ static hone_status count_from(counter *counts, size_t depth, uint64_t work, poin
         point_test_set(attempt, parameter, index);
         TRY(count_from(counts, depth + 1, work, attempt, &known.count));
     }
-    if (++counts->used * 2 > counts->capacity) {
-        TRY(grow(counts));
-    }
-    *find(counts, known.key) = known;
+    TRY(ARRAY_RESERVE(counts->entries, counts->capacity, counts->table.count + 1));
+    counts->entries[counts->table.count] = known;
+    TRY(hash_table_add(&counts->table, random_mix(known.key)));
     *sum += known.count;
     return HONE_OK;
 }
@@ -130,10 +113,9 @@ hone_status counter_create(const hone_space *space, const variable_order *path, 
     counts->path = path;
     point_test attempt;
     point_test_start(&attempt, space, NULL);
-    hone_status status = find_live(counts, space) ? grow(counts) : HONE_ERROR_NO_RESULT;
-    if (status == HONE_OK) {
-        status = count_from(counts, 0, work, &attempt, &counts->total);
-    }
+    const hone_status status = find_live(counts, space)
+                                   ? count_from(counts, 0, work, &attempt, &counts->total)
+                                   : HONE_ERROR_NO_RESULT;
     *spent += attempt.work;
     if (status == HONE_OK && !attempt.faulted && counts->total < 1e300) {
         *made = counts;
@@ -145,6 +127,7 @@ hone_status counter_create(const hone_space *space, const variable_order *path, 
 
 void counter_release(counter *counts) {
     if (counts) {
+        hash_table_free(&counts->table);
         free(counts->entries);
         free(counts);
     }
@@ -160,9 +143,11 @@ static double choose(const counter *counts, size_t depth, size_t index, point_te
     if (!variable_order_passes(counts->path, depth + 1, attempt)) {
         return 0;
     }
-    return depth + 1 == counts->path->order.count
-               ? 1
-               : find(counts, key_of(counts, depth + 1, attempt))->count;
+    if (depth + 1 == counts->path->order.count) {
+        return 1;
+    }
+    const entry *found = find(counts, key_of(counts, depth + 1, attempt));
+    return found ? found->count : 0;
 }
 
 static hone_status list_from(const counter *counts, size_t depth, point_test *attempt,
