@@ -32,9 +32,9 @@ static inline size_t hash_table_find(const hash_table *table, uint64_t key_hash,
     const size_t mask = table->slot_count - 1;
     for (size_t at = key_hash & mask; table->slots && table->slots[at].number;
          at = (at + 1) & mask) {
-        const hash_slot slot = table->slots[at];
-        if (slot.hash == (uint32_t)key_hash && matches(items, slot.number - 1, key)) {
-            return slot.number - 1;
+        const hash_slot used = table->slots[at];
+        if (used.hash == (uint32_t)key_hash && matches(items, used.number - 1, key)) {
+            return used.number - 1;
         }
     }
     return HASH_TABLE_ABSENT;
