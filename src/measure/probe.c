@@ -41,7 +41,7 @@ static hone_status finish(trial *run, const trial_entry *entry) {
 static hone_status nudge(harness *bench, size_t index, double share, random_state *random) {
     const workload_argument *argument = &bench->data->arguments[index];
     const element_type type = argument->type;
-    share = fmax(fmin(share, 0x1p-6), ldexp(8, -significand_bits(type)));
+    share = fmax(share, ldexp(8, -significand_bits(type)));
     const void *input = workload_input(bench->data, index);
     for (size_t i = 0; i < count_of(argument); i++) {
         element_store_real(type, bench->staging, i,
@@ -60,8 +60,9 @@ hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t outp
     for (size_t round = 0; round < NUDGES && !*cancels && !run->findings.probes_fail; round++) {
         TRY(harness_reset(bench, entry->candidate));
         for (size_t i = 0; i < bench->data->argument_count; i++) {
-            TRY(is_real_input(bench->data, i) ? nudge(bench, i, argument->allowed.limit, &random)
-                                              : HONE_OK);
+            TRY(is_real_input(bench->data, i)
+                    ? nudge(bench, i, fmin(argument->allowed.limit, 0x1p-6), &random)
+                    : HONE_OK);
         }
         TRY(launch_probe(run, entry));
         launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
@@ -122,6 +123,19 @@ static hone_status write_pattern(harness *bench, size_t index, size_t sparsity, 
     }
     TRY(clear(bench, index, 0, kept.start));
     return clear(bench, index, kept.end, count_of(argument));
+}
+
+hone_status probe_other_inputs(trial *run, const trial_entry *entry) {
+    const workload *data = run->bench->data;
+    if (run->findings.probes_fail) {
+        return HONE_OK;
+    }
+    TRY(harness_reset(run->bench, entry->candidate));
+    for (size_t i = 0; i < data->argument_count; i++) {
+        TRY(is_real_input(data, i) ? nudge(run->bench, i, 0.25, &(random_state){i}) : HONE_OK);
+    }
+    TRY(launch_probe(run, entry));
+    return finish(run, entry);
 }
 
 static hone_status launch_on(const term_search *search, const trial_entry *entry, window kept) {

@@ -10,6 +10,10 @@
 hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output, const void *got,
                                bool *cancels);
 
+/* Launches on other inputs. What that leaves in local memory no longer passes for the right values
+ * in a kernel that lacks a barrier. */
+hone_status probe_other_inputs(trial *run, const trial_entry *entry);
+
 /* Marks the candidate wrong if it leaves out, or repeats, a term of a long sum. */
 hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_entry *reference);
 

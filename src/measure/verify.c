@@ -120,9 +120,13 @@ static hone_status launch_first(trial *run, const trial_entry *entry, accepted_o
     return check_outputs(run, entry);
 }
 
-/* Once under each of the other guards, and then as often as there is time for. */
+/* Once after other inputs, once under each of the other guards, and then as often as there is time
+ * for. */
 static hone_status repeat(trial *run, const trial_entry *entry, const accepted_outputs *accepted) {
     const double deadline = clock_seconds() + run->final_seconds;
+    TRY(probe_other_inputs(run, entry));
+    TRY(launch_again(run, entry, accepted));
+    TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, GUARD_ORDINARY));
     for (size_t turn = GUARD_ORDINARY + 1; is_sound(entry); turn++) {
         const guard_kind kind = turn < GUARD_KIND_COUNT ? (guard_kind)turn : GUARD_ORDINARY;
         TRY(turn <= GUARD_KIND_COUNT ? harness_set_guards(run->bench, entry->candidate, kind)

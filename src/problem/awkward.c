@@ -9,7 +9,8 @@ enum {
     LOOP_TILE = 256,
     LONG_EXTENT = 1024, /* even a small problem is tried with one extent of about this length */
     MIDDLE_EXTENT = 1 << 16,
-    MOST_BYTES = 256 << 20
+    MOST_BYTES = 256 << 20,
+    MOST_BYTES_WHEN_ALL_GROW = 32 << 20
 };
 
 typedef struct finder {
@@ -27,7 +28,7 @@ static bool is_allowed_at(const finder *search, const shape *size) {
     return allowed;
 }
 
-static bool can_run(const instance *resized, const hone_config *config) {
+static bool can_run(const instance *resized, const hone_config *config, size_t most_bytes) {
     const hone_problem *problem = instance_problem(resized);
     size_t total = 0;
     for (size_t i = 0; i < problem->argument_count; i++) {
@@ -39,7 +40,7 @@ static bool can_run(const instance *resized, const hone_config *config) {
         total += bytes;
     }
     launch_spec spec;
-    if (total > MOST_BYTES || !instance_allows(resized, config) ||
+    if (total > most_bytes || !instance_allows(resized, config) ||
         instance_launch_spec(resized, config, problem->language, &spec) != HONE_OK) {
         return false;
     }
@@ -107,7 +108,7 @@ void awkward_include_tile(const instance *sized, const hone_config *config, shap
     multiple->rank = own->rank;
 }
 
-static bool add_size(finder *search, const shape *size) {
+static bool add_size(finder *search, const shape *size, size_t most_bytes) {
     awkward_sizes *found = &search->found;
     for (size_t i = 0; i < found->count; i++) {
         if (shape_equal(&found->sizes[i], size)) {
@@ -117,7 +118,7 @@ static bool add_size(finder *search, const shape *size) {
     instance *resized = NULL;
     const bool usable = !shape_equal(size, instance_size(search->sized)) &&
                         instance_resize(search->sized, size, &resized) == HONE_OK &&
-                        can_run(resized, search->config);
+                        can_run(resized, search->config, most_bytes);
     instance_release(resized);
     if (usable) {
         found->sizes[found->count++] = *size;
@@ -142,7 +143,7 @@ static bool add(finder *search, const int64_t list[4], size_t long_axis, int64_t
         const int64_t listed = list[i % 4] < reach ? list[i % 4] : reach;
         size.extent[axis] = step * (length > 0 && axis == long_axis ? length : listed);
     }
-    if (add_size(search, &size) || length > 0) {
+    if (add_size(search, &size, MOST_BYTES) || length > 0) {
         return search->found.count > 0 &&
                shape_equal(&search->found.sizes[search->found.count - 1], &size);
     }
@@ -150,7 +151,7 @@ static bool add(finder *search, const int64_t list[4], size_t long_axis, int64_t
     for (size_t i = 1; i < search->axis_count; i++) {
         size.extent[search->axes[i]] = size.extent[search->axes[0]];
     }
-    return add_size(search, &size);
+    return add_size(search, &size, MOST_BYTES);
 }
 
 /* Tiles are products of parameters, so this times a power of two is a multiple of them all. */
@@ -189,6 +190,16 @@ static void add_long(finder *search, const int64_t others[4], size_t axis) {
     }
 }
 
+/* A short extent can hide a long one's fault, as a short signal does a long filter's. */
+static void add_all_longer(finder *search) {
+    shape size = *instance_size(search->sized);
+    for (size_t i = 0; i < search->axis_count; i++) {
+        const size_t axis = search->axes[i];
+        size.extent[axis] += (own_length(search, axis) / 8 | 1) * search->found.step.extent[axis];
+    }
+    add_size(search, &size, MOST_BYTES_WHEN_ALL_GROW);
+}
+
 awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *config,
                                  const shape *multiple) {
     /* By the number of extents, so that each size is small. */
@@ -216,6 +227,9 @@ awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *confi
         add_long(&search, i % 2 ? twos[row] : primes[row], search.axes[i]);
     }
     add(&search, twos[row], 0, 0);
+    if (search.axis_count > 1) {
+        add_all_longer(&search);
+    }
     const size_t larger = search.found.count;
     for (size_t i = 0; i < COUNT_OF(tiny); i++) {
         add(&search, tiny[i], 0, 0);

@@ -23,7 +23,10 @@ enum {
  * for a failure the reason. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static string_set known;
-static const char USABLE = '+', FAILED = '-';
+enum {
+    USABLE = '+',
+    FAILED = '-'
+};
 
 static hash key_of(const instance *sized, const hone_device *device, const lookup_answer *answer) {
     const hone_problem *problem = instance_problem(sized);
@@ -46,8 +49,8 @@ static hash key_of(const instance *sized, const hone_device *device, const looku
     return key;
 }
 
-static bool is_known(const hash *key, char mark) {
-    char entry[HASH_TEXT_BYTES + 1] = {mark};
+static bool is_known(const hash *key, int mark) {
+    char entry[HASH_TEXT_BYTES + 1] = {(char)mark};
     hash_format(key, entry + 1);
     fork_safe_lock(&lock);
     const bool found = string_set_has(&known, entry);
@@ -55,8 +58,8 @@ static bool is_known(const hash *key, char mark) {
     return found;
 }
 
-static hone_status make_known(const hash *key, char mark) {
-    char entry[HASH_TEXT_BYTES + 1] = {mark};
+static hone_status make_known(const hash *key, int mark) {
+    char entry[HASH_TEXT_BYTES + 1] = {(char)mark};
     hash_format(key, entry + 1);
     fork_safe_lock(&lock);
     const hone_status status = string_set_add(&known, entry, NULL);

@@ -93,7 +93,6 @@ static hone_status check_hashes(const db_series *series, const db_record *record
 
 static void every_result_is_of_the_shipped_kernels(void **state) {
     (void)state;
-    extern const embedded_file kdf_files[];
     freshness counts = {0};
     assert_ok(blas_register());
     assert_ok(addon_register(kdf_files));

@@ -1,7 +1,7 @@
 /* Plants faults in the kernels of mutants/, each in the fastest candidate, and tunes. Wherever a
  * lookup then answers with the fault, the test runs it beside the correct kernel and compares.
  *
- * Without arguments it plants one fault of each kind. `all [SEED]` plants every one. */
+ * Without arguments it plants one fault of each kind. `all [SEED [KERNEL]]` plants every one. */
 #include "support/fixture.h"
 
 #include "base/array.h"
@@ -58,6 +58,7 @@ typedef struct fault {
 
 static uint64_t seed = 1;
 static bool plants_all;
+static const char *only_kernel;
 static hone_queue *queue;
 
 static size_t list_faults(fault *faults) {
@@ -87,7 +88,8 @@ static hone_problem *make_problem(const fault *planted) {
                 "{'Name': 'FAULT', 'Values': [0, %d], 'Default': 0},"
                 "{'Name': 'TILE', 'Values': [16, 32], 'Default': 16}],"
                 " 'Conditions': [{'Expression': 'FAULT == 0 or TILE == 32'}]},"
-                "'Hone': {'SizeNames': %s}, 'KernelSpecification': {'Language': 'OpenCL',"
+                "'Hone': {'SizeNames': %s, 'RandomFill': 'normal'},"
+                " 'KernelSpecification': {'Language': 'OpenCL',"
                 " 'KernelName': 'mutant', 'KernelFile': '%s.cl', 'CompilerOptions': ['-DSPOT=%d'],"
                 " 'GlobalSize': %s, 'LocalSize': %s, 'ProblemSize': [",
                 planted->number, names[in->rank - 1], in->name, (int)(random_mix(seed) % 1000000),
@@ -286,7 +288,9 @@ static void no_fault_is_served_where_it_changes_the_result(void **state) {
         size_t chosen = i;
         while (!plants_all && faults[chosen = random_below(&random, count)].kind != i) {
         }
-        plant(&faults[chosen], &counts);
+        if (!only_kernel || strcmp(only_kernel, faults[chosen].in->name) == 0) {
+            plant(&faults[chosen], &counts);
+        }
     }
     hone_queue_release(queue);
     printf(
@@ -300,6 +304,7 @@ static void no_fault_is_served_where_it_changes_the_result(void **state) {
 int main(int argc, char **argv) {
     plants_all = argc > 1 && strcmp(argv[1], "all") == 0;
     seed = argc > 2 ? strtoull(argv[2], NULL, 10) : seed;
+    only_kernel = argc > 3 ? argv[3] : NULL;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_fault_is_served_where_it_changes_the_result)};
     return RUN_TESTS(tests);

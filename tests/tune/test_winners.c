@@ -168,6 +168,16 @@ static void a_fault_in_one_launch_of_50_loses(void **state) {
     assert_lookup(1024, 0, "device", true);
 }
 
+static void what_a_launch_left_in_local_memory_hides_no_missing_barrier(void **state) {
+    (void)state;
+    write_kernel("'Hone.Categorical': ['n']",
+                 "__local float first[WG];\n"
+                 "first[get_local_id(0)] = in[get_local_id(0)];\n"
+                 "if (MODE == 0) barrier(CLK_LOCAL_MEM_FENCE);\n"
+                 "out[i] = ((volatile __local float *)first)[(i + 1) % WG];");
+    assert_wrong_count(1, "");
+}
+
 static void a_parameter_that_is_overridden_is_refused(void **state) {
     (void)state;
     static const char *const cases[][3] = {
@@ -199,6 +209,7 @@ int main(void) {
         cmocka_unit_test(cancellation_in_a_small_field_passes),
         cmocka_unit_test(an_output_without_given_values_is_compared_too),
         cmocka_unit_test(a_fault_in_one_launch_of_50_loses),
+        cmocka_unit_test(what_a_launch_left_in_local_memory_hides_no_missing_barrier),
         cmocka_unit_test(a_parameter_that_is_overridden_is_refused)};
     return RUN_TESTS(tests);
 }
