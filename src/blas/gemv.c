@@ -19,18 +19,18 @@ static hone_status launch(const blas_call *call, const void *context) {
     const gemv_job *job = context;
     const hone_plan *plan = NULL;
     hone_buffer *partial = NULL;
-    int32_t lanes = 0, parts = 0, runner = 0;
+    int32_t lanes = 0, parts = 0, team = 0;
     TRY(job->transposes ? plan_for_matrix(call, &transposed, job->terms, job->outputs, &plan)
                         : plan_for_matrix(call, &straight, job->outputs, job->terms, &plan));
     TRY(blas_plan_scratch(call, plan, "partial", 0, &partial));
     TRY(PLAN_SCALAR(plan, lanes));
     TRY(PLAN_SCALAR(plan, parts));
-    TRY(PLAN_SCALAR(plan, runner));
+    TRY(PLAN_SCALAR(plan, team));
     TRY(BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->outputs), BY_VALUE(job->terms), BY_VALUE(lanes),
                     BY_VALUE(job->conjugate_a), BY_NUMBER(job->alpha), BY_MATRIX(job->a),
                     BY_VECTOR(job->x), BY_NUMBER(job->beta), BY_VECTOR(job->y),
                     BY_BUFFER(partial)));
-    return BLAS_LAUNCH(call, plan, 1, BY_VALUE(job->outputs), BY_VALUE(parts), BY_VALUE(runner),
+    return BLAS_LAUNCH(call, plan, 1, BY_VALUE(job->outputs), BY_VALUE(parts), BY_VALUE(team),
                        BY_NUMBER(job->alpha), BY_NUMBER(job->beta), BY_VECTOR(job->y),
                        BY_BUFFER(partial));
 }

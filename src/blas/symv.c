@@ -32,12 +32,12 @@ static hone_status launch_lines(const blas_call *call, const void *context) {
     const product_job *job = context;
     const int64_t width = job->matrix.below + job->matrix.above + 1;
     const hone_plan *plan = NULL;
-    int32_t runner = 0;
+    int32_t team = 0;
     TRY(plan_for_matrix(call, &gbmv_problem, job->outputs, lesser(width, job->terms), &plan));
-    TRY(PLAN_SCALAR(plan, runner));
-    return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->outputs), BY_VALUE(job->terms),
-                       BY_VALUE(runner), BY_NUMBER(job->alpha), BY_STORED(job->matrix),
-                       BY_VECTOR(job->x), BY_NUMBER(job->beta), BY_VECTOR(job->y));
+    TRY(PLAN_SCALAR(plan, team));
+    return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->outputs), BY_VALUE(job->terms), BY_VALUE(team),
+                       BY_NUMBER(job->alpha), BY_STORED(job->matrix), BY_VECTOR(job->x),
+                       BY_NUMBER(job->beta), BY_VECTOR(job->y));
 }
 
 /* Rows read each other's x, so they read a copy: its product with the identity. */

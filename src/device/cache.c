@@ -145,25 +145,24 @@ static void account(const char *folder_path, uint64_t added, uint64_t bound) {
     if (!folder) {
         return;
     }
-    const int record_list =
+    const int ledger =
         openat(dirfd(folder), LEDGER, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    while (record_list >= 0 && flock(record_list, LOCK_EX) != 0 && errno == EINTR) {
+    while (ledger >= 0 && flock(ledger, LOCK_EX) != 0 && errno == EINTR) {
     }
     uint64_t total[2] = {0};
-    const bool known = record_list >= 0 &&
-                       pread(record_list, total, sizeof total, 0) == sizeof total &&
+    const bool known = ledger >= 0 && pread(ledger, total, sizeof total, 0) == sizeof total &&
                        total[0] == ~total[1];
     total[0] =
         known && total[0] + added <= bound ? total[0] + added : scan_and_evict(folder, bound);
     total[1] = ~total[0];
-    if (record_list >= 0) {
-        if (pwrite(record_list, total, sizeof total, 0) != sizeof total) {
+    if (ledger >= 0) {
+        if (pwrite(ledger, total, sizeof total, 0) != sizeof total) {
             unlinkat(dirfd(folder), LEDGER, 0);
         }
 
         /* Closing would not unlock while a child that another thread forked holds a copy. */
-        flock(record_list, LOCK_UN);
-        close(record_list);
+        flock(ledger, LOCK_UN);
+        close(ledger);
     }
     closedir(folder);
 }

@@ -128,9 +128,9 @@ static void work_waits_for_its_events_even_if_there_is_none(void **state) {
     assert_ok(square(blas, TERMS, x, result, NULL));
     for (int64_t n = 0; n <= TERMS; n += TERMS) {
         cl_event native = OPENCL(clCreateUserEvent)(queue->context->native, NULL);
-        hone_event *device_lock = NULL, *done = NULL;
-        assert_ok(hone_event_adopt(queue, native, &device_lock));
-        const hone_sync sync = {&device_lock, 1, &done};
+        hone_event *gate = NULL, *done = NULL;
+        assert_ok(hone_event_adopt(queue, native, &gate));
+        const hone_sync sync = {&gate, 1, &done};
         assert_ok(
             n ? square(blas, n, x, result, &sync)
               : hone_blas_scal(blas, HONE_SINGLE, 0, (hone_scalar){0}, (hone_vector){0}, &sync));
@@ -140,7 +140,7 @@ static void work_waits_for_its_events_even_if_there_is_none(void **state) {
         assert_ok(hone_event_wait(done));
         assert_false(early);
         OPENCL(clReleaseEvent)(native);
-        hone_event_release(device_lock);
+        hone_event_release(gate);
         hone_event_release(done);
     }
     hone_buffer_release(x);

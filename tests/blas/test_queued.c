@@ -64,11 +64,11 @@ static void no_routine_waits_for_the_device(void **state) {
         outputs[i / ROUTINES][i % ROUTINES] = filled_buffer(queue, (size_t)320 * 320, BITS_OF_ONE);
     }
     hone_blas *blas = NULL;
-    hone_event *device_lock = NULL;
+    hone_event *gate = NULL;
     cl_event native = OPENCL(clCreateUserEvent)(queue->context->native, NULL);
     assert_ok(hone_blas_create(queue, NULL, &blas));
-    assert_ok(hone_event_adopt(queue, native, &device_lock));
-    assert_ok(hone_queue_wait(queue, device_lock));
+    assert_ok(hone_event_adopt(queue, native, &gate));
+    assert_ok(hone_queue_wait(queue, gate));
 
     alarm(PATIENCE_SECONDS); /* a routine that waited would do so for ever */
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
@@ -82,7 +82,7 @@ static void no_routine_waits_for_the_device(void **state) {
         assert_first_elements(queue, orders[i], outputs[i]);
     }
     OPENCL(clReleaseEvent)(native);
-    hone_event_release(device_lock);
+    hone_event_release(gate);
     hone_buffer_release(ones);
 }
 
