@@ -1,8 +1,9 @@
-/* Division for the solvers, which wait for each quotient: the slow part is done beforehand. */
+/* Division by a precomputed reciprocal, for the triangular solvers, where each quotient is on the
+ * critical path. */
 #ifndef HONE_BLAS_DIVISOR_H
 #define HONE_BLAS_DIVISOR_H
 
-#include "factor.h"
+#include "scalar_product.h"
 
 /* 1 / x is scale * inverse. The power of two keeps the inverse of a huge or tiny x normal. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* dot, dotu and dotc. Each group sums one stretch of the vectors, and a second kernel sums the
  * groups' totals, unless there is only one. */
-#include "fold.h"
+#include "group_sum.h"
 #include "pack.h"
 
 #define RUN (GROUP * PACK)

@@ -1,7 +1,7 @@
 /* rot, rotm, had, scal_real and axpy_batched. A group takes one tile: UNROLL runs of GROUP packs.
  * The second axis of the grid counts the items of a batch. */
+#include "complex_parts.h"
 #include "pack.h"
-#include "parts.h"
 
 /* As src/blas/elementwise.c numbers them. */
 #define HAD 0       /* z = alpha x y + beta z */

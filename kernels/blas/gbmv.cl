@@ -1,13 +1,13 @@
 /* y = alpha M x + beta y, for a band. `team` work-items share an element of y. */
-#include "blend.h"
-#include "line.h"
+#include "row_sum.h"
+#include "update_y.h"
 
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void gbmv(int64_t outputs, int64_t terms, int team, number alpha, MATRIX_PARAMETERS,
           GLOBAL const element *RESTRICT x, int64_t x_offset, int64_t x_step, number beta,
           GLOBAL element *RESTRICT y, int64_t y_offset, int64_t y_step) {
     LOCAL_ARRAY number room[GROUP];
-    const stored_matrix matrix = GIVEN_MATRIX;
+    const stored_matrix matrix = MATRIX_FROM_PARAMETERS;
     const seat mine = seat_in(&matrix, team);
     const int64_t i = (int64_t)get_group_id(0) * (GROUP / team) + mine.row;
     x += x_offset;

@@ -1,6 +1,6 @@
-/* For CPUs: a group is one work-item. It packs blocks of A and B so that they stay in cache, and
- * keeps BLOCK_M vectors by BLOCK_N columns of sums in registers. Complex numbers are packed as two
- * planes, so that vectors hold parts of one kind. */
+/* GEMM for CPUs: a group is one work-item. It packs blocks of A and B so that they stay in cache,
+ * and keeps BLOCK_M vectors by BLOCK_N columns of sums in registers. Complex numbers are packed as
+ * two planes, one of real parts and one of imaginary parts. */
 #define JOIN(type, width) type##width
 #define VECTOR_OF(type, width) JOIN(type, width)
 typedef VECTOR_OF(REAL, VECTOR) vector;

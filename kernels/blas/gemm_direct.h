@@ -1,4 +1,4 @@
-/* For small matrices and small devices: operands come straight from global memory. */
+/* GEMM for small matrices and small devices: operands come straight from global memory. */
 #define LANES_N (32 / LANES_M)
 #define RUN_M 1
 #define RUN_N 1
@@ -7,7 +7,7 @@
 #define WORK_M (TILE_M / ROW_STEP)
 #define WORK_N (TILE_N / COLUMN_STEP)
 
-#include "gemm_write.h"
+#include "gemm_epilogue.h"
 
 INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     const gemm_task task = find_task(call, get_group_id(0));

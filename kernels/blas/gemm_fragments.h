@@ -1,4 +1,5 @@
-/* The sums of NVIDIA's matrix instructions, of which a warp holds WARP_M by WARP_N.
+/* The epilogue for the accumulator fragments of mma.sync and wgmma. A warp holds WARP_M by WARP_N
+ * sums.
  *
  * The instructions compute the transpose of C: a fragment is 16 columns by 8 rows. Lane 4g + t has
  * rows 2t and 2t + 1 of columns g and g + 8, so each pair of its sums is adjacent in memory. */
@@ -12,7 +13,7 @@
 #define ROW_STEP 8
 #define COLUMN_STEP 8
 
-#include "gemm_write.h"
+#include "gemm_epilogue.h"
 
 INLINE uint32_t shared_address(const LOCAL void *pointer) {
 #if HONE_CUDA
@@ -29,8 +30,8 @@ INLINE uint32_t narrow_pair(float scale, const float *pair) {
     return bits;
 }
 
-/* Four lanes' pairs of halves fill only half a sector. So neighbours trade pairs, and each stores a
- * run of four. For a beta of 0. */
+/* Four lanes' pairs of halves fill only half a 32-byte sector. So neighbouring lanes exchange pairs
+ * by a shuffle, and each stores four adjacent halves. Requires a beta of 0. */
 INLINE void write_traded(const gemm_task *task, int row, int column, unsigned lane,
                          float sums[WORK_N][WORK_M]) {
     const bool odd = lane % 2;

@@ -1,19 +1,20 @@
-/* For NVIDIA's tensor cores from Ampere on, in half and double: mma.sync, fed by asynchronous
- * copies that run STAGES - 1 steps ahead. */
+/* GEMM for NVIDIA's tensor cores from Ampere on, in half and double: mma.sync, in a multistage
+ * pipeline whose cp.async copies run STAGES - 1 steps ahead. */
 #define WARP_M (TILE_M / WARPS_M)
 #define WARP_N (TILE_N / WARPS_N)
 
 #include "gemm_fragments.h"
 
-/* A lane's share of 8 i by PIECE_K p of an operand is a piece. One instruction takes MMA_K p. */
+/* A `piece` is one lane's register of an operand fragment, which covers 8 values of i by FRAGMENT_K
+ * of p. One instruction takes MMA_K values of p. */
 #if PRECISION == 16
 typedef uint32_t piece;
-#define PIECE_K 8
+#define FRAGMENT_K 8
 #else
 typedef number piece;
-#define PIECE_K 4
+#define FRAGMENT_K 4
 #endif
-#define PIECES (MMA_K / PIECE_K)
+#define FRAGMENTS (MMA_K / FRAGMENT_K)
 
 /* In shared memory a tile keeps its orientation. The padding keeps reads of pieces free of bank
  * conflicts. */
@@ -27,13 +28,13 @@ typedef number piece;
 #define CHUNK (IS_ALIGNED ? 16 / ELEMENT_BYTES : 1)
 
 #if CHUNK * ELEMENT_BYTES == 16
-#define COPY(more) "cp.async.cg.shared.global [%0], [%1], 16" more ";"
+#define CP_ASYNC(more) "cp.async.cg.shared.global [%0], [%1], 16" more ";"
 #else
-#define COPY(more) "cp.async.ca.shared.global [%0], [%1], 8" more ";"
+#define CP_ASYNC(more) "cp.async.ca.shared.global [%0], [%1], 8" more ";"
 #endif
 
 /* If the chunk is `wanted`, copies its first `count` elements and zeroes the others. `whole` is a
- * constant: that is all of them. */
+ * compile-time constant that says to copy all of them. */
 INLINE void copy_chunk(bool whole, bool wanted, LOCAL element *to, const GLOBAL element *from,
                        int count) {
 #if CHUNK * ELEMENT_BYTES == 2
@@ -41,22 +42,22 @@ INLINE void copy_chunk(bool whole, bool wanted, LOCAL element *to, const GLOBAL 
 #else
     if (whole) {
         asm volatile(
-            "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p " COPY("") " }" ::"r"(shared_address(to)),
+            "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p " CP_ASYNC("") " }" ::"r"(shared_address(to)),
             "l"(from), "r"((int)wanted)
             : "memory");
     } else {
-        asm volatile(COPY(", %2")::"r"(shared_address(to)), "l"(from),
+        asm volatile(CP_ASYNC(", %2")::"r"(shared_address(to)), "l"(from),
                      "r"(wanted ? count * ELEMENT_BYTES : 0)
                      : "memory");
     }
 #endif
 }
 
-/* A work-item's part in copying one operand's tiles, as of its first chunk. */
+/* A work-item's iterator over one operand's tiles. It points at the work-item's first chunk. */
 typedef struct {
     const GLOBAL element *from;
     int64_t leading;
-    int to, count, p; /* `count` i are inside the matrix from there on */
+    int to, count, p; /* `count` values of i from there on are inside the matrix */
 } copier;
 
 #define PER_LINE(extent, along_k) (LINE(extent, along_k) / CHUNK)
@@ -74,8 +75,8 @@ INLINE copier make_copier(int extent, bool along_k, const GLOBAL element *tile, 
     return made;
 }
 
-/* Starts copying the tile that is `ahead` in p, if it is `wanted`. What lies past the edge in i is
- * left as it is, for sums that are never written. */
+/* Starts copying the tile that is `ahead` steps of p further on, if it is `wanted`. Rows or columns
+ * past the matrix's edge are not copied: they only reach sums that are never written. */
 INLINE void copy_tile(bool whole, bool wanted, int extent, bool along_k, const copier *part,
                       int64_t ahead, int depth, unsigned item, LOCAL element *tile) {
     const int chunks = extent * TILE_K / CHUNK, count = wanted ? part->count : 0;
@@ -119,8 +120,8 @@ INLINE void await_oldest_step(void) {
     BARRIER();
 }
 
-/* Reads 16 i by MMA_K p, in the order that the instruction wants: i changes first for its left
- * operand, and p for its right one. */
+/* Loads the fragments of 16 values of i by MMA_K of p, in the order that the instruction wants: i
+ * changes first for its left operand, and p for its right one. */
 INLINE void read_pieces(bool is_left, int extent, bool along_k, int op, const LOCAL element *tile,
                         int i, int p, unsigned lane, piece *to) {
     const int pitch = PITCH(extent, along_k);
@@ -131,20 +132,20 @@ INLINE void read_pieces(bool is_left, int extent, bool along_k, int op, const LO
     const int far_p = 8 * (is_left ? which / 2 : which % 2);
     const uint32_t from = shared_address(tile + lane % 8 * pitch +
                                          (along_k ? far_i * pitch + far_p : far_p * pitch + far_i));
-#define LOAD_MATRICES(how)                                                                         \
+#define LDMATRIX(how)                                                                              \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];"         \
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                              \
                  : "r"(from)                                                                       \
                  : "memory")
     if (along_k) {
-        LOAD_MATRICES("");
+        LDMATRIX("");
     } else {
-        LOAD_MATRICES(".trans");
+        LDMATRIX(".trans");
     }
 #else
-    UNROLLED for (int which = 0; which < 2 * PIECES; which++) {
-        const int far_i = lane / 4 + 8 * (is_left ? which % 2 : which / PIECES);
-        const int far_p = lane % 4 + 4 * (is_left ? which / 2 : which % PIECES);
+    UNROLLED for (int which = 0; which < 2 * FRAGMENTS; which++) {
+        const int far_i = lane / 4 + 8 * (is_left ? which % 2 : which / FRAGMENTS);
+        const int far_p = lane % 4 + 4 * (is_left ? which / 2 : which % FRAGMENTS);
         to[which] = as_operand(tile[along_k ? far_i * pitch + far_p : far_p * pitch + far_i], op);
     }
 #endif
@@ -160,20 +161,20 @@ INLINE void multiply_pieces(int pass, const piece *left, const piece *right, flo
 #else
 /* sums.TO += SIGN left.LEFT * right.RIGHT, where the three are members such as .x, or nothing. */
 #if MMA_K == 8
-#define MULTIPLY_PARTS(TO, SIGN, LEFT, RIGHT)                                                      \
+#define MMA_F64(TO, SIGN, LEFT, RIGHT)                                                             \
     asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "                                        \
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                          \
         : "+d"(sums[0] TO), "+d"(sums[1] TO), "+d"(sums[2] TO), "+d"(sums[3] TO)                   \
         : "d"(left[0] LEFT), "d"(left[1] LEFT), "d"(left[2] LEFT), "d"(left[3] LEFT),              \
           "d"(SIGN right[0] RIGHT), "d"(SIGN right[1] RIGHT))
 #elif CAPABILITY >= 90
-#define MULTIPLY_PARTS(TO, SIGN, LEFT, RIGHT)                                                      \
+#define MMA_F64(TO, SIGN, LEFT, RIGHT)                                                             \
     asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "                                        \
         "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"                                      \
         : "+d"(sums[0] TO), "+d"(sums[1] TO), "+d"(sums[2] TO), "+d"(sums[3] TO)                   \
         : "d"(left[0] LEFT), "d"(left[1] LEFT), "d"(SIGN right[0] RIGHT))
 #else
-#define MULTIPLY_PARTS(TO, SIGN, LEFT, RIGHT)                                                      \
+#define MMA_F64(TO, SIGN, LEFT, RIGHT)                                                             \
     asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};"          \
         "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"          \
         : "+d"(sums[0] TO), "+d"(sums[1] TO), "+d"(sums[2] TO), "+d"(sums[3] TO)                   \
@@ -183,20 +184,20 @@ INLINE void multiply_pieces(int pass, const piece *left, const piece *right, flo
 INLINE void multiply_pieces(int pass, const piece *left, const piece *right, number *sums) {
 #if IS_COMPLEX
     if (pass == 0) {
-        MULTIPLY_PARTS(.x, +, .x, .x);
-        MULTIPLY_PARTS(.y, +, .x, .y);
+        MMA_F64(.x, +, .x, .x);
+        MMA_F64(.y, +, .x, .y);
     } else {
-        MULTIPLY_PARTS(.x, -, .y, .y);
-        MULTIPLY_PARTS(.y, +, .y, .x);
+        MMA_F64(.x, -, .y, .y);
+        MMA_F64(.y, +, .y, .x);
     }
 #else
-    MULTIPLY_PARTS(, +, , );
+    MMA_F64(, +, , );
 #endif
 }
 #endif
 
 typedef struct {
-    piece a[WARP_M / 16][2 * PIECES], b[WARP_N / 16][2 * PIECES];
+    piece a[WARP_M / 16][2 * FRAGMENTS], b[WARP_N / 16][2 * FRAGMENTS];
 } operands;
 
 INLINE void read_operands(const LOCAL element *stage, int row, int column, int p, unsigned lane,
@@ -210,13 +211,14 @@ INLINE void read_operands(const LOCAL element *stage, int row, int column, int p
     }
 }
 
-/* A complex product takes two passes over the sums, so that no instruction waits for the last. */
+/* A complex product takes two passes over the sums, so that no instruction depends on the one just
+ * before it. */
 INLINE void multiply_operands(const operands *from, number sums[WARP_N / 16][WARP_M / 8][4]) {
     UNROLLED for (int j = 0; j < WARP_N / 16; j++) {
         UNROLLED for (int pass = 0; pass < (IS_COMPLEX ? 2 : 1); pass++) {
             UNROLLED for (int at = 0; at < WARP_M / 8; at++) {
                 const int i = j % 2 ? WARP_M / 8 - 1 - at : at;
-                multiply_pieces(pass, from->b[j], from->a[i / 2] + i % 2 * PIECES, sums[j][i]);
+                multiply_pieces(pass, from->b[j], from->a[i / 2] + i % 2 * FRAGMENTS, sums[j][i]);
             }
         }
     }

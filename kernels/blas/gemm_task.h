@@ -1,30 +1,32 @@
-/* GEMM's arguments, and how its work is cut into tasks.
+/* GEMM's arguments, and how its work is divided into tasks.
  *
- * C is cut into tiles. Those that make whole waves over the device are a task each. The rest, which
- * would leave the device partly idle, are split along k into slices; each slice is a task that
+ * C is divided into tiles. Each tile of a full wave over the device is one task. The remaining
+ * tiles would leave the device partly idle, so they use split-k: each slice of k is a task that
  * writes a tile of partial sums, and gemm_finish adds those up. */
 #ifndef HONE_BLAS_GEMM_TASK_H
 #define HONE_BLAS_GEMM_TASK_H
 
-#include "factor.h"
+#include "scalar_product.h"
 
 /* An op is 1 (none), 2 (transpose) or 3 (conjugate transpose). An operand is indexed by i, along m
- * or n, and by p, along k; it lies "along k" if its neighbours in memory differ in p. */
+ * or n, and by p, along k. It is "along k" (k-major) if consecutive p are adjacent in memory. */
 #define A_ALONG_K (OP_A != 1)
 #define B_ALONG_K (OP_B == 1)
 
-/* The numbers in 16 bytes. */
-#define BUNCH (16 / NUMBER_BYTES)
+/* How many numbers one 16-byte vector access moves. */
+#define VECTOR_NUMBERS (16 / NUMBER_BYTES)
 
-/* Tiles are visited in bands of this many rows, so that one wave shares its operands in cache. */
-#define BAND (2048 / (TILE_M > 128 ? TILE_M : 128))
+/* Thread block swizzling: tiles are visited in bands of this many rows, so that one wave shares its
+ * operands in cache. */
+#define SWIZZLE_ROWS (2048 / (TILE_M > 128 ? TILE_M : 128))
 
 typedef struct {
     int64_t m, n, k;
     int64_t whole_tiles, split_tiles, slices, slice_depth, sharers;
 } gemm_grid;
 
-/* If an operand is `listed`, each matrix of the batch has an item. */
+/* Where an operand lies in its buffer. If it is `listed`, each matrix of the batch takes its offset
+ * and scalars from a gemm_item. */
 typedef struct {
     int64_t offset, leading, stride, listed;
 } gemm_place;
@@ -71,18 +73,18 @@ typedef union {
     uint2 bits8;
     uint32_t words[4];
     element elements[16 / ELEMENT_BYTES];
-    number numbers[BUNCH];
+    number numbers[VECTOR_NUMBERS];
 } bundle;
 
 INLINE int64_t position(bool along_k, int64_t leading, int64_t i, int64_t p) {
     return along_k ? p + i * leading : i + p * leading;
 }
 
-/* Hides from NVIDIA's compiler how an int was made, so that it is kept and not made again. */
+/* Hides an int's origin from NVIDIA's compiler, which then keeps it instead of recomputing it. */
 #if CAPABILITY > 0
-#define SETTLE(variable) asm("" : "+r"(variable))
+#define KEEP_IN_REGISTER(variable) asm("" : "+r"(variable))
 #else
-#define SETTLE(variable)
+#define KEEP_IN_REGISTER(variable)
 #endif
 
 INLINE int64_t lesser(int64_t x, int64_t y) {
@@ -109,8 +111,9 @@ INLINE void place_tile(const gemm_grid *grid, unsigned tile, gemm_task *task) {
     const unsigned down = tiles_down(grid), across = tiles_across(grid);
     task->matrix = tile / (down * across);
     tile -= task->matrix * down * across;
-    const unsigned band = tile / across / BAND * BAND, within = tile - band * across;
-    const unsigned height = down - band < BAND ? down - band : BAND;
+    const unsigned band = tile / across / SWIZZLE_ROWS * SWIZZLE_ROWS,
+                   within = tile - band * across;
+    const unsigned height = down - band < SWIZZLE_ROWS ? down - band : SWIZZLE_ROWS;
     task->first_row = (int64_t)(band + within % height) * TILE_M;
     task->first_column = (int64_t)(within / height) * TILE_N;
     task->rows = lesser(grid->m - task->first_row, TILE_M);
@@ -157,7 +160,8 @@ INLINE gemm_task find_task(const gemm_call *call, unsigned index) {
     return task;
 }
 
-/* Kernels take the task's last step first, since only that one can be short. This many follow. */
+/* Kernels do the last step of k first, since only that one can be partial. Returns how many full
+ * steps follow it. */
 INLINE int later_steps(const gemm_task *task) {
     return task->depth > 0 ? (uint64_t)(task->depth - 1) / TILE_K : 0;
 }

@@ -1,28 +1,29 @@
-/* For any GPU: multiply-adds on tiles in local memory and in registers.
+/* GEMM for any GPU: multiply-adds on tiles in local memory and in registers.
  *
- * A group walks along k in steps of TILE_K. While it multiplies one step's tiles from local memory,
- * the next step's are on their way into registers. */
+ * A group goes along k in steps of TILE_K. While it multiplies one step's tiles from local memory,
+ * it prefetches the next step's into registers. */
 #define LANES_N (32 / LANES_M)
 #define WORK_M (TILE_M / (WARPS_M * LANES_M))
 #define WORK_N (TILE_N / (WARPS_N * LANES_N))
 
-/* A work-item's rows and columns come in bunches, interleaved with those of the other lanes, so
- * that a warp reads adjacent bunches and meets no bank conflict. */
-#define RUN_M BUNCH
-#define RUN_N BUNCH
-#define ROW_STEP (BUNCH * LANES_M)
-#define COLUMN_STEP (BUNCH * LANES_N)
+/* A work-item's rows and columns come in 16-byte vectors, interleaved with those of the other
+ * lanes, so that a warp reads adjacent vectors without bank conflicts. */
+#define RUN_M VECTOR_NUMBERS
+#define RUN_N VECTOR_NUMBERS
+#define ROW_STEP (VECTOR_NUMBERS * LANES_M)
+#define COLUMN_STEP (VECTOR_NUMBERS * LANES_N)
 
-#include "gemm_write.h"
+#include "gemm_epilogue.h"
 
-/* Tiles travel in chunks, at which work-items take turns. */
-#define CHUNK (IS_ALIGNED ? BUNCH : 1)
+/* Tiles are copied in chunks, which are dealt round-robin to the work-items. */
+#define CHUNK (IS_ALIGNED ? VECTOR_NUMBERS : 1)
 #define CHUNKS(extent) (TILE_K * (extent) / CHUNK)
-#define TURNS(extent) ((CHUNKS(extent) + ITEMS - 1) / ITEMS)
+#define THREAD_CHUNKS(extent) ((CHUNKS(extent) + ITEMS - 1) / ITEMS)
 
-/* In local memory a tile is a line for each p. One that lies along k is transposed on its way in:
- * neighbours take eight elements of one i, and the padding spreads their stores over the banks. */
-#define PITCH(extent, along_k) ((extent) + ((along_k) ? BUNCH : 0))
+/* In local memory a tile has one line for each p. A k-major tile is transposed as it is stored:
+ * neighbouring work-items take eight elements of one i, and the padding spreads their stores over
+ * the banks. */
+#define PITCH(extent, along_k) ((extent) + ((along_k) ? VECTOR_NUMBERS : 0))
 #define PITCH_A PITCH(TILE_M, A_ALONG_K)
 #define PITCH_B PITCH(TILE_N, B_ALONG_K)
 
@@ -35,11 +36,11 @@ INLINE int p_of(unsigned chunk, int extent, bool along_k) {
                    : chunk / (extent / CHUNK);
 }
 
-/* Finds this work-item's chunks in a tile of which `count` i are inside the matrix. Past that edge
- * it takes the first i again, for sums that are never written. */
+/* Points `from` at this work-item's chunks of a tile, of which `count` values of i are inside the
+ * matrix. Past that edge it reads the first i again, for sums that are never written. */
 INLINE void locate(int extent, bool along_k, const GLOBAL element *tile, int64_t leading, int count,
                    unsigned item, const GLOBAL element **from) {
-    UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
+    UNROLLED for (int turn = 0; turn < THREAD_CHUNKS(extent); turn++) {
         const unsigned chunk = (item + turn * ITEMS) % CHUNKS(extent);
         const int i = i_of(chunk, extent, along_k), p = p_of(chunk, extent, along_k);
         from[turn] = tile + position(along_k, leading, i < count ? i : 0, p);
@@ -48,16 +49,17 @@ INLINE void locate(int extent, bool along_k, const GLOBAL element *tile, int64_t
 
 /* Loads the chunks of a full step, and moves on to the next. */
 INLINE void fetch(int extent, const GLOBAL element **from, int64_t advance, element next[][CHUNK]) {
-    UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
+    UNROLLED for (int turn = 0; turn < THREAD_CHUNKS(extent); turn++) {
         load_elements(from[turn], CHUNK, next[turn]);
         from[turn] += advance;
     }
 }
 
-/* Loads those of a step of any depth that lies `ahead`, with zeros past its end. */
+/* Loads the chunks of the last step, which is `ahead` elements on and may be partial. Elements past
+ * `depth` are zero. */
 INLINE void fetch_last(int extent, bool along_k, const GLOBAL element **from, int64_t ahead,
                        int depth, unsigned item, element next[][CHUNK]) {
-    UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
+    UNROLLED for (int turn = 0; turn < THREAD_CHUNKS(extent); turn++) {
         const int p = p_of((item + turn * ITEMS) % CHUNKS(extent), extent, along_k);
         if (p + (along_k ? CHUNK : 1) <= depth) {
             load_elements(from[turn] + ahead, CHUNK, next[turn]);
@@ -70,7 +72,8 @@ INLINE void fetch_last(int extent, bool along_k, const GLOBAL element **from, in
     }
 }
 
-/* All extents are powers of two, so the place of a sum of chunks is the sum of their places. */
+/* A chunk's offset in local memory. All extents are powers of two, so place_of(a + b) is
+ * place_of(a) + place_of(b) for a work-item a and a multiple b of ITEMS. */
 INLINE int place_of(unsigned chunk, int extent, bool along_k) {
     return p_of(chunk, extent, along_k) * PITCH(extent, along_k) + i_of(chunk, extent, along_k);
 }
@@ -78,11 +81,11 @@ INLINE int place_of(unsigned chunk, int extent, bool along_k) {
 /* Puts the fetched chunks into local memory, the first at `first`. */
 INLINE void stash(int extent, bool along_k, int op, element next[][CHUNK], unsigned item,
                   LOCAL number *first) {
-    const bool at_once = along_k ? false : CHUNK == BUNCH;
+    const bool at_once = along_k ? false : CHUNK == VECTOR_NUMBERS;
     if (CHUNKS(extent) < ITEMS && item >= CHUNKS(extent)) {
         return;
     }
-    UNROLLED for (int turn = 0; turn < TURNS(extent); turn++) {
+    UNROLLED for (int turn = 0; turn < THREAD_CHUNKS(extent); turn++) {
         LOCAL number *to = first + place_of(turn * ITEMS, extent, along_k);
         bundle stored;
         UNROLLED for (int at = 0; at < CHUNK; at++) {
@@ -98,10 +101,10 @@ INLINE void stash(int extent, bool along_k, int op, element next[][CHUNK], unsig
 }
 
 INLINE void read_line(const LOCAL number *from, int count, int lanes, number *to) {
-    UNROLLED for (int i = 0; i < count; i += BUNCH) {
+    UNROLLED for (int i = 0; i < count; i += VECTOR_NUMBERS) {
         bundle loaded;
         loaded.bits16 = LOAD_VECTOR(LOCAL, uint4, from + i * lanes);
-        UNROLLED for (int at = 0; at < BUNCH; at++) {
+        UNROLLED for (int at = 0; at < VECTOR_NUMBERS; at++) {
             to[i + at] = loaded.numbers[at];
         }
     }
@@ -120,23 +123,24 @@ INLINE void add_outer_product(const number *line_a, const number *line_b,
     }
 }
 
-/* Local memory has two sides: one is read while the other is written, so one barrier a step is
- * enough. Places in it are in bytes. */
+/* Local memory is double-buffered: one buffer is read while the other is written, so one barrier a
+ * step is enough. Offsets are in bytes, and `side` is that of the current buffer. */
 #define START_B (TILE_K * PITCH_A * NUMBER_BYTES)
-#define SIDE_BYTES (START_B + TILE_K * PITCH_B * NUMBER_BYTES)
-#define ON_SIDE(bytes) ((LOCAL number *)(tiles + side + (bytes)))
-#define FETCH() (fetch(TILE_M, from_a, advance_a, next_a), fetch(TILE_N, from_b, advance_b, next_b))
-#define STASH()                                                                                    \
-    (stash(TILE_M, A_ALONG_K, OP_A, next_a, item, ON_SIDE(stash_a)),                               \
-     stash(TILE_N, B_ALONG_K, OP_B, next_b, item, ON_SIDE(stash_b)))
-#define READ_LINES(p)                                                                              \
-    (read_line(ON_SIDE(read_a) + PITCH_A * (p), WORK_M, LANES_M, line_a[(p) % 2]),                 \
-     read_line(ON_SIDE(read_b) + PITCH_B * (p), WORK_N, LANES_N, line_b[(p) % 2]))
+#define BUFFER_BYTES (START_B + TILE_K * PITCH_B * NUMBER_BYTES)
+#define IN_BUFFER(bytes) ((LOCAL number *)(tiles + side + (bytes)))
+#define LOAD_GLOBAL()                                                                              \
+    (fetch(TILE_M, from_a, advance_a, next_a), fetch(TILE_N, from_b, advance_b, next_b))
+#define STORE_LOCAL()                                                                              \
+    (stash(TILE_M, A_ALONG_K, OP_A, next_a, item, IN_BUFFER(stash_a)),                             \
+     stash(TILE_N, B_ALONG_K, OP_B, next_b, item, IN_BUFFER(stash_b)))
+#define LOAD_FRAGMENTS(p)                                                                          \
+    (read_line(IN_BUFFER(read_a) + PITCH_A * (p), WORK_M, LANES_M, line_a[(p) % 2]),               \
+     read_line(IN_BUFFER(read_b) + PITCH_B * (p), WORK_N, LANES_N, line_b[(p) % 2]))
 
 INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     const unsigned item = (unsigned)get_local_id(0) % ITEMS, warp = item / 32, lane = item % 32;
-    const int row = warp % WARPS_M * LANES_M * WORK_M + lane % LANES_M * BUNCH;
-    const int column = warp / WARPS_M * LANES_N * WORK_N + lane / LANES_M * BUNCH;
+    const int row = warp % WARPS_M * LANES_M * WORK_M + lane % LANES_M * VECTOR_NUMBERS;
+    const int column = warp / WARPS_M * LANES_N * WORK_N + lane / LANES_M * VECTOR_NUMBERS;
     const int stash_a = place_of(item, TILE_M, A_ALONG_K) * NUMBER_BYTES;
     const int stash_b = place_of(item, TILE_N, B_ALONG_K) * NUMBER_BYTES + START_B;
     const int read_a = row * NUMBER_BYTES, read_b = column * NUMBER_BYTES + START_B;
@@ -146,8 +150,8 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
 
     number sums[WORK_N][WORK_M] = {{ZERO}};
     number line_a[2][WORK_M], line_b[2][WORK_N];
-    element next_a[TURNS(TILE_M)][CHUNK], next_b[TURNS(TILE_N)][CHUNK];
-    const GLOBAL element *from_a[TURNS(TILE_M)], *from_b[TURNS(TILE_N)];
+    element next_a[THREAD_CHUNKS(TILE_M)][CHUNK], next_b[THREAD_CHUNKS(TILE_N)][CHUNK];
+    const GLOBAL element *from_a[THREAD_CHUNKS(TILE_M)], *from_b[THREAD_CHUNKS(TILE_N)];
     int side = 0, later = later_steps(&task);
     const int last_depth = task.depth - (int64_t)later * TILE_K;
 
@@ -155,30 +159,30 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     locate(TILE_N, B_ALONG_K, task.b, task.ldb, task.columns, item, from_b);
     fetch_last(TILE_M, A_ALONG_K, from_a, later * advance_a, last_depth, item, next_a);
     fetch_last(TILE_N, B_ALONG_K, from_b, later * advance_b, last_depth, item, next_b);
-    STASH();
+    STORE_LOCAL();
     if (later > 0) {
-        FETCH();
+        LOAD_GLOBAL();
     }
     BARRIER();
-    READ_LINES(0);
+    LOAD_FRAGMENTS(0);
     HONE_UNROLL(1)
     for (; later >= 0; later--) {
         UNROLLED for (int p = 1; p < TILE_K; p++) {
-            READ_LINES(p);
+            LOAD_FRAGMENTS(p);
             add_outer_product(line_a[(p - 1) % 2], line_b[(p - 1) % 2], sums);
         }
-        side = SIDE_BYTES - side;
-        STASH();
+        side = BUFFER_BYTES - side;
+        STORE_LOCAL();
         BARRIER();
 
-        /* Loads that were used within one turn of the loop, compilers would move down to their use.
-         */
+        /* Prefetch for the next iteration. A load that was used in this one would be moved down to
+         * its use by the compiler. */
         if (later > 1) {
-            FETCH();
+            LOAD_GLOBAL();
         }
 
         /* The step's last product hides the wait for the next step's first lines. */
-        READ_LINES(0);
+        LOAD_FRAGMENTS(0);
         add_outer_product(line_a[1], line_b[1], sums);
     }
     write_sums(&task, row, column, sums);

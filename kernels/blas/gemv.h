@@ -1,13 +1,13 @@
-/* What both directions of gemv share. A is column-major. The grid's first axis runs over tiles of
- * y, and its second over parts of the sum; if there are several, gemv_total adds them up.
+/* What gemv_n and gemv_t share. A is column-major. The grid's first axis runs over tiles of y, and
+ * its second over parts of the sum; if there are several, gemv_total adds them up.
  *
- * conj(A) x is computed as conj(A conj(x)), which leaves A's elements alone. */
+ * conj(A) x is computed as conj(A conj(x)), so A's elements need no conjugation. */
 #ifndef HONE_BLAS_GEMV_H
 #define HONE_BLAS_GEMV_H
 
-#include "factor.h"
-#include "fold.h"
+#include "group_sum.h"
 #include "pack.h"
+#include "scalar_product.h"
 
 #define GEMV_PARAMETERS                                                                            \
     int64_t outputs, int64_t terms, int lanes, int conjugate_a, number alpha,                      \
@@ -25,6 +25,7 @@ INLINE void finish(number sum, number alpha, number beta, GLOBAL element *output
     *output = narrow(result);
 }
 
+/* Writes y if the sum is complete, and otherwise this group's partial sum. */
 INLINE void deliver(number sum, int64_t index, int64_t outputs, number alpha, number beta,
                     GLOBAL element *y, int64_t y_step, GLOBAL number *partial) {
     if (get_num_groups(1) == 1) {

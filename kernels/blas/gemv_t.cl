@@ -31,7 +31,7 @@ INLINE void accumulate(bool wide, const strip *mine, int64_t begin, int64_t end,
 #if CPU
                 sums[c] = multiply_add_all(widen_pack(as[u][c]), factors, sums[c]);
 #else
-                /* One sum a column leaves the registers to the loads. */
+                /* One accumulator for each column leaves more registers for the loads. */
                 const numbers values = widen_pack(as[u][c]);
                 UNROLLED
                 for (int i = 0; i < PACK; i++) {

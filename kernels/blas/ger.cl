@@ -1,5 +1,5 @@
 /* A += alpha x y^T, where A is column-major and either vector may be conjugated. */
-#include "tile.h"
+#include "column_tile.h"
 
 INLINE void update(bool wide, tile mine, int64_t m, int64_t n, bool conjugate_x, bool conjugate_y,
                    number alpha, GLOBAL const element *x, int64_t x_step, GLOBAL const element *y,

@@ -1,5 +1,5 @@
 /* rotg and rotmg, in one work-item. */
-#include "parts.h"
+#include "complex_parts.h"
 
 /* Scaled by 2^-exponent, the parts of a and b have squares that fit. */
 INLINE int exponent_of_both(number a, number b) {

@@ -1,5 +1,5 @@
-/* Hopper's barriers in shared memory, tensor copies and warpgroup products. Addresses of 32 bits
- * are in shared memory. */
+/* PTX wrappers for Hopper: mbarriers, the tensor memory accelerator (TMA) and warpgroup matrix
+ * products (wgmma). A 32-bit address is in shared memory. */
 #ifndef HONE_BLAS_HOPPER_H
 #define HONE_BLAS_HOPPER_H
 
@@ -9,12 +9,13 @@
 #define SM90A(ptx) "/*sm_90a " ptx " sm_90a*/"
 #endif
 
-INLINE void barrier_create(uint32_t at, int arrivals) {
+INLINE void mbarrier_init(uint32_t at, int arrivals) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(at), "r"(arrivals) : "memory");
 }
 
-/* Returns once the latest phase that is complete has this parity. A new barrier counts as 1. */
-INLINE void barrier_await(uint32_t at, unsigned parity) {
+/* Waits until the phase with this parity has completed. On a new barrier, parity 1 passes at
+ * once. */
+INLINE void mbarrier_wait(uint32_t at, unsigned parity) {
     uint32_t done = 0;
     do {
         asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2;"
@@ -25,14 +26,14 @@ INLINE void barrier_await(uint32_t at, unsigned parity) {
     } while (!done);
 }
 
-/* Arrives, and keeps the phase open until copies have brought these bytes. */
-INLINE void barrier_expect(uint32_t at, int bytes) {
+/* Arrives, and keeps the phase from completing until TMA loads have delivered `bytes`. */
+INLINE void mbarrier_arrive_expect_tx(uint32_t at, int bytes) {
     asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(at), "r"(bytes)
                  : "memory");
 }
 
-/* Arrives at this barrier of the cluster's group `rank`. */
-INLINE void barrier_arrive(uint32_t at, unsigned rank) {
+/* Arrives at the barrier with this address in the cluster's group `rank`. */
+INLINE void mbarrier_arrive(uint32_t at, unsigned rank) {
 #if CLUSTER > 1
     asm volatile("{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
                  "mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(at),
@@ -43,7 +44,7 @@ INLINE void barrier_arrive(uint32_t at, unsigned rank) {
 #endif
 }
 
-INLINE void cluster_meet(void) {
+INLINE void cluster_sync(void) {
 #if CLUSTER > 1
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 #else
@@ -51,20 +52,20 @@ INLINE void cluster_meet(void) {
 #endif
 }
 
-INLINE void publish_barriers(void) {
+INLINE void fence_mbarrier_init(void) {
     asm volatile("fence.mbarrier_init.release.cluster; fence.proxy.async;" ::: "memory");
 }
 
-/* A copy moves a box of 64 lines of 64 halves. In shared memory its 16-byte pieces are swizzled
- * within each 1024 bytes, and what lies outside the matrix is zero. */
+/* A TMA load moves a box of 64 by 64 halves into shared memory, with the 128-byte swizzle. Elements
+ * outside the matrix are filled with zeros. */
 #define BOX 64
 #define BOX_BYTES (BOX * BOX * 2)
 #define MAP_BYTES 128
 
-/* Drafts the tensor map of `count` matrices of halves, in zeroed shared memory. Made here, a map
- * needs no help from the host, to which OpenCL would not give a buffer's address. */
-INLINE void map_draft(uint32_t at, const GLOBAL void *first, uint32_t line, uint32_t lines,
-                      uint32_t count, uint64_t line_bytes, uint64_t matrix_bytes) {
+/* Builds the tensor map of `count` matrices of halves, in zeroed shared memory. The device builds
+ * it because OpenCL does not tell the host a buffer's address. */
+INLINE void tensormap_init(uint32_t at, const GLOBAL void *first, uint32_t line, uint32_t lines,
+                           uint32_t count, uint64_t line_bytes, uint64_t matrix_bytes) {
 #define SET(field, type, operands)                                                                 \
     "tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " operands ";"
 #define SET_AXIS(axis, extent, box)                                                                \
@@ -86,8 +87,9 @@ INLINE void map_draft(uint32_t at, const GLOBAL void *first, uint32_t line, uint
                  : "memory");
 }
 
-/* For a whole warp. Copies a drafted map to global memory, ready for this warp's use. */
-INLINE void map_publish(GLOBAL uint8_t *map, uint32_t draft) {
+/* Copies a tensor map from shared to global memory, and fences it for this warp's TMA loads. The
+ * whole warp must call it. */
+INLINE void tensormap_copy_and_fence(GLOBAL uint8_t *map, uint32_t staged) {
     asm volatile(
         SM90A("bar.warp.sync -1;"
               "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync."
@@ -95,30 +97,31 @@ INLINE void map_publish(GLOBAL uint8_t *map, uint32_t draft) {
               "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;"
               "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;")
         :
-        : "l"(map), "r"(draft)
+        : "l"(map), "r"(staged)
         : "memory");
 }
 
-/* `to_all` sends the box to the same place in every group of the cluster. */
-INLINE void copy_box(bool to_all, uint32_t to, const GLOBAL uint8_t *map, int along, int line,
-                     int matrix, uint32_t arrival) {
-#define COPY_BOX(how, more)                                                                        \
+/* `multicast` sends the box to the same address in every group of the cluster. */
+INLINE void tma_load(bool multicast, uint32_t to, const GLOBAL uint8_t *map, int along, int line,
+                     int matrix, uint32_t barrier) {
+#define TMA_LOAD(how, more)                                                                        \
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" how \
                  " [%0], [%1, {%2, %3, %4}], [%5]" more ";"                                        \
                  :                                                                                 \
-                 : "r"(to), "l"(map), "r"(along), "r"(line), "r"(matrix), "r"(arrival),            \
+                 : "r"(to), "l"(map), "r"(along), "r"(line), "r"(matrix), "r"(barrier),            \
                    "h"((uint16_t)((1 << CLUSTER) - 1))                                             \
                  : "memory")
-    if (CLUSTER > 1 && to_all) {
-        COPY_BOX(".multicast::cluster", ", %6");
+    if (CLUSTER > 1 && multicast) {
+        TMA_LOAD(".multicast::cluster", ", %6");
     } else {
-        COPY_BOX("", "");
+        TMA_LOAD("", "");
     }
 }
 
-/* Describes 16 p of the boxes that start at `at`: 128-byte swizzle, 1024 bytes from eight lines to
- * the next eight, and BOX_BYTES from 64 i to the next 64 where lines run along i. */
-INLINE uint64_t describe_boxes(uint32_t at, bool along_k, int p) {
+/* The wgmma matrix descriptor for 16 steps of k from `p` on, in the boxes at `at`: 128-byte
+ * swizzle, 1024 bytes between groups of eight lines, and BOX_BYTES between boxes if the operand is
+ * not k-major. */
+INLINE uint64_t matrix_descriptor(uint32_t at, bool along_k, int p) {
     const uint32_t first = (at & 0x3ffff) / 16 | (along_k ? 1 : BOX_BYTES / 16) << 16;
     const uint32_t low = first + (along_k ? p * 2 : p * BOX * 2) / 16;
     return (uint64_t)(1024 / 16 | 1 << 30) << 32 | low;
@@ -134,38 +137,41 @@ INLINE uint64_t describe_boxes(uint32_t at, bool along_k, int p) {
 
 /* The instruction's shape and operands, and the registers that hold its sums. */
 #if TILE_M == 64
-#define PRODUCT                                                                                    \
+#define WGMMA_OPERANDS                                                                             \
     "m64n64k16.f32.f16.f16 {" TEN() TEN(1) TEN(2) "%30, %31}, %32, %33, 1, 1, 1, %34, %35;"
 #define SUMS(s) SUMS_32(s, 0)
 #elif TILE_M == 128
-#define PRODUCT "m64n128k16.f32.f16.f16 {" SIXTY "%60, %61, %62, %63}, %64, %65, 1, 1, 1, %66, %67;"
+#define WGMMA_OPERANDS                                                                             \
+    "m64n128k16.f32.f16.f16 {" SIXTY "%60, %61, %62, %63}, %64, %65, 1, 1, 1, %66, %67;"
 #define SUMS(s) SUMS_32(s, 0), SUMS_32(s, 8)
 #else
-#define PRODUCT                                                                                    \
+#define WGMMA_OPERANDS                                                                             \
     "m64n256k16.f32.f16.f16 {" SIXTY TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(                      \
         11) "%120, %121, %122, %123, %124, %125, %126, %127}, %128, %129, 1, 1, 1, %130, %131;"
 #define SUMS(s) SUMS_32(s, 0), SUMS_32(s, 8), SUMS_32(s, 16), SUMS_32(s, 24)
 #endif
 
-/* For four warps. Starts adding the products of 64 p to 64 columns by TILE_M rows of sums. */
-INLINE void start_products(uint32_t box_b, uint32_t boxes_a, float sums[TILE_M / 8][4]) {
+/* Starts accumulating 64 steps of k into 64 columns by TILE_M rows of sums. The whole warpgroup
+ * must call it. */
+INLINE void wgmma_issue(uint32_t box_b, uint32_t boxes_a, float sums[TILE_M / 8][4]) {
     asm volatile(SM90A("wgmma.fence.sync.aligned;")::: "memory");
     UNROLLED for (int p = 0; p < BOX; p += 16) {
-        asm volatile(SM90A("wgmma.mma_async.sync.aligned." PRODUCT)
+        asm volatile(SM90A("wgmma.mma_async.sync.aligned." WGMMA_OPERANDS)
                      : SUMS(sums)
-                     : "l"(describe_boxes(box_b, B_ALONG_K, p)),
-                       "l"(describe_boxes(boxes_a, A_ALONG_K, p)), "n"(B_ALONG_K ? 0 : 1),
+                     : "l"(matrix_descriptor(box_b, B_ALONG_K, p)),
+                       "l"(matrix_descriptor(boxes_a, A_ALONG_K, p)), "n"(B_ALONG_K ? 0 : 1),
                        "n"(A_ALONG_K ? 0 : 1)
                      : "memory");
     }
     asm volatile(SM90A("wgmma.commit_group.sync.aligned;")::: "memory");
 }
 
-INLINE void await_all_but_latest_products(void) {
+/* Waits for all but the latest wgmma_issue. */
+INLINE void wgmma_wait_previous(void) {
     asm volatile(SM90A("wgmma.wait_group.sync.aligned 1;")::: "memory");
 }
 
-INLINE void await_products(float sums[TILE_M / 8][4]) {
+INLINE void wgmma_wait_all(float sums[TILE_M / 8][4]) {
     asm volatile(SM90A("wgmma.wait_group.sync.aligned 0;") : SUMS(sums)::"memory");
 }
 

@@ -1,10 +1,10 @@
-/* What both directions of omatcopy share. */
+/* What omatcopy_n and omatcopy_t share. */
 #ifndef HONE_BLAS_OMATCOPY_H
 #define HONE_BLAS_OMATCOPY_H
 
 #include "pack.h"
 
-/* Without multiplying by 0 or 1, which would make NaNs of infinities. */
+/* alpha * op(stored). It never multiplies by 0 or 1, which could turn an infinity into a NaN. */
 INLINE pack scaled(number alpha, bool conjugate_a, pack stored) {
     if (is_zero(alpha)) {
         return zero_pack();

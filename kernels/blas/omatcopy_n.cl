@@ -1,6 +1,6 @@
 /* B = alpha A, where both are column-major with leading dimensions of their own. */
+#include "column_tile.h"
 #include "omatcopy.h"
-#include "tile.h"
 
 INLINE void copy_tile(bool wide, tile mine, int64_t m, int64_t n, number alpha,
                       GLOBAL const element *a, int64_t a_leading, GLOBAL element *b,

@@ -1,5 +1,5 @@
-/* B = alpha A^T, where both are column-major. A group turns one tile of A round. Groups cross the
- * matrix in bands that are `band` tiles high, which keeps those that run together close in both
+/* B = alpha A^T, where both are column-major. A group transposes one tile of A. Groups cross the
+ * matrix in bands that are `band` tiles high, so that concurrent groups touch nearby memory in both
  * matrices. */
 #include "omatcopy.h"
 
@@ -30,7 +30,7 @@ void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int 
 #if CPU
     turn_squares(rows, columns, alpha, conjugate_a, a, a_leading, b, b_leading);
 #else
-    LOCAL_ARRAY element tile[ROOM];
+    LOCAL_ARRAY element tile[LOCAL_ELEMENTS];
     if (has_packed_columns(a, a_leading) && has_whole_packs(0, ROWS, rows)) {
         read_tile(true, a, a_leading, rows, columns, tile);
     } else {

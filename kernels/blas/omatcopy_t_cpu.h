@@ -1,5 +1,5 @@
-/* A CPU's transposition, for omatcopy_t.cl: a work-item turns a square of PACK packs round in its
- * registers. Picking the elements out of memory instead would take a slow gather for each pack. */
+/* omatcopy_t.cl on a CPU: a work-item transposes a square of PACK packs in its registers. Picking
+ * the elements out of memory instead would take a slow gather for each pack. */
 #ifndef HONE_BLAS_OMATCOPY_T_CPU_H
 #define HONE_BLAS_OMATCOPY_T_CPU_H
 
@@ -16,7 +16,7 @@
 
 #define EACH_PACK(i) UNROLLED for (int i = 0; i < PACK; i++)
 
-/* Each round rotates the bits of an element's place in the square by one. */
+/* Transposes by perfect shuffles: each round rotates the bits of an element's index by one. */
 INLINE void turn_square(stored_vector *square) {
     UNROLLED
     for (int left = PACK; left > 1; left /= 2) {

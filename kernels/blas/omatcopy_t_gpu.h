@@ -1,5 +1,5 @@
-/* A GPU's transposition, for omatcopy_t.cl: the group turns its tile round in local memory, so that
- * it reads and writes whole runs. */
+/* omatcopy_t.cl on a GPU: the group transposes its tile in local memory, so that both its reads and
+ * its writes coalesce. */
 #ifndef HONE_BLAS_OMATCOPY_T_GPU_H
 #define HONE_BLAS_OMATCOPY_T_GPU_H
 
@@ -10,8 +10,9 @@
 /* An odd number of words, which spreads a row over the banks. */
 #define PITCH (ROWS + (PRECISION == 16 ? 2 : 1))
 
-/* Taking at least BALLAST KiB keeps fewer groups resident, and their accesses closer together. */
-#define ROOM                                                                                       \
+/* Reserving at least BALLAST KiB lowers occupancy, which keeps concurrent accesses closer
+ * together. */
+#define LOCAL_ELEMENTS                                                                             \
     (COLUMNS * PITCH * ELEMENT_BYTES > BALLAST * 1024 ? COLUMNS * PITCH                            \
                                                       : BALLAST * 1024 / ELEMENT_BYTES)
 

@@ -1,9 +1,9 @@
-/* How the routines that memory bounds move their data: a work-item holds PACK elements, a
- * `pack`.
+/* Vectorised loads and stores for the memory-bound routines. A `pack` is the PACK elements that a
+ * work-item holds at once.
  *
  * `lanes` work-items share a run of lanes * PACK elements. If the run is `wide` (contiguous and
- * aligned), each takes neighbouring elements in one access. Otherwise each takes every lanes-th, so
- * that neighbouring work-items still touch neighbouring elements. */
+ * aligned), each takes adjacent elements in one vector access. Otherwise each takes every lanes-th
+ * element, so that the accesses still coalesce. */
 #ifndef HONE_BLAS_PACK_H
 #define HONE_BLAS_PACK_H
 

@@ -1,7 +1,7 @@
-/* nrm2, asum, sum, and the searches amax, amin, max and min. Each group tallies one stretch of the
- * vector, and a second kernel merges the groups' tallies, unless there is only one. */
-#include "fold.h"
-#include "tally.h"
+/* nrm2, asum, sum, and the searches amax, amin, max and min. Each group reduces one part of the
+ * vector. If there are several groups, a second kernel merges their results. */
+#include "group_sum.h"
+#include "reduce_state.h"
 
 INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL const element *x,
                   int64_t x_step, tally known) {

@@ -6,10 +6,10 @@
  *
  * An output in tile t has its terms before the diagonal in parts 0 to t, and the others in the
  * parts from t + 1 on. */
-#include "blend.h"
-#include "fold.h"
+#include "group_sum.h"
 #include "pack.h"
-#include "stored.h"
+#include "stored_matrix.h"
+#include "update_y.h"
 
 #define LAYERS (GROUP / LANES)
 #define RUN (LANES * PACK)
@@ -43,10 +43,10 @@ INLINE tile tile_of(bool lower, int64_t n, uint32_t tiles) {
     const uint32_t along = (uint32_t)get_group_id(0) % tiles;
     const uint32_t other = (along + (uint32_t)get_group_id(0) / tiles) % tiles;
     tile mine;
-    mine.row = (int64_t)(lower ? GREATER(along, other) : LESSER(along, other)) * TILE;
-    mine.column = (int64_t)(lower ? LESSER(along, other) : GREATER(along, other)) * TILE;
-    mine.height = (int)LESSER(n - mine.row, TILE);
-    mine.width = (int)LESSER(n - mine.column, TILE);
+    mine.row = (int64_t)(lower ? MAX_OF(along, other) : MIN_OF(along, other)) * TILE;
+    mine.column = (int64_t)(lower ? MIN_OF(along, other) : MAX_OF(along, other)) * TILE;
+    mine.height = (int)MIN_OF(n - mine.row, TILE);
+    mine.width = (int)MIN_OF(n - mine.column, TILE);
     mine.least = along == other && lower ? 1 : -TILE;
     mine.most = along == other && !lower ? -1 : TILE;
     return mine;
@@ -54,8 +54,8 @@ INLINE tile tile_of(bool lower, int64_t n, uint32_t tiles) {
 
 /* Whether element i of the share is in column c of the tile, and off the diagonal. */
 INLINE bool is_stored(tile mine, share rows, int i, int c) {
-    const int top = GREATER(c + mine.least, 0);
-    const int bottom = c < mine.width ? LESSER(c + mine.most + 1, mine.height) : top;
+    const int top = MAX_OF(c + mine.least, 0);
+    const int bottom = c < mine.width ? MIN_OF(c + mine.most + 1, mine.height) : top;
     return (uint32_t)((int)rows.first + i * rows.gap - top) < (uint32_t)(bottom - top);
 }
 
@@ -135,7 +135,7 @@ void symv(int64_t n, uint32_t tiles, MATRIX_PARAMETERS, GLOBAL const element *RE
           int64_t x_offset, int64_t x_step, GLOBAL number *RESTRICT partial) {
     LOCAL_ARRAY tile_sums room ALIGNED(16);
     AWAIT_TURN();
-    const stored_matrix matrix = GIVEN_MATRIX;
+    const stored_matrix matrix = MATRIX_FROM_PARAMETERS;
     const bool lower = above == 0;
     const tile mine = tile_of(lower, n, tiles);
     const bool exists = mine.height > 0 && mine.width > 0;
@@ -167,7 +167,7 @@ void symv_total(int64_t n, number alpha, MATRIX_PARAMETERS, GLOBAL const element
                 int64_t y_step, GLOBAL const number *RESTRICT partial) {
     LOCAL_ARRAY number room[GROUP];
     AWAIT_TURN();
-    const stored_matrix matrix = GIVEN_MATRIX;
+    const stored_matrix matrix = MATRIX_FROM_PARAMETERS;
     const int member = (int)get_local_id(0) / (GROUP / TEAM);
     const int64_t i =
         (int64_t)get_group_id(0) * (GROUP / TEAM) + (int)get_local_id(0) % (GROUP / TEAM);

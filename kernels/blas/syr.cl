@@ -1,18 +1,18 @@
 /* M += alpha x y^T, and if `twice` also alpha y x^T, in the stored triangle of a stored matrix. If
  * that is Hermitian, the second factors and the second alpha are conjugated. A work-item takes
  * UNROLL elements of one row. */
-#include "factor.h"
-#include "stored.h"
+#include "scalar_product.h"
+#include "stored_matrix.h"
 
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void syr(int64_t n, int twice, number alpha, GLOBAL const element *RESTRICT x, int64_t x_offset,
          int64_t x_step, GLOBAL const element *RESTRICT y, int64_t y_offset, int64_t y_step,
          MATRIX_PARAMETERS) {
-    const stored_matrix matrix = GIVEN_MATRIX;
+    const stored_matrix matrix = MATRIX_FROM_PARAMETERS;
     const int64_t i = get_global_id(0);
     const int64_t first = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * UNROLL;
-    const int64_t begin = GREATER(first, i - below), end = LESSER(n, i + above + 1);
-    if (i >= n || begin >= LESSER(end, first + UNROLL)) {
+    const int64_t begin = MAX_OF(first, i - below), end = MIN_OF(n, i + above + 1);
+    if (i >= n || begin >= MIN_OF(end, first + UNROLL)) {
         return;
     }
     x += x_offset;
@@ -20,7 +20,7 @@ void syr(int64_t n, int twice, number alpha, GLOBAL const element *RESTRICT x, i
     element olds[UNROLL], xs[UNROLL], ys[UNROLL];
     UNROLLED
     for (int u = 0; u < UNROLL; u++) {
-        const int64_t j = LESSER(GREATER(first + u, begin), end - 1);
+        const int64_t j = MIN_OF(MAX_OF(first + u, begin), end - 1);
         olds[u] = column_at(&matrix, j)[i];
         xs[u] = x[j * x_step];
         ys[u] = y[j * y_step];

@@ -1,7 +1,7 @@
 /* Copies blocks of triangular, symmetric or Hermitian matrices, so that GEMM can work on them. A
  * work-item takes COLUMNS neighbours of one row, which uses whole cache lines where it transposes.
  */
-#include "steps.h"
+#include "strides.h"
 
 /* As src/blas/view.h numbers them. */
 #define OUTSIDE_SKIPPED 0

@@ -1,7 +1,7 @@
 /* Solves L X = alpha B in place by substitution, for a lower triangle of at most ORDER rows. Other
  * triangles and sides are this one under other steps. A group takes LANES columns of B. */
 #include "divisor.h"
-#include "steps.h"
+#include "strides.h"
 
 #define TRSM_OPERANDS                                                                              \
     int order, int columns, bool conjugated, number alpha, GLOBAL const element *a, steps in_a,    \

@@ -1,4 +1,5 @@
-/* A group is one work-item, whose innermost loops go along the LANES columns, in vectors. */
+/* trsm.cl on a CPU. A group is one work-item, whose innermost loops are vectorised over the LANES
+ * columns. */
 typedef struct {
     number solved[ORDER][LANES];
 } workspace;

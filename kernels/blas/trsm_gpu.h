@@ -1,14 +1,14 @@
-/* Each layer of LANES work-items takes ROWS rows. In turn, a layer solves its rows, and the later
- * layers subtract them from theirs. */
+/* trsm.cl on a GPU. Each layer of LANES work-items takes ROWS rows. One layer after another solves
+ * its rows, and the later layers subtract the solution from theirs. */
 #define LAYERS (ORDER / ROWS)
-#define PANEL_TURNS (ORDER * ROWS / ITEMS)
-#define BLOCK_TURNS ((ROWS + LAYERS - 1) / LAYERS)
+#define PANEL_LOADS (ORDER * ROWS / ITEMS)
+#define BLOCK_LOADS ((ROWS + LAYERS - 1) / LAYERS)
 
 typedef struct {
     int row, column;
 } spot;
 
-/* The element of that number in a block, counted along whichever way memory runs. */
+/* The row and column of a block's n-th element, counted in the order of memory. */
 INLINE spot spot_of(unsigned number_in_block, unsigned rows, unsigned columns, steps in) {
     const bool downwards = in.row_step == 1 || in.row_step == -1;
     spot found;
@@ -17,9 +17,9 @@ INLINE spot spot_of(unsigned number_in_block, unsigned rows, unsigned columns, s
     return found;
 }
 
-/* What a work-item carries from global to local memory: ROWS columns of L and ROWS rows of B. */
+/* A work-item's prefetched part of the next ROWS columns of L and ROWS rows of B. */
 typedef struct {
-    element panel[PANEL_TURNS], block[BLOCK_TURNS];
+    element panel[PANEL_LOADS], block[BLOCK_LOADS];
 } cargo;
 
 #define IS_IN_B(turn, at, first)                                                                   \
@@ -27,12 +27,12 @@ typedef struct {
 
 INLINE void fetch(int first, int order, int columns, GLOBAL const element *a, steps in_a,
                   GLOBAL const element *b, steps in_b, unsigned item, cargo *next) {
-    UNROLLED for (int turn = 0; turn < PANEL_TURNS; turn++) {
+    UNROLLED for (int turn = 0; turn < PANEL_LOADS; turn++) {
         const spot at = spot_of(item + turn * ITEMS, ORDER, ROWS, in_a);
         const bool inside = at.row < order && at.row > first + at.column;
         next->panel[turn] = inside ? a[AT(in_a, at.row, first + at.column)] : narrow(ZERO);
     }
-    UNROLLED for (int turn = 0; turn < BLOCK_TURNS; turn++) {
+    UNROLLED for (int turn = 0; turn < BLOCK_LOADS; turn++) {
         const spot at = spot_of(item + turn * ITEMS, ROWS, LANES, in_b);
         next->block[turn] =
             IS_IN_B(turn, at, first) ? b[AT(in_b, first + at.row, at.column)] : narrow(ZERO);
@@ -56,11 +56,11 @@ INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspa
     int first = 0;
     HONE_UNROLL(1)
     do {
-        UNROLLED for (int turn = 0; turn < PANEL_TURNS; turn++) {
+        UNROLLED for (int turn = 0; turn < PANEL_LOADS; turn++) {
             const spot at = spot_of(item + turn * ITEMS, ORDER, ROWS, in_a);
             room->panel[at.column][at.row] = negative(operand(next.panel[turn], conjugated));
         }
-        UNROLLED for (int turn = 0; turn < BLOCK_TURNS; turn++) {
+        UNROLLED for (int turn = 0; turn < BLOCK_LOADS; turn++) {
             const spot at = spot_of(item + turn * ITEMS, ROWS, LANES, in_b);
             if (item + turn * ITEMS < ROWS * LANES) {
                 room->block[at.row][at.column] = weighted(alpha, widen(next.block[turn]));
@@ -83,7 +83,7 @@ INLINE void substitute(TRSM_OPERANDS, LOCAL const divisor *pivots, LOCAL workspa
             }
         }
         BARRIER();
-        UNROLLED for (int turn = 0; turn < BLOCK_TURNS; turn++) {
+        UNROLLED for (int turn = 0; turn < BLOCK_LOADS; turn++) {
             const spot at = spot_of(item + turn * ITEMS, ROWS, LANES, in_b);
             if (IS_IN_B(turn, at, first)) {
                 b[AT(in_b, first + at.row, at.column)] = narrow(room->block[at.row][at.column]);

@@ -1,18 +1,17 @@
-/* Solves M x = b in place, for a triangle. Unknowns are counted in the order that they are found
- * in.
+/* Solves M x = b in place, for a triangular M. Unknowns are numbered in the order of substitution.
  *
- * In one launch, group 0 finds the unknowns from `begin` to `end`, BLOCK at a time. Meanwhile each
+ * In one launch, group 0 solves the unknowns from `begin` to `end`, BLOCK at a time. Meanwhile each
  * other group takes BLOCK later rows, and subtracts the terms of the PANEL unknowns before `begin`
- * from what is `left` of their b. So no group waits for another. */
+ * from their residuals, which are kept in `left`. So no group waits for another. */
 #include <hone/overlap.h>
 
 #include "divisor.h"
-#include "stored.h"
+#include "stored_matrix.h"
 
 typedef struct {
     stored_matrix matrix;
     int64_t n, reach;
-    int64_t oldest; /* the terms before this one are the earlier launches' */
+    int64_t oldest; /* earlier launches have subtracted the terms before this one */
     int direction;
     GLOBAL element *x;
     int64_t x_step;
@@ -61,8 +60,8 @@ INLINE number load_unknown(const equations *job, int64_t unknown) {
 #endif
 }
 
-/* Both define treat_rows. It takes the terms from `from` to `to` off the BLOCK rows from `first`
- * on, and solves them if `to` is `first`. All three are multiples of BLOCK. */
+/* Both define treat_rows. It subtracts the terms `from` to `to` from the BLOCK rows that start at
+ * `first`, and solves those rows if `to` is `first`. All three are multiples of BLOCK. */
 #if CPU
 #include "trsv_cpu.h"
 #else
@@ -75,17 +74,18 @@ void trsv(int64_t n, int64_t begin, int64_t end, MATRIX_PARAMETERS, GLOBAL eleme
           int64_t x_offset, int64_t x_step, GLOBAL number *left) {
     LOCAL_ARRAY workspace room ALIGNED(64);
     AWAIT_TURN();
-    const int64_t reach = below + above, oldest = GREATER(begin - PANEL, 0);
+    const int64_t reach = below + above, oldest = MAX_OF(begin - PANEL, 0);
     const int direction = (straight ? above : below) == 0 ? 1 : -1;
-    const equations job = {GIVEN_MATRIX, n, reach, oldest, direction, x + x_offset, x_step, left};
+    const equations job = {MATRIX_FROM_PARAMETERS, n,      reach, oldest, direction,
+                           x + x_offset,           x_step, left};
     const int64_t group = (int64_t)get_group_id(0);
     int64_t first = group == 0 ? begin : end + (group - 1) * BLOCK;
-    if (group > 0 && (begin == 0 || first >= LESSER(n, begin + reach))) {
+    if (group > 0 && (begin == 0 || first >= MIN_OF(n, begin + reach))) {
         return;
     }
     HONE_UNROLL(1)
     do {
-        const int64_t from = GREATER(first - reach, oldest) / BLOCK * BLOCK;
+        const int64_t from = MAX_OF(first - reach, oldest) / BLOCK * BLOCK;
         treat_rows(&job, first, from, group == 0 ? first : begin, &room);
         first += BLOCK;
     } while (first < end);

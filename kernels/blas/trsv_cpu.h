@@ -1,4 +1,5 @@
-/* A group is one work-item, whose innermost loops go down A's columns, in vectors. */
+/* trsv.cl on a CPU. A group is one work-item, whose innermost loops are vectorised down A's
+ * columns. */
 #define SUMS (64 / NUMBER_BYTES)
 
 typedef struct {
@@ -39,7 +40,7 @@ INLINE void find_unknown(const equations *job, int64_t first, int k, LOCAL works
 INLINE void treat_block(const equations *job, int direction, int64_t first, int rows, int64_t from,
                         LOCAL workspace *room) {
     const bool solves = from == first;
-    const int reach = (int)LESSER(job->reach - (first - from), BLOCK);
+    const int reach = (int)MIN_OF(job->reach - (first - from), BLOCK);
     const int64_t i = index_of(job, first), j = index_of(job, from);
     for (int k = 0; job->matrix.straight && k < (solves ? rows : BLOCK); k++) {
         GLOBAL const element *line = column_at(&job->matrix, j + direction * k) + i;
@@ -47,13 +48,13 @@ INLINE void treat_block(const equations *job, int direction, int64_t first, int 
             find_unknown(job, first, k, room);
         }
         const number x = room->negated[k];
-        for (int64_t r = solves ? k + 1 : 0; r < LESSER(rows, k + reach + 1); r++) {
+        for (int64_t r = solves ? k + 1 : 0; r < MIN_OF(rows, k + reach + 1); r++) {
             room->rest[r] = multiply_add(term_of(job, line[direction * r]), x, room->rest[r]);
         }
     }
     for (int k = 0; job->matrix.mirrored && k < rows; k++) {
         GLOBAL const element *line = column_at(&job->matrix, i + direction * k) + j;
-        room->rest[k] = add(room->rest[k], dot_of(job, line, direction, GREATER(k - reach, 0),
+        room->rest[k] = add(room->rest[k], dot_of(job, line, direction, MAX_OF(k - reach, 0),
                                                   solves ? k : BLOCK, room->negated));
         if (solves) {
             find_unknown(job, first, k, room);
@@ -63,7 +64,7 @@ INLINE void treat_block(const equations *job, int direction, int64_t first, int 
 
 INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_t to,
                        LOCAL workspace *room) {
-    const int rows = (int)LESSER(job->n - first, BLOCK);
+    const int rows = (int)MIN_OF(job->n - first, BLOCK);
     for (int k = 0; k < rows; k++) {
         room->rest[k] = left_of(job, first + k);
     }

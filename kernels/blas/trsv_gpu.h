@@ -1,7 +1,8 @@
-/* A row has a TEAM of work-items, which hold its terms in one block of columns in registers. */
-#include "line.h"
+/* trsv.cl on a GPU. Each row has TEAM work-items, which hold its terms for one block of columns in
+ * registers. */
+#include "row_sum.h"
 
-#define SHARE (BLOCK / TEAM)
+#define MEMBER_TERMS (BLOCK / TEAM)
 
 typedef struct {
     number parts[GROUP];
@@ -12,12 +13,12 @@ typedef struct {
 
 /* A member's terms: every TEAM-th of a block, of which those from `first` to `end` are stored. */
 typedef struct {
-    element stored[SHARE];
+    element stored[MEMBER_TERMS];
     int first, end;
 } terms;
 
 INLINE int share_before(int64_t column, seat mine) {
-    return ((int)LESSER(GREATER(column, 0), BLOCK) + TEAM - 1 - mine.member) / TEAM;
+    return ((int)MIN_OF(MAX_OF(column, 0), BLOCK) + TEAM - 1 - mine.member) / TEAM;
 }
 
 INLINE void fetch(const equations *job, seat mine, int64_t row, int64_t from, terms *held) {
@@ -30,7 +31,7 @@ INLINE void fetch(const equations *job, seat mine, int64_t row, int64_t from, te
         matrix->straight ? column_at(matrix, j) + i : column_at(matrix, i) + j;
     int64_t step = matrix->straight ? column_at(matrix, j + hop) - column_at(matrix, j) : hop;
     const int growth = matrix->straight ? matrix->curve * TEAM * TEAM : 0;
-    UNROLLED for (int u = 0; u < SHARE; u++) {
+    UNROLLED for (int u = 0; u < MEMBER_TERMS; u++) {
         held->stored[u] = u >= held->first && u < held->end ? *at : narrow(ZERO);
         at += step;
         step += growth;
@@ -39,7 +40,7 @@ INLINE void fetch(const equations *job, seat mine, int64_t row, int64_t from, te
 
 /* One work-item finds the TEAM unknowns from `first` on, from their rows' parts. */
 INLINE void solve_square(const equations *job, int first, LOCAL workspace *room) {
-    const int reach = (int)LESSER(job->reach, TEAM);
+    const int reach = (int)MIN_OF(job->reach, TEAM);
     number negated[TEAM];
     UNROLLED for (int i = 0; i < TEAM; i++) {
         number rest = room->parts[i * TEAM];
@@ -59,7 +60,7 @@ INLINE void solve_square(const equations *job, int first, LOCAL workspace *room)
 
 INLINE void substitute(const equations *job, seat mine, int64_t first, number rest,
                        LOCAL workspace *room) {
-    const int rows = (int)LESSER(job->n - first, BLOCK);
+    const int rows = (int)MIN_OF(job->n - first, BLOCK);
     terms held;
     fetch(job, mine, first + mine.row, first, &held);
     HONE_UNROLL(1)
@@ -73,8 +74,9 @@ INLINE void substitute(const equations *job, seat mine, int64_t first, number re
         if (get_local_id(0) == 0) {
             solve_square(job, u * TEAM, room);
         }
-        /* Registers have no index, and an unrolled loop would miss the instruction cache. */
-        UNROLLED for (int later = 1; later < SHARE; later++) {
+        /* Shift, since registers cannot be indexed and an unrolled loop would miss the instruction
+         * cache. */
+        UNROLLED for (int later = 1; later < MEMBER_TERMS; later++) {
             held.stored[later - 1] = held.stored[later];
         }
         BARRIER();
@@ -106,7 +108,7 @@ INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_
             room->negated[id] = negative(load_unknown(job, from + id));
         }
         BARRIER();
-        UNROLLED for (int u = 0; u < SHARE; u++) {
+        UNROLLED for (int u = 0; u < MEMBER_TERMS; u++) {
             const number x = room->negated[u * TEAM + mine.member];
             rest = u >= held.first && u < held.end
                        ? multiply_add(term_of(job, held.stored[u]), x, rest)

@@ -4,8 +4,8 @@
  *
  * A group owns whole columns, and gives each a team of work-items. They go from the triangle's long
  * rows to its short ones, so a NaN is computed from elements of B that are not yet overwritten. */
-#include "factor.h"
-#include "steps.h"
+#include "scalar_product.h"
+#include "strides.h"
 
 /* The operand whose zeros reference BLAS skips, as src/blas/panels.c numbers them. */
 #define ZEROS_OF_A 1
@@ -73,7 +73,7 @@ void write_back(int64_t order, int64_t first_row, int rows, int64_t columns, int
                 const number sum = triangle_sum(order, i, lower, unit, conjugated, skipped,
                                                 a + in_a.offset + AT(in_a, i, 0), in_a.column_step,
                                                 column, in_b.row_step);
-                /* Registers have no index. */
+                /* A select for each, since registers cannot be indexed. */
                 UNROLLED for (int each = 0; each < ROWS; each++) {
                     values[each] = each == at ? narrow(weighted(alpha, sum)) : values[each];
                 }

@@ -52,7 +52,7 @@ INLINE uint32_t hone_funnel(uint32_t high, uint32_t low, uint32_t count) {
     return result;
 }
 
-/* The same. */
+/* As hone_funnel, by AMD's instruction. */
 INLINE uint32_t hone_bitalign(uint32_t high, uint32_t low, uint32_t count) {
 #if HONE_HAS_AMDGCN
     return __builtin_amdgcn_alignbit(high, low, count);
@@ -61,7 +61,7 @@ INLINE uint32_t hone_bitalign(uint32_t high, uint32_t low, uint32_t count) {
 #endif
 }
 
-/* The same, for a count from 1 to 31. */
+/* As hone_funnel, by two shifts and an add, for a count from 1 to 31. */
 INLINE uint32_t hone_shift_add(uint32_t high, uint32_t low, uint32_t count) {
     uint32_t result = (low >> count) + (high << (32 - count));
 #if HONE_HAS_PTX

@@ -1,5 +1,5 @@
-/* Lets a kernel start while the kernel before it in the queue is ending.
- * docs/kernels.md has the rules. */
+/* Lets a kernel start while the kernel before it in the queue is ending: CUDA's programmatic
+ * dependent launch. docs/kernels.md has the rules. */
 #ifndef HONE_OVERLAP_H
 #define HONE_OVERLAP_H
 
@@ -19,7 +19,7 @@
  * units that happen to be free, and stay there. */
 #define AWAIT_TURN() asm volatile("griddepcontrol.wait;" ::: "memory")
 
-/* It would let the compiler take an input for constant, and load it before the wait. */
+/* RESTRICT would let the compiler treat an input as constant, and load it before the wait. */
 #undef RESTRICT
 #define RESTRICT
 

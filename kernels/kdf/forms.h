@@ -40,7 +40,7 @@ INLINE words add_pair(words a, words b, int t) {
 #endif
 }
 
-/* Such words are constants. The compiler folds them only through the portable forms. */
+/* Words of padding are constants. The compiler folds them only through the portable forms. */
 INLINE bool is_padding(int t) {
     return t >= DIGEST_WORDS && t < BLOCK_WORDS;
 }

@@ -3,7 +3,7 @@
 
 #include "forms.h"
 
-/* Of the schedule's word t. */
+/* The small sigma function of the schedule's word t. */
 INLINE words small_sigma(const words *w, int t, int i, int j, int k) {
     const words x = w[t & 15];
     if (is_padding(t)) {

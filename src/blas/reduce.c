@@ -3,7 +3,7 @@
 
 static blas_problem reduce_problem = {.path = "hone/blas/reduce.json"};
 
-/* As tally.h numbers them. */
+/* As reduce_state.h numbers them. */
 enum {
     NRM2,
     ASUM,

@@ -1,8 +1,8 @@
-/* The last step of a product with a stored matrix. */
-#ifndef HONE_BLAS_BLEND_H
-#define HONE_BLAS_BLEND_H
+/* y = alpha * sum + beta * y: the last step of gbmv and symv. A beta of 0 does not read y. */
+#ifndef HONE_BLAS_UPDATE_Y_H
+#define HONE_BLAS_UPDATE_Y_H
 
-#include "factor.h"
+#include "scalar_product.h"
 
 INLINE number scaled(number factor, number x) {
     return is_zero(add(factor, make_number(-1, 0))) ? x : weighted(factor, x);

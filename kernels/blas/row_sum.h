@@ -1,15 +1,16 @@
-/* A row of a stored matrix times a vector, by a team of work-items. It visits stored elements only,
- * so a band costs its width. */
-#ifndef HONE_BLAS_LINE_H
-#define HONE_BLAS_LINE_H
+/* The dot product of a stored matrix's row and a vector, by a team of work-items. It reads only
+ * stored elements, so a band matrix costs only its bandwidth. */
+#ifndef HONE_BLAS_ROW_SUM_H
+#define HONE_BLAS_ROW_SUM_H
 
-#include "fold.h"
-#include "stored.h"
+#include "group_sum.h"
+#include "stored_matrix.h"
 
 #define IN_FLIGHT (CPU ? 1 : 4)
 
-/* A group has GROUP / team teams. Neighbouring work-items get neighbouring elements of A: they are
- * one team if that goes down a column, and otherwise of neighbouring teams. */
+/* A work-item's row and its position in that row's team. A group has GROUP / team teams. For
+ * coalescing, adjacent work-items read adjacent elements of A: they are in one team if the row is a
+ * column of A, and otherwise in adjacent teams. */
 typedef struct seat {
     int row, member, team, gap;
 } seat;
@@ -26,8 +27,8 @@ INLINE seat seat_in(const stored_matrix *matrix, int team) {
 
 INLINE number line_part(bool mirrored, const stored_matrix *matrix, seat mine, int64_t i,
                         int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step) {
-    begin = GREATER(begin, i - (mirrored ? matrix->above : matrix->below));
-    end = LESSER(end, i + (mirrored ? matrix->below : matrix->above) + 1);
+    begin = MAX_OF(begin, i - (mirrored ? matrix->above : matrix->below));
+    end = MIN_OF(end, i + (mirrored ? matrix->below : matrix->above) + 1);
     const int use = mirrored ? matrix->mirrored : matrix->straight;
     number sum = ZERO;
 

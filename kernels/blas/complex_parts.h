@@ -1,6 +1,6 @@
-/* The parts of a number, and exact scaling by powers of two. */
-#ifndef HONE_BLAS_PARTS_H
-#define HONE_BLAS_PARTS_H
+/* The real and imaginary parts of a number, and exact scaling by powers of two. */
+#ifndef HONE_BLAS_COMPLEX_PARTS_H
+#define HONE_BLAS_COMPLEX_PARTS_H
 
 #include "number.h"
 
@@ -41,7 +41,7 @@ INLINE real power_of_two(int exponent) {
 #define INFINITE power_of_two(BIAS + 1)
 #define LEAST_EXPONENT (1 - BIAS)
 
-/* That of a magnitude, limited so that its power of two and the inverse are both normal. */
+/* A magnitude's binary exponent, clamped so that 2^exponent and its inverse are both normal. */
 INLINE int exponent_of(real magnitude) {
     real_view given;
     given.value = magnitude;

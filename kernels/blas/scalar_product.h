@@ -1,12 +1,12 @@
 /* Products with a scalar such as alpha or beta. A real scalar multiplies each part on its own,
  * since a complex product would turn an infinity in one part into a NaN in the other. */
-#ifndef HONE_BLAS_FACTOR_H
-#define HONE_BLAS_FACTOR_H
+#ifndef HONE_BLAS_SCALAR_PRODUCT_H
+#define HONE_BLAS_SCALAR_PRODUCT_H
 
 #include "number.h"
 
 #if IS_COMPLEX
-/* One choice for each part takes fewer registers than a branch. */
+/* A select for each part takes fewer registers than a branch. */
 INLINE number add_imaginary_terms(number factor, number x, number sum) {
     const real real_part = sum.x - factor.y * x.y, imaginary_part = sum.y + factor.y * x.x;
     return make_number(factor.y == 0 ? sum.x : real_part, factor.y == 0 ? sum.y : imaginary_part);

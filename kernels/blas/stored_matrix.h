@@ -1,10 +1,11 @@
-/* One accessor for whole, band and packed matrices; src/blas/stored.h is the host's side.
+/* One accessor for full, band and packed matrices; src/blas/stored.h is the host's side.
  *
- * A is column-major, with elements from `above` diagonals over the main one to `below` under it.
- * Off its diagonal, the matrix that a kernel works on is A, used as `straight` says, plus A's
- * transpose, used as `mirrored` says. */
-#ifndef HONE_BLAS_STORED_H
-#define HONE_BLAS_STORED_H
+ * A is column-major, with `above` superdiagonals and `below` subdiagonals. Off the diagonal, a
+ * kernel works on the sum of A and A's transpose. `straight` says how A is used in that sum
+ * (UNUSED, AS_STORED or CONJUGATED), `mirrored` how the transpose is, and `diagonal` how the
+ * diagonal is. */
+#ifndef HONE_BLAS_STORED_MATRIX_H
+#define HONE_BLAS_STORED_MATRIX_H
 
 #include "number.h"
 
@@ -25,13 +26,14 @@ typedef struct stored_matrix {
 #define MATRIX_PARAMETERS                                                                          \
     GLOBAL element *RESTRICT a, int64_t a_offset, int64_t leading, int64_t below, int64_t above,   \
         int curve, int straight, int mirrored, int diagonal
-#define GIVEN_MATRIX                                                                               \
+#define MATRIX_FROM_PARAMETERS                                                                     \
     { a + a_offset, leading, below, above, curve, straight, mirrored, diagonal }
 
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
+#define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 
-/* Where row 0 of the column is, or would be. Packed columns grow or shrink by `curve`. */
+/* The address of row 0 of column j, even if that is not stored. In packed storage each column is
+ * `curve` (1 or -1) elements longer than the one before; otherwise `curve` is 0. */
 INLINE GLOBAL element *column_at(const stored_matrix *matrix, int64_t j) {
     return matrix->a + (j * matrix->leading + (matrix->curve * j * (j + 1) >> 1));
 }
@@ -47,7 +49,7 @@ INLINE number real_part_of(number x) {
     return x;
 }
 
-/* Of a diagonal that is neither UNUSED nor ONES. */
+/* The diagonal must be neither UNUSED nor ONES. */
 INLINE number diagonal_at(const stored_matrix *matrix, int64_t i) {
     const number stored = widen(column_at(matrix, i)[i]);
     return matrix->diagonal == REAL_PART ? real_part_of(stored) : used_as(matrix->diagonal, stored);

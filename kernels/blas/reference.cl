@@ -1,4 +1,4 @@
-/* The references of levels 1 and 2, for dense operands. */
+/* Simple kernels that tuning compares levels 1 and 2 with, for dense operands. */
 #include "number.h"
 
 KERNEL void plain_axpy(int64_t n, number alpha, GLOBAL const element *x, GLOBAL element *y) {
@@ -15,7 +15,7 @@ INLINE number plain_sum(int64_t count, GLOBAL const element *x, int64_t x_step,
     for (int64_t start = 0; start < count; start += 512) {
         const int64_t end = start + 512 < count ? start + 512 : count;
         number block = ZERO;
-#if HAS_PTX /* others may warn that they could not */
+#if HAS_PTX /* other compilers may warn that they could not unroll */
         HONE_UNROLL(8)
 #endif
         for (int64_t i = start; i < end; i++) {

@@ -1,15 +1,16 @@
-/* Sums across the work-items of a group, always in the same order. */
-#ifndef HONE_BLAS_FOLD_H
-#define HONE_BLAS_FOLD_H
+/* Sum reductions across the work-items of a group. The order is fixed, so results are
+ * reproducible. */
+#ifndef HONE_BLAS_GROUP_SUM_H
+#define HONE_BLAS_GROUP_SUM_H
 
 #include "number.h"
 
 /* The bound is a literal, as compilers may decide on unrolling before they inline. */
-#define EACH_FOLDED(i, count) UNROLLED for (int i = 0; i < 16; i++) if (i < (count))
+#define EACH_VALUE(i, count) UNROLLED for (int i = 0; i < 16; i++) if (i < (count))
 
-/* The group is made of teams of `width` work-items (a power of two), whose ids are `gap` apart.
- * The member at `position` 0 receives its team's totals of the `count` values. All of the group
- * must call it, once, with count * GROUP numbers of room. */
+/* A tree reduction within each team of `width` work-items (a power of two), whose ids are `gap`
+ * apart. The member at `position` 0 receives its team's sums of the `count` values. The whole group
+ * must call it, once. `room` is scratch for count * GROUP numbers. */
 INLINE void fold(number *values, int count, int position, int width, int gap, LOCAL number *room) {
 #if GROUP > 1
     const int id = (int)get_local_id(0);
@@ -17,13 +18,13 @@ INLINE void fold(number *values, int count, int position, int width, int gap, LO
     /* PoCL can lose the guards that follow a barrier which may be skipped. */
     for (int reach = (CPU ? GROUP : width) / 2; reach > 0; reach /= 2) {
         if (position >= reach && position < 2 * reach) {
-            EACH_FOLDED(i, count) {
+            EACH_VALUE(i, count) {
                 room[i * GROUP + id] = values[i];
             }
         }
         BARRIER();
         if (position < reach && reach < width) {
-            EACH_FOLDED(i, count) {
+            EACH_VALUE(i, count) {
                 values[i] = add(values[i], room[i * GROUP + id + reach * gap]);
             }
         }
@@ -60,13 +61,13 @@ INLINE number sum_in_warp(number mine, int width) {
 }
 #endif
 
-/* `fold`, for teams of neighbours. A warp needs no barrier, so a group that has done its loads
- * makes way for the next one sooner. */
+/* As `fold`, for teams of adjacent work-items. Warp shuffles need no barrier, so a group that has
+ * done its loads exits sooner. */
 INLINE void fold_neighbours(number *values, int count, int width, LOCAL number *room) {
     const int id = (int)get_local_id(0), position = id & (width - 1);
 #if SUMS_IN_WARPS
     const int warps = width / 32;
-    EACH_FOLDED(i, count) {
+    EACH_VALUE(i, count) {
         values[i] = sum_in_warp(values[i], width);
         if (warps > 1 && id % 32 == 0) {
             room[i * GROUP + id / 32] = values[i];
@@ -74,7 +75,7 @@ INLINE void fold_neighbours(number *values, int count, int width, LOCAL number *
     }
     if (warps > 1) {
         BARRIER();
-        EACH_FOLDED(i, count) {
+        EACH_VALUE(i, count) {
             if (position < 32) {
                 values[i] = sum_in_warp(room[i * GROUP + id / 32 + (id & (warps - 1))], warps);
             }

@@ -1,15 +1,15 @@
-/* Writes the WORK_N by WORK_M sums that a work-item holds in registers.
+/* GEMM's epilogue: writes the WORK_N by WORK_M sums that a work-item holds in registers.
  *
  * Its rows come in runs of RUN_M, ROW_STEP apart, and its columns in runs of RUN_N, COLUMN_STEP
  * apart. The method that includes this file defines all six. */
-#ifndef HONE_BLAS_GEMM_WRITE_H
-#define HONE_BLAS_GEMM_WRITE_H
+#ifndef HONE_BLAS_GEMM_EPILOGUE_H
+#define HONE_BLAS_GEMM_EPILOGUE_H
 
 #define ROW_OF(i) ((i) / RUN_M * ROW_STEP + (i) % RUN_M)
 #define COLUMN_OF(j) ((j) / RUN_N * COLUMN_STEP + (j) % RUN_N)
 
 /* The rows that one access moves. */
-#define PACK (RUN_M < BUNCH ? RUN_M : BUNCH)
+#define STORE_WIDTH (RUN_M < VECTOR_NUMBERS ? RUN_M : VECTOR_NUMBERS)
 
 INLINE void store_bundle(GLOBAL void *to, int bytes, bundle stored) {
     if (bytes == 16) {
@@ -27,38 +27,39 @@ INLINE void store_bundle(GLOBAL void *to, int bytes, bundle stored) {
 INLINE void write_partial(GLOBAL number *to, int rows, int columns, number sums[WORK_N][WORK_M]) {
     UNROLLED for (int j = 0; j < WORK_N; j++) {
         const int count = COLUMN_OF(j) < columns ? rows : 0;
-        UNROLLED for (int i = 0; i < WORK_M; i += PACK) {
+        UNROLLED for (int i = 0; i < WORK_M; i += STORE_WIDTH) {
             bundle stored;
-            UNROLLED for (int at = 0; at < PACK; at++) {
+            UNROLLED for (int at = 0; at < STORE_WIDTH; at++) {
                 stored.numbers[at] = sums[j][i + at];
             }
             if (ROW_OF(i) < count) {
-                store_bundle(to + COLUMN_OF(j) * TILE_M + ROW_OF(i), PACK * NUMBER_BYTES, stored);
+                store_bundle(to + COLUMN_OF(j) * TILE_M + ROW_OF(i), STORE_WIDTH * NUMBER_BYTES,
+                             stored);
             }
         }
     }
 }
 
-/* The old values of this many sums are loaded together, so that their waits overlap. */
-#define SWEEP (WORK_M * WORK_N < 16 ? WORK_M * WORK_N : 16)
+/* This many old values of C are loaded together, so that their latencies overlap. */
+#define LOAD_BATCH (WORK_M * WORK_N < 16 ? WORK_M * WORK_N : 16)
 
-/* `pack` is a constant. */
+/* `pack` is the number of rows in one access, and a compile-time constant. */
 INLINE void write_result(int pack, const gemm_task *task, GLOBAL element *to, int rows, int columns,
                          number sums[WORK_N][WORK_M]) {
     int old_rows = is_zero(task->beta) ? 0 : rows;
-    SETTLE(old_rows); /* else all below is compiled twice */
-    UNROLLED for (int first = 0; first < WORK_M * WORK_N; first += SWEEP) {
-        element old[SWEEP];
-        UNROLLED for (int at = 0; at < SWEEP; at++) {
+    KEEP_IN_REGISTER(old_rows); /* else all below is compiled twice */
+    UNROLLED for (int first = 0; first < WORK_M * WORK_N; first += LOAD_BATCH) {
+        element old[LOAD_BATCH];
+        UNROLLED for (int at = 0; at < LOAD_BATCH; at++) {
             old[at] = narrow(ZERO);
         }
-        UNROLLED for (int at = 0; at < SWEEP; at += pack) {
+        UNROLLED for (int at = 0; at < LOAD_BATCH; at += pack) {
             const int i = (first + at) % WORK_M, j = (first + at) / WORK_M;
             if (ROW_OF(i) < (COLUMN_OF(j) < columns ? old_rows : 0)) {
                 load_elements(to + COLUMN_OF(j) * task->ldc + ROW_OF(i), pack, old + at);
             }
         }
-        UNROLLED for (int at = 0; at < SWEEP; at += pack) {
+        UNROLLED for (int at = 0; at < LOAD_BATCH; at += pack) {
             const int i = (first + at) % WORK_M, j = (first + at) / WORK_M;
             bundle stored;
             UNROLLED for (int part = 0; part < pack; part++) {
@@ -87,8 +88,8 @@ INLINE void write_sums(const gemm_task *task, int row, int column, number sums[W
         return;
     }
     GLOBAL element *to = task->c + column * task->ldc + row;
-    if (PACK > 1 && takes_runs(task, PACK)) {
-        write_result(PACK, task, to, rows, columns, sums);
+    if (STORE_WIDTH > 1 && takes_runs(task, STORE_WIDTH)) {
+        write_result(STORE_WIDTH, task, to, rows, columns, sums);
     } else {
         write_result(1, task, to, rows, columns, sums);
     }

@@ -1,10 +1,10 @@
-/* What a reduction knows of some elements, and how that grows by more of them or by another tally.
- */
-#ifndef HONE_BLAS_TALLY_H
-#define HONE_BLAS_TALLY_H
+/* The partial result of a reduction in reduce.cl, how elements are added to it, and how two are
+ * merged. */
+#ifndef HONE_BLAS_REDUCE_STATE_H
+#define HONE_BLAS_REDUCE_STATE_H
 
+#include "complex_parts.h"
 #include "pack.h"
-#include "parts.h"
 
 /* As src/blas/reduce.c numbers them. */
 #define NRM2 0
@@ -39,10 +39,10 @@ INLINE tally empty_tally(int operation) {
     return IS_SEARCH(operation) ? make_tally(-INFINITE, 0) : make_tally(0, LEAST_EXPONENT);
 }
 
-/* The functions below take a work-item's RUNS(wide) packs. They work lane by lane, and then across
- * the lanes by halves, which a CPU does in its vectors. */
+/* The functions below take a work-item's RUNS(wide) packs. They work lane by lane, and then reduce
+ * across the lanes as a tree, which a CPU does with vector instructions. */
 #define EACH_LANE(i) UNROLLED for (int i = 0; i < PACK; i++)
-#define BY_HALVES(i, reach)                                                                        \
+#define TREE_REDUCE(i, reach)                                                                      \
     UNROLLED for (int reach = PACK / 2; reach > 0; reach /= 2) EACH_LANE(i) if (i < reach)
 
 typedef struct terms {
@@ -57,7 +57,7 @@ INLINE terms equal_terms(real value) {
     return made;
 }
 
-/* It passes over a NaN that is `next`. */
+/* The maximum. A NaN in `next` is ignored. */
 INLINE real larger(real so_far, real next) {
 #if CPU
     return next > so_far ? next : so_far; /* one instruction there, which fmax is not */
@@ -67,14 +67,14 @@ INLINE real larger(real so_far, real next) {
 }
 
 INLINE real total(terms given) {
-    BY_HALVES(i, reach) {
+    TREE_REDUCE(i, reach) {
         given.at[i] += given.at[i + reach];
     }
     return given.at[0];
 }
 
 INLINE real largest(terms given) {
-    BY_HALVES(i, reach) {
+    TREE_REDUCE(i, reach) {
         given.at[i] = larger(given.at[i], given.at[i + reach]);
     }
     return given.at[0];
@@ -131,7 +131,7 @@ INLINE tally search(bool wide, int operation, tally known, const numbers *values
         }
         known = make_tally(best, mine.first + first);
     }
-    /* In reference BLAS nothing displaces a NaN that comes first. */
+    /* As in reference BLAS, a NaN in the first element is the answer. */
     const bool settled = mine.first == 0 && isnan(keys[0].at[0]);
     return make_tally(settled ? INFINITE : known.value, settled ? 0 : known.tag);
 }

@@ -1,6 +1,6 @@
-/* A matrix, or a batch of them, in any orientation: src/blas/view.h's view_steps. */
-#ifndef HONE_BLAS_STEPS_H
-#define HONE_BLAS_STEPS_H
+/* The offset and strides of a matrix, or a batch of them. The host's side is in src/blas/view.h. */
+#ifndef HONE_BLAS_STRIDES_H
+#define HONE_BLAS_STRIDES_H
 
 #include "number.h"
 

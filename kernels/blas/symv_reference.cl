@@ -1,5 +1,5 @@
 /* The reference of symv.json: a dense, symmetric matrix with its lower triangle stored. */
-#include "plain.cl"
+#include "reference.cl"
 
 KERNEL void plain_symv(int64_t n, number alpha, GLOBAL const element *a, GLOBAL const element *x,
                        GLOBAL element *y) {

@@ -1,7 +1,7 @@
 /* The references of reduce.json and elementwise.json, for dense operands of moderate values. */
-#include "parts.h"
+#include "complex_parts.h"
 
-/* One group of at most 256. What each addition loses is carried into the next. */
+/* Kahan summation, in one group of at most 256 work-items. */
 KERNEL void plain_nrm2(int64_t n, GLOBAL const element *x, GLOBAL real_element *result) {
     LOCAL_ARRAY real sums[256];
     const int id = (int)get_local_id(0), items = (int)get_local_size(0);

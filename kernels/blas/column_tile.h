@@ -1,7 +1,8 @@
-/* The tiles of ger and omatcopy_n. A group takes one run of rows, `lanes` work-items wide, and each
- * of its layers of that many work-items takes UNROLL columns. Groups go down the matrix first. */
-#ifndef HONE_BLAS_TILE_H
-#define HONE_BLAS_TILE_H
+/* How ger and omatcopy_n divide a matrix into tiles. A group takes one run of rows, `lanes`
+ * work-items wide. Each layer of `lanes` work-items in the group takes UNROLL columns. Consecutive
+ * groups go down the matrix first. */
+#ifndef HONE_BLAS_COLUMN_TILE_H
+#define HONE_BLAS_COLUMN_TILE_H
 
 #include "pack.h"
 
