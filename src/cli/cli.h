@@ -3,8 +3,8 @@
 #define CLI_CLI_H
 
 #include "base/error.h"
+#include "formats/json_text.h"
 #include <hone/config.h>
-#include <jansson.h>
 
 typedef struct cli_option {
     const char *name;  /* without dashes; one letter is a short option */
@@ -79,8 +79,7 @@ hone_status cli_positive(const cli_arguments *arguments, const char *name, doubl
 hone_status cli_choice(const cli_arguments *arguments, const char *name, const char *const *choices,
                        int *position);
 
-/* A string, with bytes that are not UTF-8 replaced. */
-json_t *cli_json_string(const char *string);
+#define cli_json_string json_string_lenient
 
 /* {"NAME": value}, with numbers as numbers. */
 json_t *cli_json_params(const hone_config *config);

@@ -4,9 +4,9 @@
 #include "batch/settings.h"
 #include "cli/batch_child.h"
 #include "cli/batch_output.h"
-#include "cli/batch_replay.h"
 #include "cli/tune_options.h"
 #include "db/store.h"
+#include "formats/recorded_sweep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -53,7 +53,7 @@ static hone_status print_json(const hone_batch *batch, json_t *more) {
 static hone_status replay_into(const cli_arguments *arguments, hone_batch *batch) {
     double share = 0;
     TRY(read_tolerance(arguments, &share));
-    TRY(replay_read(cli_text(arguments, "replay"), batch));
+    TRY(recorded_sweep_read(cli_text(arguments, "replay"), batch));
     batch_mark(batch, share);
     if (!cli_flag(arguments, "json")) {
         batch_print(batch);
@@ -81,7 +81,7 @@ static hone_status replay(const cli_arguments *arguments) {
 }
 
 /* Starts as {0}. */
-typedef struct live_run {
+typedef struct batch_run {
     hone_db *db;
     hone_problem *problem;
     const hone_device *device;
@@ -91,7 +91,7 @@ typedef struct live_run {
     batch_child child;
     hone_batch *batch;
     progress_line line;
-} live_run;
+} batch_run;
 
 static hone_status set_limits(const cli_arguments *arguments, hone_sweep *sweep) {
     sweep_limits limits = SWEEP_DEFAULT_LIMITS;
@@ -108,7 +108,7 @@ static hone_status set_limits(const cli_arguments *arguments, hone_sweep *sweep)
 }
 
 /* No driver is loaded yet. */
-static hone_status configure_sweep(const cli_arguments *arguments, live_run *run) {
+static hone_status configure_sweep(const cli_arguments *arguments, batch_run *run) {
     TRY(hone_sweep_set_size(run->sweep, run->size.extent, run->size.rank));
     TRY(set_limits(arguments, run->sweep));
     if (!cli_flag(arguments, "no-tune")) {
@@ -122,7 +122,7 @@ static hone_status configure_sweep(const cli_arguments *arguments, live_run *run
                                              : batch_child_open(&run->child, arguments, run->sweep);
 }
 
-static hone_status sweep_problem(live_run *run) {
+static hone_status sweep_problem(batch_run *run) {
     TRY(hone_sweep_set_device(run->sweep, run->device));
     cli_catch_interrupts();
     sweep_watch(run->sweep, &cli_interrupted);
@@ -131,15 +131,15 @@ static hone_status sweep_problem(live_run *run) {
     return status;
 }
 
-static hone_status report(const cli_arguments *arguments, const live_run *run) {
+static hone_status report(const cli_arguments *arguments, const batch_run *run) {
     const hone_batch *batch = run->batch;
     if (cli_flag(arguments, "json")) {
         return print_json(
             batch,
             json_pack("{so so so ss so sb so}", "kernel",
-                      cli_json_string(hone_problem_name(run->problem)), "variant",
-                      cli_json_string(hone_problem_variant(run->problem)), "device",
-                      cli_json_string(hone_device_name(run->device)), "device_id",
+                      json_string_lenient(hone_problem_name(run->problem)), "variant",
+                      json_string_lenient(hone_problem_variant(run->problem)), "device",
+                      json_string_lenient(hone_device_name(run->device)), "device_id",
                       hone_device_id(run->device), "params",
                       batch->config ? cli_json_params(batch->config) : json_object(), "stale",
                       batch->stale, "tuning",
@@ -158,7 +158,7 @@ static hone_status report(const cli_arguments *arguments, const live_run *run) {
     return HONE_OK;
 }
 
-static hone_status run_live(const cli_arguments *arguments, live_run *run) {
+static hone_status run_live(const cli_arguments *arguments, batch_run *run) {
     const char *size = cli_text(arguments, "size");
     TRY(hone_problem_load(arguments->operands[0], cli_text(arguments, "variant"), &run->problem));
     TRY(hone_sweep_create(run->problem, &run->sweep));
@@ -188,7 +188,7 @@ static hone_status run(const cli_arguments *arguments) {
                        cli_flag(arguments, "in-process") ? SWEEP_OPTIONS : WATCHED_OPTIONS,
                        "no-tune");
     }
-    live_run live = {.line.terminal = isatty(STDERR_FILENO)};
+    batch_run live = {.line.terminal = isatty(STDERR_FILENO)};
     const hone_status status = run_live(arguments, &live);
     batch_child_close(&live.child);
     hone_batch_release(live.batch);

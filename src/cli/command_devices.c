@@ -13,9 +13,9 @@ static json_t *describe(const hone_device *device, bool best) {
     const device_identity identity = device_identify(device);
     return json_pack(
         "{ss so so ss so ss so sb sb so so so so}", "id", hone_device_id(device), "name",
-        cli_json_string(identity.name), "vendor", cli_json_string(identity.vendor), "type",
-        identity.type, "architecture", cli_json_string(identity.architecture), "backend",
-        identity.backend, "driver", cli_json_string(identity.driver), "default", best, "usable",
+        json_string_lenient(identity.name), "vendor", json_string_lenient(identity.vendor), "type",
+        identity.type, "architecture", json_string_lenient(identity.architecture), "backend",
+        identity.backend, "driver", json_string_lenient(identity.driver), "default", best, "usable",
         !device_obstacle(device), "compute_units", limit_of(device, HONE_LIMIT_COMPUTE_UNITS),
         "group_size", limit_of(device, HONE_LIMIT_GROUP_SIZE), "local_bytes",
         limit_of(device, HONE_LIMIT_LOCAL_BYTES), "memory_bytes",

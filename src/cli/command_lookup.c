@@ -141,7 +141,7 @@ static hone_status print_json(const request *asked, const char *size) {
         json_t *lines = json_array();
         char *rest = asked->explanation.data;
         for (const char *line = NULL; (line = strsep(&rest, "\n")) && rest;) {
-            json_array_append_new(lines, cli_json_string(line));
+            json_array_append_new(lines, json_string_lenient(line));
         }
         json_object_set_new(document, "explanation", lines);
     }

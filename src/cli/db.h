@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "db/bulk.h"
 #include "db/prune.h"
+#include "formats/open_as_db.h"
 
 extern const cli_command db_command_list, db_command_merge, db_command_prune, db_command_diff;
 extern const cli_command db_command_import, db_command_export, db_command_salvage;
@@ -16,9 +17,6 @@ extern const cli_command db_command_import, db_command_export, db_command_salvag
     }
 
 hone_status cli_db_filter(const cli_arguments *arguments, db_filter *filter);
-
-/* Opens a database that an operand names, which must exist. */
-hone_status cli_db_open_operand(const char *path, hone_db **db);
 
 /* Commits to --db, heeding --replace, and prints the counts. */
 hone_status cli_db_commit(const cli_arguments *arguments, db_import *import);

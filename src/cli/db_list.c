@@ -68,8 +68,8 @@ static hone_status list_series(const db_series *series, const db_record *records
     return add_row(
         list, series,
         json_pack("{sssososbsbsIsIsoso}", "level", match_name(device_keys_level(&keys)), "driver",
-                  cli_json_string(series->device.driver), "fingerprint",
-                  cli_json_string(series->fingerprint), "checked", *series->check != 0,
+                  json_string_lenient(series->device.driver), "fingerprint",
+                  json_string_lenient(series->fingerprint), "checked", *series->check != 0,
                   "cold_cache", series->cold_cache, "records", (json_int_t)count, "failures",
                   (json_int_t)failures, "params",
                   cli_db_json_params(winner ? winner->config : NULL), "time_ms",
@@ -86,7 +86,7 @@ static hone_status list_wanted(const db_wanted *wanted, void *context) {
     list->count++;
     if (list->rows) {
         return add_row(list, &series,
-                       json_pack("{so}", "problem", cli_json_string(wanted->problem)));
+                       json_pack("{so}", "problem", json_string_lenient(wanted->problem)));
     }
     cli_db_print_subject(wanted->kernel, wanted->variant, &wanted->size);
     printf("  %s (%s)  %s\n", wanted->device.name, wanted->device.backend, wanted->problem);

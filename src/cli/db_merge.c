@@ -2,7 +2,7 @@
 
 static hone_status gather(const char *path, db_import *import) {
     hone_db *source = NULL;
-    TRY(cli_db_open_operand(path, &source));
+    TRY(open_as_db(path, &source));
     const hone_status status = db_import_database(import, source);
     hone_db_release(source);
     return status;

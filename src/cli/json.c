@@ -3,24 +3,6 @@
 #include "base/number.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-json_t *cli_json_string(const char *string) {
-    json_t *valid = json_string(string);
-    if (valid) {
-        return valid;
-    }
-    char *plain = strdup(string);
-    for (char *at = plain; at && *at; at++) {
-        if ((unsigned char)*at > 127) {
-            *at = '?';
-        }
-    }
-    valid = json_string(plain);
-    free(plain);
-    return valid;
-}
 
 static json_t *typed_value(const char *spelling) {
     int64_t integer = 0;
@@ -28,7 +10,7 @@ static json_t *typed_value(const char *spelling) {
     if (number_parse_integer(spelling, &integer)) {
         return json_integer(integer);
     }
-    return number_parse_real(spelling, &real) ? json_real(real) : cli_json_string(spelling);
+    return number_parse_real(spelling, &real) ? json_real(real) : json_string_lenient(spelling);
 }
 
 json_t *cli_json_params(const hone_config *config) {

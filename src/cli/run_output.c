@@ -26,30 +26,30 @@ json_t *run_result_json(const single_settings *settings, const single_report *re
         const hone_geometry *geometry = &spec->stages[i].geometry;
         json_array_append_new(
             kernels, json_pack("{so so so so so so}", "name",
-                               cli_json_string(spec->stages[i].kernel_name), "groups",
+                               json_string_lenient(spec->stages[i].kernel_name), "groups",
                                triple(geometry->groups), "group_size", triple(geometry->group_size),
                                "registers", known(used->registers), "spill_bytes",
                                known(used->spill_bytes), "local_bytes", known(used->local_bytes)));
     }
     return json_pack("{so so ss so so ss so so sI sf ss so so so}", "kernel",
-                     cli_json_string(hone_problem_name(problem)), "device",
-                     cli_json_string(hone_device_name(settings->device)), "device_id",
+                     json_string_lenient(hone_problem_name(problem)), "device",
+                     json_string_lenient(hone_device_name(settings->device)), "device_id",
                      hone_device_id(settings->device), "params", cli_json_params(settings->config),
-                     "params_text", cli_json_string(hone_config_text(settings->config)), "status",
-                     outcome_name(result->outcome), "time_ms",
+                     "params_text", json_string_lenient(hone_config_text(settings->config)),
+                     "status", outcome_name(result->outcome), "time_ms",
                      correct ? json_real(result->time_ms) : json_null(), "spread_ms",
                      correct ? json_real(result->spread_ms) : json_null(), "samples",
                      (json_int_t)result->samples, "compile_ms", result->compile_ms, "reference",
                      settings->check ? problem_reference_kind(problem) : "none", "error",
-                     correct ? json_null() : cli_json_string(text_string(&result->log)),
-                     "compiler_log", cli_json_string(text_string(&report->compiler_log)), "kernels",
-                     kernels);
+                     correct ? json_null() : json_string_lenient(text_string(&result->log)),
+                     "compiler_log", json_string_lenient(text_string(&report->compiler_log)),
+                     "kernels", kernels);
 }
 
 hone_status run_result_fail(json_t *result, hone_outcome outcome) {
     json_t *failure =
         json_pack("{ss sn sn si so}", "status", outcome_name(outcome), "time_ms", "spread_ms",
-                  "samples", 0, "error", cli_json_string(hone_error_message()));
+                  "samples", 0, "error", json_string_lenient(hone_error_message()));
     return json_object_update_new(result, failure) == 0 ? HONE_OK : FAIL_MEMORY();
 }
 

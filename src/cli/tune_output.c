@@ -105,7 +105,8 @@ static json_t *diagnosis_json(const disagreement *diagnosis) {
         json_array_append_new(parameters, json_string(diagnosis->parameters[i]));
     }
     return json_pack("{sI so so}", "candidates", (json_int_t)diagnosis->candidates, "parameters",
-                     parameters, "message", cli_json_string(text_string(&diagnosis->explanation)));
+                     parameters, "message",
+                     json_string_lenient(text_string(&diagnosis->explanation)));
 }
 
 static json_t *other_sizes_json(const hone_result *result) {
@@ -113,7 +114,7 @@ static json_t *other_sizes_json(const hone_result *result) {
     return json_pack("{so ss? so}", "params", config ? cli_json_params(config) : json_null(),
                      "step", config ? result->other_sizes_step : NULL, "reason",
                      result->size_limit.length > 0
-                         ? cli_json_string(text_string(&result->size_limit))
+                         ? json_string_lenient(text_string(&result->size_limit))
                          : json_null());
 }
 
@@ -122,7 +123,7 @@ static json_t *slots_json(const hone_result *result) {
     for (size_t i = 0; i < result->slot_count; i++) {
         const slot *place = &result->slots[i];
         json_array_append_new(list, json_pack("{si so ss sI}", "rank", place->rank, "host",
-                                              cli_json_string(place->host), "device_id",
+                                              json_string_lenient(place->host), "device_id",
                                               hone_device_id(place->device), "measured",
                                               (json_int_t)place->measured));
     }
@@ -139,7 +140,7 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
         if (example->config) {
             json_object_set_new(failures, name,
                                 json_pack("{so so}", "params", cli_json_params(example->config),
-                                          "log", cli_json_string(text_string(&example->log))));
+                                          "log", json_string_lenient(text_string(&example->log))));
         }
     }
     char size[SHAPE_TEXT_BYTES];
@@ -147,9 +148,9 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
     const bool compared = result->config && result->default_time_ms > 0;
     json_t *report = json_pack(
         "{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
-        cli_json_string(hone_problem_name(problem)), "variant",
-        cli_json_string(hone_problem_variant(problem)), "size", size, "device",
-        cli_json_string(hone_device_name(result->device)), "device_id",
+        json_string_lenient(hone_problem_name(problem)), "variant",
+        json_string_lenient(hone_problem_variant(problem)), "size", size, "device",
+        json_string_lenient(hone_device_name(result->device)), "device_id",
         hone_device_id(result->device), "best", best_json(result), "default_time_ms",
         compared ? json_real(result->default_time_ms) : json_null(), "speedup",
         compared ? json_real(result->default_time_ms / result->time_ms) : json_null(), "measured",

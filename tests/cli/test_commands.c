@@ -80,6 +80,16 @@ static void init_writes_a_problem_that_tunes(void **state) {
     assert_contains(run_hone("init k/axpy.cl").err, "exists already");
 }
 
+static void init_writes_to_the_standard_output(void **state) {
+    (void)state;
+    write_file("fill.cl", "__kernel void fill(__global float *y) { y[get_global_id(0)] = 1; }\n");
+    const command_output output = run_hone("init fill.cl -o - --json");
+    assert_int_equal(output.status, 0);
+    assert_string_equal(string_at(output.json, "KernelSpecification.KernelFile"), "fill.cl");
+    assert_int_equal(access("-", F_OK), -1);
+    assert_int_equal(access("fill.json", F_OK), -1);
+}
+
 static void a_problem_s_budget_applies_unless_overridden(void **state) {
     (void)state;
     write_fixture("'Budget': [{'Type': 'ConfigurationFraction', 'BudgetValue': 0.5}]");
@@ -113,6 +123,7 @@ int main(void) {
         cmocka_unit_test(every_command_has_help),
         cmocka_unit_test(no_device_and_no_valid_configuration_are_explained),
         cmocka_unit_test(init_writes_a_problem_that_tunes),
+        cmocka_unit_test(init_writes_to_the_standard_output),
         cmocka_unit_test(a_problem_s_budget_applies_unless_overridden),
     };
     return RUN_TESTS(tests);

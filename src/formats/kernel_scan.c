@@ -1,4 +1,4 @@
-#include "cli/kernel_scan.h"
+#include "formats/kernel_scan.h"
 
 #include "base/array.h"
 #include "problem/element.h"
@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct token {
+typedef struct source_token {
     const char *word;
     const char *directive; /* such as "define" on a preprocessor line, else "" */
-} token;
+} source_token;
 
-typedef struct tokens {
-    token *items;
+typedef struct source_tokens {
+    source_token *items;
     size_t count, capacity;
-} tokens;
+} source_tokens;
 
 static bool is_word_byte(char byte) {
     return isalnum((unsigned char)byte) || byte == '_';
@@ -39,7 +39,7 @@ static const char *skip_blank(const char *at) {
     return at + (*at == ' ' || *at == '\t');
 }
 
-static hone_status tokenise(const char *code, arena *pool, tokens *list) {
+static hone_status tokenise(const char *code, arena *pool, source_tokens *list) {
     const char *directive = "";
     bool after_hash = false;
     for (const char *at = code; *at;) {
@@ -56,14 +56,14 @@ static hone_status tokenise(const char *code, arena *pool, tokens *list) {
         TRY(word ? ARRAY_RESERVE(list->items, list->capacity, list->count + 1) : FAIL_MEMORY());
         directive = after_hash ? word : directive;
         after_hash = *at == '#' && !*directive;
-        list->items[list->count++] = (token){word, directive};
+        list->items[list->count++] = (source_token){word, directive};
         at += length;
     }
     return HONE_OK;
 }
 
 /* "" outside the list, also for an index that has wrapped below 0. */
-static const char *word_at(const tokens *list, size_t index) {
+static const char *word_at(const source_tokens *list, size_t index) {
     return index < list->count ? list->items[index].word : "";
 }
 
@@ -77,7 +77,7 @@ static bool is_one_of(const char *word, const char *spaced_words) {
     return false;
 }
 
-static const char *type_named(const tokens *list, size_t at, arena *pool) {
+static const char *type_named(const source_tokens *list, size_t at, arena *pool) {
     const char *word = word_at(list, at);
     const size_t length = strlen(word);
     element_type type;
@@ -99,7 +99,7 @@ static const char *type_named(const tokens *list, size_t at, arena *pool) {
     return word;
 }
 
-static void read_arguments(const tokens *list, size_t at, arena *pool, kernel_scan *scan) {
+static void read_arguments(const source_tokens *list, size_t at, arena *pool, kernel_scan *scan) {
     scanned_argument argument = {0};
     for (int depth = 1; depth > 0 && at < list->count; at++) {
         const char *word = word_at(list, at);
@@ -121,7 +121,8 @@ static void read_arguments(const tokens *list, size_t at, arena *pool, kernel_sc
     }
 }
 
-static bool find_kernel(const tokens *list, const char *wanted, arena *pool, kernel_scan *scan) {
+static bool find_kernel(const source_tokens *list, const char *wanted, arena *pool,
+                        kernel_scan *scan) {
     const char *qualifier = NULL;
     for (size_t at = 0; at < list->count; at++) {
         const char *word = word_at(list, at);
@@ -170,7 +171,7 @@ static bool looks_like_parameter(const char *word) {
                             "GLOBAL LOCAL LOCAL_ARRAY RESTRICT ALIGNED UNROLLED");
 }
 
-static bool is_declared_at(const tokens *list, size_t at, arena *pool) {
+static bool is_declared_at(const source_tokens *list, size_t at, arena *pool) {
     const char *before = word_at(list, at - 1);
     const bool pointer = *before == '*' && type_named(list, at - 2, pool);
     return pointer || type_named(list, at - 1, pool) || is_one_of(before, "struct typename enum") ||
@@ -178,7 +179,7 @@ static bool is_declared_at(const tokens *list, size_t at, arena *pool) {
 }
 
 /* False if the source defines or declares the name itself. */
-static bool describe_macro(const tokens *list, arena *pool, const kernel_scan *scan,
+static bool describe_macro(const source_tokens *list, arena *pool, const kernel_scan *scan,
                            scanned_macro *macro) {
     bool guarded = false;
     for (size_t i = 0; i < scan->argument_count; i++) {
@@ -209,7 +210,7 @@ static bool describe_macro(const tokens *list, arena *pool, const kernel_scan *s
     return true;
 }
 
-static void find_macros(const tokens *list, arena *pool, kernel_scan *scan) {
+static void find_macros(const source_tokens *list, arena *pool, kernel_scan *scan) {
     for (size_t at = 0; at < list->count && scan->macro_count < SCAN_MAX_ITEMS; at++) {
         scanned_macro macro = {word_at(list, at), NULL, true};
         const bool has_fallback = strcmp(word_at(list, at - 1), "ifndef") == 0;
@@ -223,7 +224,7 @@ static void find_macros(const tokens *list, arena *pool, kernel_scan *scan) {
     }
 }
 
-static size_t count_dimensions(const tokens *list) {
+static size_t count_dimensions(const source_tokens *list) {
     size_t dimensions = 1;
     for (size_t at = 0; at < list->count; at++) {
         const char *axis = word_at(list, at + 2);
@@ -238,7 +239,7 @@ static size_t count_dimensions(const tokens *list) {
 hone_status kernel_scan_source(const char *code, const char *wanted, arena *pool,
                                kernel_scan *scan) {
     *scan = (kernel_scan){0};
-    tokens list = {0};
+    source_tokens list = {0};
     hone_status status = tokenise(code, pool, &list);
     if (status == HONE_OK && !find_kernel(&list, wanted, pool, scan)) {
         status = FAIL(HONE_ERROR_INPUT, "found no __kernel or __global__ function%s%s",

@@ -1,6 +1,6 @@
-/* Guessing a kernel's signature and tuning macros from its source, for `hone init`. */
-#ifndef CLI_KERNEL_SCAN_H
-#define CLI_KERNEL_SCAN_H
+/* Guessing a kernel's signature and tuning macros from its source. */
+#ifndef FORMATS_KERNEL_SCAN_H
+#define FORMATS_KERNEL_SCAN_H
 
 #include "base/arena.h"
 #include "base/error.h"

@@ -1,8 +1,8 @@
-/* For each size John prints its stages and then its result:
+/* Reading a sweep from John the Ripper's log. For each size it has the stages and then the result:
  *
  *     xfer: 50.1us, init: 40.2us, loop: 78x335.3us, final: 58.4us, xfer: 12.5us
  *     gws: 2560 97000c/s 1590000000 rounds/s 26.4ms per crypt_all()! */
-#include "cli/batch_replay.h"
+#include "formats/sweep_import.h"
 
 #include "base/log.h"
 #include "base/number.h"
@@ -11,22 +11,22 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct unit {
+typedef struct log_unit {
     const char *spelling;
     double factor;
-} unit;
+} log_unit;
 
-static const unit times[] = {
+static const log_unit times[] = {
     {"ns", 1e-6}, {"us", 1e-3}, {"\xc2\xb5s", 1e-3}, {"\xce\xbcs", 1e-3}, {"ms", 1},
     {"s", 1e3},   {0}};
-static const unit rates[] = {{"c/s", 1}, {"Kc/s", 1e3}, {"Mc/s", 1e6}, {"Gc/s", 1e9}, {0}};
+static const log_unit rates[] = {{"c/s", 1}, {"Kc/s", 1e3}, {"Mc/s", 1e6}, {"Gc/s", 1e9}, {0}};
 
 static char *skip_spaces(char *at) {
     return at + strspn(at, " \t");
 }
 
 /* Reads a number and its unit, and moves past them. */
-static bool read_quantity(char **cursor, const unit *units, double *quantity) {
+static bool read_quantity(char **cursor, const log_unit *units, double *quantity) {
     char *at = skip_spaces(*cursor);
     if (!isdigit((unsigned char)*at)) {
         return false;
@@ -116,46 +116,46 @@ static hone_status read_result(char *at, double *items, double *ms) {
     return *ms > 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "it has neither a time nor a rate");
 }
 
-typedef struct result {
+typedef struct log_result {
     double items;
     stage_line stages;
     size_t line;
-} result;
+} log_result;
 
-static hone_status add_result(const result *read, hone_batch *batch) {
+static hone_status add_result(const log_result *read, hone_batch *batch) {
     for (size_t i = batch->stage_count; i < read->stages.count; i++) {
         TRY(batch_add_stage(batch, &read->stages.stages[i]));
     }
     batch->outcome.longest_launch_ms =
         fmax(batch->outcome.longest_launch_ms, read->stages.longest_launch_ms);
-    return replay_add(batch, read->items, &read->stages.point);
+    return sweep_import_point(batch, read->items, &read->stages.point);
 }
 
 /* John sweeps again once it has chosen a local size, and reports hold several devices' logs. */
-static void start_afresh(hone_batch *batch, size_t number) {
+static void start_new_sweep(hone_batch *batch, size_t number) {
     log_info("the log has several sweeps; one starts at line %zu, and the last is taken", number);
     batch->outcome = (sweep_outcome){0};
     batch->stage_count = 0;
-    replay_stop(batch, SWEEP_STOP_RECORDING, "the recording ends");
+    sweep_import_stop(batch, SWEEP_STOP_RECORDING, "the recording ends");
 }
 
 typedef struct log_reader {
     hone_batch *batch;
     stage_line stages; /* since the last result */
     size_t heading;    /* the line of a new sweep's heading, until its first result */
-    result last;
+    log_result last;
     bool falling; /* the last size was smaller than the one before it */
 } log_reader;
 
 /* A sweep goes up and then down, so a size that rises again is the second of another. */
 static hone_status take_result(log_reader *reader, char *figures, size_t number) {
-    result read = {.stages = reader->stages, .line = number};
+    log_result read = {.stages = reader->stages, .line = number};
     TRY(read_result(figures, &read.items, &read.stages.point.ms));
     const bool headed = reader->heading > 0 && reader->last.line > 0;
     if (headed) {
-        start_afresh(reader->batch, reader->heading);
+        start_new_sweep(reader->batch, reader->heading);
     } else if (reader->falling && read.items > reader->last.items) {
-        start_afresh(reader->batch, reader->last.line);
+        start_new_sweep(reader->batch, reader->last.line);
         TRY(add_result(&reader->last, reader->batch));
     }
     const bool falling = !headed && read.items < reader->last.items;
@@ -184,12 +184,12 @@ static hone_status read_line(log_reader *reader, char *line, size_t number) {
     const bool exceeds = strstr(line, "(exceeds") != NULL;
     stage_line stages;
     if (exceeds) {
-        replay_stop(batch, SWEEP_STOP_MAX_LAUNCH, "a launch took longer than John's cap");
+        sweep_import_stop(batch, SWEEP_STOP_MAX_LAUNCH, "a launch took longer than John's cap");
     }
     if (strstr(line, "Calculating best GWS") || strstr(line, "Calculating best global work")) {
         reader->heading = number;
     } else if (strstr(line, "resources exhausted")) {
-        replay_stop(batch, SWEEP_STOP_RESOURCES, "the device ran out of resources");
+        sweep_import_stop(batch, SWEEP_STOP_RESOURCES, "the device ran out of resources");
     } else if (read_stages(line, &stages)) {
         reader->stages = exceeds ? (stage_line){0} : stages;
         batch->outcome.longest_launch_ms =
@@ -198,7 +198,7 @@ static hone_status read_line(log_reader *reader, char *line, size_t number) {
     return HONE_OK;
 }
 
-hone_status replay_read_log(char *content, hone_batch *batch) {
+hone_status sweep_read_john_log(char *content, hone_batch *batch) {
     log_reader reader = {.batch = batch};
     for (size_t number = 1; content; number++) {
         const hone_status status = read_line(&reader, strsep(&content, "\n"), number);

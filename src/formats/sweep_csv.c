@@ -1,4 +1,5 @@
-#include "cli/batch_replay.h"
+/* Reading a sweep from a table of batch sizes, with their times or rates. */
+#include "formats/sweep_import.h"
 
 #include "formats/csv.h"
 #include "formats/decimal.h"
@@ -33,17 +34,17 @@ static int find_column(const csv_reader *rows, const char *const *titles) {
     return -1;
 }
 
-typedef struct columns {
+typedef struct sweep_columns {
     int size, time, rate;
-} columns;
+} sweep_columns;
 
-typedef struct styles {
+typedef struct sweep_decimal_styles {
     decimal_style time, rate;
-} styles;
+} sweep_decimal_styles;
 
-static bool read_header(const csv_reader *rows, columns *found) {
-    const columns seen = {find_column(rows, size_titles), find_column(rows, time_titles),
-                          find_column(rows, rate_titles)};
+static bool read_header(const csv_reader *rows, sweep_columns *found) {
+    const sweep_columns seen = {find_column(rows, size_titles), find_column(rows, time_titles),
+                                find_column(rows, rate_titles)};
     const bool is_header = seen.size >= 0 && (seen.time >= 0 || seen.rate >= 0);
     *found = is_header ? seen : *found;
     return is_header;
@@ -87,8 +88,8 @@ static hone_status read_size(const csv_reader *rows, int column, double *items) 
     return HONE_OK;
 }
 
-static hone_status read_row(const csv_reader *rows, const columns *at, styles style,
-                            hone_batch *batch) {
+static hone_status read_row(const csv_reader *rows, const sweep_columns *at,
+                            sweep_decimal_styles style, hone_batch *batch) {
     double items = 0;
     sweep_point point = {0};
     TRY(read_size(rows, at->size, &items));
@@ -99,7 +100,7 @@ static hone_status read_row(const csv_reader *rows, const columns *at, styles st
         TRY(read_number(field_at(rows, at->rate), style.rate, "the rate", &rate));
         point.ms = rate > 0 ? 1e3 * items / rate : 0;
     }
-    return replay_add(batch, items, &point);
+    return sweep_import_point(batch, items, &point);
 }
 
 /* A comment, a footer, a row of totals, or one without figures, such as of units. */
@@ -114,7 +115,7 @@ static bool is_remark(const csv_reader *rows) {
 }
 
 /* Moves to the next row of figures. */
-static hone_status next_row(csv_reader *rows, columns *at, bool *found) {
+static hone_status next_row(csv_reader *rows, sweep_columns *at, bool *found) {
     do {
         TRY(csv_next(rows, found));
     } while (*found && (read_header(rows, at) || at->size < 0 || is_remark(rows)));
@@ -124,8 +125,8 @@ static hone_status next_row(csv_reader *rows, columns *at, bool *found) {
     return HONE_OK;
 }
 
-static hone_status find_styles(csv_reader *rows, styles *style) {
-    columns at = {-1, -1, -1};
+static hone_status find_styles(csv_reader *rows, sweep_decimal_styles *style) {
+    sweep_columns at = {-1, -1, -1};
     decimal_clues times = {0};
     decimal_clues rates = {0};
     for (bool found = true; found;) {
@@ -133,13 +134,13 @@ static hone_status find_styles(csv_reader *rows, styles *style) {
         decimal_note(&times, field_at(rows, at.time), &(double){0});
         decimal_note(&rates, field_at(rows, at.rate), &(double){0});
     }
-    *style = (styles){decimal_settle(&times, &rates, rows->separator),
-                      decimal_settle(&rates, &times, rows->separator)};
+    *style = (sweep_decimal_styles){decimal_settle(&times, &rates, rows->separator),
+                                    decimal_settle(&rates, &times, rows->separator)};
     return HONE_OK;
 }
 
-static hone_status read_rows(csv_reader *rows, styles style, hone_batch *batch) {
-    columns at = {-1, -1, -1};
+static hone_status read_rows(csv_reader *rows, sweep_decimal_styles style, hone_batch *batch) {
+    sweep_columns at = {-1, -1, -1};
     for (bool found = true;;) {
         TRY(next_row(rows, &at, &found));
         if (!found) {
@@ -158,10 +159,10 @@ static hone_status read_rows(csv_reader *rows, styles style, hone_batch *batch) 
                      "table with the columns gws (or items) and wall_ms (or per_second)");
 }
 
-hone_status replay_read_csv(const char *content, hone_batch *batch) {
+hone_status sweep_read_csv(const char *content, hone_batch *batch) {
     csv_reader rows;
     csv_open(&rows, content);
-    styles style = {0};
+    sweep_decimal_styles style = {0};
     hone_status status = find_styles(&rows, &style);
     csv_close(&rows);
     csv_open(&rows, content);

@@ -1,4 +1,4 @@
-#include "cli/recording.h"
+#include "formats/recorded_space.h"
 
 #include "base/array.h"
 #include "base/log.h"
@@ -10,22 +10,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct value_set {
+typedef struct parameter_values {
     const column *from;
     value *values; /* distinct, and sorted */
     size_t count, capacity;
-} value_set;
+} parameter_values;
 
-typedef struct layout {
+typedef struct space_reader {
     table sheet;
-    value_set parameters[SPACE_MAX_PARAMETERS];
+    parameter_values parameters[SPACE_MAX_PARAMETERS];
     size_t width;
     text cell;
     arena pool;
-} layout;
+} space_reader;
 
-static hone_status find_parameters(layout *form) {
-    const table *sheet = &form->sheet;
+static hone_status find_parameters(space_reader *reader) {
+    const table *sheet = &reader->sheet;
     if (sheet->params >= 0) {
         return FAIL(HONE_ERROR_INPUT,
                     "a recorded space has a column for each parameter, not one of params");
@@ -35,23 +35,23 @@ static hone_status find_parameters(layout *form) {
     }
     for (const column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
         if (at->is_parameter) {
-            form->parameters[form->width++].from = at;
+            reader->parameters[reader->width++].from = at;
         }
     }
     return HONE_OK;
 }
 
 /* A string lasts until the next call. */
-static hone_status read_value(layout *form, const column *from, value *item) {
-    const char *cell = csv_field(&form->sheet.rows, (size_t)(from - form->sheet.columns));
+static hone_status read_value(space_reader *reader, const column *from, value *item) {
+    const char *cell = csv_field(&reader->sheet.rows, (size_t)(from - reader->sheet.columns));
     char digits[NUMBER_TEXT_BYTES];
     TRY(table_parameter(from, cell, digits));
     *item = value_of_integer(0);
     if (!*digits) {
-        text_clear(&form->cell);
-        text_append(&form->cell, cell);
-        TRY(text_status(&form->cell));
-        *item = value_of_string(cell_read(form->cell.data));
+        text_clear(&reader->cell);
+        text_append(&reader->cell, cell);
+        TRY(text_status(&reader->cell));
+        *item = value_of_string(cell_read(reader->cell.data));
     } else if (!number_parse_integer(digits, &item->integer)) {
         *item = value_of_real(number_scan_real(digits, NULL));
     }
@@ -69,8 +69,8 @@ static int compare_values(const value *a, const value *b) {
 }
 
 /* Gives the value's index, which moves if a smaller value is added later. */
-static hone_status place_value(value_set *parameter, const value *item, arena *pool,
-                               value_index *index) {
+static hone_status insert_value(parameter_values *parameter, const value *item, arena *pool,
+                                value_index *index) {
     size_t low = 0;
     for (size_t high = parameter->count; low < high;) {
         const size_t middle = (low + high) / 2;
@@ -123,36 +123,36 @@ static hone_status read_time(const table *sheet, double *time) {
 }
 
 /* The first pass only counts rows and collects values; the second has arrays to fill. */
-static hone_status read_rows(layout *form, recording *recorded) {
+static hone_status read_rows(space_reader *reader, recorded_space *recorded) {
     for (recorded->row_count = 0;; recorded->row_count++) {
         bool found = false;
-        TRY(table_next(&form->sheet, &found));
+        TRY(table_next(&reader->sheet, &found));
         if (!found) {
             return recorded->row_count > 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "no rows");
         }
         value_index point[SPACE_MAX_PARAMETERS];
-        for (size_t i = 0; i < form->width; i++) {
+        for (size_t i = 0; i < reader->width; i++) {
             value item;
-            TRY(read_value(form, form->parameters[i].from, &item));
-            TRY(place_value(&form->parameters[i], &item, &form->pool, &point[i]));
+            TRY(read_value(reader, reader->parameters[i].from, &item));
+            TRY(insert_value(&reader->parameters[i], &item, &reader->pool, &point[i]));
         }
         double time = 0;
-        TRY(read_time(&form->sheet, &time));
+        TRY(read_time(&reader->sheet, &time));
         if (recorded->rows) {
-            memcpy(recorded->rows + recorded->row_count * form->width, point,
-                   form->width * sizeof *point);
+            memcpy(recorded->rows + recorded->row_count * reader->width, point,
+                   reader->width * sizeof *point);
             recorded->times[recorded->row_count] = time;
         }
     }
 }
 
-static hone_status build_space(const layout *form, recording *recorded) {
-    recorded->points.width = form->width;
+static hone_status build_space(const space_reader *reader, recorded_space *recorded) {
+    recorded->points.width = reader->width;
     recorded->best_time = INFINITY;
     for (size_t row = 0; row < recorded->row_count; row++) {
         const size_t count = recorded->points.count;
         size_t number = 0;
-        TRY(point_set_add(&recorded->points, recorded->rows + row * form->width, &number));
+        TRY(point_set_add(&recorded->points, recorded->rows + row * reader->width, &number));
         if (number == count) {
             recorded->row_of[number] = row;
             recorded->best_time = fmin(recorded->best_time, recorded->times[row]);
@@ -164,74 +164,57 @@ static hone_status build_space(const layout *form, recording *recorded) {
                     recorded->row_count);
     }
     TRY(hone_space_create(&recorded->space));
-    for (size_t i = 0; i < form->width; i++) {
-        const value_set *parameter = &form->parameters[i];
+    for (size_t i = 0; i < reader->width; i++) {
+        const parameter_values *parameter = &reader->parameters[i];
         TRY(space_add_values(recorded->space, parameter->from->name, parameter->values,
                              parameter->count));
     }
     return space_restrict(recorded->space, recorded->points.points, recorded->points.count);
 }
 
-static hone_status read_both_passes(const char *content, layout *form, recording *recorded) {
-    TRY(table_open(&form->sheet, recorded->path, content, false));
-    TRY(find_parameters(form));
-    TRY(read_rows(form, recorded));
-    recorded->rows = calloc(recorded->row_count, form->width * sizeof *recorded->rows);
+static hone_status read_both_passes(const char *content, space_reader *reader,
+                                    recorded_space *recorded) {
+    TRY(table_open(&reader->sheet, recorded->path, content, false));
+    TRY(find_parameters(reader));
+    TRY(read_rows(reader, recorded));
+    recorded->rows = calloc(recorded->row_count, reader->width * sizeof *recorded->rows);
     recorded->times = calloc(recorded->row_count, sizeof *recorded->times);
     recorded->row_of = calloc(recorded->row_count, sizeof *recorded->row_of);
     if (!recorded->rows || !recorded->times || !recorded->row_of) {
         return FAIL_MEMORY();
     }
-    TRY(table_rewind(&form->sheet));
-    return read_rows(form, recorded);
+    TRY(table_rewind(&reader->sheet));
+    return read_rows(reader, recorded);
 }
 
-static hone_status read_table(const char *content, layout *form, recording *recorded) {
+static hone_status read_table(const char *content, space_reader *reader, recorded_space *recorded) {
     if (!table_recognise(content)) {
         return FAIL(HONE_ERROR_INPUT, "no header with a time_ms column; a recorded space is a CSV "
                                       "table of parameters and time_ms");
     }
-    const hone_status status = read_both_passes(content, form, recorded);
-    return status == HONE_OK ? build_space(form, recorded)
-                             : FAIL_WITHIN(status, "line %zu", form->sheet.rows.line);
+    const hone_status status = read_both_passes(content, reader, recorded);
+    return status == HONE_OK ? build_space(reader, recorded)
+                             : FAIL_WITHIN(status, "line %zu", reader->sheet.rows.line);
 }
 
-hone_status recording_read(const char *path, recording *recorded) {
-    *recorded = (recording){.path = path};
+hone_status recorded_space_read(const char *path, recorded_space *recorded) {
+    *recorded = (recorded_space){.path = path};
     text content = {0};
-    layout form = {0};
+    space_reader reader = {0};
     hone_status status = input_read(path, INPUT_LIMIT, &content);
     if (status == HONE_OK) {
-        status = read_table(text_string(&content), &form, recorded);
+        status = read_table(text_string(&content), &reader, recorded);
         if (status != HONE_OK) {
             status =
                 FAIL_WITHIN(status == HONE_ERROR_MEMORY ? status : HONE_ERROR_INPUT, "%s", path);
         }
     }
-    for (size_t i = 0; i < form.width; i++) {
-        free(form.parameters[i].values);
+    for (size_t i = 0; i < reader.width; i++) {
+        free(reader.parameters[i].values);
     }
-    arena_free(&form.pool);
-    table_close(&form.sheet);
-    text_free(&form.cell);
+    arena_free(&reader.pool);
+    table_close(&reader.sheet);
+    text_free(&reader.cell);
     text_free(&content);
     return status;
-}
-
-void recording_free(recording *recorded) {
-    hone_space_release(recorded->space);
-    point_set_free(&recorded->points);
-    free(recorded->rows);
-    free(recorded->times);
-    free(recorded->row_of);
-}
-
-size_t recording_row(const recording *recorded, const hone_config *config) {
-    value_index point[SPACE_MAX_PARAMETERS];
-    space_point(recorded->space, config, point);
-    return recorded->row_of[point_set_find(&recorded->points, point)];
-}
-
-hone_status recording_config(const recording *recorded, size_t row, hone_config **config) {
-    return space_config(recorded->space, recorded->rows + row * recorded->points.width, config);
 }
