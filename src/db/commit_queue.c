@@ -2,6 +2,7 @@
 
 #include "base/fork.h"
 #include "db/handle.h"
+#include "db/rows.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static void lock_queue(commit_queue *queue) {
 static hone_status commit(hone_db *db, const queued_record *first, const queued_record *last) {
     TRY(connection_write(&db->user));
     for (const queued_record *one = first; one; one = one == last ? NULL : one->next) {
-        store_records(&db->user, &one->series, &one->record, 1);
+        rows_store(&db->user, &one->series, &one->record, 1);
     }
     db->unsettled = true;
     return connection_end(&db->user, HONE_OK);

@@ -16,7 +16,7 @@ static hone_status gather(connection *link, int64_t series, gathered *into) {
     arena_free(&into->pool);
     into->count = 0;
     sqlite3_stmt *rows =
-        sql_query(link, SELECT_RECORDS "WHERE r.series = ? ORDER BY c.text", "i", series);
+        sql_query(link, SELECT_RECORDS(link, "WHERE r.series = ? ORDER BY c.text"), "i", series);
     for (db_record record; rows_next_record(link, rows, &record); into->count++) {
         TRY(ARRAY_RESERVE(into->records, into->capacity, into->count + 1));
         TRY(record_copy(&record, &into->pool, &into->records[into->count]));

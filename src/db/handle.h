@@ -1,14 +1,22 @@
-/* What a hone_db holds. */
+/* What a hone_db holds, its lock and its transactions.
+ *
+ * Locks are taken in this order: the handle's, then the commit queue's or the shipped results'. */
 #ifndef DB_HANDLE_H
 #define DB_HANDLE_H
 
 #include "db/commit_queue.h"
 #include "db/connection.h"
 #include "db/store.h"
-#include "plan/plan.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
+
+/* What a higher layer keeps for as long as the handle lives. */
+typedef struct db_cache {
+    pthread_mutex_t lock;
+    void *content; /* may be NULL */
+    void (*release)(void *content);
+} db_cache;
 
 struct hone_db {
     pthread_mutex_t lock; /* held for a transaction */
@@ -17,9 +25,12 @@ struct hone_db {
     double patience_s;             /* how long to wait for a lock; 0 is the default */
     atomic_bool unreadable;        /* the latest lookup had to do without it */
     bool unsettled;                /* it has outdated some defaults */
-    atomic_uint_fast64_t revision; /* remembered answers of another revision are void */
-    plan_cache plans;
+    atomic_uint_fast64_t revision; /* cached plans of another revision are invalid */
+    db_cache plans;
 };
+
+/* Above 0, it takes the place of every handle's patience in this thread. */
+extern _Thread_local double db_thread_patience_s;
 
 void db_lock(hone_db *db);
 void db_unlock(hone_db *db);
@@ -32,9 +43,5 @@ hone_status db_end(hone_db *db, hone_status status);
 
 /* Whether there is anything to change, so that removing from nothing creates no file. */
 hone_status db_exists(hone_db *db, bool *exists);
-
-/* db_store's change, within a transaction. */
-void store_records(connection *link, const db_series *series, const db_record *records,
-                   size_t count);
 
 #endif

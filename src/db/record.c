@@ -1,7 +1,6 @@
 #include "db/record.h"
 
 #include "base/array.h"
-#include "db/store.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,6 +67,9 @@ bool db_series_equal(const db_series *a, const db_series *b) {
 
 static hone_status copy_strings(const char **const *strings, size_t count, arena *pool) {
     for (size_t i = 0; i < count; i++) {
+        if (!*strings[i]) {
+            continue;
+        }
         *strings[i] = **strings[i] ? arena_string(pool, *strings[i]) : "";
         if (!*strings[i]) {
             return FAIL_MEMORY();
@@ -87,8 +89,9 @@ hone_status series_copy(const db_series *series, arena *pool, db_series *copy) {
 
 hone_status record_copy(const db_record *record, arena *pool, db_record *copy) {
     *copy = *record;
-    const char **const strings[] = {&copy->config, &copy->log, &copy->sketch, &copy->size_step};
-    return copy_strings(strings, COUNT_OF(strings) - !copy->size_step, pool);
+    const char **const strings[] = {&copy->config, &copy->log, &copy->sketch, &copy->size_step,
+                                    &copy->sweep};
+    return copy_strings(strings, COUNT_OF(strings), pool);
 }
 
 hone_status figure_validate(const char *name, double figure) {
@@ -135,14 +138,33 @@ bool step_divides(const char *step, const shape *size) {
     return parsed.rank > 0;
 }
 
-void record_mark_default(db_record *record, const char *default_config) {
-    if (record->outcome == HONE_OUTCOME_OK && strcmp(record->config, default_config) == 0) {
-        record->sketch = DEFAULT_MARK;
+db_record record_pack(const db_record *record) {
+    db_record packed = *record;
+    if (record->outcome == HONE_OUTCOME_OK) {
+        packed.sketch = record->is_default ? DEFAULT_MARK : record->sketch;
+        packed.log = record->sweep ? record->sweep : record->log;
+    }
+    return packed;
+}
+
+void record_unpack(db_record *record) {
+    record->size_step = record->size_step && *record->size_step ? record->size_step : NULL;
+    if (record->outcome == HONE_OUTCOME_OK && strcmp(record->sketch, DEFAULT_MARK) == 0) {
+        record->is_default = true;
+        record->sketch = "";
+    }
+    if (record->outcome == HONE_OUTCOME_OK && record->time_ms == 0 && *record->log == '{') {
+        record->sweep = record->log;
     }
 }
 
+void record_mark_default(db_record *record, const char *default_config) {
+    record->is_default |=
+        record->outcome == HONE_OUTCOME_OK && strcmp(record->config, default_config) == 0;
+}
+
 bool record_is_default(const db_record *record) {
-    return record->outcome == HONE_OUTCOME_OK && strcmp(record->sketch, DEFAULT_MARK) == 0;
+    return record->outcome == HONE_OUTCOME_OK && record->is_default;
 }
 
 static bool is_timed(const db_record *record) {
@@ -226,10 +248,10 @@ static double standing(const db_record *record) {
 }
 
 bool record_outranks(const db_record *record, const db_record *other) {
-    const db_record *const pair[] = {record, other};
+    const db_record pair[] = {record_pack(record), record_pack(other)};
     double keys[2][13];
     for (size_t i = 0; i < 2; i++) {
-        const db_record *one = pair[i];
+        const db_record *one = &pair[i];
         const double key[] = {standing(one),        one->size_step != NULL,
                               one->verified,        is_timed(one) ? -doubt(one) : 0,
                               one->limit_s,         (double)one->measured_at,
@@ -245,6 +267,6 @@ bool record_outranks(const db_record *record, const db_record *other) {
         }
     }
     int order = record->size_step ? strcmp(record->size_step, other->size_step) : 0;
-    order = order ? order : strcmp(record->log, other->log);
-    return (order ? order : strcmp(record->sketch, other->sketch)) > 0;
+    order = order ? order : strcmp(pair[0].log, pair[1].log);
+    return (order ? order : strcmp(pair[0].sketch, pair[1].sketch)) > 0;
 }

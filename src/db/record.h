@@ -1,4 +1,5 @@
-/* One stored measurement, and the series it belongs to. No string is NULL but `size_step`. */
+/* One stored measurement, and the series it belongs to. Only `size_step` and `sweep` may be NULL.
+ */
 #ifndef DB_RECORD_H
 #define DB_RECORD_H
 
@@ -52,10 +53,14 @@ typedef struct db_record {
     /* NULL unless it has passed at awkward sizes. Those were multiples of this size, mostly of 1,
      * and it may answer at any such multiple. */
     const char *size_step;
+
+    bool is_default;   /* it is correct, and was its run's default configuration */
+    const char *sweep; /* a batch sweep as JSON, on an untimed winner */
 } db_record;
 
 /* The order of exports: field by field, as text. */
 int series_compare(const db_series *a, const db_series *b);
+bool db_series_equal(const db_series *a, const db_series *b);
 
 /* These copy the strings into the pool. */
 hone_status series_copy(const db_series *series, arena *pool, db_series *copy);
@@ -65,8 +70,12 @@ hone_status record_copy(const db_record *record, arena *pool, db_record *copy);
 hone_status record_validate(const db_record *record);
 hone_status figure_validate(const char *name, double figure);
 
-/* A correct record has no sketch, so that field says if it was its run's default configuration.
- * Marks the record if it is correct and of this configuration. */
+/* Files have no place for `is_default` and `sweep`. A packed record spells them in the `sketch` and
+ * `log` that a correct record has no use for. Unpacking also makes an empty size_step NULL. */
+db_record record_pack(const db_record *record);
+void record_unpack(db_record *record);
+
+/* Sets is_default if the record is correct and of this configuration. */
 void record_mark_default(db_record *record, const char *default_config);
 bool record_is_default(const db_record *record);
 
@@ -84,6 +93,9 @@ double record_merit(const db_record *record);
 
 /* Whether an unconfirmed record is evidence enough to displace the confirmed winner. */
 bool record_overturns(const db_record *record, const db_record *confirmed);
+
+/* The record that a lookup would choose among these of one series, or NULL. */
+const db_record *db_winner(const db_record *records, size_t count);
 
 /* Whether a measurement just made replaces the stored one of its configuration. */
 bool record_replaces(const db_record *fresh, const db_record *stored);

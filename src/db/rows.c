@@ -1,5 +1,6 @@
 #include "db/rows.h"
 
+#include "base/clock.h"
 #include "db/device_key.h"
 #include "db/distance.h"
 
@@ -38,28 +39,33 @@ bool rows_get_series(connection *link, int64_t id, db_series *series) {
                             series);
 }
 
+static void read_column(connection *link, sqlite3_stmt *rows, int column, result_row_kind kind,
+                        void *member) {
+    if (kind == ROW_STRING) {
+        *(const char **)member = sql_text(link, rows, column);
+    } else if (kind == ROW_REAL) {
+        *(double *)member = sqlite3_column_double(rows, column);
+    } else if (kind == ROW_FLAG) {
+        *(bool *)member = sqlite3_column_int(rows, column) != 0;
+    } else {
+        *(int64_t *)member = sqlite3_column_int64(rows, column);
+    }
+}
+
+#define READ_COLUMN(name, kind) read_column(link, rows, column++, kind, &record->name);
+
 bool rows_next_record(connection *link, sqlite3_stmt *rows, db_record *record) {
     if (!sql_next(link, rows)) {
         return false;
     }
     *record = (db_record){.config = sql_text(link, rows, 0),
-                          .position = sqlite3_column_int64(rows, 3),
-                          .outcome = (hone_outcome)sqlite3_column_int(rows, 4),
-                          .time_ms = sqlite3_column_double(rows, 5),
-                          .spread_ms = sqlite3_column_double(rows, 6),
-                          .samples = sqlite3_column_int64(rows, 7),
-                          .compile_ms = sqlite3_column_double(rows, 8),
-                          .limit_s = sqlite3_column_double(rows, 9),
-                          .in_compiler = sqlite3_column_int(rows, 10) != 0,
-                          .confirmed = sqlite3_column_int(rows, 11) != 0,
-                          .measured_at = sqlite3_column_int64(rows, 12),
-                          .log = sql_text(link, rows, 14),
-                          .sketch = sql_text(link, rows, 15)};
+                          .outcome = (hone_outcome)sqlite3_column_int(rows, 1)};
+    int column = 2;
+    RESULT_FIELDS(FIELD_SKIP, READ_COLUMN, FIELD_SKIP)
     if (link->version >= 2) {
-        record->verified = sqlite3_column_int(rows, 16) != 0;
-        record->size_step =
-            sqlite3_column_type(rows, 17) == SQLITE_NULL ? NULL : sql_text(link, rows, 17);
+        RESULT_FIELDS(FIELD_SKIP, FIELD_SKIP, READ_COLUMN)
     }
+    record_unpack(record);
     if (record_validate(record) != HONE_OK) {
         connection_damaged(link, "a record is unreadable");
     }
@@ -136,22 +142,28 @@ int64_t rows_series(connection *link, const db_series *series, bool create) {
 }
 
 bool rows_get_record(connection *link, int64_t series, int64_t config, db_record *record) {
-    sqlite3_stmt *rows =
-        sql_query(link, SELECT_RECORDS "WHERE r.series = ? AND r.config = ?", "ii", series, config);
+    sqlite3_stmt *rows = sql_query(
+        link, SELECT_RECORDS(link, "WHERE r.series = ? AND r.config = ?"), "ii", series, config);
     return rows_next_record(link, rows, record);
 }
 
+/* Each column's part in a call of sql_run. */
+#define COLUMNS(PART) RESULT_FIELDS(FIELD_SKIP, PART, PART)
+#define PLACEHOLDER(name, kind) ", ?"
+#define VALUE(name, kind) , packed.name
+#define LETTER(name, kind) LETTER_OF_##kind
+#define LETTER_OF_ROW_STRING "t"
+#define LETTER_OF_ROW_REAL "r"
+#define LETTER_OF_ROW_FLAG "b"
+#define LETTER_OF_ROW_INTEGER "i"
+#define LETTER_OF_ROW_DATE "i"
+
 void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record) {
-    sql_run(link,
-            "REPLACE INTO record(series, config, position, outcome, time_ms, spread_ms, samples, "
-            "compile_ms, limit_s, in_compiler, confirmed, measured_at, merit, log, sketch, "
-            "verified, size_step) "
-            "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))",
-            "iiibrrirrbbirttbt", series, config, record->position, (int)record->outcome,
-            record->time_ms, record->spread_ms, record->samples, record->compile_ms,
-            record->limit_s, record->in_compiler, record->confirmed, record->measured_at,
-            record_merit(record), record->log, record->sketch, record->verified,
-            record->size_step ? record->size_step : "");
+    static const char sql[] = "REPLACE INTO record(series, config, outcome, merit" COLUMNS(
+        COLUMN_NAME) ") VALUES(?, ?, ?, ?" COLUMNS(PLACEHOLDER) ")";
+    const db_record packed = record_pack(record);
+    sql_run(link, sql, "iibr" COLUMNS(LETTER), series, config, (int)record->outcome,
+            record_merit(record) COLUMNS(VALUE));
 }
 
 void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int64_t position) {
@@ -180,17 +192,17 @@ void rows_outdate_defaults(connection *link, const db_series *series) {
 }
 
 sqlite3_stmt *rows_by_merit(connection *link, int64_t series) {
-    return sql_query(link,
-                     SELECT_RECORDS "WHERE r.series = ? AND r.outcome = 0 ORDER BY r.merit, c.text",
-                     "i", series);
+    return sql_query(
+        link, SELECT_RECORDS(link, "WHERE r.series = ? AND r.outcome = 0 ORDER BY r.merit, c.text"),
+        "i", series);
 }
 
 sqlite3_stmt *rows_with_step(connection *link, int64_t series) {
     return link->version < 2
                ? NULL
                : sql_query(link,
-                           SELECT_RECORDS "WHERE r.series = ? AND r.size_step IS NOT "
-                                          "NULL AND r.outcome = 0 ORDER BY r.merit, c.text",
+                           SELECT_RECORDS(link, "WHERE r.series = ? AND r.size_step IS NOT "
+                                                "NULL AND r.outcome = 0 ORDER BY r.merit, c.text"),
                            "i", series);
 }
 
@@ -215,8 +227,8 @@ bool rows_has_confirmed(connection *link, int64_t series) {
 bool rows_winner(connection *link, int64_t series, db_record *winner) {
     sqlite3_stmt *finalists =
         sql_query(link,
-                  SELECT_RECORDS "WHERE r.series = ? AND r.outcome = 0 AND r.confirmed "
-                                 "AND r.time_ms > 0 ORDER BY r.merit, c.text",
+                  SELECT_RECORDS(link, "WHERE r.series = ? AND r.outcome = 0 AND r.confirmed "
+                                       "AND r.time_ms > 0 ORDER BY r.merit, c.text"),
                   "i", series);
     db_record confirmed;
     const bool contested = rows_next_record(link, finalists, &confirmed);
@@ -252,10 +264,41 @@ hone_status rows_visit(connection *link, sqlite3_stmt *series_rows, db_visitor v
     db_series series;
     for (int64_t id = 0; rows_next_series(link, series_rows, &id, &series);) {
         sqlite3_stmt *rows = sql_query(
-            link, SELECT_RECORDS "WHERE r.series = ? ORDER BY r.position, c.text", "i", id);
+            link, SELECT_RECORDS(link, "WHERE r.series = ? ORDER BY r.position, c.text"), "i", id);
         for (db_record record; rows_next_record(link, rows, &record);) {
             TRY(visit(&series, &record, context));
         }
     }
     return HONE_OK;
+}
+
+/* Later than every series of the kernel, even within a millisecond or after the clock went back. */
+static int64_t next_date(connection *link, const db_series *series) {
+    const int64_t latest =
+        sql_run(link, "SELECT max(tuned_at) FROM series WHERE kernel = ? AND fingerprint <> ''",
+                "i", rows_kernel(link, series->kernel, series->variant, false));
+    const int64_t now = clock_unix_ms();
+    return now > latest ? now : latest + 1;
+}
+
+void rows_store(connection *link, const db_series *series, const db_record *records, size_t count) {
+    const int64_t id = rows_series(link, series, count > 0);
+    if (!id) {
+        return;
+    }
+    int64_t date = next_date(link, series);
+    int64_t last_position = sql_run(link, "SELECT last_position FROM series WHERE id = ?", "i", id);
+    for (size_t i = 0; i < count; i++) {
+        const int64_t config = rows_config(link, records[i].config, true);
+        db_record fresh = records[i];
+        db_record stored;
+        const bool known = rows_get_record(link, id, config, &stored);
+        if (!known || record_replaces(&fresh, &stored)) {
+            fresh.position = known ? stored.position : ++last_position;
+            rows_put_record(link, id, config, &fresh);
+        }
+        date = fresh.measured_at > date ? fresh.measured_at : date;
+    }
+    rows_advance_series(link, id, date, last_position);
+    rows_outdate_defaults(link, series);
 }

@@ -3,6 +3,7 @@
 #define DB_ROWS_H
 
 #include "db/connection.h"
+#include "db/fields.h"
 #include "db/store.h"
 
 /* Queries start with these, so that the readers below know their columns. */
@@ -12,8 +13,16 @@
 #define SERIES_JOINS                                                                               \
     " CROSS JOIN kernel k ON k.id = s.kernel CROSS JOIN device d ON d.id = s.device "
 #define SELECT_SERIES "SELECT " SERIES_COLUMNS "FROM series s" SERIES_JOINS
-/* The star takes the columns that the file's format has. */
-#define SELECT_RECORDS "SELECT c.text, r.* FROM record r CROSS JOIN config c ON c.id = r.config "
+
+#define COLUMN_NAME(name, kind) ", " #name
+#define RECORD_QUERY(FORMAT_2)                                                                     \
+    "SELECT c.text, outcome" RESULT_FIELDS(                                                        \
+        FIELD_SKIP, COLUMN_NAME,                                                                   \
+        FORMAT_2) " FROM record r CROSS JOIN config c ON c.id = r.config "
+
+/* A query for rows_next_record, of the columns that the file's format has. */
+#define SELECT_RECORDS(link, rest)                                                                 \
+    ((link)->version < 2 ? RECORD_QUERY(FIELD_SKIP) rest : RECORD_QUERY(COLUMN_NAME) rest)
 
 #define DEVICES_BY_KEY "(SELECT id FROM device WHERE name_key = ?)"
 
@@ -38,6 +47,9 @@ int64_t rows_series(connection *link, const db_series *series, bool create);
 /* False if the series has no record of the configuration. */
 bool rows_get_record(connection *link, int64_t series, int64_t config, db_record *record);
 void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record);
+
+/* db_store's change. */
+void rows_store(connection *link, const db_series *series, const db_record *records, size_t count);
 
 /* Raises the series' date and last position to these. */
 void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int64_t position);

@@ -231,7 +231,7 @@ static bool agrees_with_merit(connection *link, int64_t series, const db_record 
 static hone_status import_series(connection *link, int64_t id, const db_series *series,
                                  db_import *import, db_salvage_counts *counts) {
     sqlite3_stmt *rows =
-        sql_query(link, SELECT_RECORDS "WHERE r.series = ? ORDER BY r.position", "i", id);
+        sql_query(link, SELECT_RECORDS(link, "WHERE r.series = ? ORDER BY r.position"), "i", id);
     for (bool more = true; more;) {
         db_record record;
         const bool read = rows_next_record(link, rows, &record);

@@ -1,43 +1,9 @@
 #include "db/store.h"
 
-#include "base/clock.h"
 #include "db/defaults.h"
 #include "db/handle.h"
 #include "db/rows.h"
 #include "db/shipped.h"
-#include "lookup/resolve.h"
-
-/* Later than every series of the kernel, even within a millisecond or after the clock went back. */
-static int64_t next_date(connection *link, const db_series *series) {
-    const int64_t latest =
-        sql_run(link, "SELECT max(tuned_at) FROM series WHERE kernel = ? AND fingerprint <> ''",
-                "i", rows_kernel(link, series->kernel, series->variant, false));
-    const int64_t now = clock_unix_ms();
-    return now > latest ? now : latest + 1;
-}
-
-void store_records(connection *link, const db_series *series, const db_record *records,
-                   size_t count) {
-    const int64_t id = rows_series(link, series, count > 0);
-    if (!id) {
-        return;
-    }
-    int64_t date = next_date(link, series);
-    int64_t last_position = sql_run(link, "SELECT last_position FROM series WHERE id = ?", "i", id);
-    for (size_t i = 0; i < count; i++) {
-        const int64_t config = rows_config(link, records[i].config, true);
-        db_record fresh = records[i];
-        db_record stored;
-        const bool known = rows_get_record(link, id, config, &stored);
-        if (!known || record_replaces(&fresh, &stored)) {
-            fresh.position = known ? stored.position : ++last_position;
-            rows_put_record(link, id, config, &fresh);
-        }
-        date = fresh.measured_at > date ? fresh.measured_at : date;
-    }
-    rows_advance_series(link, id, date, last_position);
-    rows_outdate_defaults(link, series);
-}
 
 hone_status db_store(hone_db *db, const db_series *series, const db_record *records, size_t count) {
     bool final_round = false;
@@ -53,7 +19,7 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
         return HONE_OK;
     }
     TRY(db_begin_write(db));
-    store_records(&db->user, series, records, count);
+    rows_store(&db->user, series, records, count);
     db->unsettled = !final_round;
     db->revision++;
     return db_end(db, final_round ? defaults_settle(&db->user) : HONE_OK);
@@ -110,4 +76,32 @@ hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, v
     }
     string_set_free(&variants);
     return status;
+}
+
+static hone_status add_kernel(const db_series *series, const db_record *record, void *names) {
+    (void)record;
+    return string_set_add(names, series->kernel, NULL);
+}
+
+static hone_status add_variant(const db_series *series, const db_record *record, void *names) {
+    (void)record;
+    return string_set_add(names, series->variant, NULL);
+}
+
+hone_status lookup_list_names(hone_db *db, const char *kernel, bool with_shipped,
+                              string_set *names) {
+    TRY(db_begin_read(db));
+    connection *link = &db->user;
+    sqlite3_stmt *rows = NULL;
+    if (link->version && kernel) {
+        rows = sql_query(link, "SELECT variant FROM kernel WHERE name = ? ORDER BY 1", "t", kernel);
+    } else if (link->version) {
+        rows = sql_query(link, "SELECT name FROM kernel ORDER BY 1", "");
+    }
+    hone_status status = HONE_OK;
+    while (status == HONE_OK && sql_next(link, rows)) {
+        status = string_set_add(names, sql_text(link, rows, 0), NULL);
+    }
+    TRY(db_end(db, status));
+    return with_shipped ? shipped_visit(kernel, kernel ? add_variant : add_kernel, names) : HONE_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef DB_STORE_H
 #define DB_STORE_H
 
+#include "base/string_set.h"
 #include "db/record.h"
 #include <hone/db.h>
 
@@ -58,9 +59,8 @@ hone_status db_visit_series(hone_db *db, const db_series *series, db_visitor vis
 /* The user's and the shipped records of a kernel, series by series. */
 hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, void *context);
 
-bool db_series_equal(const db_series *a, const db_series *b);
-
-/* The record that a lookup would choose among these of one series, or NULL. */
-const db_record *db_winner(const db_record *records, size_t count);
+/* Adds the variants of a kernel, or for NULL the names of kernels, that have results. */
+hone_status lookup_list_names(hone_db *db, const char *kernel, bool with_shipped,
+                              string_set *names);
 
 #endif

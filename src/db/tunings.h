@@ -3,9 +3,14 @@
 #define DB_TUNINGS_H
 
 #include "base/text.h"
-#include "db/prune.h"
+#include "db/fields.h"
+#include "db/store.h"
 
-#include <stdio.h>
+#define TUNINGS_MAGIC "#hone-tunings"
+
+enum {
+    TUNINGS_VERSION = 1
+};
 
 /* Whether the content starts as this format does, of whatever version. */
 bool tunings_recognise(const char *data, size_t bytes);
@@ -16,8 +21,8 @@ bool tunings_recognise(const char *data, size_t bytes);
 hone_status tunings_read(const char *name, const char *data, size_t bytes, const char *kernel,
                          db_visitor visit, void *context);
 
-/* Writes what db_visit_selection gives. The caller checks the stream for errors. */
-hone_status tunings_write(hone_db *db, const db_filter *filter, bool winners_only, FILE *out);
+/* Appends the line of a packed record. */
+void tunings_format_row(const result_row *row, text *out);
 
 /* Appends the fields of a line that are the series' key, each followed by a tab. */
 void tunings_format_series(const db_series *series, text *out);

@@ -22,8 +22,13 @@ hone_status export_csv(const export_request *request);
 hone_status export_clblast_csv(const export_request *request);
 hone_status export_c_header(const export_request *request);
 
-/* Writes what `format` appends to an empty text for each record. `index` counts them from 0. */
-typedef void (*result_row_formatter)(const result_row *result, size_t index, text *out);
-hone_status export_entries(const export_request *request, result_row_formatter format);
+typedef struct export_place {
+    size_t index; /* among all records, from 0 */
+    bool starts_series;
+} export_place;
+
+/* Writes what `format` appends to an empty text for each record, which it gets packed. */
+typedef void (*result_row_formatter)(const result_row *result, export_place place, text *out);
+hone_status export_rows(const export_request *request, result_row_formatter format);
 
 #endif

@@ -35,6 +35,7 @@ static hone_status supply(importer *in, size_t index, result_row *result) {
 }
 
 hone_status importer_complete(importer *in, result_row *result) {
+    record_unpack(&result->record);
     const bool for_no_device = is_default(result);
     for (size_t i = 0; i < (for_no_device ? SUBJECT_FIELDS : SUPPLIED_FIELDS); i++) {
         TRY(supply(in, i, result));

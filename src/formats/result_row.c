@@ -4,38 +4,8 @@
 #include "base/number.h"
 #include "formats/timestamp.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <strings.h>
-
-const result_row_field result_row_fields[ROW_FIELD_COUNT] = {
-    {"kernel", ROW_STRING, offsetof(result_row, series.kernel)},
-    {"variant", ROW_STRING, offsetof(result_row, series.variant)},
-    {"size", ROW_SIZE, offsetof(result_row, series.size)},
-    {"device", ROW_STRING, offsetof(result_row, series.device.name)},
-    {"vendor", ROW_STRING, offsetof(result_row, series.device.vendor)},
-    {"type", ROW_STRING, offsetof(result_row, series.device.type)},
-    {"architecture", ROW_STRING, offsetof(result_row, series.device.architecture)},
-    {"backend", ROW_STRING, offsetof(result_row, series.device.backend)},
-    {"driver", ROW_STRING, offsetof(result_row, series.device.driver)},
-    {"params", ROW_PARAMS, offsetof(result_row, record.config)},
-    {"status", ROW_STATUS, offsetof(result_row, record.outcome)},
-    {"time_ms", ROW_REAL, offsetof(result_row, record.time_ms)},
-    {"spread_ms", ROW_REAL, offsetof(result_row, record.spread_ms)},
-    {"samples", ROW_INTEGER, offsetof(result_row, record.samples)},
-    {"confirmed", ROW_FLAG, offsetof(result_row, record.confirmed)},
-    {"compile_ms", ROW_REAL, offsetof(result_row, record.compile_ms)},
-    {"limit_s", ROW_REAL, offsetof(result_row, record.limit_s)},
-    {"in_compiler", ROW_FLAG, offsetof(result_row, record.in_compiler)},
-    {"position", ROW_INTEGER, offsetof(result_row, record.position)},
-    {"measured_at", ROW_DATE, offsetof(result_row, record.measured_at)},
-    {"tuned_at", ROW_DATE, offsetof(result_row, series.tuned_at)},
-    {"fingerprint", ROW_STRING, offsetof(result_row, series.fingerprint)},
-    {"check", ROW_STRING, offsetof(result_row, series.check)},
-    {"cold_cache", ROW_FLAG, offsetof(result_row, series.cold_cache)},
-    {"log", ROW_STRING, offsetof(result_row, record.log)},
-    {"sketch", ROW_STRING, offsetof(result_row, record.sketch)}};
 
 const result_row_field *result_row_field_named(const char *name) {
     for (size_t i = 0; i < ROW_FIELD_COUNT; i++) {
@@ -46,43 +16,14 @@ const result_row_field *result_row_field_named(const char *name) {
     return NULL;
 }
 
-result_row result_row_blank(void) {
-    return (result_row){.series = {"", "", "", .device = {"", "", "", "", "", ""}, .check = ""},
-                        .record = {.config = "", .log = "", .sketch = ""}};
-}
-
 const char *result_row_get(const result_row *from, const result_row_field *field,
                            char buffer[ROW_TEXT_BYTES]) {
-    const void *at = (const char *)from + field->offset;
-    buffer[0] = '\0';
-    switch (field->kind) {
-    case ROW_STRING:
-    case ROW_PARAMS:
-        return *(const char *const *)at;
-    case ROW_STATUS:
-        return outcome_name(*(const hone_outcome *)at);
-    case ROW_FLAG:
-        return *(const bool *)at ? "1" : "";
-    case ROW_SIZE:
-        shape_format(at, buffer);
-        break;
-    case ROW_REAL:
-        if (*(const double *)at != 0) {
-            number_format_real(*(const double *)at, buffer);
-        }
-        break;
-    case ROW_INTEGER:
-        if (*(const int64_t *)at != 0) {
-            snprintf(buffer, ROW_TEXT_BYTES, "%" PRId64, *(const int64_t *)at);
-        }
-        break;
-    case ROW_DATE:
-        if (*(const int64_t *)at != 0) {
-            timestamp_format(*(const int64_t *)at, buffer);
-        }
-        break;
+    const char *spelling = result_row_format(from, field, buffer);
+    if (field->kind == ROW_DATE && *spelling) {
+        const void *at = (const char *)from + field->offset;
+        timestamp_format(*(const int64_t *)at, buffer);
     }
-    return buffer;
+    return spelling;
 }
 
 hone_status result_row_set_number(result_row *into, const result_row_field *field, double number) {

@@ -1,45 +1,13 @@
-/* A record with its series, field by field, as the CSV and T4 formats name them. */
+/* The fields of a result as CSV and T4 spell them. */
 #ifndef FORMATS_RESULT_ROW_H
 #define FORMATS_RESULT_ROW_H
 
-#include "db/record.h"
-
-typedef struct result_row {
-    db_series series;
-    db_record record;
-} result_row;
-
-typedef enum result_row_kind {
-    ROW_STRING,
-    ROW_PARAMS,
-    ROW_SIZE,
-    ROW_STATUS,
-    ROW_REAL,
-    ROW_INTEGER,
-    ROW_FLAG,
-    ROW_DATE
-} result_row_kind;
-
-typedef struct result_row_field {
-    const char *name;
-    result_row_kind kind;
-    size_t offset;
-} result_row_field;
-
-enum {
-    ROW_FIELD_COUNT = 26,
-    ROW_TEXT_BYTES = SHAPE_TEXT_BYTES
-};
-
-extern const result_row_field result_row_fields[ROW_FIELD_COUNT];
+#include "db/fields.h"
 
 /* In any case; NULL if there is none. */
 const result_row_field *result_row_field_named(const char *name);
 
-/* An untimed winner whose strings are all "". */
-result_row result_row_blank(void);
-
-/* The field as text, which is "" for 0 and false. It may lie in `buffer`. */
+/* result_row_format, with dates in ISO 8601. */
 const char *result_row_get(const result_row *from, const result_row_field *field,
                            char buffer[ROW_TEXT_BYTES]);
 

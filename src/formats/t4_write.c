@@ -105,14 +105,14 @@ static void put_own_fields(text *out, const result_row *result) {
     text_append(out, "}");
 }
 
-static void format_result(const result_row *result, size_t index, text *out) {
+static void format_result(const result_row *result, export_place place, text *out) {
     const db_record *record = &result->record;
     const bool correct = record->outcome == HONE_OUTCOME_OK;
     char time[NUMBER_TEXT_BYTES] = "";
     if (correct && record->time_ms > 0) {
         number_format_real(record->time_ms, time);
     }
-    text_append(out, index > 0 ? ",\n{" : "\n{");
+    text_append(out, place.index > 0 ? ",\n{" : "\n{");
     if (record->measured_at > 0) {
         char date[TIMESTAMP_BYTES];
         timestamp_format(record->measured_at, date);
@@ -138,7 +138,7 @@ hone_status export_t4(const export_request *request) {
           "\"metadata\": {\"autotuner\": \"Hone\", \"timeunit\": \"milliseconds\"},\n"
           "\"results\": [",
           request->out);
-    TRY(export_entries(request, format_result));
+    TRY(export_rows(request, format_result));
     fputs("\n]}\n", request->out);
     return HONE_OK;
 }

@@ -57,6 +57,10 @@ static const result_row_field *find_field(const table *self, const char *title, 
         (!described || !strpbrk(title, "abcdefghijklmnopqrstuvwxyz"))) {
         return NULL;
     }
+    /* Only Hone's own checks set these. */
+    if (!self->is_export && csv_is_among(name, "verified size_step")) {
+        return NULL;
+    }
     return result_row_field_named(strcmp(name, "device_type") == 0                 ? "type"
                                   : strcmp(name, "device_name") == 0               ? "device"
                                   : !own_columns && strcmp(name, "precision") == 0 ? "variant"

@@ -11,7 +11,7 @@ typedef struct table_reader {
     importer *in;
     table sheet;
     text config, cells;
-    char variant[NUMBER_TEXT_BYTES];
+    char variant[NUMBER_TEXT_BYTES], size_step[NUMBER_TEXT_BYTES];
 } table_reader;
 
 /* Spreadsheets may save 32 as 32.0 or 3.2E+01. */
@@ -45,6 +45,9 @@ static hone_status read_field(table_reader *from, const column *at, char *cell,
     case ROW_PARAMS:
         return result_row_set(result, field, cell_read_params(cell));
     case ROW_STRING:
+        if (field->offset == offsetof(result_row, record.size_step)) {
+            return result_row_set(result, field, read_text(at, cell, from->size_step));
+        }
         return result_row_set(result, field,
                               field->offset == offsetof(result_row, series.variant)
                                   ? read_text(at, cell, from->variant)

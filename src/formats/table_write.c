@@ -3,8 +3,8 @@
 
 #include "formats/cell.h"
 
-static void format_row(const result_row *result, size_t index, text *row) {
-    (void)index;
+static void format_row(const result_row *result, export_place place, text *row) {
+    (void)place;
     for (size_t i = 0; i < ROW_FIELD_COUNT; i++) {
         char buffer[ROW_TEXT_BYTES];
         const char *spelling = result_row_get(result, &result_row_fields[i], buffer);
@@ -24,5 +24,5 @@ hone_status export_csv(const export_request *request) {
         fprintf(request->out, "%s%c", result_row_fields[i].name,
                 i + 1 < ROW_FIELD_COUNT ? ',' : '\n');
     }
-    return export_entries(request, format_row);
+    return export_rows(request, format_row);
 }

@@ -1,8 +1,7 @@
-#include "plan/plan.h"
+#include "lookup/for_problem.h"
 
 #include "base/log.h"
 #include "base/settings.h"
-#include "db/handle.h"
 #include "db/wanted.h"
 
 enum {

@@ -1,9 +1,7 @@
 #include "lookup/resolve.h"
 
 #include "base/array.h"
-#include "db/handle.h"
 #include "db/rows.h"
-#include "db/shipped.h"
 #include "lookup/nearest_sizes.h"
 
 #include <stdlib.h>
@@ -165,32 +163,4 @@ hone_status lookup_excludes(hone_db *db, const lookup_query *query, const char *
     const db_series origin = {.fingerprint = asked.source, .device = query->device};
     *barred = exclusion_reason(&asked, config, &origin, false) != NULL;
     return query_end(&asked, HONE_OK);
-}
-
-static hone_status add_kernel(const db_series *series, const db_record *record, void *names) {
-    (void)record;
-    return string_set_add(names, series->kernel, NULL);
-}
-
-static hone_status add_variant(const db_series *series, const db_record *record, void *names) {
-    (void)record;
-    return string_set_add(names, series->variant, NULL);
-}
-
-hone_status lookup_list_names(hone_db *db, const char *kernel, bool with_shipped,
-                              string_set *names) {
-    TRY(db_begin_read(db));
-    connection *link = &db->user;
-    sqlite3_stmt *rows = NULL;
-    if (link->version && kernel) {
-        rows = sql_query(link, "SELECT variant FROM kernel WHERE name = ? ORDER BY 1", "t", kernel);
-    } else if (link->version) {
-        rows = sql_query(link, "SELECT name FROM kernel ORDER BY 1", "");
-    }
-    hone_status status = HONE_OK;
-    while (status == HONE_OK && sql_next(link, rows)) {
-        status = string_set_add(names, sql_text(link, rows, 0), NULL);
-    }
-    TRY(db_end(db, status));
-    return with_shipped ? shipped_visit(kernel, kernel ? add_variant : add_kernel, names) : HONE_OK;
 }

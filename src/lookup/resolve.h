@@ -2,7 +2,7 @@
 #ifndef LOOKUP_RESOLVE_H
 #define LOOKUP_RESOLVE_H
 
-#include "base/string_set.h"
+#include "base/text.h"
 #include "db/store.h"
 #include <hone/lookup.h>
 
@@ -40,9 +40,5 @@ hone_status lookup_resolve(hone_db *db, const lookup_query *query, lookup_answer
 /* Whether the device's records speak against a configuration, as they would for a stored one. */
 hone_status lookup_excludes(hone_db *db, const lookup_query *query, const char *config,
                             bool *barred);
-
-/* Adds the variants of a kernel, or for NULL the names of kernels, that have results. */
-hone_status lookup_list_names(hone_db *db, const char *kernel, bool with_shipped,
-                              string_set *names);
 
 #endif

@@ -1,3 +1,4 @@
+/* The plans that a database handle has answered with. All are of one epoch. */
 #include "plan/plan.h"
 
 #include "base/fork.h"
@@ -17,7 +18,14 @@ typedef struct remembered {
     hone_plan *plan;
 } remembered;
 
-static remembered **find_slot(const plan_cache *cache, const plan_key *key) {
+typedef struct plan_cache {
+    plan_epoch epoch;
+    size_t load;
+    uint64_t newest_problem;
+    remembered *slots[SLOTS];
+} plan_cache;
+
+static remembered **find_slot(plan_cache *cache, const plan_key *key) {
     const size_t bytes = offsetof(plan_key, size.extent) + key->size.rank * sizeof(int64_t);
     size_t at = hash_key(key, bytes) % SLOTS;
     while (cache->slots[at] && memcmp(&cache->slots[at]->key, key, bytes) != 0) {
@@ -27,40 +35,46 @@ static remembered **find_slot(const plan_cache *cache, const plan_key *key) {
 }
 
 static bool is_current(const plan_cache *cache, plan_epoch epoch) {
-    return cache->slots && cache->epoch.user == epoch.user && cache->epoch.shipped == epoch.shipped;
+    return cache && cache->epoch.user == epoch.user && cache->epoch.shipped == epoch.shipped;
 }
 
-hone_plan *plan_cache_find(plan_cache *cache, const plan_key *key, plan_epoch epoch) {
-    fork_safe_lock(&cache->lock);
+hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoch) {
+    fork_safe_lock(&owner->lock);
+    plan_cache *cache = owner->content;
     const remembered *found = is_current(cache, epoch) ? *find_slot(cache, key) : NULL;
     hone_plan *plan = found ? found->plan : NULL;
     if (plan) {
         plan->owners++;
     }
-    fork_safe_unlock(&cache->lock);
+    fork_safe_unlock(&owner->lock);
     return plan;
 }
 
-static void forget_all(plan_cache *cache) {
-    for (size_t i = 0; cache->slots && i < SLOTS; i++) {
+static void release_cache(void *content) {
+    plan_cache *cache = content;
+    for (size_t i = 0; cache && i < SLOTS; i++) {
         if (cache->slots[i]) {
             hone_plan_release(cache->slots[i]->plan);
             free(cache->slots[i]);
         }
     }
-    free(cache->slots);
-    cache->slots = NULL;
-    cache->load = 0;
+    free(cache);
 }
 
-void plan_cache_add(plan_cache *cache, const plan_key *key, plan_epoch epoch, hone_plan *plan) {
-    fork_safe_lock(&cache->lock);
+void plan_cache_add(db_cache *owner, const plan_key *key, plan_epoch epoch, hone_plan *plan) {
+    fork_safe_lock(&owner->lock);
+    plan_cache *cache = owner->content;
     if (!is_current(cache, epoch) || cache->load >= MOST_LOAD) {
-        forget_all(cache);
-        cache->slots = calloc(SLOTS, sizeof *cache->slots);
-        cache->epoch = epoch;
+        const uint64_t newest_problem = cache ? cache->newest_problem : 0;
+        release_cache(cache);
+        owner->content = cache = calloc(1, sizeof *cache);
+        owner->release = release_cache;
+        if (cache) {
+            cache->epoch = epoch;
+            cache->newest_problem = newest_problem;
+        }
     }
-    remembered **slot = cache->slots ? find_slot(cache, key) : NULL;
+    remembered **slot = cache ? find_slot(cache, key) : NULL;
     remembered *added = slot && !*slot ? malloc(sizeof *added) : NULL;
     if (added) {
         *added = (remembered){*key, plan};
@@ -70,10 +84,5 @@ void plan_cache_add(plan_cache *cache, const plan_key *key, plan_epoch epoch, ho
         cache->load += new_problem ? PROBLEM_LOAD : 1;
         cache->newest_problem = new_problem ? key->problem : cache->newest_problem;
     }
-    fork_safe_unlock(&cache->lock);
-}
-
-void plan_cache_free(plan_cache *cache) {
-    forget_all(cache);
-    pthread_mutex_destroy(&cache->lock);
+    fork_safe_unlock(&owner->lock);
 }

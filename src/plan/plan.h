@@ -3,10 +3,9 @@
 #define PLAN_PLAN_H
 
 #include "base/hash.h"
-#include "lookup/resolve.h"
-#include "problem/instance.h"
+#include "db/handle.h"
+#include "lookup/for_problem.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct shared_program shared_program;
@@ -23,24 +22,6 @@ struct hone_plan {
     shared_program *program;
 };
 
-/* For a caller that checks the answer before using it. */
-typedef struct lookup_checker {
-    string_set failed; /* one of these answers only if nothing else is valid */
-    bool skips_stored;
-    bool checks_shipped; /* as in lookup_query */
-} lookup_checker;
-
-/* The whole chain, down to the declared defaults. `device` is NULL for one that is only described,
- * and then no limits apply. `checks` and `explanation` may be NULL. */
-hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device *device,
-                           const device_identity *identity, const lookup_checker *checks,
-                           text *explanation, lookup_answer *answer);
-
-/* Records the size as wanted, if the user has opted in and the answer is not the device's own for
- * it. A failure is only a warning. */
-void lookup_note_wanted(hone_db *db, const lookup_query *query, const lookup_answer *answer,
-                        const char *problem);
-
 /* Takes over the answer's configuration, also on failure. */
 hone_status plan_create(const instance *sized, const hone_device *device,
                         const lookup_answer *answer, hone_plan **plan);
@@ -52,25 +33,16 @@ typedef struct plan_key {
     shape size;
 } plan_key;
 
+/* The revisions of the user's database and of the shipped results. */
 typedef struct plan_epoch {
     uint64_t user, shipped;
 } plan_epoch;
 
-/* Starts as {0}, with its lock initialised. */
-typedef struct plan_cache {
-    pthread_mutex_t lock;
-    plan_epoch epoch;
-    struct remembered **slots;
-    size_t load;
-    uint64_t newest_problem;
-} plan_cache;
-
 /* A new reference, or NULL. */
-hone_plan *plan_cache_find(plan_cache *cache, const plan_key *key, plan_epoch epoch);
+hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoch);
 
 /* Without memory it remembers nothing. */
-void plan_cache_add(plan_cache *cache, const plan_key *key, plan_epoch epoch, hone_plan *plan);
-void plan_cache_free(plan_cache *cache);
+void plan_cache_add(db_cache *owner, const plan_key *key, plan_epoch epoch, hone_plan *plan);
 
 /* The plan's program in the queue's context, built unless the process still has it. */
 hone_status shared_program_get(hone_queue *queue, const hone_plan *plan, shared_program **shared);

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "db/selection.h"
+#include "lookup/selection.h"
 #include "problem/instance.h"
 
 #include <math.h>
@@ -28,13 +28,14 @@ static hone_status keep_records(results *all, const db_record *records, shown_se
         db_record *record = &kept[i];
         *record = records[i];
         /* The default may have changed between runs. */
-        if (record_is_default(record) &&
+        if (record->is_default &&
             (!shown->usual || record->measured_at > shown->usual->measured_at)) {
             shown->usual = record;
         }
         record->sketch = "";
         TRY(intern(&all->strings, &record->config));
         TRY(intern(&all->strings, &record->log));
+        TRY(record->sweep ? intern(&all->strings, &record->sweep) : HONE_OK);
         record->time_ms = has_time(record) ? fmax(record->time_ms, SHORTEST_MS) : 0;
         shown->timed += has_time(record);
         shown->failed += record->outcome != HONE_OUTCOME_OK;
@@ -189,7 +190,7 @@ static hone_status apply_problem(const char *path, results *all) {
 }
 
 hone_status results_load(const report_request *request, results *all) {
-    TRY(db_visit_selection(request->db, &request->filter, false, keep_series, all));
+    TRY(selection_visit(request->db, &request->filter, false, keep_series, all));
     if (all->count > 0) {
         choose_charted(all, request->most_charted);
     }

@@ -82,7 +82,8 @@ hone_status view_sweep(text *out, const shown_series *shown) {
     }
     hone_batch *batch = NULL;
     TRY(batch_create(&batch));
-    const hone_status status = batch_read_json(batch, shown->winner->log);
+    const char *json = shown->winner->sweep;
+    const hone_status status = batch_read_json(batch, json ? json : "");
     if (status == HONE_OK) {
         put_sweep(out, batch);
     } else if (status == HONE_ERROR_INPUT) {

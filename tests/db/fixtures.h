@@ -5,6 +5,7 @@
 #include "db/bulk.h"
 #include "db/device_key.h"
 #include "db/tunings.h"
+#include "formats/export.h"
 #include "lookup/resolve.h"
 #include "support/support.h"
 
@@ -74,11 +75,11 @@ static inline void import_winner(hone_db *db, db_series series, const char *conf
 }
 
 /* The caller frees it. */
-static inline char *export_text(hone_db *db, bool winners_only) {
+static inline char *exported_text(hone_db *db, bool winners_only) {
     char *content = NULL;
     size_t bytes = 0;
     FILE *out = open_memstream(&content, &bytes);
-    assert_ok(tunings_write(db, &(db_filter){0}, winners_only, out));
+    assert_ok(export_text(&(export_request){db, .winners_only = winners_only, .out = out}));
     assert_int_equal(fclose(out), 0);
     return content;
 }

@@ -98,7 +98,7 @@ static db_import_counts merge(hone_db *into, hone_db *from) {
 }
 
 static void assert_alike(hone_db *a, hone_db *b) {
-    char *texts[] = {export_text(a, false), export_text(b, false)};
+    char *texts[] = {exported_text(a, false), exported_text(b, false)};
     assert_string_equal(texts[0], texts[1]);
     lookup_snapshot tables[2] = {0};
     assert_ok(snapshot_take(a, NULL, false, &tables[0]));
@@ -119,7 +119,7 @@ static void text_is_sorted_and_loses_nothing(void **state) {
     (void)state;
     hone_db *first = random_db("text", 1, 600, false);
     hone_db *second = open_db("copy.db");
-    char *content = export_text(first, false);
+    char *content = exported_text(first, false);
     assert_ok(import_text(second, content));
     assert_alike(first, second);
     const db_import_counts counts = merge(second, first);
@@ -166,7 +166,7 @@ static void steadier_results_supersede(void **state) {
                                          "A=1\tok\ttime_ms=1\tsamples=1\tmeasured_at=9\n" KEY
                                          "A=2\tok\ttime_ms=2\tsamples=30\tspread_ms=1\n" KEY
                                          "A=2\tok\ttime_ms=4\tsamples=30\n"));
-    char *content = export_text(db, true);
+    char *content = exported_text(db, true);
     assert_string_equal(content,
                         HEADER KEY "A=2\tok\ttime_ms=4.0\tsamples=30\tposition=3\ttuned_at=9\n");
     free(content);

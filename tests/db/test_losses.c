@@ -78,7 +78,7 @@ static void what_was_wrong_under_an_old_driver_stays_excluded(void **state) {
         assert_int_equal(counts.records, removed);
         assert_int_equal(counts.series, removed);
     }
-    char *left = export_text(db, false);
+    char *left = exported_text(db, false);
     assert_contains(left, "A=1\twrong");
     free(left);
     hone_db_release(db);

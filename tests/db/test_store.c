@@ -232,6 +232,34 @@ static void keeps_the_mark_of_a_correct_default(void **state) {
     hone_db_release(db);
 }
 
+static hone_status check_unpacked(const db_series *series, const db_record *record, void *count) {
+    const bool is_sweep = strcmp(series->kernel, "k:batch") == 0;
+    assert_string_equal(record->sweep ? record->sweep : "none", is_sweep ? "{}" : "none");
+    assert_int_equal(record->is_default, strcmp(record->config, "A=1") == 0);
+    assert_string_equal(record->sketch, record->outcome == HONE_OUTCOME_OK ? "" : "default");
+    ++*(int *)count;
+    return HONE_OK;
+}
+
+static void defaults_and_sweeps_have_fields_of_their_own(void **state) {
+    (void)state;
+    static const char lines[] =
+        "#hone-tunings 1\n"
+        "k\t\tD\t\t\t\t\t\t\t\t\twarm\tA=1\tok\ttime_ms=1.5\tposition=1\tsketch=default\n"
+        "k\t\tD\t\t\t\t\t\t\t\t\twarm\tA=2\twrong\tposition=2\tlog={}\tsketch=default\n"
+        "k:batch\t\tD\t\t\t\t\t\t\t\t\twarm\tbatch_peak=8\tok\tlog={}\n";
+    int count = 0;
+    assert_ok(tunings_read("lines", lines, strlen(lines), NULL, check_unpacked, &count));
+    write_file("packed.txt", lines);
+    assert_int_equal(run_hone("db import packed.txt --db packed.db").status, 0);
+    hone_db *db = open_db("packed.db");
+    assert_ok(db_visit_kernel(db, "k", check_unpacked, &count));
+    assert_ok(db_visit_kernel(db, "k:batch", check_unpacked, &count));
+    assert_int_equal(count, 6);
+    assert_string_equal(run_hone("db export --db packed.db").out, lines);
+    hone_db_release(db);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(creates_the_file_at_the_first_write),
@@ -239,6 +267,7 @@ int main(void) {
         cmocka_unit_test(replaces_only_with_better_evidence),
         cmocka_unit_test(picks_the_winner),
         cmocka_unit_test(keeps_the_mark_of_a_correct_default),
+        cmocka_unit_test(defaults_and_sweeps_have_fields_of_their_own),
         cmocka_unit_test(leaves_bad_files_alone),
         cmocka_unit_test(reports_a_lock),
         cmocka_unit_test(survives_a_full_disk),

@@ -23,6 +23,7 @@ static int64_t maybe_date(random_state *random) {
 }
 
 static db_record random_record(random_state *random, arena *pool) {
+    static const char *const steps[] = {NULL, "1", "16x1"};
     db_record record = result_row_blank().record;
     record.config = random_below(random, 30) ? hostile_config(random, pool) : "";
     record.outcome = (hone_outcome)(random_below(random, 2) * random_below(random, OUTCOME_COUNT));
@@ -36,6 +37,9 @@ static db_record random_record(random_state *random, arena *pool) {
     record.measured_at = maybe_date(random);
     record.log = maybe_text(random, pool);
     record.sketch = maybe_text(random, pool);
+    record.verified = random_below(random, 2);
+    record.size_step = PICK(random, steps);
+    record.is_default = random_below(random, 4) == 0;
     return record;
 }
 

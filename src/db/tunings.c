@@ -2,13 +2,68 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "db/tunings_fields.h"
 
 #include <string.h>
 
 enum {
     FIXED_FIELDS = 14
 };
+
+/* A backslash and a letter stand for the byte at the same place. */
+static const char escaped_bytes[] = "\\\t\n\r#";
+static const char escape_letters[] = "\\tnr#";
+
+/* Whether it follows the fixed fields as NAME=VALUE, and is left out when it is 0 or "". */
+static bool is_detail(const result_row_field *field) {
+    return field->is_column || field->offset == offsetof(result_row, series.tuned_at);
+}
+
+static void append_escaped(text *out, const char *string) {
+    while (*string) {
+        const size_t plain = strcspn(string, escaped_bytes);
+        text_append_bytes(out, string, plain);
+        string += plain;
+        if (*string) {
+            const char escape[] = {
+                '\\', escape_letters[strchr(escaped_bytes, *string++) - escaped_bytes]};
+            text_append_bytes(out, escape, sizeof escape);
+        }
+    }
+}
+
+void tunings_format_series(const db_series *series, text *out) {
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&series->size, size);
+    const device_identity *device = &series->device;
+    const char *const fields[] = {
+        series->kernel,      series->variant, device->name,
+        device->vendor,      device->type,    device->architecture,
+        device->backend,     device->driver,  size,
+        series->fingerprint, series->check,   series->cold_cache ? "cold" : "warm"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        append_escaped(out, fields[i]);
+        text_append(out, "\t");
+    }
+}
+
+void tunings_format_row(const result_row *row, text *out) {
+    tunings_format_series(&row->series, out);
+    append_escaped(out, row->record.config);
+    text_append(out, "\t");
+    text_append(out, outcome_name(row->record.outcome));
+    for (size_t i = 0; i < ROW_FIELD_COUNT; i++) {
+        const result_row_field *field = &result_row_fields[i];
+        char buffer[ROW_TEXT_BYTES];
+        const char *spelling = is_detail(field) ? result_row_format(row, field, buffer) : "";
+        if (*spelling) {
+            text_append(out, "\t");
+            text_append(out, field->name);
+            text_append(out, "=");
+            append_escaped(out, spelling);
+        }
+    }
+    text_append(out, "\n");
+}
 
 static bool starts_with(const char *data, size_t bytes, const char *start) {
     return bytes >= strlen(start) && memcmp(data, start, strlen(start)) == 0;
@@ -29,33 +84,32 @@ bool tunings_recognise(const char *data, size_t bytes) {
 }
 
 static hone_status unescape(char *field) {
-    static const char bytes[] = TUNINGS_ESCAPED_BYTES;
-    static const char letters[] = TUNINGS_ESCAPE_LETTERS;
     char *out = strchrnul(field, '\\');
     for (const char *at = out; *at; at++) {
         if (*at != '\\') {
             *out++ = *at;
             continue;
         }
-        const char *letter = at[1] ? strchr(letters, *++at) : NULL;
+        const char *letter = at[1] ? strchr(escape_letters, *++at) : NULL;
         if (!letter) {
             return FAIL(HONE_ERROR_INPUT, "a backslash must be followed by \\, t, n, r or #");
         }
-        *out++ = bytes[letter - letters];
+        *out++ = escaped_bytes[letter - escape_letters];
     }
     *out = '\0';
     return HONE_OK;
 }
 
-static bool parse_detail(const detail *field, const char *spelling, tunings_line *line) {
+static bool parse_detail(const result_row_field *field, const char *spelling, result_row *line) {
     void *at = (char *)line + field->offset;
     int64_t flag = 0;
     switch (field->kind) {
-    case DETAIL_REAL:
+    case ROW_REAL:
         return number_parse_real(spelling, at);
-    case DETAIL_INTEGER:
+    case ROW_INTEGER:
+    case ROW_DATE:
         return number_parse_integer(spelling, at);
-    case DETAIL_FLAG:
+    case ROW_FLAG:
         if (!number_parse_integer(spelling, &flag)) {
             return false;
         }
@@ -67,11 +121,12 @@ static bool parse_detail(const detail *field, const char *spelling, tunings_line
     }
 }
 
-static hone_status read_detail(char *spelling, tunings_line *line) {
+static hone_status read_detail(char *spelling, result_row *line) {
     TRY(unescape(spelling));
     const char *name = strsep(&spelling, "=");
-    for (const detail *field = tunings_details; spelling && field->name; field++) {
-        if (strcmp(field->name, name) == 0) {
+    for (size_t i = 0; spelling && i < ROW_FIELD_COUNT; i++) {
+        const result_row_field *field = &result_row_fields[i];
+        if (is_detail(field) && strcmp(field->name, name) == 0) {
             return parse_detail(field, spelling, line)
                        ? HONE_OK
                        : FAIL(HONE_ERROR_INPUT, "%s is \"%s\", not a number", name, spelling);
@@ -80,7 +135,7 @@ static hone_status read_detail(char *spelling, tunings_line *line) {
     return FAIL(HONE_ERROR_INPUT, "unknown field \"%s\"", name);
 }
 
-static hone_status read_record(char *rest, tunings_line *line) {
+static hone_status read_record(char *rest, result_row *line) {
     char *fields[FIXED_FIELDS];
     for (size_t i = 0; i < FIXED_FIELDS; i++) {
         fields[i] = strsep(&rest, "\t");
@@ -90,7 +145,7 @@ static hone_status read_record(char *rest, tunings_line *line) {
         }
         TRY(unescape(fields[i]));
     }
-    *line = (tunings_line){
+    *line = (result_row){
         .series = {.kernel = fields[0],
                    .variant = fields[1],
                    .device = {fields[2], fields[3], fields[4], fields[5], fields[6], fields[7]},
@@ -126,14 +181,14 @@ static hone_status read_version(const char *spelling) {
                       TUNINGS_VERSION);
 }
 
-typedef struct reader {
+typedef struct tunings_reader {
     text only; /* how the lines of the wanted kernel start */
     text line;
     db_visitor visit;
     void *context;
-} reader;
+} tunings_reader;
 
-static hone_status read_line(reader *from, const char *data, size_t bytes) {
+static hone_status read_line(tunings_reader *from, const char *data, size_t bytes) {
     if (bytes == 0 || (*data != '#' && !starts_with(data, bytes, text_string(&from->only)))) {
         return HONE_OK;
     }
@@ -151,8 +206,9 @@ static hone_status read_line(reader *from, const char *data, size_t bytes) {
     if (!*first || *spelling == '#') {
         return HONE_OK;
     }
-    tunings_line line;
+    result_row line;
     TRY(read_record(spelling, &line));
+    record_unpack(&line.record);
     return from->visit(&line.series, &line.record, from->context);
 }
 
@@ -162,7 +218,7 @@ hone_status tunings_read(const char *name, const char *data, size_t bytes, const
         return FAIL(HONE_ERROR_INPUT, "%s:1: Hone's tunings start with \"%s %d\"", name,
                     TUNINGS_MAGIC, TUNINGS_VERSION);
     }
-    reader from = {.visit = visit, .context = context};
+    tunings_reader from = {.visit = visit, .context = context};
     if (kernel) {
         const db_series named = {kernel, "", "", .device = {"", "", "", "", "", ""}, .check = ""};
         tunings_format_series(&named, &from.only);

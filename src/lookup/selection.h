@@ -1,6 +1,6 @@
 /* The records that an export holds. */
-#ifndef DB_SELECTION_H
-#define DB_SELECTION_H
+#ifndef LOOKUP_SELECTION_H
+#define LOOKUP_SELECTION_H
 
 #include "db/bulk.h"
 #include "db/prune.h"
@@ -8,7 +8,7 @@
 /* db_visit_all for the series that pass the filter. With `winners_only` it keeps what lookups need,
  * for shipping: winners, confirmed finalists, wrong results, and each device's record of the
  * configurations that are defaults at its size. */
-hone_status db_visit_selection(hone_db *db, const db_filter *filter, bool winners_only,
-                               db_series_visitor visit, void *context);
+hone_status selection_visit(hone_db *db, const db_filter *filter, bool winners_only,
+                            db_series_visitor visit, void *context);
 
 #endif

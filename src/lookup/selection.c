@@ -1,4 +1,4 @@
-#include "db/selection.h"
+#include "lookup/selection.h"
 
 #include "base/array.h"
 #include "base/string_set.h"
@@ -68,8 +68,8 @@ static hone_status select_records(const db_series *series, const db_record *reco
     return kept > 0 ? chosen->visit(series, chosen->kept, kept, chosen->context) : HONE_OK;
 }
 
-hone_status db_visit_selection(hone_db *db, const db_filter *filter, bool winners_only,
-                               db_series_visitor visit, void *context) {
+hone_status selection_visit(hone_db *db, const db_filter *filter, bool winners_only,
+                            db_series_visitor visit, void *context) {
     selection chosen = {filter, winners_only, visit, .context = context};
     hone_status status = winners_only ? find_defaults(db, &chosen) : HONE_OK;
     status = status == HONE_OK ? db_visit_all(db, filter->kernel, select_records, &chosen) : status;

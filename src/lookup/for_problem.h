@@ -1,0 +1,26 @@
+/* The lookup for a problem: a stored configuration that fits it, else its declared defaults. */
+#ifndef LOOKUP_FOR_PROBLEM_H
+#define LOOKUP_FOR_PROBLEM_H
+
+#include "lookup/resolve.h"
+#include "problem/instance.h"
+
+/* For a caller that checks the answer before using it. */
+typedef struct lookup_checker {
+    string_set failed; /* one of these answers only if nothing else is valid */
+    bool skips_stored;
+    bool checks_shipped; /* as in lookup_query */
+} lookup_checker;
+
+/* Tries every level, down to the declared defaults. `device` is NULL for one that is only
+ * described, and then no limits apply. `checks` and `explanation` may be NULL. */
+hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device *device,
+                           const device_identity *identity, const lookup_checker *checks,
+                           text *explanation, lookup_answer *answer);
+
+/* Records the size as wanted, if the user has opted in and the answer is not the device's own for
+ * it. A failure is only a warning. */
+void lookup_note_wanted(hone_db *db, const lookup_query *query, const lookup_answer *answer,
+                        const char *problem);
+
+#endif
