@@ -21,11 +21,11 @@ static value_index nearest_value(const space_parameter *parameter, const char *s
     return nearest;
 }
 
-static void add_doubt(text *doubt, const char *name, const char *complaint) {
-    text_format(doubt, "%s%s%s", doubt->length ? "; " : "", name, complaint);
+static void add_reason(text *reasons, const char *name, const char *reason) {
+    text_format(reasons, "%s%s%s", reasons->length ? "; " : "", name, reason);
 }
 
-static void declared_point(const instance *sized, text *doubt, value_index *point) {
+static void declared_point(const instance *sized, text *reasons, value_index *point) {
     const hone_problem *problem = instance_problem(sized);
     text missing = {0};
     for (size_t i = 0; i < problem->parameter_count; i++) {
@@ -34,14 +34,14 @@ static void declared_point(const instance *sized, text *doubt, value_index *poin
         const int index = declared ? space_value_index(parameter, declared) : 0;
         point[i] = index >= 0 ? (value_index)index : nearest_value(parameter, declared);
         if (index < 0) {
-            add_doubt(doubt, parameter->name, "'s Default is not among its Values");
+            add_reason(reasons, parameter->name, "'s Default is not among its Values");
         } else if (!declared && parameter->count > 1) {
             text_format(&missing, "%s%s", missing.length ? ", " : "no Default for ",
                         parameter->name);
         }
     }
     if (missing.length > 0) {
-        add_doubt(doubt, text_string(&missing), "");
+        add_reason(reasons, text_string(&missing), "");
     }
     text_free(&missing);
 }
@@ -56,30 +56,30 @@ static bool fits_device(const value_index *point, void *context) {
     return instance_fits(filter->sized, point, filter->device) == HONE_OK;
 }
 
-static hone_status default_point(const instance *sized, const hone_device *device, text *doubt,
+static hone_status default_point(const instance *sized, const hone_device *device, text *reasons,
                                  value_index *point) {
     hone_space *space = instance_space(sized);
     bool valid = false;
     const char *broken = "";
-    declared_point(sized, doubt, point);
+    declared_point(sized, reasons, point);
     TRY(space_check(space, point, &valid, &broken));
     if (!valid) {
-        add_doubt(doubt, "the defaults break the condition ", broken);
+        add_reason(reasons, "the defaults break the condition ", broken);
         TRY(space_nearest(space, NULL, NULL, point));
     }
     device_filter filter = {sized, device};
     if (!device || fits_device(point, &filter)) {
         return HONE_OK;
     }
-    text misfit = {0};
-    text_append(&misfit, hone_error_message());
-    add_doubt(doubt, "the defaults cannot launch: ", text_string(&misfit));
+    text launch_error = {0};
+    text_append(&launch_error, hone_error_message());
+    add_reason(reasons, "the defaults cannot launch: ", text_string(&launch_error));
     hone_status status = space_nearest(space, fits_device, &filter, point);
     if (status == HONE_ERROR_INPUT) {
         hone_set_error_message("no valid configuration can launch on %s: %s",
-                               hone_device_id(device), text_string(&misfit));
+                               hone_device_id(device), text_string(&launch_error));
     }
-    text_free(&misfit);
+    text_free(&launch_error);
     return status;
 }
 
@@ -95,7 +95,7 @@ hone_status instance_next_start(const instance *sized, const hone_device *device
     return HONE_OK;
 }
 
-hone_status instance_default(const instance *sized, const hone_device *device, text *doubt,
+hone_status instance_default(const instance *sized, const hone_device *device, text *reasons,
                              hone_config **config) {
     TRY(instance_next_start(sized, device, &(size_t){0}, config));
     if (*config) {
@@ -103,7 +103,7 @@ hone_status instance_default(const instance *sized, const hone_device *device, t
     }
     value_index point[SPACE_MAX_PARAMETERS];
     text unread = {0};
-    const hone_status status = default_point(sized, device, doubt ? doubt : &unread, point);
+    const hone_status status = default_point(sized, device, reasons ? reasons : &unread, point);
     text_free(&unread);
     if (status != HONE_OK) {
         *config = NULL;

@@ -126,8 +126,8 @@ const void *files_registered(const char *path, size_t *bytes) {
 
 bool files_exist(const char *path) {
     size_t bytes = 0;
-    struct stat facts;
-    return files_registered(path, &bytes) || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode));
+    struct stat info;
+    return files_registered(path, &bytes) || (stat(path, &info) == 0 && !S_ISDIR(info.st_mode));
 }
 
 hone_status files_read(const char *path, size_t limit, text *content) {

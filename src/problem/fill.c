@@ -24,15 +24,15 @@ static hone_status open_data(const problem_fill *fill, data_file *file) {
     if (file->data) {
         return HONE_OK;
     }
-    struct stat facts;
+    struct stat info;
     const int descriptor = open(fill->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
         return FAIL(HONE_ERROR_INPUT, "%s: cannot read %s: %s", fill->where, fill->path,
                     strerror(errno));
     }
-    if (fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0 &&
-        (size_t)facts.st_size <= MAX_BUFFER_BYTES) {
-        file->bytes = (size_t)facts.st_size;
+    if (fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > 0 &&
+        (size_t)info.st_size <= MAX_BUFFER_BYTES) {
+        file->bytes = (size_t)info.st_size;
         file->data = mmap(NULL, file->bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
         file->mapped = file->data != MAP_FAILED;
     }

@@ -3,7 +3,7 @@
 #define PROBLEM_INSTANCE_H
 
 #include "base/shape.h"
-#include "problem/facts.h"
+#include "problem/device_facts.h"
 #include "space/space.h"
 #include <hone/problem.h>
 
@@ -66,9 +66,9 @@ hone_status instance_next_start(const instance *sized, const hone_device *device
                                 hone_config **config);
 
 /* The first such start, else the declared defaults, else the nearest valid configuration that fits
- * `device` (may be NULL). `doubt` may be NULL; it receives why the declared ones were not usable,
+ * `device` (may be NULL). `reasons` may be NULL; it receives why the declared ones were not usable,
  * if so. */
-hone_status instance_default(const instance *sized, const hone_device *device, text *doubt,
+hone_status instance_default(const instance *sized, const hone_device *device, text *reasons,
                              hone_config **config);
 
 /* Fits a stored configuration to the problem: parameters that it lacks take their defaults, and

@@ -94,13 +94,13 @@ hone_status instance_geometry(const instance *sized, const hone_config *config, 
     return status;
 }
 
-typedef struct draft {
+typedef struct spec_context {
     const hone_problem *problem;
     const shape *size;
     scope chosen, lists; /* parameters as this configuration's values, and as their lists */
     hone_backend backend;
     launch_spec *spec;
-} draft;
+} spec_context;
 
 #define ALLOCATE(spec, pointer, count)                                                             \
     (((pointer) = arena_allocate(&(spec)->pool, (count), sizeof *(pointer))) ? HONE_OK             \
@@ -113,12 +113,12 @@ static void add_macro(text *options, const char *name, const value *scalar) {
     text_append(options, quote);
 }
 
-static hone_status add_derived_macros(draft *plan, text *options) {
-    for (size_t i = 0; i < plan->problem->derived_count; i++) {
-        const problem_derived *derived = &plan->problem->derived[i];
+static hone_status add_derived_macros(spec_context *context, text *options) {
+    for (size_t i = 0; i < context->problem->derived_count; i++) {
+        const problem_derived *derived = &context->problem->derived[i];
         if (derived->is_macro) {
             value scalar = {0};
-            TRY(scope_value(&plan->chosen, &derived->meaning, &scalar));
+            TRY(scope_value(&context->chosen, &derived->meaning, &scalar));
             if (instance_check_macro(&scalar) != HONE_OK) {
                 return FAIL_WITHIN(HONE_ERROR_INPUT, "%s", derived->meaning.where);
             }
@@ -128,46 +128,46 @@ static hone_status add_derived_macros(draft *plan, text *options) {
     return HONE_OK;
 }
 
-static hone_status lay_options(draft *plan) {
-    const hone_problem *problem = plan->problem;
+static hone_status specify_options(spec_context *context) {
+    const hone_problem *problem = context->problem;
     text options = {0};
     for (size_t i = 0; i < problem_index_variable(problem); i++) {
         if (i < problem->constant_count || i >= problem_first_parameter(problem)) {
-            add_macro(&options, problem->variable_names[i], &plan->chosen.variables[i]);
+            add_macro(&options, problem->variable_names[i], &context->chosen.variables[i]);
         }
     }
     /* Kernels written for Kernel Tuner fix their parameters unless they see this. */
-    if (strstr(plan->spec->recipe.source, "kernel_tuner")) {
+    if (strstr(context->spec->recipe.source, "kernel_tuner")) {
         add_macro(&options, "kernel_tuner", &(value){.kind = VALUE_INTEGER, .integer = 1});
     }
-    for (size_t axis = 0; axis < 3 && plan->spec->stage_count > 0; axis++) {
+    for (size_t axis = 0; axis < 3 && context->spec->stage_count > 0; axis++) {
         static const char *const grid[] = {"grid_size_x", "grid_size_y", "grid_size_z"};
         if (problem->stages[0].divides_problem_size &&
-            strstr(plan->spec->recipe.source, grid[axis])) {
+            strstr(context->spec->recipe.source, grid[axis])) {
             add_macro(&options, grid[axis],
                       &(value){.kind = VALUE_INTEGER,
-                               .integer = (int64_t)plan->spec->stages[0].geometry.groups[axis]});
+                               .integer = (int64_t)context->spec->stages[0].geometry.groups[axis]});
         }
     }
-    const hone_status status = add_derived_macros(plan, &options);
+    const hone_status status = add_derived_macros(context, &options);
     text_format(&options, "%s%s", problem->options, problem->include_options);
-    plan->spec->recipe.options =
-        options.failed ? NULL : arena_string(&plan->spec->pool, text_string(&options));
+    context->spec->recipe.options =
+        options.failed ? NULL : arena_string(&context->spec->pool, text_string(&options));
     text_free(&options);
     TRY(status);
-    return plan->spec->recipe.options ? HONE_OK : FAIL_MEMORY();
+    return context->spec->recipe.options ? HONE_OK : FAIL_MEMORY();
 }
 
-static hone_status lay_scalar(draft *plan, const problem_argument *argument,
-                              launch_spec_argument *spec) {
+static hone_status specify_scalar(spec_context *context, const problem_argument *argument,
+                                  launch_spec_argument *spec) {
     const element_type type = argument->type;
     value given = {0};
-    TRY(scope_value(&plan->chosen, &argument->fill.amount, &given));
+    TRY(scope_value(&context->chosen, &argument->fill.amount, &given));
     if (given.kind == VALUE_LIST && given.count != type.lanes) {
         return FAIL(HONE_ERROR_INPUT, "%s: %zu numbers for a type of %zu",
                     argument->fill.amount.where, given.count, type.lanes);
     }
-    void *data = arena_allocate(&plan->spec->pool, type.lanes, type.bytes);
+    void *data = arena_allocate(&context->spec->pool, type.lanes, type.bytes);
     if (!data) {
         return FAIL_MEMORY();
     }
@@ -182,19 +182,19 @@ static hone_status lay_scalar(draft *plan, const problem_argument *argument,
     return HONE_OK;
 }
 
-static hone_status lay_arguments(draft *plan) {
-    const hone_problem *problem = plan->problem;
+static hone_status specify_arguments(spec_context *context) {
+    const hone_problem *problem = context->problem;
     launch_spec_argument *arguments = NULL;
-    TRY(ALLOCATE(plan->spec, arguments, problem->argument_count));
-    plan->spec->arguments = arguments;
-    plan->spec->argument_count = problem->argument_count;
+    TRY(ALLOCATE(context->spec, arguments, problem->argument_count));
+    context->spec->arguments = arguments;
+    context->spec->argument_count = problem->argument_count;
     for (size_t i = 0; i < problem->argument_count; i++) {
         const problem_argument *argument = &problem->arguments[i];
         arguments[i].name = argument->name;
-        TRY(scope_argument_bytes(argument_has_data(argument) ? &plan->lists : &plan->chosen,
+        TRY(scope_argument_bytes(argument_has_data(argument) ? &context->lists : &context->chosen,
                                  argument, &arguments[i].bytes));
         if (argument->memory == MEMORY_SCALAR) {
-            TRY(lay_scalar(plan, argument, &arguments[i]));
+            TRY(specify_scalar(context, argument, &arguments[i]));
         }
     }
     return HONE_OK;
@@ -209,59 +209,61 @@ static void note_symbol(program_recipe *recipe, const char **symbols, const char
     symbols[recipe->symbol_count++] = name;
 }
 
-static hone_status lay_stage(draft *plan, const problem_stage *stage, const char **symbols,
-                             launch_spec_stage *spec) {
+static hone_status specify_stage(spec_context *context, const problem_stage *stage,
+                                 const char **symbols, launch_spec_stage *spec) {
     size_t *passed = NULL;
-    TRY(ALLOCATE(plan->spec, passed, stage->argument_count));
+    TRY(ALLOCATE(context->spec, passed, stage->argument_count));
     *spec = (launch_spec_stage){.kernel_name = stage->kernel_name, .arguments = passed};
     for (size_t i = 0; i < stage->argument_count; i++) {
-        const problem_argument *argument = &plan->problem->arguments[stage->arguments[i]];
-        const bool to_symbol = argument->copied_to_symbol && plan->backend == HONE_BACKEND_CUDA;
+        const problem_argument *argument = &context->problem->arguments[stage->arguments[i]];
+        const bool to_symbol = argument->copied_to_symbol && context->backend == HONE_BACKEND_CUDA;
         if (to_symbol) {
-            note_symbol(&plan->spec->recipe, symbols, argument->name);
+            note_symbol(&context->spec->recipe, symbols, argument->name);
         }
         if (!to_symbol || argument->memory != MEMORY_SYMBOL) {
             passed[spec->argument_count++] = stage->arguments[i];
         }
     }
-    return evaluate_geometry(&plan->chosen, plan->size, stage, &spec->geometry);
+    return evaluate_geometry(&context->chosen, context->size, stage, &spec->geometry);
 }
 
-static hone_status lay_out(draft *plan, const problem_stage *stages, size_t stage_count) {
-    launch_spec *spec = plan->spec;
-    launch_spec_stage *laid_stages = NULL;
+static hone_status specify_launches(spec_context *context, const problem_stage *stages,
+                                    size_t stage_count) {
+    launch_spec *spec = context->spec;
+    launch_spec_stage *specified = NULL;
     const char **kernels = NULL;
     const char **symbols = NULL;
-    TRY(ALLOCATE(spec, laid_stages, stage_count));
+    TRY(ALLOCATE(spec, specified, stage_count));
     TRY(ALLOCATE(spec, kernels, stage_count));
-    TRY(ALLOCATE(spec, symbols, plan->problem->argument_count));
-    spec->stages = laid_stages;
+    TRY(ALLOCATE(spec, symbols, context->problem->argument_count));
+    spec->stages = specified;
     spec->recipe.kernel_names = kernels;
     spec->recipe.symbol_names = symbols;
     spec->stage_count = spec->recipe.kernel_count = stage_count;
     for (size_t i = 0; i < stage_count; i++) {
         kernels[i] = stages[i].kernel_name;
-        TRY(lay_stage(plan, &stages[i], symbols, &laid_stages[i]));
+        TRY(specify_stage(context, &stages[i], symbols, &specified[i]));
     }
-    TRY(lay_arguments(plan));
-    return lay_options(plan);
+    TRY(specify_arguments(context));
+    return specify_options(context);
 }
 
-static hone_status lay_out_config(const instance *sized, const hone_config *config,
+static hone_status specify_config(const instance *sized, const hone_config *config,
                                   hone_backend backend, bool reference, launch_spec *spec) {
     const hone_problem *problem = instance_problem(sized);
     *spec =
         (launch_spec){.recipe.source = reference ? problem->reference_code : problem->code.code};
     value_index point[SPACE_MAX_PARAMETERS];
     TRY(find_point(sized, config, point));
-    draft plan = {
+    spec_context context = {
         .problem = problem, .size = instance_size(sized), .backend = backend, .spec = spec};
-    scope_open(&plan.chosen, sized, point);
-    scope_open(&plan.lists, sized, NULL);
-    const hone_status status = reference ? lay_out(&plan, problem->reference, 1)
-                                         : lay_out(&plan, problem->stages, problem->stage_count);
-    scope_close(&plan.chosen);
-    scope_close(&plan.lists);
+    scope_open(&context.chosen, sized, point);
+    scope_open(&context.lists, sized, NULL);
+    const hone_status status =
+        reference ? specify_launches(&context, problem->reference, 1)
+                  : specify_launches(&context, problem->stages, problem->stage_count);
+    scope_close(&context.chosen);
+    scope_close(&context.lists);
     if (status != HONE_OK) {
         launch_spec_free(spec);
     }
@@ -270,12 +272,12 @@ static hone_status lay_out_config(const instance *sized, const hone_config *conf
 
 hone_status instance_launch_spec(const instance *sized, const hone_config *config,
                                  hone_backend backend, launch_spec *spec) {
-    return lay_out_config(sized, config, backend, false, spec);
+    return specify_config(sized, config, backend, false, spec);
 }
 
 hone_status instance_reference_launch_spec(const instance *sized, const hone_config *config,
                                            hone_backend backend, launch_spec *spec) {
-    return lay_out_config(sized, config, backend, true, spec);
+    return specify_config(sized, config, backend, true, spec);
 }
 
 void launch_spec_free(launch_spec *spec) {

@@ -1,10 +1,10 @@
 #include "problem/problem.h"
 
 #include "base/file.h"
+#include "formats/t1_reader.h"
 #include "problem/files.h"
 #include "problem/fingerprint.h"
 #include "problem/scope.h"
-#include "problem/t1.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +58,7 @@ static hone_status parse_document(hone_problem *problem, text *content) {
 }
 
 static hone_status open_sections(t1_reader *reader) {
-    reader->root = (field){.json = reader->problem->document, .key = reader->problem->label};
+    reader->root = (json_field){.json = reader->problem->document, .key = reader->problem->label};
     reader->space = field_member(&reader->root, "ConfigurationSpace");
     reader->kernel = field_member(&reader->root, "KernelSpecification");
     reader->hone = field_member(&reader->root, "Hone");
@@ -73,9 +73,9 @@ static hone_status open_sections(t1_reader *reader) {
 static hone_status read_identity(const t1_reader *reader) {
     static const char *const languages[] = {"OpenCL", "CUDA", NULL};
     hone_problem *problem = reader->problem;
-    const field language = field_member(&reader->kernel, "Language");
-    const field kernel_name = field_member(&reader->kernel, "KernelName");
-    const field name = field_member(&reader->hone, "Name");
+    const json_field language = field_member(&reader->kernel, "Language");
+    const json_field kernel_name = field_member(&reader->kernel, "KernelName");
+    const json_field name = field_member(&reader->hone, "Name");
     int position = 0;
     TRY(field_choice(&language, languages, &position));
     problem->language = position == 0 ? HONE_BACKEND_OPENCL : HONE_BACKEND_CUDA;
@@ -85,7 +85,7 @@ static hone_status read_identity(const t1_reader *reader) {
 
 static hone_status read_kernel(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field language = field_member(&reader->kernel, "Language");
+    const json_field language = field_member(&reader->kernel, "Language");
     TRY(field_require(&reader->kernel));
     TRY(field_require(&language));
     TRY(t1_read_arguments(reader));
@@ -100,7 +100,7 @@ static hone_status read_kernel(const t1_reader *reader) {
 }
 
 /* Finds at once what only evaluation shows, at the problem's own size. */
-static hone_status try_out(const hone_problem *problem) {
+static hone_status evaluate_at_own_size(const hone_problem *problem) {
     instance *sized = NULL;
     hone_status status = instance_create(problem, &problem->size, NULL, NULL, 0, &sized);
     for (size_t i = 0; status == HONE_OK && i < problem->argument_count; i++) {
@@ -113,14 +113,14 @@ static hone_status try_out(const hone_problem *problem) {
     return status;
 }
 
-typedef struct origin {
+typedef struct t1_origin {
     const char *label;
     const char *anchor; /* a path in the folder where named files are sought */
     const char *variant;
     bool on_disk, registered, with_source;
-} origin;
+} t1_origin;
 
-static hone_status read_problem(hone_problem *problem, text *content, const origin *from) {
+static hone_status read_problem(hone_problem *problem, text *content, const t1_origin *from) {
     char *absolute = from->on_disk ? realpath(from->label, NULL) : NULL;
     problem->path = arena_string(&problem->pool, absolute           ? absolute
                                                  : from->registered ? from->label
@@ -137,10 +137,10 @@ static hone_status read_problem(hone_problem *problem, text *content, const orig
     TRY(read_identity(&reader));
     TRY(t1_read_space(&reader, from->variant));
     TRY(from->with_source ? read_kernel(&reader) : HONE_OK);
-    return try_out(problem);
+    return evaluate_at_own_size(problem);
 }
 
-static hone_status create(text *content, const origin *from, hone_problem **created) {
+static hone_status create(text *content, const t1_origin *from, hone_problem **created) {
     static atomic_uint_fast64_t serials;
     hone_problem *problem = calloc(1, sizeof *problem);
     if (!problem) {
@@ -165,9 +165,9 @@ static hone_status load(const char *path, const char *variant, bool with_source,
     hone_status status = files_read(path, MAX_PROBLEM_BYTES, &content);
     if (status == HONE_OK) {
         const bool registered = files_registered(path, &bytes) != NULL;
-        status =
-            create(&content, &(origin){path, path, variant, !registered, registered, with_source},
-                   problem);
+        status = create(&content,
+                        &(t1_origin){path, path, variant, !registered, registered, with_source},
+                        problem);
     }
     text_free(&content);
     return status;
@@ -203,7 +203,7 @@ hone_status hone_problem_parse(const char *json, size_t bytes, const char *direc
     char *anchor = string_format("%s/", directory && *directory ? directory : ".");
     const hone_status status =
         anchor && !content.failed
-            ? create(&content, &(origin){"the problem", anchor, variant, false, false, true},
+            ? create(&content, &(t1_origin){"the problem", anchor, variant, false, false, true},
                      problem)
             : FAIL_MEMORY();
     free(anchor);

@@ -6,7 +6,7 @@
 #include "expr/expr.h"
 #include "problem/element.h"
 #include "problem/instance.h"
-#include "problem/source.h"
+#include "problem/kernel_source.h"
 #include <jansson.h>
 #include <stdatomic.h>
 
@@ -165,7 +165,7 @@ struct hone_problem {
     problem_budget budget;
 
     hone_backend language;
-    source code;
+    kernel_source code;
     const char *options;         /* as written, without -I */
     const char *include_options; /* the -I folders, where the compiler needs them */
     problem_argument *arguments;

@@ -29,7 +29,7 @@ static instance *load(const char *edits, const char *variant) {
     return sized;
 }
 
-static launch_spec default_layout(const instance *sized, hone_backend backend) {
+static launch_spec default_spec(const instance *sized, hone_backend backend) {
     hone_config *config = NULL;
     launch_spec spec;
     assert_ok(instance_default(sized, NULL, NULL, &config));
@@ -136,7 +136,7 @@ static void each_dialect_has_its_geometry(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         instance *sized = load(cases[i].edits, NULL);
-        launch_spec spec = default_layout(sized, HONE_BACKEND_OPENCL);
+        launch_spec spec = default_spec(sized, HONE_BACKEND_OPENCL);
         assert_int_equal(spec.stages[0].geometry.groups[0], cases[i].groups);
         assert_int_equal(spec.stages[0].geometry.group_size[0], 16);
         launch_spec_free(&spec);
@@ -151,8 +151,8 @@ static void variants_scratch_and_symbols_shape_the_layout(void **state) {
              "'Hone.Scratch': ['out'], " KERNEL "Arguments.2.Type': 'REAL', " KERNEL
              "Arguments.2.Size': 'n // WG', " KERNEL "Arguments.1.MemoryType': 'Symbol'",
              "64");
-    launch_spec opencl = default_layout(sized, HONE_BACKEND_OPENCL);
-    launch_spec cuda = default_layout(sized, HONE_BACKEND_CUDA);
+    launch_spec opencl = default_spec(sized, HONE_BACKEND_OPENCL);
+    launch_spec cuda = default_spec(sized, HONE_BACKEND_CUDA);
     assert_string_equal(opencl.recipe.options, "-DREAL=double -DMODE=0 -DWG=16");
     assert_int_equal(opencl.arguments[2].bytes, 64 * sizeof(double));
     assert_true(opencl.stages[0].argument_count == 3 && opencl.recipe.symbol_count == 0);
@@ -212,7 +212,7 @@ static void kernel_tuner_s_macros_are_there_for_kernels_that_use_them(void **sta
     (void)state;
     write_file("tuned.cl", "#ifndef kernel_tuner\n#define WG 1\n#endif\nint grid = grid_size_x;\n");
     instance *sized = load(KERNEL "KernelFile': 'tuned.cl', " KERNEL "GridDivX': ['WG']", NULL);
-    launch_spec spec = default_layout(sized, HONE_BACKEND_CUDA);
+    launch_spec spec = default_spec(sized, HONE_BACKEND_CUDA);
     assert_string_equal(spec.recipe.options, "-DMODE=0 -DWG=16 -Dkernel_tuner=1 -Dgrid_size_x=64");
     launch_spec_free(&spec);
     instance_release(sized);

@@ -1,8 +1,8 @@
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include <string.h>
 
-static hone_status read_extent(const t1_reader *reader, const field *at, size_t *extent) {
+static hone_status read_extent(const t1_reader *reader, const json_field *at, size_t *extent) {
     const hone_problem *problem = reader->problem;
     const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
     const char *name = "";
@@ -16,17 +16,18 @@ static hone_status read_extent(const t1_reader *reader, const field *at, size_t 
     return FAIL_AT(at, "\"%s\" is not one of Hone.SizeNames", name);
 }
 
-static hone_status read_argument(const t1_reader *reader, const field *at, size_t *index) {
+static hone_status read_argument(const t1_reader *reader, const json_field *at, size_t *index) {
     const char *name = "";
     TRY(field_string(at, &name));
     return t1_argument_index(reader, at, name, index);
 }
 
-static hone_status read_transfers(const t1_reader *reader, const field *at, bool *transferred) {
+static hone_status read_transfers(const t1_reader *reader, const json_field *at,
+                                  bool *transferred) {
     size_t count = 0;
     TRY(field_list(at, PROBLEM_MAX_ARGUMENTS, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(at, i);
+        const json_field entry = field_item(at, i);
         size_t index = 0;
         TRY(read_argument(reader, &entry, &index));
         const problem_argument *argument = &reader->problem->arguments[index];
@@ -38,7 +39,7 @@ static hone_status read_transfers(const t1_reader *reader, const field *at, bool
     return HONE_OK;
 }
 
-static hone_status read_counter(const t1_reader *reader, const field *at,
+static hone_status read_counter(const t1_reader *reader, const json_field *at,
                                 const problem_stage *stage, size_t *index) {
     TRY(read_argument(reader, at, index));
     const problem_argument *argument = &reader->problem->arguments[*index];
@@ -54,7 +55,7 @@ static hone_status read_counter(const t1_reader *reader, const field *at,
     return FAIL_AT(at, "%s is not an argument of %s", argument->name, stage->kernel_name);
 }
 
-static hone_status find_stage(const t1_reader *reader, const field *at, size_t *stage) {
+static hone_status find_stage(const t1_reader *reader, const json_field *at, size_t *stage) {
     const hone_problem *problem = reader->problem;
     const char *name = "";
     size_t found = 0;
@@ -71,11 +72,11 @@ static hone_status find_stage(const t1_reader *reader, const field *at, size_t *
                                 found ? "more than one" : "no", name);
 }
 
-static hone_status read_loop(const t1_reader *reader, const field *at, problem_batch *batch) {
-    const field name = field_member(at, "KernelName");
-    const field iterations = field_member(at, "Iterations");
-    const field count = field_member(at, "Count");
-    const field first = field_member(at, "First");
+static hone_status read_loop(const t1_reader *reader, const json_field *at, problem_batch *batch) {
+    const json_field name = field_member(at, "KernelName");
+    const json_field iterations = field_member(at, "Iterations");
+    const json_field count = field_member(at, "Count");
+    const json_field first = field_member(at, "First");
     TRY(field_object(at));
     TRY(find_stage(reader, &name, &batch->loop_stage));
     TRY(field_require(&iterations));
@@ -95,14 +96,14 @@ static hone_status read_loop(const t1_reader *reader, const field *at, problem_b
 }
 
 hone_status t1_read_batch(const t1_reader *reader) {
-    const field at = field_member(&reader->hone, "Batch");
+    const json_field at = field_member(&reader->hone, "Batch");
     if (!at.json) {
         return HONE_OK;
     }
-    const field size = field_member(&at, "Size");
-    const field upload = field_member(&at, "Upload");
-    const field download = field_member(&at, "Download");
-    const field loop = field_member(&at, "Loop");
+    const json_field size = field_member(&at, "Size");
+    const json_field upload = field_member(&at, "Upload");
+    const json_field download = field_member(&at, "Download");
+    const json_field loop = field_member(&at, "Loop");
     TRY(field_object(&at));
     TRY(T1_ALLOCATE(reader, reader->problem->batch, 1));
     problem_batch *batch = reader->problem->batch;

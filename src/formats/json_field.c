@@ -1,4 +1,4 @@
-#include "problem/field.h"
+#include "formats/json_field.h"
 
 #include "base/number.h"
 
@@ -12,18 +12,18 @@ static const json_t *unless_null(const json_t *json) {
     return json_is_null(json) ? NULL : json;
 }
 
-field field_member(const field *object, const char *key) {
-    return (field){unless_null(json_object_get(object->json, key)), object, key, 0};
+json_field field_member(const json_field *object, const char *key) {
+    return (json_field){unless_null(json_object_get(object->json, key)), object, key, 0};
 }
 
-field field_item(const field *list, size_t index) {
+json_field field_item(const json_field *list, size_t index) {
     if (!json_is_array(list->json)) {
         return *list;
     }
-    return (field){unless_null(json_array_get(list->json, index)), list, NULL, index};
+    return (json_field){unless_null(json_array_get(list->json, index)), list, NULL, index};
 }
 
-const char *field_path(const field *at, char path[FIELD_PATH_BYTES]) {
+const char *field_path(const json_field *at, char path[FIELD_PATH_BYTES]) {
     if (!at->parent) {
         snprintf(path, FIELD_PATH_BYTES, "%.500s", at->key);
         return path;
@@ -38,12 +38,12 @@ const char *field_path(const field *at, char path[FIELD_PATH_BYTES]) {
     return path;
 }
 
-void field_blame(const field *at) {
+void field_prefix_error(const json_field *at) {
     char path[FIELD_PATH_BYTES];
     error_prefix("%s", field_path(at, path));
 }
 
-void field_report_missing(const field *at) {
+void field_report_missing(const json_field *at) {
     hone_set_error_message("this field is required");
     const char *key = NULL;
     json_t *member = NULL;
@@ -52,21 +52,21 @@ void field_report_missing(const field *at) {
             hone_set_error_message("this field is required; is \"%s\" a typo?", key);
         }
     }
-    field_blame(at);
+    field_prefix_error(at);
 }
 
-hone_status field_object(const field *at) {
+hone_status field_object(const json_field *at) {
     return !at->json || json_is_object(at->json) ? HONE_OK
                                                  : FAIL_AT(at, "expected an object, in { }");
 }
 
-hone_status field_list(const field *at, size_t limit, size_t *count) {
+hone_status field_list(const json_field *at, size_t limit, size_t *count) {
     *count = json_is_array(at->json) ? json_array_size(at->json) : at->json != NULL;
     if (*count > limit) {
         return FAIL_AT(at, "%zu entries are past the limit of %zu", *count, limit);
     }
     for (size_t i = 0; i < *count; i++) {
-        const field item = field_item(at, i);
+        const json_field item = field_item(at, i);
         if (!item.json) {
             return FAIL_AT(&item, "an entry cannot be null");
         }
@@ -74,7 +74,7 @@ hone_status field_list(const field *at, size_t limit, size_t *count) {
     return HONE_OK;
 }
 
-hone_status field_string(const field *at, const char **string) {
+hone_status field_string(const json_field *at, const char **string) {
     if (!at->json) {
         return HONE_OK;
     }
@@ -85,7 +85,7 @@ hone_status field_string(const field *at, const char **string) {
     return HONE_OK;
 }
 
-hone_status field_identifier(const field *at, const char **name) {
+hone_status field_identifier(const json_field *at, const char **name) {
     TRY(field_require(at));
     TRY(field_string(at, name));
     if (!string_is_identifier(*name)) {
@@ -94,7 +94,7 @@ hone_status field_identifier(const field *at, const char **name) {
     return HONE_OK;
 }
 
-hone_status field_real(const field *at, double *real) {
+hone_status field_real(const json_field *at, double *real) {
     if (json_is_number(at->json)) {
         *real = json_number_value(at->json);
     } else if (json_is_string(at->json)) {
@@ -107,7 +107,7 @@ hone_status field_real(const field *at, double *real) {
     return HONE_OK;
 }
 
-hone_status field_integer(const field *at, int64_t least, int64_t *integer) {
+hone_status field_integer(const json_field *at, int64_t least, int64_t *integer) {
     if (!at->json) {
         return HONE_OK;
     }
@@ -120,7 +120,7 @@ hone_status field_integer(const field *at, int64_t least, int64_t *integer) {
     return HONE_OK;
 }
 
-hone_status field_switch(const field *at, bool *on) {
+hone_status field_switch(const json_field *at, bool *on) {
     const char *word = json_string_value(at->json);
     if (json_is_boolean(at->json)) {
         *on = json_is_true(at->json);
@@ -134,7 +134,7 @@ hone_status field_switch(const field *at, bool *on) {
     return HONE_OK;
 }
 
-hone_status field_scalar(const field *at, value *scalar) {
+hone_status field_scalar(const json_field *at, value *scalar) {
     if (json_is_boolean(at->json)) {
         *scalar = (value){.kind = VALUE_BOOL, .integer = json_is_true(at->json)};
     } else if (json_is_integer(at->json)) {
@@ -149,7 +149,7 @@ hone_status field_scalar(const field *at, value *scalar) {
     return HONE_OK;
 }
 
-hone_status field_choice(const field *at, const char *const *choices, int *position) {
+hone_status field_choice(const json_field *at, const char *const *choices, int *position) {
     const char *word = NULL;
     TRY(field_string(at, &word));
     if (!word) {

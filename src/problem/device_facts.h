@@ -1,6 +1,6 @@
 /* What a problem's expressions may know of the device. */
-#ifndef PROBLEM_FACTS_H
-#define PROBLEM_FACTS_H
+#ifndef PROBLEM_DEVICE_FACTS_H
+#define PROBLEM_DEVICE_FACTS_H
 
 #include "device/device.h"
 #include "expr/value.h"

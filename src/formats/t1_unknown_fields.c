@@ -1,6 +1,6 @@
 /* Which field belongs in which object. Other tools add fields of their own, so an unknown one is
  * passed over; but one of Hone's in the wrong place, or misspelled, must not be lost unseen. */
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include "base/array.h"
 #include "base/log.h"
@@ -129,12 +129,12 @@ static object_kind kind_of_child(object_kind within, const char *name) {
     return UNCHECKED;
 }
 
-static hone_status refuse_place(const field *member) {
+static hone_status refuse_place(const json_field *member) {
     return FAIL_AT(member, "this field has no effect here; it belongs %s",
                    objects[home_of(member->key)].place);
 }
 
-static hone_status check_unknown(const field *member, object_kind within) {
+static hone_status check_unknown(const json_field *member, object_kind within) {
     char path[FIELD_PATH_BYTES];
     const char *const *known = objects[within].fields;
     const char *meant = string_nearest(member->key, known, count_names(known));
@@ -155,9 +155,9 @@ static hone_status check_unknown(const field *member, object_kind within) {
     return HONE_OK;
 }
 
-static hone_status check_object(const field *at, object_kind kind);
+static hone_status check_object(const json_field *at, object_kind kind);
 
-static hone_status check_member(const field *member, object_kind within) {
+static hone_status check_member(const json_field *member, object_kind within) {
     if (within != FOREIGN && is_among(member->key, objects[within].fields)) {
         return check_object(member, kind_of_child(within, member->key));
     }
@@ -175,18 +175,18 @@ static hone_status check_member(const field *member, object_kind within) {
     return check_object(member, FOREIGN);
 }
 
-static hone_status check_object(const field *at, object_kind kind) {
+static hone_status check_object(const json_field *at, object_kind kind) {
     if (kind == UNCHECKED) {
         return HONE_OK;
     }
     for (size_t i = 0; i < json_array_size(at->json); i++) {
-        const field item = field_item(at, i);
+        const json_field item = field_item(at, i);
         TRY(check_object(&item, kind));
     }
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)at->json, name, json) {
-        const field member = field_member(at, name);
+        const json_field member = field_member(at, name);
         TRY(check_member(&member, kind));
     }
     return HONE_OK;

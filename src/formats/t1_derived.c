@@ -1,5 +1,5 @@
 /* Hone.Derived: names for expressions, which are pasted wherever they are used. */
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static size_t token_length(const char *at) {
     return length + (at[length] != '\0');
 }
 
-hone_status t1_expand(const t1_reader *reader, const field *at, const char **expression) {
+hone_status t1_expand(const t1_reader *reader, const json_field *at, const char **expression) {
     hone_problem *problem = reader->problem;
     if (problem->derived_count == 0) {
         return HONE_OK;
@@ -61,11 +61,11 @@ hone_status t1_expand(const t1_reader *reader, const field *at, const char **exp
 
 static hone_status read_macros(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field list = field_member(&reader->hone, "Macros");
+    const json_field list = field_member(&reader->hone, "Macros");
     size_t count = 0;
     TRY(field_list(&list, MAX_DERIVED, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         const char *name = "";
         TRY(field_string(&entry, &name));
         size_t index = 0;
@@ -82,7 +82,7 @@ static hone_status read_macros(const t1_reader *reader) {
 
 hone_status t1_read_derived(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field all = field_member(&reader->hone, "Derived");
+    const json_field all = field_member(&reader->hone, "Derived");
     TRY(field_object(&all));
     if (json_object_size(all.json) > MAX_DERIVED) {
         return FAIL_AT(&all, "a problem has at most %d derived names", MAX_DERIVED);
@@ -91,7 +91,7 @@ hone_status t1_read_derived(const t1_reader *reader) {
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)all.json, name, json) {
-        const field entry = field_member(&all, name);
+        const json_field entry = field_member(&all, name);
         problem_derived *derived = &problem->derived[problem->derived_count];
         derived->name = name;
         TRY(field_require(&entry));

@@ -1,4 +1,4 @@
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include "problem/files.h"
 
@@ -61,11 +61,11 @@ static hone_status sort_words(hone_problem *problem, compiler_options *options, 
 }
 
 static hone_status read_options(const t1_reader *reader, compiler_options *options) {
-    const field list = field_member(&reader->kernel, "CompilerOptions");
+    const json_field list = field_member(&reader->kernel, "CompilerOptions");
     size_t count = 0;
     TRY(field_list(&list, MAX_OPTIONS, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         const char *words = "";
         TRY(field_string(&entry, &words));
         TRY_AT(&entry, sort_words(reader->problem, options, words));
@@ -78,8 +78,8 @@ static void add_include_flag(compiler_options *options, const char *folder) {
     text_format(&options->includes, " -I%s%s%s", quote, *folder ? folder : ".", quote);
 }
 
-static hone_status read_file(const t1_reader *reader, const field *at, compiler_options *options,
-                             source *loaded) {
+static hone_status read_file(const t1_reader *reader, const json_field *at,
+                             compiler_options *options, kernel_source *loaded) {
     hone_problem *problem = reader->problem;
     const char *name = "";
     TRY(field_require(at));
@@ -89,7 +89,8 @@ static hone_status read_file(const t1_reader *reader, const field *at, compiler_
     if (!beside) {
         return FAIL_MEMORY();
     }
-    TRY_AT(at, source_load(path, options->folders, options->folder_count, &problem->pool, loaded));
+    TRY_AT(at, kernel_source_load(path, options->folders, options->folder_count, &problem->pool,
+                                  loaded));
     for (size_t i = 0; loaded->computed_include && i <= options->folder_count; i++) {
         add_include_flag(options, i == 0 ? beside : options->folders[i - 1]);
     }
@@ -98,12 +99,12 @@ static hone_status read_file(const t1_reader *reader, const field *at, compiler_
 
 static hone_status read_files(const t1_reader *reader, compiler_options *options) {
     hone_problem *problem = reader->problem;
-    const field file = field_member(&reader->kernel, "KernelFile");
-    const field reference = field_member(&reader->hone, "Reference");
-    const field reference_file = field_member(&reference, "KernelFile");
+    const json_field file = field_member(&reader->kernel, "KernelFile");
+    const json_field reference = field_member(&reader->hone, "Reference");
+    const json_field reference_file = field_member(&reference, "KernelFile");
     TRY(read_options(reader, options));
     TRY(read_file(reader, &file, options, &problem->code));
-    source reference_source = problem->code;
+    kernel_source reference_source = problem->code;
     if (reference_file.json) {
         TRY(read_file(reader, &reference_file, options, &reference_source));
     }

@@ -1,14 +1,14 @@
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include "base/array.h"
 
-hone_status t1_where(const t1_reader *reader, const field *at, const char **where) {
+hone_status t1_where(const t1_reader *reader, const json_field *at, const char **where) {
     char path[FIELD_PATH_BYTES];
     *where = arena_string(&reader->problem->pool, field_path(at, path));
     return *where ? HONE_OK : FAIL_MEMORY();
 }
 
-hone_status t1_compile(const t1_reader *reader, const field *at, const char *expression,
+hone_status t1_compile(const t1_reader *reader, const json_field *at, const char *expression,
                        size_t variable_count, formula *read) {
     hone_problem *problem = reader->problem;
     TRY(t1_expand(reader, at, &expression));
@@ -21,7 +21,7 @@ hone_status t1_compile(const t1_reader *reader, const field *at, const char *exp
     return t1_where(reader, at, &read->where);
 }
 
-hone_status t1_formula(const t1_reader *reader, const field *at, size_t variable_count,
+hone_status t1_formula(const t1_reader *reader, const json_field *at, size_t variable_count,
                        formula *read) {
     if (!at->json) {
         return HONE_OK;

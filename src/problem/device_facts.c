@@ -1,4 +1,4 @@
-#include "problem/facts.h"
+#include "problem/device_facts.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include "base/log.h"
 
@@ -11,25 +11,25 @@ enum {
 static const char *const axes[] = {"X", "Y", "Z", NULL};
 static const char *const divisor_keys[] = {"GridDivX", "GridDivY", "GridDivZ"};
 
-static hone_status read_extents(const t1_reader *reader, const field *at, formula extents[3]) {
+static hone_status read_extents(const t1_reader *reader, const json_field *at, formula extents[3]) {
     const bool by_name = json_is_object(at->json);
     size_t count = 3;
     TRY(field_require(at));
     TRY(by_name ? field_object(at) : field_list(at, 3, &count));
     for (size_t axis = 0; axis < count; axis++) {
-        const field extent = by_name ? field_member(at, axes[axis]) : field_item(at, axis);
+        const json_field extent = by_name ? field_member(at, axes[axis]) : field_item(at, axis);
         TRY(axis == 0 ? field_require(&extent) : HONE_OK);
         TRY(t1_formula(reader, &extent, problem_index_variable(reader->problem), &extents[axis]));
     }
     return count > 0 ? HONE_OK : FAIL_AT(at, "expected at least one extent");
 }
 
-static hone_status spell_product(const field *list, text *product) {
+static hone_status spell_product(const json_field *list, text *product) {
     size_t count = 0;
     TRY(field_list(list, MAX_DIVISORS, &count));
     text_append(product, count == 0 ? "1" : "");
     for (size_t i = 0; i < count; i++) {
-        const field item = field_item(list, i);
+        const json_field item = field_item(list, i);
         value factor = {0};
         TRY(field_scalar(&item, &factor));
         text_append(product, i ? " * (" : "(");
@@ -39,7 +39,7 @@ static hone_status spell_product(const field *list, text *product) {
     return text_status(product);
 }
 
-static hone_status read_divisor(const t1_reader *reader, const field *at, formula *divisor) {
+static hone_status read_divisor(const t1_reader *reader, const json_field *at, formula *divisor) {
     text product = {0};
     hone_status status = spell_product(at, &product);
     if (status == HONE_OK) {
@@ -53,7 +53,7 @@ static hone_status read_divisor(const t1_reader *reader, const field *at, formul
 /* Without GridDiv, only that dialect's habits show that its GlobalSize is not meant. */
 static bool is_for_kernel_tuner(const t1_reader *reader, const problem_stage *stage) {
     const hone_problem *problem = reader->problem;
-    const field arguments = field_member(&reader->kernel, "Arguments");
+    const json_field arguments = field_member(&reader->kernel, "Arguments");
     bool habits = false;
     for (size_t i = 0; i < problem->parameter_count; i++) {
         habits |= strcmp(problem->parameters[i].name, "block_size_x") == 0;
@@ -70,11 +70,11 @@ static bool is_for_kernel_tuner(const t1_reader *reader, const problem_stage *st
     return habits && problem->size.rank > 0;
 }
 
-static hone_status read_grid(const t1_reader *reader, const field *at, problem_stage *stage) {
+static hone_status read_grid(const t1_reader *reader, const json_field *at, problem_stage *stage) {
     const hone_problem *problem = reader->problem;
-    const field global = field_member(at, "GlobalSize");
+    const json_field global = field_member(at, "GlobalSize");
     for (size_t axis = 0; axis < 3; axis++) {
-        const field divisor = field_member(at, divisor_keys[axis]);
+        const json_field divisor = field_member(at, divisor_keys[axis]);
         if (divisor.json && problem->size.rank == 0) {
             return FAIL_AT(&divisor, "this needs KernelSpecification.ProblemSize");
         }
@@ -97,7 +97,8 @@ static hone_status read_grid(const t1_reader *reader, const field *at, problem_s
     return HONE_OK;
 }
 
-static hone_status read_passed(const t1_reader *reader, const field *names, problem_stage *stage) {
+static hone_status read_passed(const t1_reader *reader, const json_field *names,
+                               problem_stage *stage) {
     stage->argument_count = reader->problem->argument_count;
     if (names->json) {
         TRY(field_list(names, PROBLEM_MAX_ARGUMENTS, &stage->argument_count));
@@ -106,7 +107,7 @@ static hone_status read_passed(const t1_reader *reader, const field *names, prob
     for (size_t i = 0; i < stage->argument_count; i++) {
         stage->arguments[i] = i;
         if (names->json) {
-            const field entry = field_item(names, i);
+            const json_field entry = field_item(names, i);
             const char *name = "";
             TRY(field_string(&entry, &name));
             TRY(t1_argument_index(reader, &entry, name, &stage->arguments[i]));
@@ -115,14 +116,14 @@ static hone_status read_passed(const t1_reader *reader, const field *names, prob
     return HONE_OK;
 }
 
-static hone_status read_launch(const t1_reader *reader, const field *at, const field *names,
-                               problem_stage *stage) {
+static hone_status read_launch(const t1_reader *reader, const json_field *at,
+                               const json_field *names, problem_stage *stage) {
     static const char *const units[] = {"OpenCL", "CUDA", "Vulkan", NULL};
-    const field name = field_member(at, "KernelName");
-    const field local = field_member(at, "LocalSize");
-    const field shared = field_member(at, "SharedMemory");
-    const field inherited_unit = field_member(&reader->kernel, "GlobalSizeType");
-    const field unit = field_member(at, "GlobalSizeType");
+    const json_field name = field_member(at, "KernelName");
+    const json_field local = field_member(at, "LocalSize");
+    const json_field shared = field_member(at, "SharedMemory");
+    const json_field inherited_unit = field_member(&reader->kernel, "GlobalSizeType");
+    const json_field unit = field_member(at, "GlobalSizeType");
     int position = reader->problem->language == HONE_BACKEND_CUDA;
     TRY(field_require(&name));
     TRY(field_string(&name, &stage->kernel_name));
@@ -135,20 +136,20 @@ static hone_status read_launch(const t1_reader *reader, const field *at, const f
     return read_passed(reader, names, stage);
 }
 
-static hone_status read_stage(const t1_reader *reader, const field *at, problem_stage *stage) {
-    const field names = field_member(at, "Arguments");
+static hone_status read_stage(const t1_reader *reader, const json_field *at, problem_stage *stage) {
+    const json_field names = field_member(at, "Arguments");
     TRY(field_object(at));
     return read_launch(reader, at, &names, stage);
 }
 
 static hone_status read_candidate_stages(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field list = field_member(&reader->hone, "Stages");
+    const json_field list = field_member(&reader->hone, "Stages");
     TRY(field_list(&list, PROBLEM_MAX_STAGES, &problem->stage_count));
     TRY(T1_ALLOCATE(reader, problem->stages, problem->stage_count + 1));
     for (size_t i = 0; i < problem->stage_count; i++) {
-        const field entry = field_item(&list, i);
-        const field file = field_member(&entry, "KernelFile");
+        const json_field entry = field_item(&list, i);
+        const json_field file = field_member(&entry, "KernelFile");
         if (file.json) {
             return FAIL_AT(
                 &file,
@@ -160,14 +161,14 @@ static hone_status read_candidate_stages(const t1_reader *reader) {
         return HONE_OK;
     }
     problem->stage_count = 1;
-    return read_launch(reader, &reader->kernel, &(field){0}, problem->stages);
+    return read_launch(reader, &reader->kernel, &(json_field){0}, problem->stages);
 }
 
 hone_status t1_read_stages(const t1_reader *reader) {
     static const char *const distributions[] = {"uniform", "normal", NULL};
     hone_problem *problem = reader->problem;
-    const field reference = field_member(&reader->hone, "Reference");
-    const field random = field_member(&reader->hone, "RandomFill");
+    const json_field reference = field_member(&reader->hone, "Reference");
+    const json_field random = field_member(&reader->hone, "RandomFill");
     TRY(read_candidate_stages(reader));
     if (reference.json) {
         TRY(T1_ALLOCATE(reader, problem->reference, 1));

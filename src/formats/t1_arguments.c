@@ -1,11 +1,11 @@
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include "problem/files.h"
 
 #include <stdio.h>
 #include <string.h>
 
-hone_status t1_argument_index(const t1_reader *reader, const field *at, const char *name,
+hone_status t1_argument_index(const t1_reader *reader, const json_field *at, const char *name,
                               size_t *index) {
     for (*index = 0; *index < reader->problem->argument_count; ++*index) {
         if (strcmp(reader->problem->arguments[*index].name, name) == 0) {
@@ -15,7 +15,7 @@ hone_status t1_argument_index(const t1_reader *reader, const field *at, const ch
     return FAIL_AT(at, "no argument is named \"%s\"", name);
 }
 
-static hone_status named_argument(const t1_reader *reader, const field *at,
+static hone_status named_argument(const t1_reader *reader, const json_field *at,
                                   problem_argument **argument) {
     const char *name = "";
     size_t index = 0;
@@ -26,14 +26,14 @@ static hone_status named_argument(const t1_reader *reader, const field *at,
     return HONE_OK;
 }
 
-static hone_status read_fill(const t1_reader *reader, const field *at, problem_fill *fill) {
+static hone_status read_fill(const t1_reader *reader, const json_field *at, problem_fill *fill) {
     static const char *const kinds[] = {"Constant", "Random",    "Generator", "BinaryRaw",
                                         "Script",   "BinaryHDF", NULL};
     hone_problem *problem = reader->problem;
-    const field type = field_member(at, "FillType");
-    const field amount = field_member(at, "FillValue");
-    const field data = field_member(at, "DataSource");
-    const field seed = field_member(at, "RandomSeed");
+    const json_field type = field_member(at, "FillType");
+    const json_field amount = field_member(at, "FillValue");
+    const json_field data = field_member(at, "DataSource");
+    const json_field seed = field_member(at, "RandomSeed");
     int kind = FILL_CONSTANT;
     TRY(field_choice(&type, kinds, &kind));
     if (kind > FILL_FILE) {
@@ -60,9 +60,9 @@ static hone_status read_fill(const t1_reader *reader, const field *at, problem_f
     return fill->path ? t1_where(reader, &data, &fill->where) : FAIL_MEMORY();
 }
 
-static hone_status read_type(const t1_reader *reader, const field *at, element_type *type) {
+static hone_status read_type(const t1_reader *reader, const json_field *at, element_type *type) {
     const hone_problem *problem = reader->problem;
-    const field named = field_member(at, "Type");
+    const json_field named = field_member(at, "Type");
     const char *name = "";
     TRY(field_require(&named));
     TRY(field_string(&named, &name));
@@ -77,7 +77,7 @@ static hone_status read_type(const t1_reader *reader, const field *at, element_t
         TRY_AT(&named, element_parse(name, type));
         return HONE_OK;
     }
-    const field size = field_member(at, "TypeSize");
+    const json_field size = field_member(at, "TypeSize");
     int64_t bytes = 0;
     TRY(field_require(&size));
     TRY(field_integer(&size, 1, &bytes));
@@ -93,9 +93,9 @@ static double default_tolerance(element_type type) {
     return type.bytes == 2 ? 1e-2 : type.bytes == 4 ? 1e-4 : 1e-10;
 }
 
-static hone_status read_name(const t1_reader *reader, const field *at, size_t index) {
+static hone_status read_name(const t1_reader *reader, const json_field *at, size_t index) {
     hone_problem *problem = reader->problem;
-    const field named = field_member(at, "Name");
+    const json_field named = field_member(at, "Name");
     char unnamed[32];
     snprintf(unnamed, sizeof unnamed, "Arguments[%zu]", index);
     const char *name = unnamed;
@@ -109,14 +109,14 @@ static hone_status read_name(const t1_reader *reader, const field *at, size_t in
     return problem->arguments[index].name ? HONE_OK : FAIL_MEMORY();
 }
 
-static hone_status read_storage(const field *at, problem_argument *argument) {
+static hone_status read_storage(const json_field *at, problem_argument *argument) {
     static const char *const memories[] = {"Scalar", "Vector", "Local", "Symbol", NULL};
     static const char *const accesses[] = {"ReadOnly", "WriteOnly", "ReadWrite", NULL};
     static const char *const spaces[] = {"Global", "Constant", NULL};
-    const field memory = field_member(at, "MemoryType");
-    const field access = field_member(at, "AccessType");
-    const field address_space = field_member(at, "MemType");
-    const field output = field_member(at, "Output");
+    const json_field memory = field_member(at, "MemoryType");
+    const json_field access = field_member(at, "AccessType");
+    const json_field address_space = field_member(at, "MemType");
+    const json_field output = field_member(at, "Output");
     int memory_position = 0;
     int access_position = ACCESS_READ_WRITE;
     int constant = 0;
@@ -138,11 +138,11 @@ static hone_status read_storage(const field *at, problem_argument *argument) {
     return HONE_OK;
 }
 
-static hone_status read_argument(const t1_reader *reader, const field *at, size_t index) {
+static hone_status read_argument(const t1_reader *reader, const json_field *at, size_t index) {
     problem_argument *argument = &reader->problem->arguments[index];
-    const field size = field_member(at, "Size");
-    const field amount = field_member(at, "FillValue");
-    const field name = field_member(at, "Name");
+    const json_field size = field_member(at, "Size");
+    const json_field amount = field_member(at, "FillValue");
+    const json_field name = field_member(at, "Name");
     TRY(field_object(at));
     TRY(t1_where(reader, at, &argument->where));
     TRY(read_name(reader, at, index));
@@ -167,11 +167,11 @@ static hone_status read_argument(const t1_reader *reader, const field *at, size_
 }
 
 static hone_status read_scratch(const t1_reader *reader) {
-    const field list = field_member(&reader->hone, "Scratch");
+    const json_field list = field_member(&reader->hone, "Scratch");
     size_t count = 0;
     TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         problem_argument *argument = NULL;
         TRY(named_argument(reader, &entry, &argument));
         if (argument->memory != MEMORY_VECTOR || argument->copied_to_symbol) {
@@ -185,14 +185,14 @@ static hone_status read_scratch(const t1_reader *reader) {
     return HONE_OK;
 }
 
-static hone_status read_limit(const field *at, double *limit) {
+static hone_status read_limit(const json_field *at, double *limit) {
     TRY(field_real(at, limit));
     return *limit >= 0 ? HONE_OK : FAIL_AT(at, "a tolerance cannot be negative");
 }
 
 static hone_status read_tolerances(const t1_reader *reader) {
     const hone_problem *problem = reader->problem;
-    const field given = field_member(&reader->hone, "Tolerance");
+    const json_field given = field_member(&reader->hone, "Tolerance");
     for (size_t i = 0; !json_is_object(given.json) && i < problem->argument_count; i++) {
         if (problem->arguments[i].type.kind == ELEMENT_REAL) {
             TRY(read_limit(&given, &problem->arguments[i].allowed.limit));
@@ -201,7 +201,7 @@ static hone_status read_tolerances(const t1_reader *reader) {
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)given.json, name, json) {
-        const field entry = field_member(&given, name);
+        const json_field entry = field_member(&given, name);
         size_t index = 0;
         TRY(t1_argument_index(reader, &entry, name, &index));
         TRY(read_limit(&entry, &problem->arguments[index].allowed.limit));
@@ -209,12 +209,12 @@ static hone_status read_tolerances(const t1_reader *reader) {
     return HONE_OK;
 }
 
-static hone_status read_expected(const t1_reader *reader, const field *at) {
+static hone_status read_expected(const t1_reader *reader, const json_field *at) {
     static const char *const methods[] = {"SideBySideComparison", "SideBySideRelativeComparison",
                                           "AbsoluteDifference", NULL};
-    const field target = field_member(at, "TargetName");
-    const field method = field_member(at, "ValidationMethod");
-    const field threshold = field_member(at, "ValidationThreshold");
+    const json_field target = field_member(at, "TargetName");
+    const json_field method = field_member(at, "ValidationMethod");
+    const json_field threshold = field_member(at, "ValidationThreshold");
     problem_argument *argument = NULL;
     int position = TOLERANCE_EACH;
     TRY(field_object(at));
@@ -245,12 +245,12 @@ static void assume_outputs(hone_problem *problem) {
 
 hone_status t1_read_arguments(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field list = field_member(&reader->kernel, "Arguments");
-    const field references = field_member(&reader->kernel, "ReferenceArguments");
+    const json_field list = field_member(&reader->kernel, "Arguments");
+    const json_field references = field_member(&reader->kernel, "ReferenceArguments");
     TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &problem->argument_count));
     TRY(T1_ALLOCATE(reader, problem->arguments, problem->argument_count));
     for (size_t i = 0; i < problem->argument_count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         TRY(read_argument(reader, &entry, i));
     }
     TRY(read_scratch(reader));
@@ -258,7 +258,7 @@ hone_status t1_read_arguments(const t1_reader *reader) {
     size_t count = 0;
     TRY(field_list(&references, PROBLEM_MAX_ARGUMENTS, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&references, i);
+        const json_field entry = field_item(&references, i);
         TRY(read_expected(reader, &entry));
     }
     assume_outputs(problem);

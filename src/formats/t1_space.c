@@ -1,4 +1,4 @@
-#include "problem/t1.h"
+#include "formats/t1_reader.h"
 
 #include "base/number.h"
 
@@ -10,7 +10,7 @@ enum {
     MAX_BUDGETS = 16
 };
 
-static hone_status choose_variant(const t1_reader *reader, const field *variants,
+static hone_status choose_variant(const t1_reader *reader, const json_field *variants,
                                   const char *wanted) {
     void *entry = wanted && *wanted ? json_object_iter_at((json_t *)variants->json, wanted)
                                     : json_object_iter((json_t *)variants->json);
@@ -30,7 +30,7 @@ static hone_status choose_variant(const t1_reader *reader, const field *variants
     return status;
 }
 
-hone_status t1_check_new_name(const t1_reader *reader, const field *at, size_t variable_count,
+hone_status t1_check_new_name(const t1_reader *reader, const json_field *at, size_t variable_count,
                               const char *name) {
     if (!string_is_identifier(name)) {
         return FAIL_AT(at, "\"%s\" is not a name of letters, digits and _", name);
@@ -43,7 +43,7 @@ hone_status t1_check_new_name(const t1_reader *reader, const field *at, size_t v
     return HONE_OK;
 }
 
-static hone_status name_variable(const t1_reader *reader, const field *at, size_t index,
+static hone_status name_variable(const t1_reader *reader, const json_field *at, size_t index,
                                  const char *name) {
     TRY(t1_check_new_name(reader, at, index, name));
     reader->problem->variable_names[index] = name;
@@ -63,10 +63,10 @@ static void read_as_number(value *scalar) {
 
 static hone_status read_constants(const t1_reader *reader, const char *variant) {
     hone_problem *problem = reader->problem;
-    const field variants = field_member(&reader->hone, "Variants");
+    const json_field variants = field_member(&reader->hone, "Variants");
     TRY(field_object(&variants));
     TRY(choose_variant(reader, &variants, variant));
-    const field chosen = field_member(&variants, problem->variant);
+    const json_field chosen = field_member(&variants, problem->variant);
     TRY(field_object(&chosen));
     if (json_object_size(chosen.json) > PROBLEM_MAX_CONSTANTS) {
         return FAIL_AT(&chosen, "a variant has at most %d constants", PROBLEM_MAX_CONSTANTS);
@@ -75,7 +75,7 @@ static hone_status read_constants(const t1_reader *reader, const char *variant) 
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)chosen.json, name, json) {
-        const field constant = field_member(&chosen, name);
+        const json_field constant = field_member(&chosen, name);
         value *scalar = &problem->constants[problem->constant_count];
         TRY(field_require(&constant));
         TRY(name_variable(reader, &constant, problem->constant_count++, name));
@@ -86,14 +86,14 @@ static hone_status read_constants(const t1_reader *reader, const char *variant) 
     return name_variable(reader, &chosen, problem_size_variable(problem), "ProblemSize");
 }
 
-static hone_status read_shape(const field *at, shape *size) {
+static hone_status read_shape(const json_field *at, shape *size) {
     if (json_is_string(at->json) && strchr(json_string_value(at->json), 'x')) {
         TRY_AT(at, shape_parse(json_string_value(at->json), size));
         return HONE_OK;
     }
     TRY(field_list(at, SHAPE_MAX_RANK, &size->rank));
     for (size_t i = 0; i < size->rank; i++) {
-        const field extent = field_item(at, i);
+        const json_field extent = field_item(at, i);
         TRY(field_integer(&extent, 0, &size->extent[i]));
     }
     return HONE_OK;
@@ -102,11 +102,11 @@ static hone_status read_shape(const field *at, shape *size) {
 static hone_status read_categorical(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
     const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
-    const field list = field_member(&reader->hone, "Categorical");
+    const json_field list = field_member(&reader->hone, "Categorical");
     size_t count = 0;
     TRY(field_list(&list, SHAPE_MAX_RANK, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         const char *name = "";
         TRY(field_string(&entry, &name));
         size_t axis = 0;
@@ -123,9 +123,9 @@ static hone_status read_categorical(const t1_reader *reader) {
 
 static hone_status read_sizes(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field size = field_member(&reader->kernel, "ProblemSize");
-    const field names = field_member(&reader->hone, "SizeNames");
-    const field sizes = field_member(&reader->hone, "Sizes");
+    const json_field size = field_member(&reader->kernel, "ProblemSize");
+    const json_field names = field_member(&reader->hone, "SizeNames");
+    const json_field sizes = field_member(&reader->hone, "Sizes");
     TRY(read_shape(&size, &problem->size));
     TRY(field_list(&names, SHAPE_MAX_RANK, &problem->size_name_count));
     if (names.json && problem->size_name_count != problem->size.rank) {
@@ -133,7 +133,7 @@ static hone_status read_sizes(const t1_reader *reader) {
                        problem->size_name_count, problem->size.rank);
     }
     for (size_t i = 0; i < problem->size_name_count; i++) {
-        const field entry = field_item(&names, i);
+        const json_field entry = field_item(&names, i);
         const char *name = "";
         TRY(field_string(&entry, &name));
         TRY(name_variable(reader, &entry, problem_size_variable(problem) + 1 + i, name));
@@ -147,7 +147,7 @@ static hone_status read_sizes(const t1_reader *reader) {
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)sizes.json, name, json) {
-        const field entry = field_member(&sizes, name);
+        const json_field entry = field_member(&sizes, name);
         named_size *named = &problem->sizes[problem->size_count++];
         named->name = name;
         TRY(read_shape(&entry, &named->size));
@@ -159,7 +159,7 @@ static hone_status read_sizes(const t1_reader *reader) {
     return HONE_OK;
 }
 
-static hone_status read_values(const t1_reader *reader, const field *at,
+static hone_status read_values(const t1_reader *reader, const json_field *at,
                                problem_parameter *parameter) {
     TRY(field_require(at));
     TRY(t1_where(reader, at, &parameter->where));
@@ -171,16 +171,16 @@ static hone_status read_values(const t1_reader *reader, const field *at,
     TRY(field_list(at, SPACE_MAX_VALUES, &count));
     TRY(T1_ALLOCATE(reader, items, count));
     for (size_t i = 0; i < count; i++) {
-        const field item = field_item(at, i);
+        const json_field item = field_item(at, i);
         TRY(field_scalar(&item, &items[i]));
     }
     parameter->listed = (value){.kind = VALUE_LIST, .items = items, .count = count};
     return HONE_OK;
 }
 
-static hone_status read_default(const t1_reader *reader, const field *at,
+static hone_status read_default(const t1_reader *reader, const json_field *at,
                                 problem_parameter *parameter) {
-    const field first = field_item(at, 0);
+    const json_field first = field_item(at, 0);
     if (!first.json) {
         return HONE_OK;
     }
@@ -201,13 +201,13 @@ static hone_status read_default(const t1_reader *reader, const field *at,
     return parameter->declared_default ? HONE_OK : FAIL_MEMORY();
 }
 
-static hone_status read_parameter(const t1_reader *reader, const field *at, size_t index) {
+static hone_status read_parameter(const t1_reader *reader, const json_field *at, size_t index) {
     static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
     problem_parameter *parameter = &reader->problem->parameters[index];
-    const field name = field_member(at, "Name");
-    const field type = field_member(at, "Type");
-    const field values = field_member(at, "Values");
-    const field preferred = field_member(at, "Default");
+    const json_field name = field_member(at, "Name");
+    const json_field type = field_member(at, "Type");
+    const json_field values = field_member(at, "Values");
+    const json_field preferred = field_member(at, "Default");
     int position = PARAMETER_UNTYPED;
     TRY(field_object(at));
     TRY(field_identifier(&name, &parameter->name));
@@ -221,13 +221,13 @@ static hone_status read_parameter(const t1_reader *reader, const field *at, size
 
 static hone_status read_parameters(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field list = field_member(&reader->space, "TuningParameters");
+    const json_field list = field_member(&reader->space, "TuningParameters");
     TRY(field_require(&list));
     TRY(field_list(&list, SPACE_MAX_PARAMETERS, &problem->parameter_count));
     TRY(T1_ALLOCATE(reader, problem->parameters, problem->parameter_count));
     bool index_name_taken = false;
     for (size_t i = 0; i < problem->parameter_count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         TRY(read_parameter(reader, &entry, i));
     }
     for (size_t i = 0; i < problem_index_variable(problem); i++) {
@@ -239,13 +239,13 @@ static hone_status read_parameters(const t1_reader *reader) {
 
 static hone_status read_conditions(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field list = field_member(&reader->space, "Conditions");
+    const json_field list = field_member(&reader->space, "Conditions");
     TRY(field_list(&list, MAX_CONDITIONS, &problem->condition_count));
     TRY(T1_ALLOCATE(reader, problem->conditions, problem->condition_count));
     for (size_t i = 0; i < problem->condition_count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         const bool bare = json_is_string(entry.json);
-        const field expression = bare ? entry : field_member(&entry, "Expression");
+        const json_field expression = bare ? entry : field_member(&entry, "Expression");
         TRY(bare ? HONE_OK : field_object(&entry));
         TRY(field_require(&expression));
         const char *written = "";
@@ -260,12 +260,12 @@ static hone_status read_conditions(const t1_reader *reader) {
 
 static hone_status read_starts(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const field list = field_member(&reader->hone, "Starts");
+    const json_field list = field_member(&reader->hone, "Starts");
     size_t count = 0;
     TRY(field_list(&list, MAX_STARTS, &count));
     TRY(T1_ALLOCATE(reader, problem->starts, count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&list, i);
+        const json_field entry = field_item(&list, i);
         const char *spelling = "";
         TRY(field_string(&entry, &spelling));
         TRY_AT(&entry, hone_config_parse(spelling, &problem->starts[i]));
@@ -283,13 +283,13 @@ static hone_status read_budget(const t1_reader *reader) {
                                         "ConfigurationFraction", NULL};
     problem_budget *budget = &reader->problem->budget;
     double *const limits[] = {&budget->seconds, &budget->count, &budget->fraction};
-    const field list = field_member(&reader->root, "Budget");
+    const json_field list = field_member(&reader->root, "Budget");
     size_t count = 0;
     TRY(field_list(&list, MAX_BUDGETS, &count));
     for (size_t i = 0; i < count; i++) {
-        const field entry = field_item(&list, i);
-        const field type = field_member(&entry, "Type");
-        const field amount = field_member(&entry, "BudgetValue");
+        const json_field entry = field_item(&list, i);
+        const json_field type = field_member(&entry, "Type");
+        const json_field amount = field_member(&entry, "BudgetValue");
         int position = 0;
         double limit = 0;
         TRY(field_object(&entry));

@@ -1,4 +1,4 @@
-#include "problem/source.h"
+#include "problem/kernel_source.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -13,25 +13,25 @@ enum {
     MAX_INCLUDE_DEPTH = 32
 };
 
-typedef struct expansion {
+typedef struct include_expansion {
     const char *const *folders;
     size_t folder_count;
     arena scratch;
     text code;
-    source found;
+    kernel_source found;
     char open_files[MAX_INCLUDE_DEPTH][HASH_TEXT_BYTES]; /* by content, whatever their paths */
     size_t depth;
-} expansion;
+} include_expansion;
 
-typedef struct position {
+typedef struct source_line {
     const char *path, *shown;
     size_t line;
-} position;
+} source_line;
 
-static hone_status expand(expansion *state, const char *path, const char *shown);
+static hone_status expand(include_expansion *state, const char *path, const char *shown);
 
 /* `found` is NULL for a header that is left to the compiler, such as <cuda_fp16.h>. */
-static hone_status locate(expansion *state, const char *includer, const char *name,
+static hone_status locate(include_expansion *state, const char *includer, const char *name,
                           const char **found) {
     size_t bytes = 0;
     const char *beside = files_directory(&state->scratch, includer);
@@ -49,8 +49,8 @@ static hone_status locate(expansion *state, const char *includer, const char *na
 }
 
 /* `rest` becomes the part of the line that is still to be copied. */
-static hone_status paste_include(expansion *state, const position *here, const char *operand,
-                                 const char **rest) {
+static hone_status paste_include(include_expansion *state, const source_line *here,
+                                 const char *operand, const char **rest) {
     if (*operand != '"' && *operand != '<') {
         log_warning(
             "%s:%zu: Hone cannot follow this #include, and will not notice changes to its file",
@@ -74,7 +74,7 @@ static hone_status paste_include(expansion *state, const position *here, const c
     return HONE_OK;
 }
 
-static hone_status expand_lines(expansion *state, const char *content, position here) {
+static hone_status expand_lines(include_expansion *state, const char *content, source_line here) {
     const char *identity = state->open_files[state->depth - 1];
     bool in_comment = false;
     bool once = false;
@@ -105,7 +105,7 @@ static hone_status expand_lines(expansion *state, const char *content, position 
     return text_status(&state->code);
 }
 
-static hone_status expand_content(expansion *state, text *content, const char *path,
+static hone_status expand_content(include_expansion *state, text *content, const char *path,
                                   const char *shown) {
     TRY(files_read(path, MAX_SOURCE_BYTES, content));
     TRY(file_normalise_text(content));
@@ -127,12 +127,12 @@ static hone_status expand_content(expansion *state, text *content, const char *p
     }
     state->depth++;
     const hone_status status =
-        expand_lines(state, text_string(content), (position){path, shown, 1});
+        expand_lines(state, text_string(content), (source_line){path, shown, 1});
     state->depth--;
     return status;
 }
 
-static hone_status expand(expansion *state, const char *path, const char *shown) {
+static hone_status expand(include_expansion *state, const char *path, const char *shown) {
     char *quotable = arena_string(&state->scratch, shown);
     if (!quotable) {
         return FAIL_MEMORY();
@@ -146,9 +146,9 @@ static hone_status expand(expansion *state, const char *path, const char *shown)
     return status;
 }
 
-hone_status source_load(const char *path, const char *const *include_folders, size_t folder_count,
-                        arena *pool, source *loaded) {
-    expansion state = {.folders = include_folders, .folder_count = folder_count};
+hone_status kernel_source_load(const char *path, const char *const *include_folders,
+                               size_t folder_count, arena *pool, kernel_source *loaded) {
+    include_expansion state = {.folders = include_folders, .folder_count = folder_count};
     const char *slash = strrchr(path, '/');
     hone_status status = expand(&state, path, slash ? slash + 1 : path);
     if (status == HONE_OK) {
