@@ -3,6 +3,7 @@
 #define HONE_HONE_H
 
 #include <hone/batch.h>
+#include <hone/builder.h>
 #include <hone/config.h>
 #include <hone/db.h>
 #include <hone/device.h>

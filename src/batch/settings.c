@@ -3,6 +3,7 @@
 #include "problem/problem.h"
 #include "tune/tuner.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>

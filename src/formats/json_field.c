@@ -85,15 +85,6 @@ hone_status field_string(const json_field *at, const char **string) {
     return HONE_OK;
 }
 
-hone_status field_identifier(const json_field *at, const char **name) {
-    TRY(field_require(at));
-    TRY(field_string(at, name));
-    if (!string_is_identifier(*name)) {
-        return FAIL_AT(at, "\"%s\" is not a name of letters, digits and _", *name);
-    }
-    return HONE_OK;
-}
-
 hone_status field_real(const json_field *at, double *real) {
     if (json_is_number(at->json)) {
         *real = json_number_value(at->json);

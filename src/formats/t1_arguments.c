@@ -1,30 +1,10 @@
+/* Reading T1's arguments, their expected values and their tolerances. */
 #include "formats/t1_reader.h"
 
 #include "problem/files.h"
 
 #include <stdio.h>
 #include <string.h>
-
-hone_status t1_argument_index(const t1_reader *reader, const json_field *at, const char *name,
-                              size_t *index) {
-    for (*index = 0; *index < reader->problem->argument_count; ++*index) {
-        if (strcmp(reader->problem->arguments[*index].name, name) == 0) {
-            return HONE_OK;
-        }
-    }
-    return FAIL_AT(at, "no argument is named \"%s\"", name);
-}
-
-static hone_status named_argument(const t1_reader *reader, const json_field *at,
-                                  problem_argument **argument) {
-    const char *name = "";
-    size_t index = 0;
-    TRY(field_require(at));
-    TRY(field_string(at, &name));
-    TRY(t1_argument_index(reader, at, name, &index));
-    *argument = &reader->problem->arguments[index];
-    return HONE_OK;
-}
 
 static hone_status read_fill(const t1_reader *reader, const json_field *at, problem_fill *fill) {
     static const char *const kinds[] = {"Constant", "Random",    "Generator", "BinaryRaw",
@@ -56,7 +36,7 @@ static hone_status read_fill(const t1_reader *reader, const json_field *at, prob
         return t1_formula(reader, &data, problem_index_variable(problem) + 1, &fill->amount);
     }
     TRY(field_string(&data, &fill->path));
-    fill->path = files_join(&problem->pool, problem->directory, fill->path);
+    fill->path = files_join(&problem->pool, reader->builder->directory, fill->path);
     return fill->path ? t1_where(reader, &data, &fill->where) : FAIL_MEMORY();
 }
 
@@ -83,30 +63,6 @@ static hone_status read_type(const t1_reader *reader, const json_field *at, elem
     TRY(field_integer(&size, 1, &bytes));
     *type = (element_type){ELEMENT_UNSIGNED, 1, (size_t)bytes};
     return HONE_OK;
-}
-
-/* Room for another order of summation over some thousands of terms. */
-static double default_tolerance(element_type type) {
-    if (type.kind != ELEMENT_REAL) {
-        return 0;
-    }
-    return type.bytes == 2 ? 1e-2 : type.bytes == 4 ? 1e-4 : 1e-10;
-}
-
-static hone_status read_name(const t1_reader *reader, const json_field *at, size_t index) {
-    hone_problem *problem = reader->problem;
-    const json_field named = field_member(at, "Name");
-    char unnamed[32];
-    snprintf(unnamed, sizeof unnamed, "Arguments[%zu]", index);
-    const char *name = unnamed;
-    TRY(field_string(&named, &name));
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(problem->arguments[i].name, name) == 0) {
-            return FAIL_AT(&named, "the name %s is used twice", name);
-        }
-    }
-    problem->arguments[index].name = arena_string(&problem->pool, name);
-    return problem->arguments[index].name ? HONE_OK : FAIL_MEMORY();
 }
 
 static hone_status read_storage(const json_field *at, problem_argument *argument) {
@@ -139,18 +95,22 @@ static hone_status read_storage(const json_field *at, problem_argument *argument
 }
 
 static hone_status read_argument(const t1_reader *reader, const json_field *at, size_t index) {
-    problem_argument *argument = &reader->problem->arguments[index];
     const json_field size = field_member(at, "Size");
     const json_field amount = field_member(at, "FillValue");
     const json_field name = field_member(at, "Name");
     TRY(field_object(at));
-    TRY(t1_where(reader, at, &argument->where));
-    TRY(read_name(reader, at, index));
-    TRY(read_type(reader, at, &argument->type));
+    char path[FIELD_PATH_BYTES];
+    char unnamed[32];
+    snprintf(unnamed, sizeof unnamed, "Arguments[%zu]", index);
+    const char *word = unnamed;
+    problem_argument *argument = NULL;
+    element_type type = {0};
+    TRY(field_string(&name, &word));
+    TRY_AT(&name, builder_add_argument(reader->builder, field_path(at, path), word, &argument));
+    TRY(read_type(reader, at, &type));
+    builder_set_type(argument, type);
     TRY(read_storage(at, argument));
     TRY(read_fill(reader, at, &argument->fill));
-    argument->expected.kind = FILL_NONE;
-    argument->allowed = (tolerance){TOLERANCE_SCALED, default_tolerance(argument->type)};
     if (argument->copied_to_symbol) {
         TRY(field_require(&name));
     }
@@ -163,6 +123,8 @@ static hone_status read_argument(const t1_reader *reader, const json_field *at, 
     if (argument->memory != MEMORY_SYMBOL) {
         TRY(field_require(&size));
     }
+    /* A Symbol without a Size can still be too large. */
+    TRY(size.json ? HONE_OK : t1_where(reader, &size, &argument->size.where));
     return t1_formula(reader, &size, problem_index_variable(reader->problem), &argument->size);
 }
 
@@ -172,8 +134,9 @@ static hone_status read_scratch(const t1_reader *reader) {
     TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &count));
     for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
-        problem_argument *argument = NULL;
-        TRY(named_argument(reader, &entry, &argument));
+        size_t index = 0;
+        TRY(t1_argument_index(reader, &entry, &index));
+        problem_argument *argument = &reader->problem->arguments[index];
         if (argument->memory != MEMORY_VECTOR || argument->copied_to_symbol) {
             return FAIL_AT(&entry, "scratch must be a Vector in global memory, and %s is not",
                            argument->name);
@@ -185,9 +148,11 @@ static hone_status read_scratch(const t1_reader *reader) {
     return HONE_OK;
 }
 
-static hone_status read_limit(const json_field *at, double *limit) {
-    TRY(field_real(at, limit));
-    return *limit >= 0 ? HONE_OK : FAIL_AT(at, "a tolerance cannot be negative");
+static hone_status read_limit(const json_field *at, problem_argument *argument) {
+    double limit = argument->allowed.limit;
+    TRY(field_real(at, &limit));
+    TRY_AT(at, builder_set_tolerance(argument, limit));
+    return HONE_OK;
 }
 
 static hone_status read_tolerances(const t1_reader *reader) {
@@ -195,7 +160,7 @@ static hone_status read_tolerances(const t1_reader *reader) {
     const json_field given = field_member(&reader->hone, "Tolerance");
     for (size_t i = 0; !json_is_object(given.json) && i < problem->argument_count; i++) {
         if (problem->arguments[i].type.kind == ELEMENT_REAL) {
-            TRY(read_limit(&given, &problem->arguments[i].allowed.limit));
+            TRY(read_limit(&given, &problem->arguments[i]));
         }
     }
     const char *name = NULL;
@@ -203,8 +168,8 @@ static hone_status read_tolerances(const t1_reader *reader) {
     json_object_foreach((json_t *)given.json, name, json) {
         const json_field entry = field_member(&given, name);
         size_t index = 0;
-        TRY(t1_argument_index(reader, &entry, name, &index));
-        TRY(read_limit(&entry, &problem->arguments[index].allowed.limit));
+        TRY_AT(&entry, problem_argument_index(problem, name, &index));
+        TRY(read_limit(&entry, &problem->arguments[index]));
     }
     return HONE_OK;
 }
@@ -215,10 +180,11 @@ static hone_status read_expected(const t1_reader *reader, const json_field *at) 
     const json_field target = field_member(at, "TargetName");
     const json_field method = field_member(at, "ValidationMethod");
     const json_field threshold = field_member(at, "ValidationThreshold");
-    problem_argument *argument = NULL;
+    size_t index = 0;
     int position = TOLERANCE_EACH;
     TRY(field_object(at));
-    TRY(named_argument(reader, &target, &argument));
+    TRY(t1_argument_index(reader, &target, &index));
+    problem_argument *argument = &reader->problem->arguments[index];
     if (argument->access == ACCESS_READ || argument->scratch) {
         return FAIL_AT(&target, "%s is not a WriteOnly or ReadWrite Vector", argument->name);
     }
@@ -228,7 +194,7 @@ static hone_status read_expected(const t1_reader *reader, const json_field *at) 
     if (threshold.json) {
         argument->allowed.method = (tolerance_method)position;
     }
-    return read_limit(&threshold, &argument->allowed.limit);
+    return read_limit(&threshold, argument);
 }
 
 static void assume_outputs(hone_problem *problem) {
@@ -244,23 +210,21 @@ static void assume_outputs(hone_problem *problem) {
 }
 
 hone_status t1_read_arguments(const t1_reader *reader) {
-    hone_problem *problem = reader->problem;
     const json_field list = field_member(&reader->kernel, "Arguments");
     const json_field references = field_member(&reader->kernel, "ReferenceArguments");
-    TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &problem->argument_count));
-    TRY(T1_ALLOCATE(reader, problem->arguments, problem->argument_count));
-    for (size_t i = 0; i < problem->argument_count; i++) {
+    size_t count = 0;
+    TRY(field_list(&list, PROBLEM_MAX_ARGUMENTS, &count));
+    for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
         TRY(read_argument(reader, &entry, i));
     }
     TRY(read_scratch(reader));
     TRY(read_tolerances(reader));
-    size_t count = 0;
     TRY(field_list(&references, PROBLEM_MAX_ARGUMENTS, &count));
     for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&references, i);
         TRY(read_expected(reader, &entry));
     }
-    assume_outputs(problem);
+    assume_outputs(reader->problem);
     return HONE_OK;
 }

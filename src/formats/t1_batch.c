@@ -1,25 +1,15 @@
+/* Reading Hone.Batch. */
 #include "formats/t1_reader.h"
 
 #include <string.h>
 
 static hone_status read_extent(const t1_reader *reader, const json_field *at, size_t *extent) {
-    const hone_problem *problem = reader->problem;
-    const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
     const char *name = "";
     TRY(field_require(at));
     TRY(field_string(at, &name));
-    for (*extent = 0; *extent < problem->size_name_count; ++*extent) {
-        if (strcmp(names[*extent], name) == 0) {
-            return HONE_OK;
-        }
-    }
-    return FAIL_AT(at, "\"%s\" is not one of Hone.SizeNames", name);
-}
-
-static hone_status read_argument(const t1_reader *reader, const json_field *at, size_t *index) {
-    const char *name = "";
-    TRY(field_string(at, &name));
-    return t1_argument_index(reader, at, name, index);
+    return problem_find_extent(reader->problem, name, extent)
+               ? HONE_OK
+               : FAIL_AT(at, "\"%s\" is not one of Hone.SizeNames", name);
 }
 
 static hone_status read_transfers(const t1_reader *reader, const json_field *at,
@@ -29,7 +19,7 @@ static hone_status read_transfers(const t1_reader *reader, const json_field *at,
     for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(at, i);
         size_t index = 0;
-        TRY(read_argument(reader, &entry, &index));
+        TRY(t1_argument_index(reader, &entry, &index));
         const problem_argument *argument = &reader->problem->arguments[index];
         if (argument->memory != MEMORY_VECTOR || argument->scratch) {
             return FAIL_AT(&entry, "%s must be a Vector, and not scratch", argument->name);
@@ -41,7 +31,7 @@ static hone_status read_transfers(const t1_reader *reader, const json_field *at,
 
 static hone_status read_counter(const t1_reader *reader, const json_field *at,
                                 const problem_stage *stage, size_t *index) {
-    TRY(read_argument(reader, at, index));
+    TRY(t1_argument_index(reader, at, index));
     const problem_argument *argument = &reader->problem->arguments[*index];
     if (argument->memory != MEMORY_SCALAR || argument->type.lanes != 1 ||
         (argument->type.kind != ELEMENT_SIGNED && argument->type.kind != ELEMENT_UNSIGNED)) {
@@ -105,7 +95,7 @@ hone_status t1_read_batch(const t1_reader *reader) {
     const json_field download = field_member(&at, "Download");
     const json_field loop = field_member(&at, "Loop");
     TRY(field_object(&at));
-    TRY(T1_ALLOCATE(reader, reader->problem->batch, 1));
+    TRY(BUILDER_ALLOCATE(reader->builder, reader->problem->batch, 1));
     problem_batch *batch = reader->problem->batch;
     batch->loop_stage = batch->count_argument = batch->first_argument = SIZE_MAX;
     TRY(read_extent(reader, &size, &batch->extent));

@@ -1,24 +1,10 @@
+/* T1 fields that hold an expression, or the name of an argument. */
 #include "formats/t1_reader.h"
-
-#include "base/array.h"
 
 hone_status t1_where(const t1_reader *reader, const json_field *at, const char **where) {
     char path[FIELD_PATH_BYTES];
-    *where = arena_string(&reader->problem->pool, field_path(at, path));
-    return *where ? HONE_OK : FAIL_MEMORY();
-}
-
-hone_status t1_compile(const t1_reader *reader, const json_field *at, const char *expression,
-                       size_t variable_count, formula *read) {
-    hone_problem *problem = reader->problem;
-    TRY(t1_expand(reader, at, &expression));
-    TRY(ARRAY_RESERVE(problem->expressions, problem->expression_capacity,
-                      problem->expression_count + 1));
-    expr **slot = &problem->expressions[problem->expression_count];
-    TRY_AT(at, expr_compile(expression, problem->variable_names, variable_count, slot));
-    problem->expression_count++;
-    read->compiled = *slot;
-    return t1_where(reader, at, &read->where);
+    *where = field_path(at, path);
+    return builder_keep(reader->builder, where);
 }
 
 hone_status t1_formula(const t1_reader *reader, const json_field *at, size_t variable_count,
@@ -32,8 +18,18 @@ hone_status t1_formula(const t1_reader *reader, const json_field *at, size_t var
     value_format(&written, &spelling);
     hone_status status = text_status(&spelling);
     if (status == HONE_OK) {
-        status = t1_compile(reader, at, text_string(&spelling), variable_count, read);
+        char path[FIELD_PATH_BYTES];
+        status = builder_compile(reader->builder, field_path(at, path), text_string(&spelling),
+                                 variable_count, read);
     }
     text_free(&spelling);
     return status;
+}
+
+hone_status t1_argument_index(const t1_reader *reader, const json_field *at, size_t *index) {
+    const char *name = "";
+    TRY(field_require(at));
+    TRY(field_string(at, &name));
+    TRY_AT(at, problem_argument_index(reader->problem, name, index));
+    return HONE_OK;
 }

@@ -1,3 +1,4 @@
+/* Reading T1's search space, and the sizes, names and budget that go with it. */
 #include "formats/t1_reader.h"
 
 #include "base/number.h"
@@ -5,7 +6,6 @@
 #include <string.h>
 
 enum {
-    MAX_CONDITIONS = 1024,
     MAX_STARTS = 128,
     MAX_BUDGETS = 16
 };
@@ -16,7 +16,7 @@ static hone_status choose_variant(const t1_reader *reader, const json_field *var
                                     : json_object_iter((json_t *)variants->json);
     reader->problem->variant = entry ? json_object_iter_key(entry) : "";
     if (entry || !wanted || !*wanted) {
-        return HONE_OK;
+        return builder_keep(reader->builder, &reader->problem->variant);
     }
     text known = {0};
     const char *name = NULL;
@@ -28,26 +28,6 @@ static hone_status choose_variant(const t1_reader *reader, const json_field *var
                                        wanted, known.length ? known.data : "none");
     text_free(&known);
     return status;
-}
-
-hone_status t1_check_new_name(const t1_reader *reader, const json_field *at, size_t variable_count,
-                              const char *name) {
-    if (!string_is_identifier(name)) {
-        return FAIL_AT(at, "\"%s\" is not a name of letters, digits and _", name);
-    }
-    for (size_t i = 0; i < variable_count; i++) {
-        if (strcmp(reader->problem->variable_names[i], name) == 0) {
-            return FAIL_AT(at, "the name %s is used twice", name);
-        }
-    }
-    return HONE_OK;
-}
-
-static hone_status name_variable(const t1_reader *reader, const json_field *at, size_t index,
-                                 const char *name) {
-    TRY(t1_check_new_name(reader, at, index, name));
-    reader->problem->variable_names[index] = name;
-    return HONE_OK;
 }
 
 /* A string that spells a number is that number. */
@@ -71,19 +51,18 @@ static hone_status read_constants(const t1_reader *reader, const char *variant) 
     if (json_object_size(chosen.json) > PROBLEM_MAX_CONSTANTS) {
         return FAIL_AT(&chosen, "a variant has at most %d constants", PROBLEM_MAX_CONSTANTS);
     }
-    TRY(T1_ALLOCATE(reader, problem->constants, json_object_size(chosen.json)));
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)chosen.json, name, json) {
         const json_field constant = field_member(&chosen, name);
-        value *scalar = &problem->constants[problem->constant_count];
+        value scalar = {0};
         TRY(field_require(&constant));
-        TRY(name_variable(reader, &constant, problem->constant_count++, name));
-        TRY(field_scalar(&constant, scalar));
-        TRY_AT(&constant, instance_check_macro(scalar));
-        read_as_number(scalar);
+        TRY(field_scalar(&constant, &scalar));
+        read_as_number(&scalar);
+        TRY_AT(&constant, builder_add_constant(reader->builder, name, scalar));
     }
-    return name_variable(reader, &chosen, problem_size_variable(problem), "ProblemSize");
+    TRY_AT(&chosen, builder_end_constants(reader->builder));
+    return HONE_OK;
 }
 
 static hone_status read_shape(const json_field *at, shape *size) {
@@ -101,7 +80,6 @@ static hone_status read_shape(const json_field *at, shape *size) {
 
 static hone_status read_categorical(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
-    const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
     const json_field list = field_member(&reader->hone, "Categorical");
     size_t count = 0;
     TRY(field_list(&list, SHAPE_MAX_RANK, &count));
@@ -110,10 +88,7 @@ static hone_status read_categorical(const t1_reader *reader) {
         const char *name = "";
         TRY(field_string(&entry, &name));
         size_t axis = 0;
-        while (axis < problem->size_name_count && strcmp(names[axis], name) != 0) {
-            axis++;
-        }
-        if (axis == problem->size_name_count) {
+        if (!problem_find_extent(problem, name, &axis)) {
             return FAIL_AT(&entry, "%s is not among Hone.SizeNames", name);
         }
         problem->categorical[axis] = true;
@@ -127,29 +102,29 @@ static hone_status read_sizes(const t1_reader *reader) {
     const json_field names = field_member(&reader->hone, "SizeNames");
     const json_field sizes = field_member(&reader->hone, "Sizes");
     TRY(read_shape(&size, &problem->size));
-    TRY(field_list(&names, SHAPE_MAX_RANK, &problem->size_name_count));
-    if (names.json && problem->size_name_count != problem->size.rank) {
+    size_t count = 0;
+    TRY(field_list(&names, SHAPE_MAX_RANK, &count));
+    if (names.json && count != problem->size.rank) {
         return FAIL_AT(&names, "%zu names for the %zu extents of KernelSpecification.ProblemSize",
-                       problem->size_name_count, problem->size.rank);
+                       count, problem->size.rank);
     }
-    for (size_t i = 0; i < problem->size_name_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&names, i);
         const char *name = "";
         TRY(field_string(&entry, &name));
-        TRY(name_variable(reader, &entry, problem_size_variable(problem) + 1 + i, name));
+        TRY_AT(&entry, builder_add_size_name(reader->builder, name));
     }
-    for (size_t i = 0; i < FACT_COUNT; i++) {
-        TRY(name_variable(reader, &reader->hone, problem_first_fact(problem) + i, fact_names[i]));
-    }
+    TRY_AT(&reader->hone, builder_end_sizes(reader->builder));
     TRY(read_categorical(reader));
     TRY(field_object(&sizes));
-    TRY(T1_ALLOCATE(reader, problem->sizes, json_object_size(sizes.json)));
+    TRY(BUILDER_ALLOCATE(reader->builder, problem->sizes, json_object_size(sizes.json)));
     const char *name = NULL;
     json_t *json = NULL;
     json_object_foreach((json_t *)sizes.json, name, json) {
         const json_field entry = field_member(&sizes, name);
         named_size *named = &problem->sizes[problem->size_count++];
         named->name = name;
+        TRY(builder_keep(reader->builder, &named->name));
         TRY(read_shape(&entry, &named->size));
         if (named->size.rank != problem->size.rank) {
             return FAIL_AT(&entry, "%zu extents, but KernelSpecification.ProblemSize has %zu",
@@ -169,10 +144,12 @@ static hone_status read_values(const t1_reader *reader, const json_field *at,
     size_t count = 0;
     value *items = NULL;
     TRY(field_list(at, SPACE_MAX_VALUES, &count));
-    TRY(T1_ALLOCATE(reader, items, count));
+    TRY(BUILDER_ALLOCATE(reader->builder, items, count));
     for (size_t i = 0; i < count; i++) {
         const json_field item = field_item(at, i);
         TRY(field_scalar(&item, &items[i]));
+        TRY(items[i].kind == VALUE_STRING ? builder_keep(reader->builder, &items[i].string)
+                                          : HONE_OK);
     }
     parameter->listed = (value){.kind = VALUE_LIST, .items = items, .count = count};
     return HONE_OK;
@@ -201,18 +178,19 @@ static hone_status read_default(const t1_reader *reader, const json_field *at,
     return parameter->declared_default ? HONE_OK : FAIL_MEMORY();
 }
 
-static hone_status read_parameter(const t1_reader *reader, const json_field *at, size_t index) {
+static hone_status read_parameter(const t1_reader *reader, const json_field *at) {
     static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
-    problem_parameter *parameter = &reader->problem->parameters[index];
     const json_field name = field_member(at, "Name");
     const json_field type = field_member(at, "Type");
     const json_field values = field_member(at, "Values");
     const json_field preferred = field_member(at, "Default");
     int position = PARAMETER_UNTYPED;
+    const char *word = "";
+    problem_parameter *parameter = NULL;
     TRY(field_object(at));
-    TRY(field_identifier(&name, &parameter->name));
-    TRY(name_variable(reader, &name, problem_first_parameter(reader->problem) + index,
-                      parameter->name));
+    TRY(field_require(&name));
+    TRY(field_string(&name, &word));
+    TRY_AT(&name, builder_add_parameter(reader->builder, word, &parameter));
     TRY(field_choice(&type, types, &position));
     parameter->type = (parameter_type)position;
     TRY(read_values(reader, &values, parameter));
@@ -220,29 +198,61 @@ static hone_status read_parameter(const t1_reader *reader, const json_field *at,
 }
 
 static hone_status read_parameters(const t1_reader *reader) {
-    hone_problem *problem = reader->problem;
     const json_field list = field_member(&reader->space, "TuningParameters");
+    size_t count = 0;
     TRY(field_require(&list));
-    TRY(field_list(&list, SPACE_MAX_PARAMETERS, &problem->parameter_count));
-    TRY(T1_ALLOCATE(reader, problem->parameters, problem->parameter_count));
-    bool index_name_taken = false;
-    for (size_t i = 0; i < problem->parameter_count; i++) {
+    TRY(field_list(&list, SPACE_MAX_PARAMETERS, &count));
+    for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
-        TRY(read_parameter(reader, &entry, i));
+        TRY(read_parameter(reader, &entry));
     }
-    for (size_t i = 0; i < problem_index_variable(problem); i++) {
-        index_name_taken |= strcmp(problem->variable_names[i], "i") == 0;
+    return HONE_OK;
+}
+
+static hone_status read_derived(const t1_reader *reader) {
+    const json_field all = field_member(&reader->hone, "Derived");
+    TRY(field_object(&all));
+    if (json_object_size(all.json) > PROBLEM_MAX_DERIVED) {
+        return FAIL_AT(&all, "a problem has at most %d derived names", PROBLEM_MAX_DERIVED);
     }
-    problem->variable_names[problem_index_variable(problem)] = index_name_taken ? "_i" : "i";
+    const char *name = NULL;
+    json_t *json = NULL;
+    json_object_foreach((json_t *)all.json, name, json) {
+        const json_field entry = field_member(&all, name);
+        problem_derived *derived = NULL;
+        TRY(field_require(&entry));
+        TRY_AT(&entry, builder_add_derived(reader->builder, name, &derived));
+        TRY(t1_formula(reader, &entry, problem_index_variable(reader->problem), &derived->meaning));
+    }
+    return HONE_OK;
+}
+
+static hone_status read_macros(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const json_field list = field_member(&reader->hone, "Macros");
+    size_t count = 0;
+    TRY(field_list(&list, PROBLEM_MAX_DERIVED, &count));
+    for (size_t i = 0; i < count; i++) {
+        const json_field entry = field_item(&list, i);
+        const char *name = "";
+        TRY(field_string(&entry, &name));
+        size_t index = 0;
+        while (index < problem->derived_count && strcmp(problem->derived[index].name, name) != 0) {
+            index++;
+        }
+        if (index == problem->derived_count) {
+            return FAIL_AT(&entry, "Hone.Derived has no \"%s\"", name);
+        }
+        problem->derived[index].is_macro = true;
+    }
     return HONE_OK;
 }
 
 static hone_status read_conditions(const t1_reader *reader) {
-    hone_problem *problem = reader->problem;
     const json_field list = field_member(&reader->space, "Conditions");
-    TRY(field_list(&list, MAX_CONDITIONS, &problem->condition_count));
-    TRY(T1_ALLOCATE(reader, problem->conditions, problem->condition_count));
-    for (size_t i = 0; i < problem->condition_count; i++) {
+    size_t count = 0;
+    TRY(field_list(&list, PROBLEM_MAX_CONDITIONS, &count));
+    for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
         const bool bare = json_is_string(entry.json);
         const json_field expression = bare ? entry : field_member(&entry, "Expression");
@@ -250,10 +260,8 @@ static hone_status read_conditions(const t1_reader *reader) {
         TRY(field_require(&expression));
         const char *written = "";
         TRY(field_string(&expression, &written));
-        TRY(t1_expand(reader, &expression, &written));
-        TRY_AT(&expression,
-               space_parse_condition(written, &problem->pool, &problem->conditions[i].draft));
-        TRY(t1_where(reader, &expression, &problem->conditions[i].where));
+        char path[FIELD_PATH_BYTES];
+        TRY(builder_add_condition(reader->builder, field_path(&expression, path), written));
     }
     return HONE_OK;
 }
@@ -263,7 +271,7 @@ static hone_status read_starts(const t1_reader *reader) {
     const json_field list = field_member(&reader->hone, "Starts");
     size_t count = 0;
     TRY(field_list(&list, MAX_STARTS, &count));
-    TRY(T1_ALLOCATE(reader, problem->starts, count));
+    TRY(BUILDER_ALLOCATE(reader->builder, problem->starts, count));
     for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
         const char *spelling = "";
@@ -308,11 +316,11 @@ static hone_status read_budget(const t1_reader *reader) {
 }
 
 hone_status t1_read_space(const t1_reader *reader, const char *variant) {
-    TRY(T1_ALLOCATE(reader, reader->problem->variable_names, PROBLEM_MAX_VARIABLES));
     TRY(read_constants(reader, variant));
     TRY(read_sizes(reader));
     TRY(read_parameters(reader));
-    TRY(t1_read_derived(reader));
+    TRY(read_derived(reader));
+    TRY(read_macros(reader));
     TRY(read_conditions(reader));
     TRY(read_starts(reader));
     return read_budget(reader);

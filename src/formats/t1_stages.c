@@ -1,3 +1,4 @@
+/* Reading T1's launches: the kernel or the stages, and the reference kernel. */
 #include "formats/t1_reader.h"
 
 #include "base/log.h"
@@ -43,31 +44,33 @@ static hone_status read_divisor(const t1_reader *reader, const json_field *at, f
     text product = {0};
     hone_status status = spell_product(at, &product);
     if (status == HONE_OK) {
-        status = t1_compile(reader, at, text_string(&product),
-                            problem_index_variable(reader->problem), divisor);
+        char path[FIELD_PATH_BYTES];
+        status = builder_compile(reader->builder, field_path(at, path), text_string(&product),
+                                 problem_index_variable(reader->problem), divisor);
     }
     text_free(&product);
     return status;
 }
 
-/* Without GridDiv, only that dialect's habits show that its GlobalSize is not meant. */
+/* Kernel Tuner ignores GlobalSize. Without GridDiv, its files are known by a parameter
+ * block_size_x or an Output field, and a GlobalSize that uses no size. */
 static bool is_for_kernel_tuner(const t1_reader *reader, const problem_stage *stage) {
     const hone_problem *problem = reader->problem;
     const json_field arguments = field_member(&reader->kernel, "Arguments");
-    bool habits = false;
+    bool likely = false;
     for (size_t i = 0; i < problem->parameter_count; i++) {
-        habits |= strcmp(problem->parameters[i].name, "block_size_x") == 0;
+        likely |= strcmp(problem->parameters[i].name, "block_size_x") == 0;
     }
     for (size_t i = 0; i < json_array_size(arguments.json); i++) {
-        habits |= json_object_get(json_array_get(arguments.json, i), "Output") != NULL;
+        likely |= json_object_get(json_array_get(arguments.json, i), "Output") != NULL;
     }
     for (size_t size = problem_size_variable(problem); size < problem_first_fact(problem); size++) {
         for (size_t axis = 0; axis < 3; axis++) {
-            habits &=
+            likely &=
                 !stage->global[axis].compiled || !expr_uses(stage->global[axis].compiled, size);
         }
     }
-    return habits && problem->size.rank > 0;
+    return likely && problem->size.rank > 0;
 }
 
 static hone_status read_grid(const t1_reader *reader, const json_field *at, problem_stage *stage) {
@@ -99,25 +102,22 @@ static hone_status read_grid(const t1_reader *reader, const json_field *at, prob
 
 static hone_status read_passed(const t1_reader *reader, const json_field *names,
                                problem_stage *stage) {
-    stage->argument_count = reader->problem->argument_count;
-    if (names->json) {
-        TRY(field_list(names, PROBLEM_MAX_ARGUMENTS, &stage->argument_count));
+    if (!names->json) {
+        builder_pass_all_arguments(reader->builder, stage);
     }
-    TRY(T1_ALLOCATE(reader, stage->arguments, stage->argument_count));
-    for (size_t i = 0; i < stage->argument_count; i++) {
-        stage->arguments[i] = i;
-        if (names->json) {
-            const json_field entry = field_item(names, i);
-            const char *name = "";
-            TRY(field_string(&entry, &name));
-            TRY(t1_argument_index(reader, &entry, name, &stage->arguments[i]));
-        }
+    size_t count = 0;
+    TRY(field_list(names, PROBLEM_MAX_ARGUMENTS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const json_field entry = field_item(names, i);
+        const char *name = "";
+        TRY(field_string(&entry, &name));
+        TRY_AT(&entry, builder_pass_argument(reader->builder, stage, name));
     }
     return HONE_OK;
 }
 
 static hone_status read_launch(const t1_reader *reader, const json_field *at,
-                               const json_field *names, problem_stage *stage) {
+                               const json_field *names, bool is_reference) {
     static const char *const units[] = {"OpenCL", "CUDA", "Vulkan", NULL};
     const json_field name = field_member(at, "KernelName");
     const json_field local = field_member(at, "LocalSize");
@@ -125,8 +125,11 @@ static hone_status read_launch(const t1_reader *reader, const json_field *at,
     const json_field inherited_unit = field_member(&reader->kernel, "GlobalSizeType");
     const json_field unit = field_member(at, "GlobalSizeType");
     int position = reader->problem->language == HONE_BACKEND_CUDA;
+    const char *kernel_name = "";
+    problem_stage *stage = NULL;
     TRY(field_require(&name));
-    TRY(field_string(&name, &stage->kernel_name));
+    TRY(field_string(&name, &kernel_name));
+    TRY(builder_add_stage(reader->builder, kernel_name, is_reference, &stage));
     TRY(field_choice(&inherited_unit, units, &position));
     TRY(field_choice(&unit, units, &position));
     stage->global_counts_groups = position != 0;
@@ -136,18 +139,17 @@ static hone_status read_launch(const t1_reader *reader, const json_field *at,
     return read_passed(reader, names, stage);
 }
 
-static hone_status read_stage(const t1_reader *reader, const json_field *at, problem_stage *stage) {
+static hone_status read_stage(const t1_reader *reader, const json_field *at, bool is_reference) {
     const json_field names = field_member(at, "Arguments");
     TRY(field_object(at));
-    return read_launch(reader, at, &names, stage);
+    return read_launch(reader, at, &names, is_reference);
 }
 
 static hone_status read_candidate_stages(const t1_reader *reader) {
-    hone_problem *problem = reader->problem;
     const json_field list = field_member(&reader->hone, "Stages");
-    TRY(field_list(&list, PROBLEM_MAX_STAGES, &problem->stage_count));
-    TRY(T1_ALLOCATE(reader, problem->stages, problem->stage_count + 1));
-    for (size_t i = 0; i < problem->stage_count; i++) {
+    size_t count = 0;
+    TRY(field_list(&list, PROBLEM_MAX_STAGES, &count));
+    for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
         const json_field file = field_member(&entry, "KernelFile");
         if (file.json) {
@@ -155,13 +157,9 @@ static hone_status read_candidate_stages(const t1_reader *reader) {
                 &file,
                 "all stages come from KernelSpecification.KernelFile; #include this file there");
         }
-        TRY(read_stage(reader, &entry, &problem->stages[i]));
+        TRY(read_stage(reader, &entry, false));
     }
-    if (problem->stage_count > 0) {
-        return HONE_OK;
-    }
-    problem->stage_count = 1;
-    return read_launch(reader, &reader->kernel, &(json_field){0}, problem->stages);
+    return count > 0 ? HONE_OK : read_launch(reader, &reader->kernel, &(json_field){0}, false);
 }
 
 hone_status t1_read_stages(const t1_reader *reader) {
@@ -170,10 +168,7 @@ hone_status t1_read_stages(const t1_reader *reader) {
     const json_field reference = field_member(&reader->hone, "Reference");
     const json_field random = field_member(&reader->hone, "RandomFill");
     TRY(read_candidate_stages(reader));
-    if (reference.json) {
-        TRY(T1_ALLOCATE(reader, problem->reference, 1));
-        TRY(read_stage(reader, &reference, problem->reference));
-    }
+    TRY(reference.json ? read_stage(reader, &reference, true) : HONE_OK);
     int normal = problem->stages[0].divides_problem_size;
     TRY(field_choice(&random, distributions, &normal));
     problem->normal_random = normal;

@@ -19,9 +19,10 @@ hone_status problem_check_device(const hone_problem *problem, const hone_device 
         return HONE_OK;
     }
     return FAIL(HONE_ERROR_ARGUMENT,
-                "%s: KernelSpecification.Language is %s, which %s cannot run (a kernel that "
+                "%s: %s is %s, which %s cannot run (a kernel that "
                 "includes <hone/kernel.h> runs on both back ends)",
-                problem->label, language_name(problem), hone_device_id(device));
+                problem->label, problem->terms->language, language_name(problem),
+                hone_device_id(device));
 }
 
 hone_status problem_find_device(const hone_problem *problem, const char *id,
@@ -41,16 +42,13 @@ hone_status problem_find_device(const hone_problem *problem, const char *id,
 
 static hone_status set_named_extents(const hone_problem *problem, const hone_config *named,
                                      shape *size) {
-    const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
     *size = problem->size;
     for (size_t given = 0; given < hone_config_count(named); given++) {
         const char *name = hone_config_name(named, given);
         size_t axis = 0;
-        while (axis < problem->size_name_count && strcmp(names[axis], name) != 0) {
-            axis++;
-        }
-        if (axis == problem->size_name_count) {
-            return FAIL(HONE_ERROR_INPUT, "%s: Hone.SizeNames has no %s", problem->label, name);
+        if (!problem_find_extent(problem, name, &axis)) {
+            return FAIL(HONE_ERROR_INPUT, "%s: %s has no %s", problem->label,
+                        problem->terms->size_names, name);
         }
         const char *spelling = hone_config_value(named, name);
         if (!number_parse_integer(spelling, &size->extent[axis]) || size->extent[axis] < 0) {

@@ -45,6 +45,14 @@ hone_status element_parse(const char *name, element_type *type) {
                 meant ? meant : "float, int32 or double2");
 }
 
+const char *element_name(element_type type) {
+    size_t i = 0;
+    while (scalar_types[i].kind != type.kind || scalar_types[i].bytes != type.bytes) {
+        i++;
+    }
+    return scalar_types[i].name;
+}
+
 static double half_to_real(uint16_t bits) {
     const int exponent = bits >> 10U & 31;
     const int fraction = bits & 1023;

@@ -20,6 +20,9 @@ typedef struct element_type {
 
 hone_status element_parse(const char *name, element_type *type);
 
+/* Of one number, such as "int32" or "float". */
+const char *element_name(element_type type);
+
 double element_load(element_type type, const void *data, size_t index);
 
 /* Rounds to the type. An integer type needs a value within its range. */

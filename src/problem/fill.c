@@ -48,12 +48,14 @@ static void close_data(const data_file *file) {
     }
 }
 
-hone_status fill_hash_file(const problem_fill *fill, hash *sum) {
+hone_status fill_hash_content(const problem_fill *fill, hash *sum) {
     if (fill->kind == FILL_FILE) {
         data_file file;
         TRY(open_data(fill, &file));
         hash_bytes(sum, file.data, file.bytes);
         close_data(&file);
+    } else if (fill->kind == FILL_MEMORY) {
+        hash_bytes(sum, fill->data, fill->bytes);
     }
     return HONE_OK;
 }
@@ -71,6 +73,25 @@ static hone_status fill_from_file(const problem_fill *fill, void *data, size_t b
                     fill->path, file.bytes, bytes);
     }
     return HONE_OK;
+}
+
+hone_status fill_check_fit(const instance *sized, size_t index, const problem_fill *fill,
+                           size_t bytes) {
+    if (fill->kind != FILL_MEMORY) {
+        return HONE_OK;
+    }
+    const hone_problem *problem = instance_problem(sized);
+    /* Even at an equal length: the numbers of a 2x8 matrix are not those of an 8x2 one. */
+    if (!shape_equal(instance_size(sized), &problem->size)) {
+        char own[SHAPE_TEXT_BYTES];
+        shape_format(&problem->size, own);
+        return FAIL(HONE_ERROR_INPUT, "%s fits only the size %s", fill->where, own);
+    }
+    const size_t each = problem->arguments[index].type.bytes;
+    return fill->bytes == bytes
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INPUT, "%s has %zu numbers, but the buffer's length is %zu",
+                      fill->where, fill->bytes / each, bytes / each);
 }
 
 typedef struct random_fill {
@@ -182,6 +203,11 @@ hone_status fill_data(const instance *sized, size_t index, const problem_fill *f
                       size_t bytes) {
     if (fill->kind == FILL_FILE) {
         return fill_from_file(fill, data, bytes);
+    }
+    if (fill->kind == FILL_MEMORY) {
+        TRY(fill_check_fit(sized, index, fill, bytes));
+        memcpy(data, fill->data, bytes);
+        return HONE_OK;
     }
     const element_type type = instance_problem(sized)->arguments[index].type;
     scope names;

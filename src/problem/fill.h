@@ -8,7 +8,11 @@
 hone_status fill_data(const instance *sized, size_t index, const problem_fill *fill, void *data,
                       size_t bytes);
 
-/* Adds the content of a BinaryRaw fill to the hash. */
-hone_status fill_hash_file(const problem_fill *fill, hash *sum);
+/* Refuses data from memory unless it is for this size and has `bytes`. */
+hone_status fill_check_fit(const instance *sized, size_t index, const problem_fill *fill,
+                           size_t bytes);
+
+/* Adds the data of a file, or from memory, to the hash. */
+hone_status fill_hash_content(const problem_fill *fill, hash *sum);
 
 #endif

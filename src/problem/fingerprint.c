@@ -52,6 +52,9 @@ static void hash_argument(hash *sum, const problem_argument *argument) {
     hash_integer(sum, argument->scratch);
     hash_formula(sum, &argument->size);
     hash_fill(sum, &argument->fill);
+    if (argument->memory == MEMORY_SCALAR && argument->fill.kind == FILL_MEMORY) {
+        hash_bytes(sum, argument->fill.data, argument->fill.bytes);
+    }
 }
 
 static void hash_constant(hash *sum, const value *constant) {
@@ -124,13 +127,13 @@ hone_status fingerprint_check(const hone_problem *problem, const char *basis,
     hash_string(&sum, basis);
     for (size_t i = 0; i < problem->argument_count; i++) {
         const problem_argument *argument = &problem->arguments[i];
-        TRY(fill_hash_file(&argument->fill, &sum));
+        TRY(fill_hash_content(&argument->fill, &sum));
         hash_integer(&sum, argument->output);
         if (argument->output) {
             hash_integer(&sum, argument->allowed.method);
             hash_real(&sum, argument->allowed.limit);
             hash_fill(&sum, &argument->expected);
-            TRY(fill_hash_file(&argument->expected, &sum));
+            TRY(fill_hash_content(&argument->expected, &sum));
         }
     }
     hash_format(&sum, digits);

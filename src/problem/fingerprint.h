@@ -7,7 +7,7 @@
 /* Source, options, arguments and geometry, but not the candidate values. */
 void fingerprint_code(const hone_problem *problem, char digits[HASH_TEXT_BYTES]);
 
-/* Reference, tolerances and the content of data files. `basis` is the text of the configuration
+/* Reference, tolerances and the data of files and arrays. `basis` is the text of the configuration
  * that the reference depends on, if any. */
 hone_status fingerprint_check(const hone_problem *problem, const char *basis,
                               char digits[HASH_TEXT_BYTES]);

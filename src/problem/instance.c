@@ -6,15 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct instance {
-    hone_problem *problem;
-    shape size;
-    device_facts facts;
-    hone_space *space;
-    size_t override_count;
-    value_override overrides[];
-};
-
 hone_status instance_check_macro(const value *scalar) {
     if (scalar->kind == VALUE_LIST) {
         return FAIL(HONE_ERROR_INPUT, "each value must be a number, boolean or string, not a list");
@@ -114,18 +105,6 @@ static hone_status add_parameter(hone_space *space, scope *names,
     return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", parameter->where);
 }
 
-hone_status problem_parameter_index(const hone_problem *problem, const char *name, size_t *index) {
-    const char *const *names = problem->variable_names + problem_first_parameter(problem);
-    for (*index = 0; *index < problem->parameter_count; ++*index) {
-        if (strcmp(names[*index], name) == 0) {
-            return HONE_OK;
-        }
-    }
-    const char *meant = string_nearest(name, names, problem->parameter_count);
-    return FAIL(HONE_ERROR_INPUT, "%s has no parameter %s%s%s%s", problem->label, name,
-                meant ? "; did you mean " : "", meant ? meant : "", meant ? "?" : "");
-}
-
 static hone_status build_space(hone_space *space, scope *names, const value_override *overrides,
                                size_t override_count) {
     const hone_problem *problem = names->problem;
@@ -157,10 +136,8 @@ static hone_status create(const hone_problem *problem, const shape *size, device
         size = &problem->size;
     }
     if (size->rank != problem->size.rank) {
-        return FAIL(
-            HONE_ERROR_ARGUMENT,
-            "%s: KernelSpecification.ProblemSize has %zu extents, but the size given has %zu",
-            problem->label, problem->size.rank, size->rank);
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: %s has %zu extents, but the size given has %zu",
+                    problem->label, problem->terms->size, problem->size.rank, size->rank);
     }
     instance *sized = calloc(1, sizeof *sized + override_count * sizeof *overrides);
     if (!sized) {
@@ -207,20 +184,4 @@ void instance_release(instance *sized) {
         hone_problem_release(sized->problem);
         free(sized);
     }
-}
-
-const hone_problem *instance_problem(const instance *sized) {
-    return sized->problem;
-}
-
-const shape *instance_size(const instance *sized) {
-    return &sized->size;
-}
-
-const device_facts *instance_facts(const instance *sized) {
-    return &sized->facts;
-}
-
-hone_space *instance_space(const instance *sized) {
-    return sized->space;
 }

@@ -7,8 +7,6 @@
 #include "space/space.h"
 #include <hone/problem.h>
 
-typedef struct instance instance;
-
 hone_problem *problem_retain(const hone_problem *problem);
 
 /* Never the same for two problems of one process. */
@@ -42,6 +40,15 @@ typedef struct value_override {
     const char *name, *values;
 } value_override;
 
+typedef struct instance {
+    hone_problem *problem;
+    shape size;
+    device_facts facts;
+    hone_space *space;
+    size_t override_count;
+    value_override overrides[];
+} instance;
+
 /* Rank 0 is the problem's own size, and `device` may be NULL. The instance keeps the problem alive.
  */
 hone_status instance_create(const hone_problem *problem, const shape *size,
@@ -56,12 +63,20 @@ hone_status instance_create_remote(const hone_problem *problem, const shape *siz
 hone_status instance_resize(const instance *sized, const shape *size, instance **created);
 void instance_release(instance *sized);
 
-const hone_problem *instance_problem(const instance *sized);
-const shape *instance_size(const instance *sized);
-const device_facts *instance_facts(const instance *sized);
-hone_space *instance_space(const instance *sized);
+static inline const hone_problem *instance_problem(const instance *sized) {
+    return sized->problem;
+}
 
-/* The next of Hone.Starts from `position` that is valid and fits `device`; NULL after the last. */
+static inline const shape *instance_size(const instance *sized) {
+    return &sized->size;
+}
+
+static inline hone_space *instance_space(const instance *sized) {
+    return sized->space;
+}
+
+/* The next of the problem's starts from `position` that is valid and fits `device`; NULL after the
+ * last. */
 hone_status instance_next_start(const instance *sized, const hone_device *device, size_t *position,
                                 hone_config **config);
 
@@ -84,14 +99,14 @@ bool instance_allows(const instance *sized, const hone_config *config);
 hone_status instance_fits(const instance *sized, const value_index *point,
                           const hone_device *device);
 
-/* One stage's launch, without the rest of a layout. */
+/* One stage's launch, without the rest of a launch_spec. */
 hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
                               hone_geometry *geometry);
 
 typedef struct launch_spec_stage {
     const char *kernel_name;
     hone_geometry geometry;
-    const size_t *arguments; /* indices into the layout's arguments */
+    const size_t *arguments; /* indices into the launch_spec's arguments */
     size_t argument_count;
 } launch_spec_stage;
 

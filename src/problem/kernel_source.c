@@ -28,7 +28,8 @@ typedef struct source_line {
     size_t line;
 } source_line;
 
-static hone_status expand(include_expansion *state, const char *path, const char *shown);
+static hone_status expand(include_expansion *state, const char *path, const char *shown,
+                          const char *code);
 
 /* `found` is NULL for a header that is left to the compiler, such as <cuda_fp16.h>. */
 static hone_status locate(include_expansion *state, const char *includer, const char *name,
@@ -67,7 +68,7 @@ static hone_status paste_include(include_expansion *state, const source_line *he
     TRY(name ? locate(state, here->path, name, &path) : FAIL_MEMORY());
     if (path) {
         state->found.portable |= strcmp(name, "hone/kernel.h") == 0;
-        TRY(expand(state, path, name));
+        TRY(expand(state, path, name, NULL));
         text_format(&state->code, "#line %zu \"%s\"\n", here->line, here->shown);
         *rest = operand + length + 2;
     }
@@ -107,7 +108,6 @@ static hone_status expand_lines(include_expansion *state, const char *content, s
 
 static hone_status expand_content(include_expansion *state, text *content, const char *path,
                                   const char *shown) {
-    TRY(files_read(path, MAX_SOURCE_BYTES, content));
     TRY(file_normalise_text(content));
     if (strlen(text_string(content)) != content->length) {
         return FAIL(HONE_ERROR_INPUT, "%s is not text: it holds a zero byte", path);
@@ -132,7 +132,8 @@ static hone_status expand_content(include_expansion *state, text *content, const
     return status;
 }
 
-static hone_status expand(include_expansion *state, const char *path, const char *shown) {
+static hone_status expand(include_expansion *state, const char *path, const char *shown,
+                          const char *code) {
     char *quotable = arena_string(&state->scratch, shown);
     if (!quotable) {
         return FAIL_MEMORY();
@@ -141,16 +142,20 @@ static hone_status expand(include_expansion *state, const char *path, const char
         *at = '_';
     }
     text content = {0};
-    const hone_status status = expand_content(state, &content, path, quotable);
+    text_append(&content, code ? code : "");
+    hone_status status =
+        code ? text_status(&content) : files_read(path, MAX_SOURCE_BYTES, &content);
+    status = status == HONE_OK ? expand_content(state, &content, path, quotable) : status;
     text_free(&content);
     return status;
 }
 
-hone_status kernel_source_load(const char *path, const char *const *include_folders,
-                               size_t folder_count, arena *pool, kernel_source *loaded) {
+hone_status kernel_source_load(const char *path, const char *code,
+                               const char *const *include_folders, size_t folder_count, arena *pool,
+                               kernel_source *loaded) {
     include_expansion state = {.folders = include_folders, .folder_count = folder_count};
     const char *slash = strrchr(path, '/');
-    hone_status status = expand(&state, path, slash ? slash + 1 : path);
+    hone_status status = expand(&state, path, slash ? slash + 1 : path, code);
     if (status == HONE_OK) {
         *loaded = state.found;
         loaded->code = arena_string(pool, text_string(&state.code));

@@ -11,8 +11,10 @@ typedef struct kernel_source {
     bool computed_include; /* it has an #include MACRO, which only the compiler can follow */
 } kernel_source;
 
-/* Folders are "" or end in a slash. The code belongs to `pool`, and holds no folder's name. */
-hone_status kernel_source_load(const char *path, const char *const *include_folders,
-                               size_t folder_count, arena *pool, kernel_source *loaded);
+/* `code`, unless NULL, stands for the content of the file at `path`. Folders are "" or end in a
+ * slash. The code belongs to `pool`, and holds no folder's name. */
+hone_status kernel_source_load(const char *path, const char *code,
+                               const char *const *include_folders, size_t folder_count, arena *pool,
+                               kernel_source *loaded);
 
 #endif

@@ -1,3 +1,4 @@
+/* What one configuration launches: its geometry, macros and arguments. */
 #include "problem/instance.h"
 
 #include "problem/scope.h"
@@ -160,6 +161,10 @@ static hone_status specify_options(spec_context *context) {
 
 static hone_status specify_scalar(spec_context *context, const problem_argument *argument,
                                   launch_spec_argument *spec) {
+    if (argument->fill.kind == FILL_MEMORY) {
+        spec->scalar = argument->fill.data;
+        return HONE_OK;
+    }
     const element_type type = argument->type;
     value given = {0};
     TRY(scope_value(&context->chosen, &argument->fill.amount, &given));

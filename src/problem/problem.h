@@ -1,4 +1,4 @@
-/* A problem as read from its file. */
+/* The model of a problem. builder.h makes one, and nothing changes it afterwards. */
 #ifndef PROBLEM_PROBLEM_H
 #define PROBLEM_PROBLEM_H
 
@@ -7,18 +7,20 @@
 #include "problem/element.h"
 #include "problem/instance.h"
 #include "problem/kernel_source.h"
-#include <jansson.h>
 #include <stdatomic.h>
 
 enum {
     PROBLEM_MAX_ARGUMENTS = 128,
     PROBLEM_MAX_STAGES = 16,
     PROBLEM_MAX_CONSTANTS = 128,
+    PROBLEM_MAX_DERIVED = 128,
+    PROBLEM_MAX_CONDITIONS = 1024,
     PROBLEM_MAX_VARIABLES =
         PROBLEM_MAX_CONSTANTS + SHAPE_MAX_RANK + FACT_COUNT + SPACE_MAX_PARAMETERS + 2
 };
 
-/* An expression over the problem's variables. `compiled` is NULL if the field is absent. */
+/* An expression over the problem's variables. `compiled` is NULL if none was given, and
+ * `where` starts its error messages. */
 typedef struct formula {
     const expr *compiled;
     const char *where;
@@ -63,19 +65,23 @@ typedef enum access_kind {
     ACCESS_WRITE,
     ACCESS_READ_WRITE
 } access_kind;
+/* These numbers are part of stored fingerprints. */
 typedef enum fill_kind {
     FILL_CONSTANT,
     FILL_RANDOM,
     FILL_GENERATOR,
     FILL_FILE,
-    FILL_NONE
+    FILL_NONE,
+    FILL_MEMORY
 } fill_kind;
 
 typedef struct problem_fill {
     fill_kind kind;
-    formula amount; /* FillValue, or the generator */
+    formula amount; /* the constant, the bound of random numbers, or the generator */
     int64_t seed;   /* -1 if none is given */
     const char *path, *where;
+    const void *data; /* FILL_MEMORY */
+    size_t bytes;
 } problem_fill;
 
 typedef enum tolerance_method {
@@ -112,7 +118,8 @@ typedef struct problem_stage {
     size_t argument_count;
 } problem_stage;
 
-/* Hone.Batch. An index is SIZE_MAX where there is no such stage or argument. */
+/* How to run the problem as a batch. An index is SIZE_MAX where there is no such stage or argument.
+ */
 typedef struct problem_batch {
     size_t extent;
     bool uploaded[PROBLEM_MAX_ARGUMENTS], downloaded[PROBLEM_MAX_ARGUMENTS];
@@ -130,17 +137,21 @@ typedef struct problem_budget {
     double seconds, count, fraction;
 } problem_budget;
 
+/* What the problem's author calls these things, for messages. */
+typedef struct problem_terms {
+    const char *size, *size_names, *language, *scratch;
+} problem_terms;
+
 struct hone_problem {
     atomic_size_t owners;
     uint64_t serial;
     arena pool;
-    json_t *document;
     expr **expressions;
     size_t expression_count, expression_capacity;
 
-    const char *label;     /* the file, for messages */
-    const char *path;      /* see problem_path */
-    const char *directory; /* "" or ending in a slash */
+    const char *label; /* starts its messages */
+    const problem_terms *terms;
+    const char *path; /* see problem_path */
     const char *name, *variant;
     char fingerprint[HASH_TEXT_BYTES];
 
@@ -193,6 +204,10 @@ static inline size_t problem_first_parameter(const hone_problem *problem) {
 static inline size_t problem_index_variable(const hone_problem *problem) {
     return problem_first_parameter(problem) + problem->parameter_count;
 }
+
+/* False if no extent has the name. */
+bool problem_find_extent(const hone_problem *problem, const char *name, size_t *axis);
+hone_status problem_argument_index(const hone_problem *problem, const char *name, size_t *index);
 
 /* Whether the argument has data of a fixed size on the device. */
 static inline bool argument_has_data(const problem_argument *argument) {

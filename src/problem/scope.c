@@ -11,7 +11,7 @@ void scope_open_fixed(scope *names, const instance *sized) {
         names->variables[i] = problem->constants[i];
     }
     for (size_t i = 0; i < FACT_COUNT; i++) {
-        names->variables[problem_first_fact(problem) + i] = instance_facts(sized)->values[i];
+        names->variables[problem_first_fact(problem) + i] = sized->facts.values[i];
     }
     value *sizes = &names->variables[problem_size_variable(problem)];
     sizes[0] = (value){.kind = VALUE_LIST, .items = names->extents, .count = size->rank};
@@ -88,9 +88,9 @@ hone_status scope_argument_bytes(scope *names, const problem_argument *argument,
                              ? parameter_used(names->problem, &argument->size)
                              : NULL;
     if (listed) {
-        hone_set_error_message(
-            "%s (here %s is its whole list: write max(%s), or name the buffer in Hone.Scratch)",
-            hone_error_message(), listed, listed);
+        hone_set_error_message("%s (here %s is its whole list: write max(%s), or %s)",
+                               hone_error_message(), listed, listed,
+                               names->problem->terms->scratch);
     }
     TRY(status);
     if (__builtin_mul_overflow(count, argument->type.bytes * argument->type.lanes, bytes)) {
@@ -107,8 +107,8 @@ hone_status instance_data_bytes(const instance *sized, size_t index, size_t *byt
     scope_close(&names);
     if (status == HONE_OK && (*bytes == 0 || *bytes > MAX_BUFFER_BYTES)) {
         return FAIL(HONE_ERROR_INPUT,
-                    "%s.Size: makes %zu bytes, but the limit for a buffer is 1 byte to 16 GiB",
-                    argument->where, *bytes);
+                    "%s: makes %zu bytes, but the limit for a buffer is 1 byte to 16 GiB",
+                    argument->size.where, *bytes);
     }
     return status;
 }

@@ -13,7 +13,8 @@ static void includes_are_pasted_once_with_their_lines(void **state) {
     write_file("elsewhere/b.h", "FROM_B\n#include <hone/kernel.h>\n");
     arena pool = {0};
     kernel_source loaded;
-    assert_ok(kernel_source_load("k/main.cl", (const char *[]){"elsewhere/"}, 1, &pool, &loaded));
+    assert_ok(
+        kernel_source_load("k/main.cl", NULL, (const char *[]){"elsewhere/"}, 1, &pool, &loaded));
     assert_contains(loaded.code, "FROM_A\n#endif\n#line 1 \"main.cl\"\n // first");
     assert_null(strstr(strstr(loaded.code, "FROM_A") + 1, "FROM_A"));
     assert_contains(loaded.code, "#line 1 \"b.h\"\nFROM_B");

@@ -1,0 +1,371 @@
+/* The functions of <hone/builder.h>: each checks what it is given, and takes the builder's steps.
+ */
+#include "problem/builder.h"
+
+#include "base/array.h"
+#include "problem/scope.h"
+#include "problem/signature.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const problem_terms terms = {.size = "the problem's size",
+                                    .size_names = "the problem's size",
+                                    .language = "the language",
+                                    .scratch = "make it HONE_USAGE_SCRATCH"};
+
+static const char *const type_names[] = {"uint8",  "bool",  "int8",   "uint8", "int16",
+                                         "uint16", "int32", "uint32", "int64", "uint64",
+                                         "half",   "float", "double"};
+
+/* The builder stays locked unless this fails. */
+static hone_status enter(hone_builder *builder) {
+    if (!builder) {
+        return FAIL(HONE_ERROR_ARGUMENT, "the builder is NULL");
+    }
+    pthread_mutex_lock(&builder->lock);
+    const hone_status status =
+        builder->failure != HONE_OK
+            ? FAIL(builder->failure, "%s", text_string(&builder->failure_message))
+        : builder->problem ? HONE_OK
+                           : FAIL(HONE_ERROR_ARGUMENT, "the builder is finished");
+    if (status != HONE_OK) {
+        pthread_mutex_unlock(&builder->lock);
+    }
+    return status;
+}
+
+static hone_status leave(hone_builder *builder, hone_status status) {
+    builder->failure = status;
+    if (status != HONE_OK) {
+        text_append(&builder->failure_message, hone_error_message());
+    }
+    pthread_mutex_unlock(&builder->lock);
+    return status;
+}
+
+enum {
+    WHERE_BYTES = 512
+};
+
+/* "PROBLEM: KIND NAME" */
+static const char *describe(const hone_builder *builder, const char *kind, const char *name,
+                            char where[WHERE_BYTES]) {
+    snprintf(where, WHERE_BYTES, "%.200s: %s %.200s", builder->problem->label, kind, name);
+    return where;
+}
+
+static hone_status within(const char *where, hone_status status) {
+    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", where);
+}
+
+static hone_status compile(hone_builder *builder, const char *where, const char *expression,
+                           formula *compiled) {
+    return builder_compile(builder, where, expression, problem_index_variable(builder->problem),
+                           compiled);
+}
+
+hone_status hone_builder_create(const char *name, hone_backend language, const char *source,
+                                hone_builder **builder) {
+    REQUIRE(builder != NULL);
+    *builder = NULL;
+    REQUIRE(name != NULL && *name && source != NULL);
+    REQUIRE(language == HONE_BACKEND_OPENCL || language == HONE_BACKEND_CUDA);
+    hone_builder *created = NULL;
+    TRY(builder_create(name, "", &terms, &created));
+    created->problem->name = created->problem->label;
+    created->problem->language = language;
+    created->source = source;
+    if (builder_keep(created, &created->source) != HONE_OK ||
+        builder_end_constants(created) != HONE_OK) {
+        hone_builder_release(created);
+        return HONE_ERROR_MEMORY;
+    }
+    *builder = created;
+    return HONE_OK;
+}
+
+static hone_status add_options(hone_builder *builder, const char *options) {
+    REQUIRE(options != NULL);
+    return builder_add_options(builder, options);
+}
+
+hone_status hone_builder_add_options(hone_builder *builder, const char *options) {
+    TRY(enter(builder));
+    return leave(builder, add_options(builder, options));
+}
+
+static hone_status add_size(hone_builder *builder, const char *name, int64_t extent) {
+    REQUIRE(name != NULL);
+    char where[WHERE_BYTES];
+    describe(builder, "size", name, where);
+    if (builder->sizes_ended || extent < 0) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: %s", where,
+                    extent < 0 ? "it cannot be negative"
+                               : "add sizes before parameters and arguments");
+    }
+    TRY(within(where, builder_add_size_name(builder, name)));
+    builder->problem->size.extent[builder->problem->size.rank++] = extent;
+    return HONE_OK;
+}
+
+hone_status hone_builder_add_size(hone_builder *builder, const char *name, int64_t extent) {
+    TRY(enter(builder));
+    return leave(builder, add_size(builder, name, extent));
+}
+
+static hone_status add_parameter(hone_builder *builder, const char *name, const char *values,
+                                 const char *default_value) {
+    REQUIRE(name != NULL && values != NULL);
+    char where[WHERE_BYTES];
+    problem_parameter *parameter = NULL;
+    describe(builder, "parameter", name, where);
+    TRY(builder_end_sizes(builder));
+    TRY(within(where, builder_add_parameter(builder, name, &parameter)));
+    TRY(builder_compile(builder, where, values, problem_first_parameter(builder->problem),
+                        &parameter->values));
+    parameter->where = parameter->values.where;
+    parameter->declared_default = default_value;
+    return default_value ? builder_keep(builder, &parameter->declared_default) : HONE_OK;
+}
+
+hone_status hone_builder_add_parameter(hone_builder *builder, const char *name, const char *values,
+                                       const char *default_value) {
+    TRY(enter(builder));
+    return leave(builder, add_parameter(builder, name, values, default_value));
+}
+
+static hone_status add_condition(hone_builder *builder, const char *condition) {
+    REQUIRE(condition != NULL);
+    char where[WHERE_BYTES];
+    return builder_add_condition(builder, describe(builder, "condition", condition, where),
+                                 condition);
+}
+
+hone_status hone_builder_add_condition(hone_builder *builder, const char *condition) {
+    TRY(enter(builder));
+    return leave(builder, add_condition(builder, condition));
+}
+
+static hone_status check_type(const char *where, hone_type type) {
+    return (size_t)type < COUNT_OF(type_names)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_ARGUMENT, "%s: %d is not a hone_type", where, (int)type);
+}
+
+/* It starts as a scalar. */
+static hone_status add_argument(hone_builder *builder, const char *name, hone_type type,
+                                problem_argument **argument) {
+    REQUIRE(name != NULL);
+    char where[WHERE_BYTES];
+    element_type element = {0};
+    TRY(check_type(describe(builder, "argument", name, where), type));
+    if (builder->problem->stage_count > 0 || builder->problem->reference) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: add arguments before stages", where);
+    }
+    TRY(builder_end_sizes(builder));
+    TRY(element_parse(type_names[type], &element));
+    TRY(within(where, builder_add_argument(builder, where, name, argument)));
+    builder_set_type(*argument, element);
+    builder->types[builder->problem->argument_count - 1] = type;
+    return HONE_OK;
+}
+
+static hone_status add_scalar(hone_builder *builder, const char *name, hone_type type,
+                              const char *expression) {
+    REQUIRE(expression != NULL);
+    problem_argument *argument = NULL;
+    TRY(add_argument(builder, name, type, &argument));
+    return compile(builder, argument->where, expression, &argument->fill.amount);
+}
+
+hone_status hone_builder_add_scalar(hone_builder *builder, const char *name, hone_type type,
+                                    const char *expression) {
+    TRY(enter(builder));
+    return leave(builder, add_scalar(builder, name, type, expression));
+}
+
+static hone_status copy_numbers(hone_builder *builder, const char *where, size_t each,
+                                const void *data, size_t count, problem_fill *fill) {
+    if (!data || count == 0 || count > MAX_BUFFER_BYTES / each) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "%s needs from 1 byte to 16 GiB, at an address that is not NULL", where);
+    }
+    char *copy = NULL;
+    TRY(BUILDER_ALLOCATE(builder, copy, count * each));
+    memcpy(copy, data, count * each);
+    *fill =
+        (problem_fill){.kind = FILL_MEMORY, .where = where, .data = copy, .bytes = count * each};
+    return builder_keep(builder, &fill->where);
+}
+
+static hone_status add_value(hone_builder *builder, const char *name, hone_type type,
+                             const void *data, size_t count) {
+    problem_argument *argument = NULL;
+    TRY(add_argument(builder, name, type, &argument));
+    argument->type.lanes = count;
+    return copy_numbers(builder, argument->where, argument->type.bytes, data, count,
+                        &argument->fill);
+}
+
+hone_status hone_builder_add_value(hone_builder *builder, const char *name, hone_type type,
+                                   const void *data, size_t count) {
+    TRY(enter(builder));
+    return leave(builder, add_value(builder, name, type, data, count));
+}
+
+static hone_status add_buffer(hone_builder *builder, const char *name, hone_usage usage,
+                              hone_type type, const char *length) {
+    static const access_kind accesses[] = {[HONE_USAGE_INPUT] = ACCESS_READ,
+                                           [HONE_USAGE_OUTPUT] = ACCESS_WRITE,
+                                           [HONE_USAGE_INPUT_OUTPUT] = ACCESS_READ_WRITE,
+                                           [HONE_USAGE_SCRATCH] = ACCESS_WRITE,
+                                           [HONE_USAGE_LOCAL] = ACCESS_READ};
+    REQUIRE(length != NULL && (size_t)usage <= HONE_USAGE_LOCAL);
+    problem_argument *argument = NULL;
+    TRY(add_argument(builder, name, type, &argument));
+    argument->memory = usage == HONE_USAGE_LOCAL ? MEMORY_LOCAL : MEMORY_VECTOR;
+    argument->access = accesses[usage];
+    argument->scratch = usage == HONE_USAGE_SCRATCH;
+    argument->output = argument->access != ACCESS_READ && !argument->scratch;
+    argument->fill.kind = FILL_RANDOM;
+    return compile(builder, argument->where, length, &argument->size);
+}
+
+hone_status hone_builder_add_buffer(hone_builder *builder, const char *name, hone_usage usage,
+                                    hone_type type, const char *length) {
+    TRY(enter(builder));
+    return leave(builder, add_buffer(builder, name, usage, type, length));
+}
+
+static hone_status find_buffer(const hone_builder *builder, const char *name, bool is_output,
+                               size_t *index) {
+    REQUIRE(name != NULL);
+    TRY(within(builder->problem->label, problem_argument_index(builder->problem, name, index)));
+    const problem_argument *argument = &builder->problem->arguments[*index];
+    if (is_output ? argument->output
+                  : argument_has_data(argument) && argument->access != ACCESS_WRITE) {
+        return HONE_OK;
+    }
+    return FAIL(HONE_ERROR_ARGUMENT, "%s is not an %s buffer", argument->where,
+                is_output ? "output" : "input");
+}
+
+static const char *type_name(hone_type type) {
+    return type == HONE_TYPE_BYTES ? "bytes" : type_names[type];
+}
+
+static hone_status set_data(hone_builder *builder, const char *name, bool is_output, hone_type type,
+                            const void *data, size_t count) {
+    char where[WHERE_BYTES];
+    size_t index = 0;
+    TRY(find_buffer(builder, name, is_output, &index));
+    problem_argument *argument = &builder->problem->arguments[index];
+    describe(builder, is_output ? "the expected data of argument" : "the data of argument", name,
+             where);
+    TRY(check_type(where, type));
+    if (type != builder->types[index]) {
+        return FAIL(HONE_ERROR_INPUT, "%s is %s, but the buffer is %s", where, type_name(type),
+                    type_name(builder->types[index]));
+    }
+    return copy_numbers(builder, where, argument->type.bytes, data, count,
+                        is_output ? &argument->expected : &argument->fill);
+}
+
+hone_status hone_builder_set_input(hone_builder *builder, const char *name, hone_type type,
+                                   const void *data, size_t count) {
+    TRY(enter(builder));
+    return leave(builder, set_data(builder, name, false, type, data, count));
+}
+
+hone_status hone_builder_set_expected(hone_builder *builder, const char *name, hone_type type,
+                                      const void *data, size_t count) {
+    TRY(enter(builder));
+    return leave(builder, set_data(builder, name, true, type, data, count));
+}
+
+static hone_status set_tolerance(hone_builder *builder, const char *name, double limit) {
+    REQUIRE(isfinite(limit));
+    size_t index = 0;
+    TRY(find_buffer(builder, name, true, &index));
+    problem_argument *argument = &builder->problem->arguments[index];
+    return within(argument->where, builder_set_tolerance(argument, limit));
+}
+
+hone_status hone_builder_set_tolerance(hone_builder *builder, const char *name, double limit) {
+    TRY(enter(builder));
+    return leave(builder, set_tolerance(builder, name, limit));
+}
+
+static hone_status add_stage(hone_builder *builder, const hone_stage *stage, bool is_reference) {
+    REQUIRE(stage != NULL && stage->kernel_name != NULL);
+    REQUIRE(stage->global_size[0] != NULL && stage->local_size[0] != NULL);
+    char global[WHERE_BYTES];
+    char local[WHERE_BYTES];
+    problem_stage *added = NULL;
+    describe(builder, "the global size of", stage->kernel_name, global);
+    describe(builder, "the local size of", stage->kernel_name, local);
+    TRY(builder_end_sizes(builder));
+    TRY(builder_add_stage(builder, stage->kernel_name, is_reference, &added));
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (stage->global_size[axis]) {
+            TRY(compile(builder, global, stage->global_size[axis], &added->global[axis]));
+        }
+        if (stage->local_size[axis]) {
+            TRY(compile(builder, local, stage->local_size[axis], &added->local[axis]));
+        }
+    }
+    if (!stage->arguments) {
+        builder_pass_all_arguments(builder, added);
+    }
+    for (const char *const *name = stage->arguments; name && *name; name++) {
+        TRY(within(builder->problem->label, builder_pass_argument(builder, added, *name)));
+    }
+    return HONE_OK;
+}
+
+hone_status hone_builder_add_stage(hone_builder *builder, const hone_stage *stage) {
+    TRY(enter(builder));
+    return leave(builder, add_stage(builder, stage, false));
+}
+
+static hone_status set_reference(hone_builder *builder, const char *source,
+                                 const hone_stage *stage) {
+    builder->reference_source = source;
+    TRY(source ? builder_keep(builder, &builder->reference_source) : HONE_OK);
+    return add_stage(builder, stage, true);
+}
+
+hone_status hone_builder_set_reference(hone_builder *builder, const char *source,
+                                       const hone_stage *stage) {
+    TRY(enter(builder));
+    return leave(builder, set_reference(builder, source, stage));
+}
+
+static hone_status finish(hone_builder *builder, hone_problem **problem) {
+    const hone_problem *built = builder->problem;
+    if (built->stage_count == 0) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s has no stage, so there is nothing to launch",
+                    built->label);
+    }
+    TRY(within(built->label, builder_load_source(builder, "source", builder->source, false)));
+    if (builder->reference_source) {
+        TRY(within(built->label,
+                   builder_load_source(builder, "reference", builder->reference_source, true)));
+    }
+    for (size_t i = 0; i < built->stage_count; i++) {
+        TRY(signature_check(built, built->code.code, &built->stages[i], builder->types));
+    }
+    if (built->reference) {
+        TRY(signature_check(built, built->reference_code, built->reference, builder->types));
+    }
+    return builder_finish(builder, problem);
+}
+
+hone_status hone_builder_finish(hone_builder *builder, hone_problem **problem) {
+    REQUIRE(problem != NULL);
+    *problem = NULL;
+    TRY(enter(builder));
+    return leave(builder, finish(builder, problem));
+}
