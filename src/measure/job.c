@@ -24,6 +24,15 @@ void job_free(job *work) {
     free(work);
 }
 
+size_t job_free_list(job *first) {
+    size_t count = 0;
+    for (job *work = NULL; (work = first); count++) {
+        first = work->next;
+        job_free(work);
+    }
+    return count;
+}
+
 static hone_status lay_out_candidate(const instance *sized, const hone_device *device,
                                      const hone_config *config, launch_spec *spec) {
     value_index point[SPACE_MAX_PARAMETERS];
@@ -64,15 +73,15 @@ hone_status job_add(job *work, const instance *sized, const hone_device *device,
     return status;
 }
 
-bool job_take_measurements(job *work, const done_message *done) {
+bool job_take_measurements(job *work, const measurement *received) {
     bool spoiled = false;
     for (size_t i = 0; i < work->count; i++) {
         measurement *kept = &work->measurements[i];
         const double built_ms = kept->compile_ms;
         text log = kept->log;
         text_clear(&log);
-        text_append(&log, text_string(&done->measurements[i].log));
-        *kept = done->measurements[i];
+        text_append(&log, text_string(&received[i].log));
+        *kept = received[i];
         kept->log = log;
         kept->compile_ms += built_ms;
         spoiled |= kept->spoiled;

@@ -2,7 +2,7 @@
 #ifndef MEASURE_JOB_H
 #define MEASURE_JOB_H
 
-#include "runner/protocol.h"
+#include "measure/trial.h"
 
 typedef enum job_state {
     JOB_WAITING,
@@ -12,11 +12,17 @@ typedef enum job_state {
     JOB_DONE
 } job_state;
 
+typedef struct job_entry {
+    launch_spec spec;
+    const void *binary; /* NULL unless another worker compiled it */
+    size_t binary_bytes;
+} job_entry;
+
 typedef struct job {
     trial_kind kind;
     size_t count;
     hone_config *configs[MAX_FINALISTS];
-    order_entry entries[MAX_FINALISTS];
+    job_entry entries[MAX_FINALISTS];
     measurement measurements[MAX_FINALISTS];
     double final_seconds;
     size_t launches;
@@ -33,6 +39,9 @@ typedef struct job {
 hone_status job_create(trial_kind kind, job **created);
 void job_free(job *work);
 
+/* Frees the jobs linked from `first`, and returns how many there were. */
+size_t job_free_list(job *first);
+
 /* Lays out one more configuration. If it cannot launch on the device, its measurement says so. */
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
                     const hone_config *config);
@@ -42,7 +51,7 @@ hone_status job_add_reference(job *work, const instance *sized, const hone_devic
                               const hone_config *config);
 
 /* Returns whether any is spoiled. */
-bool job_take_measurements(job *work, const done_message *done);
+bool job_take_measurements(job *work, const measurement *received);
 void job_append(job **list, job *work);
 
 static inline bool job_is_reference(const job *work) {

@@ -22,8 +22,8 @@ job *client_recall(client *server) {
 
 static hone_status call(client *server) {
     const slot *place = server->place;
-    const runner_settings *settings = &server->shared->settings;
-    TRY(link_open(&server->line, place->rank, server->shared->dial));
+    const runner_settings *settings = &server->owner->settings;
+    TRY(link_open(&server->line, place->rank, server->dial));
     open_request request = {
         {hone_device_id(place->device), hone_device_name(place->device), "", *settings->data},
         place->jobs,
@@ -58,7 +58,7 @@ static bool compose_job(client *server, wire *message) {
 
 /* In this order a server has the data before a job, and the reference before leave to measure. */
 static bool compose(client *server, wire *message) {
-    client_settings *shared = server->shared;
+    runner *owner = server->owner;
     if (server->abandoning == ABANDON_DUE) {
         server->abandoning = ABANDON_SENT;
         wire_word(message, SERVER_ABANDON);
@@ -68,20 +68,20 @@ static bool compose(client *server, wire *message) {
         return false;
     }
     if (server->place->rank > 0 &&
-        (wire_next_data(message, shared->settings.data, false, &server->inputs_told) ||
+        (wire_next_data(message, owner->settings.data, false, &server->inputs_told) ||
          (server->admitted == ADMIT_ALL &&
-          wire_next_data(message, shared->settings.data, true, &server->outputs_told)))) {
+          wire_next_data(message, owner->settings.data, true, &server->outputs_told)))) {
         return true;
     }
     if (!server->admission_told) {
         server->admission_told = true;
         wire_word(message, SERVER_ADMIT);
         WIRE(message, server->admitted);
-        WIRE(message, shared->findings);
+        WIRE(message, owner->findings);
         return true;
     }
-    if (server->best_told != shared->best_ms) {
-        server->best_told = shared->best_ms;
+    if (server->best_told != owner->best_ms) {
+        server->best_told = owner->best_ms;
         wire_word(message, SERVER_BEST);
         WIRE(message, server->best_told);
         return true;
@@ -122,8 +122,8 @@ static hone_status take_back(client *server, wire *message, job **finished) {
     server->load--;
     work->kind = kind;
     work->state = JOB_DONE;
-    job_take_measurements(work, &done);
-    trial_findings *findings = &server->shared->findings;
+    job_take_measurements(work, done.measurements);
+    trial_findings *findings = &server->owner->findings;
     if (job_is_reference(work)) {
         memcpy(findings->rewritten, done.findings.rewritten, sizeof findings->rewritten);
     }
@@ -139,7 +139,7 @@ static hone_status take_back(client *server, wire *message, job **finished) {
 static hone_status handle(client *server, wire *message, job **finished) {
     switch (wire_word(message, 0)) {
     case SERVER_DATA:
-        return wire_take_data(message, server->shared->settings.data);
+        return wire_take_data(message, server->owner->settings.data);
     case SERVER_DONE:
         return take_back(server, message, finished);
     case SERVER_ABANDON:

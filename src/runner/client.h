@@ -4,14 +4,6 @@
 
 #include "runner/remote.h"
 
-/* What every server of a remote runner must come to know. */
-typedef struct client_settings {
-    runner_settings settings;
-    rank_dialer dial;
-    trial_findings findings;
-    double best_ms;
-} client_settings;
-
 typedef enum abandonment {
     ABANDON_NOT,
     ABANDON_DUE,
@@ -21,7 +13,8 @@ typedef enum abandonment {
 
 typedef struct client {
     slot *place;
-    client_settings *shared;
+    runner *owner;
+    rank_dialer dial;
     server_link line;
     bool lost;
     job *jobs; /* JOB_WAITING until sent */

@@ -16,16 +16,16 @@
 
 static const double TURN_POLL_SECONDS = 0.002;
 
-struct local_runner {
+typedef struct local_runner {
+    runner base;
     crew shared;
-    job *queue; /* every job that the caller has not taken back, oldest first */
-    admission admitted;
+    job *queue;             /* every job that the caller has not taken back, oldest first */
     bool has_runner;        /* hands[0] only measures */
     bool turned_away;       /* by the device lock, at the latest dispatch */
-    struct pollfd *sockets; /* the workers', and then local_runner_wake_on's */
+    struct pollfd *sockets; /* the workers', and then `wake_on` */
     size_t count;
     worker hands[];
-};
+} local_runner;
 
 /* Each OpenCL worker has its own context and buffers. */
 static size_t jobs_that_fit(const runner_settings *settings, bool on_cpu) {
@@ -39,42 +39,6 @@ static size_t jobs_that_fit(const runner_settings *settings, bool on_cpu) {
     }
     log_info("the device's memory has room for %.0f of %zu workers", fitting, settings->jobs);
     return (size_t)fitting;
-}
-
-hone_status local_runner_create(const runner_settings *settings, local_runner **created) {
-    const bool on_cpu = device_is_cpu(settings->device);
-    const bool has_runner = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
-    const size_t count = has_runner ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
-    local_runner *workers = *created = calloc(1, sizeof *workers + count * sizeof(worker));
-    if (!workers) {
-        return FAIL_MEMORY();
-    }
-    workers->shared =
-        (crew){.settings = *settings, .on_cpu = on_cpu, .short_of_memory = count < settings->jobs};
-    if (workers->shared.short_of_memory) {
-        idle_workers_empty();
-    }
-    workers->has_runner = has_runner;
-    workers->count = count;
-    for (size_t i = 0; i < count; i++) {
-        workers->hands[i] = (worker){.shared = &workers->shared,
-                                     .builds = !has_runner || i > 0,
-                                     .has_device = !has_runner || i == 0};
-    }
-    workers->sockets = calloc(count + 1, sizeof *workers->sockets);
-    const hone_status status =
-        workers->sockets ? process_find_worker(&workers->shared.program) : FAIL_MEMORY();
-    if (status != HONE_OK) {
-        local_runner_release(workers);
-        *created = NULL;
-        return status;
-    }
-    local_runner_wake_on(workers, -1);
-    return HONE_OK;
-}
-
-void local_runner_wake_on(local_runner *workers, int descriptor) {
-    workers->sockets[workers->count] = (struct pollfd){descriptor, POLLIN, 0};
 }
 
 static void stop_workers(local_runner *workers, bool idle_too) {
@@ -93,80 +57,52 @@ static void stop_workers(local_runner *workers, bool idle_too) {
     }
 }
 
-static void drop_jobs(local_runner *workers, bool finished_too) {
+static void drop_unfinished(local_runner *workers) {
     for (job **link = &workers->queue; *link;) {
         job *work = *link;
-        if (work->state == JOB_DONE && !finished_too) {
+        if (work->state == JOB_DONE) {
             link = &work->next;
         } else {
             *link = work->next;
             job_free(work);
+            workers->base.pending--;
         }
     }
 }
 
-void local_runner_abandon(local_runner *workers) {
+static void abandon(runner *self) {
+    local_runner *workers = (local_runner *)self;
     stop_workers(workers, false);
-    drop_jobs(workers, false);
-    if (workers->shared.settings.turns) {
+    drop_unfinished(workers);
+    if (workers->base.settings.lock) {
         /* One that is still starting would work outside its turn. */
         for (size_t i = 0; i < workers->count; i++) {
             if (workers->hands[i].state == WORKER_STARTING) {
                 worker_stop(&workers->hands[i]);
             }
         }
-        device_lock_unlock(workers->shared.settings.turns);
-        device_lock_cancel(workers->shared.settings.turns);
+        device_lock_unlock(workers->base.settings.lock);
+        device_lock_cancel(workers->base.settings.lock);
     }
 }
 
-void local_runner_release(local_runner *workers) {
-    if (workers) {
-        stop_workers(workers, true);
-        drop_jobs(workers, true);
-        free(workers->shared.program);
-        free(workers->sockets);
-        free(workers);
-    }
+static void release(runner *self) {
+    local_runner *workers = (local_runner *)self;
+    stop_workers(workers, true);
+    job_free_list(workers->queue);
+    free(workers->shared.program);
+    free(workers->sockets);
+    free(workers);
 }
 
-void local_runner_submit(local_runner *workers, job *work) {
-    job **link = &workers->queue;
+static void submit(runner *self, job *work) {
+    job **link = &((local_runner *)self)->queue;
     /* Everything else waits for a reference, so that goes first. */
     while (*link && work->kind == TRIAL_CANDIDATE) {
         link = &(*link)->next;
     }
     work->next = *link;
     *link = work;
-}
-
-size_t local_runner_pending(const local_runner *workers) {
-    size_t count = 0;
-    for (const job *work = workers->queue; work; work = work->next) {
-        count++;
-    }
-    return count;
-}
-
-/* One job more than there are workers, so that a builder never waits for the search. */
-bool local_runner_wants_work(const local_runner *workers) {
-    return local_runner_pending(workers) < workers->count + !workers->shared.on_cpu;
-}
-
-void local_runner_set_admission(local_runner *workers, admission admitted) {
-    workers->admitted = admitted;
-}
-
-void local_runner_set_best(local_runner *workers, double best_ms) {
-    workers->shared.best_ms = best_ms;
-}
-
-const trial_findings *local_runner_findings(const local_runner *workers) {
-    return &workers->shared.findings;
-}
-
-void local_runner_set_rewritten(local_runner *workers, const trial_findings *findings) {
-    memcpy(workers->shared.findings.rewritten, findings->rewritten, sizeof findings->rewritten);
 }
 
 static worker *find_worker(local_runner *workers, worker_state state, bool to_build) {
@@ -190,26 +126,28 @@ static size_t count_busy(const local_runner *workers) {
 /* A worker that cannot start, perhaps for lack of memory, is no loss while others can. */
 static hone_status tolerate(const local_runner *workers, hone_status status) {
     bool builder = false;
-    bool runner = false;
+    bool measurer = false;
     bool retired = false;
     for (size_t i = 0; status != HONE_OK && i < workers->count; i++) {
         const worker *hand = &workers->hands[i];
         const bool alive = hand->state != WORKER_RETIRED && hand->state != WORKER_ABSENT;
         builder |= alive && hand->builds;
-        runner |= hand->has_device && (workers->has_runner ? hand->state != WORKER_RETIRED : alive);
+        measurer |=
+            hand->has_device && (workers->has_runner ? hand->state != WORKER_RETIRED : alive);
         retired |= hand->state == WORKER_RETIRED;
     }
-    return builder && runner && retired ? HONE_OK : status;
+    return builder && measurer && retired ? HONE_OK : status;
 }
 
 static job *next_to_measure(local_runner *workers) {
     for (job *work = workers->queue; work; work = work->next) {
         const bool ready = work->state == (job_builds_in_place(work) ? JOB_WAITING : JOB_BUILT);
-        if (ready && work->kind == TRIAL_CANDIDATE && workers->admitted == ADMIT_NEXT_AS_DEFAULT) {
+        if (ready && work->kind == TRIAL_CANDIDATE &&
+            workers->base.admitted == ADMIT_NEXT_AS_DEFAULT) {
             work->kind = TRIAL_DEFAULT;
-            workers->admitted = ADMIT_NONE;
+            workers->base.admitted = ADMIT_NONE;
         }
-        if (ready && (work->kind != TRIAL_CANDIDATE || workers->admitted == ADMIT_ALL)) {
+        if (ready && (work->kind != TRIAL_CANDIDATE || workers->base.admitted == ADMIT_ALL)) {
             return work;
         }
     }
@@ -261,7 +199,7 @@ static hone_status start_building(local_runner *workers) {
 /* Timing needs the hardware alone. On a CPU, so does all other work need a turn, which is shared.
  */
 static bool take_turn(local_runner *workers, bool alone) {
-    device_lock *turns = workers->shared.settings.turns;
+    device_lock *turns = workers->base.settings.lock;
     const bool taken =
         !turns || (!alone && !workers->shared.on_cpu) || device_lock_try(turns, alone);
     workers->turned_away |= !taken;
@@ -269,7 +207,7 @@ static bool take_turn(local_runner *workers, bool alone) {
 }
 
 static void end_turn_if_done(local_runner *workers) {
-    device_lock *turns = workers->shared.settings.turns;
+    device_lock *turns = workers->base.settings.lock;
     if (turns && (workers->shared.on_cpu ? count_busy(workers) == 0
                                          : !find_worker(workers, WORKER_MEASURING, false))) {
         device_lock_unlock(turns);
@@ -284,8 +222,8 @@ static hone_status dispatch(local_runner *workers) {
     const bool measuring = find_worker(workers, WORKER_MEASURING, false) != NULL;
     const bool on_cpu = workers->shared.on_cpu;
     workers->turned_away = false;
-    if (!ready && workers->shared.settings.turns) {
-        device_lock_cancel(workers->shared.settings.turns);
+    if (!ready && workers->base.settings.lock) {
+        device_lock_cancel(workers->base.settings.lock);
     }
     if (ready && !measuring && !(on_cpu && count_busy(workers) > 0) && take_turn(workers, true)) {
         TRY(start_measuring(workers, ready));
@@ -305,7 +243,7 @@ static hone_status listen_once(local_runner *workers, double seconds) {
     }
     /* On a CPU, first launches share the cores with each other and with compilers. */
     const size_t pools =
-        find_worker(workers, WORKER_MEASURING, false) ? 1 : workers->shared.settings.sharers;
+        find_worker(workers, WORKER_MEASURING, false) ? 1 : workers->base.settings.sharers;
     const double sharing =
         workers->shared.on_cpu ? fmax((double)(count_busy(workers) * pools), 1) : 1;
     seconds = workers->turned_away ? fmin(seconds, TURN_POLL_SECONDS) : seconds;
@@ -327,28 +265,66 @@ static hone_status listen_once(local_runner *workers, double seconds) {
     return HONE_OK;
 }
 
-job *local_runner_take_finished(local_runner *workers) {
-    for (job **link = &workers->queue; *link; link = &(*link)->next) {
+static job *take_finished(runner *self) {
+    for (job **link = &((local_runner *)self)->queue; *link; link = &(*link)->next) {
         job *work = *link;
         if (work->state == JOB_DONE) {
             *link = work->next;
+            self->pending--;
             return work;
         }
     }
     return NULL;
 }
 
-hone_status local_runner_wait(local_runner *workers, double seconds, job **finished) {
+static hone_status wait_for_job(runner *self, double seconds, job **finished) {
+    local_runner *workers = (local_runner *)self;
     const double deadline = clock_seconds() + seconds;
     for (bool woken = false;; woken = workers->sockets[workers->count].revents != 0) {
         /* A GPU gets its next candidate before the caller is told of the last. A CPU would time it
          * while the caller is busy. */
         TRY(workers->shared.on_cpu ? HONE_OK : dispatch(workers));
-        *finished = local_runner_take_finished(workers);
+        *finished = take_finished(self);
         if (*finished || !workers->queue || woken || clock_seconds() >= deadline) {
             return HONE_OK;
         }
         TRY(workers->shared.on_cpu ? dispatch(workers) : HONE_OK);
         TRY(listen_once(workers, fmax(deadline - clock_seconds(), 0)));
     }
+}
+
+hone_status local_runner_create(const runner_settings *settings, int wake_on, runner **created) {
+    static const runner_operations operations = {submit, wait_for_job, take_finished, abandon,
+                                                 release};
+    const bool on_cpu = device_is_cpu(settings->device);
+    const bool has_runner = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
+    const size_t count = has_runner ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
+    local_runner *workers = calloc(1, sizeof *workers + count * sizeof(worker));
+    if (!workers) {
+        return FAIL_MEMORY();
+    }
+    /* A GPU gets one job more than there are workers, so that no builder waits for the search. */
+    workers->base = (runner){&operations, *settings, .capacity = count + !on_cpu};
+    workers->shared = (crew){
+        .owner = &workers->base, .on_cpu = on_cpu, .short_of_memory = count < settings->jobs};
+    if (workers->shared.short_of_memory) {
+        idle_workers_empty();
+    }
+    workers->has_runner = has_runner;
+    workers->count = count;
+    for (size_t i = 0; i < count; i++) {
+        workers->hands[i] = (worker){.shared = &workers->shared,
+                                     .builds = !has_runner || i > 0,
+                                     .has_device = !has_runner || i == 0};
+    }
+    workers->sockets = calloc(count + 1, sizeof *workers->sockets);
+    const hone_status status =
+        workers->sockets ? process_find_worker(&workers->shared.program) : FAIL_MEMORY();
+    if (status != HONE_OK) {
+        release(&workers->base);
+        return status;
+    }
+    workers->sockets[count] = (struct pollfd){wake_on, POLLIN, 0};
+    *created = &workers->base;
+    return HONE_OK;
 }

@@ -6,7 +6,7 @@
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
 
-#include "measure/trial.h"
+#include "measure/job.h"
 #include "runner/wire.h"
 
 /* Descriptors that a worker starts with. */
@@ -38,12 +38,6 @@ typedef struct ready_message {
     const char *error;
 } ready_message;
 
-typedef struct order_entry {
-    launch_spec spec;
-    const void *binary; /* NULL unless another worker compiled it */
-    size_t binary_bytes;
-} order_entry;
-
 /* After BUILD a worker with a device keeps the program for the next MEASURE. */
 typedef struct order_message {
     trial_kind kind;
@@ -51,7 +45,7 @@ typedef struct order_message {
     double best_ms, final_seconds;
     size_t launches;
     bool warm; /* launch once as part of building */
-    order_entry *entries;
+    job_entry *entries;
     size_t count;
 } order_message;
 

@@ -12,18 +12,16 @@
 
 static const double ABANDON_SECONDS = 30;
 
-struct remote_runner {
-    client_settings shared;
-    admission admitted;
+typedef struct remote_runner {
+    runner base;
     job *finished;
-    size_t pending, capacity;
     uint64_t numbered;
     hone_status failure; /* of the last server */
     text cause;
     struct pollfd *sockets;
     size_t count;
     client clients[];
-};
+} remote_runner;
 
 /* As a pool counts: beside those being built, one is timed and one waits for a builder. */
 static size_t capacity_of(const client *server) {
@@ -32,39 +30,12 @@ static size_t capacity_of(const client *server) {
            (hone_device_backend(device) == HONE_BACKEND_CUDA);
 }
 
-hone_status remote_runner_create(const runner_settings *settings, const slot_list *slots,
-                                 remote_runner **created) {
-    remote_runner *servers = calloc(1, sizeof *servers + slots->count * sizeof(client));
-    struct pollfd *sockets = calloc(slots->count, sizeof *sockets);
-    if (!servers || !sockets) {
-        free(servers);
-        free(sockets);
-        return FAIL_MEMORY();
-    }
-    servers->shared = (client_settings){.settings = *settings, .dial = slots->dial};
-    servers->sockets = sockets;
-    servers->count = slots->count;
-    for (size_t i = 0; i < slots->count; i++) {
-        servers->clients[i] = (client){.place = &slots->slots[i], .shared = &servers->shared};
-        servers->capacity += capacity_of(&servers->clients[i]);
-    }
-    *created = servers;
-    return HONE_OK;
-}
-
 static void drop(remote_runner *servers, job *list) {
-    while (list) {
-        job *work = list;
-        list = work->next;
-        job_free(work);
-        servers->pending--;
-    }
+    servers->base.pending -= job_free_list(list);
 }
 
-void remote_runner_release(remote_runner *servers) {
-    if (!servers) {
-        return;
-    }
+static void release(runner *self) {
+    remote_runner *servers = (remote_runner *)self;
     for (size_t i = 0; i < servers->count; i++) {
         link_hang_up(&servers->clients[i].line);
     }
@@ -107,8 +78,8 @@ static void lose(remote_runner *servers, client *server, hone_status status) {
         error_prefix("rank %d on %s", place->rank, place->host);
     }
     server->lost = true;
-    servers->capacity -= capacity_of(server);
-    if (servers->capacity > 0) {
+    servers->base.capacity -= capacity_of(server);
+    if (servers->base.capacity > 0) {
         log_warning("going on without %s: %s", hone_device_id(place->device), hone_error_message());
     } else {
         servers->failure = status;
@@ -128,7 +99,7 @@ static void lose(remote_runner *servers, client *server, hone_status status) {
 /* Only one server at a time may make a candidate the reference, and it must have one. */
 static void share_admission(remote_runner *servers) {
     const client *chosen = NULL;
-    for (size_t i = 0; servers->admitted == ADMIT_NEXT_AS_DEFAULT && i < servers->count; i++) {
+    for (size_t i = 0; servers->base.admitted == ADMIT_NEXT_AS_DEFAULT && i < servers->count; i++) {
         const client *server = &servers->clients[i];
         if (server->load > 0 && (!chosen || server->admitted == ADMIT_NEXT_AS_DEFAULT)) {
             chosen = server;
@@ -136,8 +107,9 @@ static void share_admission(remote_runner *servers) {
     }
     for (size_t i = 0; i < servers->count; i++) {
         client *server = &servers->clients[i];
-        const bool passed_over = servers->admitted == ADMIT_NEXT_AS_DEFAULT && server != chosen;
-        client_admit(server, passed_over ? ADMIT_NONE : servers->admitted);
+        const bool passed_over =
+            servers->base.admitted == ADMIT_NEXT_AS_DEFAULT && server != chosen;
+        client_admit(server, passed_over ? ADMIT_NONE : servers->base.admitted);
     }
 }
 
@@ -152,8 +124,8 @@ static void brief(remote_runner *servers) {
     }
 }
 
-void remote_runner_submit(remote_runner *servers, job *work) {
-    servers->pending++;
+static void submit(runner *self, job *work) {
+    remote_runner *servers = (remote_runner *)self;
     work->number = servers->numbered++;
     if (work->state == JOB_DONE) {
         job_append(&servers->finished, work);
@@ -161,26 +133,6 @@ void remote_runner_submit(remote_runner *servers, job *work) {
         deal(servers, work);
         brief(servers);
     }
-}
-
-bool remote_runner_wants_work(const remote_runner *servers) {
-    return servers->pending < servers->capacity;
-}
-
-size_t remote_runner_pending(const remote_runner *servers) {
-    return servers->pending;
-}
-
-void remote_runner_set_admission(remote_runner *servers, admission admitted) {
-    servers->admitted = admitted;
-}
-
-void remote_runner_set_best(remote_runner *servers, double best_ms) {
-    servers->shared.best_ms = best_ms;
-}
-
-const trial_findings *remote_runner_findings(const remote_runner *servers) {
-    return &servers->shared.findings;
 }
 
 static void hear(remote_runner *servers, client *server) {
@@ -196,7 +148,7 @@ static void hear(remote_runner *servers, client *server) {
     }
     job_append(&servers->finished, work);
     if (job_is_reference(work)) {
-        servers->admitted = ADMIT_NONE;
+        servers->base.admitted = ADMIT_NONE;
         client_admit(server, ADMIT_NONE);
         for (size_t i = 0; i < servers->count; i++) {
             client *other = &servers->clients[i];
@@ -224,27 +176,30 @@ static hone_status converse(remote_runner *servers, double seconds) {
     return HONE_OK;
 }
 
-job *remote_runner_take_finished(remote_runner *servers) {
+static job *take_finished(runner *self) {
+    remote_runner *servers = (remote_runner *)self;
     job *work = servers->finished;
     if (work) {
         servers->finished = work->next;
-        servers->pending--;
+        servers->base.pending--;
     }
     return work;
 }
 
-hone_status remote_runner_wait(remote_runner *servers, double seconds, job **finished) {
+static hone_status wait_for_job(runner *self, double seconds, job **finished) {
+    remote_runner *servers = (remote_runner *)self;
     const double deadline = clock_seconds() + seconds;
-    while (!servers->finished && servers->pending > 0 && clock_seconds() < deadline) {
+    while (!servers->finished && servers->base.pending > 0 && clock_seconds() < deadline) {
         TRY(converse(servers, fmax(deadline - clock_seconds(), 0)));
     }
-    *finished = remote_runner_take_finished(servers);
-    return *finished || servers->capacity > 0
+    *finished = take_finished(self);
+    return *finished || servers->base.capacity > 0
                ? HONE_OK
                : FAIL(servers->failure, "%s", text_string(&servers->cause));
 }
 
-void remote_runner_abandon(remote_runner *servers) {
+static void abandon(runner *self) {
+    remote_runner *servers = (remote_runner *)self;
     for (size_t i = 0; i < servers->count; i++) {
         client *server = &servers->clients[i];
         if (server->load > 0 && server->line.open) {
@@ -263,4 +218,26 @@ void remote_runner_abandon(remote_runner *servers) {
             }
         }
     }
+}
+
+hone_status remote_runner_create(const runner_settings *settings, const slot_list *slots,
+                                 runner **created) {
+    static const runner_operations operations = {submit, wait_for_job, take_finished, abandon,
+                                                 release};
+    remote_runner *servers = calloc(1, sizeof *servers + slots->count * sizeof(client));
+    struct pollfd *sockets = calloc(slots->count, sizeof *sockets);
+    if (!servers || !sockets) {
+        free(servers);
+        free(sockets);
+        return FAIL_MEMORY();
+    }
+    servers->base = (runner){.operations = &operations, .settings = *settings};
+    servers->sockets = sockets;
+    servers->count = slots->count;
+    for (size_t i = 0; i < slots->count; i++) {
+        servers->clients[i] = (client){&slots->slots[i], &servers->base, .dial = slots->dial};
+        servers->base.capacity += capacity_of(&servers->clients[i]);
+    }
+    *created = &servers->base;
+    return HONE_OK;
 }

@@ -17,27 +17,14 @@ typedef struct slot {
     uint64_t measured;        /* candidates that it has handed back */
 } slot;
 
-typedef struct slot_list {
+struct slot_list {
     slot *slots;
     size_t count;
     rank_dialer dial;
-} slot_list;
+};
 
-typedef struct remote_runner remote_runner;
-
-/* These are as in pool.h. The slots outlive the remote runner, and finalists go to the first that
- * works. */
+/* The slots outlive the runner. */
 hone_status remote_runner_create(const runner_settings *settings, const slot_list *slots,
-                                 remote_runner **created);
-void remote_runner_release(remote_runner *servers);
-void remote_runner_submit(remote_runner *servers, job *work);
-bool remote_runner_wants_work(const remote_runner *servers);
-size_t remote_runner_pending(const remote_runner *servers);
-void remote_runner_set_admission(remote_runner *servers, admission admitted);
-void remote_runner_set_best(remote_runner *servers, double best_ms);
-const trial_findings *remote_runner_findings(const remote_runner *servers);
-hone_status remote_runner_wait(remote_runner *servers, double seconds, job **finished);
-job *remote_runner_take_finished(remote_runner *servers);
-void remote_runner_abandon(remote_runner *servers);
+                                 runner **created);
 
 #endif

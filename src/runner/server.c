@@ -1,5 +1,7 @@
 #include "runner/server.h"
 
+#include "runner/local.h"
+
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +14,7 @@ typedef struct server {
     wire opening; /* holds the workload's description */
     workload data;
     device_lock turns;
-    local_runner *workers;
+    runner *workers;
 } server;
 
 static hone_status say(const server *here, wire *message) {
@@ -43,13 +45,14 @@ static hone_status open_pool(server *here) {
     TRY(hone_device_find(request.setup.device_id, &device));
     TRY(workload_copy(&request.setup.data, here->same_process, &here->data));
     TRY(request.sharers > 1 ? device_lock_open(request.device_lock_key, &here->turns) : HONE_OK);
-    TRY(local_runner_create(&(runner_settings){device, &here->data, request.jobs,
-                                               request.launch_limit_s, request.build_limit_s,
-                                               request.sharers > 1 ? &here->turns : NULL,
-                                               request.sharers},
-                            &here->workers));
-    local_runner_wake_on(here->workers, here->socket);
-    return HONE_OK;
+    const runner_settings settings = {device,
+                                      &here->data,
+                                      request.jobs,
+                                      request.launch_limit_s,
+                                      request.build_limit_s,
+                                      request.sharers > 1 ? &here->turns : NULL,
+                                      request.sharers};
+    return local_runner_create(&settings, here->socket, &here->workers);
 }
 
 static hone_status take_job(server *here, wire *message) {
@@ -68,7 +71,7 @@ static hone_status take_job(server *here, wire *message) {
     memcpy(work->entries, order.entries, order.count * sizeof *order.entries);
     work->entries[0].spec.pool = message->pool;
     message->pool = (arena){0};
-    local_runner_submit(here->workers, work);
+    runner_submit(here->workers, work);
     return HONE_OK;
 }
 
@@ -89,8 +92,8 @@ static hone_status hand_back(const server *here, job *work) {
         wire_word(&reply, SERVER_DONE);
         WIRE(&reply, work->number);
         WIRE(&reply, work->kind);
-        wire_done(&reply, &(done_message){*local_runner_findings(here->workers), work->measurements,
-                                          work->count, NULL, 0});
+        wire_done(&reply, &(done_message){here->workers->findings, work->measurements, work->count,
+                                          NULL, 0});
         status = say(here, &reply);
     }
     job_free(work);
@@ -98,8 +101,8 @@ static hone_status hand_back(const server *here, job *work) {
 }
 
 static hone_status abandon(server *here) {
-    local_runner_abandon(here->workers);
-    for (job *work = NULL; (work = local_runner_take_finished(here->workers));) {
+    runner_abandon(here->workers);
+    for (job *work = NULL; (work = runner_take_finished(here->workers));) {
         TRY(hand_back(here, work));
     }
     wire reply = {0};
@@ -108,9 +111,7 @@ static hone_status abandon(server *here) {
 }
 
 static hone_status obey(server *here, wire *message) {
-    admission admitted = ADMIT_NONE;
     trial_findings findings;
-    double best_ms = 0;
     switch (wire_word(message, 0)) {
     case SERVER_DATA:
         return wire_take_data(message, &here->data);
@@ -119,14 +120,12 @@ static hone_status obey(server *here, wire *message) {
     case SERVER_ABANDON:
         return abandon(here);
     case SERVER_ADMIT:
-        WIRE(message, admitted);
+        WIRE(message, here->workers->admitted);
         WIRE(message, findings);
-        local_runner_set_admission(here->workers, admitted);
-        local_runner_set_rewritten(here->workers, &findings);
+        memcpy(here->workers->findings.rewritten, findings.rewritten, sizeof findings.rewritten);
         break;
     case SERVER_BEST:
-        WIRE(message, best_ms);
-        local_runner_set_best(here->workers, best_ms);
+        WIRE(message, here->workers->best_ms);
         break;
     default:
         message->damaged = true;
@@ -142,7 +141,7 @@ static hone_status serve(server *here) {
     TRY(open_pool(here));
     for (;;) {
         struct pollfd caller = {here->socket, POLLIN, 0};
-        if (poll(&caller, 1, local_runner_pending(here->workers) > 0 ? 0 : -1) > 0) {
+        if (poll(&caller, 1, here->workers->pending > 0 ? 0 : -1) > 0) {
             wire message;
             hone_status status = wire_receive(here->socket, &message);
             status = status == HONE_OK ? obey(here, &message) : status;
@@ -150,7 +149,7 @@ static hone_status serve(server *here) {
             TRY(status);
         } else {
             job *work = NULL;
-            TRY(local_runner_wait(here->workers, NAP_SECONDS, &work));
+            TRY(runner_wait(here->workers, NAP_SECONDS, &work));
             TRY(work ? hand_back(here, work) : HONE_OK);
         }
     }
@@ -166,7 +165,7 @@ void server_run(int socket, bool same_process) {
         wire_ready(&farewell, &(ready_message){status, hone_error_message()});
         say(&here, &farewell);
     }
-    local_runner_release(here.workers);
+    runner_release(here.workers);
     device_lock_close(&here.turns);
     workload_free(&here.data);
     wire_free(&here.opening);

@@ -6,7 +6,8 @@
 #ifndef RUNNER_SERVER_H
 #define RUNNER_SERVER_H
 
-#include "runner/local.h"
+#include "runner/protocol.h"
+#include "runner/runner.h"
 
 #include <sched.h>
 

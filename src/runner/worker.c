@@ -21,7 +21,7 @@ void worker_stop(worker *hand) {
 }
 
 static const hone_device *opened_device(const worker *hand) {
-    return hand->has_device ? hand->shared->settings.device : NULL;
+    return hand->has_device ? hand->shared->owner->settings.device : NULL;
 }
 
 /* A launch may never end, and on a CPU other work would disturb the timing. */
@@ -46,7 +46,7 @@ static hone_status retire(worker *hand, hone_status cause) {
 }
 
 hone_status worker_start(worker *hand) {
-    const runner_settings *settings = &hand->shared->settings;
+    const runner_settings *settings = &hand->shared->owner->settings;
     const int memory = settings->data->descriptor;
     hand->reused = idle_workers_take(opened_device(hand), &hand->running);
     const hone_status status =
@@ -72,7 +72,7 @@ hone_status worker_start(worker *hand) {
 }
 
 static double limit_for(const worker *hand) {
-    const runner_settings *settings = &hand->shared->settings;
+    const runner_settings *settings = &hand->shared->owner->settings;
     const activity doing = hand->latest.doing;
     if (doing == ACTIVITY_BUILD) {
         return settings->build_limit_s;
@@ -106,10 +106,14 @@ hone_status worker_order(worker *hand, message_kind kind, job *work) {
     const bool compiled_elsewhere = kind == MESSAGE_MEASURE && work->binary.length > 0;
     work->entries[0].binary = compiled_elsewhere ? work->binary.data : NULL;
     work->entries[0].binary_bytes = compiled_elsewhere ? work->binary.length : 0;
-    order_message order = {work->kind,      shared->findings,
-                           shared->best_ms, work->final_seconds,
-                           work->launches,  shared->on_cpu && work->kind != TRIAL_REFERENCE,
-                           work->entries,   work->count};
+    order_message order = {work->kind,
+                           shared->owner->findings,
+                           shared->owner->best_ms,
+                           work->final_seconds,
+                           work->launches,
+                           shared->on_cpu && work->kind != TRIAL_REFERENCE,
+                           work->entries,
+                           work->count};
     wire message = {0};
     wire_kind(&message, kind);
     wire_order(&message, &order);
@@ -132,8 +136,8 @@ hone_status worker_order(worker *hand, message_kind kind, job *work) {
 static void condemn(worker *hand, hone_outcome outcome) {
     job *work = hand->work;
     /* The kernel never promised to take such inputs, so the job goes again without them. */
-    if (hand->latest.doing == ACTIVITY_PROBE && !hand->shared->findings.probes_fail) {
-        hand->shared->findings.probes_fail = true;
+    if (hand->latest.doing == ACTIVITY_PROBE && !hand->shared->owner->findings.probes_fail) {
+        hand->shared->owner->findings.probes_fail = true;
         worker_stop(hand);
         return;
     }
@@ -170,15 +174,15 @@ static hone_status bury(worker *hand) {
 
 static hone_status finish_order(worker *hand, const done_message *done) {
     job *work = hand->work;
-    if (hand->latest.doing == ACTIVITY_PROBE && !hand->shared->findings.probes_fail) {
+    if (hand->latest.doing == ACTIVITY_PROBE && !hand->shared->owner->findings.probes_fail) {
         condemn(hand, HONE_OUTCOME_CRASH); /* a probe that ends well announces that */
         return HONE_OK;
     }
-    const bool spoiled = job_take_measurements(work, done);
+    const bool spoiled = job_take_measurements(work, done->measurements);
     const bool built =
         hand->state == WORKER_BUILDING && work->measurements[0].outcome == HONE_OUTCOME_OK;
     if (hand->state == WORKER_MEASURING && !spoiled) {
-        hand->shared->findings = done->findings;
+        hand->shared->owner->findings = done->findings;
     }
     work->state = built ? JOB_BUILT : JOB_DONE;
     if (built && hand->has_device) {
@@ -242,9 +246,9 @@ hone_status worker_charge(worker *hand, double seconds) {
         return HONE_OK;
     }
     if (hand->state == WORKER_STARTING) {
-        return retire(hand,
-                      FAIL(HONE_ERROR_DEVICE, "a worker could not open %s within %g s",
-                           hone_device_id(hand->shared->settings.device), START_LIMIT_SECONDS));
+        return retire(hand, FAIL(HONE_ERROR_DEVICE, "a worker could not open %s within %g s",
+                                 hone_device_id(hand->shared->owner->settings.device),
+                                 START_LIMIT_SECONDS));
     }
     hone_set_error_message("%s took more than %g s",
                            hand->latest.doing == ACTIVITY_BUILD ? "compiling" : "a launch",

@@ -2,8 +2,9 @@
 #ifndef RUNNER_WORKER_H
 #define RUNNER_WORKER_H
 
-#include "runner/local.h"
 #include "runner/process.h"
+#include "runner/protocol.h"
+#include "runner/runner.h"
 
 typedef enum worker_state {
     WORKER_ABSENT,
@@ -17,12 +18,10 @@ typedef enum worker_state {
 
 /* What all workers of a pool share. */
 typedef struct crew {
-    runner_settings settings;
+    runner *owner;
     char *program;
     bool on_cpu;
     bool short_of_memory; /* the device has no room for workers that stand by */
-    trial_findings findings;
-    double best_ms;
 } crew;
 
 typedef struct worker {

@@ -6,6 +6,7 @@
 #include "db/store.h"
 #include "problem/fingerprint.h"
 #include "runner/idle_workers.h"
+#include "runner/remote.h"
 #include "search/search.h"
 #include "tune/diagnosis.h"
 
@@ -49,8 +50,7 @@ static double seconds_left(tuning *run, double now) {
         const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
         const double tries = (double)search_tries_left(run->search);
         const double searching = tries > 0 ? each * tries : seconds_of_patience(run, now);
-        left = fmin(left,
-                    searching + each * (double)(run->workers ? runner_pending(run->workers) : 0));
+        left = fmin(left, searching + each * (double)(run->workers ? run->workers->pending : 0));
     }
     return left < 1e8 ? left : -1;
 }
@@ -70,7 +70,7 @@ hone_status tuning_report_progress(tuning *run) {
 
 hone_status tuning_step(tuning *run, job **in_place) {
     job *work = NULL;
-    runner_set_best(run->workers, run->result->time_ms);
+    run->workers->best_ms = run->result->time_ms;
     TRY(runner_wait(run->workers, PROGRESS_SECONDS, &work));
     if (work && job_builds_in_place(work) && in_place) {
         *in_place = work;
@@ -197,7 +197,7 @@ static hone_status search(tuning *run) {
         search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
         TRY(warm_start_exchange_leaders(run));
         bool ended = false;
-        while (!ended && (!run->workers || runner_wants_work(run->workers))) {
+        while (!ended && (!run->workers || run->workers->pending < run->workers->capacity)) {
             TRY(ask_one(run, &ended));
         }
         if (ended && run->asked == run->result->measured) {

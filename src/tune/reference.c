@@ -84,7 +84,7 @@ static hone_status submit_fallback(tuning *run) {
         status = status == HONE_OK ? submit_default(run, known ? known : nearest) : status;
     } else {
         run->reference.is_candidate = true;
-        runner_set_admission(run->workers, ADMIT_NEXT_AS_DEFAULT);
+        run->workers->admitted = ADMIT_NEXT_AS_DEFAULT;
     }
     hone_config_release(nearest);
     return status;
@@ -126,7 +126,7 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
                                        : HONE_OK;
         return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", problem->label);
     }
-    runner_set_admission(run->workers, ADMIT_NONE);
+    run->workers->admitted = ADMIT_NONE;
     if (problem->reference) {
         return tuning_submit(run, TRIAL_REFERENCE, run->anchor, run->default_config);
     }
@@ -142,7 +142,7 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
 hone_status reference_await(tuning *run) {
     bool taken = false;
     TRY(reference_start(run, NULL, &taken));
-    while (!run->reference.ready && runner_pending(run->workers) > 0) {
+    while (!run->reference.ready && run->workers->pending > 0) {
         TRY(tuning_step(run, NULL));
     }
     return run->reference.ready
@@ -183,7 +183,7 @@ static void accept_reference(tuning *run, const job *work) {
         run->result->reference_config = hone_config_retain(work->configs[0]);
     }
     run->reference.ready = true;
-    runner_set_admission(run->workers, ADMIT_ALL);
+    run->workers->admitted = ADMIT_ALL;
 }
 
 /* Whether an earlier run took for right what is now shown to be wrong in every launch. */

@@ -162,11 +162,7 @@ const instance *tuning_home_of(const tuning *run, const hone_config *config) {
 
 void tuning_close(tuning *run) {
     runner_release(run->workers);
-    while (run->deferred) {
-        job *work = run->deferred;
-        run->deferred = work->next;
-        job_free(work);
-    }
+    job_free_list(run->deferred);
     workload_free(&run->data);
     for (size_t i = 0; i < run->reference.failed_count; i++) {
         hone_config_release(run->reference.failed[i]);

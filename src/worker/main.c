@@ -138,8 +138,8 @@ static void keep(worker_state *state, loaded_candidate *candidate) {
     candidate->program = NULL;
 }
 
-static hone_status compile(worker_state *state, const order_entry *entry,
-                           loaded_candidate *candidate, text *binary) {
+static hone_status compile(worker_state *state, const job_entry *entry, loaded_candidate *candidate,
+                           text *binary) {
     if (*state->setup.compile_for) {
         return program_compile_cuda(state->setup.compile_for, &entry->spec.recipe, NULL, binary);
     }
@@ -153,7 +153,7 @@ static hone_status compile(worker_state *state, const order_entry *entry,
     return program_build(state->bench.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
 
-static void build(worker_state *state, const order_entry *entry, size_t index, measurement *result,
+static void build(worker_state *state, const job_entry *entry, size_t index, measurement *result,
                   text *binary) {
     loaded_candidate *candidate = &state->candidates[index];
     announce(ACTIVITY_BUILD, index, state);

@@ -20,7 +20,7 @@ static const char *setting(const char *name) {
     return given ? given : "";
 }
 
-static uint64_t identify(const order_entry *entry) {
+static uint64_t identify(const job_entry *entry) {
     return hash_key(entry->spec.recipe.options, strlen(entry->spec.recipe.options));
 }
 
