@@ -1,6 +1,8 @@
 #include "batch/result.h"
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/log.h"
 
 #include <stdlib.h>
 
@@ -27,6 +29,23 @@ hone_status batch_add_stage(hone_batch *batch, const sweep_stage *stage) {
         return FAIL_MEMORY();
     }
     batch->stages[batch->stage_count++] = (sweep_stage){name, stage->kind, stage->iterations};
+    return HONE_OK;
+}
+
+hone_status batch_sweep(const sweep_job *job, const sweep_limits *limits, hone_batch *batch) {
+    const double start = clock_seconds();
+    TRY(sweep_run(job, limits, &batch->outcome));
+    batch->sweep_seconds = clock_seconds() - start;
+    batch->max_launch_ms = limits->max_launch_ms;
+    batch->step = job->step;
+    batch_mark(batch, limits->tolerance);
+    if (sweep_is_fault(batch->outcome.stopped)) {
+        log_warning("with %s, %s; the sweep keeps the sizes before",
+                    hone_config_text(batch->config), batch->outcome.reason);
+    }
+    for (size_t i = 0; i < job->stage_count; i++) {
+        TRY(batch_add_stage(batch, &job->stages[i]));
+    }
     return HONE_OK;
 }
 

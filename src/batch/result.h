@@ -32,6 +32,9 @@ hone_status batch_create(hone_batch **batch);
 /* Copies the name. */
 hone_status batch_add_stage(hone_batch *batch, const sweep_stage *stage);
 
+/* Sweeps the job, and fills in the curve, its marks and the stages. */
+hone_status batch_sweep(const sweep_job *job, const sweep_limits *limits, hone_batch *batch);
+
 /* The loop, or NULL. */
 const sweep_stage *batch_loop(const hone_batch *batch);
 

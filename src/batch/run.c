@@ -1,56 +1,11 @@
 #include "batch/run.h"
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "batch/pipeline.h"
 #include "batch/store.h"
 #include "db/store.h"
 
 #include <inttypes.h>
-#include <math.h>
-
-static hone_status sweep_into(const sweep_job *job, const sweep_limits *limits, hone_batch *batch) {
-    const double start = clock_seconds();
-    TRY(sweep_run(job, limits, &batch->outcome));
-    batch->sweep_seconds = clock_seconds() - start;
-    batch->max_launch_ms = limits->max_launch_ms;
-    batch->step = job->step;
-    batch_mark(batch, limits->tolerance);
-    if (sweep_is_fault(batch->outcome.stopped)) {
-        log_warning("with %s, %s; the sweep keeps the sizes before",
-                    hone_config_text(batch->config), batch->outcome.reason);
-    }
-    for (size_t i = 0; i < job->stage_count; i++) {
-        TRY(batch_add_stage(batch, &job->stages[i]));
-    }
-    return HONE_OK;
-}
-
-hone_status batch_pilot(const sweep_job *job, const sweep_limits *limits, hone_batch *pilot) {
-    sweep_limits rough = *limits;
-    rough.tolerance = 0.1;
-    rough.seconds = limits->seconds / 4;
-    return sweep_into(job, &rough, pilot);
-}
-
-uint64_t batch_full_load(const hone_batch *pilot, uint64_t units, uint64_t widest_step,
-                         double most) {
-    const double wanted = fmax(4 * (double)pilot->peak, 3 * (double)widest_step);
-    const sweep_outcome *outcome = &pilot->outcome;
-    if (outcome->stopped != SWEEP_STOP_PLATEAU && outcome->stopped != SWEEP_STOP_TIME) {
-        most = fmin(most, (double)outcome->curve.points[outcome->curve.count - 1].items);
-    }
-    uint64_t load = 3 * units;
-    while ((double)load < wanted && 2 * (double)load <= most) {
-        load *= 2;
-    }
-    if (load < pilot->peak) {
-        log_warning("the parameters are tuned at %" PRIu64 " items, below the %" PRIu64
-                    " that fill the device, to stay within the cap and the memory",
-                    load, pilot->peak);
-    }
-    return load;
-}
 
 static hone_status conclude(const batch_settings *settings, hone_db *db, hone_batch *batch) {
     TRY(batch_write_json(batch));
@@ -82,7 +37,7 @@ static hone_status run_problem(const batch_settings *settings, hone_db *db, hone
     TRY(batch_choose_for_problem(settings, db, batch));
     pipeline line;
     hone_status status = pipeline_open(&line, settings, batch->config);
-    status = status == HONE_OK ? sweep_into(&line.job, &settings->limits, batch) : status;
+    status = status == HONE_OK ? batch_sweep(&line.job, &settings->limits, batch) : status;
     batch->timer = line.timer == TIMER_DEVICE ? "device" : "host";
     if (line.timer == TIMER_HOST) {
         log_warning(
@@ -102,7 +57,7 @@ static hone_status run_custom(const batch_settings *settings, hone_db *db, hone_
     TRY(settings->custom.space ? batch_choose_for_custom(settings, batch) : HONE_OK);
     custom_run run;
     TRY(custom_open(&run, &settings->custom, batch->config));
-    TRY(sweep_into(&run.job, &settings->limits, batch));
+    TRY(batch_sweep(&run.job, &settings->limits, batch));
     return store_and_verify(settings, &run.job, db, batch);
 }
 

@@ -72,7 +72,7 @@ static lineup choose(const tuning *run) {
         enter(tried, &chosen, usual);
     }
     /* A CPU's timings wander further than a GPU's. */
-    const double margin = run->series.device.type[0] == 'c' ? 1.3 : 1.08;
+    const double margin = device_is_cpu(run->settings.device) ? 1.3 : 1.08;
     const double cutoff =
         tried->records[leader].time_ms * margin + 2 * tried->records[leader].spread_ms;
     while (chosen.count < MAX_CONTENDERS) {
@@ -143,7 +143,7 @@ static hone_status store(tuning *run, const lineup *chosen, const job *played, d
             changed[count++] = tried->records[i];
         }
     }
-    record_sum_up(run);
+    record_update_winner(run);
     return db_store(run->db, &run->series, changed, count);
 }
 
@@ -155,7 +155,7 @@ hone_status finals_run(tuning *run) {
             break;
         }
         run->result->in_finals = true;
-        TRY(reference_await(run));
+        TRY(tuning_await_reference(run));
         job *played = NULL;
         db_record *changed = calloc(run->tried.count, sizeof *changed);
         hone_status status = changed ? play(run, &chosen, &played) : FAIL_MEMORY();

@@ -15,83 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double PROGRESS_SECONDS = 0.1;
-
-hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
-                          const hone_config *config) {
-    job *work = NULL;
-    TRY(job_create(kind, &work));
-    const hone_status status = job_add(work, sized, run->settings.device, config);
-    if (status != HONE_OK) {
-        job_free(work);
-        return status;
-    }
-    run->default_under_way |=
-        kind != TRIAL_REFERENCE &&
-        strcmp(hone_config_text(config), hone_config_text(run->default_config)) == 0;
-    runner_submit(run->workers, work);
-    return HONE_OK;
-}
-
-/* Where tries are cheap, more of them pay than the search, which counts only tries, believes. A run
- * that merely resumes a finished one, or in which nothing works, has no such time. */
-static double seconds_of_patience(const tuning *run, double now) {
-    static const double after_a_gain[] = {
-        [HONE_EFFORT_QUICK] = 0, [HONE_EFFORT_NORMAL] = 10, [HONE_EFFORT_THOROUGH] = 60};
-    const bool applies =
-        run->result->measured > 0 && run->result->config && run->settings.budget == 0;
-    return applies ? fmax(run->gained_at + after_a_gain[run->settings.effort] - now, 0) : 0;
-}
-
-static double seconds_left(tuning *run, double now) {
-    const double limit = run->settings.time_limit_s;
-    double left = limit > 0 ? fmax(run->started + limit - now, 0) : INFINITY;
-    if (run->result->measured >= 3) {
-        const double each = (now - run->first_result_at) / (double)(run->result->measured - 1);
-        const double tries = (double)search_tries_left(run->search);
-        const double searching = tries > 0 ? each * tries : seconds_of_patience(run, now);
-        left = fmin(left, searching + each * (double)(run->workers ? run->workers->pending : 0));
-    }
-    return left < 1e8 ? left : -1;
-}
-
-hone_status tuning_report_progress(tuning *run) {
-    const tune_settings *settings = &run->settings;
-    if (!settings->progress) {
-        return HONE_OK;
-    }
-    const double now = clock_seconds();
-    run->result->seconds = now - run->started;
-    run->result->seconds_left = seconds_left(run, now);
-    return settings->progress(run->result, settings->progress_context)
-               ? HONE_OK
-               : FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
-}
-
-hone_status tuning_step(tuning *run, job **in_place) {
-    job *work = NULL;
-    run->workers->best_ms = run->result->time_ms;
-    TRY(runner_wait(run->workers, PROGRESS_SECONDS, &work));
-    if (work && job_builds_in_place(work) && in_place) {
-        *in_place = work;
-        return HONE_OK;
-    }
-    TRY(work ? record_job(run, work) : HONE_OK);
-    return tuning_report_progress(run);
-}
-
-hone_status tuning_await(tuning *run, hone_status specified, job **work) {
-    if (specified == HONE_OK) {
-        runner_submit(run->workers, *work);
-    } else {
-        job_free(*work);
-    }
-    for (*work = NULL; specified == HONE_OK && !*work;) {
-        TRY(tuning_step(run, work));
-    }
-    return specified;
-}
-
 /* Stores what has finished, and drops the rest. */
 static hone_status wind_down(tuning *run) {
     if (!run->workers) {
@@ -100,7 +23,7 @@ static hone_status wind_down(tuning *run) {
     runner_abandon(run->workers);
     for (job *work = NULL; (work = runner_take_finished(run->workers));) {
         if (work->kind == TRIAL_CANDIDATE) {
-            TRY(record_job(run, work));
+            TRY(tuning_take_job(run, work));
         } else {
             job_free(work);
         }
@@ -118,30 +41,11 @@ static hone_status ask_one(tuning *run, bool *ended) {
         return HONE_OK;
     }
     bool taken = false;
-    hone_status status = reference_start(run, config, &taken);
+    hone_status status = tuning_start(run, config, &taken);
     if (status == HONE_OK && !taken) {
         status = tuning_submit(run, TRIAL_CANDIDATE, run->sized, config);
     }
     run->asked++;
-    hone_config_release(config);
-    return status;
-}
-
-hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken) {
-    hone_config *config = NULL;
-    *taken = false;
-    if (run->result->in_finals) {
-        return HONE_OK;
-    }
-    TRY(hone_search_suggest(run->search, preferred));
-    TRY(hone_search_ask(run->search, &config));
-    if (!config) {
-        return HONE_OK;
-    }
-    run->asked++;
-    *taken = strcmp(hone_config_text(config), hone_config_text(preferred)) == 0;
-    const hone_status status =
-        *taken ? HONE_OK : tuning_submit(run, TRIAL_CANDIDATE, run->sized, config);
     hone_config_release(config);
     return status;
 }
@@ -194,7 +98,7 @@ static hone_status search(tuning *run) {
     TRY(warm_start_suggest_answer(run));
     TRY(suggest_starts(run));
     while (!time_is_up(run)) {
-        search_persist(run->search, seconds_of_patience(run, clock_seconds()) > 0);
+        search_persist(run->search, patience_seconds(run, clock_seconds()) > 0);
         TRY(warm_start_exchange_leaders(run));
         bool ended = false;
         while (!ended && (!run->workers || run->workers->pending < run->workers->capacity)) {
@@ -253,8 +157,7 @@ static hone_status conclude(tuning *run) {
         result->reference_config = hone_config_retain(reference_choose(run));
     }
     result->stand_in =
-        result->reference_config && strcmp(hone_config_text(result->reference_config),
-                                           hone_config_text(run->default_config)) != 0;
+        result->reference_config && !tuning_is_default(run, result->reference_config);
     if (result->stand_in && result->config) {
         log_warning(
             "the default configuration does not run, so outputs are compared with those of %s",

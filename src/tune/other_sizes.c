@@ -107,7 +107,7 @@ static hone_status act_on(size_search *search, size_t index, const awkward_sizes
     if (report->outcome == SIZE_INTERMITTENT) {
         measurement result = {0};
         measurement_fail(&result, HONE_OUTCOME_WRONG);
-        const hone_status status = verification_reject(run, index, &result);
+        const hone_status status = record_reject(run, index, &result);
         text_free(&result.log);
         return status;
     }
@@ -209,7 +209,7 @@ hone_status other_sizes_run(tuning *run) {
         name_choice(run, winner);
         return HONE_OK;
     }
-    TRY(reference_await(run));
+    TRY(tuning_await_reference(run));
     const hone_config *usual = reference_trusted(run);
     size_search search = {run,
                           {.sized = run->sized,

@@ -5,6 +5,7 @@
 #include "db/store.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 db_record record_from_measurement(const hone_config *config, const measurement *result) {
@@ -41,7 +42,7 @@ hone_status record_keep(tuning *run, size_t index, const hone_config *config,
     return hone_search_tell(run->search, config, correct ? record->time_ms : INFINITY);
 }
 
-void record_sum_up(tuning *run) {
+void record_update_winner(tuning *run) {
     hone_result *result = run->result;
     const size_t index = record_list_winner(&run->tried);
     const bool found = index < run->tried.count;
@@ -72,9 +73,32 @@ hone_status record_measured(tuning *run, const job *work) {
     const bool contender = !run->result->config || record.time_ms < run->result->time_ms * 1.5;
     if (record.outcome == HONE_OUTCOME_OK &&
         (contender || run->default_index + 1 == run->tried.count)) {
-        record_sum_up(run);
+        record_update_winner(run);
     }
     return HONE_OK;
+}
+
+hone_status record_reject(tuning *run, size_t index, const measurement *result) {
+    record_list *tried = &run->tried;
+    db_record *changed = calloc(tried->count, sizeof *changed);
+    if (!changed) {
+        return FAIL_MEMORY();
+    }
+    changed[0] = record_from_measurement(tried->configs[index], result);
+    changed[0].compile_ms = tried->records[index].compile_ms;
+    hone_status status = record_keep(run, index, tried->configs[index], changed);
+    /* It may have kept the next best out of the final round, so that round is void. */
+    size_t count = 1;
+    for (size_t i = 0; i < tried->count; i++) {
+        if (tried->records[i].confirmed) {
+            tried->records[i].confirmed = false;
+            changed[count++] = tried->records[i];
+        }
+    }
+    record_update_winner(run);
+    status = status == HONE_OK ? db_store(run->db, &run->series, changed, count) : status;
+    free(changed);
+    return status;
 }
 
 hone_status record_deferred(tuning *run) {
@@ -86,36 +110,4 @@ hone_status record_deferred(tuning *run) {
         TRY(status);
     }
     return HONE_OK;
-}
-
-static hone_status blame_problem(const tuning *run, const job *work) {
-    const hone_problem *problem = run->settings.problem;
-    const measurement *result = &work->measurements[0];
-    const char *section = work->kind == TRIAL_REFERENCE ? "Hone.Reference"
-                          : problem->stage_count > 1    ? "Hone.Stages"
-                                                        : "KernelSpecification";
-    return FAIL(HONE_ERROR_INPUT, "%s: %s.%s: %s", problem->label, section,
-                result->in_compiler ? "KernelName" : "Arguments", text_string(&result->log));
-}
-
-hone_status record_job(tuning *run, job *work) {
-    const bool is_default =
-        strcmp(hone_config_text(work->configs[0]), hone_config_text(run->default_config)) == 0;
-    const hone_outcome outcome = work->measurements[0].outcome;
-    const bool never_ran = outcome == HONE_OUTCOME_COMPILE || outcome == HONE_OUTCOME_LAUNCH;
-    if (work->kind == TRIAL_CANDIDATE && !is_default && never_ran && run->default_under_way) {
-        work->next = run->deferred;
-        run->deferred = work;
-        return HONE_OK;
-    }
-    run->default_under_way &= !is_default || work->kind == TRIAL_REFERENCE;
-    hone_status status = HONE_OK;
-    if (is_default && work->measurements[0].misdeclared) {
-        status = blame_problem(run, work);
-    } else {
-        status = work->kind == TRIAL_CANDIDATE ? record_measured(run, work)
-                                               : reference_finish(run, work);
-    }
-    job_free(work);
-    return status == HONE_OK && !run->default_under_way ? record_deferred(run) : status;
 }

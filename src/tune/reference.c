@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "db/store.h"
 #include "problem/fingerprint.h"
-#include "problem/parameter_use.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +72,26 @@ static hone_status nearest_untried(tuning *run, hone_config **config) {
     return space_config(space, point, config);
 }
 
+/* Asks the search for `preferred`. If it is `taken` as a try, the caller submits it. */
+static hone_status claim_as_try(tuning *run, const hone_config *preferred, bool *taken) {
+    hone_config *config = NULL;
+    *taken = false;
+    if (run->result->in_finals) {
+        return HONE_OK;
+    }
+    TRY(hone_search_suggest(run->search, preferred));
+    TRY(hone_search_ask(run->search, &config));
+    if (!config) {
+        return HONE_OK;
+    }
+    run->asked++;
+    *taken = strcmp(hone_config_text(config), hone_config_text(preferred)) == 0;
+    const hone_status status =
+        *taken ? HONE_OK : tuning_submit(run, TRIAL_CANDIDATE, run->sized, config);
+    hone_config_release(config);
+    return status;
+}
+
 /* The default's neighbours first. When those fail too, whichever candidate runs first. */
 static hone_status submit_fallback(tuning *run) {
     const hone_config *known = reference_choose(run);
@@ -80,7 +99,7 @@ static hone_status submit_fallback(tuning *run) {
     const bool keep_looking = run->reference.failed_count < MAX_NEAREST_REFERENCES;
     hone_status status = HONE_OK;
     if (keep_looking && (known || nearest_untried(run, &nearest) == HONE_OK)) {
-        status = known ? HONE_OK : tuning_claim(run, nearest, &run->reference.is_candidate);
+        status = known ? HONE_OK : claim_as_try(run, nearest, &run->reference.is_candidate);
         status = status == HONE_OK ? submit_default(run, known ? known : nearest) : status;
     } else {
         run->reference.is_candidate = true;
@@ -90,34 +109,8 @@ static hone_status submit_fallback(tuning *run) {
     return status;
 }
 
-static hone_status refuse_overridden_parameters(tuning *run) {
-    text marked = {0};
-    job *work = NULL;
-    hone_status status = parameter_use_mark_source(run->sized, &marked);
-    status = status == HONE_OK && marked.length > 0 ? job_create(TRIAL_VERIFY, &work) : status;
-    if (work) {
-        status = job_add(work, run->anchor, run->settings.device, run->default_config);
-        launch_spec *spec = &work->entries[0].spec;
-        spec->recipe.source = arena_string(&spec->pool, text_string(&marked));
-        status = tuning_await(run, spec->recipe.source ? status : FAIL_MEMORY(), &work);
-    }
-    if (work) {
-        status = parameter_use_read_log(run->sized, text_string(&work->measurements[0].log));
-    }
-    job_free(work);
-    text_free(&marked);
-    return status;
-}
-
-hone_status reference_start(tuning *run, const hone_config *first, bool *taken) {
+hone_status reference_submit(tuning *run, const hone_config *first, bool *taken) {
     reference_state *state = &run->reference;
-    *taken = false;
-    if (state->started) {
-        return HONE_OK;
-    }
-    state->started = true;
-    TRY(tuning_start_workers(run));
-    TRY(refuse_overridden_parameters(run));
     const hone_problem *problem = run->settings.problem;
     if (!run->settings.check || !(problem->reference || problem_needs_default_output(problem))) {
         state->ready = true;
@@ -137,17 +130,6 @@ hone_status reference_start(tuning *run, const hone_config *first, bool *taken) 
     *taken = state->is_candidate =
         first && strcmp(hone_config_text(first), hone_config_text(chosen)) == 0;
     return submit_default(run, chosen);
-}
-
-hone_status reference_await(tuning *run) {
-    bool taken = false;
-    TRY(reference_start(run, NULL, &taken));
-    while (!run->reference.ready && run->workers->pending > 0) {
-        TRY(tuning_step(run, NULL));
-    }
-    return run->reference.ready
-               ? HONE_OK
-               : FAIL(HONE_ERROR_NO_RESULT, "no stored configuration runs any more");
 }
 
 /* A stand-in whose output proves nothing has merely failed. */

@@ -1,3 +1,4 @@
+/* Opening and closing a run, and its workers. */
 #include "tune/tuning.h"
 
 #include "base/log.h"
@@ -149,11 +150,29 @@ hone_status tuning_start_workers(tuning *run) {
                          settings->slots, &run->workers);
 }
 
+hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
+                          const hone_config *config) {
+    job *work = NULL;
+    TRY(job_create(kind, &work));
+    const hone_status status = job_add(work, sized, run->settings.device, config);
+    if (status != HONE_OK) {
+        job_free(work);
+        return status;
+    }
+    run->default_under_way |= kind != TRIAL_REFERENCE && tuning_is_default(run, config);
+    runner_submit(run->workers, work);
+    return HONE_OK;
+}
+
 void tuning_stop_workers(tuning *run) {
     run->result->host_timer |= run->workers && runner_findings(run->workers)->timer == TIMER_HOST;
     runner_release(run->workers);
     run->workers = NULL;
     run->reference.started = run->reference.ready = false;
+}
+
+bool tuning_is_default(const tuning *run, const hone_config *config) {
+    return strcmp(hone_config_text(config), hone_config_text(run->default_config)) == 0;
 }
 
 const instance *tuning_home_of(const tuning *run, const hone_config *config) {

@@ -31,4 +31,7 @@ typedef struct tune_settings {
 /* A copy with the defaults filled in, but for the device. Its strings live as long as the tuner. */
 tune_settings tuner_settings(hone_tuner *tuner);
 
+/* hone_tune, with such a copy. */
+hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result);
+
 #endif

@@ -1,4 +1,8 @@
-/* One tuning run, shared by the files of this folder. */
+/* The state of one tuning run, shared by the files of this folder.
+ *
+ * A run opens, reuses stored records, searches, times its finalists, and verifies the winner. No
+ * candidate is measured before the reference is ready. Each file below calls only those above it,
+ * and loop.c drives them all. */
 #ifndef TUNE_TUNING_H
 #define TUNE_TUNING_H
 
@@ -54,80 +58,77 @@ typedef struct tuning {
     double posted_time_ms;
 } tuning;
 
-/* hone_tune, with its settings. */
-hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result);
-
-/* setup.c: everything that can refuse the input, before anything is stored. */
+/* setup.c. Opening does everything that can refuse the input, before anything is stored. */
 hone_status tuning_open(tuning *run);
+void tuning_close(tuning *run);
 hone_status tuning_start_workers(tuning *run);
+hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
+                          const hone_config *config);
 
 /* The workload stays. Workers that start again need the reference again. */
 void tuning_stop_workers(tuning *run);
+bool tuning_is_default(const tuning *run, const hone_config *config);
 
 /* Of the two instances, the one that has this configuration. */
 const instance *tuning_home_of(const tuning *run, const hone_config *config);
-void tuning_close(tuning *run);
 
-/* history.c: reuses this series' records, and gives the search all others as priors. */
-hone_status warm_start_load(tuning *run);
-
-/* Suggests to the search what a lookup would answer now. */
-hone_status warm_start_suggest_answer(tuning *run);
-
-/* Posts this search's leader, and suggests those of the searches that run beside it. */
-hone_status warm_start_exchange_leaders(tuning *run);
+/* progress.c */
+hone_status tuning_report_progress(tuning *run);
+double verification_seconds(const tuning *run);
+double patience_seconds(const tuning *run, double now);
 
 /* record.c */
 db_record record_from_measurement(const hone_config *config, const measurement *result);
 hone_status record_keep(tuning *run, size_t index, const hone_config *config,
                         const db_record *record);
 hone_status record_measured(tuning *run, const job *work);
-
-/* Takes a finished job of any kind but the finals. */
-hone_status record_job(tuning *run, job *work);
 hone_status record_deferred(tuning *run);
+void record_update_winner(tuning *run);
 
-/* Brings the result's winner up to date. */
-void record_sum_up(tuning *run);
+/* Records the failure of a candidate that had been found correct. */
+hone_status record_reject(tuning *run, size_t index, const measurement *result);
+
+/* warm_start.c. Reuses this series' records, and gives the search all others as priors. */
+hone_status warm_start_load(tuning *run);
+
+/* Suggests to the search what a lookup would answer now. */
+hone_status warm_start_suggest_answer(tuning *run);
+
+/* Publishes this search's leader, and suggests those of the searches that run beside it. */
+hone_status warm_start_exchange_leaders(tuning *run);
 
 /* reference.c. `first` is the search's first try, or NULL; `taken` says whether it became the
  * reference's job. */
-hone_status reference_start(tuning *run, const hone_config *first, bool *taken);
+hone_status reference_submit(tuning *run, const hone_config *first, bool *taken);
 hone_status reference_finish(tuning *run, job *work);
 const hone_config *reference_choose(const tuning *run);
 
-/* Starts the workers and the reference if need be, and waits for it. */
-hone_status reference_await(tuning *run);
-
-/* The configuration with the best claim to be right; NULL if none is. */
+/* The configuration most likely to be right; NULL if there is none. */
 const hone_config *reference_trusted(const tuning *run);
+
+/* jobs.c. Starts the workers and calls reference_submit, unless that has been done. */
+hone_status tuning_start(tuning *run, const hone_config *first, bool *taken);
+
+/* The same, and waits until the reference is ready. */
+hone_status tuning_await_reference(tuning *run);
+
+/* Records and frees a finished job that is not built in place. */
+hone_status tuning_take_job(tuning *run, job *work);
+
+/* Waits a moment and takes what finished, but returns a job built in place in `in_place`. */
+hone_status tuning_step(tuning *run, job **in_place);
+
+/* Takes such a job, and gives it back finished unless `specified` or the wait is a failure. */
+hone_status tuning_await(tuning *run, hone_status specified, job **work);
 
 /* finals.c */
 double finals_expected_seconds(const tuning *run);
 hone_status finals_run(tuning *run);
 
-/* verification.c: the final round, and then checks until a winner has passed them all. */
-hone_status verification_run(tuning *run);
-double verification_seconds(const tuning *run);
-
-/* Records the failure of a candidate that had been found correct. */
-hone_status verification_reject(tuning *run, size_t index, const measurement *result);
-
 /* other_sizes.c. It may reject the winner. */
 hone_status other_sizes_run(tuning *run);
 
-/* loop.c. Asks the search for `preferred`. If it is `taken` as a try, the caller submits it. */
-hone_status tuning_claim(tuning *run, const hone_config *preferred, bool *taken);
-
-/* Waits a moment and deals with what finished, except for a job built in place, which it hands
- * over.
- */
-hone_status tuning_step(tuning *run, job **in_place);
-
-/* Takes such a job, and gives it back finished unless `specified` or the wait is a failure. */
-hone_status tuning_await(tuning *run, hone_status specified, job **work);
-hone_status tuning_report_progress(tuning *run);
-hone_status tuning_submit(tuning *run, trial_kind kind, const instance *sized,
-                          const hone_config *config);
+/* verification.c. Runs the final round, and then checks until a winner has passed them all. */
+hone_status verification_run(tuning *run);
 
 #endif

@@ -5,42 +5,11 @@
 #include "base/clock.h"
 #include "db/store.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     MOST_FINAL_ROUNDS = 3
 };
-
-/* For launches at the tuned size. What they leave of VERIFIED_LAUNCHES goes to smaller sizes. */
-double verification_seconds(const tuning *run) {
-    const double limit = run->settings.time_limit_s;
-    return limit > 0 ? fmax(0.04 * limit, 0.1) : fmax(0.04 * (clock_seconds() - run->started), 2);
-}
-
-hone_status verification_reject(tuning *run, size_t index, const measurement *result) {
-    record_list *tried = &run->tried;
-    db_record *changed = calloc(tried->count, sizeof *changed);
-    if (!changed) {
-        return FAIL_MEMORY();
-    }
-    changed[0] = record_from_measurement(tried->configs[index], result);
-    changed[0].compile_ms = tried->records[index].compile_ms;
-    hone_status status = record_keep(run, index, tried->configs[index], changed);
-    /* It may have kept the next best out of the final round, so that round is void. */
-    size_t count = 1;
-    for (size_t i = 0; i < tried->count; i++) {
-        if (tried->records[i].confirmed) {
-            tried->records[i].confirmed = false;
-            changed[count++] = tried->records[i];
-        }
-    }
-    record_sum_up(run);
-    status = status == HONE_OK ? db_store(run->db, &run->series, changed, count) : status;
-    free(changed);
-    return status;
-}
 
 static hone_status lay_out(const tuning *run, const hone_config *config, job *work) {
     const hone_device *device = run->settings.device;
@@ -58,14 +27,14 @@ static hone_status lay_out(const tuning *run, const hone_config *config, job *wo
 }
 
 static hone_status verify(tuning *run, size_t index) {
-    TRY(reference_await(run));
+    TRY(tuning_await_reference(run));
     job *work = NULL;
     TRY(job_create(TRIAL_VERIFY, &work));
     TRY(tuning_await(run, lay_out(run, run->tried.configs[index], work), &work));
     const measurement *result = &work->measurements[0];
     hone_status status = HONE_OK;
     if (result->outcome != HONE_OUTCOME_OK) {
-        status = verification_reject(run, index, result);
+        status = record_reject(run, index, result);
     } else if (result->launches == 0) {
         status = FAIL(HONE_ERROR_COMPILE, "the reference no longer builds: %s",
                       text_string(&work->measurements[work->count - 1].log));

@@ -1,3 +1,4 @@
+/* Starting a search from what is known: stored records, and the leaders of other searches. */
 #include "tune/tuning.h"
 
 #include "db/store.h"
@@ -154,6 +155,6 @@ hone_status warm_start_load(tuning *run) {
     TRY(db_visit_series(run->db, &run->series, note_success, &any_success));
     run->settings.retry_failed |= !any_success;
     TRY(db_visit_series(run->db, &run->series, reuse, run));
-    record_sum_up(run);
+    record_update_winner(run);
     return HONE_OK;
 }

@@ -12,41 +12,12 @@
 /* The search's candidates may be slower than the pilot's. */
 static const double SHARE_OF_CAP = 0.25;
 
-static hone_status copy_settings(const tune_settings *from, hone_tuner *to) {
-    for (size_t i = 0; i < from->override_count; i++) {
-        TRY(hone_tuner_set_values(to, from->overrides[i].name, from->overrides[i].values));
-    }
-    TRY(hone_tuner_set_device(to, from->device));
-    TRY(hone_tuner_set_size(to, from->size.extent, from->size.rank));
-    TRY(from->strategy ? hone_tuner_set_strategy(to, from->strategy) : HONE_OK);
-    TRY(from->effort_given ? hone_tuner_set_effort(to, from->effort) : HONE_OK);
-    TRY(hone_tuner_set_seed(to, from->seed));
-    TRY(hone_tuner_set_budget(to, from->budget));
-    TRY(hone_tuner_set_time_limit(to, from->time_limit_s));
-    TRY(hone_tuner_set_timeout(to, from->launch_limit_s));
-    TRY(hone_tuner_set_compile_timeout(to, from->build_limit_s));
-    TRY(hone_tuner_set_jobs(to, from->jobs));
-    TRY(hone_tuner_set_check(to, from->check));
-    TRY(hone_tuner_set_cold_cache(to, from->cold_cache));
-    TRY(hone_tuner_set_retry_failed(to, from->retry_failed));
-    return hone_tuner_set_progress(to, from->progress, from->progress_context);
-}
-
 static tune_settings tuning_at(const batch_settings *settings, uint64_t items) {
     tune_settings tuning = tuner_settings(settings->tuner);
     tuning.device = settings->device;
     tuning.size = settings->size;
     tuning.size.extent[settings->problem->batch->extent] = (int64_t)items;
     return tuning;
-}
-
-static hone_status tune_with(const tune_settings *tuning, hone_db *db, hone_result **result) {
-    hone_tuner *tuner = NULL;
-    TRY(hone_tuner_create(tuning->problem, &tuner));
-    hone_status status = copy_settings(tuning, tuner);
-    status = status == HONE_OK ? hone_tune(tuner, db, result) : status;
-    hone_tuner_release(tuner);
-    return status;
 }
 
 static uint64_t own_items(const hone_problem *problem) {
@@ -89,7 +60,7 @@ static hone_status find_safe_config(const batch_settings *settings, hone_config 
     hone_db *scratch = NULL;
     hone_result *result = NULL;
     TRY(db_open_in_memory(&scratch));
-    hone_status status = tune_with(&tuning, scratch, &result);
+    hone_status status = tuning_run(&tuning, scratch, &result);
     if (state.interrupted) {
         status = FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
     } else if (hone_result_config(result)) {
@@ -209,7 +180,7 @@ hone_status batch_choose_for_problem(const batch_settings *settings, hone_db *db
     }
     TRY(*load > 0 ? HONE_OK : find_full_load(settings, db, load));
     const tune_settings tuning = tuning_at(settings, *load);
-    TRY(tune_with(&tuning, db, &batch->tuning));
+    TRY(tuning_run(&tuning, db, &batch->tuning));
     const hone_result *found = batch->tuning;
     if (!found->other_sizes_config && found->size_limit.length > 0) {
         return look_up(settings, db, *load, &batch->config);
