@@ -51,8 +51,8 @@ static bool fill_follows_size(const hone_problem *problem, const problem_fill *f
 static void release_buffer(pipeline *line, size_t index) {
     hone_buffer_release(line->buffers[index]);
     free(line->inputs[index]);
-    line->buffers[index] = NULL;
-    line->inputs[index] = NULL;
+    line->bindings[index].buffer = line->buffers[index] = NULL;
+    line->bindings[index].input = line->inputs[index] = NULL;
     line->room[index] = 0;
 }
 
@@ -102,18 +102,6 @@ static hone_status provide_buffer(pipeline *line, size_t index) {
     return HONE_OK;
 }
 
-static hone_status write_symbols(pipeline *line, size_t index) {
-    const program_recipe *recipe = &line->spec.recipe;
-    const launch_spec_argument *argument = &line->spec.arguments[index];
-    for (size_t i = 0; line->inputs[index] && i < recipe->symbol_count; i++) {
-        if (strcmp(recipe->symbol_names[i], argument->name) == 0) {
-            TRY(program_write_symbol(line->queue, line->program, i, line->inputs[index],
-                                     argument->bytes));
-        }
-    }
-    return HONE_OK;
-}
-
 static hone_status lay_out(pipeline *line, uint64_t items) {
     launch_spec_free(&line->spec);
     instance_release(line->sized);
@@ -152,11 +140,13 @@ static hone_status set_up(pipeline *line, uint64_t items) {
     TRY(check_room(line));
     TRY(build(line));
     for (size_t i = 0; i < line->spec.argument_count; i++) {
-        if (is_buffer(&line->settings->problem->arguments[i])) {
-            TRY(provide_buffer(line, i));
-            TRY(write_symbols(line, i));
-        }
+        const problem_argument *argument = &line->settings->problem->arguments[i];
+        TRY(is_buffer(argument) ? provide_buffer(line, i) : HONE_OK);
+        line->bindings[i] =
+            (argument_binding){argument->name,   argument->type,  argument->memory,
+                               line->buffers[i], line->inputs[i], line->spec.arguments[i].bytes};
     }
+    TRY(binder_write_symbols(line->queue, line->program, &line->spec, line->bindings));
     return hone_queue_finish(line->queue);
 }
 

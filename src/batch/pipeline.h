@@ -3,7 +3,7 @@
 #define BATCH_PIPELINE_H
 
 #include "batch/settings.h"
-#include "problem/problem.h"
+#include "measure/binder.h"
 
 typedef struct pipeline {
     sweep_job job;
@@ -26,6 +26,8 @@ typedef struct pipeline {
     size_t room[PROBLEM_MAX_ARGUMENTS];
     void *downloads;
     size_t download_room;
+    argument_binding bindings[PROBLEM_MAX_ARGUMENTS];
+    uint64_t counters[2]; /* the loop's count and first iteration, each in its argument's type */
 } pipeline;
 
 /* Does a pipeline's work on the device in another process. */

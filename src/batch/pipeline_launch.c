@@ -1,6 +1,7 @@
 /* Launching and timing a pipeline's stages. */
 #include "batch/pipeline.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "measure/timing.h"
 
@@ -9,10 +10,6 @@
 /* What a launch may cost the host beyond the device's own time. More is a driver that compiles, or
  * a busy host, and says nothing of the job. */
 static const double LAUNCH_LATENCY_MS = 0.05;
-
-typedef struct launch_span {
-    double device_ms, host_ms;
-} launch_span;
 
 void pipeline_announce(const pipeline *line, activity doing) {
     if (line->settings->announce) {
@@ -33,41 +30,20 @@ static hone_status transfer(pipeline *line, bool upload) {
     return hone_queue_finish(line->queue);
 }
 
-static hone_argument argument_at(const pipeline *line, size_t index) {
-    const problem_argument *argument = &line->settings->problem->arguments[index];
-    const launch_spec_argument *spec = &line->spec.arguments[index];
-    switch (argument->memory) {
-    case MEMORY_SCALAR:
-        return (hone_argument){.value = spec->scalar, .bytes = spec->bytes};
-    case MEMORY_LOCAL:
-        return (hone_argument){.bytes = spec->bytes > 0 ? spec->bytes : 1};
-    default:
-        return argument->memory == MEMORY_SYMBOL &&
-                       spec->bytes == argument->type.bytes * argument->type.lanes
-                   ? (hone_argument){.value = line->inputs[index], .bytes = spec->bytes}
-                   : (hone_argument){.buffer = line->buffers[index]};
-    }
-}
-
+/* The loop's counters take the call's values. Other stages get the problem's own. */
 static hone_status enqueue(pipeline *line, const hone_stage_call *call) {
-    const hone_problem *problem = line->settings->problem;
-    const size_t index = call->stage - line->first_kernel;
-    const launch_spec_stage *stage = &line->spec.stages[index];
-    hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
-    uint64_t counters[2] = {0};
-    for (size_t i = 0; i < stage->argument_count; i++) {
-        const size_t passed = stage->arguments[i];
-        const bool counts = passed == problem->batch->count_argument;
-        arguments[i] = argument_at(line, passed);
-        if (index == problem->batch->loop_stage &&
-            (counts || passed == problem->batch->first_argument)) {
-            element_store_real(problem->arguments[passed].type, &counters[counts], 0,
-                               (double)(counts ? call->count : call->first));
-            arguments[i].value = &counters[counts];
+    const problem_batch *batch = line->settings->problem->batch;
+    const size_t stage = call->stage - line->first_kernel;
+    const size_t counters[] = {batch->count_argument, batch->first_argument};
+    const uint64_t values[] = {call->count, call->first};
+    for (size_t i = 0; i < COUNT_OF(counters); i++) {
+        if (counters[i] != SIZE_MAX) {
+            argument_binding *counter = &line->bindings[counters[i]];
+            element_store_real(counter->type, &line->counters[i], 0, (double)values[i]);
+            counter->input = stage == batch->loop_stage ? &line->counters[i] : NULL;
         }
     }
-    return hone_launch(line->queue, hone_program_kernel(line->program, index), &stage->geometry,
-                       arguments, stage->argument_count);
+    return binder_launch(line->queue, line->program, &line->spec, stage, line->bindings);
 }
 
 /* Ends a span whatever its launches' status. */

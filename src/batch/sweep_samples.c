@@ -1,6 +1,7 @@
 #include "batch/sweep_samples.h"
 
 #include "base/array.h"
+#include "measure/timing.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,15 +31,9 @@ static int compare_reals(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static double quantile(const double *sorted, size_t count, double share) {
-    const double position = share * (double)(count - 1);
-    const double below = sorted[(size_t)position];
-    return below + (sorted[(size_t)ceil(position)] - below) * (position - floor(position));
-}
-
 double median_of(double *values, size_t count) {
     qsort(values, count, sizeof *values, compare_reals);
-    return quantile(values, count, 0.5);
+    return sorted_quantile(values, count, 0.5);
 }
 
 static void remember(recent *latest, double value) {
@@ -73,8 +68,9 @@ static void estimate(sampler *state, size_t index) {
     const size_samples *size = &state->sizes[index];
     double sorted[SAMPLER_MAX_PASSES];
     const double median = sort_times(size, 0, sorted);
-    const double own = (quantile(sorted, size->count, 0.75) - quantile(sorted, size->count, 0.25)) /
-                       1.349 / median;
+    const double own =
+        (sorted_quantile(sorted, size->count, 0.75) - sorted_quantile(sorted, size->count, 0.25)) /
+        1.349 / median;
     const double noise = fmax(fmax(own, LEAST_NOISE), state->noise / (size->count < 32 ? 1 : 2));
     sweep_point *point = &state->outcome->curve.points[index];
     *point = (sweep_point){.items = point->items};

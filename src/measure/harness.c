@@ -83,34 +83,34 @@ void harness_close(harness *bench) {
     *bench = (harness){0};
 }
 
+static const guarded_buffer *buffer_of(const harness *bench, const loaded_candidate *candidate,
+                                       size_t argument) {
+    return candidate->scratch[argument].data ? &candidate->scratch[argument]
+                                             : &bench->buffers[argument];
+}
+
 hone_status harness_load(harness *bench, loaded_candidate *candidate) {
-    const program_recipe *recipe = &candidate->spec->recipe;
     for (size_t i = 0; i < bench->data->argument_count; i++) {
         const workload_argument *argument = &bench->data->arguments[i];
         if (argument->scratch) {
             const size_t bytes = candidate->spec->arguments[i].bytes;
             TRY(create_guarded(bench->queue, i, bytes > 0 ? bytes : 1, &candidate->scratch[i]));
         }
-        for (size_t symbol = 0; symbol < recipe->symbol_count; symbol++) {
-            if (strcmp(recipe->symbol_names[symbol], argument->name) == 0) {
-                TRY(program_write_symbol(bench->queue, candidate->program, symbol,
-                                         workload_input(bench->data, i), argument->bytes));
-            }
-        }
+        candidate->bindings[i] = (argument_binding){argument->name,
+                                                    argument->type,
+                                                    argument->memory,
+                                                    buffer_of(bench, candidate, i)->data,
+                                                    workload_input(bench->data, i),
+                                                    argument->bytes};
     }
-    return HONE_OK;
+    return binder_write_symbols(bench->queue, candidate->program, candidate->spec,
+                                candidate->bindings);
 }
 
 void harness_unload(loaded_candidate *candidate) {
     release_guarded(candidate->scratch);
     hone_program_release(candidate->program);
     candidate->program = NULL;
-}
-
-static const guarded_buffer *buffer_of(const harness *bench, const loaded_candidate *candidate,
-                                       size_t argument) {
-    return candidate->scratch[argument].data ? &candidate->scratch[argument]
-                                             : &bench->buffers[argument];
 }
 
 hone_status harness_restore(harness *bench, size_t argument) {
@@ -145,32 +145,10 @@ hone_status harness_evict_cache(harness *bench) {
                             &word, sizeof word);
 }
 
-static hone_argument pass(const harness *bench, const loaded_candidate *candidate, size_t index) {
-    const workload_argument *argument = &bench->data->arguments[index];
-    const launch_spec_argument *spec = &candidate->spec->arguments[index];
-    if (argument->memory == MEMORY_SYMBOL &&
-        argument->bytes == argument->type.bytes * argument->type.lanes) {
-        return (hone_argument){NULL, workload_input(bench->data, index), argument->bytes};
-    }
-    if (argument->memory == MEMORY_LOCAL) {
-        /* OpenCL refuses local memory of no bytes. */
-        return (hone_argument){NULL, NULL, spec->bytes > 0 ? spec->bytes : 1};
-    }
-    if (argument->memory == MEMORY_SCALAR) {
-        return (hone_argument){NULL, spec->scalar, spec->bytes};
-    }
-    return (hone_argument){buffer_of(bench, candidate, index)->data, NULL, 0};
-}
-
 hone_status harness_launch(harness *bench, const loaded_candidate *candidate) {
-    for (size_t index = 0; index < candidate->spec->stage_count; index++) {
-        const launch_spec_stage *stage = &candidate->spec->stages[index];
-        hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
-        for (size_t i = 0; i < stage->argument_count; i++) {
-            arguments[i] = pass(bench, candidate, stage->arguments[i]);
-        }
-        TRY(hone_launch(bench->queue, hone_program_kernel(candidate->program, index),
-                        &stage->geometry, arguments, stage->argument_count));
+    for (size_t i = 0; i < candidate->spec->stage_count; i++) {
+        TRY(binder_launch(bench->queue, candidate->program, candidate->spec, i,
+                          candidate->bindings));
     }
     return HONE_OK;
 }

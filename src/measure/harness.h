@@ -2,6 +2,7 @@
 #ifndef MEASURE_HARNESS_H
 #define MEASURE_HARNESS_H
 
+#include "measure/binder.h"
 #include "measure/workload.h"
 
 /* What guard bytes read as. A result that differs between these comes from a read past a buffer. */
@@ -33,13 +34,14 @@ typedef struct loaded_candidate {
     const launch_spec *spec;
     hone_program *program;
     guarded_buffer scratch[PROBLEM_MAX_ARGUMENTS];
+    argument_binding bindings[PROBLEM_MAX_ARGUMENTS];
 } loaded_candidate;
 
 /* Close it whatever the status. */
 hone_status harness_open(harness *bench, const hone_device *device, const workload *data);
 void harness_close(harness *bench);
 
-/* Makes the scratch buffers and fills the symbols of a candidate with a layout and program. */
+/* Makes the scratch buffers and fills the symbols of a candidate that has `spec` and `program`. */
 hone_status harness_load(harness *bench, loaded_candidate *candidate);
 void harness_unload(loaded_candidate *candidate);
 

@@ -20,7 +20,7 @@ hone_status launch_restore_updated(trial *run) {
     return HONE_OK;
 }
 
-hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, span *took) {
+hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, launch_span *took) {
     hone_queue *queue = run->bench->queue;
     TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));
     const double start = clock_seconds();
@@ -36,7 +36,7 @@ hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, 
     return HONE_OK;
 }
 
-hone_status launch_from_reset(trial *run, const trial_entry *entry, span *took) {
+hone_status launch_from_reset(trial *run, const trial_entry *entry, launch_span *took) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
     TRY(harness_reset(run->bench, entry->candidate));
     TRY(hone_queue_finish(run->bench->queue));

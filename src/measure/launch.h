@@ -2,6 +2,7 @@
 #ifndef MEASURE_LAUNCH_H
 #define MEASURE_LAUNCH_H
 
+#include "measure/timing.h"
 #include "measure/trial.h"
 
 /* A candidate in a trial. */
@@ -10,10 +11,6 @@ typedef struct trial_entry {
     measurement *result;
     size_t index, repeats;
 } trial_entry;
-
-typedef struct span {
-    double device_ms, host_ms;
-} span;
 
 static inline bool is_sound(const trial_entry *entry) {
     return entry->result->outcome == HONE_OUTCOME_OK;
@@ -25,10 +22,10 @@ void launch_announce(const trial *run, activity doing, const trial_entry *entry)
 bool launch_updates(const trial *run, size_t argument);
 hone_status launch_restore_updated(trial *run);
 
-hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, span *took);
+hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, launch_span *took);
 
 /* Once, on the problem's inputs and with poisoned outputs. */
-hone_status launch_from_reset(trial *run, const trial_entry *entry, span *took);
+hone_status launch_from_reset(trial *run, const trial_entry *entry, launch_span *took);
 
 /* Once, on the inputs that the caller has written. */
 hone_status launch_probe(trial *run, const trial_entry *entry);

@@ -13,14 +13,17 @@ void timing_add(timing *samples, double milliseconds) {
     samples->sorted[at] = milliseconds;
 }
 
-static double quantile(const timing *samples, double share) {
-    if (samples->count == 0) {
+double sorted_quantile(const double *sorted, size_t count, double share) {
+    if (count == 0) {
         return 0;
     }
-    const double position = share * (double)(samples->count - 1);
-    const double below = samples->sorted[(size_t)floor(position)];
-    const double above = samples->sorted[(size_t)ceil(position)];
-    return below + (above - below) * (position - floor(position));
+    const double position = share * (double)(count - 1);
+    const double below = sorted[(size_t)floor(position)];
+    return below + (sorted[(size_t)ceil(position)] - below) * (position - floor(position));
+}
+
+static double quantile(const timing *samples, double share) {
+    return sorted_quantile(samples->sorted, samples->count, share);
 }
 
 double timing_median(const timing *samples) {

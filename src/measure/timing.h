@@ -9,11 +9,19 @@ enum {
     MAX_SAMPLES = 200
 };
 
+/* How long some launches took, by each clock. */
+typedef struct launch_span {
+    double device_ms, host_ms;
+} launch_span;
+
 /* Milliseconds, kept sorted. Starts as {0}. */
 typedef struct timing {
     double sorted[MAX_SAMPLES];
     size_t count;
 } timing;
+
+/* Interpolates between neighbours. 0 if there are no values. */
+double sorted_quantile(const double *sorted, size_t count, double share);
 
 /* Ignored when full. */
 void timing_add(timing *samples, double milliseconds);

@@ -33,7 +33,7 @@ static bool can_repeat(const trial *run) {
     return can;
 }
 
-static double trusted_ms(const trial *run, span took) {
+static double trusted_ms(const trial *run, launch_span took) {
     const bool by_device =
         run->findings.timer != TIMER_HOST && timing_is_possible(took.device_ms, took.host_ms);
     return by_device ? took.device_ms : took.host_ms;
@@ -43,7 +43,7 @@ static hone_status take_sample(trial *run, trial_entry *entry, timing *samples) 
     launch_announce(run, ACTIVITY_LAUNCH, entry);
     TRY(launch_restore_updated(run));
     TRY(run->bench->eviction ? harness_evict_cache(run->bench) : HONE_OK);
-    span took;
+    launch_span took;
     TRY(launch_timed(run, entry, entry->repeats, &took));
     const double launch_ms = trusted_ms(run, took) / (double)entry->repeats;
     const size_t wanted = can_repeat(run) ? timing_repeats(launch_ms) : 1;
@@ -55,29 +55,22 @@ static hone_status take_sample(trial *run, trial_entry *entry, timing *samples) 
     return HONE_OK;
 }
 
-/* Holds the device's timer against the host's over a long span, which also warms the device. */
-static hone_status test_timer(trial *run, const trial_entry *entry, span single) {
-    span took = single;
-    size_t launches = 1;
-    for (int doubts = 0; doubts < 3;) {
-        if (took.host_ms >= WARM_UP_SECONDS * 500 || launches >= 2048) {
-            if (timing_matches_host(took.device_ms, took.host_ms)) {
-                run->findings.timer = TIMER_DEVICE;
-                return HONE_OK;
-            }
-            doubts++;
-        } else {
-            launches *= 2;
-        }
+/* Decides whether the device's timer is trusted, unless that is known. It also warms the device. */
+static hone_status test_timer(trial *run, const trial_entry *entry, launch_span took) {
+    if (run->findings.timer != TIMER_UNTESTED) {
+        return HONE_OK;
+    }
+    timer_test test = {.launches = 1};
+    while (!timer_test_is_over(&test, took.device_ms, took.host_ms)) {
         launch_announce(run, ACTIVITY_FIRST_LAUNCH, entry);
         TRY(launch_restore_updated(run));
-        TRY(launch_timed(run, entry, launches, &took));
+        TRY(launch_timed(run, entry, test.launches, &took));
     }
-    run->findings.timer = TIMER_HOST;
+    run->findings.timer = test.passed ? TIMER_DEVICE : TIMER_HOST;
     return HONE_OK;
 }
 
-static hone_status launch_and_check(trial *run, const trial_entry *entry, span *took) {
+static hone_status launch_and_check(trial *run, const trial_entry *entry, launch_span *took) {
     TRY(launch_from_reset(run, entry, took));
     TRY(check_guards(run->bench, entry->candidate, entry->result));
     if (!is_sound(entry)) {
@@ -111,12 +104,12 @@ static hone_status check_after_timing(trial *run, const trial_entry *entry) {
 }
 
 static hone_status measure_one(trial *run, trial_entry *entry) {
-    span first;
+    launch_span first;
     TRY(launch_and_check(run, entry, &first));
     if (!is_sound(entry) || run->kind == TRIAL_REFERENCE) {
         return HONE_OK;
     }
-    TRY(run->findings.timer == TIMER_UNTESTED ? test_timer(run, entry, first) : HONE_OK);
+    TRY(test_timer(run, entry, first));
     timing samples = {0};
     if (run->warmed && first.host_ms > 100) {
         timing_add(&samples, trusted_ms(run, first));
@@ -130,12 +123,12 @@ static hone_status measure_one(trial *run, trial_entry *entry) {
 }
 
 static hone_status qualify(trial *run, trial_entry *entry) {
-    span first;
+    launch_span first;
     TRY(launch_and_check(run, entry, &first));
     if (!is_sound(entry)) {
         return HONE_OK;
     }
-    TRY(run->findings.timer == TIMER_UNTESTED ? test_timer(run, entry, first) : HONE_OK);
+    TRY(test_timer(run, entry, first));
     TRY(take_sample(run, entry, &(timing){0}));
     return check_after_timing(run, entry);
 }
@@ -194,7 +187,7 @@ static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
 }
 
 void trial_warm(trial *run, loaded_candidate *candidate, measurement *result) {
-    span took;
+    launch_span took;
     settle(run, result, launch_from_reset(run, &(trial_entry){candidate, result, 0, 1}, &took));
     /* An earlier stage may have run before a later one was refused. */
     if (!result->spoiled) {

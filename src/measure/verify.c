@@ -12,7 +12,7 @@ enum {
 };
 
 static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
-    span took;
+    launch_span took;
     TRY(launch_from_reset(run, entry, &took));
     run->warmed = true;
     return check_outputs(run, entry);
@@ -95,7 +95,7 @@ static hone_status accept_outputs(harness *bench, accepted_outputs *accepted) {
 static hone_status launch_again(trial *run, const trial_entry *entry,
                                 const accepted_outputs *accepted) {
     harness *bench = run->bench;
-    span took;
+    launch_span took;
     TRY(launch_from_reset(run, entry, &took));
     entry->result->launches++;
     for (size_t i = 0; i < bench->data->argument_count; i++) {
@@ -110,7 +110,7 @@ static hone_status launch_again(trial *run, const trial_entry *entry,
 }
 
 static hone_status launch_first(trial *run, const trial_entry *entry, accepted_outputs *accepted) {
-    span took;
+    launch_span took;
     TRY(launch_from_reset(run, entry, &took));
     run->warmed = true;
     entry->result->launches = 1;
