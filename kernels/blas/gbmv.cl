@@ -8,10 +8,10 @@ void gbmv(int64_t outputs, int64_t terms, int team, number alpha, MATRIX_PARAMET
           GLOBAL element *RESTRICT y, int64_t y_offset, int64_t y_step) {
     LOCAL_ARRAY number room[GROUP];
     const stored_matrix matrix = MATRIX_FROM_PARAMETERS;
-    const seat mine = seat_in(&matrix, team);
+    const team_position mine = team_position_in(&matrix, team);
     const int64_t i = (int64_t)get_group_id(0) * (GROUP / team) + mine.row;
     x += x_offset;
-    number sum = line_sum(i < outputs, &matrix, mine, i, 0, terms, x, x_step, room);
+    number sum = row_sum(i < outputs, &matrix, mine, i, 0, terms, x, x_step, room);
     if (mine.member == 0 && i < outputs) {
         if (diagonal && i < terms) {
             const number x_i = widen(x[i * x_step]);

@@ -26,7 +26,7 @@
 
 #if PRECISION == 64 || PRECISION == 6464
 #if HONE_OPENCL && !defined(cl_khr_fp64)
-#error "no double precision" /* src/blas/plans.c looks for these words */
+#error "no double precision"
 #endif
 #define REAL double
 #define REAL_PAIR double2

@@ -28,7 +28,7 @@ void omatcopy_t(int64_t m, int64_t n, uint32_t band, uint32_t column_tiles, int 
     a += a_offset + column * a_leading + row;
     b += b_offset + row * b_leading + column;
 #if CPU
-    turn_squares(rows, columns, alpha, conjugate_a, a, a_leading, b, b_leading);
+    transpose_squares(rows, columns, alpha, conjugate_a, a, a_leading, b, b_leading);
 #else
     LOCAL_ARRAY element tile[LOCAL_ELEMENTS];
     if (has_packed_columns(a, a_leading) && has_whole_packs(0, ROWS, rows)) {

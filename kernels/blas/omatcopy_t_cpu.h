@@ -17,25 +17,25 @@
 #define EACH_PACK(i) UNROLLED for (int i = 0; i < PACK; i++)
 
 /* Transposes by perfect shuffles: each round rotates the bits of an element's index by one. */
-INLINE void turn_square(stored_vector *square) {
+INLINE void transpose_square(stored_vector *square) {
     UNROLLED
     for (int left = PACK; left > 1; left /= 2) {
-        stored_vector dealt[PACK];
+        stored_vector shuffled[PACK];
         EACH_PACK(i) {
             const stored_vector low = square[2 * i % PACK], high = square[2 * i % PACK + 1];
-            dealt[i] = i < PACK / 2 ? (stored_vector)(low.EVEN_ELEMENTS, high.EVEN_ELEMENTS)
-                                    : (stored_vector)(low.ODD_ELEMENTS, high.ODD_ELEMENTS);
+            shuffled[i] = i < PACK / 2 ? (stored_vector)(low.EVEN_ELEMENTS, high.EVEN_ELEMENTS)
+                                       : (stored_vector)(low.ODD_ELEMENTS, high.ODD_ELEMENTS);
         }
         EACH_PACK(i) {
-            square[i] = dealt[i];
+            square[i] = shuffled[i];
         }
     }
 }
 
 /* `a` and `b` point at the tile, of which `rows` by `columns` lie within the matrix. */
-INLINE void turn_squares(int rows, int columns, number alpha, bool conjugate_a,
-                         GLOBAL const element *a, int64_t a_leading, GLOBAL element *b,
-                         int64_t b_leading) {
+INLINE void transpose_squares(int rows, int columns, number alpha, bool conjugate_a,
+                              GLOBAL const element *a, int64_t a_leading, GLOBAL element *b,
+                              int64_t b_leading) {
     HONE_UNROLL(1)
     for (int at = (int)get_local_id(0); at < DOWN * ACROSS; at += GROUP) {
         const int row = at / ACROSS * PACK, column = at % ACROSS * PACK;
@@ -47,12 +47,12 @@ INLINE void turn_squares(int rows, int columns, number alpha, bool conjugate_a,
             const share mine = only_if(holds(across, i), down);
             square[i] = load_once(true, a + (column + i) * a_leading, 1, mine).bits;
         }
-        turn_square(square);
+        transpose_square(square);
         HONE_UNROLL(1)
         for (int i = 0; i < PACK; i++) {
-            const pack turned = {square[i]};
+            const pack transposed = {square[i]};
             store(true, b + (row + i) * b_leading, 1, only_if(holds(down, i), across),
-                  scaled(alpha, conjugate_a, turned));
+                  scaled(alpha, conjugate_a, transposed));
         }
     }
 }

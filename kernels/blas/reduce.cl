@@ -3,8 +3,8 @@
 #include "group_sum.h"
 #include "reduce_state.h"
 
-INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL const element *x,
-                  int64_t x_step, tally known) {
+INLINE reduce_state reduce_range(bool wide, int operation, int64_t begin, int64_t end,
+                                 GLOBAL const element *x, int64_t x_step, reduce_state state) {
     HONE_UNROLL(1)
     for (int64_t start = begin; start < end; start += RUNS(wide) * RUN) {
         const share first = share_of(wide, start, (int)get_local_id(0), GROUP, end);
@@ -17,34 +17,34 @@ INLINE tally scan(bool wide, int operation, int64_t begin, int64_t end, GLOBAL c
             values[u] = widen_pack(xs[u]);
         }
         if (operation == NRM2) {
-            known = add_squares(wide, known, values);
+            state = add_squares(wide, state, values);
         } else if (IS_SEARCH(operation)) {
-            known = search(wide, operation, known, values, first);
+            state = search(wide, operation, state, values, first);
         } else {
-            known = add_parts(wide, operation == ASUM, known, values);
+            state = add_parts(wide, operation == ASUM, state, values);
         }
     }
-    return known;
+    return state;
 }
 
-/* Work-item 0 receives the group's tally, merged always in the same order. */
-INLINE tally merge_group(int operation, tally mine, LOCAL tally *room) {
+/* Work-item 0 receives the group's result, merged in a fixed order. */
+INLINE reduce_state merge_group(int operation, reduce_state mine, LOCAL reduce_state *scratch) {
 #if GROUP > 1
     const int id = (int)get_local_id(0);
     for (int reach = GROUP / 2; reach > 0; reach /= 2) {
         if (id >= reach && id < 2 * reach) {
-            room[id] = mine;
+            scratch[id] = mine;
         }
         BARRIER();
         if (id < reach) {
-            mine = merge(operation, mine, room[id + reach]);
+            mine = merge(operation, mine, scratch[id + reach]);
         }
     }
 #endif
     return mine;
 }
 
-INLINE void answer(int operation, tally all, GLOBAL void *result, int64_t offset) {
+INLINE void write_result(int operation, reduce_state all, GLOBAL void *result, int64_t offset) {
     if (IS_SEARCH(operation)) {
         ((GLOBAL int64_t *)result)[offset] = all.tag;
     } else {
@@ -56,9 +56,9 @@ INLINE void answer(int operation, tally all, GLOBAL void *result, int64_t offset
 OVERLAPPING(reduce_parts)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void reduce_parts(int operation, int64_t n, GLOBAL const element *RESTRICT x, int64_t x_offset,
-                  int64_t x_step, GLOBAL tally *RESTRICT partial, GLOBAL void *RESTRICT result,
-                  int64_t result_offset) {
-    LOCAL_ARRAY tally room[GROUP];
+                  int64_t x_step, GLOBAL reduce_state *RESTRICT partial,
+                  GLOBAL void *RESTRICT result, int64_t result_offset) {
+    LOCAL_ARRAY reduce_state scratch[GROUP];
     AWAIT_TURN();
     x += x_offset;
     const size_t part = get_group_id(0), parts = get_num_groups(0);
@@ -66,38 +66,39 @@ void reduce_parts(int operation, int64_t n, GLOBAL const element *RESTRICT x, in
     const int64_t end = cut(n, UNROLL * RUN, part + 1, parts);
     const int64_t wide_end = is_packed(x, x_step) ? end - (end - begin) % PACK : begin;
 
-    tally known = scan(true, operation, begin, wide_end, x, 1, empty_tally(operation));
-    known = scan(false, operation, wide_end, end, x, x_step, known);
-    known = merge_group(operation, known, room);
+    reduce_state state =
+        reduce_range(true, operation, begin, wide_end, x, 1, initial_state(operation));
+    state = reduce_range(false, operation, wide_end, end, x, x_step, state);
+    state = merge_group(operation, state, scratch);
     if (get_local_id(0) == 0) {
         if (parts == 1) {
-            answer(operation, known, result, result_offset);
+            write_result(operation, state, result, result_offset);
         } else {
-            partial[part] = known;
+            partial[part] = state;
         }
     }
 }
 
 OVERLAPPING(reduce_total)
 KERNEL FOR_GROUP(GROUP, 1, 1)
-void reduce_total(int operation, int parts, GLOBAL const tally *RESTRICT partial,
+void reduce_total(int operation, int parts, GLOBAL const reduce_state *RESTRICT partial,
                   GLOBAL void *RESTRICT result, int64_t result_offset) {
-    LOCAL_ARRAY tally room[GROUP];
+    LOCAL_ARRAY reduce_state scratch[GROUP];
     AWAIT_TURN();
-    tally known = empty_tally(operation);
+    reduce_state state = initial_state(operation);
     for (int start = (int)get_local_id(0); start < parts; start += 4 * GROUP) {
-        tally some[4]; /* in flight together */
+        reduce_state some[4]; /* in flight together */
         UNROLLED
         for (int i = 0; i < 4; i++) {
             some[i] = partial[min(start + i * GROUP, parts - 1)];
         }
         UNROLLED
         for (int i = 0; i < 4; i++) {
-            known = start + i * GROUP < parts ? merge(operation, known, some[i]) : known;
+            state = start + i * GROUP < parts ? merge(operation, state, some[i]) : state;
         }
     }
-    known = merge_group(operation, known, room);
+    state = merge_group(operation, state, scratch);
     if (get_local_id(0) == 0) {
-        answer(operation, known, result, result_offset);
+        write_result(operation, state, result, result_offset);
     }
 }

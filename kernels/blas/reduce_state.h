@@ -23,20 +23,20 @@
 /* nrm2: the sum of the squares is value * 4^tag, where 2^tag is about the largest part.
  * asum and sum: the value.
  * A search: the largest key, and its first index. amin and min negate their keys. */
-typedef struct tally {
+typedef struct reduce_state {
     real value;
     int64_t tag;
-} tally;
+} reduce_state;
 
-INLINE tally make_tally(real value, int64_t tag) {
-    tally made;
+INLINE reduce_state make_state(real value, int64_t tag) {
+    reduce_state made;
     made.value = value;
     made.tag = tag;
     return made;
 }
 
-INLINE tally empty_tally(int operation) {
-    return IS_SEARCH(operation) ? make_tally(-INFINITE, 0) : make_tally(0, LEAST_EXPONENT);
+INLINE reduce_state initial_state(int operation) {
+    return IS_SEARCH(operation) ? make_state(-INFINITE, 0) : make_state(0, LEAST_EXPONENT);
 }
 
 /* The functions below take a work-item's RUNS(wide) packs. They work lane by lane, and then reduce
@@ -85,28 +85,28 @@ INLINE real sum_of_parts(bool absolute, number x) {
     return IS_COMPLEX ? first + (absolute ? fabs(IMAGINARY_PART(x)) : IMAGINARY_PART(x)) : first;
 }
 
-INLINE real squares_at(int exponent, tally squares) {
+INLINE real squares_at(int exponent, reduce_state squares) {
     return squares.value * power_of_two(2 * ((int)squares.tag - exponent));
 }
 
-INLINE tally add_squares(bool wide, tally known, const numbers *values) {
+INLINE reduce_state add_squares(bool wide, reduce_state state, const numbers *values) {
     terms sizes = equal_terms(0), sums = equal_terms(0);
     EACH_RUN(u, wide) EACH_LANE(i) {
         sizes.at[i] = larger(sizes.at[i], largest_part(values[u].at[i]));
     }
-    const int exponent = max((int)known.tag, exponent_of(largest(sizes)));
+    const int exponent = max((int)state.tag, exponent_of(largest(sizes)));
     EACH_RUN(u, wide) EACH_LANE(i) {
         sums.at[i] += squared_length(scale(power_of_two(-exponent), values[u].at[i]));
     }
-    return make_tally(squares_at(exponent, known) + total(sums), exponent);
+    return make_state(squares_at(exponent, state) + total(sums), exponent);
 }
 
-INLINE tally add_parts(bool wide, bool absolute, tally known, const numbers *values) {
+INLINE reduce_state add_parts(bool wide, bool absolute, reduce_state state, const numbers *values) {
     terms sums = equal_terms(0);
     EACH_RUN(u, wide) EACH_LANE(i) {
         sums.at[i] += sum_of_parts(absolute, values[u].at[i]);
     }
-    return make_tally(known.value + total(sums), known.tag);
+    return make_state(state.value + total(sums), state.tag);
 }
 
 INLINE real key_of(int operation, number x) {
@@ -114,8 +114,9 @@ INLINE real key_of(int operation, number x) {
     return sign * (operation <= AMIN ? sum_of_parts(true, x) : REAL_PART(x));
 }
 
-/* `mine` is the first pack's share. These elements come after all those that are known. */
-INLINE tally search(bool wide, int operation, tally known, const numbers *values, share mine) {
+/* `mine` is the first pack's share. These elements come after all those in `state`. */
+INLINE reduce_state search(bool wide, int operation, reduce_state state, const numbers *values,
+                           share mine) {
     terms keys[UNROLL], tops = equal_terms(-INFINITE);
     EACH_RUN(u, wide) EACH_LANE(i) {
         const bool held = holds(further(mine, u * RUN), wide ? 0 : i); /* wide packs are whole */
@@ -123,26 +124,26 @@ INLINE tally search(bool wide, int operation, tally known, const numbers *values
         tops.at[i] = larger(tops.at[i], keys[u].at[i]);
     }
     const real best = largest(tops);
-    if (best > known.value) {
+    if (best > state.value) {
         int first = 0;
         EACH_RUN(u, wide) EACH_LANE(i) {
             const int run = RUNS(wide) - 1 - u, lane = PACK - 1 - i;
             first = keys[run].at[lane] == best ? run * RUN + lane * mine.gap : first;
         }
-        known = make_tally(best, mine.first + first);
+        state = make_state(best, mine.first + first);
     }
     /* As in reference BLAS, a NaN in the first element is the answer. */
     const bool settled = mine.first == 0 && isnan(keys[0].at[0]);
-    return make_tally(settled ? INFINITE : known.value, settled ? 0 : known.tag);
+    return make_state(settled ? INFINITE : state.value, settled ? 0 : state.tag);
 }
 
-INLINE tally merge(int operation, tally a, tally b) {
+INLINE reduce_state merge(int operation, reduce_state a, reduce_state b) {
     if (IS_SEARCH(operation)) {
         const bool second = b.value > a.value || (b.value == a.value && b.tag < a.tag);
-        return make_tally(second ? b.value : a.value, second ? b.tag : a.tag);
+        return make_state(second ? b.value : a.value, second ? b.tag : a.tag);
     }
     const int exponent = max((int)a.tag, (int)b.tag); /* asum and sum keep theirs equal */
-    return make_tally(squares_at(exponent, a) + squares_at(exponent, b), exponent);
+    return make_state(squares_at(exponent, a) + squares_at(exponent, b), exponent);
 }
 
 #endif

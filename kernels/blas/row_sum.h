@@ -11,13 +11,13 @@
 /* A work-item's row and its position in that row's team. A group has GROUP / team teams. For
  * coalescing, adjacent work-items read adjacent elements of A: they are in one team if the row is a
  * column of A, and otherwise in adjacent teams. */
-typedef struct seat {
+typedef struct team_position {
     int row, member, team, gap;
-} seat;
+} team_position;
 
-INLINE seat seat_in(const stored_matrix *matrix, int team) {
+INLINE team_position team_position_in(const stored_matrix *matrix, int team) {
     const int id = (int)get_local_id(0), teams = GROUP / team;
-    seat mine;
+    team_position mine;
     mine.row = matrix->straight ? id % teams : id / team;
     mine.member = matrix->straight ? id / teams : id % team;
     mine.team = team;
@@ -25,8 +25,8 @@ INLINE seat seat_in(const stored_matrix *matrix, int team) {
     return mine;
 }
 
-INLINE number line_part(bool mirrored, const stored_matrix *matrix, seat mine, int64_t i,
-                        int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step) {
+INLINE number row_part(bool mirrored, const stored_matrix *matrix, team_position mine, int64_t i,
+                       int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step) {
     begin = MAX_OF(begin, i - (mirrored ? matrix->above : matrix->below));
     end = MIN_OF(end, i + (mirrored ? matrix->below : matrix->above) + 1);
     const int use = mirrored ? matrix->mirrored : matrix->straight;
@@ -55,15 +55,15 @@ INLINE number line_part(bool mirrored, const stored_matrix *matrix, seat mine, i
 
 /* Member 0 receives the sum of row i's terms from `begin` to `end`, without the diagonal's. All of
  * the group must call it, with GROUP numbers of room; a team without a row is not `wanted`. */
-INLINE number line_sum(bool wanted, const stored_matrix *matrix, seat mine, int64_t i,
-                       int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step,
-                       LOCAL number *room) {
+INLINE number row_sum(bool wanted, const stored_matrix *matrix, team_position mine, int64_t i,
+                      int64_t begin, int64_t end, GLOBAL const element *x, int64_t x_step,
+                      LOCAL number *room) {
     number sum = ZERO;
     if (wanted && matrix->straight) {
-        sum = line_part(false, matrix, mine, i, begin, end, x, x_step);
+        sum = row_part(false, matrix, mine, i, begin, end, x, x_step);
     }
     if (wanted && matrix->mirrored) {
-        sum = add(sum, line_part(true, matrix, mine, i, begin, end, x, x_step));
+        sum = add(sum, row_part(true, matrix, mine, i, begin, end, x, x_step));
     }
     fold(&sum, 1, mine.member, mine.team, mine.gap, room);
     return sum;

@@ -1,4 +1,4 @@
-/* One accessor for full, band and packed matrices; src/blas/stored.h is the host's side.
+/* One accessor for full, band and packed matrices; src/blas/stored_matrix.h is the host's side.
  *
  * A is column-major, with `above` superdiagonals and `below` subdiagonals. Off the diagonal, a
  * kernel works on the sum of A and A's transpose. `straight` says how A is used in that sum

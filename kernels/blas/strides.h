@@ -1,4 +1,5 @@
-/* The offset and strides of a matrix, or a batch of them. The host's side is in src/blas/view.h. */
+/* The offset and strides of a matrix, or of a batch of them. src/blas/matrix_view.h is the host's
+ * side. */
 #ifndef HONE_BLAS_STRIDES_H
 #define HONE_BLAS_STRIDES_H
 

@@ -3,7 +3,7 @@
  */
 #include "strides.h"
 
-/* As src/blas/view.h numbers them. */
+/* As src/blas/matrix_view.h numbers them. */
 #define OUTSIDE_SKIPPED 0
 #define OUTSIDE_ZERO 1
 #define DIAGONAL_REAL 1

@@ -16,7 +16,7 @@
 KERNEL FOR_GROUP(ITEMS, 1, 1)
 void trsm(int order, int64_t n, int unit, int conjugated, number alpha,
           GLOBAL const element *RESTRICT a, steps in_a, GLOBAL element *RESTRICT b, steps in_b) {
-    LOCAL_ARRAY workspace room ALIGNED(64);
+    LOCAL_ARRAY workspace scratch ALIGNED(64);
     LOCAL_ARRAY divisor pivots[ORDER];
     const int64_t first = (int64_t)get_group_id(0) * LANES;
     const int columns = n < first ? 0 : n - first < LANES ? (int)(n - first) : LANES;
@@ -26,5 +26,5 @@ void trsm(int order, int64_t n, int unit, int conjugated, number alpha,
                                                   : operand(a[AT(in_a, i, i)], conjugated));
     }
     substitute(order, columns, conjugated, alpha, a, in_a, b + in_b.offset + AT(in_b, 0, first),
-               in_b, pivots, &room);
+               in_b, pivots, &scratch);
 }

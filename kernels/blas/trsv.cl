@@ -16,43 +16,43 @@ typedef struct {
     GLOBAL element *x;
     int64_t x_step;
     GLOBAL number *left;
-} equations;
+} triangular_system;
 
-INLINE int64_t index_of(const equations *job, int64_t unknown) {
+INLINE int64_t index_of(const triangular_system *job, int64_t unknown) {
     return job->direction > 0 ? unknown : job->n - 1 - unknown;
 }
 
-INLINE GLOBAL element *x_at(const equations *job, int64_t unknown) {
+INLINE GLOBAL element *x_at(const triangular_system *job, int64_t unknown) {
     return job->x + index_of(job, unknown) * job->x_step;
 }
 
-INLINE number left_of(const equations *job, int64_t row) {
+INLINE number residual_of(const triangular_system *job, int64_t row) {
     const bool begun = job->oldest > 0 && row - job->reach < job->oldest;
     return row >= job->n ? ZERO : begun ? job->left[row] : widen(*x_at(job, row));
 }
 
-INLINE divisor pivot_of(const equations *job, int64_t row) {
+INLINE divisor pivot_of(const triangular_system *job, int64_t row) {
     const bool is_one = job->matrix.diagonal == ONES || row >= job->n;
     return divisor_of(is_one ? make_number(1, 0) : diagonal_at(&job->matrix, index_of(job, row)));
 }
 
-INLINE number term_of(const equations *job, element stored) {
+INLINE number term_of(const triangular_system *job, element stored) {
     return used_as(job->matrix.straight | job->matrix.mirrored, widen(stored));
 }
 
-INLINE number unknown_from(const equations *job, number rest, divisor pivot) {
+INLINE number unknown_from(const triangular_system *job, number rest, divisor pivot) {
     return IS_COMPLEX && job->matrix.diagonal == ONES ? rest : quotient(rest, pivot);
 }
 
 /* Half keeps an unknown in `left` too, so that later rows use it unrounded. */
-INLINE void store_unknown(const equations *job, int64_t unknown, number value) {
+INLINE void store_unknown(const triangular_system *job, int64_t unknown, number value) {
     *x_at(job, unknown) = narrow(value);
 #if PRECISION == 16
     job->left[unknown] = value;
 #endif
 }
 
-INLINE number load_unknown(const equations *job, int64_t unknown) {
+INLINE number load_unknown(const triangular_system *job, int64_t unknown) {
 #if PRECISION == 16
     return job->left[unknown];
 #else
@@ -60,7 +60,7 @@ INLINE number load_unknown(const equations *job, int64_t unknown) {
 #endif
 }
 
-/* Both define treat_rows. It subtracts the terms `from` to `to` from the BLOCK rows that start at
+/* Both define update_rows. It subtracts the terms `from` to `to` from the BLOCK rows that start at
  * `first`, and solves those rows if `to` is `first`. All three are multiples of BLOCK. */
 #if CPU
 #include "trsv_cpu.h"
@@ -72,12 +72,12 @@ OVERLAPPING(trsv)
 KERNEL FOR_GROUP(GROUP, 1, 1)
 void trsv(int64_t n, int64_t begin, int64_t end, MATRIX_PARAMETERS, GLOBAL element *x,
           int64_t x_offset, int64_t x_step, GLOBAL number *left) {
-    LOCAL_ARRAY workspace room ALIGNED(64);
+    LOCAL_ARRAY workspace scratch ALIGNED(64);
     AWAIT_TURN();
     const int64_t reach = below + above, oldest = MAX_OF(begin - PANEL, 0);
     const int direction = (straight ? above : below) == 0 ? 1 : -1;
-    const equations job = {MATRIX_FROM_PARAMETERS, n,      reach, oldest, direction,
-                           x + x_offset,           x_step, left};
+    const triangular_system job = {MATRIX_FROM_PARAMETERS, n,      reach, oldest, direction,
+                                   x + x_offset,           x_step, left};
     const int64_t group = (int64_t)get_group_id(0);
     int64_t first = group == 0 ? begin : end + (group - 1) * BLOCK;
     if (group > 0 && (begin == 0 || first >= MIN_OF(n, begin + reach))) {
@@ -86,7 +86,7 @@ void trsv(int64_t n, int64_t begin, int64_t end, MATRIX_PARAMETERS, GLOBAL eleme
     HONE_UNROLL(1)
     do {
         const int64_t from = MAX_OF(first - reach, oldest) / BLOCK * BLOCK;
-        treat_rows(&job, first, from, group == 0 ? first : begin, &room);
+        update_rows(&job, first, from, group == 0 ? first : begin, &scratch);
         first += BLOCK;
     } while (first < end);
 }

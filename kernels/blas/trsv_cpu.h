@@ -6,8 +6,8 @@ typedef struct {
     number rest[BLOCK], negated[BLOCK];
 } workspace;
 
-INLINE number dot_of(const equations *job, GLOBAL const element *line, int direction, int begin,
-                     int end, LOCAL const number *x) {
+INLINE number dot_of(const triangular_system *job, GLOBAL const element *line, int direction,
+                     int begin, int end, LOCAL const number *x) {
     number sum = ZERO;
     if (begin + SUMS <= end) {
         number sums[SUMS];
@@ -30,56 +30,57 @@ INLINE number dot_of(const equations *job, GLOBAL const element *line, int direc
     return sum;
 }
 
-INLINE void find_unknown(const equations *job, int64_t first, int k, LOCAL workspace *room) {
-    const number x = unknown_from(job, room->rest[k], pivot_of(job, first + k));
+INLINE void solve_unknown(const triangular_system *job, int64_t first, int k,
+                          LOCAL workspace *scratch) {
+    const number x = unknown_from(job, scratch->rest[k], pivot_of(job, first + k));
     store_unknown(job, first + k, x);
-    room->negated[k] = negative(x);
+    scratch->negated[k] = negative(x);
 }
 
 /* The block of the rows from `first` on, and the columns from `from` on. */
-INLINE void treat_block(const equations *job, int direction, int64_t first, int rows, int64_t from,
-                        LOCAL workspace *room) {
+INLINE void update_block(const triangular_system *job, int direction, int64_t first, int rows,
+                         int64_t from, LOCAL workspace *scratch) {
     const bool solves = from == first;
     const int reach = (int)MIN_OF(job->reach - (first - from), BLOCK);
     const int64_t i = index_of(job, first), j = index_of(job, from);
     for (int k = 0; job->matrix.straight && k < (solves ? rows : BLOCK); k++) {
         GLOBAL const element *line = column_at(&job->matrix, j + direction * k) + i;
         if (solves) {
-            find_unknown(job, first, k, room);
+            solve_unknown(job, first, k, scratch);
         }
-        const number x = room->negated[k];
+        const number x = scratch->negated[k];
         for (int64_t r = solves ? k + 1 : 0; r < MIN_OF(rows, k + reach + 1); r++) {
-            room->rest[r] = multiply_add(term_of(job, line[direction * r]), x, room->rest[r]);
+            scratch->rest[r] = multiply_add(term_of(job, line[direction * r]), x, scratch->rest[r]);
         }
     }
     for (int k = 0; job->matrix.mirrored && k < rows; k++) {
         GLOBAL const element *line = column_at(&job->matrix, i + direction * k) + j;
-        room->rest[k] = add(room->rest[k], dot_of(job, line, direction, MAX_OF(k - reach, 0),
-                                                  solves ? k : BLOCK, room->negated));
+        scratch->rest[k] = add(scratch->rest[k], dot_of(job, line, direction, MAX_OF(k - reach, 0),
+                                                        solves ? k : BLOCK, scratch->negated));
         if (solves) {
-            find_unknown(job, first, k, room);
+            solve_unknown(job, first, k, scratch);
         }
     }
 }
 
-INLINE void treat_rows(const equations *job, int64_t first, int64_t from, int64_t to,
-                       LOCAL workspace *room) {
+INLINE void update_rows(const triangular_system *job, int64_t first, int64_t from, int64_t to,
+                        LOCAL workspace *scratch) {
     const int rows = (int)MIN_OF(job->n - first, BLOCK);
     for (int k = 0; k < rows; k++) {
-        room->rest[k] = left_of(job, first + k);
+        scratch->rest[k] = residual_of(job, first + k);
     }
     for (; from < to || from == first; from += BLOCK) {
         for (int k = 0; from < to && k < BLOCK; k++) {
-            room->negated[k] = negative(load_unknown(job, from + k));
+            scratch->negated[k] = negative(load_unknown(job, from + k));
         }
         /* Loops become vectors only if their direction is a constant. */
         if (job->direction > 0) {
-            treat_block(job, 1, first, rows, from, room);
+            update_block(job, 1, first, rows, from, scratch);
         } else {
-            treat_block(job, -1, first, rows, from, room);
+            update_block(job, -1, first, rows, from, scratch);
         }
     }
     for (int k = 0; to < first && k < rows; k++) {
-        job->left[first + k] = room->rest[k];
+        job->left[first + k] = scratch->rest[k];
     }
 }

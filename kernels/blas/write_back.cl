@@ -7,7 +7,7 @@
 #include "scalar_product.h"
 #include "strides.h"
 
-/* The operand whose zeros reference BLAS skips, as src/blas/panels.c numbers them. */
+/* The operand whose zeros reference BLAS skips, as src/blas/symm_trmm.c numbers them. */
 #define ZEROS_OF_A 1
 #define ZEROS_OF_B 2
 
