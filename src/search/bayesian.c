@@ -1,7 +1,8 @@
 /* The most promising point is sought in a pool of candidates that lasts from choice to choice, so
  * the work does not depend on the size of the space. A recruit has one slot, given by its hash, and
  * takes it if it is worth more than the holder. */
-#include "search/bayesian.h"
+#include "search/strategy.h"
+#include "search/surrogate.h"
 
 enum {
     RANDOM_STARTS = 4,
@@ -18,7 +19,7 @@ enum {
 
 static const float vacant = -1;
 
-struct model {
+typedef struct model {
     domain *area;
     const ensemble *advised;
     surrogate view;
@@ -30,44 +31,29 @@ struct model {
     uint64_t keys[POOL_SLOTS];
     float worths[POOL_SLOTS];
     size_t best_slot;
-};
+} model;
 
-static hone_status prepare(model *self, ensemble *advised) {
-    self->area = advised->area;
-    self->advised = advised;
-    TRY(surrogate_create(advised, &self->view));
-    TRY(gp_block_create(&self->view.process, &self->recruits));
+static hone_status create_state(strategy_context *context) {
+    arena *pool = &context->area->pool;
+    model *self = arena_allocate(pool, 1, sizeof *self);
+    value_index *points =
+        arena_allocate(pool, (POOL_SLOTS + LANES) * context->area->width, sizeof *points);
+    if (!self || !points) {
+        return FAIL_MEMORY();
+    }
+    self->area = context->area;
+    self->advised = context->advised;
+    self->points = points;
+    TRY(surrogate_create(context->advised, &self->view));
+    TRY(gp_block_create(&self->view.process, pool, &self->recruits));
     for (size_t i = 0; i < POOL_BLOCKS; i++) {
-        TRY(gp_block_create(&self->view.process, &self->blocks[i]));
+        TRY(gp_block_create(&self->view.process, pool, &self->blocks[i]));
     }
     for (size_t slot = 0; slot < POOL_SLOTS; slot++) {
         self->worths[slot] = vacant;
     }
-    self->points = calloc((POOL_SLOTS + LANES) * self->area->width, sizeof *self->points);
-    return self->points ? HONE_OK : FAIL_MEMORY();
-}
-
-hone_status model_create(ensemble *advised, model **made) {
-    *made = calloc(1, sizeof **made);
-    const hone_status status = *made ? prepare(*made, advised) : FAIL_MEMORY();
-    if (status != HONE_OK) {
-        model_free(*made);
-        *made = NULL;
-    }
-    return status;
-}
-
-void model_free(model *self) {
-    if (!self) {
-        return;
-    }
-    for (size_t i = 0; i < POOL_BLOCKS; i++) {
-        gp_block_free(&self->blocks[i]);
-    }
-    gp_block_free(&self->recruits);
-    surrogate_free(&self->view);
-    free(self->points);
-    free(self);
+    context->state = self;
+    return HONE_OK;
 }
 
 static value_index *slot_point(const model *self, size_t slot) {
@@ -195,7 +181,13 @@ static size_t count_rounds(const model *self) {
     return rounds < LEAST_ROUNDS ? LEAST_ROUNDS : rounds < MOST_ROUNDS ? rounds : MOST_ROUNDS;
 }
 
-hone_status model_choose(model *self, const observations *past, value_index *point, bool *found) {
+static hone_status choose(strategy_context *context, value_index *point, bool *found) {
+    const observations *past = context->past;
+    if (past->points.count >= SURROGATE_REACH) {
+        return genetic_strategy.choose(context, point, found);
+    }
+    TRY(context->state ? HONE_OK : create_state(context));
+    model *self = context->state;
     if (self->advised->source_model_count == 0 && past->points.count < RANDOM_STARTS) {
         return domain_draw(self->area, past, point, found);
     }
@@ -218,3 +210,6 @@ hone_status model_choose(model *self, const observations *past, value_index *poi
     *found = true;
     return HONE_OK;
 }
+
+const search_strategy bayesian_strategy = {
+    .choose = choose, .uses_priors = true, .covers_all_values = true};

@@ -1,8 +1,5 @@
 #include "search/domain.h"
 
-#include "base/error.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -62,7 +59,6 @@ hone_status domain_open(domain *area, hone_space *space) {
 void domain_close(domain *area) {
     hone_space_release(area->space);
     arena_free(&area->pool);
-    free(area->deck);
 }
 
 void domain_copy(const domain *area, value_index *to, const value_index *from) {
@@ -74,41 +70,8 @@ bool domain_valid(const domain *area, const value_index *point) {
     return space_check(area->space, point, &valid, NULL) == HONE_OK && valid;
 }
 
-static bool sample_afresh(domain *area, value_index *point) {
-    uint64_t work = 0;
-    if (space_sample_counting(area->space, &area->random, point, &work) != HONE_OK) {
-        return false;
-    }
-    area->sampling_is_slow |= work > SLOW_SAMPLE_STEPS;
-    domain_copy(area, area->latest, point);
-    return true;
-}
-
-/* False if no single change is valid. */
-static bool walk_from_latest(domain *area, value_index *point) {
-    bool moved = false;
-    for (size_t move = 0; move < MOVES_PER_PARAMETER * area->varying_count; move++) {
-        domain_copy(area, point, area->latest);
-        domain_mutate(area, point);
-        if (domain_valid(area, point)) {
-            domain_copy(area, area->latest, point);
-            moved = true;
-        }
-    }
-    domain_copy(area, point, area->latest);
-    return moved;
-}
-
-bool domain_sample(domain *area, value_index *point) {
-    if (!area->points) {
-        return (area->sampling_is_slow && walk_from_latest(area, point)) ||
-               sample_afresh(area, point);
-    }
-    domain_copy(area, point, area->points + random_below(&area->random, area->count) * area->width);
-    return true;
-}
-
-void domain_mutate(domain *area, value_index *point) {
+/* Gives one random parameter another value, often an adjacent one. Ignores the conditions. */
+static void mutate(domain *area, value_index *point) {
     if (area->varying_count == 0) {
         return;
     }
@@ -128,16 +91,50 @@ void domain_mutate(domain *area, value_index *point) {
     point[parameter] = line->at[place];
 }
 
+static bool sample_afresh(domain *area, value_index *point) {
+    uint64_t work = 0;
+    if (space_sample_counting(area->space, &area->random, point, &work) != HONE_OK) {
+        return false;
+    }
+    area->sampling_is_slow |= work > SLOW_SAMPLE_STEPS;
+    domain_copy(area, area->latest, point);
+    return true;
+}
+
+/* False if no single change is valid. */
+static bool walk_from_latest(domain *area, value_index *point) {
+    bool moved = false;
+    for (size_t move = 0; move < MOVES_PER_PARAMETER * area->varying_count; move++) {
+        domain_copy(area, point, area->latest);
+        mutate(area, point);
+        if (domain_valid(area, point)) {
+            domain_copy(area, area->latest, point);
+            moved = true;
+        }
+    }
+    domain_copy(area, point, area->latest);
+    return moved;
+}
+
+bool domain_sample(domain *area, value_index *point) {
+    if (!area->points) {
+        return (area->sampling_is_slow && walk_from_latest(area, point)) ||
+               sample_afresh(area, point);
+    }
+    domain_copy(area, point, area->points + random_below(&area->random, area->count) * area->width);
+    return true;
+}
+
 bool domain_neighbour(domain *area, const observations *past, value_index *point) {
     value_index start[SPACE_MAX_PARAMETERS];
     domain_copy(area, start, point);
     for (size_t attempt = 0; attempt < NEIGHBOUR_ATTEMPTS; attempt++) {
         domain_copy(area, point, start);
         for (size_t change = 0; change <= (attempt + 2) / 4; change++) {
-            domain_mutate(area, point);
+            mutate(area, point);
         }
         while (random_below(&area->random, 4) == 0) {
-            domain_mutate(area, point);
+            mutate(area, point);
         }
         if (!observations_has(past, point) && domain_valid(area, point)) {
             return true;
@@ -168,7 +165,7 @@ hone_status domain_next(domain *area, const observations *past, value_index *poi
 
 static hone_status deal(domain *area, const observations *past, value_index *point, bool *found) {
     if (!area->deck) {
-        area->deck = calloc(area->count, sizeof *area->deck);
+        area->deck = arena_allocate(&area->pool, area->count, sizeof *area->deck);
         if (!area->deck) {
             return FAIL_MEMORY();
         }

@@ -22,7 +22,7 @@ typedef struct domain {
     const value_index *points; /* NULL if the space is too large to list */
     size_t count;
     random_state random;
-    arena pool;
+    arena pool; /* also for all else that lives as long as the search */
 
     bool sampling_is_slow; /* so a random walk from the latest sample stands in for it */
     value_index latest[SPACE_MAX_PARAMETERS];
@@ -45,9 +45,6 @@ bool domain_valid(const domain *area, const value_index *point);
 
 /* A random valid point, tried or not. False if sampling found none. */
 bool domain_sample(domain *area, value_index *point);
-
-/* Gives one random parameter another value, often an adjacent one. Ignores the conditions. */
-void domain_mutate(domain *area, value_index *point);
 
 /* Mutates until the point is valid and untried, going further afield as near ones fail. False,
  * with the point spoilt, if a few attempts find none. */

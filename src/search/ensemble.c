@@ -1,6 +1,6 @@
 #include "search/ensemble.h"
 
-#include "base/error.h"
+#include <stdlib.h>
 
 enum {
     LEAST_RECORDS = 4, /* a smaller source only names a winner */
@@ -52,15 +52,16 @@ static hone_status call_witnesses(ensemble *self, const priors *known, value_ind
         const value_index *winner = find_winner(source);
         if (winner && is_witness(known, i)) {
             TRY(source_model_create(source, &self->traits,
-                                    share < SAMPLE_EACH ? share : SAMPLE_EACH,
+                                    share < SAMPLE_EACH ? share : SAMPLE_EACH, &self->area->pool,
                                     &self->source_models[self->source_model_count++]));
         } else if (winner && *winner_count < MOST_WINNERS) {
             domain_copy(self->area, winners + (*winner_count)++ * width, winner);
         }
     }
-    return *winner_count == 0 ? HONE_OK
-                              : source_model_pool(winners, *winner_count, width, &self->traits,
-                                                  &self->source_models[self->source_model_count++]);
+    return *winner_count == 0
+               ? HONE_OK
+               : source_model_pool(winners, *winner_count, width, &self->traits, &self->area->pool,
+                                   &self->source_models[self->source_model_count++]);
 }
 
 /* A point that breaks the conditions gives way to its nearest valid one, a few times. */
@@ -110,12 +111,12 @@ static bool score_records(const ensemble *self, size_t owner, const value_index 
 }
 
 /* Adds the recorded points that do best over all witnesses. */
-static hone_status add_all_rounders(ensemble *self) {
-    size_t total = 1;
+static hone_status add_all_rounders(ensemble *self, arena *pool) {
+    size_t total = 0;
     for (size_t i = 0; i < self->source_model_count; i++) {
         total += self->source_models[i].successes;
     }
-    nominee *nominees = calloc(total, sizeof *nominees);
+    nominee *nominees = arena_allocate(pool, total, sizeof *nominees);
     if (!nominees) {
         return FAIL_MEMORY();
     }
@@ -130,19 +131,15 @@ static hone_status add_all_rounders(ensemble *self) {
         }
     }
     qsort(nominees, count, sizeof *nominees, compare_nominees);
-    hone_status status = HONE_OK;
     size_t repairs = MOST_REPAIRS;
-    for (size_t i = 0; status == HONE_OK && i < count && self->favourites.count < FAVOURITES_SHARED;
-         i++) {
-        status = add_favourite(self, nominees[i].point, &repairs);
+    for (size_t i = 0; i < count && self->favourites.count < FAVOURITES_SHARED; i++) {
+        TRY(add_favourite(self, nominees[i].point, &repairs));
     }
-    free(nominees);
-    return status;
+    return HONE_OK;
 }
 
 static hone_status gather_favourites(ensemble *self, const value_index *winners,
                                      size_t winner_count) {
-    TRY(add_all_rounders(self));
     size_t repairs = 0;
     for (size_t i = 0; i < winner_count; i++) {
         TRY(add_favourite(self, winners + i * self->area->width, &repairs));
@@ -238,8 +235,6 @@ static void dismiss_incoherent(ensemble *self) {
     for (size_t i = 0; i < self->source_model_count; i++) {
         if (self->source_models[i].coherent) {
             self->source_models[kept++] = self->source_models[i];
-        } else {
-            source_model_free(&self->source_models[i]);
         }
     }
     self->source_model_count = kept;
@@ -256,6 +251,7 @@ static hone_status deliberate(ensemble *self, const priors *known, arena *pool) 
         return FAIL_MEMORY();
     }
     TRY(call_witnesses(self, known, winners, &winner_count));
+    TRY(add_all_rounders(self, pool));
     TRY(gather_favourites(self, winners, winner_count));
     agreement *agreements = arena_allocate(pool, self->favourites.count, sizeof *agreements);
     if (!agreements) {
@@ -269,32 +265,19 @@ static hone_status deliberate(ensemble *self, const priors *known, arena *pool) 
     return HONE_OK;
 }
 
-hone_status ensemble_create(domain *area, const priors *known, ensemble **made) {
-    *made = calloc(1, sizeof **made);
-    if (!*made) {
-        return FAIL_MEMORY();
-    }
-    (*made)->area = area;
-    (*made)->favourites.width = area->width;
+hone_status ensemble_create(domain *area, const priors *known, ensemble *self) {
+    *self = (ensemble){.area = area, .favourites.width = area->width};
     arena pool = {0};
-    const hone_status status = deliberate(*made, known, &pool);
+    const hone_status status = deliberate(self, known, &pool);
     arena_free(&pool);
     if (status != HONE_OK) {
-        ensemble_free(*made);
-        *made = NULL;
+        ensemble_free(self);
     }
     return status;
 }
 
 void ensemble_free(ensemble *self) {
-    if (!self) {
-        return;
-    }
-    for (size_t i = 0; i < self->source_model_count; i++) {
-        source_model_free(&self->source_models[i]);
-    }
     point_set_free(&self->favourites);
-    free(self);
 }
 
 bool ensemble_open(const ensemble *self, const observations *past, value_index *point) {

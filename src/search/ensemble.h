@@ -20,7 +20,7 @@ typedef struct ensemble {
 } ensemble;
 
 /* The domain and the priors must outlive it. Without priors it has no witness. */
-hone_status ensemble_create(domain *area, const priors *known, ensemble **made);
+hone_status ensemble_create(domain *area, const priors *known, ensemble *self);
 void ensemble_free(ensemble *self);
 
 /* The first opening that has not been tried, if any. The very first has the best geometric mean of

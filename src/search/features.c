@@ -1,7 +1,5 @@
 #include "search/features.h"
 
-#include "base/error.h"
-
 typedef enum feature_kind {
     FEATURE_IDENTITY,
     FEATURE_POSITION,

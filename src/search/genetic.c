@@ -1,4 +1,5 @@
-#include "search/genetic.h"
+/* The genetic strategy: a steady-state search whose population is the best results so far. */
+#include "search/strategy.h"
 
 enum {
     FOUNDERS = 16,
@@ -16,8 +17,9 @@ static void cross(domain *area, const observations *past, value_index *child) {
     }
 }
 
-hone_status genetic_choose(domain *area, const observations *past, value_index *point,
-                           bool *found) {
+static hone_status choose(strategy_context *context, value_index *point, bool *found) {
+    domain *area = context->area;
+    const observations *past = context->past;
     const bool breed = past->told_count >= FOUNDERS && past->leader_count > 0 &&
                        random_below(&area->random, IMMIGRANT_ONE_IN) != 0;
     for (size_t attempt = 0; breed && attempt < BREEDING_ATTEMPTS; attempt++) {
@@ -30,3 +32,6 @@ hone_status genetic_choose(domain *area, const observations *past, value_index *
     }
     return domain_draw(area, past, point, found);
 }
+
+const search_strategy genetic_strategy = {
+    .choose = choose, .uses_priors = true, .covers_all_values = true};

@@ -6,48 +6,33 @@ static float *factor_row(const gp *process, size_t row) {
     return process->factor + row * (row + 1) / 2;
 }
 
-hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capacity) {
+hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capacity, arena *pool) {
     const size_t features = distances + trends;
     *process = (gp){
         .distances = distances,
         .trends = trends,
         .features = features,
         .capacity = capacity,
-        .weights = calloc(features + GP_NOISES, sizeof(float)),
-        .doubtful = calloc(capacity + 1, sizeof(bool)),
-        .inputs = calloc(capacity * features + 1, sizeof(float)),
-        .factor = calloc(capacity * (capacity + 1) / 2 + 1, sizeof(float)),
-        .surprises = calloc(capacity + 1, sizeof(float)),
+        .weights = arena_allocate(pool, features + GP_NOISES, sizeof(float)),
+        .doubtful = arena_allocate(pool, capacity, sizeof(bool)),
+        .inputs = arena_allocate(pool, capacity * features, sizeof(float)),
+        .factor = arena_allocate(pool, capacity * (capacity + 1) / 2, sizeof(float)),
+        .surprises = arena_allocate(pool, capacity, sizeof(float)),
     };
     if (!process->weights || !process->inputs || !process->doubtful || !process->factor ||
         !process->surprises) {
         return FAIL_MEMORY();
     }
-    return gp_block_create(process, &process->scratch);
+    return gp_block_create(process, pool, &process->scratch);
 }
 
-void gp_free(gp *process) {
-    free(process->weights);
-    free(process->inputs);
-    free(process->doubtful);
-    free(process->factor);
-    free(process->surprises);
-    gp_block_free(&process->scratch);
-    *process = (gp){0};
-}
-
-hone_status gp_block_create(const gp *process, gp_block *block) {
-    lanes *memory = lanes_allocate(process->features + process->capacity);
+hone_status gp_block_create(const gp *process, arena *pool, gp_block *block) {
+    lanes *memory = lanes_allocate(pool, process->features + process->capacity);
     if (!memory) {
         return FAIL_MEMORY();
     }
     *block = (gp_block){.inputs = memory, .solved = memory + process->features};
     return HONE_OK;
-}
-
-void gp_block_free(gp_block *block) {
-    free(block->inputs);
-    *block = (gp_block){0};
 }
 
 void gp_block_set(const gp *process, gp_block *block, size_t lane, const float *input) {

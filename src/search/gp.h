@@ -39,9 +39,8 @@ typedef struct gp_prediction {
     float means[LANES], variances[LANES];
 } gp_prediction;
 
-/* The weights start as 0. Call gp_free whatever the status. */
-hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capacity);
-void gp_free(gp *process);
+/* The weights start as 0. Its memory, like a block's, is the pool's. */
+hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capacity, arena *pool);
 
 static inline float *gp_input(const gp *process, size_t point) {
     return process->inputs + point * process->features;
@@ -57,8 +56,7 @@ float gp_observe(gp *process, const float *targets, size_t known);
 /* A point's target as those before it predict. */
 float gp_foresight(const gp *process, size_t point);
 
-hone_status gp_block_create(const gp *process, gp_block *block);
-void gp_block_free(gp_block *block);
+hone_status gp_block_create(const gp *process, arena *pool, gp_block *block);
 void gp_block_set(const gp *process, gp_block *block, size_t lane, const float *input);
 
 /* Both blocks must be up to date. */

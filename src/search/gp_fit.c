@@ -108,8 +108,9 @@ hone_status gp_fit(gp *process, const float *targets, size_t count, const float 
                    size_t steps) {
     const size_t weights = process->features + GP_NOISES;
     workspace work = {.blocks = (count + LANES - 1) / LANES};
-    lanes *vectors = lanes_allocate(work.blocks * (count + 1) + weights);
-    float *scalars = calloc(2 * weights, sizeof *scalars);
+    arena pool = {0};
+    lanes *vectors = lanes_allocate(&pool, work.blocks * (count + 1) + weights);
+    float *scalars = arena_allocate(&pool, 2 * weights, sizeof *scalars);
     const bool allocated = vectors && scalars;
     if (allocated) {
         work.sums = vectors;
@@ -125,7 +126,6 @@ hone_status gp_fit(gp *process, const float *targets, size_t count, const float 
         }
     }
     process->count = 0;
-    free(vectors);
-    free(scalars);
+    arena_free(&pool);
     return allocated ? HONE_OK : FAIL_MEMORY();
 }

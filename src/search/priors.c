@@ -4,7 +4,6 @@
 #include "base/number.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static value_index middle_value(const axis *line) {
     return line->at[(line->count - 1) / 2];
@@ -28,23 +27,13 @@ static value_index nearest_value(const axis *line, const char *spelling) {
 
 static hone_status find_source(priors *known, size_t width, const char *name,
                                prior_source **source) {
-    /* Records mostly arrive source by source. */
-    for (size_t i = 0; i < known->count; i++) {
-        const size_t at = (known->latest + i) % known->count;
-        if (strcmp(known->sources[at].name, name) == 0) {
-            known->latest = at;
-            *source = &known->sources[at];
-            return HONE_OK;
-        }
-    }
+    size_t index = 0;
     TRY(ARRAY_RESERVE(known->sources, known->capacity, known->count + 1));
-    char *copy = strdup(name);
-    if (!copy) {
-        return FAIL_MEMORY();
+    TRY(string_set_add(&known->names, name, &index));
+    if (index == known->count) {
+        known->sources[known->count++] = (prior_source){.points.width = width};
     }
-    known->latest = known->count++;
-    *source = &known->sources[known->latest];
-    **source = (prior_source){.name = copy, .points.width = width};
+    *source = &known->sources[index];
     return HONE_OK;
 }
 
@@ -92,10 +81,9 @@ size_t priors_find(const prior_source *source, const domain *area, const value_i
 
 void priors_free(priors *known) {
     for (size_t i = 0; i < known->count; i++) {
-        free(known->sources[i].name);
         point_set_free(&known->sources[i].points);
         free(known->sources[i].records);
     }
     free(known->sources);
-    *known = (priors){0};
+    string_set_free(&known->names);
 }

@@ -2,6 +2,7 @@
 #ifndef SEARCH_PRIORS_H
 #define SEARCH_PRIORS_H
 
+#include "base/string_set.h"
 #include "search/domain.h"
 
 typedef struct prior_record {
@@ -11,7 +12,6 @@ typedef struct prior_record {
 
 /* A record has the number of its point, which may break the conditions. */
 typedef struct prior_source {
-    char *name;
     bool has[SPACE_MAX_PARAMETERS]; /* where it lacks a parameter, points hold the middle value */
     point_set points;
     prior_record *records;
@@ -21,7 +21,8 @@ typedef struct prior_source {
 /* Starts as {0}. */
 typedef struct priors {
     prior_source *sources;
-    size_t count, capacity, latest;
+    size_t count, capacity;
+    string_set names; /* of the sources, in the same order */
 } priors;
 
 /* A number outside the space counts for the nearest value. Of records that meet on a point, a

@@ -1,9 +1,8 @@
 #include "search/search.h"
 
 #include "base/array.h"
-#include "search/bayesian.h"
-#include "search/genetic.h"
 #include "search/stopping.h"
+#include "search/strategy.h"
 #include "search/untried_values.h"
 
 #include <inttypes.h>
@@ -12,18 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum strategy_kind {
-    STRATEGY_MODEL,
-    STRATEGY_GENETIC,
-    STRATEGY_RANDOM,
-    STRATEGY_EXHAUSTIVE
-} strategy_kind;
-
-const char *const search_strategy_names[] = {"model", "genetic", "random", "exhaustive", NULL};
+#define NAME(name, strategy) name,
+#define ADDRESS(name, strategy) &(strategy),
+const char *const search_strategy_names[] = {SEARCH_STRATEGIES(NAME, NAME, NAME) NULL};
+static const search_strategy *const strategies[] = {SEARCH_STRATEGIES(ADDRESS, ADDRESS, ADDRESS)};
 
 struct hone_search {
     pthread_mutex_t lock;
-    strategy_kind strategy;
+    const search_strategy *strategy;
     hone_effort effort;
     uint64_t budget;
     bool persists;
@@ -32,23 +27,10 @@ struct hone_search {
     priors known;
     point_set suggestions;
     size_t suggestions_used;
-    ensemble *advised; /* these two are made at the first ask that needs them */
-    model *guide;
+    ensemble advised; /* made at the first ask that needs it, and then put in the context */
+    strategy_context context;
     char stop_reason[96];
 };
-
-static int find_strategy(const char *name) {
-    for (int i = 0; name && search_strategy_names[i]; i++) {
-        if (strcmp(search_strategy_names[i], name) == 0) {
-            return i;
-        }
-    }
-    return -1;
-}
-
-bool search_strategy_known(const char *name) {
-    return find_strategy(name) >= 0;
-}
 
 hone_status hone_search_create(hone_space *space, hone_search **search) {
     REQUIRE(search != NULL);
@@ -64,6 +46,8 @@ hone_status hone_search_create(hone_space *space, hone_search **search) {
         hone_search_release(made);
         return status;
     }
+    made->strategy = strategies[0];
+    made->context = (strategy_context){.area = &made->area, .past = &made->past};
     made->effort = HONE_EFFORT_NORMAL;
     made->past.points.width = made->area.width;
     made->suggestions.width = made->area.width;
@@ -76,8 +60,7 @@ void hone_search_release(hone_search *search) {
     if (!search) {
         return;
     }
-    model_free(search->guide);
-    ensemble_free(search->advised);
+    ensemble_free(&search->advised);
     point_set_free(&search->suggestions);
     priors_free(&search->known);
     observations_free(&search->past);
@@ -94,7 +77,7 @@ static hone_status unlock(hone_search *search, hone_status status) {
 /* Holds the lock only if it succeeds. */
 static hone_status lock_unstarted(hone_search *search, const char *what) {
     pthread_mutex_lock(&search->lock);
-    if (search->past.points.count > 0 || search->advised) {
+    if (search->past.points.count > 0 || search->context.advised) {
         return unlock(search,
                       FAIL(HONE_ERROR_ARGUMENT, "%s must come before the first ask or tell", what));
     }
@@ -103,14 +86,15 @@ static hone_status lock_unstarted(hone_search *search, const char *what) {
 
 hone_status hone_search_set_strategy(hone_search *search, const char *strategy) {
     REQUIRE(search != NULL && strategy != NULL);
-    if (!search_strategy_known(strategy)) {
-        return FAIL(HONE_ERROR_ARGUMENT,
-                    "unknown strategy \"%s\"; there are model, genetic, random and exhaustive",
-                    strategy);
+    for (size_t i = 0; i < COUNT_OF(strategies); i++) {
+        if (strcmp(search_strategy_names[i], strategy) == 0) {
+            TRY(lock_unstarted(search, "the strategy"));
+            search->strategy = strategies[i];
+            return unlock(search, HONE_OK);
+        }
     }
-    TRY(lock_unstarted(search, "the strategy"));
-    search->strategy = (strategy_kind)find_strategy(strategy);
-    return unlock(search, HONE_OK);
+    return FAIL(HONE_ERROR_ARGUMENT, "unknown strategy \"%s\"; there are %s", strategy,
+                SEARCH_STRATEGY_LIST);
 }
 
 hone_status hone_search_set_seed(hone_search *search, uint64_t seed) {
@@ -171,7 +155,7 @@ hone_status hone_search_tell(hone_search *search, const hone_config *config, dou
 }
 
 static bool effort_decides(const hone_search *search) {
-    return search->budget == 0 && search->strategy != STRATEGY_EXHAUSTIVE;
+    return search->budget == 0 && !search->strategy->ignores_effort;
 }
 
 static bool find_suggestion(hone_search *search, value_index *point) {
@@ -186,28 +170,18 @@ static bool find_suggestion(hone_search *search, value_index *point) {
 }
 
 static hone_status follow_strategy(hone_search *search, value_index *point, bool *found) {
-    domain *area = &search->area;
-    const observations *past = &search->past;
-    if (search->strategy == STRATEGY_EXHAUSTIVE) {
-        return domain_next(area, past, point, found);
+    strategy_context *context = &search->context;
+    if (search->strategy->uses_priors) {
+        if (search->area.varying_count == 0) {
+            return domain_draw(&search->area, &search->past, point, found);
+        }
+        if (!context->advised) {
+            TRY(ensemble_create(&search->area, &search->known, &search->advised));
+            context->advised = &search->advised;
+        }
+        *found = ensemble_open(context->advised, &search->past, point);
     }
-    if (search->strategy == STRATEGY_RANDOM || area->varying_count == 0) {
-        return domain_draw(area, past, point, found);
-    }
-    if (!search->advised) {
-        TRY(ensemble_create(area, &search->known, &search->advised));
-    }
-    *found = ensemble_open(search->advised, past, point);
-    if (*found) {
-        return HONE_OK;
-    }
-    if (search->strategy == STRATEGY_GENETIC || past->points.count >= SURROGATE_REACH) {
-        return genetic_choose(area, past, point, found);
-    }
-    if (!search->guide) {
-        TRY(model_create(search->advised, &search->guide));
-    }
-    return model_choose(search->guide, past, point, found);
+    return *found ? HONE_OK : search->strategy->choose(context, point, found);
 }
 
 /* Leaves the reason if it finds nothing. */
@@ -224,7 +198,7 @@ static hone_status choose(hone_search *search, value_index *point, bool *found) 
     if (!*found && !exhausted) {
         if (effort_decides(search) && !search->persists &&
             past->told_count >= stopping_point(&search->area, past, search->effort)) {
-            *found = search->strategy != STRATEGY_RANDOM &&
+            *found = search->strategy->covers_all_values &&
                      untried_values_find(&search->area, past, point);
             if (!*found) {
                 stopping_explain(past, reason, sizeof search->stop_reason);

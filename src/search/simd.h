@@ -2,8 +2,9 @@
 #ifndef SEARCH_SIMD_H
 #define SEARCH_SIMD_H
 
+#include "base/arena.h"
+
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -28,11 +29,10 @@ typedef int32_t lane_bits __attribute__((vector_size(LANES * sizeof(float))));
 /* min(|x|, 1) */
 #define LANES_GAP(x) (0.5F * (LANES_ABS(x) + 1 - LANES_ABS(LANES_ABS(x) - 1)))
 
-/* Zeroed; NULL without memory. */
-static inline lanes *lanes_allocate(size_t count) {
-    const size_t bytes = (count + 1) * sizeof(lanes);
-    lanes *memory = aligned_alloc(sizeof(lanes), bytes);
-    return memory ? memset(memory, 0, bytes) : NULL;
+/* Zeroed, and aligned more strictly than an arena aligns; NULL without memory. */
+static inline lanes *lanes_allocate(arena *pool, size_t count) {
+    char *memory = arena_allocate(pool, count + 1, sizeof(lanes));
+    return memory ? (void *)(memory + (0 - (uintptr_t)memory) % sizeof(lanes)) : NULL;
 }
 
 #endif

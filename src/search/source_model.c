@@ -1,5 +1,7 @@
 #include "search/source_model.h"
 
+#include <stdlib.h>
+
 /* How far predictions must follow a source's own costs, in correlation, for it to be heard. */
 static const double least_coherence = 0.3;
 static const float smoother_noise = 0.05F;
@@ -36,9 +38,10 @@ static void rank_records(source_model *self) {
     }
 }
 
-static hone_status start_smoother(source_model *self, const features *traits, size_t count) {
-    TRY(gp_create(&self->smoother, traits->count, 0, count));
-    self->coefficients = calloc(count + 1, sizeof *self->coefficients);
+static hone_status start_smoother(source_model *self, const features *traits, size_t count,
+                                  arena *pool) {
+    TRY(gp_create(&self->smoother, traits->count, 0, count, pool));
+    self->coefficients = arena_allocate(pool, count, sizeof *self->coefficients);
     if (!self->coefficients) {
         return FAIL_MEMORY();
     }
@@ -73,17 +76,17 @@ static bool is_coherent(const gp *smoother, const float *targets) {
 }
 
 hone_status source_model_create(const prior_source *source, const features *traits, size_t sample,
-                                source_model *made) {
+                                arena *pool, source_model *made) {
     const size_t count = source->points.count;
     sample = sample < count ? sample : count;
     *made = (source_model){.source = source,
                            .count = count,
-                           .ranking = calloc(count, sizeof *made->ranking),
-                           .standings = calloc(count, sizeof *made->standings)};
+                           .ranking = arena_allocate(pool, count, sizeof *made->ranking),
+                           .standings = arena_allocate(pool, count, sizeof *made->standings)};
     if (!made->ranking || !made->standings) {
         return FAIL_MEMORY();
     }
-    TRY(start_smoother(made, traits, sample));
+    TRY(start_smoother(made, traits, sample, pool));
     rank_records(made);
 
     /* Evenly spaced in standing, so densest among the best, and then shuffled. */
@@ -107,22 +110,15 @@ hone_status source_model_create(const prior_source *source, const features *trai
 }
 
 hone_status source_model_pool(const value_index *winners, size_t count, size_t width,
-                              const features *traits, source_model *made) {
+                              const features *traits, arena *pool, source_model *made) {
     *made = (source_model){.coherent = true};
-    TRY(start_smoother(made, traits, count));
+    TRY(start_smoother(made, traits, count, pool));
     for (size_t i = 0; i < count; i++) {
         features_describe(traits, winners + i * width, gp_input(&made->smoother, i));
         made->coefficients[i] = -SOURCE_MODEL_UNKNOWN / (float)count;
     }
     gp_grow(&made->smoother, count);
     return HONE_OK;
-}
-
-void source_model_free(source_model *self) {
-    free(self->ranking);
-    free(self->standings);
-    free(self->coefficients);
-    gp_free(&self->smoother);
 }
 
 void source_model_judge(source_model *self, const domain *area, const features *traits,

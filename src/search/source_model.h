@@ -19,14 +19,13 @@ typedef struct source_model {
     float *coefficients;
 } source_model;
 
-/* Learns from up to `sample` records. Call source_model_free whatever the status. */
+/* Learns from up to `sample` records. Its memory is the pool's. */
 hone_status source_model_create(const prior_source *source, const features *traits, size_t sample,
-                                source_model *made);
+                                arena *pool, source_model *made);
 
 /* A witness for whom the more of these points are near, the better. */
 hone_status source_model_pool(const value_index *winners, size_t count, size_t width,
-                              const features *traits, source_model *made);
-void source_model_free(source_model *self);
+                              const features *traits, arena *pool, source_model *made);
 
 /* For up to LANES points, one after another. */
 void source_model_judge(source_model *self, const domain *area, const features *traits,

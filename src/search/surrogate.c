@@ -4,6 +4,8 @@
  * each standing again, the hunch (their mean, plus some of the oddness) and a constant. */
 #include "search/surrogate.h"
 
+#include <stdlib.h>
+
 enum {
     FIT_FROM = 8, /* results */
     FIT_UP_TO = 256,
@@ -58,24 +60,19 @@ static void expect_weights(const ensemble *advised, float *weight) {
 
 hone_status surrogate_create(ensemble *advised, surrogate *self) {
     const size_t source_models = advised->source_model_count;
+    arena *pool = &advised->area->pool;
     *self = (surrogate){.advised = advised};
     TRY(gp_create(&self->process, advised->traits.count + source_models, source_models + 2,
-                  SURROGATE_REACH));
+                  SURROGATE_REACH, pool));
     const size_t weights = self->process.features + GP_NOISES;
-    self->expected_weights = calloc(weights, sizeof(float));
-    self->inputs = calloc(LANES * self->process.features, sizeof(float));
+    self->expected_weights = arena_allocate(pool, weights, sizeof(float));
+    self->inputs = arena_allocate(pool, LANES * self->process.features, sizeof(float));
     if (!self->expected_weights || !self->inputs) {
         return FAIL_MEMORY();
     }
     expect_weights(advised, self->expected_weights);
     memcpy(self->process.weights, self->expected_weights, weights * sizeof(float));
     return HONE_OK;
-}
-
-void surrogate_free(surrogate *self) {
-    gp_free(&self->process);
-    free(self->expected_weights);
-    free(self->inputs);
 }
 
 static size_t hunch_feature(const surrogate *self) {

@@ -19,9 +19,8 @@ typedef struct surrogate {
     float scale, target_to_beat;
 } surrogate;
 
-/* The advice must outlive it. Call surrogate_free whatever the status. */
+/* The advice must outlive it. Its memory is the domain's. */
 hone_status surrogate_create(ensemble *advised, surrogate *self);
-void surrogate_free(surrogate *self);
 
 /* Catches up with the history. Blocks must then drop their rows from `unchanged` on. */
 hone_status surrogate_update(surrogate *self, const observations *past, size_t *unchanged);

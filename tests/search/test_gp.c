@@ -30,8 +30,8 @@ static void draw_input(random_state *random, float *input) {
 }
 
 /* Only the first feature matters, and every fifth target is a doubtful one and is off. */
-static void fill(gp *process, float *targets) {
-    assert_ok(gp_create(process, DISTANCES, 1, POINTS));
+static void fill(gp *process, arena *pool, float *targets) {
+    assert_ok(gp_create(process, DISTANCES, 1, POINTS, pool));
     memcpy(process->weights, weights, sizeof weights);
     random_state random = {7};
     for (size_t i = 0; i < POINTS; i++) {
@@ -72,8 +72,9 @@ static void predictions_are_right_as_points_come_and_go(void **state) {
     gp_block block;
     float targets[POINTS];
     float queries[LANES][FEATURES];
-    fill(&process, targets);
-    assert_ok(gp_block_create(&process, &block));
+    arena pool = {0};
+    fill(&process, &pool, targets);
+    assert_ok(gp_block_create(&process, &pool, &block));
     random_state random = {8};
     for (size_t lane = 0; lane < LANES; lane++) {
         draw_input(&random, queries[lane]);
@@ -102,21 +103,21 @@ static void predictions_are_right_as_points_come_and_go(void **state) {
             assert_true(fabs(quick.variances[lane] - variance) < 1e-4);
         }
     }
-    gp_block_free(&block);
-    gp_free(&process);
+    arena_free(&pool);
 }
 
 static void fitting_finds_the_feature_that_matters(void **state) {
     (void)state;
     gp process;
     float targets[POINTS];
-    fill(&process, targets);
+    arena pool = {0};
+    fill(&process, &pool, targets);
     assert_ok(gp_fit(&process, targets, POINTS, weights, 30));
     const float *fitted = process.weights;
     assert_true(fitted[0] > 5 * fitted[1] && fitted[0] > 5 * fitted[2]);
     assert_true(fitted[FEATURES + GP_NOISE] < weights[FEATURES + GP_NOISE]);
     assert_true(fitted[FEATURES + GP_DOUBTFUL_NOISE] > weights[FEATURES + GP_DOUBTFUL_NOISE]);
-    gp_free(&process);
+    arena_free(&pool);
 }
 
 int main(void) {

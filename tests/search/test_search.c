@@ -1,8 +1,8 @@
 /* The contract of hone/search.h, for every strategy. */
 #include "landscape.h"
 
-#include "search/bayesian.h"
-#include "search/genetic.h"
+#include "base/array.h"
+#include "search/strategy.h"
 #include "search/untried_values.h"
 
 #include <pthread.h>
@@ -62,32 +62,43 @@ static void spaces_too_large_to_list_are_searched(void **state) {
 static void an_unlisted_space_is_exhausted_too(void **state) {
     (void)state;
     hone_space *space = make_space(3, "range(8)", "(a + b + c) % 2 == 0");
-    for (int use_model = 0; use_model < 2; use_model++) {
+#define ADDRESS(name, strategy) &(strategy),
+    const search_strategy *const strategies[] = {SEARCH_STRATEGIES(ADDRESS, ADDRESS, ADDRESS)};
+    for (size_t i = 0; i < COUNT_OF(strategies); i++) {
         domain area;
         observations past = {.points.width = 3};
         const priors none = {0};
-        ensemble *advised = NULL;
-        model *guide = NULL;
+        ensemble advised;
+        strategy_context context = {.area = &area, .past = &past, .advised = &advised};
         assert_ok(domain_open(&area, space));
         area.points = NULL;
         assert_ok(ensemble_create(&area, &none, &advised));
-        assert_ok(model_create(advised, &guide));
         for (size_t tries = 0; tries <= 256; tries++) {
             value_index point[3];
             bool found = false;
-            assert_ok(use_model ? model_choose(guide, &past, point, &found)
-                                : genetic_choose(&area, &past, point, &found));
+            assert_ok(strategies[i]->choose(&context, point, &found));
             assert_int_equal(found, tries < 256);
             if (found) {
                 assert_true(domain_valid(&area, point) && !observations_has(&past, point));
                 assert_ok(observations_tell(&past, point, 1 + point[0]));
             }
         }
-        model_free(guide);
-        ensemble_free(advised);
+        ensemble_free(&advised);
         observations_free(&past);
         domain_close(&area);
     }
+    hone_space_release(space);
+}
+
+static void messages_name_every_strategy(void **state) {
+    (void)state;
+    hone_space *space = make_space(1, "range(2)", NULL);
+    hone_search *search = make_search(space, search_strategy_names[0], 0, 0);
+    for (const char *const *name = search_strategy_names; *name; name++) {
+        assert_fails(hone_search_set_strategy(search, "?"), HONE_ERROR_ARGUMENT, *name);
+        assert_non_null(strstr(SEARCH_STRATEGY_HELP, *name));
+    }
+    hone_search_release(search);
     hone_space_release(space);
 }
 
@@ -337,6 +348,7 @@ int main(void) {
         cmocka_unit_test(every_strategy_tries_each_point_once),
         cmocka_unit_test(spaces_too_large_to_list_are_searched),
         cmocka_unit_test(an_unlisted_space_is_exhausted_too),
+        cmocka_unit_test(messages_name_every_strategy),
         cmocka_unit_test(the_seed_decides_the_search),
         cmocka_unit_test(suggestions_come_first_unless_tried),
         cmocka_unit_test(unasked_results_count_towards_the_budget),
