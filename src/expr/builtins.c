@@ -314,6 +314,10 @@ hone_status builtin_find(const char *name, bool in_math, const builtin **functio
                 nearest ? "; did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
 }
 
+bool builtin_is_call(const node *tree, const char *name) {
+    return tree->kind == NODE_CALL && strcmp(tree->function->name, name) == 0;
+}
+
 bool builtin_constant(const char *name, value *constant) {
     static const struct {
         const char *name;

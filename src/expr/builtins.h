@@ -22,6 +22,7 @@ typedef struct builtin {
 
 /* `in_math` is for a name that follows "math.". */
 hone_status builtin_find(const char *name, bool in_math, const builtin **function);
+bool builtin_is_call(const node *tree, const char *name);
 
 /* The value of math.NAME. */
 bool builtin_constant(const char *name, value *constant);

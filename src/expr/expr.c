@@ -72,13 +72,9 @@ static hone_status resolve_name(const resolver *names, node *leaf) {
     return HONE_OK;
 }
 
-static bool calls(const node *tree, const char *name) {
-    return tree->kind == NODE_CALL && strcmp(tree->function->name, name) == 0;
-}
-
 /* Membership of a range is arithmetic, however long the range. */
 static void skip_listing_range(node *link) {
-    if (!link->next && calls(link->first, "range")) {
+    if (!link->next && builtin_is_call(link->first, "range")) {
         link->kind = link->kind == NODE_IN ? NODE_IN_RANGE : NODE_NOT_IN_RANGE;
         link->first->kind = NODE_LIST;
     }
@@ -89,7 +85,7 @@ static hone_status refuse_subsets(const node *chain) {
     const node *left = chain->first;
     for (const node *link = left->next; link; left = link->first, link = link->next) {
         if (link->kind >= NODE_LESS && link->kind <= NODE_GREATER_EQUAL &&
-            (calls(left, "set") || calls(link->first, "set"))) {
+            (builtin_is_call(left, "set") || builtin_is_call(link->first, "set"))) {
             return FAIL_AT(link->column, "sets cannot be ordered; write all(x in b for x in a)");
         }
     }

@@ -4,59 +4,6 @@
 
 #include <string.h>
 
-typedef enum precedence {
-    BINDS_CHOICE,
-    BINDS_OR,
-    BINDS_AND,
-    BINDS_NOT,
-    BINDS_COMPARE,
-    BINDS_BIT_OR,
-    BINDS_BIT_XOR,
-    BINDS_BIT_AND,
-    BINDS_SHIFT,
-    BINDS_SUM,
-    BINDS_PRODUCT,
-    BINDS_SIGN,
-    BINDS_POWER
-} precedence;
-
-typedef struct notation {
-    const char *symbol;
-    node_kind kind;
-    precedence binds;
-} notation;
-
-static const notation prefixes[] = {{"not", NODE_NOT, BINDS_NOT},
-                                    {"-", NODE_NEGATE, BINDS_SIGN},
-                                    {"+", NODE_PLUS, BINDS_SIGN},
-                                    {"~", NODE_INVERT, BINDS_SIGN},
-                                    {0}};
-
-static const notation infixes[] = {{"if", NODE_CHOICE, BINDS_CHOICE},
-                                   {"or", NODE_OR, BINDS_OR},
-                                   {"and", NODE_AND, BINDS_AND},
-                                   {"==", NODE_EQUAL, BINDS_COMPARE},
-                                   {"!=", NODE_UNEQUAL, BINDS_COMPARE},
-                                   {"<", NODE_LESS, BINDS_COMPARE},
-                                   {"<=", NODE_LESS_EQUAL, BINDS_COMPARE},
-                                   {">", NODE_GREATER, BINDS_COMPARE},
-                                   {">=", NODE_GREATER_EQUAL, BINDS_COMPARE},
-                                   {"in", NODE_IN, BINDS_COMPARE},
-                                   {"not", NODE_NOT_IN, BINDS_COMPARE},
-                                   {"|", NODE_BIT_OR, BINDS_BIT_OR},
-                                   {"^", NODE_BIT_XOR, BINDS_BIT_XOR},
-                                   {"&", NODE_BIT_AND, BINDS_BIT_AND},
-                                   {"<<", NODE_SHIFT_LEFT, BINDS_SHIFT},
-                                   {">>", NODE_SHIFT_RIGHT, BINDS_SHIFT},
-                                   {"+", NODE_ADD, BINDS_SUM},
-                                   {"-", NODE_SUBTRACT, BINDS_SUM},
-                                   {"*", NODE_MULTIPLY, BINDS_PRODUCT},
-                                   {"/", NODE_DIVIDE, BINDS_PRODUCT},
-                                   {"//", NODE_FLOOR_DIVIDE, BINDS_PRODUCT},
-                                   {"%", NODE_MODULO, BINDS_PRODUCT},
-                                   {"**", NODE_POWER, BINDS_POWER},
-                                   {0}};
-
 typedef struct parser {
     lexer tokens;
     unsigned nesting;
@@ -68,14 +15,6 @@ typedef struct branch {
 } branch;
 
 static hone_status parse(parser *state, precedence weakest, node **tree);
-
-const char *syntax_symbol(node_kind kind) {
-    const notation *entry = infixes;
-    while (entry->symbol && entry->kind != kind) {
-        entry++;
-    }
-    return entry->symbol;
-}
 
 static bool at(const parser *state, const char *symbol) {
     return lexer_at(&state->tokens, symbol);
@@ -295,7 +234,7 @@ static hone_status parse_subscript(parser *state, node **tree) {
 }
 
 static hone_status parse_operand(parser *state, precedence weakest, node **tree) {
-    const notation *prefix = notation_at(state, prefixes);
+    const notation *prefix = notation_at(state, syntax_prefixes);
     if (prefix && prefix->binds >= weakest) {
         branch unary;
         TRY(begin(state, prefix->kind, &unary));
@@ -311,8 +250,8 @@ static hone_status parse_operand(parser *state, precedence weakest, node **tree)
 }
 
 static hone_status parse_links(parser *state, branch *chain) {
-    for (const notation *infix = notation_at(state, infixes);
-         infix && infix->binds == BINDS_COMPARE; infix = notation_at(state, infixes)) {
+    for (const notation *infix = notation_at(state, syntax_infixes);
+         infix && infix->binds == BINDS_COMPARE; infix = notation_at(state, syntax_infixes)) {
         branch link;
         TRY(begin(state, infix->kind, &link));
         TRY(advance(state));
@@ -356,8 +295,8 @@ static hone_status parse(parser *state, precedence weakest, node **tree) {
         return too_deep(state->tokens.column);
     }
     TRY(parse_operand(state, weakest, tree));
-    for (const notation *infix = notation_at(state, infixes); infix && infix->binds >= weakest;
-         infix = notation_at(state, infixes)) {
+    for (const notation *infix = notation_at(state, syntax_infixes);
+         infix && infix->binds >= weakest; infix = notation_at(state, syntax_infixes)) {
         TRY(parse_infix(state, infix, tree));
     }
     state->nesting--;

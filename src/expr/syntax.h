@@ -85,6 +85,31 @@ typedef struct node {
 /* The tree lives in `pool`. Its names are not resolved yet. */
 hone_status syntax_parse(const char *source, arena *pool, node **root);
 
+typedef enum precedence {
+    BINDS_CHOICE,
+    BINDS_OR,
+    BINDS_AND,
+    BINDS_NOT,
+    BINDS_COMPARE,
+    BINDS_BIT_OR,
+    BINDS_BIT_XOR,
+    BINDS_BIT_AND,
+    BINDS_SHIFT,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_SIGN,
+    BINDS_POWER
+} precedence;
+
+typedef struct notation {
+    const char *symbol;
+    node_kind kind;
+    precedence binds;
+} notation;
+
+/* Each ends with a NULL symbol. */
+extern const notation syntax_prefixes[], syntax_infixes[];
+
 /* How a binary operator or a comparison is written. */
 const char *syntax_symbol(node_kind kind);
 

@@ -216,17 +216,13 @@ bool bounds_may_hold(const expr_clause *clause, const partial_point *point, uint
     return may_be_true(bound(clause, point));
 }
 
-static bool calls(const node *tree, const char *name) {
-    return tree->kind == NODE_CALL && strcmp(tree->function->name, name) == 0;
-}
-
 /* So do 0 ** -1 and log(x, 1). */
 static bool may_divide_by_zero(const node *tree, const partial_point *point) {
     const bool divides = tree->kind >= NODE_DIVIDE && tree->kind <= NODE_MODULO;
-    const bool raises = tree->kind == NODE_POWER || calls(tree, "pow");
+    const bool raises = tree->kind == NODE_POWER || builtin_is_call(tree, "pow");
     bool may = (divides && may_be_false(bound(tree->first->next, point))) ||
                (raises && may_be_false(bound(tree->first, point))) ||
-               (calls(tree, "log") && tree->first->next);
+               (builtin_is_call(tree, "log") && tree->first->next);
     for (const node *child = tree->first; child && !may; child = child->next) {
         may = may_divide_by_zero(child, point);
     }
