@@ -126,9 +126,8 @@ static hone_status record(walk *state) {
     if (state->attempt.faulted && !state->request->first_only) {
         TRY(point_test_confirm(&state->attempt, path->clauses, path->clause_count));
     }
-    if (state->request->first) {
-        memcpy(state->request->first, state->attempt.point,
-               state->attempt.space->parameter_count * sizeof(value_index));
+    if (state->request->first_only) {
+        memcpy(result->first, state->attempt.point, sizeof result->first);
     }
     return ++result->count <= (double)state->request->most_rows
                ? variable_order_record(path, &state->attempt, &result->points)

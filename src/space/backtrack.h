@@ -8,7 +8,6 @@ typedef struct backtrack_request {
     uint64_t work;    /* the most steps to spend; a hopeless walk ends far sooner */
     size_t most_rows; /* past this the points are only counted */
     bool first_only;
-    value_index *first; /* may receive that one point */
 } backtrack_request;
 
 typedef struct backtrack_result {
@@ -17,6 +16,7 @@ typedef struct backtrack_result {
     double count;
     uint64_t work;
     rows points;
+    value_index first[SPACE_MAX_PARAMETERS]; /* with `first_only`, the point that was found */
 } backtrack_result;
 
 /* On success the caller frees the result's points. */

@@ -244,7 +244,7 @@ hone_status space_sample_counting(hone_space *space, random_state *random, value
         } else if (variable_order_sample(path, random, PLAN_SEARCH_STEPS, &attempt)) {
             TRY(point_test_confirm(&attempt, path->clauses, path->clause_count));
         } else {
-            plan_explain_giving_up(space, path);
+            conflict_explain_giving_up(space, path);
             return HONE_ERROR_INPUT;
         }
     }

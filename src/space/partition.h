@@ -35,7 +35,11 @@ void plan_release(plan *made);
 /* Like plan_get, but fails, naming the conditions to blame, if no point is valid. */
 hone_status plan_get_usable(hone_space *space, plan **made);
 
-/* Sets the message for a search that gave up on these clauses. */
-void plan_explain_giving_up(const hone_space *space, const variable_order *path);
+/* Set the message for clauses that leave no point, and for a search that gave up on them. */
+void conflict_explain_empty(const hone_space *space, const variable_order *path);
+void conflict_explain_giving_up(const hone_space *space, const variable_order *path);
+
+/* Warns once, with an example, of each condition that rules points out by dividing by zero. */
+hone_status zero_division_warn(const hone_space *space, const plan *made);
 
 #endif

@@ -1,4 +1,5 @@
-#include "space/zero_division.h"
+/* Tells the user of configurations that are invalid only because a condition divides by zero. */
+#include "space/partition.h"
 
 #include "base/log.h"
 
@@ -13,12 +14,10 @@ enum {
 static hone_status find_example(const hone_space *space, const variable_order *path,
                                 clause *suspect, uint64_t work, point_test *example, bool *found) {
     suspect->on_zero_division = ONLY_THAT_PASSES;
-    value_index point[SPACE_MAX_PARAMETERS];
-    const backtrack_request request = {.work = work, .first_only = true, .first = point};
+    const backtrack_request request = {.work = work, .first_only = true};
     backtrack_result walked;
     TRY(backtrack(space, path, &request, &walked));
-    rows_free(&walked.points);
-    point_test_start(example, space, walked.count > 0 ? point : NULL);
+    point_test_start(example, space, walked.first);
     *found = walked.count > 0 ||
              (!walked.complete && variable_order_sample(path, &(random_state){0}, work, example));
     suspect->on_zero_division = THAT_PASSES;
