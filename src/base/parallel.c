@@ -17,15 +17,15 @@ size_t parallel_core_count(void) {
     return count > 0 ? (size_t)count : 1;
 }
 
-typedef struct task {
+typedef struct parallel_task {
     atomic_size_t next;
     size_t count, grain;
     void (*work)(size_t start, size_t end, void *context);
     void *context;
-} task;
+} parallel_task;
 
 static void *take_ranges(void *context) {
-    task *shared = context;
+    parallel_task *shared = context;
     for (size_t start = 0;
          (start = atomic_fetch_add(&shared->next, shared->grain)) < shared->count;) {
         const size_t end = start + shared->grain;
@@ -36,7 +36,7 @@ static void *take_ranges(void *context) {
 
 void parallel_for(size_t count, size_t grain, void (*work)(size_t start, size_t end, void *context),
                   void *context) {
-    task shared = {0, count, grain, work, context};
+    parallel_task shared = {0, count, grain, work, context};
     const size_t cores = parallel_core_count();
     pthread_t threads[MAX_THREADS];
     size_t started = 0;

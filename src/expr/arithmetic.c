@@ -189,8 +189,8 @@ static hone_status contains(const value *whole, const value *part, bool *found) 
 static hone_status compare_order(evaluation *run, node_kind kind, const value *a, const value *b,
                                  bool *holds) {
     if (value_is_number(a) && value_is_number(b)) {
-        *holds =
-            !isnan(value_real(a)) && !isnan(value_real(b)) && order_meets(kind, value_order(a, b));
+        *holds = !isnan(value_real(a)) && !isnan(value_real(b)) &&
+                 order_satisfies(kind, value_order(a, b));
         return HONE_OK;
     }
     if (a->kind != b->kind) {
@@ -201,7 +201,7 @@ static hone_status compare_order(evaluation *run, node_kind kind, const value *a
             return arithmetic_compare(run, kind, &a->items[i], &b->items[i], holds);
         }
     }
-    *holds = order_meets(kind, value_order(a, b));
+    *holds = order_satisfies(kind, value_order(a, b));
     return HONE_OK;
 }
 
@@ -212,7 +212,7 @@ hone_status arithmetic_compare(evaluation *run, node_kind kind, const value *a, 
         *holds = *holds == (kind == NODE_IN_RANGE);
         return HONE_OK;
     }
-    TRY(evaluation_weigh(run, b));
+    TRY(evaluation_spend_on(run, b));
     if (kind == NODE_IN || kind == NODE_NOT_IN) {
         TRY(contains(b, a, holds));
         *holds = *holds == (kind == NODE_IN);

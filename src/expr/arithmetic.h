@@ -36,13 +36,13 @@ static inline double arithmetic_quick_real(node_kind kind, double a, double b) {
 }
 
 /* Whether operands whose order is negative, zero or positive meet a comparison. */
-static inline bool order_meets(node_kind kind, int order) {
-    static const bool meets[][3] = {
+static inline bool order_satisfies(node_kind kind, int order) {
+    static const bool satisfies[][3] = {
         [NODE_EQUAL] = {false, true, false},   [NODE_UNEQUAL] = {true, false, true},
         [NODE_LESS] = {true, false, false},    [NODE_LESS_EQUAL] = {true, true, false},
         [NODE_GREATER] = {false, false, true}, [NODE_GREATER_EQUAL] = {false, true, true},
     };
-    return meets[kind][(order >= 0) + (order > 0)];
+    return satisfies[kind][(order >= 0) + (order > 0)];
 }
 
 #endif

@@ -119,7 +119,7 @@ static hone_status call_int(const builtin_call *call, value *result) {
     if (given->kind != VALUE_STRING) {
         return call_to_whole(call, result);
     }
-    TRY(evaluation_weigh(call->run, given));
+    TRY(evaluation_spend_on(call->run, given));
     result->kind = VALUE_INTEGER;
     return number_parse_integer(given->string, &result->integer)
                ? HONE_OK
@@ -132,7 +132,7 @@ static hone_status call_float(const builtin_call *call, value *result) {
     if (given->kind != VALUE_STRING) {
         return value_to_real(given, &result->real);
     }
-    TRY(evaluation_weigh(call->run, given));
+    TRY(evaluation_spend_on(call->run, given));
     char *end = NULL;
     result->real = number_scan_real(given->string, &end);
     return end > given->string && !end[strspn(end, " \t\n")] && !strpbrk(given->string, "xX(")

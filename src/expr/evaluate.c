@@ -2,7 +2,7 @@
 
 #include "expr/arithmetic.h"
 #include "expr/builtins.h"
-#include "expr/integral.h"
+#include "expr/integer_program.h"
 #include "expr/sequence.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ static hone_status evaluate_operands(evaluation *run, const node *tree, value *r
 
 static hone_status evaluate_binary(evaluation *run, const node *tree, value *result) {
     result->kind = VALUE_INTEGER;
-    return tree->program && integral_run(tree->program, run->variables, &result->integer)
+    return tree->program && integer_program_run(tree->program, run->variables, &result->integer)
                ? HONE_OK
                : evaluate_operands(run, tree, result);
 }
@@ -80,7 +80,8 @@ static hone_status evaluate_compare(evaluation *run, const node *tree, value *re
         const value *b = NULL;
         TRY(operand(run, link->first, &rooms[a == rooms], &b));
         if (value_is_integer(a) && value_is_integer(b) && link->kind < NODE_IN) {
-            holds = order_meets(link->kind, (a->integer > b->integer) - (a->integer < b->integer));
+            holds =
+                order_satisfies(link->kind, (a->integer > b->integer) - (a->integer < b->integer));
         } else {
             TRY(locate(run, link, arithmetic_compare(run, link->kind, a, b, &holds)));
         }
@@ -163,14 +164,14 @@ static hone_status evaluate_slice(evaluation *run, const node *tree, value *resu
     return locate(run, tree, sequence_slice(run, &sequence, bounds, result));
 }
 
-typedef struct collection {
+typedef struct comprehension_items {
     const node *comprehension;
     value *items;
     size_t count, capacity;
     bool stopped;
-} collection;
+} comprehension_items;
 
-static hone_status collect(evaluation *run, collection *found, const value *item) {
+static hone_status collect(evaluation *run, comprehension_items *found, const value *item) {
     if (found->count == found->capacity) {
         value *items = NULL;
         found->capacity = found->capacity ? found->capacity * 2 : 8;
@@ -186,7 +187,7 @@ static hone_status collect(evaluation *run, collection *found, const value *item
     return HONE_OK;
 }
 
-static hone_status comprehend(evaluation *run, const node *step, collection *found) {
+static hone_status comprehend(evaluation *run, const node *step, comprehension_items *found) {
     value item;
     for (; step->kind == NODE_IF; step = step->next) {
         TRY(evaluate(run, step->first, &item));
@@ -210,7 +211,7 @@ static hone_status comprehend(evaluation *run, const node *step, collection *fou
 }
 
 static hone_status evaluate_comprehension(evaluation *run, const node *tree, value *result) {
-    collection found = {.comprehension = tree};
+    comprehension_items found = {.comprehension = tree};
     TRY(locate(run, tree, comprehend(run, tree->first, &found)));
     *result = value_of_list(found.items, found.count);
     return HONE_OK;

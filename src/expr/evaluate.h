@@ -19,7 +19,7 @@ hone_status evaluate(evaluation *run, const node *tree, value *result);
 hone_status evaluation_spend(evaluation *run, size_t steps);
 
 /* Pays for a visit to all of a value. Lists share their items, so a small one can be vast. */
-hone_status evaluation_weigh(evaluation *run, const value *item);
+hone_status evaluation_spend_on(evaluation *run, const value *item);
 
 hone_status evaluation_new_list(evaluation *run, size_t count, value **items);
 hone_status evaluation_new_string(evaluation *run, size_t length, char **string);

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "expr/builtins.h"
-#include "expr/integral.h"
+#include "expr/integer_program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,13 +20,13 @@ struct expr {
     size_t clause_count, clause_capacity;
 };
 
-typedef struct resolver {
+typedef struct name_resolver {
     const expr_scope *scope;
     const char *locals[EXPR_MAX_LOOPS];
     size_t local_count;
     evaluation folding; /* one allowance for all the constant parts */
     bool folding_failed;
-} resolver;
+} name_resolver;
 
 /* The last one wins, as an inner `for` hides an outer one. */
 static bool find_name(const char *name, const char *const *names, size_t count, size_t *position) {
@@ -38,7 +38,7 @@ static bool find_name(const char *name, const char *const *names, size_t count, 
     return false;
 }
 
-static hone_status unknown_name(const resolver *names, const node *leaf) {
+static hone_status unknown_name(const name_resolver *names, const node *leaf) {
     static const char *const words[] = {"True", "False"};
     const expr_scope *scope = names->scope;
     const char *guesses[] = {
@@ -56,7 +56,7 @@ static hone_status unknown_name(const resolver *names, const node *leaf) {
     return FAIL_AT(leaf->column, "unknown name %.80s", leaf->name);
 }
 
-static hone_status resolve_name(const resolver *names, node *leaf) {
+static hone_status resolve_name(const name_resolver *names, node *leaf) {
     const expr_scope *scope = names->scope;
     if (find_name(leaf->name, names->locals, names->local_count, &leaf->slot)) {
         leaf->kind = NODE_LOCAL;
@@ -111,7 +111,7 @@ static bool has_a_value(node_kind kind) {
 
 /* A part that fails stays, since evaluation may never reach it. It ends the folding, so that its
  * parents do not each repeat the failure. */
-static hone_status fold(resolver *names, node *tree) {
+static hone_status fold(name_resolver *names, node *tree) {
     if (names->folding_failed || tree->kind == NODE_CONSTANT || !has_a_value(tree->kind) ||
         !is_closed(tree, names->local_count)) {
         return HONE_OK;
@@ -129,7 +129,7 @@ static hone_status fold(resolver *names, node *tree) {
     return HONE_OK;
 }
 
-static hone_status resolve(resolver *names, node *tree) {
+static hone_status resolve(name_resolver *names, node *tree) {
     if (tree->kind == NODE_NAME) {
         TRY(resolve_name(names, tree));
     } else if (tree->kind == NODE_COMPARE) {
@@ -211,13 +211,13 @@ static hone_status compile(expr *made, const expr_draft *draft, const expr_scope
         return FAIL_MEMORY();
     }
     value locals[EXPR_MAX_LOOPS];
-    resolver names = {.scope = scope, .folding = {.locals = locals, .pool = &made->pool}};
+    name_resolver names = {.scope = scope, .folding = {.locals = locals, .pool = &made->pool}};
     /* What is folded stays in memory, so it gets only the end of an evaluation's allowance. */
     const size_t allowance = FOLDING_ALLOWANCE + strlen(made->source) * 16;
     names.folding.bytes = EXPR_MAX_BYTES - allowance;
     names.folding.steps = EXPR_MAX_STEPS - allowance;
     TRY(resolve(&names, made->root));
-    TRY(integral_compile(made->root, &made->pool));
+    TRY(integer_program_compile(made->root, &made->pool));
     return find_clauses(made, made->root);
 }
 
@@ -260,7 +260,7 @@ hone_status expr_evaluate(const expr *compiled, const value *variables, arena *p
     evaluation run = {.variables = variables, .locals = locals, .pool = pool};
     TRY(evaluate(&run, compiled->root, result));
     /* The caller may copy or print all of it. */
-    return result->kind == VALUE_LIST ? evaluation_weigh(&run, result) : HONE_OK;
+    return result->kind == VALUE_LIST ? evaluation_spend_on(&run, result) : HONE_OK;
 }
 
 static bool reads(const node *tree, size_t variable) {

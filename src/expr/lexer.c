@@ -60,7 +60,7 @@ static int quoted_length(const lexer *tokens) {
     return tokens->length < LONGEST_QUOTE ? (int)tokens->length : LONGEST_QUOTE;
 }
 
-void lexer_complain(const lexer *tokens, const char *expected) {
+void lexer_set_error(const lexer *tokens, const char *expected) {
     static const struct {
         const char *symbol, *hint;
     } hints[] = {

@@ -25,8 +25,8 @@ hone_status lexer_advance(lexer *tokens);
 bool lexer_at(const lexer *tokens, const char *symbol);
 
 /* Fails, saying what was found instead of `expected`. */
-void lexer_complain(const lexer *tokens, const char *expected);
+void lexer_set_error(const lexer *tokens, const char *expected);
 #define FAIL_EXPECTING(tokens, expected)                                                           \
-    (lexer_complain((tokens), (expected)), (hone_status)HONE_ERROR_INPUT)
+    (lexer_set_error((tokens), (expected)), (hone_status)HONE_ERROR_INPUT)
 
 #endif

@@ -10,7 +10,7 @@ hone_status evaluation_spend(evaluation *run, size_t steps) {
                : FAIL(HONE_ERROR_INPUT, "the expression takes more than %d steps", EXPR_MAX_STEPS);
 }
 
-static hone_status weigh(evaluation *run, const value *item, unsigned depth) {
+static hone_status spend_on(evaluation *run, const value *item, unsigned depth) {
     if (item->kind == VALUE_STRING) {
         return evaluation_spend(run, strlen(item->string));
     }
@@ -22,13 +22,13 @@ static hone_status weigh(evaluation *run, const value *item, unsigned depth) {
     }
     TRY(evaluation_spend(run, item->count));
     for (size_t i = 0; i < item->count; i++) {
-        TRY(weigh(run, &item->items[i], depth + 1));
+        TRY(spend_on(run, &item->items[i], depth + 1));
     }
     return HONE_OK;
 }
 
-hone_status evaluation_weigh(evaluation *run, const value *item) {
-    return weigh(run, item, 0);
+hone_status evaluation_spend_on(evaluation *run, const value *item) {
+    return spend_on(run, item, 0);
 }
 
 static hone_status allocate(evaluation *run, size_t count, size_t item_bytes, void **memory) {

@@ -10,9 +10,9 @@ typedef struct parser {
 } parser;
 
 /* A node that is gaining children. */
-typedef struct branch {
+typedef struct node_builder {
     node *parent, *last;
-} branch;
+} node_builder;
 
 static hone_status parse(parser *state, precedence weakest, node **tree);
 
@@ -20,7 +20,7 @@ static bool at(const parser *state, const char *symbol) {
     return lexer_at(&state->tokens, symbol);
 }
 
-static const notation *notation_at(const parser *state, const notation *table) {
+static const operator_syntax *operator_at(const parser *state, const operator_syntax *table) {
     while (table->symbol && !at(state, table->symbol)) {
         table++;
     }
@@ -40,8 +40,8 @@ static hone_status expect(parser *state, const char *symbol) {
     return FAIL_EXPECTING(&state->tokens, quoted);
 }
 
-static hone_status begin(parser *state, node_kind kind, branch *made) {
-    *made = (branch){arena_allocate(state->tokens.pool, 1, sizeof(node)), NULL};
+static hone_status begin(parser *state, node_kind kind, node_builder *made) {
+    *made = (node_builder){arena_allocate(state->tokens.pool, 1, sizeof(node)), NULL};
     if (!made->parent) {
         return FAIL_MEMORY();
     }
@@ -54,7 +54,7 @@ static hone_status too_deep(uint32_t column) {
     return FAIL_AT(column, "the expression is nested more than %d deep", EXPR_MAX_DEPTH);
 }
 
-static hone_status adopt(branch *growing, node *child) {
+static hone_status adopt(node_builder *growing, node *child) {
     *(growing->last ? &growing->last->next : &growing->parent->first) = child;
     growing->last = child;
     if (child->depth >= growing->parent->depth) {
@@ -63,7 +63,7 @@ static hone_status adopt(branch *growing, node *child) {
     return child->depth < EXPR_MAX_DEPTH ? HONE_OK : too_deep(growing->parent->column);
 }
 
-static hone_status parse_child(parser *state, precedence weakest, branch *growing) {
+static hone_status parse_child(parser *state, precedence weakest, node_builder *growing) {
     node *child = NULL;
     TRY(parse(state, weakest, &child));
     return adopt(growing, child);
@@ -78,11 +78,11 @@ static hone_status take_name(parser *state, const char **name) {
 }
 
 static hone_status parse_comprehension(parser *state, node *element, bool lazy, node **tree) {
-    branch whole;
+    node_builder whole;
     TRY(begin(state, NODE_COMPREHENSION, &whole));
     whole.parent->lazy = lazy;
     while (at(state, "for") || at(state, "if")) {
-        branch step;
+        node_builder step;
         TRY(begin(state, at(state, "for") ? NODE_FOR : NODE_IF, &step));
         TRY(advance(state));
         if (step.parent->kind == NODE_FOR) {
@@ -97,7 +97,7 @@ static hone_status parse_comprehension(parser *state, node *element, bool lazy, 
 }
 
 /* Adds items up to the bracket `close`. `alone` is for a single item without a comma. */
-static hone_status parse_items(parser *state, const char *close, branch *list, bool *alone) {
+static hone_status parse_items(parser *state, const char *close, node_builder *list, bool *alone) {
     *alone = false;
     TRY(advance(state));
     while (!at(state, close)) {
@@ -118,7 +118,7 @@ static hone_status parse_items(parser *state, const char *close, branch *list, b
 }
 
 static hone_status parse_brackets(parser *state, const char *close, node **tree) {
-    branch list;
+    node_builder list;
     bool alone = false;
     TRY(begin(state, NODE_LIST, &list));
     TRY(parse_items(state, close, &list, &alone));
@@ -127,7 +127,7 @@ static hone_status parse_brackets(parser *state, const char *close, node **tree)
 }
 
 static hone_status parse_set(parser *state, node **tree) {
-    branch call;
+    node_builder call;
     TRY(begin(state, NODE_CALL, &call));
     TRY(builtin_find("set", false, &call.parent->function));
     node *items = NULL;
@@ -136,7 +136,7 @@ static hone_status parse_set(parser *state, node **tree) {
     return adopt(&call, items);
 }
 
-static hone_status parse_call(parser *state, const char *name, bool in_math, branch *call) {
+static hone_status parse_call(parser *state, const char *name, bool in_math, node_builder *call) {
     node *made = call->parent;
     made->kind = NODE_CALL;
     if (builtin_find(name, in_math, &made->function) != HONE_OK) {
@@ -159,7 +159,7 @@ static hone_status parse_call(parser *state, const char *name, bool in_math, bra
 }
 
 static hone_status parse_name(parser *state, node **tree) {
-    branch named;
+    node_builder named;
     TRY(begin(state, NODE_NAME, &named));
     node *made = *tree = named.parent;
     const char *name = NULL;
@@ -191,7 +191,7 @@ static hone_status parse_name(parser *state, node **tree) {
 
 static hone_status parse_atom(parser *state, node **tree) {
     if (state->tokens.kind == TOKEN_LITERAL) {
-        branch literal;
+        node_builder literal;
         TRY(begin(state, NODE_CONSTANT, &literal));
         literal.parent->constant = state->tokens.literal;
         *tree = literal.parent;
@@ -206,17 +206,17 @@ static hone_status parse_atom(parser *state, node **tree) {
     return at(state, "{") ? parse_set(state, tree) : FAIL_EXPECTING(&state->tokens, "a value");
 }
 
-static hone_status parse_bound(parser *state, branch *slice) {
+static hone_status parse_bound(parser *state, node_builder *slice) {
     if (!at(state, ":") && !at(state, "]")) {
         return parse_child(state, BINDS_CHOICE, slice);
     }
-    branch omitted;
+    node_builder omitted;
     TRY(begin(state, NODE_OMITTED, &omitted));
     return adopt(slice, omitted.parent);
 }
 
 static hone_status parse_subscript(parser *state, node **tree) {
-    branch subscript;
+    node_builder subscript;
     TRY(begin(state, NODE_INDEX, &subscript));
     TRY(adopt(&subscript, *tree));
     *tree = subscript.parent;
@@ -234,9 +234,9 @@ static hone_status parse_subscript(parser *state, node **tree) {
 }
 
 static hone_status parse_operand(parser *state, precedence weakest, node **tree) {
-    const notation *prefix = notation_at(state, syntax_prefixes);
+    const operator_syntax *prefix = operator_at(state, syntax_prefixes);
     if (prefix && prefix->binds >= weakest) {
-        branch unary;
+        node_builder unary;
         TRY(begin(state, prefix->kind, &unary));
         *tree = unary.parent;
         TRY(advance(state));
@@ -249,10 +249,10 @@ static hone_status parse_operand(parser *state, precedence weakest, node **tree)
     return HONE_OK;
 }
 
-static hone_status parse_links(parser *state, branch *chain) {
-    for (const notation *infix = notation_at(state, syntax_infixes);
-         infix && infix->binds == BINDS_COMPARE; infix = notation_at(state, syntax_infixes)) {
-        branch link;
+static hone_status parse_links(parser *state, node_builder *chain) {
+    for (const operator_syntax *infix = operator_at(state, syntax_infixes);
+         infix && infix->binds == BINDS_COMPARE; infix = operator_at(state, syntax_infixes)) {
+        node_builder link;
         TRY(begin(state, infix->kind, &link));
         TRY(advance(state));
         if (infix->kind == NODE_NOT_IN) {
@@ -264,9 +264,9 @@ static hone_status parse_links(parser *state, branch *chain) {
     return HONE_OK;
 }
 
-static hone_status parse_infix(parser *state, const notation *infix, node **tree) {
+static hone_status parse_infix(parser *state, const operator_syntax *infix, node **tree) {
     node *left = *tree;
-    branch joined;
+    node_builder joined;
     TRY(begin(state, infix->binds == BINDS_COMPARE ? NODE_COMPARE : infix->kind, &joined));
     *tree = joined.parent;
     if (infix->kind == NODE_CHOICE) {
@@ -295,8 +295,8 @@ static hone_status parse(parser *state, precedence weakest, node **tree) {
         return too_deep(state->tokens.column);
     }
     TRY(parse_operand(state, weakest, tree));
-    for (const notation *infix = notation_at(state, syntax_infixes);
-         infix && infix->binds >= weakest; infix = notation_at(state, syntax_infixes)) {
+    for (const operator_syntax *infix = operator_at(state, syntax_infixes);
+         infix && infix->binds >= weakest; infix = operator_at(state, syntax_infixes)) {
         TRY(parse_infix(state, infix, tree));
     }
     state->nesting--;
@@ -308,7 +308,7 @@ hone_status syntax_parse(const char *source, arena *pool, node **root) {
     TRY(advance(&state));
     TRY(parse(&state, BINDS_CHOICE, root));
     if (at(&state, ",")) {
-        branch tuple;
+        node_builder tuple;
         TRY(begin(&state, NODE_LIST, &tuple));
         TRY(adopt(&tuple, *root));
         *root = tuple.parent;

@@ -104,12 +104,12 @@ static hone_status check_step(int64_t step) {
     return step != 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "the step is zero");
 }
 
-typedef struct range {
+typedef struct integer_range {
     int64_t start, stop, step;
-} range;
+} integer_range;
 
-static hone_status read_range(const value *arguments, range *read) {
-    *read = (range){0, 0, 1};
+static hone_status read_range(const value *arguments, integer_range *read) {
+    *read = (integer_range){0, 0, 1};
     const value *given = arguments->items;
     if (arguments->count > 1) {
         TRY(sequence_integer(given++, &read->start));
@@ -122,7 +122,7 @@ static hone_status read_range(const value *arguments, range *read) {
 }
 
 hone_status sequence_range(evaluation *run, const value *arguments, value *list) {
-    range all;
+    integer_range all;
     TRY(read_range(arguments, &all));
     const size_t count = range_length(all.start, all.stop, all.step);
     value *items = NULL;
@@ -135,7 +135,7 @@ hone_status sequence_range(evaluation *run, const value *arguments, value *list)
 }
 
 hone_status sequence_range_has(const value *arguments, const value *item, bool *found) {
-    range all;
+    integer_range all;
     TRY(read_range(arguments, &all));
     value whole = *item;
     if (item->kind == VALUE_REAL && item->real >= -0x1p63 && item->real < 0x1p63) {
@@ -198,7 +198,7 @@ hone_status sequence_sort(evaluation *run, const value *sequence, bool distinct,
     value given;
     TRY(sequence_items(run, sequence, &given));
     for (size_t rest = given.count; rest > 1; rest /= 2) {
-        TRY(evaluation_weigh(run, &given));
+        TRY(evaluation_spend_on(run, &given));
     }
     value *items = NULL;
     TRY(evaluation_new_list(run, given.count, &items));

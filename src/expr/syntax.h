@@ -69,7 +69,7 @@ typedef struct node {
         value constant;
         const char *name;
         const struct builtin *function;
-        const struct instruction *program; /* of a binary operator, or NULL */
+        const struct integer_instruction *program; /* of a binary operator, or NULL */
         struct {
             bool lazy;
             early_stop stop;
@@ -101,14 +101,14 @@ typedef enum precedence {
     BINDS_POWER
 } precedence;
 
-typedef struct notation {
+typedef struct operator_syntax {
     const char *symbol;
     node_kind kind;
     precedence binds;
-} notation;
+} operator_syntax;
 
 /* Each ends with a NULL symbol. */
-extern const notation syntax_prefixes[], syntax_infixes[];
+extern const operator_syntax syntax_prefixes[], syntax_infixes[];
 
 /* How a binary operator or a comparison is written. */
 const char *syntax_symbol(node_kind kind);

@@ -73,14 +73,14 @@ hone_status value_to_real(const value *item, double *real) {
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-typedef enum family {
+typedef enum value_family {
     FAMILY_NUMBER,
     FAMILY_NAN,
     FAMILY_STRING,
     FAMILY_LIST
-} family;
+} value_family;
 
-static family family_of(const value *item) {
+static value_family family_of(const value *item) {
     if (value_is_number(item)) {
         return item->kind == VALUE_REAL && isnan(item->real) ? FAMILY_NAN : FAMILY_NUMBER;
     }
@@ -103,8 +103,8 @@ static int order_numbers(const value *a, const value *b) {
 }
 
 int value_order(const value *a, const value *b) {
-    const family first = family_of(a);
-    const family second = family_of(b);
+    const value_family first = family_of(a);
+    const value_family second = family_of(b);
     if (first != second || first == FAMILY_NAN) {
         return ORDER(first, second);
     }

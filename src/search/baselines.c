@@ -2,11 +2,11 @@
 #include "search/strategy.h"
 
 static hone_status choose_at_random(strategy_context *context, value_index *point, bool *found) {
-    return domain_draw(context->area, context->past, point, found);
+    return domain_draw(context->domain, context->past, point, found);
 }
 
 static hone_status choose_in_order(strategy_context *context, value_index *point, bool *found) {
-    return domain_next(context->area, context->past, point, found);
+    return domain_next(context->domain, context->past, point, found);
 }
 
 const search_strategy random_strategy = {.choose = choose_at_random};

@@ -9,195 +9,202 @@ enum {
     MOVES_PER_PARAMETER = 8
 };
 
-static hone_status make_axis(const space_parameter *parameter, arena *pool, axis *line) {
+static hone_status make_axis(const space_parameter *parameter, arena *pool, domain_axis *axis) {
     const size_t count = parameter->count;
     const bool numeric = space_is_numeric(parameter);
     double *numbers = arena_allocate(pool, numeric ? count : 0, sizeof *numbers);
-    value_index *place = arena_allocate(pool, count, sizeof *place);
-    if (!numbers || !place) {
+    value_index *rank = arena_allocate(pool, count, sizeof *rank);
+    if (!numbers || !rank) {
         return FAIL_MEMORY();
     }
     /* Without an order, each value's place is its index, and the two tables are one. */
     for (size_t i = 0; i < count; i++) {
-        place[numeric ? parameter->order[i] : i] = (value_index)i;
+        rank[numeric ? parameter->order[i] : i] = (value_index)i;
         if (numeric) {
             numbers[i] = value_real(&parameter->values[i]);
         }
     }
-    *line = (axis){count, numeric ? numbers : NULL, place, numeric ? parameter->order : place};
+    *axis = (domain_axis){count, numeric ? numbers : NULL, rank, numeric ? parameter->order : rank};
     return HONE_OK;
 }
 
-static hone_status add_axis(domain *area, size_t index) {
-    const space_parameter *parameter = space_parameter_at(area->space, index);
+static hone_status add_axis(search_domain *domain, size_t index) {
+    const space_parameter *parameter = space_parameter_at(domain->space, index);
     for (size_t i = 0; i < index; i++) {
-        if (space_parameter_at(area->space, i)->values == parameter->values) {
-            area->axes[index] = area->axes[i];
+        if (space_parameter_at(domain->space, i)->values == parameter->values) {
+            domain->axes[index] = domain->axes[i];
             return HONE_OK;
         }
     }
-    return make_axis(parameter, &area->pool, &area->axes[index]);
+    return make_axis(parameter, &domain->pool, &domain->axes[index]);
 }
 
-hone_status domain_open(domain *area, hone_space *space) {
-    *area = (domain){.space = space_retain(space)};
-    TRY(space_enumerate(space, &area->points, &area->count));
-    area->width = space_parameter_count(space);
-    for (size_t i = 0; i < area->width; i++) {
-        TRY(add_axis(area, i));
-        if (area->axes[i].count > 1) {
-            area->varying[area->varying_count++] = i;
+hone_status domain_open(search_domain *domain, hone_space *space) {
+    *domain = (search_domain){.space = space_retain(space)};
+    TRY(space_enumerate(space, &domain->points, &domain->count));
+    domain->width = space_parameter_count(space);
+    for (size_t i = 0; i < domain->width; i++) {
+        TRY(add_axis(domain, i));
+        if (domain->axes[i].count > 1) {
+            domain->varying[domain->varying_count++] = i;
         }
     }
     uint64_t work = 0;
-    TRY(area->points ? HONE_OK
-                     : space_sample_counting(space, &(random_state){0}, area->latest, &work));
-    area->sampling_is_slow = work > SLOW_SAMPLE_STEPS;
+    TRY(domain->points ? HONE_OK
+                       : space_sample_counting(space, &(random_state){0}, domain->latest, &work));
+    domain->sampling_is_slow = work > SLOW_SAMPLE_STEPS;
     return HONE_OK;
 }
 
-void domain_close(domain *area) {
-    hone_space_release(area->space);
-    arena_free(&area->pool);
+void domain_close(search_domain *domain) {
+    hone_space_release(domain->space);
+    arena_free(&domain->pool);
 }
 
-void domain_copy(const domain *area, value_index *to, const value_index *from) {
-    memcpy(to, from, area->width * sizeof *to);
+void domain_copy(const search_domain *domain, value_index *to, const value_index *from) {
+    memcpy(to, from, domain->width * sizeof *to);
 }
 
-bool domain_valid(const domain *area, const value_index *point) {
+bool domain_valid(const search_domain *domain, const value_index *point) {
     bool valid = false;
-    return space_check(area->space, point, &valid, NULL) == HONE_OK && valid;
+    return space_check(domain->space, point, &valid, NULL) == HONE_OK && valid;
 }
 
 /* Gives one random parameter another value, often an adjacent one. Ignores the conditions. */
-static void mutate(domain *area, value_index *point) {
-    if (area->varying_count == 0) {
+static void mutate(search_domain *domain, value_index *point) {
+    if (domain->varying_count == 0) {
         return;
     }
-    const size_t parameter = area->varying[random_below(&area->random, area->varying_count)];
-    const axis *line = &area->axes[parameter];
-    size_t place = line->place[point[parameter]];
-    const uint64_t move = random_below(&area->random, 6);
-    if (line->numbers && move < 2) {
+    const size_t parameter = domain->varying[random_below(&domain->random, domain->varying_count)];
+    const domain_axis *axis = &domain->axes[parameter];
+    size_t rank = axis->rank[point[parameter]];
+    const uint64_t move = random_below(&domain->random, 6);
+    if (axis->numbers && move < 2) {
         /* Long axes need strides of every order of magnitude. */
-        const size_t stride = (size_t)pow((double)line->count / 4, random_unit(&area->random));
+        const size_t stride = (size_t)pow((double)axis->count / 4, random_unit(&domain->random));
         const size_t step = stride > 1 ? stride : 1;
-        const bool up = place < step || (move == 0 && place + step < line->count);
-        place = up ? place + step : place - step;
+        const bool up = rank < step || (move == 0 && rank + step < axis->count);
+        rank = up ? rank + step : rank - step;
     } else {
-        place = (place + 1 + random_below(&area->random, line->count - 1)) % line->count;
+        rank = (rank + 1 + random_below(&domain->random, axis->count - 1)) % axis->count;
     }
-    point[parameter] = line->at[place];
+    point[parameter] = axis->by_rank[rank];
 }
 
-static bool sample_afresh(domain *area, value_index *point) {
+static bool sample_afresh(search_domain *domain, value_index *point) {
     uint64_t work = 0;
-    if (space_sample_counting(area->space, &area->random, point, &work) != HONE_OK) {
+    if (space_sample_counting(domain->space, &domain->random, point, &work) != HONE_OK) {
         return false;
     }
-    area->sampling_is_slow |= work > SLOW_SAMPLE_STEPS;
-    domain_copy(area, area->latest, point);
+    domain->sampling_is_slow |= work > SLOW_SAMPLE_STEPS;
+    domain_copy(domain, domain->latest, point);
     return true;
 }
 
 /* False if no single change is valid. */
-static bool walk_from_latest(domain *area, value_index *point) {
+static bool walk_from_latest(search_domain *domain, value_index *point) {
     bool moved = false;
-    for (size_t move = 0; move < MOVES_PER_PARAMETER * area->varying_count; move++) {
-        domain_copy(area, point, area->latest);
-        mutate(area, point);
-        if (domain_valid(area, point)) {
-            domain_copy(area, area->latest, point);
+    for (size_t move = 0; move < MOVES_PER_PARAMETER * domain->varying_count; move++) {
+        domain_copy(domain, point, domain->latest);
+        mutate(domain, point);
+        if (domain_valid(domain, point)) {
+            domain_copy(domain, domain->latest, point);
             moved = true;
         }
     }
-    domain_copy(area, point, area->latest);
+    domain_copy(domain, point, domain->latest);
     return moved;
 }
 
-bool domain_sample(domain *area, value_index *point) {
-    if (!area->points) {
-        return (area->sampling_is_slow && walk_from_latest(area, point)) ||
-               sample_afresh(area, point);
+bool domain_sample(search_domain *domain, value_index *point) {
+    if (!domain->points) {
+        return (domain->sampling_is_slow && walk_from_latest(domain, point)) ||
+               sample_afresh(domain, point);
     }
-    domain_copy(area, point, area->points + random_below(&area->random, area->count) * area->width);
+    domain_copy(domain, point,
+                domain->points + random_below(&domain->random, domain->count) * domain->width);
     return true;
 }
 
-bool domain_neighbour(domain *area, const observations *past, value_index *point) {
+bool domain_neighbour(search_domain *domain, const observations *past, value_index *point) {
     value_index start[SPACE_MAX_PARAMETERS];
-    domain_copy(area, start, point);
+    domain_copy(domain, start, point);
     for (size_t attempt = 0; attempt < NEIGHBOUR_ATTEMPTS; attempt++) {
-        domain_copy(area, point, start);
+        domain_copy(domain, point, start);
         for (size_t change = 0; change <= (attempt + 2) / 4; change++) {
-            mutate(area, point);
+            mutate(domain, point);
         }
-        while (random_below(&area->random, 4) == 0) {
-            mutate(area, point);
+        while (random_below(&domain->random, 4) == 0) {
+            mutate(domain, point);
         }
-        if (!observations_has(past, point) && domain_valid(area, point)) {
+        if (!observations_has(past, point) && domain_valid(domain, point)) {
             return true;
         }
     }
     return false;
 }
 
-hone_status domain_next(domain *area, const observations *past, value_index *point, bool *found) {
+hone_status domain_next(search_domain *domain, const observations *past, value_index *point,
+                        bool *found) {
     *found = false;
-    while (!area->walk_ended) {
-        if (area->walked > 0 && !observations_has(past, area->cursor)) {
-            domain_copy(area, point, area->cursor);
+    while (!domain->cursor_ended) {
+        if (domain->cursor_steps > 0 && !observations_has(past, domain->cursor)) {
+            domain_copy(domain, point, domain->cursor);
             *found = true;
             break;
         }
-        bool more = area->walked < area->count;
-        if (!area->points) {
-            TRY(space_next(area->space, area->walked == 0, area->cursor, &more));
+        bool more = domain->cursor_steps < domain->count;
+        if (!domain->points) {
+            TRY(space_next(domain->space, domain->cursor_steps == 0, domain->cursor, &more));
         } else if (more) {
-            domain_copy(area, area->cursor, area->points + area->walked * area->width);
+            domain_copy(domain, domain->cursor,
+                        domain->points + domain->cursor_steps * domain->width);
         }
-        area->walked++;
-        area->walk_ended = !more;
+        domain->cursor_steps++;
+        domain->cursor_ended = !more;
     }
     return HONE_OK;
 }
 
-static hone_status deal(domain *area, const observations *past, value_index *point, bool *found) {
-    if (!area->deck) {
-        area->deck = arena_allocate(&area->pool, area->count, sizeof *area->deck);
-        if (!area->deck) {
+static hone_status draw_remaining(search_domain *domain, const observations *past,
+                                  value_index *point, bool *found) {
+    if (!domain->remaining) {
+        domain->remaining = arena_allocate(&domain->pool, domain->count, sizeof *domain->remaining);
+        if (!domain->remaining) {
             return FAIL_MEMORY();
         }
-        for (size_t i = 0; i < area->count; i++) {
-            area->deck[i] = (uint32_t)i;
+        for (size_t i = 0; i < domain->count; i++) {
+            domain->remaining[i] = (uint32_t)i;
         }
     }
-    while (!*found && area->dealt < area->count) {
-        const size_t card = area->dealt + random_below(&area->random, area->count - area->dealt);
-        domain_copy(area, point, area->points + area->deck[card] * area->width);
+    while (!*found && domain->removed < domain->count) {
+        const size_t pick =
+            domain->removed + random_below(&domain->random, domain->count - domain->removed);
+        domain_copy(domain, point, domain->points + domain->remaining[pick] * domain->width);
         *found = !observations_has(past, point);
         if (!*found) {
-            area->deck[card] = area->deck[area->dealt++];
+            domain->remaining[pick] = domain->remaining[domain->removed++];
         }
     }
     return HONE_OK;
 }
 
-hone_status domain_draw(domain *area, const observations *past, value_index *point, bool *found) {
+hone_status domain_draw(search_domain *domain, const observations *past, value_index *point,
+                        bool *found) {
     *found = false;
-    for (size_t attempt = 0; attempt < DRAW_ATTEMPTS && domain_sample(area, point); attempt++) {
+    for (size_t attempt = 0; attempt < DRAW_ATTEMPTS && domain_sample(domain, point); attempt++) {
         if (!observations_has(past, point)) {
             *found = true;
             return HONE_OK;
         }
         /* A walk that meets a tried point may be confined to a few. */
-        area->sampling_is_slow = false;
+        domain->sampling_is_slow = false;
     }
-    return area->points ? deal(area, past, point, found) : domain_next(area, past, point, found);
+    return domain->points ? draw_remaining(domain, past, point, found)
+                          : domain_next(domain, past, point, found);
 }
 
-size_t domain_favour_first(domain *area, size_t count) {
-    const size_t place = (size_t)pow((double)count + 1, random_unit(&area->random)) - 1;
-    return place < count ? place : count - 1;
+size_t domain_favour_first(search_domain *domain, size_t count) {
+    const size_t rank = (size_t)pow((double)count + 1, random_unit(&domain->random)) - 1;
+    return rank < count ? rank : count - 1;
 }

@@ -6,17 +6,17 @@
 
 /* One parameter's values in numeric order, or as given if some are not numbers. Parameters
  * with equal lists share these tables. */
-typedef struct axis {
+typedef struct domain_axis {
     size_t count;
-    const double *numbers;    /* by value index; NULL unless all are numbers */
-    const value_index *place; /* of each value in the order */
-    const value_index *at;    /* the value at each place */
-} axis;
+    const double *numbers;      /* by value index; NULL unless all are numbers */
+    const value_index *rank;    /* of each value in the order */
+    const value_index *by_rank; /* the value at each place */
+} domain_axis;
 
-typedef struct domain {
+typedef struct search_domain {
     hone_space *space;
     size_t width;
-    axis axes[SPACE_MAX_PARAMETERS];
+    domain_axis axes[SPACE_MAX_PARAMETERS];
     size_t varying[SPACE_MAX_PARAMETERS]; /* the parameters with more than one value */
     size_t varying_count;
     const value_index *points; /* NULL if the space is too large to list */
@@ -27,35 +27,37 @@ typedef struct domain {
     bool sampling_is_slow; /* so a random walk from the latest sample stands in for it */
     value_index latest[SPACE_MAX_PARAMETERS];
 
-    uint32_t *deck; /* the listed points; the first `dealt` have been drawn */
-    size_t dealt;
+    uint32_t *remaining; /* the listed points; the first `dealt` have been drawn */
+    size_t removed;
     value_index cursor[SPACE_MAX_PARAMETERS];
-    size_t walked;
-    bool walk_ended;
-} domain;
+    size_t cursor_steps;
+    bool cursor_ended;
+} search_domain;
 
 /* Retains the space. Call domain_close whatever the status. */
-hone_status domain_open(domain *area, hone_space *space);
-void domain_close(domain *area);
+hone_status domain_open(search_domain *domain, hone_space *space);
+void domain_close(search_domain *domain);
 
-void domain_copy(const domain *area, value_index *to, const value_index *from);
+void domain_copy(const search_domain *domain, value_index *to, const value_index *from);
 
 /* A point on which a condition cannot be evaluated is not valid. */
-bool domain_valid(const domain *area, const value_index *point);
+bool domain_valid(const search_domain *domain, const value_index *point);
 
 /* A random valid point, tried or not. False if sampling found none. */
-bool domain_sample(domain *area, value_index *point);
+bool domain_sample(search_domain *domain, value_index *point);
 
 /* Mutates until the point is valid and untried, going further afield as near ones fail. False,
  * with the point spoilt, if a few attempts find none. */
-bool domain_neighbour(domain *area, const observations *past, value_index *point);
+bool domain_neighbour(search_domain *domain, const observations *past, value_index *point);
 
 /* An untried point, in order or at random, which the caller must then try. `found` is false only
  * if there is none. */
-hone_status domain_next(domain *area, const observations *past, value_index *point, bool *found);
-hone_status domain_draw(domain *area, const observations *past, value_index *point, bool *found);
+hone_status domain_next(search_domain *domain, const observations *past, value_index *point,
+                        bool *found);
+hone_status domain_draw(search_domain *domain, const observations *past, value_index *point,
+                        bool *found);
 
 /* From 0 to count - 1, mostly near 0. */
-size_t domain_favour_first(domain *area, size_t count);
+size_t domain_favour_first(search_domain *domain, size_t count);
 
 #endif

@@ -7,13 +7,13 @@ enum {
     MOST_WINNERS = 256,
     SAMPLE_EACH = 384, /* records that a witness learns from */
     SAMPLE_ALL = 2048,
-    FAVOURITES_SHARED = 256,
-    FAVOURITES_EACH = 32,
+    SHORTLIST_SHARED = 256,
+    SHORTLIST_EACH = 32,
     MOST_REPAIRS = 8
 };
 
 /* In relative speed, summed over the witnesses. */
-static const float least_opening_gain = 0.01F;
+static const float least_initial_gain = 0.01F;
 
 /* The cheapest record's point, or NULL if all failed. Ties go by point, not by order of arrival. */
 static const value_index *find_winner(const prior_source *source) {
@@ -31,171 +31,173 @@ static const value_index *find_winner(const prior_source *source) {
     return winner;
 }
 
-static bool is_witness(const priors *known, size_t index) {
-    const size_t count = known->sources[index].points.count;
+static bool gets_own_model(const prior_set *priors, size_t index) {
+    const size_t count = priors->sources[index].points.count;
     size_t larger = 0;
-    for (size_t i = 0; count >= LEAST_RECORDS && i < known->count; i++) {
-        const size_t other = known->sources[i].points.count;
+    for (size_t i = 0; count >= LEAST_RECORDS && i < priors->count; i++) {
+        const size_t other = priors->sources[i].points.count;
         larger += other > count || (other == count && i < index);
     }
     return count >= LEAST_RECORDS && larger < ENSEMBLE_MOST_MODELS - 1;
 }
 
 /* The largest sources speak for themselves, and the others through their winners. */
-static hone_status call_witnesses(ensemble *self, const priors *known, value_index *winners,
-                                  size_t *winner_count) {
-    const size_t width = self->area->width;
+static hone_status create_models(prior_ensemble *self, const prior_set *priors,
+                                 value_index *winners, size_t *winner_count) {
+    const size_t width = self->domain->width;
     const size_t share =
-        SAMPLE_ALL / (known->count < ENSEMBLE_MOST_MODELS ? known->count : ENSEMBLE_MOST_MODELS);
-    for (size_t i = 0; i < known->count; i++) {
-        const prior_source *source = &known->sources[i];
+        SAMPLE_ALL / (priors->count < ENSEMBLE_MOST_MODELS ? priors->count : ENSEMBLE_MOST_MODELS);
+    for (size_t i = 0; i < priors->count; i++) {
+        const prior_source *source = &priors->sources[i];
         const value_index *winner = find_winner(source);
-        if (winner && is_witness(known, i)) {
-            TRY(source_model_create(source, &self->traits,
-                                    share < SAMPLE_EACH ? share : SAMPLE_EACH, &self->area->pool,
-                                    &self->source_models[self->source_model_count++]));
+        if (winner && gets_own_model(priors, i)) {
+            TRY(source_model_create(source, &self->features,
+                                    share < SAMPLE_EACH ? share : SAMPLE_EACH, &self->domain->pool,
+                                    &self->models[self->model_count++]));
         } else if (winner && *winner_count < MOST_WINNERS) {
-            domain_copy(self->area, winners + (*winner_count)++ * width, winner);
+            domain_copy(self->domain, winners + (*winner_count)++ * width, winner);
         }
     }
     return *winner_count == 0
                ? HONE_OK
-               : source_model_pool(winners, *winner_count, width, &self->traits, &self->area->pool,
-                                   &self->source_models[self->source_model_count++]);
+               : source_model_of_winners(winners, *winner_count, width, &self->features,
+                                         &self->domain->pool, &self->models[self->model_count++]);
 }
 
 /* A point that breaks the conditions gives way to its nearest valid one, a few times. */
-static hone_status add_favourite(ensemble *self, const value_index *point, size_t *repairs) {
+static hone_status add_to_shortlist(prior_ensemble *self, const value_index *point,
+                                    size_t *repairs) {
     value_index valid[SPACE_MAX_PARAMETERS];
-    domain_copy(self->area, valid, point);
-    if (!domain_valid(self->area, valid)) {
+    domain_copy(self->domain, valid, point);
+    if (!domain_valid(self->domain, valid)) {
         if (*repairs == MOST_REPAIRS) {
             return HONE_OK;
         }
         ++*repairs;
-        if (space_nearest(self->area->space, NULL, NULL, valid) != HONE_OK) {
+        if (space_nearest(self->domain->space, NULL, NULL, valid) != HONE_OK) {
             return HONE_OK;
         }
     }
     size_t number = 0;
-    return point_set_add(&self->favourites, valid, &number);
+    return point_set_add(&self->shortlist, valid, &number);
 }
 
-typedef struct nominee {
+typedef struct scored_point {
     const value_index *point;
     float score;
     uint32_t order;
-} nominee;
+} scored_point;
 
-static int compare_nominees(const void *a, const void *b) {
-    const nominee *x = a;
-    const nominee *y = b;
+static int compare_scores(const void *a, const void *b) {
+    const scored_point *x = a;
+    const scored_point *y = b;
     return x->score != y->score ? (x->score < y->score) - (x->score > y->score)
                                 : (x->order > y->order) - (x->order < y->order);
 }
 
 /* The sum of log speeds by records alone. False if an earlier witness has the point too. */
-static bool score_records(const ensemble *self, size_t owner, const value_index *point,
+static bool score_records(const prior_ensemble *self, size_t owner, const value_index *point,
                           float *score) {
     *score = 0;
-    for (size_t i = 0; i < self->source_model_count && self->source_models[i].source; i++) {
-        const source_model *other = &self->source_models[i];
-        const size_t record = priors_find(other->source, self->area, point);
+    for (size_t i = 0; i < self->model_count && self->models[i].source; i++) {
+        const source_model *other = &self->models[i];
+        const size_t record = priors_find(other->source, self->domain, point);
         if (record != POINT_ABSENT && i < owner) {
             return false;
         }
         *score += logf(source_model_speed(
-            other, record == POINT_ABSENT ? SOURCE_MODEL_UNKNOWN : other->standings[record]));
+            other, record == POINT_ABSENT ? SOURCE_MODEL_UNKNOWN : other->quantiles[record]));
     }
     return true;
 }
 
 /* Adds the recorded points that do best over all witnesses. */
-static hone_status add_all_rounders(ensemble *self, arena *pool) {
+static hone_status add_best_overall(prior_ensemble *self, arena *pool) {
     size_t total = 0;
-    for (size_t i = 0; i < self->source_model_count; i++) {
-        total += self->source_models[i].successes;
+    for (size_t i = 0; i < self->model_count; i++) {
+        total += self->models[i].successes;
     }
-    nominee *nominees = arena_allocate(pool, total, sizeof *nominees);
-    if (!nominees) {
+    scored_point *scored = arena_allocate(pool, total, sizeof *scored);
+    if (!scored) {
         return FAIL_MEMORY();
     }
     size_t count = 0;
-    for (size_t i = 0; i < self->source_model_count; i++) {
-        const source_model *owner = &self->source_models[i];
-        for (size_t place = 0; place < owner->successes; place++) {
-            nominee *next = &nominees[count];
-            next->point = point_set_at(&owner->source->points, owner->ranking[place]);
+    for (size_t i = 0; i < self->model_count; i++) {
+        const source_model *owner = &self->models[i];
+        for (size_t rank = 0; rank < owner->successes; rank++) {
+            scored_point *next = &scored[count];
+            next->point = point_set_at(&owner->source->points, owner->ranking[rank]);
             next->order = (uint32_t)count;
             count += score_records(self, i, next->point, &next->score);
         }
     }
-    qsort(nominees, count, sizeof *nominees, compare_nominees);
+    qsort(scored, count, sizeof *scored, compare_scores);
     size_t repairs = MOST_REPAIRS;
-    for (size_t i = 0; i < count && self->favourites.count < FAVOURITES_SHARED; i++) {
-        TRY(add_favourite(self, nominees[i].point, &repairs));
+    for (size_t i = 0; i < count && self->shortlist.count < SHORTLIST_SHARED; i++) {
+        TRY(add_to_shortlist(self, scored[i].point, &repairs));
     }
     return HONE_OK;
 }
 
-static hone_status gather_favourites(ensemble *self, const value_index *winners,
-                                     size_t winner_count) {
+static hone_status add_best_of_each(prior_ensemble *self, const value_index *winners,
+                                    size_t winner_count) {
     size_t repairs = 0;
     for (size_t i = 0; i < winner_count; i++) {
-        TRY(add_favourite(self, winners + i * self->area->width, &repairs));
+        TRY(add_to_shortlist(self, winners + i * self->domain->width, &repairs));
     }
-    for (size_t place = 0; place < FAVOURITES_EACH; place++) {
-        for (size_t i = 0; i < self->source_model_count; i++) {
-            const source_model *owner = &self->source_models[i];
-            if (place < owner->successes) {
-                TRY(add_favourite(self, point_set_at(&owner->source->points, owner->ranking[place]),
-                                  &repairs));
+    for (size_t rank = 0; rank < SHORTLIST_EACH; rank++) {
+        for (size_t i = 0; i < self->model_count; i++) {
+            const source_model *owner = &self->models[i];
+            if (rank < owner->successes) {
+                TRY(add_to_shortlist(
+                    self, point_set_at(&owner->source->points, owner->ranking[rank]), &repairs));
             }
         }
     }
     return HONE_OK;
 }
 
-typedef struct agreement {
+typedef struct prior_summary {
     float speeds[ENSEMBLE_MOST_MODELS];
-    bool whole, failed; /* in some source */
-} agreement;
+    bool exact, failed; /* in some source */
+} prior_summary;
 
-static void hear_witnesses(ensemble *self, const priors *known, agreement *agreements) {
-    const point_set *favourites = &self->favourites;
-    for (size_t first = 0; first < favourites->count; first += LANES) {
-        const size_t count = favourites->count - first < LANES ? favourites->count - first : LANES;
-        for (size_t i = 0; i < self->source_model_count; i++) {
-            float standings[LANES];
-            source_model_judge(&self->source_models[i], self->area, &self->traits,
-                               point_set_at(favourites, first), count, standings);
+static void summarise_priors(prior_ensemble *self, const prior_set *priors,
+                             prior_summary *summaries) {
+    const point_set *shortlist = &self->shortlist;
+    for (size_t first = 0; first < shortlist->count; first += LANES) {
+        const size_t count = shortlist->count - first < LANES ? shortlist->count - first : LANES;
+        for (size_t i = 0; i < self->model_count; i++) {
+            float quantiles[LANES];
+            source_model_predict(&self->models[i], self->domain, &self->features,
+                                 point_set_at(shortlist, first), count, quantiles);
             for (size_t lane = 0; lane < count; lane++) {
-                agreements[first + lane].speeds[i] =
-                    source_model_speed(&self->source_models[i], standings[lane]);
+                summaries[first + lane].speeds[i] =
+                    source_model_speed(&self->models[i], quantiles[lane]);
             }
         }
     }
-    for (size_t number = 0; number < favourites->count; number++) {
-        for (size_t i = 0; i < known->count; i++) {
-            const prior_source *source = &known->sources[i];
-            const size_t record = point_set_find(&source->points, point_set_at(favourites, number));
+    for (size_t number = 0; number < shortlist->count; number++) {
+        for (size_t i = 0; i < priors->count; i++) {
+            const prior_source *source = &priors->sources[i];
+            const size_t record = point_set_find(&source->points, point_set_at(shortlist, number));
             if (record != POINT_ABSENT) {
-                agreements[number].whole |= source->records[record].whole;
-                agreements[number].failed |= source->records[record].cost == INFINITY;
+                summaries[number].exact |= source->records[record].exact;
+                summaries[number].failed |= source->records[record].cost == INFINITY;
             }
         }
     }
 }
 
-static size_t choose_default(const ensemble *self, const agreement *agreements) {
+static size_t choose_first(const prior_ensemble *self, const prior_summary *summaries) {
     size_t chosen = 0;
     int best_tier = -1;
     float best_score = 0;
-    for (size_t number = 0; number < self->favourites.count; number++) {
-        const int tier = agreements[number].failed ? 0 : agreements[number].whole ? 2 : 1;
+    for (size_t number = 0; number < self->shortlist.count; number++) {
+        const int tier = summaries[number].failed ? 0 : summaries[number].exact ? 2 : 1;
         float score = 0;
-        for (size_t i = 0; i < self->source_model_count; i++) {
-            score += logf(agreements[number].speeds[i]);
+        for (size_t i = 0; i < self->model_count; i++) {
+            score += logf(summaries[number].speeds[i]);
         }
         if (tier > best_tier || (tier == best_tier && score > best_score)) {
             chosen = number;
@@ -206,21 +208,21 @@ static size_t choose_default(const ensemble *self, const agreement *agreements) 
     return chosen;
 }
 
-static void choose_openings(ensemble *self, const agreement *agreements) {
+static void choose_initial(prior_ensemble *self, const prior_summary *summaries) {
     float served[ENSEMBLE_MOST_MODELS] = {0};
-    size_t chosen = choose_default(self, agreements);
-    while (chosen != POINT_ABSENT && self->opening_count < ENSEMBLE_MOST_OPENINGS) {
-        self->openings[self->opening_count++] = chosen;
-        for (size_t i = 0; i < self->source_model_count; i++) {
-            served[i] = fmaxf(served[i], agreements[chosen].speeds[i]);
+    size_t chosen = choose_first(self, summaries);
+    while (chosen != POINT_ABSENT && self->initial_count < ENSEMBLE_MOST_INITIAL) {
+        self->initial[self->initial_count++] = chosen;
+        for (size_t i = 0; i < self->model_count; i++) {
+            served[i] = fmaxf(served[i], summaries[chosen].speeds[i]);
         }
         chosen = POINT_ABSENT;
-        float best_gain = least_opening_gain;
-        for (size_t number = 0; number < self->favourites.count; number++) {
+        float best_gain = least_initial_gain;
+        for (size_t number = 0; number < self->shortlist.count; number++) {
             float gain = 0;
-            for (size_t i = 0; i < self->source_model_count; i++) {
-                const float speed = agreements[number].speeds[i];
-                gain += self->source_models[i].coherent ? fmaxf(speed - served[i], 0) : 0;
+            for (size_t i = 0; i < self->model_count; i++) {
+                const float speed = summaries[number].speeds[i];
+                gain += self->models[i].predictive ? fmaxf(speed - served[i], 0) : 0;
             }
             if (gain > best_gain) {
                 chosen = number;
@@ -230,45 +232,46 @@ static void choose_openings(ensemble *self, const agreement *agreements) {
     }
 }
 
-static void dismiss_incoherent(ensemble *self) {
+static void drop_unpredictive(prior_ensemble *self) {
     size_t kept = 0;
-    for (size_t i = 0; i < self->source_model_count; i++) {
-        if (self->source_models[i].coherent) {
-            self->source_models[kept++] = self->source_models[i];
+    for (size_t i = 0; i < self->model_count; i++) {
+        if (self->models[i].predictive) {
+            self->models[kept++] = self->models[i];
         }
     }
-    self->source_model_count = kept;
+    self->model_count = kept;
 }
 
-static hone_status deliberate(ensemble *self, const priors *known, arena *pool) {
-    TRY(features_create(self->area, &self->traits));
-    if (known->count == 0) {
+static hone_status build(prior_ensemble *self, const prior_set *priors, arena *pool) {
+    TRY(features_create(self->domain, &self->features));
+    if (priors->count == 0) {
         return HONE_OK;
     }
-    value_index *winners = arena_allocate(pool, MOST_WINNERS * self->area->width, sizeof *winners);
+    value_index *winners =
+        arena_allocate(pool, MOST_WINNERS * self->domain->width, sizeof *winners);
     size_t winner_count = 0;
     if (!winners) {
         return FAIL_MEMORY();
     }
-    TRY(call_witnesses(self, known, winners, &winner_count));
-    TRY(add_all_rounders(self, pool));
-    TRY(gather_favourites(self, winners, winner_count));
-    agreement *agreements = arena_allocate(pool, self->favourites.count, sizeof *agreements);
-    if (!agreements) {
+    TRY(create_models(self, priors, winners, &winner_count));
+    TRY(add_best_overall(self, pool));
+    TRY(add_best_of_each(self, winners, winner_count));
+    prior_summary *summaries = arena_allocate(pool, self->shortlist.count, sizeof *summaries);
+    if (!summaries) {
         return FAIL_MEMORY();
     }
-    if (self->favourites.count > 0) {
-        hear_witnesses(self, known, agreements);
-        choose_openings(self, agreements);
+    if (self->shortlist.count > 0) {
+        summarise_priors(self, priors, summaries);
+        choose_initial(self, summaries);
     }
-    dismiss_incoherent(self);
+    drop_unpredictive(self);
     return HONE_OK;
 }
 
-hone_status ensemble_create(domain *area, const priors *known, ensemble *self) {
-    *self = (ensemble){.area = area, .favourites.width = area->width};
+hone_status ensemble_create(search_domain *domain, const prior_set *priors, prior_ensemble *self) {
+    *self = (prior_ensemble){.domain = domain, .shortlist.width = domain->width};
     arena pool = {0};
-    const hone_status status = deliberate(self, known, &pool);
+    const hone_status status = build(self, priors, &pool);
     arena_free(&pool);
     if (status != HONE_OK) {
         ensemble_free(self);
@@ -276,15 +279,16 @@ hone_status ensemble_create(domain *area, const priors *known, ensemble *self) {
     return status;
 }
 
-void ensemble_free(ensemble *self) {
-    point_set_free(&self->favourites);
+void ensemble_free(prior_ensemble *self) {
+    point_set_free(&self->shortlist);
 }
 
-bool ensemble_open(const ensemble *self, const observations *past, value_index *point) {
-    for (size_t i = 0; i < self->opening_count; i++) {
-        const value_index *opening = point_set_at(&self->favourites, self->openings[i]);
-        if (!observations_has(past, opening)) {
-            domain_copy(self->area, point, opening);
+bool ensemble_initial_point(const prior_ensemble *self, const observations *past,
+                            value_index *point) {
+    for (size_t i = 0; i < self->initial_count; i++) {
+        const value_index *initial = point_set_at(&self->shortlist, self->initial[i]);
+        if (!observations_has(past, initial)) {
+            domain_copy(self->domain, point, initial);
             return true;
         }
     }

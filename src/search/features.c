@@ -23,29 +23,29 @@ static bool is_power_of_two(double number) {
 }
 
 /* Whether the feature tells anything that those before it do not. */
-static bool applies(const axis *line, feature_kind kind) {
-    if (kind == FEATURE_IDENTITY || !line->numbers || line->count == 2) {
+static bool applies(const domain_axis *axis, feature_kind kind) {
+    if (kind == FEATURE_IDENTITY || !axis->numbers || axis->count == 2) {
         return kind == FEATURE_IDENTITY;
     }
     size_t powers = 0;
     size_t naturals = 0;
-    for (size_t i = 0; i < line->count; i++) {
-        const double number = line->numbers[i];
+    for (size_t i = 0; i < axis->count; i++) {
+        const double number = axis->numbers[i];
         powers += is_power_of_two(number);
         naturals += number >= 0 && number < 0x1p63 && number == floor(number);
     }
     return kind == FEATURE_POSITION ||
-           (powers < line->count &&
-            (kind == FEATURE_POWER_OF_TWO ? powers > 0 : naturals == line->count));
+           (powers < axis->count &&
+            (kind == FEATURE_POWER_OF_TWO ? powers > 0 : naturals == axis->count));
 }
 
-static float level_of(const axis *line, feature_kind kind, size_t index) {
+static float level_of(const domain_axis *axis, feature_kind kind, size_t index) {
     if (kind == FEATURE_IDENTITY) {
         return (float)index;
     }
-    const double number = line->numbers[index];
-    const double least = line->numbers[line->at[0]];
-    const double most = line->numbers[line->at[line->count - 1]];
+    const double number = axis->numbers[index];
+    const double least = axis->numbers[axis->by_rank[0]];
+    const double most = axis->numbers[axis->by_rank[axis->count - 1]];
     if (kind == FEATURE_POWER_OF_TWO) {
         return is_power_of_two(number) ? 1 : 0;
     }
@@ -55,16 +55,16 @@ static float level_of(const axis *line, feature_kind kind, size_t index) {
     /* Sizes act by their ratios. */
     const double span = least > 0 ? log(most) - log(least) : 0;
     return span > 0 && isfinite(span) ? (float)((log(number) - log(least)) / span)
-                                      : (float)line->place[index] / (float)(line->count - 1);
+                                      : (float)axis->rank[index] / (float)(axis->count - 1);
 }
 
 /* Gives the parameter the features of an earlier one with the same values, if there is one. */
-static bool share_features(const domain *area, size_t parameter, features *all) {
+static bool share_features(const search_domain *domain, size_t parameter, feature_set *all) {
     const size_t count = all->count;
     size_t twin = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
         const size_t other = all->items[i].parameter;
-        if (twin == SIZE_MAX && area->axes[other].place == area->axes[parameter].place) {
+        if (twin == SIZE_MAX && domain->axes[other].rank == domain->axes[parameter].rank) {
             twin = other;
         }
         if (other == twin) {
@@ -75,44 +75,44 @@ static bool share_features(const domain *area, size_t parameter, features *all) 
     return twin != SIZE_MAX;
 }
 
-hone_status features_create(domain *area, features *all) {
+hone_status features_create(search_domain *domain, feature_set *all) {
     all->count = 0;
-    for (size_t i = 0; i < area->varying_count; i++) {
-        if (share_features(area, area->varying[i], all)) {
+    for (size_t i = 0; i < domain->varying_count; i++) {
+        if (share_features(domain, domain->varying[i], all)) {
             continue;
         }
-        const axis *line = &area->axes[area->varying[i]];
+        const domain_axis *axis = &domain->axes[domain->varying[i]];
         for (feature_kind kind = 0; kind < FEATURE_KINDS; kind++) {
-            if (!applies(line, kind)) {
+            if (!applies(axis, kind)) {
                 continue;
             }
-            float *levels = arena_allocate(&area->pool, line->count, sizeof *levels);
+            float *levels = arena_allocate(&domain->pool, axis->count, sizeof *levels);
             if (!levels) {
                 return FAIL_MEMORY();
             }
-            for (size_t index = 0; index < line->count; index++) {
-                levels[index] = level_of(line, kind, index);
+            for (size_t index = 0; index < axis->count; index++) {
+                levels[index] = level_of(axis, kind, index);
             }
-            const bool alone = !line->numbers || line->count == 2;
+            const bool alone = !axis->numbers || axis->count == 2;
             const float weight = weight_of[alone ? FEATURE_POSITION : kind];
             all->items[all->count++] =
-                (feature){area->varying[i], levels, weight / (float)area->varying_count,
-                          kind == FEATURE_POWER_OF_TWO ? 1 - 2 / (float)line->count : 0};
+                (feature){domain->varying[i], levels, weight / (float)domain->varying_count,
+                          kind == FEATURE_POWER_OF_TWO ? 1 - 2 / (float)axis->count : 0};
         }
     }
     return HONE_OK;
 }
 
-void features_describe(const features *all, const value_index *point, float *input) {
+void features_describe(const feature_set *all, const value_index *point, float *input) {
     for (size_t i = 0; i < all->count; i++) {
         input[i] = all->items[i].levels[point[all->items[i].parameter]];
     }
 }
 
-float features_oddness(const features *all, const float *input) {
+float features_penalty(const feature_set *all, const float *input) {
     float sum = 0;
     for (size_t i = 0; i < all->count; i++) {
-        sum += all->items[i].oddness * (0.5F - input[i]);
+        sum += all->items[i].penalty * (0.5F - input[i]);
     }
     return sum;
 }

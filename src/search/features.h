@@ -12,20 +12,20 @@ typedef struct feature {
     size_t parameter;
     const float *levels; /* by value index */
     float weight;        /* before anything is measured */
-    float oddness;       /* if its level is 0 */
+    float penalty;       /* if its level is 0 */
 } feature;
 
-typedef struct features {
+typedef struct feature_set {
     feature items[FEATURES_MOST];
     size_t count;
-} features;
+} feature_set;
 
 /* The levels live in the domain's arena. */
-hone_status features_create(domain *area, features *all);
-void features_describe(const features *all, const value_index *point, float *input);
+hone_status features_create(search_domain *domain, feature_set *all);
+void features_describe(const feature_set *all, const value_index *point, float *input);
 
 /* Hardware tends to favour powers of two. From -1/2 to 1/2 for each parameter that has a choice,
  * and less where it has few values. */
-float features_oddness(const features *all, const float *input);
+float features_penalty(const feature_set *all, const float *input);
 
 #endif

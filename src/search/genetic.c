@@ -2,35 +2,35 @@
 #include "search/strategy.h"
 
 enum {
-    FOUNDERS = 16,
+    RANDOM_STARTS = 16,
     IMMIGRANT_ONE_IN = 16,
     BREEDING_ATTEMPTS = 16
 };
 
-static void cross(domain *area, const observations *past, value_index *child) {
+static void cross(search_domain *domain, const observations *past, value_index *child) {
     const value_index *mother =
-        observations_leader(past, domain_favour_first(area, past->leader_count));
+        observations_best(past, domain_favour_first(domain, past->best_count));
     const value_index *father =
-        observations_leader(past, domain_favour_first(area, past->leader_count));
-    for (size_t i = 0; i < area->width; i++) {
-        child[i] = random_below(&area->random, 2) == 0 ? mother[i] : father[i];
+        observations_best(past, domain_favour_first(domain, past->best_count));
+    for (size_t i = 0; i < domain->width; i++) {
+        child[i] = random_below(&domain->random, 2) == 0 ? mother[i] : father[i];
     }
 }
 
 static hone_status choose(strategy_context *context, value_index *point, bool *found) {
-    domain *area = context->area;
+    search_domain *domain = context->domain;
     const observations *past = context->past;
-    const bool breed = past->told_count >= FOUNDERS && past->leader_count > 0 &&
-                       random_below(&area->random, IMMIGRANT_ONE_IN) != 0;
+    const bool breed = past->told_count >= RANDOM_STARTS && past->best_count > 0 &&
+                       random_below(&domain->random, IMMIGRANT_ONE_IN) != 0;
     for (size_t attempt = 0; breed && attempt < BREEDING_ATTEMPTS; attempt++) {
-        cross(area, past, point);
-        if ((!observations_has(past, point) && domain_valid(area, point)) ||
-            domain_neighbour(area, past, point)) {
+        cross(domain, past, point);
+        if ((!observations_has(past, point) && domain_valid(domain, point)) ||
+            domain_neighbour(domain, past, point)) {
             *found = true;
             return HONE_OK;
         }
     }
-    return domain_draw(area, past, point, found);
+    return domain_draw(domain, past, point, found);
 }
 
 const search_strategy genetic_strategy = {

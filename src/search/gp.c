@@ -14,13 +14,13 @@ hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capac
         .features = features,
         .capacity = capacity,
         .weights = arena_allocate(pool, features + GP_NOISES, sizeof(float)),
-        .doubtful = arena_allocate(pool, capacity, sizeof(bool)),
+        .noisy = arena_allocate(pool, capacity, sizeof(bool)),
         .inputs = arena_allocate(pool, capacity * features, sizeof(float)),
         .factor = arena_allocate(pool, capacity * (capacity + 1) / 2, sizeof(float)),
-        .surprises = arena_allocate(pool, capacity, sizeof(float)),
+        .innovations = arena_allocate(pool, capacity, sizeof(float)),
     };
-    if (!process->weights || !process->inputs || !process->doubtful || !process->factor ||
-        !process->surprises) {
+    if (!process->weights || !process->inputs || !process->noisy || !process->factor ||
+        !process->innovations) {
         return FAIL_MEMORY();
     }
     return gp_block_create(process, pool, &process->scratch);
@@ -91,7 +91,7 @@ void gp_solve(const gp *process, lanes *column, size_t from) {
 }
 
 /* Writes the plain covariances into the rows that the block lacks. */
-WIDEST_VECTORS static void cover(const gp *process, gp_block *block) {
+WIDEST_VECTORS static void fill_covariances(const gp *process, gp_block *block) {
     const float *weights = process->weights;
     const lanes *inputs = block->inputs;
     for (size_t row = block->rows; row < process->count; row++) {
@@ -110,7 +110,7 @@ WIDEST_VECTORS static void cover(const gp *process, gp_block *block) {
 }
 
 static void update(const gp *process, gp_block *block) {
-    cover(process, block);
+    fill_covariances(process, block);
     solve(process, block->solved, block->rows);
     block->rows = process->count;
 }
@@ -160,28 +160,28 @@ void gp_grow(gp *process, size_t count) {
             }
             const float variance =
                 prior_variance(process, gp_input(process, point)) - dot(row, row, point);
-            const float noise = noises[process->doubtful[point] ? GP_DOUBTFUL_NOISE : GP_NOISE];
+            const float noise = noises[process->noisy[point] ? GP_HIGH_NOISE : GP_NOISE];
             row[point] = 1 / sqrtf(fmaxf(variance, 0) + noise);
         }
     }
 }
 
-float gp_foresight(const gp *process, size_t point) {
-    return dot(factor_row(process, point), process->surprises, point);
+float gp_predict_from_earlier(const gp *process, size_t point) {
+    return dot(factor_row(process, point), process->innovations, point);
 }
 
 float gp_observe(gp *process, const float *targets, size_t known) {
     for (size_t point = 0; point < process->count; point++) {
-        process->surprises[point] = point < known
-                                        ? (targets[point] - gp_foresight(process, point)) *
-                                              factor_row(process, point)[point]
-                                        : 0;
+        process->innovations[point] =
+            point < known ? (targets[point] - gp_predict_from_earlier(process, point)) *
+                                factor_row(process, point)[point]
+                          : 0;
     }
-    return sqrtf((dot(process->surprises, process->surprises, known) + 1) / (float)(known + 1));
+    return sqrtf((dot(process->innovations, process->innovations, known) + 1) / (float)(known + 1));
 }
 
-WIDEST_VECTORS static void weigh(const lanes *rows, const float *factors, size_t count,
-                                 float sums[LANES]) {
+WIDEST_VECTORS static void weighted_sum(const lanes *rows, const float *factors, size_t count,
+                                        float sums[LANES]) {
     lanes even = {0};
     lanes odd = count % 2 == 1 ? factors[count - 1] * rows[count - 1] : (lanes){0};
     for (size_t row = 0; row + 1 < count; row += 2) {
@@ -206,12 +206,12 @@ WIDEST_VECTORS static void find_variances(const gp *process, const gp_block *blo
 
 void gp_predict(const gp *process, gp_block *block, gp_prediction *prediction) {
     update(process, block);
-    weigh(block->solved, process->surprises, process->count, prediction->means);
+    weighted_sum(block->solved, process->innovations, process->count, prediction->means);
     find_variances(process, block, prediction->variances);
 }
 
 void gp_coefficients(const gp *process, float *coefficients) {
-    memcpy(coefficients, process->surprises, process->count * sizeof *coefficients);
+    memcpy(coefficients, process->innovations, process->count * sizeof *coefficients);
     for (size_t point = process->count; point-- > 0;) {
         const float *row = factor_row(process, point);
         coefficients[point] *= row[point];
@@ -223,6 +223,6 @@ void gp_coefficients(const gp *process, float *coefficients) {
 
 void gp_combine(const gp *process, gp_block *block, const float *coefficients, float sums[LANES]) {
     block->rows = 0;
-    cover(process, block);
-    weigh(block->solved, coefficients, process->count, sums);
+    fill_covariances(process, block);
+    weighted_sum(block->solved, coefficients, process->count, sums);
 }

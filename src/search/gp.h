@@ -13,7 +13,7 @@
 /* The weights that follow those of the features: variances of the noise on a target. */
 enum {
     GP_NOISE,
-    GP_DOUBTFUL_NOISE,
+    GP_HIGH_NOISE,
     GP_NOISES
 };
 
@@ -29,9 +29,9 @@ typedef struct gp {
     size_t count, capacity; /* lower the count as a block's rows */
     float *weights;         /* by feature, then the noises */
     float *inputs;          /* by point */
-    bool *doubtful;         /* by point: which noise it has */
+    bool *noisy;            /* by point: which noise it has */
     float *factor;          /* the rows of the Cholesky factor, packed, the diagonal inverted */
-    float *surprises;       /* the targets through the factor */
+    float *innovations;     /* the targets through the factor */
     gp_block scratch;
 } gp;
 
@@ -54,7 +54,7 @@ void gp_grow(gp *process, size_t count);
 float gp_observe(gp *process, const float *targets, size_t known);
 
 /* A point's target as those before it predict. */
-float gp_foresight(const gp *process, size_t point);
+float gp_predict_from_earlier(const gp *process, size_t point);
 
 hone_status gp_block_create(const gp *process, arena *pool, gp_block *block);
 void gp_block_set(const gp *process, gp_block *block, size_t lane, const float *input);

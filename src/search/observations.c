@@ -26,20 +26,20 @@ static void note_result(observations *past, size_t position) {
     if (cost == INFINITY) {
         return;
     }
-    if (past->leader_count == 0 ||
+    if (past->best_count == 0 ||
         cost < past->progress_cost - least_gain * fabs(past->progress_cost)) {
         past->progress_cost = cost;
         past->progress_at = position + 1;
     }
-    size_t place = past->leader_count;
-    past->leader_count += past->leader_count < OBSERVED_LEADERS;
-    for (; place > 0 && cost < past->costs[past->leaders[place - 1]]; place--) {
-        if (place < OBSERVED_LEADERS) {
-            past->leaders[place] = past->leaders[place - 1];
+    size_t rank = past->best_count;
+    past->best_count += past->best_count < OBSERVATIONS_BEST;
+    for (; rank > 0 && cost < past->costs[past->best[rank - 1]]; rank--) {
+        if (rank < OBSERVATIONS_BEST) {
+            past->best[rank] = past->best[rank - 1];
         }
     }
-    if (place < OBSERVED_LEADERS) {
-        past->leaders[place] = trial;
+    if (rank < OBSERVATIONS_BEST) {
+        past->best[rank] = trial;
     }
 }
 
@@ -53,7 +53,7 @@ hone_status observations_tell(observations *past, const value_index *point, doub
         note_result(past, past->told_count++);
         return HONE_OK;
     }
-    past->leader_count = 0;
+    past->best_count = 0;
     past->progress_at = 0;
     for (size_t position = 0; position < past->told_count; position++) {
         note_result(past, position);

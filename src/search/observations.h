@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    OBSERVED_LEADERS = 64
+    OBSERVATIONS_BEST = 64
 };
 
 /* A trial has the number of its point. Starts as {.points.width = the number of parameters}. */
@@ -16,8 +16,8 @@ typedef struct observations {
     double *costs;  /* NAN until told; INFINITY for a failure */
     uint32_t *told; /* trials in the order first told */
     size_t told_count, cost_capacity, told_capacity;
-    uint32_t leaders[OBSERVED_LEADERS]; /* the cheapest successes, the best first */
-    size_t leader_count;
+    uint32_t best[OBSERVATIONS_BEST]; /* the cheapest successes, the best first */
+    size_t best_count;
     size_t progress_at; /* how many had been told at the last gain that noise cannot explain */
     double progress_cost;
 } observations;
@@ -26,8 +26,8 @@ static inline bool observations_has(const observations *past, const value_index 
     return point_set_find(&past->points, point) != POINT_ABSENT;
 }
 
-static inline const value_index *observations_leader(const observations *past, size_t place) {
-    return point_set_at(&past->points, past->leaders[place]);
+static inline const value_index *observations_best(const observations *past, size_t rank) {
+    return point_set_at(&past->points, past->best[rank]);
 }
 
 hone_status observations_ask(observations *past, const value_index *point);

@@ -7,7 +7,7 @@
 
 typedef struct prior_record {
     double cost; /* INFINITY for a failure */
-    bool whole;  /* it had every parameter, with a value of the space */
+    bool exact;  /* it had every parameter, with a value of the space */
 } prior_record;
 
 /* A record has the number of its point, which may break the conditions. */
@@ -19,19 +19,20 @@ typedef struct prior_source {
 } prior_source;
 
 /* Starts as {0}. */
-typedef struct priors {
+typedef struct prior_set {
     prior_source *sources;
     size_t count, capacity;
     string_set names; /* of the sources, in the same order */
-} priors;
+} prior_set;
 
 /* A number outside the space counts for the nearest value. Of records that meet on a point, a
  * whole one is kept, else the cheapest. */
-hone_status priors_add(priors *known, const domain *area, const char *name,
+hone_status priors_add(prior_set *priors, const search_domain *domain, const char *name,
                        const hone_config *config, double cost);
 
 /* The number of the record that speaks for this point, or POINT_ABSENT. */
-size_t priors_find(const prior_source *source, const domain *area, const value_index *point);
-void priors_free(priors *known);
+size_t priors_find(const prior_source *source, const search_domain *domain,
+                   const value_index *point);
+void priors_free(prior_set *priors);
 
 #endif

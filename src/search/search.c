@@ -22,12 +22,12 @@ struct hone_search {
     hone_effort effort;
     uint64_t budget;
     bool persists;
-    domain area;
+    search_domain domain;
     observations past;
-    priors known;
+    prior_set priors;
     point_set suggestions;
     size_t suggestions_used;
-    ensemble advised; /* made at the first ask that needs it, and then put in the context */
+    prior_ensemble ensemble; /* made at the first ask that needs it, and then put in the context */
     strategy_context context;
     char stop_reason[96];
 };
@@ -41,17 +41,17 @@ hone_status hone_search_create(hone_space *space, hone_search **search) {
         return FAIL_MEMORY();
     }
     pthread_mutex_init(&made->lock, NULL);
-    const hone_status status = domain_open(&made->area, space);
+    const hone_status status = domain_open(&made->domain, space);
     if (status != HONE_OK) {
         hone_search_release(made);
         return status;
     }
     made->strategy = strategies[0];
-    made->context = (strategy_context){.area = &made->area, .past = &made->past};
+    made->context = (strategy_context){.domain = &made->domain, .past = &made->past};
     made->effort = HONE_EFFORT_NORMAL;
-    made->past.points.width = made->area.width;
-    made->suggestions.width = made->area.width;
-    made->area.random.counter = random_mix(0);
+    made->past.points.width = made->domain.width;
+    made->suggestions.width = made->domain.width;
+    made->domain.random.counter = random_mix(0);
     *search = made;
     return HONE_OK;
 }
@@ -60,11 +60,11 @@ void hone_search_release(hone_search *search) {
     if (!search) {
         return;
     }
-    ensemble_free(&search->advised);
+    ensemble_free(&search->ensemble);
     point_set_free(&search->suggestions);
-    priors_free(&search->known);
+    priors_free(&search->priors);
     observations_free(&search->past);
-    domain_close(&search->area);
+    domain_close(&search->domain);
     pthread_mutex_destroy(&search->lock);
     free(search);
 }
@@ -77,7 +77,7 @@ static hone_status unlock(hone_search *search, hone_status status) {
 /* Holds the lock only if it succeeds. */
 static hone_status lock_unstarted(hone_search *search, const char *what) {
     pthread_mutex_lock(&search->lock);
-    if (search->past.points.count > 0 || search->context.advised) {
+    if (search->past.points.count > 0 || search->context.ensemble) {
         return unlock(search,
                       FAIL(HONE_ERROR_ARGUMENT, "%s must come before the first ask or tell", what));
     }
@@ -100,7 +100,7 @@ hone_status hone_search_set_strategy(hone_search *search, const char *strategy) 
 hone_status hone_search_set_seed(hone_search *search, uint64_t seed) {
     REQUIRE(search != NULL);
     TRY(lock_unstarted(search, "the seed"));
-    search->area.random.counter = random_mix(seed);
+    search->domain.random.counter = random_mix(seed);
     return unlock(search, HONE_OK);
 }
 
@@ -122,16 +122,17 @@ hone_status hone_search_add_prior(hone_search *search, const char *source,
                                   const hone_config *config, double cost) {
     REQUIRE(search != NULL && source != NULL && config != NULL);
     TRY(lock_unstarted(search, "priors"));
-    return unlock(search, priors_add(&search->known, &search->area, source, config, cost));
+    return unlock(search, priors_add(&search->priors, &search->domain, source, config, cost));
 }
 
-static hone_status member_point(const domain *area, const hone_config *config, value_index *point) {
-    if (!space_point(area->space, config, point)) {
+static hone_status member_point(const search_domain *domain, const hone_config *config,
+                                value_index *point) {
+    if (!space_point(domain->space, config, point)) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s is not in the space", hone_config_text(config));
     }
     bool valid = false;
     const char *broken = NULL;
-    TRY(space_check(area->space, point, &valid, &broken));
+    TRY(space_check(domain->space, point, &valid, &broken));
     return valid ? HONE_OK
                  : FAIL(HONE_ERROR_ARGUMENT, "%s is not valid%s%s", hone_config_text(config),
                         broken ? ": it breaks " : "", broken ? broken : "");
@@ -140,7 +141,7 @@ static hone_status member_point(const domain *area, const hone_config *config, v
 hone_status hone_search_suggest(hone_search *search, const hone_config *config) {
     REQUIRE(search != NULL && config != NULL);
     value_index point[SPACE_MAX_PARAMETERS];
-    TRY(member_point(&search->area, config, point));
+    TRY(member_point(&search->domain, config, point));
     size_t number = 0;
     pthread_mutex_lock(&search->lock);
     return unlock(search, point_set_add(&search->suggestions, point, &number));
@@ -149,7 +150,7 @@ hone_status hone_search_suggest(hone_search *search, const hone_config *config) 
 hone_status hone_search_tell(hone_search *search, const hone_config *config, double cost) {
     REQUIRE(search != NULL && config != NULL);
     value_index point[SPACE_MAX_PARAMETERS];
-    TRY(member_point(&search->area, config, point));
+    TRY(member_point(&search->domain, config, point));
     pthread_mutex_lock(&search->lock);
     return unlock(search, observations_tell(&search->past, point, cost));
 }
@@ -162,7 +163,7 @@ static bool find_suggestion(hone_search *search, value_index *point) {
     for (; search->suggestions_used < search->suggestions.count; search->suggestions_used++) {
         const value_index *next = point_set_at(&search->suggestions, search->suggestions_used);
         if (!observations_has(&search->past, next)) {
-            domain_copy(&search->area, point, next);
+            domain_copy(&search->domain, point, next);
             return true;
         }
     }
@@ -172,14 +173,14 @@ static bool find_suggestion(hone_search *search, value_index *point) {
 static hone_status follow_strategy(hone_search *search, value_index *point, bool *found) {
     strategy_context *context = &search->context;
     if (search->strategy->uses_priors) {
-        if (search->area.varying_count == 0) {
-            return domain_draw(&search->area, &search->past, point, found);
+        if (search->domain.varying_count == 0) {
+            return domain_draw(&search->domain, &search->past, point, found);
         }
-        if (!context->advised) {
-            TRY(ensemble_create(&search->area, &search->known, &search->advised));
-            context->advised = &search->advised;
+        if (!context->ensemble) {
+            TRY(ensemble_create(&search->domain, &search->priors, &search->ensemble));
+            context->ensemble = &search->ensemble;
         }
-        *found = ensemble_open(context->advised, &search->past, point);
+        *found = ensemble_initial_point(context->ensemble, &search->past, point);
     }
     return *found ? HONE_OK : search->strategy->choose(context, point, found);
 }
@@ -188,7 +189,7 @@ static hone_status follow_strategy(hone_search *search, value_index *point, bool
 static hone_status choose(hone_search *search, value_index *point, bool *found) {
     const observations *past = &search->past;
     char *reason = search->stop_reason;
-    const bool exhausted = search->area.points && past->points.count == search->area.count;
+    const bool exhausted = search->domain.points && past->points.count == search->domain.count;
     if (!exhausted && search->budget > 0 && past->points.count >= search->budget) {
         snprintf(reason, sizeof search->stop_reason, "the budget of %" PRIu64 " %s is spent",
                  search->budget, search->budget == 1 ? "try" : "tries");
@@ -197,9 +198,9 @@ static hone_status choose(hone_search *search, value_index *point, bool *found) 
     *found = find_suggestion(search, point);
     if (!*found && !exhausted) {
         if (effort_decides(search) && !search->persists &&
-            past->told_count >= stopping_point(&search->area, past, search->effort)) {
+            past->told_count >= stopping_point(&search->domain, past, search->effort)) {
             *found = search->strategy->covers_all_values &&
-                     untried_values_find(&search->area, past, point);
+                     untried_values_find(&search->domain, past, point);
             if (!*found) {
                 stopping_explain(past, reason, sizeof search->stop_reason);
             }
@@ -221,7 +222,7 @@ static hone_status ask(hone_search *search, hone_config **config) {
     if (!found) {
         return HONE_OK;
     }
-    TRY(space_config(search->area.space, point, config));
+    TRY(space_config(search->domain.space, point, config));
     const hone_status status = observations_ask(&search->past, point);
     if (status != HONE_OK) {
         hone_config_release(*config);
@@ -244,13 +245,13 @@ hone_status hone_search_best(hone_search *search, hone_config **config, double *
     REQUIRE(search != NULL);
     pthread_mutex_lock(&search->lock);
     const observations *past = &search->past;
-    if (past->leader_count == 0) {
+    if (past->best_count == 0) {
         return unlock(search, FAIL(HONE_ERROR_NO_RESULT, "no configuration has succeeded"));
     }
     if (cost) {
-        *cost = past->costs[past->leaders[0]];
+        *cost = past->costs[past->best[0]];
     }
-    return unlock(search, space_config(search->area.space, observations_leader(past, 0), config));
+    return unlock(search, space_config(search->domain.space, observations_best(past, 0), config));
 }
 
 const char *hone_search_stop_reason(const hone_search *search) {
@@ -267,10 +268,10 @@ uint64_t search_tries_left(hone_search *search) {
     pthread_mutex_lock(&search->lock);
     uint64_t end = search->budget > 0 ? search->budget : UINT64_MAX;
     if (effort_decides(search)) {
-        end = stopping_point(&search->area, &search->past, search->effort);
+        end = stopping_point(&search->domain, &search->past, search->effort);
     }
-    if (search->area.points && search->area.count < end) {
-        end = search->area.count;
+    if (search->domain.points && search->domain.count < end) {
+        end = search->domain.count;
     }
     const uint64_t tried = search->past.points.count;
     pthread_mutex_unlock(&search->lock);

@@ -13,28 +13,29 @@ typedef struct source_model {
     const prior_source *source; /* NULL if it pools the winners of several */
     size_t count, successes;
     uint32_t *ranking; /* records, the cheapest first */
-    float *standings;  /* by record */
-    bool coherent;     /* false if like configurations show no like costs */
+    float *quantiles;  /* by record */
+    bool predictive;   /* false if like configurations show no like costs */
     gp smoother;       /* for points without a record */
     float *coefficients;
 } source_model;
 
 /* Learns from up to `sample` records. Its memory is the pool's. */
-hone_status source_model_create(const prior_source *source, const features *traits, size_t sample,
-                                arena *pool, source_model *made);
+hone_status source_model_create(const prior_source *source, const feature_set *features,
+                                size_t sample, arena *pool, source_model *made);
 
 /* A witness for whom the more of these points are near, the better. */
-hone_status source_model_pool(const value_index *winners, size_t count, size_t width,
-                              const features *traits, arena *pool, source_model *made);
+hone_status source_model_of_winners(const value_index *winners, size_t count, size_t width,
+                                    const feature_set *features, arena *pool, source_model *made);
 
 /* For up to LANES points, one after another. */
-void source_model_judge(source_model *self, const domain *area, const features *traits,
-                        const value_index *points, size_t count, float standings[LANES]);
+void source_model_predict(source_model *self, const search_domain *domain,
+                          const feature_set *features, const value_index *points, size_t count,
+                          float quantiles[LANES]);
 
 /* The standing assumed far from all records. */
 #define SOURCE_MODEL_UNKNOWN 0.85F
 
 /* The speed at a standing, as a fraction of the source's best. */
-float source_model_speed(const source_model *self, float standing);
+float source_model_speed(const source_model *self, float quantile);
 
 #endif

@@ -17,21 +17,21 @@ enum {
     PATIENCE_WITHOUT_SUCCESS = 3
 };
 
-static double size_in_bits(const domain *area) {
-    if (area->points) {
-        return log2((double)area->count);
+static double size_in_bits(const search_domain *domain) {
+    if (domain->points) {
+        return log2((double)domain->count);
     }
     double bits = 0;
-    for (size_t i = 0; i < area->width; i++) {
-        bits += log2((double)area->axes[i].count);
+    for (size_t i = 0; i < domain->width; i++) {
+        bits += log2((double)domain->axes[i].count);
     }
     return bits;
 }
 
-size_t stopping_point(const domain *area, const observations *past, hone_effort effort) {
+size_t stopping_point(const search_domain *domain, const observations *past, hone_effort effort) {
     const struct patience *patience = &patience_of[effort];
-    const double least = patience->tries_per_bit * fmax(size_in_bits(area), LEAST_BITS);
-    if (past->leader_count == 0) {
+    const double least = patience->tries_per_bit * fmax(size_in_bits(domain), LEAST_BITS);
+    if (past->best_count == 0) {
         return (size_t)(least * PATIENCE_WITHOUT_SUCCESS);
     }
     return past->progress_at +
@@ -39,7 +39,7 @@ size_t stopping_point(const domain *area, const observations *past, hone_effort 
 }
 
 void stopping_explain(const observations *past, char *reason, size_t bytes) {
-    if (past->leader_count == 0) {
+    if (past->best_count == 0) {
         snprintf(reason, bytes, "none of %zu configurations worked", past->told_count);
     } else {
         snprintf(reason, bytes, "the last %zu of %zu tries gained less than 1%%",

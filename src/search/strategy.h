@@ -9,10 +9,10 @@
 #include "search/search.h"
 
 typedef struct strategy_context {
-    domain *area;
+    search_domain *domain;
     const observations *past;
-    ensemble *advised; /* only for a strategy that uses priors */
-    void *state;       /* the strategy's own, NULL at first; allocate it from the domain's pool */
+    prior_ensemble *ensemble; /* only for a strategy that uses priors */
+    void *state; /* the strategy's own, NULL at first; allocate it from the domain's pool */
 } strategy_context;
 
 typedef struct search_strategy {

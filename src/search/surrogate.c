@@ -19,87 +19,87 @@ static const float rank_power = 0.6F;
 static const float least_gain = 0.1F;
 
 /* Trends pivot about a standing typical of the points that get tried. */
-static const float usual_standing = 0.2F;
+static const float usual_quantile = 0.2F;
 
 /* What oddness counts for beside a standing. */
-static const float oddness_share = 0.15F;
+static const float penalty_share = 0.15F;
 
 /* How steeply targets follow the hunch until results say otherwise. */
-static const float hunch_slope = 2.5F;
+static const float guess_slope = 2.5F;
 
 /* The weights that the fit starts from, and is drawn back to. */
 static const struct {
     float warm_factor; /* what advice leaves unexplained is rougher than the whole */
-    float standing_distance, standing_trend; /* shared among the witnesses */
-    float hunch_trend, constant;
+    float quantile_distance, quantile_trend; /* shared among the witnesses */
+    float guess_trend, constant;
     float noise;
     float failure_noise; /* failures may fill a region or strike at random */
 } usual = {.warm_factor = 3,
-           .standing_distance = 0.5F,
-           .standing_trend = 10,
-           .hunch_trend = 0.5F,
+           .quantile_distance = 0.5F,
+           .quantile_trend = 10,
+           .guess_trend = 0.5F,
            .constant = 1,
            .noise = 0.005F,
            .failure_noise = 0.2F};
 
-static void expect_weights(const ensemble *advised, float *weight) {
-    const size_t source_models = advised->source_model_count;
-    for (size_t i = 0; i < advised->traits.count; i++) {
-        *weight++ = advised->traits.items[i].weight * (source_models > 0 ? usual.warm_factor : 1);
+static void expect_weights(const prior_ensemble *ensemble, float *weight) {
+    const size_t models = ensemble->model_count;
+    for (size_t i = 0; i < ensemble->features.count; i++) {
+        *weight++ = ensemble->features.items[i].weight * (models > 0 ? usual.warm_factor : 1);
     }
-    for (size_t i = 0; i < source_models; i++) {
-        weight[i] = usual.standing_distance / (float)source_models;
-        weight[source_models + i] = usual.standing_trend / (float)source_models;
+    for (size_t i = 0; i < models; i++) {
+        weight[i] = usual.quantile_distance / (float)models;
+        weight[models + i] = usual.quantile_trend / (float)models;
     }
-    weight += 2 * source_models;
-    *weight++ = usual.hunch_trend;
+    weight += 2 * models;
+    *weight++ = usual.guess_trend;
     *weight++ = usual.constant;
     weight[GP_NOISE] = usual.noise;
-    weight[GP_DOUBTFUL_NOISE] = usual.failure_noise;
+    weight[GP_HIGH_NOISE] = usual.failure_noise;
 }
 
-hone_status surrogate_create(ensemble *advised, surrogate *self) {
-    const size_t source_models = advised->source_model_count;
-    arena *pool = &advised->area->pool;
-    *self = (surrogate){.advised = advised};
-    TRY(gp_create(&self->process, advised->traits.count + source_models, source_models + 2,
-                  SURROGATE_REACH, pool));
+hone_status surrogate_create(prior_ensemble *ensemble, surrogate *self) {
+    const size_t models = ensemble->model_count;
+    arena *pool = &ensemble->domain->pool;
+    *self = (surrogate){.ensemble = ensemble};
+    TRY(gp_create(&self->process, ensemble->features.count + models, models + 2,
+                  SURROGATE_MOST_TRIALS, pool));
     const size_t weights = self->process.features + GP_NOISES;
     self->expected_weights = arena_allocate(pool, weights, sizeof(float));
     self->inputs = arena_allocate(pool, LANES * self->process.features, sizeof(float));
     if (!self->expected_weights || !self->inputs) {
         return FAIL_MEMORY();
     }
-    expect_weights(advised, self->expected_weights);
+    expect_weights(ensemble, self->expected_weights);
     memcpy(self->process.weights, self->expected_weights, weights * sizeof(float));
     return HONE_OK;
 }
 
-static size_t hunch_feature(const surrogate *self) {
+static size_t guess_feature(const surrogate *self) {
     return self->process.features - 2;
 }
 
 static void write_inputs(const surrogate *self, const value_index *points, size_t count,
                          float *inputs) {
-    ensemble *advised = self->advised;
+    prior_ensemble *ensemble = self->ensemble;
     const size_t stride = self->process.features;
-    const size_t source_models = advised->source_model_count;
+    const size_t models = ensemble->model_count;
     for (size_t lane = 0; lane < count; lane++) {
         float *input = inputs + lane * stride;
-        features_describe(&advised->traits, points + lane * advised->area->width, input);
-        input[hunch_feature(self)] = oddness_share * features_oddness(&advised->traits, input);
+        features_describe(&ensemble->features, points + lane * ensemble->domain->width, input);
+        input[guess_feature(self)] = penalty_share * features_penalty(&ensemble->features, input);
         input[stride - 1] = 1;
     }
-    for (size_t i = 0; i < source_models; i++) {
-        float standings[LANES];
-        source_model_judge(&advised->source_models[i], advised->area, &advised->traits, points,
-                           count, standings);
+    for (size_t i = 0; i < models; i++) {
+        float quantiles[LANES];
+        source_model_predict(&ensemble->models[i], ensemble->domain, &ensemble->features, points,
+                             count, quantiles);
         for (size_t lane = 0; lane < count; lane++) {
             float *input = inputs + lane * stride;
-            const float level = standings[lane] - usual_standing;
-            input[advised->traits.count + i] = level;
-            input[advised->traits.count + source_models + i] = level;
-            input[hunch_feature(self)] += level / (float)source_models;
+            const float level = quantiles[lane] - usual_quantile;
+            input[ensemble->features.count + i] = level;
+            input[ensemble->features.count + models + i] = level;
+            input[guess_feature(self)] += level / (float)models;
         }
     }
 }
@@ -112,18 +112,17 @@ void surrogate_describe(surrogate *self, const value_index *points, size_t count
 }
 
 static float prior_mean(const surrogate *self, size_t point) {
-    return hunch_slope * gp_input(&self->process, point)[hunch_feature(self)];
+    return guess_slope * gp_input(&self->process, point)[guess_feature(self)];
 }
 
 static void place_trial(surrogate *self, const observations *past, size_t point, uint32_t trial) {
     gp *process = &self->process;
     const bool failed = past->costs[trial] == INFINITY;
-    if (point < process->count && self->trials[point] == trial &&
-        process->doubtful[point] == failed) {
+    if (point < process->count && self->trials[point] == trial && process->noisy[point] == failed) {
         return;
     }
     process->count = point < process->count ? point : process->count;
-    process->doubtful[point] = failed;
+    process->noisy[point] = failed;
     self->trials[point] = trial;
     write_inputs(self, point_set_at(&past->points, trial), 1, gp_input(process, point));
 }
@@ -150,7 +149,7 @@ static int compare_costs(const void *a, const void *b, void *observations_of) {
 /* From 0 for the best to 1 for a failure. Equal costs share their mean rank. */
 static void rank_results(const observations *past, const bool *failed, float *levels) {
     const size_t count = past->told_count;
-    uint32_t order[SURROGATE_REACH];
+    uint32_t order[SURROGATE_MOST_TRIALS];
     size_t successes = 0;
     for (uint32_t point = 0; point < count; point++) {
         levels[point] = 1;
@@ -173,7 +172,7 @@ static void rank_results(const observations *past, const bool *failed, float *le
 static float set_targets(surrogate *self, const observations *past) {
     const size_t count = past->told_count;
     float *targets = self->targets;
-    rank_results(past, self->process.doubtful, targets);
+    rank_results(past, self->process.noisy, targets);
     float mean = 0;
     float variance = 1e-4F;
     for (size_t point = 0; point < count; point++) {
@@ -214,18 +213,19 @@ hone_status surrogate_update(surrogate *self, const observations *past, size_t *
 
     /* A trial in flight is believed to turn out as predicted, which drives the next ones away. */
     for (size_t point = past->told_count; point < past->points.count; point++) {
-        best = fminf(best, prior_mean(self, point) + gp_foresight(&self->process, point));
+        best =
+            fminf(best, prior_mean(self, point) + gp_predict_from_earlier(&self->process, point));
     }
     self->target_to_beat = best - least_gain;
     return status;
 }
 
-void surrogate_appraise(const surrogate *self, gp_block *block, float worths[LANES]) {
+void surrogate_score(const surrogate *self, gp_block *block, float scores[LANES]) {
     gp_prediction prediction;
     gp_predict(&self->process, block, &prediction);
     for (size_t lane = 0; lane < LANES; lane++) {
         const float mean =
-            prediction.means[lane] + hunch_slope * block->inputs[hunch_feature(self)][lane];
+            prediction.means[lane] + guess_slope * block->inputs[guess_feature(self)][lane];
         const float deviation = self->scale * sqrtf(fmaxf(prediction.variances[lane], 1e-6F));
         const float z = (self->target_to_beat - mean) / deviation;
         const float density = expf(-z * z / 2) * (float)(M_2_SQRTPI * M_SQRT1_2 / 2);
@@ -233,6 +233,6 @@ void surrogate_appraise(const surrogate *self, gp_block *block, float worths[LAN
         /* Far out, the exact form would cancel to nothing but rounding. */
         const float gain =
             z < -4 ? density / (z * z + 2.6F) : density + z * erfcf(-z * (float)M_SQRT1_2) / 2;
-        worths[lane] = fmaxf(deviation * gain, 0);
+        scores[lane] = fmaxf(deviation * gain, 0);
     }
 }

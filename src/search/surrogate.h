@@ -5,14 +5,14 @@
 #include "search/ensemble.h"
 
 enum {
-    SURROGATE_REACH = 1024 /* trials; the work of a choice grows with their square */
+    SURROGATE_MOST_TRIALS = 1024 /* trials; the work of a choice grows with their square */
 };
 
 typedef struct surrogate {
-    ensemble *advised;
+    prior_ensemble *ensemble;
     gp process; /* the told trials in the order told, then those in flight */
-    uint32_t trials[SURROGATE_REACH];
-    float targets[SURROGATE_REACH];
+    uint32_t trials[SURROGATE_MOST_TRIALS];
+    float targets[SURROGATE_MOST_TRIALS];
     float *expected_weights;
     float *inputs; /* room for LANES points */
     size_t fitted; /* how many results the weights have seen */
@@ -20,7 +20,7 @@ typedef struct surrogate {
 } surrogate;
 
 /* The advice must outlive it. Its memory is the domain's. */
-hone_status surrogate_create(ensemble *advised, surrogate *self);
+hone_status surrogate_create(prior_ensemble *ensemble, surrogate *self);
 
 /* Catches up with the history. Blocks must then drop their rows from `unchanged` on. */
 hone_status surrogate_update(surrogate *self, const observations *past, size_t *unchanged);
@@ -29,6 +29,6 @@ hone_status surrogate_update(surrogate *self, const observations *past, size_t *
 void surrogate_describe(surrogate *self, const value_index *points, size_t count, gp_block *block);
 
 /* The improvement to expect from trying each of the block's points; never negative. */
-void surrogate_appraise(const surrogate *self, gp_block *block, float worths[LANES]);
+void surrogate_score(const surrogate *self, gp_block *block, float scores[LANES]);
 
 #endif

@@ -7,6 +7,6 @@
 
 /* A valid point with such a value, as like the best result as may be. Of a long list of values only
  * the first and the last count. False if there is none, or no result. */
-bool untried_values_find(const domain *area, const observations *past, value_index *point);
+bool untried_values_find(const search_domain *domain, const observations *past, value_index *point);
 
 #endif

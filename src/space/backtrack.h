@@ -15,12 +15,12 @@ typedef struct backtrack_result {
     bool listed;   /* and `points` has them all, sorted, with a column for each parameter */
     double count;
     uint64_t work;
-    rows points;
+    point_table points;
     value_index first[SPACE_MAX_PARAMETERS]; /* with `first_only`, the point that was found */
 } backtrack_result;
 
 /* On success the caller frees the result's points. */
-hone_status backtrack(const hone_space *space, const variable_order *path,
+hone_status backtrack(const hone_space *space, const variable_order *order,
                       const backtrack_request *request, backtrack_result *result);
 
 #endif

@@ -187,8 +187,9 @@ static interval bound(const node *tree, const partial_point *point) {
     case NODE_CONSTANT:
         return bound_value(&tree->constant);
     case NODE_VARIABLE:
-        return point->turns[tree->slot] <= point->turn ? bound_value(&point->variables[tree->slot])
-                                                       : point->ranges[tree->slot];
+        return point->depths[tree->slot] <= point->depth
+                   ? bound_value(&point->variables[tree->slot])
+                   : point->ranges[tree->slot];
     case NODE_NEGATE:
         return combine(NODE_SUBTRACT, (interval){0, 0}, bound(tree->first, point));
     case NODE_NOT: {
@@ -231,7 +232,7 @@ static bool may_divide_by_zero(const node *tree, const partial_point *point) {
 
 bool bounds_may_divide_by_zero(const expr_clause *clause, const interval *ranges) {
     static const value unchosen[SPACE_MAX_PARAMETERS];
-    uint8_t turns[SPACE_MAX_PARAMETERS];
-    memset(turns, 1, sizeof turns);
-    return may_divide_by_zero(clause, &(partial_point){unchosen, ranges, turns, 0});
+    uint8_t depths[SPACE_MAX_PARAMETERS];
+    memset(depths, 1, sizeof depths);
+    return may_divide_by_zero(clause, &(partial_point){unchosen, ranges, depths, 0});
 }

@@ -15,8 +15,8 @@ interval bounds_of_values(const value *values, size_t count);
 typedef struct partial_point {
     const value *variables;
     const interval *ranges;
-    const uint8_t *turns;
-    size_t turn;
+    const uint8_t *depths;
+    size_t depth;
 } partial_point;
 
 /* False only if no values in the ranges make the clause hold. Adds the steps taken to `work`. */

@@ -9,19 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct setting {
+typedef struct config_pair {
     const char *name, *value;
-} setting;
+} config_pair;
 
 struct hone_config {
     atomic_size_t owners;
     const char *text;
     size_t count;
-    setting settings[]; /* followed by the strings */
+    config_pair pairs[]; /* followed by the strings */
 };
 
-static int compare_settings(const void *a, const void *b) {
-    return strcmp(((const setting *)a)->name, ((const setting *)b)->name);
+static int compare_pairs(const void *a, const void *b) {
+    return strcmp(((const config_pair *)a)->name, ((const config_pair *)b)->name);
 }
 
 /* Spaces are escaped at the ends only, where parsing would trim them. */
@@ -44,7 +44,7 @@ static char *put_escaped(char *out, const char *string) {
 static hone_status spell(hone_config *config, char *out) {
     config->text = out;
     for (size_t i = 0; i < config->count; i++) {
-        const setting *item = &config->settings[i];
+        const config_pair *item = &config->pairs[i];
         if (i > 0 && strcmp(item[-1].name, item->name) == 0) {
             return FAIL(HONE_ERROR_INPUT, "parameter %s is given twice", item->name);
         }
@@ -67,20 +67,20 @@ hone_status config_create(const char *const *names, const char *const *values, s
         string_bytes += strlen(names[i]) + strlen(values[i]) + 2;
     }
     /* Once as they are, and once escaped at up to three times the length. */
-    hone_config *made = malloc(sizeof *made + count * sizeof(setting) + string_bytes * 4 + 1);
+    hone_config *made = malloc(sizeof *made + count * sizeof(config_pair) + string_bytes * 4 + 1);
     if (!made) {
         return FAIL_MEMORY();
     }
     atomic_init(&made->owners, 1);
     made->count = count;
-    char *out = (char *)(made->settings + count);
+    char *out = (char *)(made->pairs + count);
     for (size_t i = 0; i < count; i++) {
-        made->settings[i].name = out;
+        made->pairs[i].name = out;
         out = stpcpy(out, names[i]) + 1;
-        made->settings[i].value = out;
+        made->pairs[i].value = out;
         out = stpcpy(out, values[i]) + 1;
     }
-    qsort(made->settings, count, sizeof(setting), compare_settings);
+    qsort(made->pairs, count, sizeof(config_pair), compare_pairs);
     const hone_status status = spell(made, out);
     if (status != HONE_OK) {
         free(made);
@@ -172,20 +172,20 @@ size_t hone_config_count(const hone_config *config) {
 }
 
 const char *hone_config_name(const hone_config *config, size_t index) {
-    return config && index < config->count ? config->settings[index].name : NULL;
+    return config && index < config->count ? config->pairs[index].name : NULL;
 }
 
 const char *config_value_at(const hone_config *config, size_t index) {
-    return config->settings[index].value;
+    return config->pairs[index].value;
 }
 
 const char *hone_config_value(const hone_config *config, const char *name) {
     if (!config || !name) {
         return NULL;
     }
-    const setting key = {name, NULL};
-    const setting *found =
-        bsearch(&key, config->settings, config->count, sizeof key, compare_settings);
+    const config_pair key = {name, NULL};
+    const config_pair *found =
+        bsearch(&key, config->pairs, config->count, sizeof key, compare_pairs);
     return found ? found->value : NULL;
 }
 

@@ -9,24 +9,24 @@ enum {
 };
 
 /* No less than what the walk saw before it gave up. */
-static double estimate(const hone_space *space, const group *part, uint64_t work) {
-    const double points = round(variable_order_estimate(&part->path, space, work).points);
-    if (points > 0 || part->found.count > 0) {
-        return fmax(points, part->found.count);
+static double estimate(const hone_space *space, const parameter_group *group, uint64_t work) {
+    const double points = round(variable_order_estimate(&group->order, space, work).points);
+    if (points > 0 || group->found.count > 0) {
+        return fmax(points, group->found.count);
     }
-    point_test attempt;
+    assignment current;
     random_state random = {0};
-    point_test_start(&attempt, space, NULL);
-    return variable_order_sample(&part->path, &random, work, &attempt);
+    assignment_start(&current, space, NULL);
+    return variable_order_sample(&group->order, &random, work, &current);
 }
 
 hone_status hone_space_count(hone_space *space, double *cartesian, double *valid, bool *exact) {
     REQUIRE(space != NULL);
-    plan *made = NULL;
-    TRY(plan_get(space, &made));
+    space_partition *partition = NULL;
+    TRY(partition_get(space, &partition));
     size_t unfinished = 0;
-    for (size_t i = 0; i < made->group_count && !made->empty; i++) {
-        unfinished += !made->groups[i]->found.complete;
+    for (size_t i = 0; i < partition->group_count && !partition->empty; i++) {
+        unfinished += !partition->groups[i]->found.complete;
     }
     if (cartesian) {
         *cartesian = 1;
@@ -35,12 +35,12 @@ hone_status hone_space_count(hone_space *space, double *cartesian, double *valid
         }
     }
     if (valid) {
-        *valid = !made->empty;
-        for (size_t i = 0; i<made->group_count && * valid> 0; i++) {
-            const group *part = made->groups[i];
-            const double count = part->found.complete || unfinished == 0
-                                     ? part->found.count
-                                     : estimate(space, part, STEPS_TO_ESTIMATE / unfinished);
+        *valid = !partition->empty;
+        for (size_t i = 0; i<partition->group_count && * valid> 0; i++) {
+            const parameter_group *group = partition->groups[i];
+            const double count = group->found.complete || unfinished == 0
+                                     ? group->found.count
+                                     : estimate(space, group, STEPS_TO_ESTIMATE / unfinished);
             *valid = count > 0 ? *valid * count : 0;
         }
     }
@@ -55,51 +55,53 @@ static int64_t times(int64_t product, uint64_t factor) {
 }
 
 hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *valid) {
-    plan *made = NULL;
-    TRY(plan_get(space, &made));
+    space_partition *partition = NULL;
+    TRY(partition_get(space, &partition));
     *cartesian = 1;
     for (size_t i = 0; i < space->parameter_count; i++) {
         *cartesian = times(*cartesian, space->parameters[i].count);
     }
-    *valid = !made->empty;
-    for (size_t i = 0; i < made->group_count && !made->empty; i++) {
-        const backtrack_result *found = &made->groups[i]->found;
+    *valid = !partition->empty;
+    for (size_t i = 0; i < partition->group_count && !partition->empty; i++) {
+        const backtrack_result *found = &partition->groups[i]->found;
         *valid =
             found->complete && found->count < 0x1p53 ? times(*valid, (uint64_t)found->count) : -1;
     }
     return HONE_OK;
 }
 
-typedef struct span {
+typedef struct row_range {
     size_t first, end;
-} span;
+} row_range;
 
 /* Interleaves the groups' sorted rows, so that whole points come out sorted too. */
-typedef struct merger {
-    const plan *made;
+typedef struct group_merger {
+    const space_partition *partition;
     parameter_list varying;
-    span agreeing[SPACE_MAX_PARAMETERS + 1]; /* each group's rows that match the point so far */
+    row_range
+        agreeing[SPACE_MAX_PARAMETERS + 1]; /* each group's rows that match the point so far */
     value_index point[SPACE_MAX_PARAMETERS];
-    rows *out;
-} merger;
+    point_table *out;
+} group_merger;
 
-static void merge(merger *state, size_t depth) {
+static void merge(group_merger *state, size_t depth) {
     if (depth == state->varying.count) {
-        memcpy(rows_at(state->out, state->out->count++), state->point,
+        memcpy(point_table_at(state->out, state->out->count++), state->point,
                state->out->width * sizeof(value_index));
         return;
     }
     const size_t parameter = state->varying.at[depth];
-    const size_t column = state->made->column_of[parameter];
-    const rows *table = &state->made->groups[state->made->group_of[parameter]]->found.points;
-    span *agreeing = &state->agreeing[state->made->group_of[parameter]];
-    const span all = *agreeing;
+    const size_t column = state->partition->column_of[parameter];
+    const point_table *table =
+        &state->partition->groups[state->partition->group_of[parameter]]->found.points;
+    row_range *agreeing = &state->agreeing[state->partition->group_of[parameter]];
+    const row_range all = *agreeing;
     for (size_t row = all.first; row < all.end;) {
-        const value_index index = rows_at(table, row)[column];
+        const value_index index = point_table_at(table, row)[column];
         agreeing->first = row;
         do {
             row++;
-        } while (row < all.end && rows_at(table, row)[column] == index);
+        } while (row < all.end && point_table_at(table, row)[column] == index);
         agreeing->end = row;
         state->point[parameter] = index;
         merge(state, depth + 1);
@@ -107,19 +109,20 @@ static void merge(merger *state, size_t depth) {
     *agreeing = all;
 }
 
-static hone_status list_points(const hone_space *space, plan *made) {
-    merger state = {.made = made, .out = &made->points};
+static hone_status list_points(const hone_space *space, space_partition *partition) {
+    group_merger state = {.partition = partition, .out = &partition->points};
     double count = 1;
-    for (size_t i = 0; i < made->group_count; i++) {
-        const backtrack_result *found = &made->groups[i]->found;
+    for (size_t i = 0; i < partition->group_count; i++) {
+        const backtrack_result *found = &partition->groups[i]->found;
         count *= found->listed ? found->count : INFINITY;
         state.agreeing[i].end = found->points.count;
     }
-    const size_t width = made->points.width = space->parameter_count;
-    if (count > SPACE_MAX_POINTS || count * (double)width > PLAN_MAX_CELLS) {
+    const size_t width = partition->points.width = space->parameter_count;
+    if (count > SPACE_MAX_POINTS || count * (double)width > PARTITION_MAX_CELLS) {
         return HONE_OK;
     }
-    TRY(ARRAY_RESERVE(made->points.cells, made->points.capacity, (size_t)count * width + 1));
+    TRY(ARRAY_RESERVE(partition->points.cells, partition->points.capacity,
+                      (size_t)count * width + 1));
     for (size_t i = 0; i < width; i++) {
         if (space->parameters[i].count > 1) {
             state.varying.at[state.varying.count++] = (uint8_t)i;
@@ -132,71 +135,71 @@ static hone_status list_points(const hone_space *space, plan *made) {
 hone_status space_enumerate(hone_space *space, const value_index **points, size_t *count) {
     *points = NULL;
     *count = 0;
-    plan *made = NULL;
-    TRY(plan_get_usable(space, &made));
+    space_partition *partition = NULL;
+    TRY(partition_get_usable(space, &partition));
     if (space->restricted) {
-        *points = made->groups[0]->found.points.cells;
-        *count = made->groups[0]->found.points.count;
+        *points = partition->groups[0]->found.points.cells;
+        *count = partition->groups[0]->found.points.count;
         return HONE_OK;
     }
     pthread_mutex_lock(&space->lock);
-    const hone_status status = made->points.cells ? HONE_OK : list_points(space, made);
-    *points = made->points.cells;
-    *count = made->points.count;
+    const hone_status status = partition->points.cells ? HONE_OK : list_points(space, partition);
+    *points = partition->points.cells;
+    *count = partition->points.count;
     pthread_mutex_unlock(&space->lock);
     return status;
 }
 
-typedef struct stepper {
-    const plan *made;
-    point_test attempt;
-    uint8_t turns[SPACE_MAX_PARAMETERS];
-    const group *blocking; /* the last to refuse a value */
-} stepper;
+typedef struct point_stepper {
+    const space_partition *partition;
+    assignment current;
+    uint8_t depths[SPACE_MAX_PARAMETERS];
+    const parameter_group *blocking; /* the last to refuse a value */
+} point_stepper;
 
 /* Whether the parameter's group admits the point up to and including it. */
-static bool admits(stepper *state, size_t parameter) {
-    point_test *attempt = &state->attempt;
-    const group *part = state->made->groups[state->made->group_of[parameter]];
+static bool admits(point_stepper *state, size_t parameter) {
+    assignment *current = &state->current;
+    const parameter_group *group = state->partition->groups[state->partition->group_of[parameter]];
     bool admitted = true;
-    if (part->found.listed) {
+    if (group->found.listed) {
         value_index prefix[SPACE_MAX_PARAMETERS];
-        const size_t length = state->made->column_of[parameter] + 1U;
+        const size_t length = state->partition->column_of[parameter] + 1U;
         for (size_t i = 0; i < length; i++) {
-            prefix[i] = attempt->point[part->path.parameters.at[i]];
+            prefix[i] = current->point[group->order.parameters.at[i]];
         }
-        attempt->work += 4 * length;
-        return rows_contain(&part->found.points, prefix, length);
+        current->work += 4 * length;
+        return point_table_has(&group->found.points, prefix, length);
     }
-    for (size_t i = 0; i < part->path.clause_count && admitted; i++) {
-        const clause *test = &part->path.clauses[i];
-        attempt->work++;
+    for (size_t i = 0; i < group->order.clause_count && admitted; i++) {
+        const clause *test = &group->order.clauses[i];
+        current->work++;
         const uint8_t *place = memchr(test->reads.at, (int)parameter, test->reads.count);
         if (place) {
             admitted = place == &test->reads.at[test->reads.count - 1]
-                           ? point_test_passes(attempt, test)
+                           ? assignment_satisfies(current, test)
                            : !test->boundable ||
-                                 point_test_may_pass(attempt, test, state->turns, parameter);
+                                 assignment_may_satisfy(current, test, state->depths, parameter);
         }
     }
-    state->blocking = admitted ? state->blocking : part;
+    state->blocking = admitted ? state->blocking : group;
     return admitted;
 }
 
-static bool out_of_patience(const stepper *state) {
-    return state->blocking && state->attempt.work > PLAN_SEARCH_STEPS;
+static bool out_of_steps(const point_stepper *state) {
+    return state->blocking && state->current.work > PARTITION_SEARCH_STEPS;
 }
 
 /* While `resuming`, the earlier parameters are still those of the point to leave behind. */
-static bool step(stepper *state, size_t parameter, bool resuming) {
-    point_test *attempt = &state->attempt;
-    if (parameter == attempt->space->parameter_count) {
+static bool step(point_stepper *state, size_t parameter, bool resuming) {
+    assignment *current = &state->current;
+    if (parameter == current->space->parameter_count) {
         return !resuming;
     }
-    const size_t count = attempt->space->parameters[parameter].count;
-    for (size_t index = resuming ? attempt->point[parameter] : 0;
-         index < count && !out_of_patience(state); index++, resuming = false) {
-        point_test_set(attempt, parameter, index);
+    const size_t count = current->space->parameters[parameter].count;
+    for (size_t index = resuming ? current->point[parameter] : 0;
+         index < count && !out_of_steps(state); index++, resuming = false) {
+        assignment_set(current, parameter, index);
         if (admits(state, parameter) && step(state, parameter + 1, resuming)) {
             return true;
         }
@@ -206,18 +209,18 @@ static bool step(stepper *state, size_t parameter, bool resuming) {
 
 hone_status space_next(hone_space *space, bool first, value_index *point, bool *found) {
     *found = false;
-    plan *made = NULL;
-    TRY(plan_get_usable(space, &made));
-    stepper state = {.made = made};
+    space_partition *partition = NULL;
+    TRY(partition_get_usable(space, &partition));
+    point_stepper state = {.partition = partition};
     for (size_t i = 0; i < space->parameter_count; i++) {
-        state.turns[i] = (uint8_t)i;
+        state.depths[i] = (uint8_t)i;
     }
-    point_test_start(&state.attempt, space, first ? NULL : point);
+    assignment_start(&state.current, space, first ? NULL : point);
     if (step(&state, 0, !first)) {
-        TRY(point_test_confirm(&state.attempt, space->clauses, space->clause_count));
-        memcpy(point, state.attempt.point, space->parameter_count * sizeof *point);
+        TRY(assignment_confirm(&state.current, space->clauses, space->clause_count));
+        memcpy(point, state.current.point, space->parameter_count * sizeof *point);
         *found = true;
-    } else if (out_of_patience(&state)) {
+    } else if (out_of_steps(&state)) {
         return FAIL(HONE_ERROR_INPUT, "the valid configurations are too far apart to try in order; "
                                       "use another strategy");
     }
@@ -226,30 +229,30 @@ hone_status space_next(hone_space *space, bool first, value_index *point, bool *
 
 hone_status space_sample_counting(hone_space *space, random_state *random, value_index *point,
                                   uint64_t *work) {
-    plan *made = NULL;
-    TRY(plan_get_usable(space, &made));
-    point_test attempt;
-    point_test_start(&attempt, space, NULL);
-    for (size_t i = 0; i < made->group_count; i++) {
-        const variable_order *path = &made->groups[i]->path;
-        const backtrack_result *found = &made->groups[i]->found;
+    space_partition *partition = NULL;
+    TRY(partition_get_usable(space, &partition));
+    assignment current;
+    assignment_start(&current, space, NULL);
+    for (size_t i = 0; i < partition->group_count; i++) {
+        const variable_order *order = &partition->groups[i]->order;
+        const backtrack_result *found = &partition->groups[i]->found;
         if (found->listed) {
             const value_index *row =
-                rows_at(&found->points, random_below(random, found->points.count));
-            for (size_t column = 0; column < path->parameters.count; column++) {
-                attempt.point[path->parameters.at[column]] = row[column];
+                point_table_at(&found->points, random_below(random, found->points.count));
+            for (size_t column = 0; column < order->parameters.count; column++) {
+                current.point[order->parameters.at[column]] = row[column];
             }
-        } else if (made->groups[i]->counts) {
-            counter_sample(made->groups[i]->counts, random, &attempt);
-        } else if (variable_order_sample(path, random, PLAN_SEARCH_STEPS, &attempt)) {
-            TRY(point_test_confirm(&attempt, path->clauses, path->clause_count));
+        } else if (partition->groups[i]->counts) {
+            count_table_sample(partition->groups[i]->counts, random, &current);
+        } else if (variable_order_sample(order, random, PARTITION_SEARCH_STEPS, &current)) {
+            TRY(assignment_confirm(&current, order->clauses, order->clause_count));
         } else {
-            conflict_explain_giving_up(space, path);
+            conflict_explain_giving_up(space, order);
             return HONE_ERROR_INPUT;
         }
     }
-    memcpy(point, attempt.point, space->parameter_count * sizeof *point);
-    *work = attempt.work;
+    memcpy(point, current.point, space->parameter_count * sizeof *point);
+    *work = current.work;
     return HONE_OK;
 }
 

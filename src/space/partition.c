@@ -5,108 +5,109 @@
 enum {
     STEPS_FOR_ALL_GROUPS = 500000000,
     STEPS_FOR_ANY_GROUP = 2000000,
-    WORTH_A_TALLY = 10000000, /* combinations */
-    COUNTER_SHARE = 16,       /* it may take one in this many steps */
+    WORTH_COUNT_TABLE = 10000000, /* combinations */
+    COUNTING_SHARE = 16,          /* it may take one in this many steps */
     BOUNDING_TRIES = 32
 };
 
-void plan_release(plan *made) {
-    if (!made) {
+void partition_release(space_partition *partition) {
+    if (!partition) {
         return;
     }
-    for (size_t i = 0; i < made->group_count; i++) {
-        rows_free(&made->groups[i]->found.points);
-        counter_release(made->groups[i]->counts);
+    for (size_t i = 0; i < partition->group_count; i++) {
+        point_table_free(&partition->groups[i]->found.points);
+        count_table_release(partition->groups[i]->counts);
     }
-    rows_free(&made->points);
-    arena_free(&made->pool);
-    free(made);
+    point_table_free(&partition->points);
+    arena_free(&partition->pool);
+    free(partition);
 }
 
-static size_t leader_of(const size_t *leaders, size_t parameter) {
-    while (leaders[parameter] != parameter) {
-        parameter = leaders[parameter];
+static size_t root_of(const size_t *roots, size_t parameter) {
+    while (roots[parameter] != parameter) {
+        parameter = roots[parameter];
     }
     return parameter;
 }
 
 /* Links each parameter to its group's first. A list of allowed points ties them all. */
-static void tie(const hone_space *space, size_t *leaders) {
+static void link_parameters(const hone_space *space, size_t *roots) {
     for (size_t i = 0; i < space->parameter_count; i++) {
-        leaders[i] = space->restricted ? 0 : i;
+        roots[i] = space->restricted ? 0 : i;
     }
     for (size_t i = 0; i < space->clause_count; i++) {
         const parameter_list *reads = &space->clauses[i].reads;
         for (size_t j = 1; j < reads->count; j++) {
-            const size_t a = leader_of(leaders, reads->at[0]);
-            const size_t b = leader_of(leaders, reads->at[j]);
-            leaders[a > b ? a : b] = a > b ? b : a;
+            const size_t a = root_of(roots, reads->at[0]);
+            const size_t b = root_of(roots, reads->at[j]);
+            roots[a > b ? a : b] = a > b ? b : a;
         }
     }
 }
 
-static hone_status add_group(plan *made) {
-    made->groups[made->group_count] = arena_allocate(&made->pool, 1, sizeof(group));
-    if (!made->groups[made->group_count]) {
+static hone_status add_group(space_partition *partition) {
+    partition->groups[partition->group_count] =
+        arena_allocate(&partition->pool, 1, sizeof(parameter_group));
+    if (!partition->groups[partition->group_count]) {
         return FAIL_MEMORY();
     }
-    made->group_count++;
+    partition->group_count++;
     return HONE_OK;
 }
 
-static size_t group_of_clause(const plan *made, const clause *part) {
-    return part->reads.count > 0 ? made->group_of[part->reads.at[0]] : 0;
+static size_t group_of_clause(const space_partition *partition, const clause *part) {
+    return part->reads.count > 0 ? partition->group_of[part->reads.at[0]] : 0;
 }
 
 /* Intervals say nothing about a clause such as x * y % 32 == 0, even at a single point. */
-static bool is_boundable(const clause *part, point_test *attempt) {
+static bool is_boundable(const clause *part, assignment *current) {
     static const uint8_t all_chosen[SPACE_MAX_PARAMETERS];
     random_state random = {0};
     for (int tries = 0; tries < BOUNDING_TRIES && part->reads.count > 1; tries++) {
         for (size_t i = 0; i < part->reads.count; i++) {
             const size_t parameter = part->reads.at[i];
-            point_test_set(attempt, parameter,
-                           random_below(&random, attempt->space->parameters[parameter].count));
+            assignment_set(current, parameter,
+                           random_below(&random, current->space->parameters[parameter].count));
         }
-        if (!point_test_may_pass(attempt, part, all_chosen, 0)) {
+        if (!assignment_may_satisfy(current, part, all_chosen, 0)) {
             return true;
         }
     }
     return false;
 }
 
-static hone_status form_groups(const hone_space *space, plan *made) {
-    size_t leaders[SPACE_MAX_PARAMETERS] = {0};
-    tie(space, leaders);
-    TRY(add_group(made));
+static hone_status form_groups(const hone_space *space, space_partition *partition) {
+    size_t roots[SPACE_MAX_PARAMETERS] = {0};
+    link_parameters(space, roots);
+    TRY(add_group(partition));
     for (size_t i = 0; i < space->parameter_count; i++) {
-        if (leaders[i] == i && !space->restricted) {
-            made->group_of[i] = (uint8_t)made->group_count;
-            TRY(add_group(made));
+        if (roots[i] == i && !space->restricted) {
+            partition->group_of[i] = (uint8_t)partition->group_count;
+            TRY(add_group(partition));
         }
-        made->group_of[i] = made->group_of[leader_of(leaders, i)];
-        parameter_list *members = &made->groups[made->group_of[i]]->path.parameters;
-        made->column_of[i] = (uint8_t)members->count;
+        partition->group_of[i] = partition->group_of[root_of(roots, i)];
+        parameter_list *members = &partition->groups[partition->group_of[i]]->order.parameters;
+        partition->column_of[i] = (uint8_t)members->count;
         members->at[members->count++] = (uint8_t)i;
     }
-    clause *room = arena_allocate(&made->pool, space->clause_count, sizeof *room);
+    clause *room = arena_allocate(&partition->pool, space->clause_count, sizeof *room);
     if (!room) {
         return FAIL_MEMORY();
     }
-    point_test attempt;
-    point_test_start(&attempt, space, NULL);
-    for (size_t i = 0; i < made->group_count; i++) {
-        variable_order *path = &made->groups[i]->path;
-        path->clauses = room;
+    assignment current;
+    assignment_start(&current, space, NULL);
+    for (size_t i = 0; i < partition->group_count; i++) {
+        variable_order *order = &partition->groups[i]->order;
+        order->clauses = room;
         for (size_t j = 0; j < space->clause_count; j++) {
-            if (group_of_clause(made, &space->clauses[j]) == i) {
-                clause *part = &path->clauses[path->clause_count++];
+            if (group_of_clause(partition, &space->clauses[j]) == i) {
+                clause *part = &order->clauses[order->clause_count++];
                 *part = space->clauses[j];
-                part->boundable = is_boundable(part, &attempt);
+                part->boundable = is_boundable(part, &current);
             }
         }
-        room += path->clause_count;
-        variable_order_arrange(path, space);
+        room += order->clause_count;
+        variable_order_arrange(order, space);
     }
     return HONE_OK;
 }
@@ -115,118 +116,119 @@ static hone_status filter_allowed(const hone_space *space, backtrack_result *fou
     *found =
         (backtrack_result){.complete = true, .listed = true, .points.width = space->allowed.width};
     for (size_t i = 0; i < space->allowed.count; i++) {
-        point_test attempt;
+        assignment current;
         const clause *broken = NULL;
-        point_test_start(&attempt, space, rows_at(&space->allowed, i));
-        TRY(point_test_check(&attempt, &broken));
+        assignment_start(&current, space, point_table_at(&space->allowed, i));
+        TRY(assignment_check(&current, &broken));
         if (!broken) {
             value_index *row = NULL;
-            TRY(rows_add(&found->points, &row));
-            memcpy(row, attempt.point, space->parameter_count * sizeof *row);
+            TRY(point_table_add(&found->points, &row));
+            memcpy(row, current.point, space->parameter_count * sizeof *row);
             found->count++;
         }
     }
     return HONE_OK;
 }
 
-static hone_status solve_by_counter(const hone_space *space, size_t most_rows, group *part) {
-    backtrack_result *found = &part->found;
+static hone_status solve_by_counting(const hone_space *space, size_t most_rows,
+                                     parameter_group *group) {
+    backtrack_result *found = &group->found;
     found->complete = true;
-    found->count = counter_total(part->counts);
+    found->count = count_table_total(group->counts);
     found->listed = found->count <= (double)most_rows;
-    found->points.width = part->path.parameters.count;
+    found->points.width = group->order.parameters.count;
     if (!found->listed) {
         return HONE_OK;
     }
-    point_test attempt;
-    point_test_start(&attempt, space, NULL);
-    TRY(counter_list(part->counts, &attempt, &found->points));
-    counter_release(part->counts);
-    part->counts = NULL;
-    return rows_sort(&found->points);
+    assignment current;
+    assignment_start(&current, space, NULL);
+    TRY(count_table_list(group->counts, &current, &found->points));
+    count_table_release(group->counts);
+    group->counts = NULL;
+    return point_table_sort(&found->points);
 }
 
 static hone_status solve_group(const hone_space *space, const backtrack_request *request,
-                               group *part) {
+                               parameter_group *group) {
     if (space->restricted) {
-        return filter_allowed(space, &part->found);
+        return filter_allowed(space, &group->found);
     }
     double combinations = 1;
-    for (size_t i = 0; i < part->path.parameters.count; i++) {
-        combinations *= (double)space->parameters[part->path.parameters.at[i]].count;
+    for (size_t i = 0; i < group->order.parameters.count; i++) {
+        combinations *= (double)space->parameters[group->order.parameters.at[i]].count;
     }
-    if (combinations > WORTH_A_TALLY) {
-        TRY(counter_create(space, &part->path, request->work / COUNTER_SHARE, &part->found.work,
-                           &part->counts));
+    if (combinations > WORTH_COUNT_TABLE) {
+        TRY(count_table_create(space, &group->order, request->work / COUNTING_SHARE,
+                               &group->found.work, &group->counts));
     }
-    if (part->counts) {
-        return solve_by_counter(space, request->most_rows, part);
+    if (group->counts) {
+        return solve_by_counting(space, request->most_rows, group);
     }
-    const uint64_t spent = part->found.work;
-    TRY(backtrack(space, &part->path, request, &part->found));
-    part->found.work += spent;
+    const uint64_t spent = group->found.work;
+    TRY(backtrack(space, &group->order, request, &group->found));
+    group->found.work += spent;
     return HONE_OK;
 }
 
 /* A fault in one group is an error only if the others leave some point for it to matter at. */
-static hone_status solve_groups(const hone_space *space, plan *made) {
+static hone_status solve_groups(const hone_space *space, space_partition *partition) {
     uint64_t work = STEPS_FOR_ALL_GROUPS;
-    size_t cells = PLAN_MAX_CELLS;
+    size_t cells = PARTITION_MAX_CELLS;
     const char *fault = NULL;
-    for (size_t i = 0; i < made->group_count && !made->empty; i++) {
-        group *part = made->groups[i];
-        const size_t fitting = cells / (part->path.parameters.count + 1);
+    for (size_t i = 0; i < partition->group_count && !partition->empty; i++) {
+        parameter_group *group = partition->groups[i];
+        const size_t fitting = cells / (group->order.parameters.count + 1);
         const backtrack_request request = {
             .work = work > STEPS_FOR_ANY_GROUP ? work : STEPS_FOR_ANY_GROUP,
             .most_rows = fitting < SPACE_MAX_POINTS ? fitting : SPACE_MAX_POINTS};
-        const hone_status status = solve_group(space, &request, part);
+        const hone_status status = solve_group(space, &request, group);
         if (status == HONE_ERROR_INPUT && !fault) {
-            fault = arena_string(&made->pool, hone_error_message());
+            fault = arena_string(&partition->pool, hone_error_message());
         }
         if (status != HONE_OK && (status != HONE_ERROR_INPUT || !fault)) {
             return FAIL_MEMORY();
         }
-        work -= part->found.work < work ? part->found.work : work;
-        cells -= part->found.points.count * part->found.points.width;
-        if (status == HONE_OK && part->found.complete && part->found.count == 0) {
-            made->empty = part;
+        work -= group->found.work < work ? group->found.work : work;
+        cells -= group->found.points.count * group->found.points.width;
+        if (status == HONE_OK && group->found.complete && group->found.count == 0) {
+            partition->empty = group;
         }
     }
-    return fault && !made->empty ? FAIL(HONE_ERROR_INPUT, "%s", fault) : HONE_OK;
+    return fault && !partition->empty ? FAIL(HONE_ERROR_INPUT, "%s", fault) : HONE_OK;
 }
 
-static hone_status make_plan(hone_space *space) {
-    plan *made = calloc(1, sizeof *made);
-    if (!made) {
+static hone_status make_partition(hone_space *space) {
+    space_partition *partition = calloc(1, sizeof *partition);
+    if (!partition) {
         return FAIL_MEMORY();
     }
-    hone_status status = form_groups(space, made);
+    hone_status status = form_groups(space, partition);
     if (status == HONE_OK) {
-        status = solve_groups(space, made);
+        status = solve_groups(space, partition);
     }
     if (status == HONE_OK) {
-        status = zero_division_warn(space, made);
+        status = zero_division_warn(space, partition);
     }
     if (status == HONE_OK) {
-        space->plan = made;
+        space->partition = partition;
     } else {
-        plan_release(made);
+        partition_release(partition);
     }
     return status;
 }
 
-hone_status plan_get(hone_space *space, plan **made) {
+hone_status partition_get(hone_space *space, space_partition **partition) {
     pthread_mutex_lock(&space->lock);
-    const hone_status status = space->plan ? HONE_OK : make_plan(space);
-    *made = space->plan;
+    const hone_status status = space->partition ? HONE_OK : make_partition(space);
+    *partition = space->partition;
     pthread_mutex_unlock(&space->lock);
     return status;
 }
 
-hone_status plan_get_usable(hone_space *space, plan **made) {
-    TRY(plan_get(space, made));
-    if ((*made)->empty) {
-        conflict_explain_empty(space, &(*made)->empty->path);
+hone_status partition_get_usable(hone_space *space, space_partition **partition) {
+    TRY(partition_get(space, partition));
+    if ((*partition)->empty) {
+        conflict_explain_empty(space, &(*partition)->empty->order);
         return HONE_ERROR_INPUT;
     }
     return HONE_OK;

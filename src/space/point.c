@@ -1,40 +1,40 @@
 /* Single points: checking them, and turning them into configurations and back. */
 #include "space/config.h"
-#include "space/model.h"
+#include "space/internal.h"
 
-void point_test_start(point_test *attempt, const hone_space *space, const value_index *point) {
-    attempt->space = space;
-    attempt->work = 0;
-    attempt->faulted = false;
+void assignment_start(assignment *current, const hone_space *space, const value_index *point) {
+    current->space = space;
+    current->work = 0;
+    current->faulted = false;
     for (size_t i = 0; i < space->parameter_count; i++) {
-        point_test_set(attempt, i, point ? point[i] : 0);
+        assignment_set(current, i, point ? point[i] : 0);
     }
 }
 
-void point_test_describe(const point_test *attempt, const clause *part, text *out) {
+void assignment_describe(const assignment *current, const clause *part, text *out) {
     for (size_t i = 0; i < part->reads.count; i++) {
         const size_t index = part->reads.at[i];
-        const space_parameter *parameter = &attempt->space->parameters[index];
+        const space_parameter *parameter = &current->space->parameters[index];
         text_format(out, "%s%s=%s", i == 0 ? " at " : ",", parameter->name,
-                    parameter->texts[attempt->point[index]]);
+                    parameter->texts[current->point[index]]);
     }
 }
 
-static void name_the_fault(const point_test *attempt, const clause *part) {
+static void name_condition(const assignment *current, const clause *part) {
     text where = {0};
-    point_test_describe(attempt, part, &where);
+    assignment_describe(current, part, &where);
     error_prefix("condition " CONDITION_FORMAT "%s", CONDITION_PARTS(expr_source(part->condition)),
                  text_string(&where));
     text_free(&where);
 }
 
-hone_status point_test_confirm(point_test *attempt, const clause *clauses, size_t count) {
-    for (size_t i = 0; attempt->faulted && i < count; i++) {
+hone_status assignment_confirm(assignment *current, const clause *clauses, size_t count) {
+    for (size_t i = 0; current->faulted && i < count; i++) {
         expr_truth truth = EXPR_FALSE;
         const hone_status status =
-            expr_clause_test(clauses[i].test, attempt->variables, &attempt->work, &truth);
+            expr_clause_test(clauses[i].test, current->variables, &current->work, &truth);
         if (status != HONE_OK) {
-            name_the_fault(attempt, &clauses[i]);
+            name_condition(current, &clauses[i]);
             return status;
         }
         /* It passed a moment ago only because an allocation failed. */
@@ -45,30 +45,30 @@ hone_status point_test_confirm(point_test *attempt, const clause *clauses, size_
     return HONE_OK;
 }
 
-hone_status point_test_check(point_test *attempt, const clause **broken) {
-    const hone_space *space = attempt->space;
-    attempt->faulted = false;
+hone_status assignment_check(assignment *current, const clause **broken) {
+    const hone_space *space = current->space;
+    current->faulted = false;
     for (size_t i = 0; i < space->clause_count; i++) {
-        if (!point_test_passes(attempt, &space->clauses[i])) {
+        if (!assignment_satisfies(current, &space->clauses[i])) {
             *broken = &space->clauses[i];
             return HONE_OK;
         }
     }
     *broken = NULL;
-    return point_test_confirm(attempt, space->clauses, space->clause_count);
+    return assignment_confirm(current, space->clauses, space->clause_count);
 }
 
 hone_status space_check(hone_space *space, const value_index *point, bool *valid,
                         const char **broken) {
     const char *reason = NULL;
     *valid = false;
-    if (space->restricted && !rows_contain(&space->allowed, point, space->parameter_count)) {
+    if (space->restricted && !point_table_has(&space->allowed, point, space->parameter_count)) {
         reason = "the list of allowed configurations";
     } else if (space->clause_count > 0) {
-        point_test attempt;
+        assignment current;
         const clause *part = NULL;
-        point_test_start(&attempt, space, point);
-        TRY(point_test_check(&attempt, &part));
+        assignment_start(&current, space, point);
+        TRY(assignment_check(&current, &part));
         reason = part ? expr_source(part->condition) : NULL;
     }
     *valid = !reason;

@@ -9,12 +9,12 @@ enum {
     LARGEST_RADIX = SPACE_MAX_VALUES + 1
 };
 
-hone_status rows_add(rows *table, value_index **row) {
+hone_status point_table_add(point_table *table, value_index **row) {
     const size_t cells = (table->count + 1) * table->width + 1;
     if (cells > table->capacity) {
         TRY(ARRAY_RESERVE(table->cells, table->capacity, cells));
     }
-    *row = rows_at(table, table->count++);
+    *row = point_table_at(table, table->count++);
     return HONE_OK;
 }
 
@@ -27,9 +27,10 @@ static int compare_cells(const value_index *a, const value_index *b, size_t leng
     return 0;
 }
 
-static bool is_sorted(const rows *table) {
+static bool is_sorted(const point_table *table) {
     for (size_t row = 1; row < table->count; row++) {
-        if (compare_cells(rows_at(table, row - 1), rows_at(table, row), table->width) > 0) {
+        if (compare_cells(point_table_at(table, row - 1), point_table_at(table, row),
+                          table->width) > 0) {
             return false;
         }
     }
@@ -37,12 +38,12 @@ static bool is_sorted(const rows *table) {
 }
 
 /* Neighbouring columns that are sorted as one number. */
-typedef struct digit {
+typedef struct radix_digit {
     size_t first, end;
     size_t radices[SPACE_MAX_PARAMETERS];
-} digit;
+} radix_digit;
 
-static size_t digit_of(const digit *columns, const value_index *row) {
+static size_t digit_of(const radix_digit *columns, const value_index *row) {
     size_t sum = 0;
     for (size_t i = columns->first; i < columns->end; i++) {
         sum = sum * columns->radices[i] + row[i];
@@ -51,7 +52,7 @@ static size_t digit_of(const digit *columns, const value_index *row) {
 }
 
 /* Moves on to the columns before the last ones taken. Returns how many numbers they can make. */
-static size_t take_digit(digit *columns) {
+static size_t take_digit(radix_digit *columns) {
     size_t radix = 1;
     columns->end = columns->first;
     while (columns->first > 0 && radix * columns->radices[columns->first - 1] <= LARGEST_RADIX) {
@@ -61,11 +62,11 @@ static size_t take_digit(digit *columns) {
 }
 
 /* A radix sort, which moves the rows between the two tables and leaves them in the first. */
-static void sort_between(rows *table, rows *spare, size_t *starts) {
-    digit columns = {.first = table->width};
+static void sort_between(point_table *table, point_table *spare, size_t *starts) {
+    radix_digit columns = {.first = table->width};
     for (size_t row = 0; row < table->count; row++) {
         for (size_t i = 0; i < table->width; i++) {
-            const size_t needed = rows_at(table, row)[i] + 1U;
+            const size_t needed = point_table_at(table, row)[i] + 1U;
             columns.radices[i] = needed > columns.radices[i] ? needed : columns.radices[i];
         }
     }
@@ -73,27 +74,27 @@ static void sort_between(rows *table, rows *spare, size_t *starts) {
         const size_t radix = take_digit(&columns);
         memset(starts, 0, (radix + 1) * sizeof *starts);
         for (size_t row = 0; row < table->count; row++) {
-            starts[digit_of(&columns, rows_at(table, row)) + 1]++;
+            starts[digit_of(&columns, point_table_at(table, row)) + 1]++;
         }
         for (size_t i = 1; i < radix; i++) {
             starts[i] += starts[i - 1];
         }
         for (size_t row = 0; row < table->count; row++) {
-            const value_index *cells = rows_at(table, row);
-            memcpy(rows_at(spare, starts[digit_of(&columns, cells)]++), cells,
+            const value_index *cells = point_table_at(table, row);
+            memcpy(point_table_at(spare, starts[digit_of(&columns, cells)]++), cells,
                    table->width * sizeof *cells);
         }
-        const rows sorted = *spare;
+        const point_table sorted = *spare;
         *spare = *table;
         *table = sorted;
     }
 }
 
-hone_status rows_sort(rows *table) {
+hone_status point_table_sort(point_table *table) {
     if (is_sorted(table)) {
         return HONE_OK;
     }
-    rows spare = {.width = table->width, .count = table->count};
+    point_table spare = {.width = table->width, .count = table->count};
     TRY(ARRAY_RESERVE(spare.cells, spare.capacity, table->count * table->width + 1));
     size_t *starts = malloc((LARGEST_RADIX + 1) * sizeof *starts);
     const hone_status status = starts ? HONE_OK : FAIL_MEMORY();
@@ -101,25 +102,25 @@ hone_status rows_sort(rows *table) {
         sort_between(table, &spare, starts);
     }
     free(starts);
-    rows_free(&spare);
+    point_table_free(&spare);
     return status;
 }
 
-void rows_drop_repeats(rows *table) {
+void point_table_drop_repeats(point_table *table) {
     size_t kept = 0;
     for (size_t row = 0; row < table->count; row++) {
-        const value_index *cells = rows_at(table, row);
-        if (kept == 0 || compare_cells(rows_at(table, kept - 1), cells, table->width) != 0) {
-            memmove(rows_at(table, kept++), cells, table->width * sizeof *cells);
+        const value_index *cells = point_table_at(table, row);
+        if (kept == 0 || compare_cells(point_table_at(table, kept - 1), cells, table->width) != 0) {
+            memmove(point_table_at(table, kept++), cells, table->width * sizeof *cells);
         }
     }
     table->count = kept;
 }
 
-bool rows_contain(const rows *table, const value_index *prefix, size_t length) {
+bool point_table_has(const point_table *table, const value_index *prefix, size_t length) {
     for (size_t low = 0, high = table->count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        const int order = compare_cells(rows_at(table, middle), prefix, length);
+        const int order = compare_cells(point_table_at(table, middle), prefix, length);
         if (order == 0) {
             return true;
         }
@@ -132,7 +133,7 @@ bool rows_contain(const rows *table, const value_index *prefix, size_t length) {
     return false;
 }
 
-void rows_free(rows *table) {
+void point_table_free(point_table *table) {
     free(table->cells);
-    *table = (rows){.width = table->width};
+    *table = (point_table){.width = table->width};
 }

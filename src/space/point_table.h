@@ -5,27 +5,27 @@
 #include "space/space.h"
 
 /* Starts as {.width = W}; the width may be 0. */
-typedef struct rows {
+typedef struct point_table {
     value_index *cells;
     size_t width, count, capacity;
-} rows;
+} point_table;
 
-static inline value_index *rows_at(const rows *table, size_t row) {
+static inline value_index *point_table_at(const point_table *table, size_t row) {
     return table->cells + row * table->width;
 }
 
 /* The new row's cells are the caller's to fill. */
-hone_status rows_add(rows *table, value_index **row);
+hone_status point_table_add(point_table *table, value_index **row);
 
 /* Ascending, the last column changing fastest. */
-hone_status rows_sort(rows *table);
+hone_status point_table_sort(point_table *table);
 
 /* The table is sorted. */
-void rows_drop_repeats(rows *table);
+void point_table_drop_repeats(point_table *table);
 
 /* Whether a row of the sorted table starts with these `length` cells. */
-bool rows_contain(const rows *table, const value_index *prefix, size_t length);
+bool point_table_has(const point_table *table, const value_index *prefix, size_t length);
 
-void rows_free(rows *table);
+void point_table_free(point_table *table);
 
 #endif

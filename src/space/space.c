@@ -28,7 +28,7 @@ void hone_space_release(hone_space *space) {
     if (!space || --space->owners > 0) {
         return;
     }
-    plan_release(space->plan);
+    partition_release(space->partition);
     for (size_t i = 0; i < space->condition_count; i++) {
         expr_release(space->conditions[i]);
     }
@@ -36,7 +36,7 @@ void hone_space_release(hone_space *space) {
     free(space->clauses);
     free(space->constants);
     free(space->constant_names);
-    rows_free(&space->allowed);
+    point_table_free(&space->allowed);
     arena_free(&space->pool);
     pthread_mutex_destroy(&space->lock);
     free(space);
@@ -52,7 +52,7 @@ const space_parameter *space_parameter_at(const hone_space *space, size_t index)
 
 static hone_status begin_change(hone_space *space) {
     pthread_mutex_lock(&space->lock);
-    if (space->plan) {
+    if (space->partition) {
         pthread_mutex_unlock(&space->lock);
         return FAIL(HONE_ERROR_ARGUMENT, "a space cannot change once it is counted or searched");
     }
@@ -249,10 +249,10 @@ hone_status hone_space_add_condition(hone_space *space, const char *condition) {
 }
 
 static hone_status copy_points(const hone_space *space, const value_index *points, size_t count,
-                               rows *copy) {
+                               point_table *copy) {
     for (size_t i = 0; i < count; i++) {
         value_index *row = NULL;
-        TRY(rows_add(copy, &row));
+        TRY(point_table_add(copy, &row));
         for (size_t column = 0; column < copy->width; column++) {
             row[column] = points[i * copy->width + column];
             if (row[column] >= space->parameters[column].count) {
@@ -261,14 +261,14 @@ static hone_status copy_points(const hone_space *space, const value_index *point
             }
         }
     }
-    TRY(rows_sort(copy));
-    rows_drop_repeats(copy);
+    TRY(point_table_sort(copy));
+    point_table_drop_repeats(copy);
     return HONE_OK;
 }
 
 hone_status space_restrict(hone_space *space, const value_index *points, size_t count) {
     TRY(begin_change(space));
-    rows copy = {.width = space->parameter_count};
+    point_table copy = {.width = space->parameter_count};
     const hone_status status = space->restricted
                                    ? FAIL(HONE_ERROR_ARGUMENT, "the space is restricted already")
                                    : copy_points(space, points, count, &copy);
@@ -276,7 +276,7 @@ hone_status space_restrict(hone_space *space, const value_index *points, size_t 
         space->restricted = true;
         space->allowed = copy;
     } else {
-        rows_free(&copy);
+        point_table_free(&copy);
     }
     return end_change(space, status);
 }

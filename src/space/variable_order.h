@@ -2,11 +2,11 @@
 #ifndef SPACE_VARIABLE_ORDER_H
 #define SPACE_VARIABLE_ORDER_H
 
-#include "space/model.h"
+#include "space/internal.h"
 
 typedef struct variable_order {
     parameter_list parameters; /* ascending */
-    parameter_list order;
+    parameter_list sequence;
     uint8_t depths[SPACE_MAX_PARAMETERS]; /* each parameter's place in the order, from 1 */
     clause *clauses;                      /* by the depth at which they can be tested */
     size_t clause_count;
@@ -19,45 +19,46 @@ typedef struct variable_order {
 } variable_order;
 
 /* Takes `parameters` and `clauses` as they are set, and orders them so that clauses apply early. */
-void variable_order_arrange(variable_order *path, const hone_space *space);
+void variable_order_arrange(variable_order *order, const hone_space *space);
 
 /* Whether a clause between due[depth] and horizon[depth] is tested at this depth. */
-static inline bool variable_order_tests(const variable_order *path, size_t depth, size_t position) {
-    return position < path->due[depth + 1] ||
-           (path->clauses[position].early_depths[depth / 64] >> (depth % 64) & 1U);
+static inline bool variable_order_is_tested(const variable_order *order, size_t depth,
+                                            size_t position) {
+    return position < order->due[depth + 1] ||
+           (order->clauses[position].early_depths[depth / 64] >> (depth % 64) & 1U);
 }
 
-static inline bool variable_order_test(const variable_order *path, size_t depth, size_t position,
-                                       point_test *attempt) {
-    const clause *part = &path->clauses[position];
-    return position < path->due[depth + 1]
-               ? point_test_passes(attempt, part)
-               : point_test_may_pass(attempt, part, path->depths, depth);
+static inline bool variable_order_test(const variable_order *order, size_t depth, size_t position,
+                                       assignment *current) {
+    const clause *part = &order->clauses[position];
+    return position < order->due[depth + 1]
+               ? assignment_satisfies(current, part)
+               : assignment_may_satisfy(current, part, order->depths, depth);
 }
 
 /* All of the tests at this depth. */
-bool variable_order_passes(const variable_order *path, size_t depth, point_test *attempt);
+bool variable_order_passes(const variable_order *order, size_t depth, assignment *current);
 
-static inline size_t variable_order_choices(const variable_order *path, size_t depth,
-                                            const point_test *attempt) {
-    return attempt->space->parameters[path->order.at[depth]].count;
+static inline size_t variable_order_choices(const variable_order *order, size_t depth,
+                                            const assignment *current) {
+    return current->space->parameters[order->sequence.at[depth]].count;
 }
 
 /* Adds the point as a row, with a column for each of the route's parameters. */
-hone_status variable_order_record(const variable_order *path, const point_test *attempt,
-                                  rows *points);
+hone_status variable_order_record(const variable_order *order, const assignment *current,
+                                  point_table *points);
 
-typedef struct variable_order_size {
+typedef struct search_tree_size {
     double points; /* valid ones */
     double visits; /* values that a complete walk would try */
-} variable_order_size;
+} search_tree_size;
 
 /* An estimate, from random descents that take about `work` steps in all. */
-variable_order_size variable_order_estimate(const variable_order *path, const hone_space *space,
-                                            uint64_t work);
+search_tree_size variable_order_estimate(const variable_order *order, const hone_space *space,
+                                         uint64_t work);
 
 /* Sets the route's parameters to random values that pass. False after `work` steps in vain. */
-bool variable_order_sample(const variable_order *path, random_state *random, uint64_t work,
-                           point_test *attempt);
+bool variable_order_sample(const variable_order *order, random_state *random, uint64_t work,
+                           assignment *current);
 
 #endif

@@ -11,22 +11,22 @@ enum {
 };
 
 /* Seeks a point at which the suspect divides by zero and no other clause is false. */
-static hone_status find_example(const hone_space *space, const variable_order *path,
-                                clause *suspect, uint64_t work, point_test *example, bool *found) {
-    suspect->on_zero_division = ONLY_THAT_PASSES;
+static hone_status find_example(const hone_space *space, const variable_order *order,
+                                clause *suspect, uint64_t work, assignment *example, bool *found) {
+    suspect->on_zero_division = ZERO_DIVISION_REQUIRED;
     const backtrack_request request = {.work = work, .first_only = true};
-    backtrack_result walked;
-    TRY(backtrack(space, path, &request, &walked));
-    point_test_start(example, space, walked.first);
-    *found = walked.count > 0 ||
-             (!walked.complete && variable_order_sample(path, &(random_state){0}, work, example));
-    suspect->on_zero_division = THAT_PASSES;
+    backtrack_result result;
+    TRY(backtrack(space, order, &request, &result));
+    assignment_start(example, space, result.first);
+    *found = result.count > 0 ||
+             (!result.complete && variable_order_sample(order, &(random_state){0}, work, example));
+    suspect->on_zero_division = ZERO_DIVISION_PASSES;
     return HONE_OK;
 }
 
-static void warn(const point_test *example, const clause *part) {
+static void warn(const assignment *example, const clause *part) {
     text where = {0};
-    point_test_describe(example, part, &where);
+    assignment_describe(example, part, &where);
     log_warning("condition " CONDITION_FORMAT " divides by zero%s, so such configurations are left "
                 "out; to keep them or to end this warning, test the divisor first",
                 CONDITION_PARTS(expr_source(part->condition)), text_string(&where));
@@ -34,22 +34,22 @@ static void warn(const point_test *example, const clause *part) {
 }
 
 /* Intervals take no account of a division by zero, so the suspects are not tested early. */
-static void mark_suspects(const hone_space *space, variable_order *path) {
-    for (clause *part = path->clauses; part < path->clauses + path->clause_count; part++) {
+static void mark_suspects(const hone_space *space, variable_order *order) {
+    for (clause *part = order->clauses; part < order->clauses + order->clause_count; part++) {
         if (bounds_may_divide_by_zero(part->test, space->ranges)) {
-            part->on_zero_division = THAT_PASSES;
+            part->on_zero_division = ZERO_DIVISION_PASSES;
             memset(part->early_depths, 0, sizeof part->early_depths);
         }
     }
 }
 
 /* `work` is what is left for all groups. Each search takes a part of it. */
-static hone_status check_group(const hone_space *space, variable_order path, clause *spare,
+static hone_status check_group(const hone_space *space, variable_order order, clause *spare,
                                bool *warned, uint64_t *work) {
-    path.clauses = memcpy(spare, path.clauses, path.clause_count * sizeof *spare);
-    mark_suspects(space, &path);
-    for (clause *part = path.clauses; part < path.clauses + path.clause_count; part++) {
-        if (part->on_zero_division == THAT_FAILS) {
+    order.clauses = memcpy(spare, order.clauses, order.clause_count * sizeof *spare);
+    mark_suspects(space, &order);
+    for (clause *part = order.clauses; part < order.clauses + order.clause_count; part++) {
+        if (part->on_zero_division == ZERO_DIVISION_FAILS) {
             continue;
         }
         size_t condition = 0;
@@ -61,8 +61,8 @@ static hone_status check_group(const hone_space *space, variable_order path, cla
         }
         const uint64_t share = *work / 8;
         *work -= share;
-        point_test example;
-        TRY(find_example(space, &path, part, share + STEPS_FOR_ANY_CLAUSE, &example,
+        assignment example;
+        TRY(find_example(space, &order, part, share + STEPS_FOR_ANY_CLAUSE, &example,
                          &warned[condition]));
         if (warned[condition]) {
             warn(&example, part);
@@ -71,14 +71,14 @@ static hone_status check_group(const hone_space *space, variable_order path, cla
     return HONE_OK;
 }
 
-hone_status zero_division_warn(const hone_space *space, const plan *made) {
+hone_status zero_division_warn(const hone_space *space, const space_partition *partition) {
     clause *spare = calloc(space->clause_count + 1, sizeof *spare);
     bool *warned = calloc(space->condition_count + 1, sizeof *warned);
     hone_status status = spare && warned ? HONE_OK : FAIL_MEMORY();
     uint64_t work = STEPS_FOR_ALL_CLAUSES;
-    for (size_t i = 0; status == HONE_OK && i < made->group_count; i++) {
-        if (!made->empty || made->empty == made->groups[i]) {
-            status = check_group(space, made->groups[i]->path, spare, warned, &work);
+    for (size_t i = 0; status == HONE_OK && i < partition->group_count; i++) {
+        if (!partition->empty || partition->empty == partition->groups[i]) {
+            status = check_group(space, partition->groups[i]->order, spare, warned, &work);
         }
     }
     free(spare);

@@ -36,7 +36,7 @@ static void fill(gp *process, arena *pool, float *targets) {
     random_state random = {7};
     for (size_t i = 0; i < POINTS; i++) {
         draw_input(&random, gp_input(process, i));
-        process->doubtful[i] = i % 5 == 0;
+        process->noisy[i] = i % 5 == 0;
         targets[i] = sinf(6 * gp_input(process, i)[0]) + (i % 5 == 0 ? (float)(i % 3) - 1 : 0);
     }
 }
@@ -51,7 +51,7 @@ static void predict_slowly(const gp *process, const float *targets, const float 
         for (size_t j = 0; j <= count; j++) {
             joint[i][j] = covariance(input, j < count ? gp_input(process, j) : query);
         }
-        joint[i][i] += i < count ? weights[FEATURES + process->doubtful[i]] : 0;
+        joint[i][i] += i < count ? weights[FEATURES + process->noisy[i]] : 0;
         joint[i][count + 1] = i < count ? targets[i] : 0;
     }
     for (size_t pivot = 0; pivot < count; pivot++) {
@@ -116,7 +116,7 @@ static void fitting_finds_the_feature_that_matters(void **state) {
     const float *fitted = process.weights;
     assert_true(fitted[0] > 5 * fitted[1] && fitted[0] > 5 * fitted[2]);
     assert_true(fitted[FEATURES + GP_NOISE] < weights[FEATURES + GP_NOISE]);
-    assert_true(fitted[FEATURES + GP_DOUBTFUL_NOISE] > weights[FEATURES + GP_DOUBTFUL_NOISE]);
+    assert_true(fitted[FEATURES + GP_HIGH_NOISE] > weights[FEATURES + GP_HIGH_NOISE]);
     arena_free(&pool);
 }
 

@@ -20,17 +20,17 @@ static hone_space *create_widest(void) {
 static void the_widest_space_is_searched_with_one_set_of_tables(void **state) {
     (void)state;
     hone_space *space = create_widest();
-    static domain area;
-    static features all;
-    assert_ok(domain_open(&area, space));
-    assert_ok(features_create(&area, &all));
-    assert_ptr_equal(area.axes[0].numbers, area.axes[SPACE_MAX_PARAMETERS - 1].numbers);
+    static search_domain domain;
+    static feature_set all;
+    assert_ok(domain_open(&domain, space));
+    assert_ok(features_create(&domain, &all));
+    assert_ptr_equal(domain.axes[0].numbers, domain.axes[SPACE_MAX_PARAMETERS - 1].numbers);
     assert_int_equal(all.count, FEATURES_MOST);
     for (size_t i = 0; i < all.count; i++) {
         assert_int_equal(all.items[i].parameter, i / 4);
         assert_ptr_equal(all.items[i].levels, all.items[i % 4].levels);
     }
-    domain_close(&area);
+    domain_close(&domain);
 
     hone_search *search = NULL;
     assert_ok(hone_search_create(space, &search));
@@ -53,20 +53,20 @@ static void a_space_that_is_slow_to_sample_is_walked(void **state) {
         snprintf(condition, sizeof condition, "p%zu <= p%zu", i - 1, i);
         assert_ok(hone_space_add_condition(space, condition));
     }
-    static domain area;
-    assert_ok(domain_open(&area, space));
-    assert_true(area.sampling_is_slow);
-    observations past = {.points.width = area.width};
+    static search_domain domain;
+    assert_ok(domain_open(&domain, space));
+    assert_true(domain.sampling_is_slow);
+    observations past = {.points.width = domain.width};
     for (size_t i = 1; i <= 10; i++) {
         value_index point[SPACE_MAX_PARAMETERS];
         bool found = false;
-        assert_ok(domain_draw(&area, &past, point, &found));
-        assert_true(found && domain_valid(&area, point));
+        assert_ok(domain_draw(&domain, &past, point, &found));
+        assert_true(found && domain_valid(&domain, point));
         assert_ok(observations_ask(&past, point));
         assert_int_equal(past.points.count, i);
     }
     observations_free(&past);
-    domain_close(&area);
+    domain_close(&domain);
     hone_space_release(space);
 }
 

@@ -65,27 +65,27 @@ static void an_unlisted_space_is_exhausted_too(void **state) {
 #define ADDRESS(name, strategy) &(strategy),
     const search_strategy *const strategies[] = {SEARCH_STRATEGIES(ADDRESS, ADDRESS, ADDRESS)};
     for (size_t i = 0; i < COUNT_OF(strategies); i++) {
-        domain area;
+        search_domain domain;
         observations past = {.points.width = 3};
-        const priors none = {0};
-        ensemble advised;
-        strategy_context context = {.area = &area, .past = &past, .advised = &advised};
-        assert_ok(domain_open(&area, space));
-        area.points = NULL;
-        assert_ok(ensemble_create(&area, &none, &advised));
+        const prior_set none = {0};
+        prior_ensemble ensemble;
+        strategy_context context = {.domain = &domain, .past = &past, .ensemble = &ensemble};
+        assert_ok(domain_open(&domain, space));
+        domain.points = NULL;
+        assert_ok(ensemble_create(&domain, &none, &ensemble));
         for (size_t tries = 0; tries <= 256; tries++) {
             value_index point[3];
             bool found = false;
             assert_ok(strategies[i]->choose(&context, point, &found));
             assert_int_equal(found, tries < 256);
             if (found) {
-                assert_true(domain_valid(&area, point) && !observations_has(&past, point));
+                assert_true(domain_valid(&domain, point) && !observations_has(&past, point));
                 assert_ok(observations_tell(&past, point, 1 + point[0]));
             }
         }
-        ensemble_free(&advised);
+        ensemble_free(&ensemble);
         observations_free(&past);
-        domain_close(&area);
+        domain_close(&domain);
     }
     hone_space_release(space);
 }
@@ -239,20 +239,20 @@ static void a_resumed_search_tries_added_values(void **state) {
 static void an_unlisted_space_has_loose_ends_too(void **state) {
     (void)state;
     hone_space *space = make_space(2, "range(3)", "b < 2 or a == 1");
-    domain area;
+    search_domain domain;
     observations past = {.points.width = 2};
-    assert_ok(domain_open(&area, space));
-    area.points = NULL;
+    assert_ok(domain_open(&domain, space));
+    domain.points = NULL;
     assert_ok(observations_tell(&past, (value_index[]){0, 0}, 1));
     assert_ok(observations_tell(&past, (value_index[]){2, 1}, 2));
     assert_ok(observations_tell(&past, (value_index[]){1, 1}, 3));
     value_index point[2];
-    assert_true(untried_values_find(&area, &past, point));
+    assert_true(untried_values_find(&domain, &past, point));
     assert_true(point[0] == 1 && point[1] == 2);
     assert_ok(observations_ask(&past, point));
-    assert_false(untried_values_find(&area, &past, point));
+    assert_false(untried_values_find(&domain, &past, point));
     observations_free(&past);
-    domain_close(&area);
+    domain_close(&domain);
     hone_space_release(space);
 }
 

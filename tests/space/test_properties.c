@@ -222,46 +222,47 @@ static void each_condition_that_loses_points_to_a_zero_divisor_is_named(void **s
     assert_true(warnings_expected > 20);
 }
 
-static size_t tallies_compared;
+static size_t counts_compared;
 
 /* Small groups are walked, so the tally that large ones get is made here and compared. */
 static void check_tallies(const sample *made, random_state *random) {
-    plan *groups = NULL;
-    assert_ok(plan_get(made->space, &groups));
+    space_partition *groups = NULL;
+    assert_ok(partition_get(made->space, &groups));
     for (size_t i = 0; i < groups->group_count; i++) {
-        const group *part = groups->groups[i];
-        counter *counts = NULL;
+        const parameter_group *group = groups->groups[i];
+        count_table *counts = NULL;
         uint64_t spent = 0;
-        assert_ok(counter_create(made->space, &part->path, UINT64_MAX, &spent, &counts));
-        if (counts && part->found.listed) {
-            tallies_compared++;
-            assert_true(counter_total(counts) == part->found.count);
-            point_test attempt;
-            point_test_start(&attempt, made->space, NULL);
-            rows points = {.width = part->found.points.width};
-            assert_ok(counter_list(counts, &attempt, &points));
-            assert_ok(rows_sort(&points));
-            assert_int_equal(points.count, part->found.points.count);
+        assert_ok(count_table_create(made->space, &group->order, UINT64_MAX, &spent, &counts));
+        if (counts && group->found.listed) {
+            counts_compared++;
+            assert_true(count_table_total(counts) == group->found.count);
+            assignment current;
+            assignment_start(&current, made->space, NULL);
+            point_table points = {.width = group->found.points.width};
+            assert_ok(count_table_list(counts, &current, &points));
+            assert_ok(point_table_sort(&points));
+            assert_int_equal(points.count, group->found.points.count);
             for (size_t row = 0; row < points.count; row++) {
-                assert_memory_equal(rows_at(&points, row), rows_at(&part->found.points, row),
+                assert_memory_equal(point_table_at(&points, row),
+                                    point_table_at(&group->found.points, row),
                                     points.width * sizeof(value_index));
             }
             if (points.count > 0) {
-                counter_sample(counts, random, &attempt);
-                assert_ok(variable_order_record(&part->path, &attempt, &points));
-                assert_true(rows_contain(&part->found.points, rows_at(&points, points.count - 1),
-                                         points.width));
+                count_table_sample(counts, random, &current);
+                assert_ok(variable_order_record(&group->order, &current, &points));
+                assert_true(point_table_has(
+                    &group->found.points, point_table_at(&points, points.count - 1), points.width));
             }
-            rows_free(&points);
+            point_table_free(&points);
         }
-        counter_release(counts);
+        count_table_release(counts);
     }
 }
 
-static void tallies_agree_with_walks(void **state) {
+static void count_tables_agree_with_backtracking(void **state) {
     (void)state;
     for_many_spaces(3, check_tallies);
-    assert_true(tallies_compared > 50);
+    assert_true(counts_compared > 50);
 }
 
 typedef struct sieve {
@@ -321,7 +322,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counting_listing_stepping_and_sampling_agree_with_brute_force),
         cmocka_unit_test(each_condition_that_loses_points_to_a_zero_divisor_is_named),
-        cmocka_unit_test(tallies_agree_with_walks),
+        cmocka_unit_test(count_tables_agree_with_backtracking),
         cmocka_unit_test(the_nearest_point_is_as_near_as_any),
     };
     return RUN_TESTS(tests);

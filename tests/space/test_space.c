@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "base/array.h"
-#include "space/model.h"
+#include "space/internal.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -195,7 +195,7 @@ static void checks_and_near_repairs_build_nothing(void **state) {
     assert_false(is_valid(space, point));
     assert_ok(space_nearest(space, NULL, NULL, point));
     assert_true(point[0] + point[39] == 7 && point[7] + point[8] == 1);
-    assert_null(space->plan);
+    assert_null(space->partition);
     hone_space_release(space);
 }
 

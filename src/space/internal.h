@@ -1,6 +1,6 @@
 /* What a space is made of, and testing points against its conditions. */
-#ifndef SPACE_MODEL_H
-#define SPACE_MODEL_H
+#ifndef SPACE_INTERNAL_H
+#define SPACE_INTERNAL_H
 
 #include "space/bounds.h"
 #include "space/point_table.h"
@@ -16,9 +16,9 @@ typedef struct parameter_list {
 
 /* What a division by zero does to a clause. The last two serve to find where one happens. */
 typedef enum zero_division_rule {
-    THAT_FAILS,
-    THAT_PASSES,
-    ONLY_THAT_PASSES
+    ZERO_DIVISION_FAILS,
+    ZERO_DIVISION_PASSES,
+    ZERO_DIVISION_REQUIRED
 } zero_division_rule;
 
 /* A part of a condition that must hold by itself. */
@@ -50,57 +50,57 @@ struct hone_space {
     size_t clause_count, clause_capacity;
 
     bool restricted;
-    rows allowed; /* sorted */
+    point_table allowed; /* sorted */
 
-    struct plan *plan; /* made on first need; nothing can be added after */
+    struct space_partition *partition; /* made on first need; nothing can be added after */
 };
 
 /* A point in the making, with the steps spent on it. */
-typedef struct point_test {
+typedef struct assignment {
     const hone_space *space;
     value_index point[SPACE_MAX_PARAMETERS];
     value variables[SPACE_MAX_PARAMETERS];
     uint64_t work;
     bool faulted; /* some clause could not be evaluated */
-} point_test;
+} assignment;
 
 /* NULL starts at each parameter's first value. */
-void point_test_start(point_test *attempt, const hone_space *space, const value_index *point);
+void assignment_start(assignment *current, const hone_space *space, const value_index *point);
 
-static inline void point_test_set(point_test *attempt, size_t parameter, size_t index) {
-    attempt->point[parameter] = (value_index)index;
-    attempt->variables[parameter] = attempt->space->parameters[parameter].values[index];
+static inline void assignment_set(assignment *current, size_t parameter, size_t index) {
+    current->point[parameter] = (value_index)index;
+    current->variables[parameter] = current->space->parameters[parameter].values[index];
 }
 
 /* A clause that cannot be evaluated is an error only where no other clause rules the point out,
  * whatever their order. So it passes here, and sets `faulted`. */
-static inline bool point_test_passes(point_test *attempt, const clause *part) {
+static inline bool assignment_satisfies(assignment *current, const clause *part) {
     expr_truth truth = EXPR_FALSE;
-    if (expr_clause_test(part->test, attempt->variables, &attempt->work, &truth) != HONE_OK) {
-        attempt->faulted = true;
+    if (expr_clause_test(part->test, current->variables, &current->work, &truth) != HONE_OK) {
+        current->faulted = true;
         truth = EXPR_TRUE;
     }
     return truth == EXPR_DIVIDES_BY_ZERO
-               ? part->on_zero_division != THAT_FAILS
-               : truth == EXPR_TRUE && part->on_zero_division != ONLY_THAT_PASSES;
+               ? part->on_zero_division != ZERO_DIVISION_FAILS
+               : truth == EXPR_TRUE && part->on_zero_division != ZERO_DIVISION_REQUIRED;
 }
 
 /* Whether the clause could still pass, where only the parameters with turns up to `turn` are set.
  */
-static inline bool point_test_may_pass(point_test *attempt, const clause *part,
-                                       const uint8_t *turns, size_t turn) {
-    const partial_point point = {attempt->variables, attempt->space->ranges, turns, turn};
-    return bounds_may_hold(part->test, &point, &attempt->work);
+static inline bool assignment_may_satisfy(assignment *current, const clause *part,
+                                          const uint8_t *depths, size_t depth) {
+    const partial_point point = {current->variables, current->space->ranges, depths, depth};
+    return bounds_may_hold(part->test, &point, &current->work);
 }
 
 /* Appends " at A=1,B=2", with the parameters that the clause reads. */
-void point_test_describe(const point_test *attempt, const clause *part, text *out);
+void assignment_describe(const assignment *current, const clause *part, text *out);
 
 /* Fails if one of the clauses, which have all passed, could not be evaluated. */
-hone_status point_test_confirm(point_test *attempt, const clause *clauses, size_t count);
+hone_status assignment_confirm(assignment *current, const clause *clauses, size_t count);
 
 /* The first of the space's clauses that the point breaks, or NULL. */
-hone_status point_test_check(point_test *attempt, const clause **broken);
+hone_status assignment_check(assignment *current, const clause **broken);
 
 /* Prints a condition in quotes, shortened if it is long. */
 #define CONDITION_FORMAT "\"%.200s%s\""

@@ -1,10 +1,10 @@
-#include "expr/integral.h"
+#include "expr/integer_program.h"
 
 #include "expr/arithmetic.h"
 
 /* Combines the running result with an operand. NODE_CONSTANT as the operation sets the running
  * result aside and starts another from the operand. */
-typedef struct instruction {
+typedef struct integer_instruction {
     node_kind operation;
     enum {
         FROM_CONSTANT,
@@ -13,7 +13,7 @@ typedef struct instruction {
         FROM_NOWHERE    /* the end */
     } source;
     int64_t operand;
-} instruction;
+} integer_instruction;
 
 static bool is_integral(const node *tree) {
     if (tree->kind >= NODE_ADD && tree->kind <= NODE_MODULO && tree->kind != NODE_DIVIDE) {
@@ -23,13 +23,13 @@ static bool is_integral(const node *tree) {
            (tree->kind == NODE_CONSTANT && value_is_integer(&tree->constant));
 }
 
-static instruction with_leaf(node_kind operation, const node *leaf) {
+static integer_instruction with_leaf(node_kind operation, const node *leaf) {
     return leaf->kind == NODE_CONSTANT
-               ? (instruction){operation, FROM_CONSTANT, leaf->constant.integer}
-               : (instruction){operation, FROM_VARIABLE, (int64_t)leaf->slot};
+               ? (integer_instruction){operation, FROM_CONSTANT, leaf->constant.integer}
+               : (integer_instruction){operation, FROM_VARIABLE, (int64_t)leaf->slot};
 }
 
-static instruction *emit(const node *tree, instruction *out) {
+static integer_instruction *emit(const node *tree, integer_instruction *out) {
     if (!tree->first) {
         *out = with_leaf(NODE_CONSTANT, tree);
         return out + 1;
@@ -38,16 +38,16 @@ static instruction *emit(const node *tree, instruction *out) {
     out = emit(tree->first, out);
     if (right->first) {
         out = emit(right, out);
-        *out = (instruction){tree->kind, FROM_SET_ASIDE, 0};
+        *out = (integer_instruction){tree->kind, FROM_SET_ASIDE, 0};
     } else {
         *out = with_leaf(tree->kind, right);
     }
     return out + 1;
 }
 
-hone_status integral_compile(node *tree, arena *pool) {
+hone_status integer_program_compile(node *tree, arena *pool) {
     if (tree->first && is_integral(tree)) {
-        instruction *program = arena_allocate(pool, tree->size + 1, sizeof *program);
+        integer_instruction *program = arena_allocate(pool, tree->size + 1, sizeof *program);
         if (!program) {
             return FAIL_MEMORY();
         }
@@ -56,12 +56,13 @@ hone_status integral_compile(node *tree, arena *pool) {
         return HONE_OK;
     }
     for (node *child = tree->first; child; child = child->next) {
-        TRY(integral_compile(child, pool));
+        TRY(integer_program_compile(child, pool));
     }
     return HONE_OK;
 }
 
-bool integral_run(const instruction *program, const value *variables, int64_t *result) {
+bool integer_program_run(const integer_instruction *program, const value *variables,
+                         int64_t *result) {
     int64_t set_aside[EXPR_MAX_DEPTH + 2];
     size_t waiting = 0;
     int64_t running = 0;
