@@ -1,4 +1,4 @@
-/* Whole files and folders. */
+/* Reading and replacing whole files, and making folders. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 

@@ -1,4 +1,4 @@
-/* Using all cores. */
+/* Running a loop on all cores. */
 #ifndef BASE_PARALLEL_H
 #define BASE_PARALLEL_H
 

@@ -18,7 +18,7 @@ hone_status evaluate(evaluation *run, const node *tree, value *result);
 
 hone_status evaluation_spend(evaluation *run, size_t steps);
 
-/* Pays for a visit to all of a value. Lists share their items, so a small one can be vast. */
+/* Spends the steps to read all of a value. Lists share their items, so a small one can be vast. */
 hone_status evaluation_spend_on(evaluation *run, const value *item);
 
 hone_status evaluation_new_list(evaluation *run, size_t count, value **items);

@@ -1,4 +1,4 @@
-/* Trees of + - * // % on integers, flattened: conditions and fills spend their time in these. */
+/* Flattens trees of + - * // % on integers, where conditions and fills spend their time. */
 #ifndef EXPR_INTEGER_PROGRAM_H
 #define EXPR_INTEGER_PROGRAM_H
 

@@ -1,6 +1,8 @@
-/* The most promising point is sought in a pool of candidates that lasts from choice to choice, so
- * the work does not depend on the size of the space. A recruit has one slot, given by its hash, and
- * takes it if it is worth more than the holder. */
+/* The default strategy: Bayesian optimisation, which tries the highest expected improvement.
+ *
+ * It scores a pool of candidates that lasts from choice to choice, so the work does not depend on
+ * the size of the space. A new candidate takes the slot that its hash gives, if it scores higher.
+ */
 #include "search/strategy.h"
 #include "search/surrogate.h"
 
@@ -8,7 +10,7 @@ enum {
     RANDOM_STARTS = 4,
     POOL_SLOTS = 512,
     POOL_BLOCKS = POOL_SLOTS / LANES,
-    FIRST_ROUNDS = 96, /* of recruiting LANES points */
+    FIRST_ROUNDS = 96, /* each proposes LANES candidates */
     LEAST_ROUNDS = 12,
     MOST_ROUNDS = 32,
     ATTEMPTS_A_ROUND = 3 * LANES,
@@ -27,7 +29,7 @@ typedef struct bayesian_state {
     bool started;
 
     gp_block blocks[POOL_BLOCKS], incoming;
-    value_index *points; /* by slot, and then the recruits' */
+    value_index *points; /* by slot, and then the incoming ones */
     uint64_t keys[POOL_SLOTS];
     float scores[POOL_SLOTS];
     size_t best_slot;
@@ -96,7 +98,7 @@ static size_t pick_promising_slot(bayesian_state *self) {
     return slot;
 }
 
-/* Where sampling has to stop, a walk from any trial stands in for it. */
+/* A random point, or once the samples are used up, a short random walk from any trial. */
 static bool propose_anywhere(bayesian_state *self, const observations *past, value_index *point) {
     search_domain *domain = self->domain;
     if (self->samples_left > 0) {
@@ -116,7 +118,7 @@ static bool propose_anywhere(bayesian_state *self, const observations *past, val
     return domain_neighbour(domain, past, point);
 }
 
-/* An untried point near a good result or a promising candidate, from the advice, or at random. */
+/* An untried point near a good result or a promising candidate, from the priors, or at random. */
 static bool propose(bayesian_state *self, const observations *past, value_index *point) {
     search_domain *domain = self->domain;
     const point_set *shortlist = &self->ensemble->shortlist;

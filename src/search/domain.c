@@ -17,7 +17,7 @@ static hone_status make_axis(const space_parameter *parameter, arena *pool, doma
     if (!numbers || !rank) {
         return FAIL_MEMORY();
     }
-    /* Without an order, each value's place is its index, and the two tables are one. */
+    /* Without an order, each value's rank is its index, and the two tables are one. */
     for (size_t i = 0; i < count; i++) {
         rank[numeric ? parameter->order[i] : i] = (value_index)i;
         if (numeric) {
@@ -197,7 +197,7 @@ hone_status domain_draw(search_domain *domain, const observations *past, value_i
             *found = true;
             return HONE_OK;
         }
-        /* A walk that meets a tried point may be confined to a few. */
+        /* A random walk that reaches a tried point may be confined to a few points. */
         domain->sampling_is_slow = false;
     }
     return domain->points ? draw_remaining(domain, past, point, found)

@@ -10,7 +10,7 @@ typedef struct domain_axis {
     size_t count;
     const double *numbers;      /* by value index; NULL unless all are numbers */
     const value_index *rank;    /* of each value in the order */
-    const value_index *by_rank; /* the value at each place */
+    const value_index *by_rank; /* the value index at each rank */
 } domain_axis;
 
 typedef struct search_domain {
@@ -24,10 +24,10 @@ typedef struct search_domain {
     random_state random;
     arena pool; /* also for all else that lives as long as the search */
 
-    bool sampling_is_slow; /* so a random walk from the latest sample stands in for it */
+    bool sampling_is_slow; /* so a random walk from the latest sample replaces it */
     value_index latest[SPACE_MAX_PARAMETERS];
 
-    uint32_t *remaining; /* the listed points; the first `dealt` have been drawn */
+    uint32_t *remaining; /* numbers of listed points; the first `removed` are known to be tried */
     size_t removed;
     value_index cursor[SPACE_MAX_PARAMETERS];
     size_t cursor_steps;
@@ -46,8 +46,8 @@ bool domain_valid(const search_domain *domain, const value_index *point);
 /* A random valid point, tried or not. False if sampling found none. */
 bool domain_sample(search_domain *domain, value_index *point);
 
-/* Mutates until the point is valid and untried, going further afield as near ones fail. False,
- * with the point spoilt, if a few attempts find none. */
+/* Mutates until the point is valid and untried, changing more as attempts fail. False, with the
+ * point changed, if a few attempts find none. */
 bool domain_neighbour(search_domain *domain, const observations *past, value_index *point);
 
 /* An untried point, in order or at random, which the caller must then try. `found` is false only

@@ -3,16 +3,16 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_RECORDS = 4, /* a smaller source only names a winner */
+    LEAST_RECORDS = 4, /* a smaller source gives only its best point */
     MOST_WINNERS = 256,
-    SAMPLE_EACH = 384, /* records that a witness learns from */
+    SAMPLE_EACH = 384, /* records that a model learns from */
     SAMPLE_ALL = 2048,
     SHORTLIST_SHARED = 256,
     SHORTLIST_EACH = 32,
     MOST_REPAIRS = 8
 };
 
-/* In relative speed, summed over the witnesses. */
+/* In relative speed, summed over the models. */
 static const float least_initial_gain = 0.01F;
 
 /* The cheapest record's point, or NULL if all failed. Ties go by point, not by order of arrival. */
@@ -41,7 +41,7 @@ static bool gets_own_model(const prior_set *priors, size_t index) {
     return count >= LEAST_RECORDS && larger < ENSEMBLE_MOST_MODELS - 1;
 }
 
-/* The largest sources speak for themselves, and the others through their winners. */
+/* Each of the largest sources gets a model. One more is made from the best points of the rest. */
 static hone_status create_models(prior_ensemble *self, const prior_set *priors,
                                  value_index *winners, size_t *winner_count) {
     const size_t width = self->domain->width;
@@ -64,7 +64,7 @@ static hone_status create_models(prior_ensemble *self, const prior_set *priors,
                                          &self->domain->pool, &self->models[self->model_count++]);
 }
 
-/* A point that breaks the conditions gives way to its nearest valid one, a few times. */
+/* A point that breaks the conditions is replaced by its nearest valid one, a few times at most. */
 static hone_status add_to_shortlist(prior_ensemble *self, const value_index *point,
                                     size_t *repairs) {
     value_index valid[SPACE_MAX_PARAMETERS];
@@ -95,7 +95,7 @@ static int compare_scores(const void *a, const void *b) {
                                 : (x->order > y->order) - (x->order < y->order);
 }
 
-/* The sum of log speeds by records alone. False if an earlier witness has the point too. */
+/* The sum of log speeds by records alone. False if an earlier source has the point too. */
 static bool score_records(const prior_ensemble *self, size_t owner, const value_index *point,
                           float *score) {
     *score = 0;
@@ -111,7 +111,7 @@ static bool score_records(const prior_ensemble *self, size_t owner, const value_
     return true;
 }
 
-/* Adds the recorded points that do best over all witnesses. */
+/* Adds the recorded points that do best over all sources. */
 static hone_status add_best_overall(prior_ensemble *self, arena *pool) {
     size_t total = 0;
     for (size_t i = 0; i < self->model_count; i++) {

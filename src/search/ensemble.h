@@ -1,4 +1,4 @@
-/* What all the priors together advise: which points to open with, and what to expect of any. */
+/* Combines the priors: a model for each source, and the points that a search should try first. */
 #ifndef SEARCH_ENSEMBLE_H
 #define SEARCH_ENSEMBLE_H
 
@@ -15,16 +15,16 @@ typedef struct prior_ensemble {
     source_model models[ENSEMBLE_MOST_MODELS];
     size_t model_count;
     point_set shortlist;                   /* valid points that do well in the priors */
-    size_t initial[ENSEMBLE_MOST_INITIAL]; /* numbers of favourites */
+    size_t initial[ENSEMBLE_MOST_INITIAL]; /* numbers in the shortlist */
     size_t initial_count;
 } prior_ensemble;
 
-/* The domain and the priors must outlive it. Without priors it has no witness. */
+/* The domain and the priors must outlive it. Without priors it has only the features. */
 hone_status ensemble_create(search_domain *domain, const prior_set *priors, prior_ensemble *self);
 void ensemble_free(prior_ensemble *self);
 
-/* The first opening that has not been tried, if any. The very first has the best geometric mean of
- * relative speed; each later one best serves the sources that those before it serve badly. */
+/* The first untried initial point, if any. The very first has the best geometric mean of relative
+ * speed; each later one gains most on the sources where those before it are slow. */
 bool ensemble_initial_point(const prior_ensemble *self, const observations *past,
                             value_index *point);
 

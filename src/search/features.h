@@ -24,8 +24,8 @@ typedef struct feature_set {
 hone_status features_create(search_domain *domain, feature_set *all);
 void features_describe(const feature_set *all, const value_index *point, float *input);
 
-/* Hardware tends to favour powers of two. From -1/2 to 1/2 for each parameter that has a choice,
- * and less where it has few values. */
+/* A penalty for values that are not powers of two, which hardware tends to favour. From -1/2 to 1/2
+ * for each parameter that has both kinds, and less where it has few values. */
 float features_penalty(const feature_set *all, const float *input);
 
 #endif

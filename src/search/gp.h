@@ -20,18 +20,18 @@ enum {
 /* LANES inputs, and what the process has worked out about them so far. */
 typedef struct gp_block {
     lanes *inputs; /* by feature */
-    lanes *solved; /* their covariances with the first `rows` points, through the factor */
+    lanes *solved; /* the factor's inverse times the covariances with `rows` points */
     size_t rows;   /* lower it when points change, and to 0 when weights do */
 } gp_block;
 
 typedef struct gp {
     size_t distances, trends, features;
-    size_t count, capacity; /* lower the count as a block's rows */
+    size_t count, capacity; /* lower the count to drop the last points */
     float *weights;         /* by feature, then the noises */
     float *inputs;          /* by point */
-    bool *noisy;            /* by point: which noise it has */
+    bool *noisy;            /* by point: whether it has GP_HIGH_NOISE */
     float *factor;          /* the rows of the Cholesky factor, packed, the diagonal inverted */
-    float *innovations;     /* the targets through the factor */
+    float *innovations;     /* the inverse of the factor times the targets */
     gp_block scratch;
 } gp;
 

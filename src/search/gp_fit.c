@@ -6,7 +6,7 @@
 typedef struct fit_workspace {
     size_t blocks;
     lanes *inverse_factor; /* by block of columns, then row */
-    lanes *alpha;          /* by block: the targets through the inverse covariance */
+    lanes *alpha;          /* by block: the inverse covariance times the targets */
     lanes *sums;           /* by weight */
     float *step_sizes, *last_slopes;
 } fit_workspace;

@@ -1,4 +1,4 @@
-/* What has been asked and told. */
+/* The points that a search has tried, and their costs. */
 #ifndef SEARCH_OBSERVATIONS_H
 #define SEARCH_OBSERVATIONS_H
 

@@ -25,12 +25,12 @@ typedef struct prior_set {
     string_set names; /* of the sources, in the same order */
 } prior_set;
 
-/* A number outside the space counts for the nearest value. Of records that meet on a point, a
- * whole one is kept, else the cheapest. */
+/* A number outside the space counts for the nearest value. Of records that map to one point, an
+ * exact one is kept, else the cheapest. */
 hone_status priors_add(prior_set *priors, const search_domain *domain, const char *name,
                        const hone_config *config, double cost);
 
-/* The number of the record that speaks for this point, or POINT_ABSENT. */
+/* The number of the record that matches on the parameters that the source has, or POINT_ABSENT. */
 size_t priors_find(const prior_source *source, const search_domain *domain,
                    const value_index *point);
 void priors_free(prior_set *priors);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* How far predictions must follow a source's own costs, in correlation, for it to be heard. */
+/* A source is used only if predictions of its own costs correlate with them this well. */
 static const double least_correlation = 0.3;
 static const float smoother_noise = 0.05F;
 
@@ -89,7 +89,7 @@ hone_status source_model_create(const prior_source *source, const feature_set *f
     TRY(start_smoother(made, features, sample, pool));
     rank_records(made);
 
-    /* Evenly spaced in standing, so densest among the best, and then shuffled. */
+    /* Evenly spaced on the square-root scale, so densest among the best, and then shuffled. */
     float *targets = made->coefficients;
     random_state random = {0};
     for (size_t i = 0; i < sample; i++) {

@@ -1,7 +1,7 @@
-/* What one source of priors says of any point, measured by it or not.
+/* Predicts from one source of priors how good any point is, whether the source measured it or not.
  *
- * Its answer is a standing: the square root of the share of its records that are cheaper, so 0 for
- * its best and 1 for its worst. */
+ * A prediction is a quantile on a square-root scale: the root of the share of the source's records
+ * that are cheaper. So its best is 0 and its worst is 1. */
 #ifndef SEARCH_SOURCE_MODEL_H
 #define SEARCH_SOURCE_MODEL_H
 
@@ -10,11 +10,11 @@
 #include "search/priors.h"
 
 typedef struct source_model {
-    const prior_source *source; /* NULL if it pools the winners of several */
+    const prior_source *source; /* NULL for source_model_of_winners */
     size_t count, successes;
     uint32_t *ranking; /* records, the cheapest first */
     float *quantiles;  /* by record */
-    bool predictive;   /* false if like configurations show no like costs */
+    bool predictive;   /* false if similar configurations do not have similar costs */
     gp smoother;       /* for points without a record */
     float *coefficients;
 } source_model;
@@ -23,7 +23,7 @@ typedef struct source_model {
 hone_status source_model_create(const prior_source *source, const feature_set *features,
                                 size_t sample, arena *pool, source_model *made);
 
-/* A witness for whom the more of these points are near, the better. */
+/* A model in which a point is better the more of the winners are near it. */
 hone_status source_model_of_winners(const value_index *winners, size_t count, size_t width,
                                     const feature_set *features, arena *pool, source_model *made);
 
@@ -32,10 +32,10 @@ void source_model_predict(source_model *self, const search_domain *domain,
                           const feature_set *features, const value_index *points, size_t count,
                           float quantiles[LANES]);
 
-/* The standing assumed far from all records. */
+/* The quantile assumed far from all records. */
 #define SOURCE_MODEL_UNKNOWN 0.85F
 
-/* The speed at a standing, as a fraction of the source's best. */
+/* The speed at a quantile, as a fraction of the source's best. */
 float source_model_speed(const source_model *self, float quantile);
 
 #endif

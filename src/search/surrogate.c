@@ -1,7 +1,7 @@
 /* The process models ranks, since times span orders of magnitude and only the best matter.
  *
- * Its features are the point's own and each witness's standing of it, as distances; then as trends
- * each standing again, the hunch (their mean, plus some of the oddness) and a constant. */
+ * Its distances are the point's own features and the quantile that each source predicts. Its trends
+ * are each quantile again, the guess (their mean, plus some of features_penalty) and a constant. */
 #include "search/surrogate.h"
 
 #include <stdlib.h>
@@ -15,22 +15,22 @@ enum {
 /* Below 1, it spreads the best ranks apart. */
 static const float rank_power = 0.6F;
 
-/* In deviations of the targets. Asking for a gain of some size curbs greed. */
+/* In standard deviations of the targets. Asking for a gain this large favours exploration. */
 static const float least_gain = 0.1F;
 
-/* Trends pivot about a standing typical of the points that get tried. */
+/* Quantiles are centred on one that is typical of the points that get tried. */
 static const float usual_quantile = 0.2F;
 
-/* What oddness counts for beside a standing. */
+/* The weight of features_penalty in the guess. */
 static const float penalty_share = 0.15F;
 
-/* How steeply targets follow the hunch until results say otherwise. */
+/* The prior mean of a target is the guess times this. */
 static const float guess_slope = 2.5F;
 
 /* The weights that the fit starts from, and is drawn back to. */
 static const struct {
-    float warm_factor; /* what advice leaves unexplained is rougher than the whole */
-    float quantile_distance, quantile_trend; /* shared among the witnesses */
+    float warm_factor; /* with priors: what they leave unexplained varies more quickly */
+    float quantile_distance, quantile_trend; /* divided among the sources */
     float guess_trend, constant;
     float noise;
     float failure_noise; /* failures may fill a region or strike at random */
@@ -168,7 +168,7 @@ static void rank_results(const observations *past, const bool *failed, float *le
     }
 }
 
-/* Standardises the ranks, takes away what the advice expected, and returns the best. */
+/* Standardises the ranks and subtracts the prior mean. Returns the best standardised rank. */
 static float set_targets(surrogate *self, const observations *past) {
     const size_t count = past->told_count;
     float *targets = self->targets;
@@ -190,7 +190,8 @@ static float set_targets(surrogate *self, const observations *past) {
     return best;
 }
 
-/* Again after each tenth more results: briefly once steps are dear, but for long after a flood. */
+/* Refits whenever the results have grown by a tenth. It takes fewer steps once they are costly, and
+ * more after many results have come at once. */
 static hone_status refit(surrogate *self, size_t told) {
     const size_t count = told < FIT_UP_TO ? told : FIT_UP_TO;
     if (count < FIT_FROM || count <= self->fitted + self->fitted / 10) {
@@ -211,7 +212,7 @@ hone_status surrogate_update(surrogate *self, const observations *past, size_t *
     gp_grow(&self->process, past->points.count);
     self->scale = gp_observe(&self->process, self->targets, past->told_count);
 
-    /* A trial in flight is believed to turn out as predicted, which drives the next ones away. */
+    /* A trial in flight is taken to turn out as predicted, so that the next ones go elsewhere. */
     for (size_t point = past->told_count; point < past->points.count; point++) {
         best =
             fminf(best, prior_mean(self, point) + gp_predict_from_earlier(&self->process, point));

@@ -1,4 +1,4 @@
-/* What the trials and the advice so far say about the worth of trying a point. */
+/* A Gaussian process over the trials and the priors, which gives a point's expected improvement. */
 #ifndef SEARCH_SURROGATE_H
 #define SEARCH_SURROGATE_H
 
@@ -19,10 +19,10 @@ typedef struct surrogate {
     float scale, target_to_beat;
 } surrogate;
 
-/* The advice must outlive it. Its memory is the domain's. */
+/* The ensemble must outlive it. Its memory is the domain's. */
 hone_status surrogate_create(prior_ensemble *ensemble, surrogate *self);
 
-/* Catches up with the history. Blocks must then drop their rows from `unchanged` on. */
+/* Takes in the new observations. Blocks must then drop their rows from `unchanged` on. */
 hone_status surrogate_update(surrogate *self, const observations *past, size_t *unchanged);
 
 /* Fills a block's first lanes with up to LANES points. */

@@ -15,7 +15,7 @@ typedef enum memo_result {
     PASSES
 } memo_result;
 
-/* A clause's verdict for each choice of the parameters that it reads, filled in as they come up. */
+/* A clause's result for each choice of the parameters that it reads, filled in as they come up. */
 typedef struct clause_memo {
     uint8_t *results; /* NULL where a table would not pay */
     size_t count;
@@ -103,7 +103,7 @@ static inline bool passes(backtracker *state, size_t depth) {
     return true;
 }
 
-/* Called at the limit: raises it once, if an estimate says that the walk can end in time. */
+/* Raises the limit on steps once, if an estimate says that the search can end in time. */
 static bool raise_limit(backtracker *state) {
     if (state->limit_is_final) {
         return false;
@@ -134,7 +134,7 @@ static hone_status record(backtracker *state) {
                : HONE_OK;
 }
 
-/* False ends the walk early. */
+/* False ends the search early. */
 static bool visit(backtracker *state, size_t depth) {
     if (depth == state->order->sequence.count) {
         state->status = record(state);

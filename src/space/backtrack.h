@@ -1,11 +1,11 @@
-/* Visiting every valid point of a route. */
+/* Finds all valid values of a group of parameters, by backtracking. */
 #ifndef SPACE_BACKTRACK_H
 #define SPACE_BACKTRACK_H
 
 #include "space/variable_order.h"
 
 typedef struct backtrack_request {
-    uint64_t work;    /* the most steps to spend; a hopeless walk ends far sooner */
+    uint64_t work;    /* the most steps to spend; it gives up early if they will not do */
     size_t most_rows; /* past this the points are only counted */
     bool first_only;
 } backtrack_request;

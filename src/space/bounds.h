@@ -11,7 +11,7 @@ typedef struct interval {
 
 interval bounds_of_values(const value *values, size_t count);
 
-/* Variable i is variables[i] if turns[i] <= turn, and otherwise somewhere in ranges[i]. */
+/* Variable i is variables[i] if depths[i] <= depth, and otherwise somewhere in ranges[i]. */
 typedef struct partial_point {
     const value *variables;
     const interval *ranges;

@@ -38,7 +38,7 @@ void conflict_explain_giving_up(const hone_space *space, const variable_order *o
     text_free(&names);
 }
 
-/* Whether the clauses are proved to leave no point. Only the parameters they read are walked. */
+/* Whether the clauses are proved to leave no point. Only the parameters they read are searched. */
 static bool is_unsatisfiable(const hone_space *space, variable_order *order, uint64_t work) {
     bool read[SPACE_MAX_PARAMETERS] = {0};
     for (size_t i = 0; i < order->clause_count; i++) {

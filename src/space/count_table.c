@@ -24,7 +24,7 @@ struct count_table {
     double total;
 };
 
-/* False if no depth has anything to share, or a key would not fit. */
+/* Lists the parameters that key each depth. False if no count would be reused, or keys overflow. */
 static bool find_live(count_table *counts, const hone_space *space) {
     const variable_order *order = counts->order;
     bool read_later[SPACE_MAX_PARAMETERS] = {0};
@@ -70,7 +70,7 @@ static const subtree_count *find(const count_table *counts, uint64_t key) {
     return at == HASH_TABLE_ABSENT ? NULL : &counts->entries[at];
 }
 
-/* HONE_ERROR_NO_RESULT gives up. A fault does too, and is left for a walk to judge. */
+/* Gives up with HONE_ERROR_NO_RESULT, also where a clause fails: backtracking then reports that. */
 static hone_status count_from(count_table *counts, size_t depth, uint64_t work, assignment *current,
                               double *sum) {
     const variable_order *order = counts->order;

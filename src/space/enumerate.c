@@ -8,7 +8,7 @@ enum {
     STEPS_TO_ESTIMATE = 100000000
 };
 
-/* No less than what the walk saw before it gave up. */
+/* No less than the points that backtracking found before it gave up. */
 static double estimate(const hone_space *space, const parameter_group *group, uint64_t work) {
     const double points = round(variable_order_estimate(&group->order, space, work).points);
     if (points > 0 || group->found.count > 0) {

@@ -1,4 +1,4 @@
-/* What a space is made of, and testing points against its conditions. */
+/* The fields of a space, and testing values against its conditions. Only space/ includes this. */
 #ifndef SPACE_INTERNAL_H
 #define SPACE_INTERNAL_H
 
@@ -14,7 +14,7 @@ typedef struct parameter_list {
     uint8_t at[SPACE_MAX_PARAMETERS];
 } parameter_list;
 
-/* What a division by zero does to a clause. The last two serve to find where one happens. */
+/* What a division by zero does to a clause. Only zero_division.c uses the last two. */
 typedef enum zero_division_rule {
     ZERO_DIVISION_FAILS,
     ZERO_DIVISION_PASSES,
@@ -28,7 +28,7 @@ typedef struct clause {
     parameter_list reads; /* ascending, without those that have one value */
     bool boundable;       /* intervals were seen to rule it out */
     zero_division_rule on_zero_division;
-    uint64_t early_depths[2]; /* in a route: a bit for each depth that looks ahead to it */
+    uint64_t early_depths[2]; /* a bit for each depth that tests it on intervals */
 } clause;
 
 struct hone_space {
@@ -55,7 +55,7 @@ struct hone_space {
     struct space_partition *partition; /* made on first need; nothing can be added after */
 };
 
-/* A point in the making, with the steps spent on it. */
+/* Values for a space's parameters, and the steps spent so far on testing them. */
 typedef struct assignment {
     const hone_space *space;
     value_index point[SPACE_MAX_PARAMETERS];
@@ -85,8 +85,7 @@ static inline bool assignment_satisfies(assignment *current, const clause *part)
                : truth == EXPR_TRUE && part->on_zero_division != ZERO_DIVISION_REQUIRED;
 }
 
-/* Whether the clause could still pass, where only the parameters with turns up to `turn` are set.
- */
+/* Whether the clause could still pass, if only the parameters up to `depth` are set. */
 static inline bool assignment_may_satisfy(assignment *current, const clause *part,
                                           const uint8_t *depths, size_t depth) {
     const partial_point point = {current->variables, current->space->ranges, depths, depth};

@@ -73,7 +73,7 @@ static hone_status change(nearest_search *state, size_t parameter, size_t change
 }
 
 /* Counts broken clauses that share no open parameter, as each needs a change of its own. Leaves
- * in `suspects` the open parameters of the one that has fewest. SIZE_MAX if one has none. */
+ * in `candidates` the open parameters of the one that has fewest. SIZE_MAX if one has none. */
 static size_t changes_needed(nearest_search *state, size_t allowed, parameter_list *candidates) {
     bool claimed[SPACE_MAX_PARAMETERS] = {0};
     size_t needed = 0;
@@ -139,7 +139,7 @@ static hone_status repair(nearest_search *state, size_t changes, point_distance 
     return HONE_OK;
 }
 
-/* `proved` says that the outcome, a point or none, needs no second opinion. */
+/* `proved` says that the search was complete, so that its outcome, a point or none, is final. */
 static hone_status search_nearby(nearest_search *state, bool *proved) {
     assignment_start(&state->current, state->space, state->origin);
     state->cut_short = true;
@@ -153,7 +153,7 @@ static hone_status search_nearby(nearest_search *state, bool *proved) {
     return HONE_OK;
 }
 
-/* Moves one parameter of a valid point towards home. Far from home, only some values are tried. */
+/* Moves one parameter of a valid point towards the origin. Of distant values it tries only some. */
 static hone_status approach_in_one(nearest_search *state, value_index *point, size_t parameter,
                                    bool *moved) {
     const int original = state->origin[parameter];
@@ -173,7 +173,7 @@ static hone_status approach_in_one(nearest_search *state, value_index *point, si
     return HONE_OK;
 }
 
-/* Takes a valid point that the filter accepts as far home as single changes can. */
+/* Takes a valid point that the filter accepts as near the origin as single changes can. */
 static hone_status approach_origin(nearest_search *state, value_index *point) {
     state->checks = 0;
     for (bool moved = true; moved && state->checks < MOST_CHECKS;) {

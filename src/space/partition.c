@@ -170,7 +170,7 @@ static hone_status solve_group(const hone_space *space, const backtrack_request 
     return HONE_OK;
 }
 
-/* A fault in one group is an error only if the others leave some point for it to matter at. */
+/* A clause that cannot be evaluated is an error only if every other group has a valid point. */
 static hone_status solve_groups(const hone_space *space, space_partition *partition) {
     uint64_t work = STEPS_FOR_ALL_GROUPS;
     size_t cells = PARTITION_MAX_CELLS;

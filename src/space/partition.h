@@ -6,8 +6,8 @@
 #include "space/count_table.h"
 
 enum {
-    PARTITION_MAX_CELLS =
-        1 << 26, /* in the groups' tables, and again in the table of whole points */
+    /* In the groups' tables together, and again in the table of whole points. */
+    PARTITION_MAX_CELLS = 1 << 26,
     PARTITION_SEARCH_STEPS = 400000000
 };
 
@@ -15,7 +15,7 @@ enum {
 typedef struct parameter_group {
     variable_order order;
     backtrack_result found;
-    count_table *counts; /* may stand in for points that are too many to list */
+    count_table *counts; /* only if the points were counted but are too many to list */
 } parameter_group;
 
 /* Does not change once made, except for `points`, which the space's lock guards. */
@@ -33,7 +33,7 @@ typedef struct space_partition {
 hone_status partition_get(hone_space *space, space_partition **partition);
 void partition_release(space_partition *partition);
 
-/* Like plan_get, but fails, naming the conditions to blame, if no point is valid. */
+/* Like partition_get, but fails, naming the conditions that conflict, if no point is valid. */
 hone_status partition_get_usable(hone_space *space, space_partition **partition);
 
 /* Set the message for clauses that leave no point, and for a search that gave up on them. */

@@ -32,13 +32,13 @@ static size_t shuffle_next(value_shuffle *values) {
     return values->index;
 }
 
-/* A random choice among the partial points that pass at one depth, each in the route's order. */
+/* A random sample of the partial points that pass at one depth, with values in the order chosen. */
 typedef struct beam {
     size_t count, capacity;
     value_index cells[BEAM_CELLS];
 } beam;
 
-/* Extends the crowd by one parameter. Returns the share of the extensions that pass. */
+/* Extends the beam by one parameter. Returns the share of the extensions that pass. */
 static double extend(const variable_order *order, size_t depth, const beam *from, beam *to,
                      random_state *random, uint64_t limit, assignment *current) {
     const size_t width = order->sequence.count;
@@ -72,7 +72,7 @@ static double extend(const variable_order *order, size_t depth, const beam *from
 }
 
 /* Knuth's estimate of a search tree follows one branch and takes its siblings to be like it. On a
- * lopsided tree that is far too low, so this follows a crowd of branches. */
+ * lopsided tree that is far too low, so this follows a beam of branches. */
 search_tree_size variable_order_estimate(const variable_order *order, const hone_space *space,
                                          uint64_t work) {
     const size_t fitting = BEAM_CELLS / (order->sequence.count + 1);
@@ -140,8 +140,7 @@ bool variable_order_sample(const variable_order *order, random_state *random, ui
             return true;
         }
     }
-    /* Mostly short searches, so that a bad first choice costs little, and now and then a long one.
-     */
+    /* Restarts are mostly short, so that a bad first choice costs little, and sometimes long. */
     for (uint64_t restart = 1; current->work < start + work; restart++) {
         const uint64_t length = (restart & (0 - restart)) * REJECTION_STEPS / 4;
         if (descend(order, 0, random, current->work + length, current)) {

@@ -48,7 +48,7 @@ hone_status space_restrict(hone_space *space, const value_index *points, size_t 
 size_t space_parameter_count(const hone_space *space);
 const space_parameter *space_parameter_at(const hone_space *space, size_t index);
 
-/* HONE_ERROR_INPUT, naming the condition, if one cannot be evaluated. Never walks the space.
+/* HONE_ERROR_INPUT, naming the condition, if one cannot be evaluated. Reads no other point.
  * `broken` may be NULL; it receives the source of a condition that the point breaks. */
 hone_status space_check(hone_space *space, const value_index *point, bool *valid,
                         const char **broken);
@@ -67,7 +67,7 @@ hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *
 
 /* All valid points, one after another, the last parameter changing fastest. They belong to the
  * space. `points` is NULL if there are too many to hold or to find quickly. HONE_ERROR_INPUT,
- * naming the conditions to blame, if no point is valid. */
+ * naming the conditions that conflict, if no point is valid. */
 hone_status space_enumerate(hone_space *space, const value_index **points, size_t *count);
 
 /* Steps through the valid points in the same order without storing them. With `first`, the

@@ -14,7 +14,7 @@ static size_t most_urgent(const variable_order *order, const uint8_t *depths) {
         for (size_t j = 0; j < reads->count; j++) {
             open += depths[reads->at[j]] == 0;
         }
-        /* Clauses that are under way count for more, so that the route stays with them. */
+        /* Partly chosen clauses count for more, so that they are completed first. */
         const uint64_t weight =
             open == 0 ? 0 : ((reads->count - open + 1) << 32U) / (open * open * open);
         for (size_t j = 0; j < reads->count; j++) {

@@ -7,14 +7,14 @@
 typedef struct variable_order {
     parameter_list parameters; /* ascending */
     parameter_list sequence;
-    uint8_t depths[SPACE_MAX_PARAMETERS]; /* each parameter's place in the order, from 1 */
+    uint8_t depths[SPACE_MAX_PARAMETERS]; /* each parameter's place in the sequence, from 1 */
     clause *clauses;                      /* by the depth at which they can be tested */
     size_t clause_count;
 
     /* Once `depth` parameters are chosen, those from due[depth] up to due[depth + 1] are tested. */
     size_t due[SPACE_MAX_PARAMETERS + 2];
 
-    /* Some of the later ones, up to horizon[depth], are tested on the ranges of what is open. */
+    /* Some later ones, up to horizon[depth], are tested on the intervals of unchosen parameters. */
     size_t horizon[SPACE_MAX_PARAMETERS + 1];
 } variable_order;
 
@@ -44,20 +44,20 @@ static inline size_t variable_order_choices(const variable_order *order, size_t 
     return current->space->parameters[order->sequence.at[depth]].count;
 }
 
-/* Adds the point as a row, with a column for each of the route's parameters. */
+/* Adds the point as a row, with a column for each of `parameters`. */
 hone_status variable_order_record(const variable_order *order, const assignment *current,
                                   point_table *points);
 
 typedef struct search_tree_size {
     double points; /* valid ones */
-    double visits; /* values that a complete walk would try */
+    double visits; /* values that complete backtracking would try */
 } search_tree_size;
 
 /* An estimate, from random descents that take about `work` steps in all. */
 search_tree_size variable_order_estimate(const variable_order *order, const hone_space *space,
                                          uint64_t work);
 
-/* Sets the route's parameters to random values that pass. False after `work` steps in vain. */
+/* Sets `parameters` to random values that pass. False if `work` steps find none. */
 bool variable_order_sample(const variable_order *order, random_state *random, uint64_t work,
                            assignment *current);
 

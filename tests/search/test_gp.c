@@ -29,7 +29,7 @@ static void draw_input(random_state *random, float *input) {
     input[3] = (float)random_unit(random);
 }
 
-/* Only the first feature matters, and every fifth target is a doubtful one and is off. */
+/* Only the first feature matters, and every fifth target is a noisy one and is off. */
 static void fill(gp *process, arena *pool, float *targets) {
     assert_ok(gp_create(process, DISTANCES, 1, POINTS, pool));
     memcpy(process->weights, weights, sizeof weights);

@@ -224,7 +224,8 @@ static void each_condition_that_loses_points_to_a_zero_divisor_is_named(void **s
 
 static size_t counts_compared;
 
-/* Small groups are walked, so the tally that large ones get is made here and compared. */
+/* Small groups use backtracking, so the count table that large ones get is made here and compared.
+ */
 static void check_tallies(const sample *made, random_state *random) {
     space_partition *groups = NULL;
     assert_ok(partition_get(made->space, &groups));
