@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "search/stopping.h"
 #include "search/strategy.h"
-#include "search/untried_values.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,4 +1,6 @@
-#include "search/untried_values.h"
+/* Finds values that no trial has had. A search tries them before it stops, so that a resumed one
+ * looks at values that have been added since. */
+#include "search/stopping.h"
 
 enum {
     SHORT_AXIS = 16

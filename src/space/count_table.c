@@ -1,7 +1,6 @@
 #include "space/count_table.h"
 
 #include "base/array.h"
-#include "base/hash_table.h"
 
 #include <stdlib.h>
 
@@ -14,15 +13,6 @@ typedef struct subtree_count {
     uint64_t key;
     double count;
 } subtree_count;
-
-struct count_table {
-    const variable_order *order;
-    parameter_list live[SPACE_MAX_PARAMETERS]; /* at each depth: chosen, and read later */
-    subtree_count *entries;
-    size_t capacity;
-    hash_table table;
-    double total;
-};
 
 /* Lists the parameters that key each depth. False if no count would be reused, or keys overflow. */
 static bool find_live(count_table *counts, const hone_space *space) {
@@ -70,7 +60,7 @@ static const subtree_count *find(const count_table *counts, uint64_t key) {
     return at == HASH_TABLE_ABSENT ? NULL : &counts->entries[at];
 }
 
-/* Gives up with HONE_ERROR_NO_RESULT, also where a clause fails: backtracking then reports that. */
+/* Gives up with HONE_ERROR_NO_RESULT, also on an error in a clause: backtracking reports that. */
 static hone_status count_from(count_table *counts, size_t depth, uint64_t work, assignment *current,
                               double *sum) {
     const variable_order *order = counts->order;
@@ -131,10 +121,6 @@ void count_table_release(count_table *counts) {
         free(counts->entries);
         free(counts);
     }
-}
-
-double count_table_total(const count_table *counts) {
-    return counts->total;
 }
 
 /* Chooses a value at this depth, and says how many points lie beyond it. */

@@ -5,16 +5,22 @@
 #ifndef SPACE_COUNT_TABLE_H
 #define SPACE_COUNT_TABLE_H
 
+#include "base/hash_table.h"
 #include "space/variable_order.h"
 
-typedef struct count_table count_table;
+typedef struct count_table {
+    const variable_order *order;
+    parameter_list live[SPACE_MAX_PARAMETERS]; /* at each depth: chosen, and read later */
+    struct subtree_count *entries;
+    size_t capacity;
+    hash_table table;
+    double total; /* the number of points */
+} count_table;
 
 /* NULL if counts cannot be shared, or take more than `work` steps. Adds the steps to `spent`. */
 hone_status count_table_create(const hone_space *space, const variable_order *order, uint64_t work,
                                uint64_t *spent, count_table **made);
 void count_table_release(count_table *counts);
-
-double count_table_total(const count_table *counts);
 
 /* Adds every point to `points`, unsorted. */
 hone_status count_table_list(const count_table *counts, assignment *current, point_table *points);

@@ -26,7 +26,7 @@ hone_status hone_space_count(hone_space *space, double *cartesian, double *valid
     TRY(partition_get(space, &partition));
     size_t unfinished = 0;
     for (size_t i = 0; i < partition->group_count && !partition->empty; i++) {
-        unfinished += !partition->groups[i]->found.complete;
+        unfinished += !partition->groups[i].found.complete;
     }
     if (cartesian) {
         *cartesian = 1;
@@ -36,8 +36,8 @@ hone_status hone_space_count(hone_space *space, double *cartesian, double *valid
     }
     if (valid) {
         *valid = !partition->empty;
-        for (size_t i = 0; i<partition->group_count && * valid> 0; i++) {
-            const parameter_group *group = partition->groups[i];
+        for (size_t i = 0; *valid > 0 && i < partition->group_count; i++) {
+            const parameter_group *group = &partition->groups[i];
             const double count = group->found.complete || unfinished == 0
                                      ? group->found.count
                                      : estimate(space, group, STEPS_TO_ESTIMATE / unfinished);
@@ -63,7 +63,7 @@ hone_status space_count_exactly(hone_space *space, int64_t *cartesian, int64_t *
     }
     *valid = !partition->empty;
     for (size_t i = 0; i < partition->group_count && !partition->empty; i++) {
-        const backtrack_result *found = &partition->groups[i]->found;
+        const backtrack_result *found = &partition->groups[i].found;
         *valid =
             found->complete && found->count < 0x1p53 ? times(*valid, (uint64_t)found->count) : -1;
     }
@@ -78,8 +78,7 @@ typedef struct row_range {
 typedef struct group_merger {
     const space_partition *partition;
     parameter_list varying;
-    row_range
-        agreeing[SPACE_MAX_PARAMETERS + 1]; /* each group's rows that match the point so far */
+    row_range agreeing[SPACE_MAX_PARAMETERS + 1]; /* by group: rows that match the point so far */
     value_index point[SPACE_MAX_PARAMETERS];
     point_table *out;
 } group_merger;
@@ -93,7 +92,7 @@ static void merge(group_merger *state, size_t depth) {
     const size_t parameter = state->varying.at[depth];
     const size_t column = state->partition->column_of[parameter];
     const point_table *table =
-        &state->partition->groups[state->partition->group_of[parameter]]->found.points;
+        &state->partition->groups[state->partition->group_of[parameter]].found.points;
     row_range *agreeing = &state->agreeing[state->partition->group_of[parameter]];
     const row_range all = *agreeing;
     for (size_t row = all.first; row < all.end;) {
@@ -113,7 +112,7 @@ static hone_status list_points(const hone_space *space, space_partition *partiti
     group_merger state = {.partition = partition, .out = &partition->points};
     double count = 1;
     for (size_t i = 0; i < partition->group_count; i++) {
-        const backtrack_result *found = &partition->groups[i]->found;
+        const backtrack_result *found = &partition->groups[i].found;
         count *= found->listed ? found->count : INFINITY;
         state.agreeing[i].end = found->points.count;
     }
@@ -138,8 +137,8 @@ hone_status space_enumerate(hone_space *space, const value_index **points, size_
     space_partition *partition = NULL;
     TRY(partition_get_usable(space, &partition));
     if (space->restricted) {
-        *points = partition->groups[0]->found.points.cells;
-        *count = partition->groups[0]->found.points.count;
+        *points = partition->groups[0].found.points.cells;
+        *count = partition->groups[0].found.points.count;
         return HONE_OK;
     }
     pthread_mutex_lock(&space->lock);
@@ -160,7 +159,7 @@ typedef struct point_stepper {
 /* Whether the parameter's group admits the point up to and including it. */
 static bool admits(point_stepper *state, size_t parameter) {
     assignment *current = &state->current;
-    const parameter_group *group = state->partition->groups[state->partition->group_of[parameter]];
+    const parameter_group *group = &state->partition->groups[state->partition->group_of[parameter]];
     bool admitted = true;
     if (group->found.listed) {
         value_index prefix[SPACE_MAX_PARAMETERS];
@@ -234,16 +233,16 @@ hone_status space_sample_counting(hone_space *space, random_state *random, value
     assignment current;
     assignment_start(&current, space, NULL);
     for (size_t i = 0; i < partition->group_count; i++) {
-        const variable_order *order = &partition->groups[i]->order;
-        const backtrack_result *found = &partition->groups[i]->found;
+        const variable_order *order = &partition->groups[i].order;
+        const backtrack_result *found = &partition->groups[i].found;
         if (found->listed) {
             const value_index *row =
                 point_table_at(&found->points, random_below(random, found->points.count));
             for (size_t column = 0; column < order->parameters.count; column++) {
                 current.point[order->parameters.at[column]] = row[column];
             }
-        } else if (partition->groups[i]->counts) {
-            count_table_sample(partition->groups[i]->counts, random, &current);
+        } else if (partition->groups[i].counts) {
+            count_table_sample(partition->groups[i].counts, random, &current);
         } else if (variable_order_sample(order, random, PARTITION_SEARCH_STEPS, &current)) {
             TRY(assignment_confirm(&current, order->clauses, order->clause_count));
         } else {

@@ -15,8 +15,8 @@ void partition_release(space_partition *partition) {
         return;
     }
     for (size_t i = 0; i < partition->group_count; i++) {
-        point_table_free(&partition->groups[i]->found.points);
-        count_table_release(partition->groups[i]->counts);
+        point_table_free(&partition->groups[i].found.points);
+        count_table_release(partition->groups[i].counts);
     }
     point_table_free(&partition->points);
     arena_free(&partition->pool);
@@ -30,7 +30,7 @@ static size_t root_of(const size_t *roots, size_t parameter) {
     return parameter;
 }
 
-/* Links each parameter to its group's first. A list of allowed points ties them all. */
+/* Union-find: a group's root is its first parameter. A list of allowed points joins them all. */
 static void link_parameters(const hone_space *space, size_t *roots) {
     for (size_t i = 0; i < space->parameter_count; i++) {
         roots[i] = space->restricted ? 0 : i;
@@ -43,16 +43,6 @@ static void link_parameters(const hone_space *space, size_t *roots) {
             roots[a > b ? a : b] = a > b ? b : a;
         }
     }
-}
-
-static hone_status add_group(space_partition *partition) {
-    partition->groups[partition->group_count] =
-        arena_allocate(&partition->pool, 1, sizeof(parameter_group));
-    if (!partition->groups[partition->group_count]) {
-        return FAIL_MEMORY();
-    }
-    partition->group_count++;
-    return HONE_OK;
 }
 
 static size_t group_of_clause(const space_partition *partition, const clause *part) {
@@ -79,25 +69,26 @@ static bool is_boundable(const clause *part, assignment *current) {
 static hone_status form_groups(const hone_space *space, space_partition *partition) {
     size_t roots[SPACE_MAX_PARAMETERS] = {0};
     link_parameters(space, roots);
-    TRY(add_group(partition));
+    partition->groups =
+        arena_allocate(&partition->pool, space->parameter_count + 1, sizeof(parameter_group));
+    clause *room = arena_allocate(&partition->pool, space->clause_count, sizeof *room);
+    if (!partition->groups || !room) {
+        return FAIL_MEMORY();
+    }
+    partition->group_count = 1;
     for (size_t i = 0; i < space->parameter_count; i++) {
         if (roots[i] == i && !space->restricted) {
-            partition->group_of[i] = (uint8_t)partition->group_count;
-            TRY(add_group(partition));
+            partition->group_of[i] = (uint8_t)partition->group_count++;
         }
         partition->group_of[i] = partition->group_of[root_of(roots, i)];
-        parameter_list *members = &partition->groups[partition->group_of[i]]->order.parameters;
+        parameter_list *members = &partition->groups[partition->group_of[i]].order.parameters;
         partition->column_of[i] = (uint8_t)members->count;
         members->at[members->count++] = (uint8_t)i;
-    }
-    clause *room = arena_allocate(&partition->pool, space->clause_count, sizeof *room);
-    if (!room) {
-        return FAIL_MEMORY();
     }
     assignment current;
     assignment_start(&current, space, NULL);
     for (size_t i = 0; i < partition->group_count; i++) {
-        variable_order *order = &partition->groups[i]->order;
+        variable_order *order = &partition->groups[i].order;
         order->clauses = room;
         for (size_t j = 0; j < space->clause_count; j++) {
             if (group_of_clause(partition, &space->clauses[j]) == i) {
@@ -134,7 +125,7 @@ static hone_status solve_by_counting(const hone_space *space, size_t most_rows,
                                      parameter_group *group) {
     backtrack_result *found = &group->found;
     found->complete = true;
-    found->count = count_table_total(group->counts);
+    found->count = group->counts->total;
     found->listed = found->count <= (double)most_rows;
     found->points.width = group->order.parameters.count;
     if (!found->listed) {
@@ -176,7 +167,7 @@ static hone_status solve_groups(const hone_space *space, space_partition *partit
     size_t cells = PARTITION_MAX_CELLS;
     const char *fault = NULL;
     for (size_t i = 0; i < partition->group_count && !partition->empty; i++) {
-        parameter_group *group = partition->groups[i];
+        parameter_group *group = &partition->groups[i];
         const size_t fitting = cells / (group->order.parameters.count + 1);
         const backtrack_request request = {
             .work = work > STEPS_FOR_ANY_GROUP ? work : STEPS_FOR_ANY_GROUP,

@@ -21,7 +21,7 @@ typedef struct parameter_group {
 /* Does not change once made, except for `points`, which the space's lock guards. */
 typedef struct space_partition {
     arena pool;
-    parameter_group *groups[SPACE_MAX_PARAMETERS + 1];
+    parameter_group *groups;
     size_t group_count;
     const parameter_group *empty; /* one that has no valid point, if any is known to */
 

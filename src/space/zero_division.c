@@ -77,8 +77,8 @@ hone_status zero_division_warn(const hone_space *space, const space_partition *p
     hone_status status = spare && warned ? HONE_OK : FAIL_MEMORY();
     uint64_t work = STEPS_FOR_ALL_CLAUSES;
     for (size_t i = 0; status == HONE_OK && i < partition->group_count; i++) {
-        if (!partition->empty || partition->empty == partition->groups[i]) {
-            status = check_group(space, partition->groups[i]->order, spare, warned, &work);
+        if (!partition->empty || partition->empty == &partition->groups[i]) {
+            status = check_group(space, partition->groups[i].order, spare, warned, &work);
         }
     }
     free(spare);

@@ -2,8 +2,8 @@
 #include "landscape.h"
 
 #include "base/array.h"
+#include "search/stopping.h"
 #include "search/strategy.h"
-#include "search/untried_values.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -230,13 +230,13 @@ static void check_tallies(const sample *made, random_state *random) {
     space_partition *groups = NULL;
     assert_ok(partition_get(made->space, &groups));
     for (size_t i = 0; i < groups->group_count; i++) {
-        const parameter_group *group = groups->groups[i];
+        const parameter_group *group = &groups->groups[i];
         count_table *counts = NULL;
         uint64_t spent = 0;
         assert_ok(count_table_create(made->space, &group->order, UINT64_MAX, &spent, &counts));
         if (counts && group->found.listed) {
             counts_compared++;
-            assert_true(count_table_total(counts) == group->found.count);
+            assert_true(counts->total == group->found.count);
             assignment current;
             assignment_start(&current, made->space, NULL);
             point_table points = {.width = group->found.points.width};
