@@ -1,7 +1,6 @@
 # libhone-cblas: CBLAS on host pointers, over libhone-blas.
-hone_compat_generate(cblas/generate.cmake cblas_entries.c cblas_entries.h)
 file(GLOB cblas_sources CONFIGURE_DEPENDS src/compat/cblas/*.c)
-add_library(hone_cblas_objects OBJECT ${cblas_sources} ${compat_generated}/cblas_entries.c)
+add_library(hone_cblas_objects OBJECT ${cblas_sources})
 target_link_libraries(hone_cblas_objects PUBLIC hone_compat_objects)
 
 hone_publish(hone-cblas hone_cblas_objects hone_compat_objects)

@@ -37,7 +37,7 @@ add_dependencies(test_compat_clblast_queues hone-clblast)
 add_test(NAME compat/clblast_exports
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compat/clblast_exports.sh $<TARGET_FILE:hone-clblast>
           ${CMAKE_C_COMPILER} -DCL_TARGET_OPENCL_VERSION=120 -I${PROJECT_SOURCE_DIR}/include
-          -I${PROJECT_SOURCE_DIR}/src -I${compat_generated} -I${HONE_OPENCL_INCLUDE_DIR})
+          -I${PROJECT_SOURCE_DIR}/src -I${HONE_OPENCL_INCLUDE_DIR})
 set_tests_properties(compat/clblast_exports PROPERTIES SKIP_RETURN_CODE 77)
 
 # Devices that are not there, for the tests and the benchmark of many.
@@ -52,7 +52,6 @@ endforeach()
 
 # One holds the CBLAS library's code, and the other loads the library and lends it a cblas_xerbla.
 target_link_libraries(test_compat_cblas PRIVATE hone_cblas_objects hone_compat_objects)
-target_include_directories(test_compat_cblas_library PRIVATE ${compat_generated})
 target_link_options(test_compat_cblas_library PRIVATE LINKER:--export-dynamic-symbol=cblas_xerbla)
 add_dependencies(test_compat_cblas_library hone-cblas)
 

@@ -1,4 +1,4 @@
-/* A row of routines.txt as C sees it, and one call of it. An interface fills a compat_call, has it
+/* A row of routines.def as C sees it, and one call of it. An interface fills a compat_call, has it
  * measured, checks it by its own rules, gives each operand a buffer, and runs it. */
 #ifndef COMPAT_ROUTINE_H
 #define COMPAT_ROUTINE_H
@@ -90,7 +90,7 @@ struct compat_routine {
     hone_status (*run)(hone_blas *blas, const compat_call *call);
 };
 
-/* For the generated `measure` functions. */
+/* For the `measure` functions. */
 void compat_measure(compat_call *call, size_t slot, compat_form form, const int64_t *extents);
 
 /* The elements from a measured operand's first to its last, or INT64_MAX if more. */

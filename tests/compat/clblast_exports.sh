@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Holds the drop-in against the installed CLBlast: it exports the routines and nothing else, and
 # its C functions have the types of clblast_c.h. The arguments are the drop-in, and then the command
-# that compiles its generated header.
+# that compiles its header.
 set -euo pipefail
 # shellcheck source=tests/conformance/clblast_symbols.sh
 source "$(dirname "$0")/../conformance/clblast_symbols.sh"
@@ -24,4 +24,4 @@ diff <(exports "$real" | grep -E "$clblast_routine" | grep -v '^_ZN7clblast[0-9]
 (($(exports "$drop_in" | grep -c '^CLBlast') == 235))
 
 # C refuses two declarations of one function with different types.
-"${compile[@]}" -fsyntax-only -include clblast_c.h -x c - <<<'#include "clblast_entries.h"'
+"${compile[@]}" -fsyntax-only -include clblast_c.h -x c - <<<'#include "compat/clblast/entries.h"'

@@ -4,7 +4,7 @@
 
 #include "device/each_device.h"
 
-#include "clblast_entries.h"
+#include "compat/clblast/entries.h"
 #include "device/opencl/opencl.h"
 
 /* A caller's context and queue, and the buffers that go with them. */

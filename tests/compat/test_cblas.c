@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 #include "base/array.h"
-#include "cblas_entries.h"
+#include "compat/cblas/entries.h"
 
 #include <hone/blas.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* libhone-cblas.so as a program meets it: its symbols, cblas_xerbla, and a device that fails. */
 #include "support/support.h"
 
-#include "cblas_entries.h"
+#include "compat/cblas/entries.h"
 
 /* A signature that differs from Netlib's does not compile. */
 #if __has_include(<cblas-netlib.h>) && !defined(__clang_analyzer__)

@@ -1,7 +1,7 @@
 /* Reference BLAS's rules for what a call reads and writes. */
 #include "compat/cblas/host.h"
 
-#include "routines.h"
+#include "compat/routines.h"
 
 #include <stdlib.h>
 #include <string.h>

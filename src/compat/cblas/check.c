@@ -3,7 +3,7 @@
 #include "compat/cblas/host.h"
 
 #include "blas/precision.h"
-#include "routines.h"
+#include "compat/routines.h"
 
 #include <stdarg.h>
 #include <stdio.h>

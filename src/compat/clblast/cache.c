@@ -40,13 +40,26 @@ static hone_status run_variant(hone_blas *blas, const clblast_variant *variant,
     return call.routine->run(blas, &call);
 }
 
+/* FillCache leaves out half precision, batches and convolutions. */
+static bool is_filled(const clblast_variant *variant) {
+    for (size_t i = 0; i < variant->routine->argument_count; i++) {
+        const compat_argument *argument = &variant->routine->arguments[i];
+        if (argument->role == COMPAT_SHAPE ||
+            (argument->role == COMPAT_SIZE && argument->slot == COMPAT_COUNT)) {
+            return false;
+        }
+    }
+    return variant->precision != HONE_HALF;
+}
+
 static hone_status run_variants(const clblast_handle *handle, hone_buffer **buffers) {
     for (size_t slot = 0; slot < COMPAT_MOST_OPERANDS; slot++) {
         TRY(hone_buffer_create(handle->queue, FILL_BYTES, &buffers[slot]));
         TRY(hone_buffer_fill(handle->queue, buffers[slot], 0, FILL_BYTES, &(int){0}, sizeof(int)));
     }
     for (const clblast_variant *variant = clblast_variants; variant->routine; variant++) {
-        if (handle->has_double || !precision_is_double(variant->precision)) {
+        if (is_filled(variant) &&
+            (handle->has_double || !precision_is_double(variant->precision))) {
             TRY(run_variant(handle->blas, variant, buffers));
         }
     }

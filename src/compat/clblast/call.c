@@ -5,7 +5,7 @@
 #include "blas/precision.h"
 #include "compat/clblast/check.h"
 #include "compat/clblast/overlap.h"
-#include "routines.h"
+#include "compat/routines.h"
 
 #include <CL/cl_half.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* What the generated entry points call. */
+/* What the entry points call. */
 #ifndef COMPAT_CLBLAST_CALL_H
 #define COMPAT_CLBLAST_CALL_H
 
@@ -45,7 +45,7 @@ clblast_status clblast_run(compat_call *call, const clblast_batch *batch,
 clblast_status clblast_temporary_bytes(hone_precision precision, const cl_command_queue *queue,
                                        size_t *bytes);
 
-/* The routines that FillCache runs, up to one that is NULL. */
+/* Every routine in each of its precisions, up to one that is NULL. */
 typedef struct clblast_variant {
     const compat_routine *routine;
     hone_precision precision;

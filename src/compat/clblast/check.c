@@ -1,6 +1,6 @@
 #include "compat/clblast/check.h"
 
-#include "routines.h"
+#include "compat/routines.h"
 
 static clblast_status measure_convolution(compat_call *call) {
     const hone_convolution *shape = call->shape;

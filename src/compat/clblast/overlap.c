@@ -1,7 +1,7 @@
 #include "compat/clblast/overlap.h"
 
 #include "base/try.h"
-#include "routines.h"
+#include "compat/routines.h"
 
 static clblast_region span_of(clblast_region region) {
     return (clblast_region){region.start, (region.lines - 1) * region.step + region.line, 1, 1};
