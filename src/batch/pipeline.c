@@ -18,13 +18,13 @@ static bool is_input(const problem_argument *argument) {
 }
 
 /* An operating system grants more than it has, and then kills; so the sweep does not find out. */
-static hone_status check_room(const pipeline *line) {
-    const hone_problem *problem = line->settings->problem;
-    const hone_device *device = line->settings->device;
+static hone_status check_memory(const pipeline *self) {
+    const hone_problem *problem = self->settings->problem;
+    const hone_device *device = self->settings->device;
     double on_device = 0;
     double on_host = 0;
     for (size_t i = 0; i < problem->argument_count; i++) {
-        const double bytes = (double)line->spec.arguments[i].bytes;
+        const double bytes = (double)self->spec.arguments[i].bytes;
         on_device += is_buffer(&problem->arguments[i]) ? bytes : 0;
         on_host += bytes * (is_input(&problem->arguments[i]) + problem->batch->downloaded[i]);
     }
@@ -48,140 +48,140 @@ static bool fill_follows_size(const hone_problem *problem, const problem_fill *f
             expr_uses(fill->amount.compiled, whole + 1 + problem->batch->extent));
 }
 
-static void release_buffer(pipeline *line, size_t index) {
-    hone_buffer_release(line->buffers[index]);
-    free(line->inputs[index]);
-    line->bindings[index].buffer = line->buffers[index] = NULL;
-    line->bindings[index].input = line->inputs[index] = NULL;
-    line->room[index] = 0;
+static void release_buffer(pipeline *self, size_t index) {
+    hone_buffer_release(self->buffers[index]);
+    free(self->inputs[index]);
+    self->bindings[index].buffer = self->buffers[index] = NULL;
+    self->bindings[index].input = self->inputs[index] = NULL;
+    self->capacity[index] = 0;
 }
 
 /* After a failure too, or the size before it might no longer fit. */
-static void release_buffers(pipeline *line) {
+static void release_buffers(pipeline *self) {
     for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
-        release_buffer(line, i);
+        release_buffer(self, i);
     }
-    free(line->downloads);
-    line->downloads = NULL;
-    line->download_room = 0;
+    free(self->downloads);
+    self->downloads = NULL;
+    self->download_capacity = 0;
 }
 
-static hone_status grow_buffer(pipeline *line, size_t index, size_t bytes) {
-    const hone_problem *problem = line->settings->problem;
-    release_buffer(line, index);
-    TRY(hone_buffer_create(line->queue, bytes, &line->buffers[index]));
-    line->room[index] = bytes;
+static hone_status grow_buffer(pipeline *self, size_t index, size_t bytes) {
+    const hone_problem *problem = self->settings->problem;
+    release_buffer(self, index);
+    TRY(hone_buffer_create(self->queue, bytes, &self->buffers[index]));
+    self->capacity[index] = bytes;
     if (is_input(&problem->arguments[index]) || problem->batch->uploaded[index]) {
-        line->inputs[index] = calloc(bytes, 1);
-        return line->inputs[index] ? HONE_OK : FAIL_MEMORY();
+        self->inputs[index] = calloc(bytes, 1);
+        return self->inputs[index] ? HONE_OK : FAIL_MEMORY();
     }
     /* Drivers allocate at the first use, which must not be a timed one. */
-    return hone_buffer_fill(line->queue, line->buffers[index], 0, bytes, "", 1);
+    return hone_buffer_fill(self->queue, self->buffers[index], 0, bytes, "", 1);
 }
 
-static hone_status provide_buffer(pipeline *line, size_t index) {
-    const hone_problem *problem = line->settings->problem;
+static hone_status provide_buffer(pipeline *self, size_t index) {
+    const hone_problem *problem = self->settings->problem;
     const problem_argument *argument = &problem->arguments[index];
-    const size_t bytes = line->spec.arguments[index].bytes;
-    const bool grows = !line->buffers[index] || bytes > line->room[index];
-    TRY(grows ? grow_buffer(line, index, bytes > 0 ? bytes : 1) : HONE_OK);
+    const size_t bytes = self->spec.arguments[index].bytes;
+    const bool grows = !self->buffers[index] || bytes > self->capacity[index];
+    TRY(grows ? grow_buffer(self, index, bytes > 0 ? bytes : 1) : HONE_OK);
     if (is_input(argument) && bytes > 0 && (grows || fill_follows_size(problem, &argument->fill))) {
-        TRY(fill_data(line->sized, index, &argument->fill, line->inputs[index], bytes));
-        TRY(hone_buffer_write(line->queue, line->buffers[index], 0, line->inputs[index], bytes));
+        TRY(fill_data(self->sized, index, &argument->fill, self->inputs[index], bytes));
+        TRY(hone_buffer_write(self->queue, self->buffers[index], 0, self->inputs[index], bytes));
     }
 
-    if (problem->batch->downloaded[index] && bytes > line->download_room) {
-        free(line->downloads);
-        line->downloads = malloc(bytes);
-        line->download_room = line->downloads ? bytes : 0;
-        if (!line->downloads) {
+    if (problem->batch->downloaded[index] && bytes > self->download_capacity) {
+        free(self->downloads);
+        self->downloads = malloc(bytes);
+        self->download_capacity = self->downloads ? bytes : 0;
+        if (!self->downloads) {
             return FAIL_MEMORY();
         }
-        return hone_buffer_read(line->queue, line->buffers[index], 0, line->downloads, bytes);
+        return hone_buffer_read(self->queue, self->buffers[index], 0, self->downloads, bytes);
     }
     return HONE_OK;
 }
 
-static hone_status lay_out(pipeline *line, uint64_t items) {
-    launch_spec_free(&line->spec);
-    instance_release(line->sized);
-    TRY(pipeline_instance(line->settings, items, &line->sized));
-    TRY(instance_launch_spec(line->sized, line->config, hone_device_backend(line->settings->device),
-                             &line->spec));
+static hone_status specify_launch(pipeline *self, uint64_t items) {
+    launch_spec_free(&self->spec);
+    instance_release(self->sized);
+    TRY(pipeline_instance(self->settings, items, &self->sized));
+    TRY(instance_launch_spec(self->sized, self->config, hone_device_backend(self->settings->device),
+                             &self->spec));
     value_index point[SPACE_MAX_PARAMETERS];
     bool valid = false;
     const char *broken = "";
-    (void)space_point(instance_space(line->sized), line->config, point);
-    TRY(space_check(instance_space(line->sized), point, &valid, &broken));
+    (void)space_point(instance_space(self->sized), self->config, point);
+    TRY(space_check(instance_space(self->sized), point, &valid, &broken));
     return valid ? HONE_OK
                  : FAIL(HONE_ERROR_INPUT, "%s breaks the condition %s",
-                        hone_config_text(line->config), broken);
+                        hone_config_text(self->config), broken);
 }
 
 /* Options differ between sizes only where the grid is a macro. */
-static hone_status build(pipeline *line) {
-    if (line->options && strcmp(line->options, line->spec.recipe.options) == 0) {
+static hone_status build(pipeline *self) {
+    if (self->options && strcmp(self->options, self->spec.recipe.options) == 0) {
         return HONE_OK;
     }
-    hone_program_release(line->program);
-    free(line->options);
-    line->program = NULL;
-    line->options = NULL;
-    line->warmed = false;
-    pipeline_announce(line, ACTIVITY_BUILD);
-    TRY(program_build(line->queue, &line->spec.recipe, NULL, &line->program));
-    pipeline_announce(line, ACTIVITY_HOUSEKEEPING);
-    line->options = strdup(line->spec.recipe.options);
-    return line->options ? HONE_OK : FAIL_MEMORY();
+    hone_program_release(self->program);
+    free(self->options);
+    self->program = NULL;
+    self->options = NULL;
+    self->warmed = false;
+    pipeline_announce(self, ACTIVITY_BUILD);
+    TRY(program_build(self->queue, &self->spec.recipe, NULL, &self->program));
+    pipeline_announce(self, ACTIVITY_HOUSEKEEPING);
+    self->options = strdup(self->spec.recipe.options);
+    return self->options ? HONE_OK : FAIL_MEMORY();
 }
 
-static hone_status set_up(pipeline *line, uint64_t items) {
-    TRY(lay_out(line, items));
-    TRY(check_room(line));
-    TRY(build(line));
-    for (size_t i = 0; i < line->spec.argument_count; i++) {
-        const problem_argument *argument = &line->settings->problem->arguments[i];
-        TRY(is_buffer(argument) ? provide_buffer(line, i) : HONE_OK);
-        line->bindings[i] =
+static hone_status set_up(pipeline *self, uint64_t items) {
+    TRY(specify_launch(self, items));
+    TRY(check_memory(self));
+    TRY(build(self));
+    for (size_t i = 0; i < self->spec.argument_count; i++) {
+        const problem_argument *argument = &self->settings->problem->arguments[i];
+        TRY(is_buffer(argument) ? provide_buffer(self, i) : HONE_OK);
+        self->bindings[i] =
             (argument_binding){argument->name,   argument->type,  argument->memory,
-                               line->buffers[i], line->inputs[i], line->spec.arguments[i].bytes};
+                               self->buffers[i], self->inputs[i], self->spec.arguments[i].bytes};
     }
-    TRY(binder_write_symbols(line->queue, line->program, &line->spec, line->bindings));
-    return hone_queue_finish(line->queue);
+    TRY(binder_write_symbols(self->queue, self->program, &self->spec, self->bindings));
+    return hone_queue_finish(self->queue);
 }
 
 /* A size that the problem's own types or conditions cannot take is too large as well. */
 static hone_status prepare(uint64_t items, double *milliseconds, void *context) {
-    pipeline *line = context;
+    pipeline *self = context;
     const double start = clock_seconds();
-    hone_status status = set_up(line, items);
+    hone_status status = set_up(self, items);
     *milliseconds = (clock_seconds() - start) * 1e3;
-    memset(line->launched, false, sizeof line->launched);
-    status = status == HONE_OK ? pipeline_warm(line) : status;
+    memset(self->launched, false, sizeof self->launched);
+    status = status == HONE_OK ? pipeline_warm(self) : status;
     if (status != HONE_OK) {
-        release_buffers(line);
+        release_buffers(self);
     }
-    return status == HONE_ERROR_INPUT && items > line->job.step ? HONE_ERROR_LAUNCH : status;
+    return status == HONE_ERROR_INPUT && items > self->job.step ? HONE_ERROR_LAUNCH : status;
 }
 
 static hone_status run_stage(const hone_stage_call *call, double *milliseconds, void *context) {
-    pipeline *line = context;
-    if (line->settings->interrupt && *line->settings->interrupt) {
+    pipeline *self = context;
+    if (self->settings->interrupt && *self->settings->interrupt) {
         return FAIL(HONE_ERROR_INTERRUPTED, "interrupted");
     }
-    const hone_status status = pipeline_launch(line, call, milliseconds);
+    const hone_status status = pipeline_launch(self, call, milliseconds);
     if (status != HONE_OK) {
-        release_buffers(line);
+        release_buffers(self);
     }
     return status;
 }
 
-static hone_status count_iterations(const pipeline *line, uint64_t *iterations) {
-    const hone_problem *problem = line->settings->problem;
+static hone_status count_iterations(const pipeline *self, uint64_t *iterations) {
+    const hone_problem *problem = self->settings->problem;
     const problem_batch *batch = problem->batch;
     scope names;
     size_t count = 0;
-    scope_open(&names, line->sized, NULL);
+    scope_open(&names, self->sized, NULL);
     const hone_status status = scope_count(&names, &batch->iterations, 0, &count);
     scope_close(&names);
     TRY(status);
@@ -203,54 +203,54 @@ static void add_transfer(sweep_job *job, const char *name, const bool *transferr
     }
 }
 
-static hone_status list_stages(pipeline *line) {
-    const hone_problem *problem = line->settings->problem;
-    sweep_job *job = &line->job;
+static hone_status list_stages(pipeline *self) {
+    const hone_problem *problem = self->settings->problem;
+    sweep_job *job = &self->job;
     add_transfer(job, "upload", problem->batch->uploaded);
-    line->first_kernel = job->stage_count;
+    self->first_kernel = job->stage_count;
     for (size_t i = 0; i < problem->stage_count; i++) {
         sweep_stage *stage = &job->stages[job->stage_count++];
         *stage = (sweep_stage){problem->stages[i].kernel_name, HONE_STAGE_KERNEL, 0};
         if (i == problem->batch->loop_stage) {
             stage->kind = HONE_STAGE_LOOP;
-            TRY(count_iterations(line, &stage->iterations));
+            TRY(count_iterations(self, &stage->iterations));
         }
     }
     add_transfer(job, "download", problem->batch->downloaded);
     return HONE_OK;
 }
 
-hone_status pipeline_open(pipeline *line, const batch_settings *settings,
+hone_status pipeline_open(pipeline *self, const batch_settings *settings,
                           const hone_config *config) {
-    *line = (pipeline){.job = {.prepare = prepare, .run = run_stage, .context = line},
+    *self = (pipeline){.job = {.prepare = prepare, .run = run_stage, .context = self},
                        .settings = settings,
                        .config = config};
-    TRY(pipeline_step(settings, config, &line->job.step));
-    TRY(lay_out(line, line->job.step));
-    TRY(list_stages(line));
+    TRY(pipeline_step(settings, config, &self->job.step));
+    TRY(specify_launch(self, self->job.step));
+    TRY(list_stages(self));
     if (settings->proxy) {
-        return settings->proxy->open(line);
+        return settings->proxy->open(self);
     }
-    TRY(queue_create_timed(settings->device, &line->queue));
-    return build(line);
+    TRY(queue_create_timed(settings->device, &self->queue));
+    return build(self);
 }
 
-void pipeline_close(pipeline *line) {
-    if (line->settings->proxy) {
-        line->settings->proxy->close(line);
+void pipeline_close(pipeline *self) {
+    if (self->settings->proxy) {
+        self->settings->proxy->close(self);
     }
-    release_buffers(line);
-    free(line->options);
-    launch_spec_free(&line->spec);
-    instance_release(line->sized);
-    hone_program_release(line->program);
-    hone_queue_release(line->queue);
+    release_buffers(self);
+    free(self->options);
+    launch_spec_free(&self->spec);
+    instance_release(self->sized);
+    hone_program_release(self->program);
+    hone_queue_release(self->queue);
 }
 
-double pipeline_searched_iterations(const pipeline *line) {
-    const hone_problem *problem = line->settings->problem;
+double pipeline_searched_iterations(const pipeline *self) {
+    const hone_problem *problem = self->settings->problem;
     const size_t count = problem->batch->count_argument;
     return count == SIZE_MAX ? 0
                              : element_load(problem->arguments[count].type,
-                                            line->spec.arguments[count].scalar, 0);
+                                            self->spec.arguments[count].scalar, 0);
 }

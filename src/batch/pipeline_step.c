@@ -23,24 +23,24 @@ static double volume(const size_t extents[3]) {
     return (double)extents[0] * (double)extents[1] * (double)extents[2];
 }
 
-typedef struct probes {
+typedef struct probe_instances {
     instance *single, *twice;
-} probes;
+} probe_instances;
 
-static hone_status open_probes(const batch_settings *settings, probes *sizes) {
-    *sizes = (probes){0};
+static hone_status open_probes(const batch_settings *settings, probe_instances *sizes) {
+    *sizes = (probe_instances){0};
     TRY(pipeline_instance(settings, PROBE_ITEMS, &sizes->single));
     return pipeline_instance(settings, 2 * (uint64_t)PROBE_ITEMS, &sizes->twice);
 }
 
-static void close_probes(const probes *sizes) {
+static void close_probes(const probe_instances *sizes) {
     instance_release(sizes->single);
     instance_release(sizes->twice);
 }
 
 /* How many more items make one more group, which covers vector widths. The loop decides, else the
  * stage with the largest groups. Where no grid follows the size, a work-item counts as an item. */
-static hone_status measure_step(const batch_settings *settings, const probes *sizes,
+static hone_status measure_step(const batch_settings *settings, const probe_instances *sizes,
                                 const hone_config *config, uint64_t *step) {
     const hone_problem *problem = settings->problem;
     double following = 0;
@@ -65,7 +65,7 @@ static hone_status measure_step(const batch_settings *settings, const probes *si
 
 hone_status pipeline_step(const batch_settings *settings, const hone_config *config,
                           uint64_t *step) {
-    probes sizes;
+    probe_instances sizes;
     hone_status status = open_probes(settings, &sizes);
     status = status == HONE_OK ? measure_step(settings, &sizes, config, step) : status;
     close_probes(&sizes);
@@ -73,7 +73,7 @@ hone_status pipeline_step(const batch_settings *settings, const hone_config *con
 }
 
 hone_status pipeline_widest_step(const batch_settings *settings, uint64_t *step) {
-    probes sizes;
+    probe_instances sizes;
     random_state random = {0};
     hone_status status = open_probes(settings, &sizes);
     *step = 1;

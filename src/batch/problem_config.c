@@ -35,14 +35,14 @@ static hone_status step_of_default(const batch_settings *settings, uint64_t *ste
     return status;
 }
 
-typedef struct vetting {
+typedef struct pilot_search {
     hone_progress progress;
     void *context;
     bool interrupted;
-} vetting;
+} pilot_search;
 
 static bool until_one_is_correct(const hone_result *so_far, void *context) {
-    vetting *state = context;
+    pilot_search *state = context;
     state->interrupted |= state->progress && !state->progress(so_far, state->context);
     return !state->interrupted && hone_result_count(so_far, HONE_OUTCOME_OK) == 0;
 }
@@ -53,7 +53,7 @@ static hone_status find_safe_config(const batch_settings *settings, hone_config 
     uint64_t step = 0;
     TRY(step_of_default(settings, &step));
     tune_settings tuning = tuning_at(settings, step);
-    vetting state = {tuning.progress, tuning.progress_context, false};
+    pilot_search state = {tuning.progress, tuning.progress_context, false};
     tuning.progress = until_one_is_correct;
     tuning.progress_context = &state;
     tuning.jobs = 1;
@@ -107,11 +107,11 @@ static hone_status prefer_stored_load(const batch_settings *settings, hone_db *d
 
 static hone_status run_pilot(const batch_settings *settings, hone_batch *pilot, double *most) {
     TRY(find_safe_config(settings, &pilot->config));
-    pipeline line;
-    hone_status status = pipeline_open(&line, settings, pilot->config);
-    const double iterations = status == HONE_OK ? pipeline_searched_iterations(&line) : 0;
-    status = status == HONE_OK ? batch_pilot(&line.job, &settings->limits, pilot) : status;
-    pipeline_close(&line);
+    pipeline stages;
+    hone_status status = pipeline_open(&stages, settings, pilot->config);
+    const double iterations = status == HONE_OK ? pipeline_searched_iterations(&stages) : 0;
+    status = status == HONE_OK ? batch_pilot(&stages.job, &settings->limits, pilot) : status;
+    pipeline_close(&stages);
     TRY(status);
     *most = searchable_items(pilot, iterations, settings->limits.max_items);
     return HONE_OK;

@@ -35,17 +35,17 @@ static hone_status store_and_verify(const batch_settings *settings, const sweep_
 
 static hone_status run_problem(const batch_settings *settings, hone_db *db, hone_batch *batch) {
     TRY(batch_choose_for_problem(settings, db, batch));
-    pipeline line;
-    hone_status status = pipeline_open(&line, settings, batch->config);
-    status = status == HONE_OK ? batch_sweep(&line.job, &settings->limits, batch) : status;
-    batch->timer = line.timer == TIMER_DEVICE ? "device" : "host";
-    if (line.timer == TIMER_HOST) {
+    pipeline stages;
+    hone_status status = pipeline_open(&stages, settings, batch->config);
+    status = status == HONE_OK ? batch_sweep(&stages.job, &settings->limits, batch) : status;
+    batch->timer = stages.timer == TIMER_DEVICE ? "device" : "host";
+    if (stages.timer == TIMER_HOST) {
         log_warning(
             "the device's timer disagrees with the host's clock, so the sweep used the host's");
     }
-    line.timer = TIMER_HOST; /* a whole run must not rest on the device's */
-    status = status == HONE_OK ? store_and_verify(settings, &line.job, db, batch) : status;
-    pipeline_close(&line);
+    stages.timer = TIMER_HOST; /* a whole run must not rest on the device's */
+    status = status == HONE_OK ? store_and_verify(settings, &stages.job, db, batch) : status;
+    pipeline_close(&stages);
     return status;
 }
 

@@ -71,16 +71,16 @@ hone_status batch_store(hone_db *db, const batch_settings *settings, const hone_
 }
 
 /* A lookup gives only the configuration, so its record is then sought for the log. */
-typedef struct hunt {
+typedef struct sweep_record_search {
     const db_series *asked;
     const lookup_answer *answer;
     device_keys keys;
     int64_t measured_at;
     text log;
-} hunt;
+} sweep_record_search;
 
 static hone_status consider(const db_series *series, const db_record *record, void *context) {
-    hunt *sought = context;
+    sweep_record_search *sought = context;
     if (strcmp(record->config, hone_config_text(sought->answer->config)) != 0 ||
         strcmp(series->variant, sought->asked->variant) != 0 ||
         !shape_equal(&series->size, &sought->answer->size) ||
@@ -102,7 +102,7 @@ static hone_status consider(const db_series *series, const db_record *record, vo
 
 static hone_status recall(hone_db *db, const db_series *asked, const lookup_answer *answer,
                           hone_batch *batch) {
-    hunt sought = {.asked = asked, .answer = answer, .measured_at = -1};
+    sweep_record_search sought = {.asked = asked, .answer = answer, .measured_at = -1};
     device_keys_make(&asked->device, &sought.keys);
     hone_status status = db_visit_kernel(db, asked->kernel, consider, &sought);
     status = status == HONE_OK ? batch_read_json(batch, text_string(&sought.log)) : status;

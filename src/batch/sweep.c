@@ -120,7 +120,7 @@ static void review(sweeper *run, revisit *round) {
     for (size_t i = 0; i < round->count; i++) {
         round->changes[i] = (round->changes[i] - drift) / round->errors[i];
     }
-    sampler_note_surprises(&run->samples, round->changes, round->count);
+    sampler_add_residuals(&run->samples, round->changes, round->count);
 }
 
 /* A ramp goes on after it has become too slow to see, and noise hides it sooner. */
@@ -166,7 +166,7 @@ static hone_status resample(sweeper *run, bool upwards, size_t *visited) {
     return HONE_OK;
 }
 
-static bool has_young_points(const sweeper *run) {
+static bool has_undersampled_points(const sweeper *run) {
     for (size_t i = 0; i < run->curve->count; i++) {
         const size_samples *size = &run->samples.sizes[i];
         if (size->visits < LEAST_VISITS && size->count < SAMPLER_MAX_PASSES) {
@@ -181,7 +181,7 @@ static hone_status settle(sweeper *run) {
     for (bool upwards = true; has_time(run, 1); upwards = !upwards) {
         size_t visited = 0;
         TRY(resample(run, upwards, &visited));
-        if (has_young_points(run) || (visited > 0 && run->samples.spent_ms < next_look)) {
+        if (has_undersampled_points(run) || (visited > 0 && run->samples.spent_ms < next_look)) {
             continue;
         }
         const size_t count = run->curve->count;

@@ -34,13 +34,13 @@ static void find_knee(const sweep_curve *curve, sweep_reading *reading) {
 }
 
 /* Weighted least squares for the time per item, y = level + slope * x, where x = items^-power. */
-typedef struct line {
+typedef struct line_fit {
     int power;
     size_t first, last;
     double count, weight, mean_x, mean_y, xx, xy, yy;
-} line;
+} line_fit;
 
-static double line_x(const line *fit, const sweep_point *point) {
+static double line_x(const line_fit *fit, const sweep_point *point) {
     double x = 1;
     for (int i = 0; i < fit->power; i++) {
         x /= (double)point->items;
@@ -48,7 +48,7 @@ static double line_x(const line *fit, const sweep_point *point) {
     return x;
 }
 
-static void line_add(line *fit, const sweep_point *point) {
+static void line_add(line_fit *fit, const sweep_point *point) {
     const double x = line_x(fit, point);
     const double y = 1 / rate_of(point);
     const double weight = 1 / pow(y * point->error, 2);
@@ -65,7 +65,7 @@ static void line_add(line *fit, const sweep_point *point) {
 
 /* Positive if the line tells the points' story more briefly than they do, as by Akaike's criterion.
  */
-static double line_merit(const line *fit) {
+static double line_merit(const line_fit *fit) {
     return fit->count < 3
                ? 0
                : WORTH_OF_A_POINT * (fit->count - 2) - (fit->yy - fit->xy * fit->xy / fit->xx);
@@ -79,11 +79,12 @@ static double cautious_rate(const sweep_reading *reading, size_t index) {
     return reading->rate[index] / (1 + 1.5 * reading->error[index]);
 }
 
-static line best_line(const sweep_curve *curve, const sweep_reading *reading, size_t through) {
-    line chosen = {.first = 1};
+static line_fit best_line(const sweep_curve *curve, const sweep_reading *reading, size_t through) {
+    line_fit chosen = {.first = 1};
     for (int power = 1; power <= MAX_POWER; power++) {
         for (size_t first = through + 1; first-- > reading->knee;) {
-            for (line fit = {power, first, .last = first}; fit.last < curve->count; fit.last++) {
+            for (line_fit fit = {power, first, .last = first}; fit.last < curve->count;
+                 fit.last++) {
                 if (can_be_fitted(&curve->points[fit.last], reading->wave)) {
                     line_add(&fit, &curve->points[fit.last]);
                 }
@@ -103,7 +104,7 @@ static void smooth(const sweep_curve *curve, sweep_reading *reading, bool *fitte
     for (size_t i = 0; i < curve->count; i++) {
         best = cautious_rate(reading, i) > cautious_rate(reading, best) ? i : best;
     }
-    const line chosen = best_line(curve, reading, best);
+    const line_fit chosen = best_line(curve, reading, best);
     for (size_t i = chosen.first; i <= chosen.last; i++) {
         const double dx = line_x(&chosen, &curve->points[i]) - chosen.mean_x;
         const double y = chosen.mean_y + chosen.xy / chosen.xx * dx;

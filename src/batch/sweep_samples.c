@@ -36,12 +36,12 @@ double median_of(double *values, size_t count) {
     return sorted_quantile(values, count, 0.5);
 }
 
-static void remember(recent *latest, double value) {
+static void remember(recent_values *latest, double value) {
     latest->values[latest->count++ % SAMPLER_RECENT] = value;
 }
 
-static double recent_median(const recent *latest) {
-    recent copy = *latest;
+static double recent_median(const recent_values *latest) {
+    recent_values copy = *latest;
     const size_t count = copy.count < SAMPLER_RECENT ? copy.count : SAMPLER_RECENT;
     return count > 0 ? median_of(copy.values, count) : 0;
 }
@@ -74,7 +74,7 @@ static void estimate(sampler *state, size_t index) {
     const double noise = fmax(fmax(own, LEAST_NOISE), state->noise / (size->count < 32 ? 1 : 2));
     sweep_point *point = &state->outcome->curve.points[index];
     *point = (sweep_point){.items = point->items};
-    for (const pass *one = size->passes; one < size->passes + size->count; one++) {
+    for (const sweep_pass *one = size->passes; one < size->passes + size->count; one++) {
         if (fabs(one->ms / median - 1) > OUTLIER_SIGMAS * noise) {
             continue;
         }
@@ -86,7 +86,7 @@ static void estimate(sampler *state, size_t index) {
             point->stage_ms[stage] += (one->stage_ms[stage] - point->stage_ms[stage]) * share;
         }
     }
-    point->error = noise / sqrt((double)point->samples) * fmax(state->wander, 1);
+    point->error = noise / sqrt((double)point->samples) * fmax(state->overdispersion, 1);
     for (size_t stage = 0; stage < state->job->stage_count; stage++) {
         if (state->job->stages[stage].kind == HONE_STAGE_LOOP) {
             point->launches =
@@ -141,7 +141,7 @@ static hone_status find_iterations(sampler *state, hone_stage_call call, double 
 
 /* A launch of one iteration shows what a launch costs by itself. */
 static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_call call,
-                               double others_ms, pass *made) {
+                               double others_ms, sweep_pass *made) {
     const uint64_t total = state->job->stages[call.stage].iterations;
     double single = 0;
     TRY(call_stage(state, call, &single));
@@ -177,9 +177,9 @@ static hone_status sample_loop(sampler *state, size_samples *size, hone_stage_ca
     return HONE_OK;
 }
 
-static hone_status run_pass(sampler *state, uint64_t items, size_samples *size, pass *made) {
+static hone_status run_pass(sampler *state, uint64_t items, size_samples *size, sweep_pass *made) {
     const double start = state->spent_ms;
-    *made = (pass){.started_ms = start};
+    *made = (sweep_pass){.started_ms = start};
     for (size_t stage = 0; stage < state->job->stage_count; stage++) {
         const hone_stage_call call = {.items = items, .stage = stage, .count = 1};
         if (state->job->stages[stage].kind != HONE_STAGE_LOOP) {
@@ -205,7 +205,7 @@ static hone_status add_passes(sampler *state, uint64_t items, size_samples *size
     }
     for (size_t i = 0; i < passes && size->count < SAMPLER_MAX_PASSES; i++) {
         TRY(ARRAY_RESERVE(size->passes, size->capacity, size->count + 1));
-        pass *made = &size->passes[size->count];
+        sweep_pass *made = &size->passes[size->count];
         TRY(run_pass(state, items, size, made));
         if (size->count++ > 0) {
             remember(&state->changes, fabs(log(made->ms / made[-1].ms)));
@@ -239,14 +239,14 @@ hone_status sampler_visit(sampler *state, uint64_t items, size_t passes) {
     return HONE_OK;
 }
 
-void sampler_note_surprises(sampler *state, const double *surprises, size_t count) {
+void sampler_add_residuals(sampler *state, const double *residuals, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        remember(&state->surprises, fabs(surprises[i]) * fmax(state->wander, 1));
+        remember(&state->residuals, fabs(residuals[i]) * fmax(state->overdispersion, 1));
     }
-    const double before = fmax(state->wander, 1);
-    state->wander = recent_median(&state->surprises) / 0.674;
+    const double before = fmax(state->overdispersion, 1);
+    state->overdispersion = recent_median(&state->residuals) / 0.674;
     for (size_t i = 0; i < state->outcome->curve.count; i++) {
-        state->outcome->curve.points[i].error *= fmax(state->wander, 1) / before;
+        state->outcome->curve.points[i].error *= fmax(state->overdispersion, 1) / before;
     }
 }
 
@@ -288,7 +288,7 @@ void sampler_expire(sampler *state, double before_ms) {
 }
 
 void sampler_rescale(sampler *state, size_t index, size_t passes, double factor) {
-    for (pass *one = state->sizes[index].passes; passes-- > 0; one++) {
+    for (sweep_pass *one = state->sizes[index].passes; passes-- > 0; one++) {
         one->ms *= factor;
         one->iteration_ms *= factor;
         one->single_ms *= factor;

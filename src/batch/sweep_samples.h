@@ -13,14 +13,14 @@ enum {
 #define SAMPLER_NOISY 0.02
 
 /* One run through the stages, with the loop's time extrapolated. */
-typedef struct pass {
+typedef struct sweep_pass {
     double ms, iteration_ms, single_ms;
     double started_ms; /* on the sweep's clock */
     float stage_ms[SWEEP_MAX_STAGES];
-} pass;
+} sweep_pass;
 
 typedef struct size_samples {
-    pass *passes;
+    sweep_pass *passes;
     size_t count, capacity;
     size_t visits;
     uint64_t iterations; /* in a sampled launch; 0 until one has been timed */
@@ -28,10 +28,10 @@ typedef struct size_samples {
     double cost_ms;      /* of the latest pass */
 } size_samples;
 
-typedef struct recent {
+typedef struct recent_values {
     double values[SAMPLER_RECENT];
     size_t count; /* ever added */
-} recent;
+} recent_values;
 
 /* Starts as {0} with the first three fields. sizes[i] belongs to the curve's point i. */
 typedef struct sampler {
@@ -45,12 +45,12 @@ typedef struct sampler {
     uint64_t usual_iterations; /* of a sampled launch at the smallest size */
 
     /* The noise of one pass, as a share of its time, from the changes between one and the next. */
-    recent changes;
+    recent_values changes;
     double noise;
 
     /* How many times more visits differ than that noise explains, as on a shared machine. */
-    recent surprises;
-    double wander;
+    recent_values residuals;
+    double overdispersion;
 } sampler;
 
 void sampler_free(sampler *state);
@@ -60,7 +60,7 @@ void sampler_free(sampler *state);
 hone_status sampler_visit(sampler *state, uint64_t items, size_t passes);
 
 /* Each is how far a visit was from its point's earlier time, in standard errors. */
-void sampler_note_surprises(sampler *state, const double *surprises, size_t count);
+void sampler_add_residuals(sampler *state, const double *residuals, size_t count);
 
 /* Removes the points from this one on. */
 void sampler_truncate(sampler *state, size_t index);

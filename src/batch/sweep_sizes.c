@@ -157,7 +157,7 @@ static hone_status halve_gap_below(sweeper *run, size_t index) {
 }
 
 /* Where the rate falls again, its summit may lie on either side of the best size so far. */
-static hone_status refine_summit(sweeper *run) {
+static hone_status refine_maximum(sweeper *run) {
     const sweep_reading *reading = reread(run);
     const size_t last = run->curve->count - 1;
     const size_t best = reading->best;
@@ -176,7 +176,7 @@ hone_status sweeper_add_sizes(sweeper *run) {
         return sweeper_visit(run, larger, 1);
     }
     TRY(halve_gap_below(run, run->reading.peak));
-    return refine_summit(run);
+    return refine_maximum(run);
 }
 
 void sweeper_note_end(sweeper *run) {

@@ -3,16 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static hone_status ask(server_link *line, int rank, rank_dialer dial) {
-    TRY(link_open(line, rank, dial));
+static hone_status request_description(server_connection *peer, int rank, rank_dialer dial) {
+    TRY(server_connection_open(peer, rank, dial));
     wire request = {0};
-    wire_word(&request, SERVER_DESCRIBE);
-    return link_post(line, &request);
+    wire_server_kind(&request, SERVER_DESCRIBE);
+    return server_connection_send(peer, &request);
 }
 
-static hone_status hear(const server_link *line, wire *reply, site *described) {
-    TRY(wire_receive(line->socket, reply));
-    if (wire_word(reply, 0) != SERVER_DESCRIBE) {
+static hone_status receive_description(const server_connection *peer, wire *reply,
+                                       site *described) {
+    TRY(wire_receive(peer->socket, reply));
+    if (wire_server_kind(reply, 0) != SERVER_DESCRIBE) {
         return wire_take_failure(reply);
     }
     const char *version = NULL;
@@ -26,13 +27,14 @@ static hone_status hear(const server_link *line, wire *reply, site *described) {
 }
 
 /* All load their drivers at once. */
-static hone_status survey(cluster *found, server_link *lines) {
+static hone_status survey(cluster *found, server_connection *peers) {
     for (size_t rank = 1; rank < found->count; rank++) {
-        TRY(ask(&lines[rank], (int)rank, found->dial));
+        TRY(request_description(&peers[rank], (int)rank, found->dial));
     }
     TRY(site_describe(&found->replies[0].pool, &found->sites[0]));
     for (size_t rank = 1; rank < found->count; rank++) {
-        const hone_status status = hear(&lines[rank], &found->replies[rank], &found->sites[rank]);
+        const hone_status status =
+            receive_description(&peers[rank], &found->replies[rank], &found->sites[rank]);
         if (status != HONE_OK) {
             return FAIL_WITHIN(status, "rank %zu", rank);
         }
@@ -42,13 +44,13 @@ static hone_status survey(cluster *found, server_link *lines) {
 
 hone_status cluster_survey(size_t ranks, rank_dialer dial, cluster *found) {
     *found = (cluster){calloc(ranks, sizeof(site)), ranks, dial, calloc(ranks, sizeof(wire))};
-    server_link *lines = calloc(ranks, sizeof *lines);
+    server_connection *peers = calloc(ranks, sizeof *peers);
     const hone_status status =
-        found->sites && found->replies && lines ? survey(found, lines) : FAIL_MEMORY();
-    for (size_t rank = 0; lines && rank < ranks; rank++) {
-        link_close(&lines[rank]);
+        found->sites && found->replies && peers ? survey(found, peers) : FAIL_MEMORY();
+    for (size_t rank = 0; peers && rank < ranks; rank++) {
+        server_connection_close(&peers[rank]);
     }
-    free(lines);
+    free(peers);
     return status;
 }
 

@@ -2,8 +2,8 @@
 #ifndef CLUSTER_CLUSTER_H
 #define CLUSTER_CLUSTER_H
 
-#include "runner/link.h"
 #include "runner/server.h"
+#include "runner/server_connection.h"
 
 typedef struct cluster {
     site *sites; /* by rank; this process is 0 */

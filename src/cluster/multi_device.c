@@ -13,7 +13,7 @@
 typedef struct multi_device {
     tune_settings settings;
     hone_db *db;
-    leaders board;
+    leaderboard board;
     pthread_mutex_t progress_lock;
     bool interrupted;
 } multi_device;
@@ -68,20 +68,20 @@ static bool ends_all(hone_status status) {
 }
 
 /* Each wave gets an equal share of the time that is left. */
-static void run_waves(multi_device *whole, const schedule *drawn, search_task *tasks) {
+static void run_waves(multi_device *whole, const schedule *planned, search_task *tasks) {
     const double limit = whole->settings.time_limit_s;
     const double end = clock_seconds() + limit;
     bool ended = false;
-    for (size_t next = 0, wave = 0; !ended && wave < drawn->wave_count; wave++) {
+    for (size_t next = 0, wave = 0; !ended && wave < planned->wave_count; wave++) {
         const size_t first = next;
-        const double share = (end - clock_seconds()) / (double)(drawn->wave_count - wave);
-        for (; next < drawn->count && drawn->device_groups[next].wave == wave; next++) {
+        const double share = (end - clock_seconds()) / (double)(planned->wave_count - wave);
+        for (; next < planned->count && planned->device_groups[next].wave == wave; next++) {
             tune_settings *own = &tasks[next].settings;
             tasks[next] = (search_task){.whole = whole, .settings = whole->settings};
-            own->slots = &drawn->device_groups[next].slots;
+            own->slots = &planned->device_groups[next].slots;
             own->device = own->slots->slots[0].device;
-            own->board = drawn->count > 1 ? &whole->board : NULL;
-            own->time_limit_s = limit > 0 && drawn->wave_count > 1 ? fmax(share, 0.01) : limit;
+            own->board = planned->count > 1 ? &whole->board : NULL;
+            own->time_limit_s = limit > 0 && planned->wave_count > 1 ? fmax(share, 0.01) : limit;
             own->progress = own->progress ? pass_on_progress : NULL;
             own->progress_context = whole;
         }
@@ -93,7 +93,7 @@ static void run_waves(multi_device *whole, const schedule *drawn, search_task *t
 }
 
 /* One failure is returned, and those with other causes are warned of. */
-static hone_status sum_up(const search_task *tasks, size_t count) {
+static hone_status combine_statuses(const search_task *tasks, size_t count) {
     const search_task *worst = tasks;
     for (const search_task *task = tasks; task < tasks + count; task++) {
         if (worst->status == HONE_OK || (ends_all(task->status) && !ends_all(worst->status))) {
@@ -118,25 +118,26 @@ static hone_status sum_up(const search_task *tasks, size_t count) {
                : FAIL_WITHIN(worst->status, "%s", hone_device_name(worst->settings.device));
 }
 
-static void warn_of_waste(const cluster *ranks, const schedule *drawn, bool every) {
+static void warn_of_waste(const cluster *ranks, const schedule *planned, bool every) {
     size_t idle = 0;
     size_t confined = 0;
     for (size_t rank = 0; ranks->count > 1 && rank < ranks->count; rank++) {
-        bool seated = false;
+        bool assigned = false;
         bool short_of_cores = false;
         const uint64_t cores = (uint64_t)CPU_COUNT(&ranks->sites[rank].cores);
-        for (const slot *place = drawn->slots; place < drawn->slots + drawn->slot_count; place++) {
+        for (const slot *place = planned->slots; place < planned->slots + planned->slot_count;
+             place++) {
             const bool own = place->rank == (int)rank;
-            seated |= own;
+            assigned |= own;
             short_of_cores |= own && device_is_cpu(place->device) &&
                               cores < hone_device_limit(place->device, HONE_LIMIT_COMPUTE_UNITS);
         }
-        idle += !seated;
+        idle += !assigned;
         confined += short_of_cores;
     }
     if (idle > 0) {
         log_warning("%zu of %zu ranks have no %s, and stay idle%s", idle, ranks->count,
-                    every ? "device for this" : hone_device_name(drawn->slots[0].device),
+                    every ? "device for this" : hone_device_name(planned->slots[0].device),
                     every ? "" : "; --device all uses other devices and drivers too");
     }
     if (confined > 0) {
@@ -158,14 +159,15 @@ static hone_status explain_absence(const hone_problem *problem, const cluster *r
                             : status;
 }
 
-static hone_status conduct(multi_device *whole, const schedule *drawn, hone_result **results) {
-    search_task *tasks = calloc(drawn->count, sizeof *tasks);
+static hone_status run_schedule(multi_device *whole, const schedule *planned,
+                                hone_result **results) {
+    search_task *tasks = calloc(planned->count, sizeof *tasks);
     if (!tasks) {
         return FAIL_MEMORY();
     }
-    run_waves(whole, drawn, tasks);
-    const hone_status status = sum_up(tasks, drawn->count);
-    for (size_t i = drawn->count; i-- > 0;) {
+    run_waves(whole, planned, tasks);
+    const hone_status status = combine_statuses(tasks, planned->count);
+    for (size_t i = planned->count; i-- > 0;) {
         if (tasks[i].result) {
             tasks[i].result->next = *results;
             *results = tasks[i].result;
@@ -176,13 +178,13 @@ static hone_status conduct(multi_device *whole, const schedule *drawn, hone_resu
     return status;
 }
 
-typedef struct narrowing {
+typedef struct problem_choice {
     const hone_problem *problem;
     const device_choice *choice;
-} narrowing;
+} problem_choice;
 
 static bool can_run(const hone_device *device, const void *context) {
-    const narrowing *both = context;
+    const problem_choice *both = context;
     return choice_admits(both->choice, device) &&
            problem_check_device(both->problem, device) == HONE_OK;
 }
@@ -196,19 +198,19 @@ hone_status multi_device_run(hone_tuner *tuner, const cluster *ranks, const devi
                           .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     const tune_settings *settings = &whole.settings;
     const device_choice able = {choice->every, NULL, can_run,
-                                &(narrowing){settings->problem, choice}};
+                                &(problem_choice){settings->problem, choice}};
     const uint64_t salt = random_mix((uint64_t)clock_unix_ms() ^ random_mix((uint64_t)getpid()));
-    schedule drawn;
+    schedule planned;
     hone_status status =
-        schedule_make(ranks, &able, settings->jobs_given ? settings->jobs : 0, salt, &drawn);
-    if (status == HONE_OK && drawn.count == 0) {
+        schedule_make(ranks, &able, settings->jobs_given ? settings->jobs : 0, salt, &planned);
+    if (status == HONE_OK && planned.count == 0) {
         status = explain_absence(settings->problem, ranks, choice);
     } else if (status == HONE_OK) {
-        warn_of_waste(ranks, &drawn, choice->every);
-        status = conduct(&whole, &drawn, results);
+        warn_of_waste(ranks, &planned, choice->every);
+        status = run_schedule(&whole, &planned, results);
     }
-    schedule_free(&drawn);
-    leaders_free(&whole.board);
+    schedule_free(&planned);
+    leaderboard_free(&whole.board);
     pthread_mutex_destroy(&whole.progress_lock);
     return status;
 }

@@ -39,7 +39,7 @@ bool devices_are_identical(const hone_device *a, const hone_device *b);
 /* It has no party if no device is admitted. `jobs` is for each slot; with 0 the slots divide their
  * cores. `salt` keeps this run's device locks apart from others'. Free it whatever the status. */
 hone_status schedule_make(const cluster *ranks, const device_choice *choice, size_t jobs,
-                          uint64_t salt, schedule *drawn);
-void schedule_free(schedule *drawn);
+                          uint64_t salt, schedule *planned);
+void schedule_free(schedule *planned);
 
 #endif

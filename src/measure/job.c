@@ -33,8 +33,8 @@ size_t job_free_list(job *first) {
     return count;
 }
 
-static hone_status lay_out_candidate(const instance *sized, const hone_device *device,
-                                     const hone_config *config, launch_spec *spec) {
+static hone_status specify_launch(const instance *sized, const hone_device *device,
+                                  const hone_config *config, launch_spec *spec) {
     value_index point[SPACE_MAX_PARAMETERS];
     TRY(instance_launch_spec(sized, config, hone_device_backend(device), spec));
     space_point(instance_space(sized), config, point);
@@ -64,7 +64,7 @@ hone_status job_add(job *work, const instance *sized, const hone_device *device,
     const size_t index = work->count++;
     launch_spec *spec = &work->entries[index].spec;
     work->configs[index] = hone_config_retain(config);
-    const hone_status status = lay_out_candidate(sized, device, config, spec);
+    const hone_status status = specify_launch(sized, device, config, spec);
     if (status != HONE_OK && status != HONE_ERROR_MEMORY) {
         measurement_fail(&work->measurements[index], HONE_OUTCOME_LAUNCH);
         work->state = JOB_DONE;

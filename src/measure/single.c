@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static void tell(const single_settings *settings, activity next, const single_report *report) {
+static void report_activity(const single_settings *settings, activity next,
+                            const single_report *report) {
     if (settings->progress) {
         settings->progress(report, settings->context);
     }
@@ -24,7 +25,7 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
     if (result->outcome != HONE_OUTCOME_OK) {
         return;
     }
-    tell(settings, ACTIVITY_BUILD, report);
+    report_activity(settings, ACTIVITY_BUILD, report);
     const double start = clock_seconds();
     const hone_status built = program_build(
         run->bench->queue, &recipe, reported ? &report->compiler_log : NULL, &candidate.program);
@@ -37,13 +38,13 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
         report->resources[i] = kernel_describe(hone_program_kernel(candidate.program, i));
         report->built = true;
     }
-    tell(settings, ACTIVITY_HOUSEKEEPING, report);
+    report_activity(settings, ACTIVITY_HOUSEKEEPING, report);
     if (harness_load(run->bench, &candidate) != HONE_OK) {
         measurement_fail(result, HONE_OUTCOME_LAUNCH);
     }
     run->kind = work->kind;
     trial_run(run, &candidate, result, 1);
-    tell(settings, ACTIVITY_HOUSEKEEPING, report);
+    report_activity(settings, ACTIVITY_HOUSEKEEPING, report);
     harness_unload(&candidate);
 }
 

@@ -11,7 +11,7 @@
 static const double WARM_UP_SECONDS = 0.1;
 
 /* A refused launch leaves the queue usable; a fault inside a kernel does not. */
-static void settle(trial *run, measurement *result, hone_status status) {
+static void fail_on_error(trial *run, measurement *result, hone_status status) {
     if (status == HONE_OK) {
         return;
     }
@@ -83,7 +83,7 @@ static hone_status launch_and_check(trial *run, const trial_entry *entry, launch
     return verify_reference(run, entry);
 }
 
-static void sum_up(const timing *samples, measurement *result) {
+static void summarize(const timing *samples, measurement *result) {
     result->time_ms = timing_median(samples);
     result->spread_ms = timing_spread(samples);
     result->samples = (int64_t)samples->count;
@@ -118,11 +118,11 @@ static hone_status measure_one(trial *run, trial_entry *entry) {
     while (!timing_is_enough(&samples, run->best_ms, clock_seconds() - start)) {
         TRY(take_sample(run, entry, &samples));
     }
-    sum_up(&samples, entry->result);
+    summarize(&samples, entry->result);
     return check_after_timing(run, entry);
 }
 
-static hone_status qualify(trial *run, trial_entry *entry) {
+static hone_status check_finalist(trial *run, trial_entry *entry) {
     launch_span first;
     TRY(launch_and_check(run, entry, &first));
     if (!is_sound(entry)) {
@@ -139,7 +139,7 @@ static bool run_round(trial *run, trial_entry *entries, timing *samples, size_t 
     for (size_t step = 0; step < count; step++) {
         const size_t i = (round / 2 + (round % 2 ? count - step : step)) % count;
         if (is_sound(&entries[i])) {
-            settle(run, entries[i].result, take_sample(run, &entries[i], &samples[i]));
+            fail_on_error(run, entries[i].result, take_sample(run, &entries[i], &samples[i]));
         }
         if (entries[i].result->spoiled) {
             return false;
@@ -152,7 +152,7 @@ static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
     double start = clock_seconds();
     for (size_t i = 0; i < count; i++) {
         if (is_sound(&entries[i])) {
-            settle(run, entries[i].result, qualify(run, &entries[i]));
+            fail_on_error(run, entries[i].result, check_finalist(run, &entries[i]));
         }
         if (entries[i].result->spoiled) {
             return;
@@ -181,17 +181,18 @@ static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
     }
     for (size_t i = 0; i < count; i++) {
         if (is_sound(&entries[i])) {
-            sum_up(&samples[i], entries[i].result);
+            summarize(&samples[i], entries[i].result);
         }
     }
 }
 
 void trial_warm(trial *run, loaded_candidate *candidate, measurement *result) {
     launch_span took;
-    settle(run, result, launch_from_reset(run, &(trial_entry){candidate, result, 0, 1}, &took));
+    fail_on_error(run, result,
+                  launch_from_reset(run, &(trial_entry){candidate, result, 0, 1}, &took));
     /* An earlier stage may have run before a later one was refused. */
     if (!result->spoiled) {
-        settle(run, result, check_guards(run->bench, candidate, result));
+        fail_on_error(run, result, check_guards(run->bench, candidate, result));
     }
 }
 
@@ -204,9 +205,10 @@ void trial_run(trial *run, loaded_candidate *candidates, measurement *results, s
         measure_in_turn(run, entries, count);
     } else if (run->kind == TRIAL_VERIFY && count > 0 && is_sound(entries)) {
         const bool with_reference = count > 1 && is_sound(&entries[1]);
-        settle(run, results, verify_candidate(run, entries, with_reference ? &entries[1] : NULL));
+        fail_on_error(run, results,
+                      verify_candidate(run, entries, with_reference ? &entries[1] : NULL));
     } else if (count == 1 && is_sound(entries)) {
-        settle(run, results, measure_one(run, entries));
+        fail_on_error(run, results, measure_one(run, entries));
     }
     /* An overrun that nobody has looked for must not be blamed on the next candidate. */
     for (size_t i = 0; i < count; i++) {

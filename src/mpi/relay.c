@@ -2,7 +2,7 @@
  * two pipes. */
 #include "mpi/relay.h"
 
-#include "mpi/post.h"
+#include "mpi/transport.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,29 +19,29 @@
 
 enum {
     SILENT_SECONDS = 60,
-    MAX_UNDER_WAY = 4,
+    MAX_IN_FLIGHT = 4,
     MAX_RECEIVED_AT_ONCE = 64,
     FINISH = -1
 };
 
-typedef struct piece {
-    struct piece *next;
+typedef struct backlog_chunk {
+    struct backlog_chunk *next;
     size_t bytes, written;
     char data[];
-} piece;
+} backlog_chunk;
 
 typedef struct channel {
     struct channel *next;
     int rank, socket;
     uint32_t number;
-    piece *backlog;
+    backlog_chunk *backlog;
     bool read_all, received_all, wrote_all;
 } channel;
 
 /* A socket to carry to a rank, or FINISH and the exit status. */
-typedef struct request {
+typedef struct relay_request {
     int rank, value;
-} request;
+} relay_request;
 
 static struct {
     int rank, size, status;
@@ -50,9 +50,9 @@ static struct {
     channel *channels;
     size_t channel_count;
     uint32_t numbered;
-    int *silence; /* pulses sent to each rank since it was heard */
+    int *missed_heartbeats; /* pulses sent to each rank since it was heard */
     bool finished, lost_one;
-    letter draft;
+    packet outgoing;
 } self;
 
 static double now(void) {
@@ -61,22 +61,22 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static bool is_partner(int rank) {
-    return (rank == 0) != (self.rank == 0) && self.silence[rank] < SILENT_SECONDS;
+static bool is_live_peer(int rank) {
+    return (rank == 0) != (self.rank == 0) && self.missed_heartbeats[rank] < SILENT_SECONDS;
 }
 
 /* The data is already in the draft. */
-static void tell(int rank, letter_kind kind, uint32_t number, size_t bytes) {
-    self.draft.kind = kind;
-    self.draft.number = number;
-    self.draft.bytes = bytes;
-    if (is_partner(rank)) {
-        post_send(rank, &self.draft);
+static void send_packet(int rank, packet_kind kind, uint32_t number, size_t bytes) {
+    self.outgoing.kind = kind;
+    self.outgoing.number = number;
+    self.outgoing.bytes = bytes;
+    if (is_live_peer(rank)) {
+        transport_send(rank, &self.outgoing);
     }
 }
 
 static void add_channel(int rank, uint32_t number, int socket) {
-    channel *added = post_allocate(sizeof *added);
+    channel *added = transport_allocate(sizeof *added);
     *added = (channel){.next = self.channels, .rank = rank, .socket = socket, .number = number};
     self.channels = added;
     self.channel_count++;
@@ -88,117 +88,119 @@ static void accept_channel(uint32_t number) {
         write(self.accepted[1], &ends[1], sizeof ends[1]) > 0) {
         add_channel(0, number, ends[0]);
     } else {
-        tell(0, LETTER_END, number, 0);
+        send_packet(0, PACKET_END, number, 0);
     }
 }
 
-static void deliver(int rank, const letter *received) {
-    if (!is_partner(rank)) {
+static void deliver(int rank, const packet *received) {
+    if (!is_live_peer(rank)) {
         return;
     }
-    self.silence[rank] = 0;
+    self.missed_heartbeats[rank] = 0;
     channel *to = self.channels;
     while (to && to->number != received->number) {
         to = to->next;
     }
-    if (received->kind == LETTER_OPEN) {
+    if (received->kind == PACKET_OPEN) {
         accept_channel(received->number);
-    } else if (received->kind == LETTER_EXIT) {
+    } else if (received->kind == PACKET_EXIT) {
         self.status = (int)received->number;
         self.finished = true;
-    } else if (received->kind == LETTER_END && to) {
+    } else if (received->kind == PACKET_END && to) {
         to->received_all = true;
-    } else if (received->kind == LETTER_DATA && to) {
-        piece **link = &to->backlog;
+    } else if (received->kind == PACKET_DATA && to) {
+        backlog_chunk **link = &to->backlog;
         while (*link) {
             link = &(*link)->next;
         }
-        *link = post_allocate(sizeof **link + received->bytes);
+        *link = transport_allocate(sizeof **link + received->bytes);
         (*link)->bytes = received->bytes;
         memcpy((*link)->data, received->data, received->bytes);
     }
 }
 
 static void take_request(void) {
-    request asked;
+    relay_request asked;
     if (read(self.requests[0], &asked, sizeof asked) != sizeof asked) {
         return;
     }
     if (asked.rank != FINISH) {
         add_channel(asked.rank, ++self.numbered, asked.value);
-        tell(asked.rank, LETTER_OPEN, self.numbered, 0);
+        send_packet(asked.rank, PACKET_OPEN, self.numbered, 0);
         return;
     }
     self.status = asked.value;
     self.finished = true;
     for (int rank = 1; rank < self.size; rank++) {
-        tell(rank, LETTER_EXIT, (uint32_t)self.status, 0);
+        send_packet(rank, PACKET_EXIT, (uint32_t)self.status, 0);
     }
 }
 
-static void write_backlog(channel *line) {
-    for (piece *first = NULL; (first = line->backlog);) {
-        const ssize_t moved = send(line->socket, first->data + first->written,
+static void write_backlog(channel *current) {
+    for (backlog_chunk *first = NULL; (first = current->backlog);) {
+        const ssize_t moved = send(current->socket, first->data + first->written,
                                    first->bytes - first->written, MSG_DONTWAIT | MSG_NOSIGNAL);
         if (moved < 0 && errno == EAGAIN) {
             return;
         }
         first->written = moved < 0 ? first->bytes : first->written + (size_t)moved;
         if (first->written == first->bytes) {
-            line->backlog = first->next;
+            current->backlog = first->next;
             free(first);
         }
     }
-    if (line->received_all && !line->wrote_all) {
-        shutdown(line->socket, SHUT_WR);
-        line->wrote_all = true;
+    if (current->received_all && !current->wrote_all) {
+        shutdown(current->socket, SHUT_WR);
+        current->wrote_all = true;
     }
 }
 
-static void read_socket(channel *line) {
-    const ssize_t moved = recv(line->socket, self.draft.data, LETTER_BYTES, MSG_DONTWAIT);
+static void read_socket(channel *current) {
+    const ssize_t moved = recv(current->socket, self.outgoing.data, PACKET_BYTES, MSG_DONTWAIT);
     if (moved > 0) {
-        tell(line->rank, LETTER_DATA, line->number, (size_t)moved);
+        send_packet(current->rank, PACKET_DATA, current->number, (size_t)moved);
     } else if (moved == 0 || errno != EAGAIN) {
-        tell(line->rank, LETTER_END, line->number, 0);
-        line->read_all = true;
+        send_packet(current->rank, PACKET_END, current->number, 0);
+        current->read_all = true;
     }
 }
 
-static void tend_channels(void) {
+static void service_channels(void) {
     for (channel **link = &self.channels; *link;) {
-        channel *line = *link;
-        write_backlog(line);
-        if ((line->read_all && line->wrote_all) || self.finished || !is_partner(line->rank)) {
-            *link = line->next;
-            for (piece *first = NULL; (first = line->backlog); free(first)) {
-                line->backlog = first->next;
+        channel *current = *link;
+        write_backlog(current);
+        if ((current->read_all && current->wrote_all) || self.finished ||
+            !is_live_peer(current->rank)) {
+            *link = current->next;
+            for (backlog_chunk *first = NULL; (first = current->backlog); free(first)) {
+                current->backlog = first->next;
             }
-            close(line->socket);
-            free(line);
+            close(current->socket);
+            free(current);
             self.channel_count--;
         } else {
-            link = &line->next;
+            link = &current->next;
         }
     }
 }
 
 /* Returns whether anything happened. */
-static bool listen_locally(double seconds) {
-    struct pollfd *watched = post_allocate((self.channel_count + 1) * sizeof *watched);
+static bool poll_sockets(double seconds) {
+    struct pollfd *watched = transport_allocate((self.channel_count + 1) * sizeof *watched);
     size_t count = 0;
-    for (const channel *line = self.channels; line; line = line->next) {
-        const bool may_read = !line->read_all && post_under_way(line->rank) < MAX_UNDER_WAY;
-        const int events = (may_read ? POLLIN : 0) | (line->backlog ? POLLOUT : 0);
-        watched[count++] = (struct pollfd){events ? line->socket : -1, (short)events, 0};
+    for (const channel *current = self.channels; current; current = current->next) {
+        const bool may_read =
+            !current->read_all && transport_in_flight(current->rank) < MAX_IN_FLIGHT;
+        const int events = (may_read ? POLLIN : 0) | (current->backlog ? POLLOUT : 0);
+        watched[count++] = (struct pollfd){events ? current->socket : -1, (short)events, 0};
     }
     watched[count] = (struct pollfd){self.requests[0], POLLIN, 0};
     const bool any =
         ppoll(watched, count + 1, &(struct timespec){0, (long)(seconds * 1e9)}, NULL) > 0;
     const struct pollfd *next = watched;
-    for (channel *line = self.channels; line; line = line->next, next++) {
+    for (channel *current = self.channels; current; current = current->next, next++) {
         if ((next->revents & ~POLLOUT) && (next->events & POLLIN)) {
-            read_socket(line);
+            read_socket(current);
         }
     }
     if (watched[count].revents) {
@@ -209,25 +211,25 @@ static bool listen_locally(double seconds) {
 }
 
 /* Silence is counted in pulses, so a job that is suspended as a whole loses no rank. */
-static void pulse(void) {
+static void send_heartbeats(void) {
     for (int rank = 0; rank < self.size; rank++) {
-        if (!is_partner(rank)) {
+        if (!is_live_peer(rank)) {
             continue;
         }
         if (!self.finished) {
-            tell(rank, LETTER_PULSE, 0, 0);
+            send_packet(rank, PACKET_HEARTBEAT, 0, 0);
         }
-        self.lost_one |= ++self.silence[rank] == SILENT_SECONDS;
+        self.lost_one |= ++self.missed_heartbeats[rank] == SILENT_SECONDS;
     }
     if (self.rank > 0 && self.lost_one) {
         fprintf(stderr, "hone: rank 0 has been silent for %d s\n", SILENT_SECONDS);
-        post_abort(1);
+        transport_abort(1);
     }
 }
 
 static bool is_done(void) {
     for (int rank = 0; self.finished && rank < self.size; rank++) {
-        if (is_partner(rank) && post_under_way(rank) > 0) {
+        if (is_live_peer(rank) && transport_in_flight(rank) > 0) {
             return false;
         }
     }
@@ -237,22 +239,22 @@ static bool is_done(void) {
 static void *relay(void *unused) {
     (void)unused;
     double active_at = now();
-    double pulsed_at = active_at;
+    double heartbeat_at = active_at;
     while (!is_done()) {
         /* MPI has nothing to sleep on, so it is asked ever less often while nothing comes. */
-        bool active = listen_locally(fmin(now() - active_at, 0.005));
-        active |= post_progress();
+        bool active = poll_sockets(fmin(now() - active_at, 0.005));
+        active |= transport_progress();
         int rank = 0;
-        const letter *received = NULL;
-        for (int i = 0; i < MAX_RECEIVED_AT_ONCE && (received = post_receive(&rank)); i++) {
+        const packet *received = NULL;
+        for (int i = 0; i < MAX_RECEIVED_AT_ONCE && (received = transport_receive(&rank)); i++) {
             deliver(rank, received);
             active = true;
         }
-        if (now() - pulsed_at >= 1) {
-            pulsed_at = now();
-            pulse();
+        if (now() - heartbeat_at >= 1) {
+            heartbeat_at = now();
+            send_heartbeats();
         }
-        tend_channels();
+        service_channels();
         active_at = active ? now() : active_at;
     }
     close(self.accepted[1]);
@@ -268,10 +270,10 @@ static bool start(int *rank, int *size) {
     if (pipe2(self.requests, O_CLOEXEC) != 0 || pipe2(self.accepted, O_CLOEXEC) != 0) {
         return false;
     }
-    post_open(&self.rank, &self.size);
+    transport_open(&self.rank, &self.size);
     *rank = self.rank;
     *size = self.size;
-    self.silence = post_allocate((size_t)self.size * sizeof *self.silence);
+    self.missed_heartbeats = transport_allocate((size_t)self.size * sizeof *self.missed_heartbeats);
     pthread_sigmask(SIG_BLOCK, &stopping, &before);
     const int cause = pthread_create(&self.thread, NULL, relay, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -284,7 +286,7 @@ static int dial(int rank) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return -1;
     }
-    if (write(self.requests[1], &(request){rank, ends[1]}, sizeof(request)) < 0) {
+    if (write(self.requests[1], &(relay_request){rank, ends[1]}, sizeof(relay_request)) < 0) {
         close(ends[0]);
         close(ends[1]);
         return -1;
@@ -299,15 +301,15 @@ static int accept_socket(void) {
 
 static int finish(int status) {
     if (self.rank == 0 &&
-        write(self.requests[1], &(request){FINISH, status}, sizeof(request)) < 0) {
-        post_abort(status);
+        write(self.requests[1], &(relay_request){FINISH, status}, sizeof(relay_request)) < 0) {
+        transport_abort(status);
     }
     pthread_join(self.thread, NULL);
     /* MPI_Finalize would wait for the silent one. */
     if (self.lost_one) {
-        post_abort(self.status);
+        transport_abort(self.status);
     }
-    post_close();
+    transport_close();
     return self.status;
 }
 

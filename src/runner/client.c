@@ -9,21 +9,21 @@ void client_assign(client *server, job *work) {
 }
 
 void client_admit(client *server, admission admitted) {
-    server->admission_told &= server->admitted == admitted;
+    server->admission_sent &= server->admitted == admitted;
     server->admitted = admitted;
 }
 
-job *client_recall(client *server) {
-    job *recalled = server->jobs;
+job *client_take_jobs(client *server) {
+    job *taken = server->jobs;
     server->jobs = NULL;
     server->load = 0;
-    return recalled;
+    return taken;
 }
 
-static hone_status call(client *server) {
+static hone_status connect_to_server(client *server) {
     const slot *place = server->place;
     const runner_settings *settings = &server->owner->settings;
-    TRY(link_open(&server->line, place->rank, server->dial));
+    TRY(server_connection_open(&server->peer, place->rank, server->dial));
     open_request request = {
         {hone_device_id(place->device), hone_device_name(place->device), "", *settings->data},
         place->jobs,
@@ -32,9 +32,9 @@ static hone_status call(client *server) {
         settings->launch_limit_s,
         settings->build_limit_s};
     wire message = {0};
-    wire_word(&message, SERVER_OPEN);
+    wire_server_kind(&message, SERVER_OPEN);
     wire_open(&message, &request);
-    return link_post(&server->line, &message);
+    return server_connection_send(&server->peer, &message);
 }
 
 static bool compose_job(client *server, wire *message) {
@@ -46,7 +46,7 @@ static bool compose_job(client *server, wire *message) {
         return false;
     }
     work->state = JOB_MEASURING;
-    wire_word(message, SERVER_JOB);
+    wire_server_kind(message, SERVER_JOB);
     WIRE(message, work->number);
     wire_order(message, &(order_message){.kind = work->kind,
                                          .final_seconds = work->final_seconds,
@@ -61,48 +61,48 @@ static bool compose(client *server, wire *message) {
     runner *owner = server->owner;
     if (server->abandoning == ABANDON_DUE) {
         server->abandoning = ABANDON_SENT;
-        wire_word(message, SERVER_ABANDON);
+        wire_server_kind(message, SERVER_ABANDON);
         return true;
     }
     if (server->abandoning == ABANDON_SENT) {
         return false;
     }
     if (server->place->rank > 0 &&
-        (wire_next_data(message, owner->settings.data, false, &server->inputs_told) ||
+        (wire_next_data(message, owner->settings.data, false, &server->inputs_sent) ||
          (server->admitted == ADMIT_ALL &&
-          wire_next_data(message, owner->settings.data, true, &server->outputs_told)))) {
+          wire_next_data(message, owner->settings.data, true, &server->outputs_sent)))) {
         return true;
     }
-    if (!server->admission_told) {
-        server->admission_told = true;
-        wire_word(message, SERVER_ADMIT);
+    if (!server->admission_sent) {
+        server->admission_sent = true;
+        wire_server_kind(message, SERVER_ADMIT);
         WIRE(message, server->admitted);
         WIRE(message, owner->findings);
         return true;
     }
-    if (server->best_told != owner->best_ms) {
-        server->best_told = owner->best_ms;
-        wire_word(message, SERVER_BEST);
-        WIRE(message, server->best_told);
+    if (server->best_sent != owner->best_ms) {
+        server->best_sent = owner->best_ms;
+        wire_server_kind(message, SERVER_BEST);
+        WIRE(message, server->best_sent);
         return true;
     }
     return compose_job(server, message);
 }
 
-hone_status client_brief(client *server) {
-    if (!server->line.open && !server->jobs) {
+hone_status client_update(client *server) {
+    if (!server->peer.open && !server->jobs) {
         return HONE_OK;
     }
-    TRY(server->line.open ? HONE_OK : call(server));
-    link_flush(&server->line);
+    TRY(server->peer.open ? HONE_OK : connect_to_server(server));
+    server_connection_flush(&server->peer);
     wire message = {0};
-    while (link_is_clear(&server->line) && compose(server, &message)) {
-        TRY(link_post(&server->line, &message));
+    while (server_connection_is_flushed(&server->peer) && compose(server, &message)) {
+        TRY(server_connection_send(&server->peer, &message));
     }
     return HONE_OK;
 }
 
-static hone_status take_back(client *server, wire *message, job **finished) {
+static hone_status receive_result(client *server, wire *message, job **finished) {
     uint64_t number = 0;
     trial_kind kind = TRIAL_CANDIDATE;
     done_message done = {0};
@@ -137,11 +137,11 @@ static hone_status take_back(client *server, wire *message, job **finished) {
 }
 
 static hone_status handle(client *server, wire *message, job **finished) {
-    switch (wire_word(message, 0)) {
+    switch (wire_server_kind(message, 0)) {
     case SERVER_DATA:
         return wire_take_data(message, server->owner->settings.data);
     case SERVER_DONE:
-        return take_back(server, message, finished);
+        return receive_result(server, message, finished);
     case SERVER_ABANDON:
         server->abandoning = ABANDON_DONE;
         return HONE_OK;
@@ -153,10 +153,10 @@ static hone_status handle(client *server, wire *message, job **finished) {
     }
 }
 
-hone_status client_listen(client *server, job **finished) {
+hone_status client_receive(client *server, job **finished) {
     *finished = NULL;
     wire message;
-    hone_status status = wire_receive(server->line.socket, &message);
+    hone_status status = wire_receive(server->peer.socket, &message);
     status = status == HONE_OK ? handle(server, &message, finished) : status;
     wire_free(&message);
     return status;

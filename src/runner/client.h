@@ -15,16 +15,16 @@ typedef struct client {
     slot *place;
     runner *owner;
     rank_dialer dial;
-    server_link line;
+    server_connection peer;
     bool lost;
     job *jobs; /* JOB_WAITING until sent */
     size_t load;
     admission admitted;
     abandonment abandoning;
 
-    bool admission_told;
-    double best_told;
-    size_t inputs_told, outputs_told; /* as wire_next_data counts */
+    bool admission_sent;
+    double best_sent;
+    size_t inputs_sent, outputs_sent; /* as wire_next_data counts */
 } client;
 
 void client_assign(client *server, job *work);
@@ -32,12 +32,12 @@ void client_admit(client *server, admission admitted);
 
 /* Tells the server what it does not know yet, as far as that takes no waiting. It is first
  * called upon when it has a job. */
-hone_status client_brief(client *server);
+hone_status client_update(client *server);
 
 /* Handles one message. `finished` is a job that has come back, or NULL. */
-hone_status client_listen(client *server, job **finished);
+hone_status client_receive(client *server, job **finished);
 
 /* Hands over the list of its jobs. */
-job *client_recall(client *server);
+job *client_take_jobs(client *server);
 
 #endif

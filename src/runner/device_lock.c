@@ -10,13 +10,13 @@
 #include <unistd.h>
 
 enum {
-    TURNSTILE,
-    ROOM
+    QUEUE_BYTE,
+    DEVICE_BYTE
 };
 
-static bool lock(const device_lock *turns, int byte, short type) {
-    struct flock range = {.l_type = type, .l_start = turns->offset + byte, .l_len = 1};
-    return fcntl(turns->descriptor, F_OFD_SETLK, &range) == 0;
+static bool lock_byte(const device_lock *lock, int byte, short type) {
+    struct flock range = {.l_type = type, .l_start = lock->offset + byte, .l_len = 1};
+    return fcntl(lock->descriptor, F_OFD_SETLK, &range) == 0;
 }
 
 hone_status device_lock_open(uint64_t key, device_lock *opened) {
@@ -26,7 +26,7 @@ hone_status device_lock_open(uint64_t key, device_lock *opened) {
                             .offset = (int64_t)(key >> 3U) * 2};
     struct stat facts;
     const bool usable = opened->descriptor >= 0 && fstat(opened->descriptor, &facts) == 0 &&
-                        lock(opened, ROOM, F_UNLCK);
+                        lock_byte(opened, DEVICE_BYTE, F_UNLCK);
     if (usable && facts.st_uid == geteuid()) {
         return HONE_OK;
     }
@@ -43,29 +43,29 @@ void device_lock_close(device_lock *opened) {
     *opened = (device_lock){.descriptor = -1};
 }
 
-bool device_lock_try(device_lock *turns, bool alone) {
-    if (!turns->queued && !lock(turns, TURNSTILE, F_WRLCK)) {
+bool device_lock_try(device_lock *lock, bool exclusive) {
+    if (!lock->queued && !lock_byte(lock, QUEUE_BYTE, F_WRLCK)) {
         return false;
     }
-    turns->queued = true;
-    const bool entered = lock(turns, ROOM, alone ? F_WRLCK : F_RDLCK);
-    turns->inside |= entered;
-    if (entered || !alone) {
-        device_lock_cancel(turns);
+    lock->queued = true;
+    const bool acquired = lock_byte(lock, DEVICE_BYTE, exclusive ? F_WRLCK : F_RDLCK);
+    lock->held |= acquired;
+    if (acquired || !exclusive) {
+        device_lock_cancel(lock);
     }
-    return entered;
+    return acquired;
 }
 
-void device_lock_unlock(device_lock *turns) {
-    if (turns->inside) {
-        lock(turns, ROOM, F_UNLCK);
+void device_lock_unlock(device_lock *lock) {
+    if (lock->held) {
+        lock_byte(lock, DEVICE_BYTE, F_UNLCK);
     }
-    turns->inside = false;
+    lock->held = false;
 }
 
-void device_lock_cancel(device_lock *turns) {
-    if (turns->queued) {
-        lock(turns, TURNSTILE, F_UNLCK);
+void device_lock_cancel(device_lock *lock) {
+    if (lock->queued) {
+        lock_byte(lock, QUEUE_BYTE, F_UNLCK);
     }
-    turns->queued = false;
+    lock->queued = false;
 }

@@ -4,15 +4,15 @@
 
 #include <stdlib.h>
 
-typedef struct spare {
+typedef struct idle_worker {
     const hone_device *device;
     process running;
-} spare;
+} idle_worker;
 
 /* A worker ends with the thread that started it. */
 static _Thread_local struct {
     size_t openers;
-    spare *spares;
+    idle_worker *kept;
     size_t count, capacity;
 } idle;
 
@@ -28,36 +28,37 @@ void idle_workers_close(void) {
 
 void idle_workers_empty(void) {
     for (size_t i = 0; i < idle.count; i++) {
-        process_kill(&idle.spares[i].running);
+        process_kill(&idle.kept[i].running);
     }
     for (; idle.count > 0; idle.count--) {
-        process_end(&idle.spares[idle.count - 1].running, NULL);
+        process_end(&idle.kept[idle.count - 1].running, NULL);
     }
-    free(idle.spares);
-    idle.spares = NULL;
+    free(idle.kept);
+    idle.kept = NULL;
     idle.capacity = 0;
 }
 
 bool idle_workers_keep(const hone_device *device, process *running) {
-    if (idle.openers == 0 || ARRAY_RESERVE(idle.spares, idle.capacity, idle.count + 1) != HONE_OK) {
+    if (idle.openers == 0 || ARRAY_RESERVE(idle.kept, idle.capacity, idle.count + 1) != HONE_OK) {
         return false;
     }
-    idle.spares[idle.count++] = (spare){device, *running};
+    idle.kept[idle.count++] = (idle_worker){device, *running};
     *running = (process){0};
     return true;
 }
 
 bool idle_workers_take(const hone_device *device, process *taken) {
-    spare *best = NULL;
+    idle_worker *best = NULL;
     for (size_t i = 0; i < idle.count; i++) {
-        spare *next = &idle.spares[i];
-        if (next->device == device && (!best || next->running.owed < best->running.owed)) {
+        idle_worker *next = &idle.kept[i];
+        if (next->device == device &&
+            (!best || next->running.stale_replies < best->running.stale_replies)) {
             best = next;
         }
     }
     if (best) {
         *taken = best->running;
-        *best = idle.spares[--idle.count];
+        *best = idle.kept[--idle.count];
     }
     return best != NULL;
 }

@@ -14,17 +14,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TURN_POLL_SECONDS = 0.002;
+static const double LOCK_POLL_SECONDS = 0.002;
 
 typedef struct local_runner {
     runner base;
-    crew shared;
+    worker_context shared;
     job *queue;             /* every job that the caller has not taken back, oldest first */
-    bool has_runner;        /* hands[0] only measures */
-    bool turned_away;       /* by the device lock, at the latest dispatch */
+    bool separate_builders; /* hands[0] only measures */
+    bool lock_refused;      /* by the device lock, at the latest dispatch */
     struct pollfd *sockets; /* the workers', and then `wake_on` */
     size_t count;
-    worker hands[];
+    worker processes[];
 } local_runner;
 
 /* Each OpenCL worker has its own context and buffers. */
@@ -44,14 +44,14 @@ static size_t jobs_that_fit(const runner_settings *settings, bool on_cpu) {
 static void stop_workers(local_runner *workers, bool idle_too) {
     for (int waiting = 0; waiting < 2; waiting++) {
         for (size_t i = 0; i < workers->count; i++) {
-            worker *hand = &workers->hands[i];
-            if (!idle_too && !hand->work) {
+            worker *self = &workers->processes[i];
+            if (!idle_too && !self->work) {
                 continue;
             }
             if (waiting) {
-                worker_stop(hand);
+                worker_stop(self);
             } else {
-                worker_dismiss(hand);
+                worker_release(self);
             }
         }
     }
@@ -77,8 +77,8 @@ static void abandon(runner *self) {
     if (workers->base.settings.lock) {
         /* One that is still starting would work outside its turn. */
         for (size_t i = 0; i < workers->count; i++) {
-            if (workers->hands[i].state == WORKER_STARTING) {
-                worker_stop(&workers->hands[i]);
+            if (workers->processes[i].state == WORKER_STARTING) {
+                worker_stop(&workers->processes[i]);
             }
         }
         device_lock_unlock(workers->base.settings.lock);
@@ -107,9 +107,9 @@ static void submit(runner *self, job *work) {
 
 static worker *find_worker(local_runner *workers, worker_state state, bool to_build) {
     for (size_t i = 0; i < workers->count; i++) {
-        worker *hand = &workers->hands[i];
-        if (hand->state == state && (to_build ? hand->builds : hand->has_device)) {
-            return hand;
+        worker *self = &workers->processes[i];
+        if (self->state == state && (to_build ? self->builds : self->has_device)) {
+            return self;
         }
     }
     return NULL;
@@ -118,25 +118,25 @@ static worker *find_worker(local_runner *workers, worker_state state, bool to_bu
 static size_t count_busy(const local_runner *workers) {
     size_t busy = 0;
     for (size_t i = 0; i < workers->count; i++) {
-        busy += worker_is_busy(&workers->hands[i]);
+        busy += worker_is_busy(&workers->processes[i]);
     }
     return busy;
 }
 
 /* A worker that cannot start, perhaps for lack of memory, is no loss while others can. */
-static hone_status tolerate(const local_runner *workers, hone_status status) {
+static hone_status ignore_if_others_run(const local_runner *workers, hone_status status) {
     bool builder = false;
     bool measurer = false;
-    bool retired = false;
+    bool disabled = false;
     for (size_t i = 0; status != HONE_OK && i < workers->count; i++) {
-        const worker *hand = &workers->hands[i];
-        const bool alive = hand->state != WORKER_RETIRED && hand->state != WORKER_ABSENT;
-        builder |= alive && hand->builds;
-        measurer |=
-            hand->has_device && (workers->has_runner ? hand->state != WORKER_RETIRED : alive);
-        retired |= hand->state == WORKER_RETIRED;
+        const worker *self = &workers->processes[i];
+        const bool alive = self->state != WORKER_DISABLED && self->state != WORKER_ABSENT;
+        builder |= alive && self->builds;
+        measurer |= self->has_device &&
+                    (workers->separate_builders ? self->state != WORKER_DISABLED : alive);
+        disabled |= self->state == WORKER_DISABLED;
     }
-    return builder && measurer && retired ? HONE_OK : status;
+    return builder && measurer && disabled ? HONE_OK : status;
 }
 
 static job *next_to_measure(local_runner *workers) {
@@ -156,40 +156,40 @@ static job *next_to_measure(local_runner *workers) {
 
 static hone_status start_measuring(local_runner *workers, job *work) {
     for (size_t i = 0; i < workers->count; i++) {
-        if (workers->hands[i].work == work) {
-            return worker_order(&workers->hands[i], MESSAGE_MEASURE, work);
+        if (workers->processes[i].work == work) {
+            return worker_send_job(&workers->processes[i], MESSAGE_MEASURE, work);
         }
     }
-    worker *hand = find_worker(workers, WORKER_IDLE, false);
-    if (hand) {
-        return worker_order(hand, MESSAGE_MEASURE, work);
+    worker *self = find_worker(workers, WORKER_IDLE, false);
+    if (self) {
+        return worker_send_job(self, MESSAGE_MEASURE, work);
     }
-    hand = find_worker(workers, WORKER_STARTING, false)
+    self = find_worker(workers, WORKER_STARTING, false)
                ? NULL
                : find_worker(workers, WORKER_ABSENT, false);
-    return hand ? tolerate(workers, worker_start(hand)) : HONE_OK;
+    return self ? ignore_if_others_run(workers, worker_start(self)) : HONE_OK;
 }
 
 static hone_status start_building(local_runner *workers) {
     size_t starting = 0;
     for (size_t i = 0; i < workers->count; i++) {
-        starting += workers->hands[i].builds && workers->hands[i].state == WORKER_STARTING;
+        starting += workers->processes[i].builds && workers->processes[i].state == WORKER_STARTING;
     }
     for (job *work = workers->queue; work; work = work->next) {
         if (work->state != JOB_WAITING || job_builds_in_place(work)) {
             continue;
         }
-        worker *hand = find_worker(workers, WORKER_IDLE, true);
-        if (hand) {
-            TRY(worker_order(hand, MESSAGE_BUILD, work));
+        worker *self = find_worker(workers, WORKER_IDLE, true);
+        if (self) {
+            TRY(worker_send_job(self, MESSAGE_BUILD, work));
         } else if (starting > 0) {
             starting--;
-        } else if ((hand = find_worker(workers, WORKER_ABSENT, true))) {
-            TRY(tolerate(workers, worker_start(hand)));
+        } else if ((self = find_worker(workers, WORKER_ABSENT, true))) {
+            TRY(ignore_if_others_run(workers, worker_start(self)));
         } else if (work->kind != TRIAL_CANDIDATE && count_busy(workers) == 0 &&
-                   (hand = find_worker(workers, WORKER_HOLDING, true))) {
+                   (self = find_worker(workers, WORKER_BUILT, true))) {
             /* Every worker holds a candidate that waits for this very reference. */
-            worker_stop(hand);
+            worker_stop(self);
             return start_building(workers);
         }
     }
@@ -198,55 +198,56 @@ static hone_status start_building(local_runner *workers) {
 
 /* Timing needs the hardware alone. On a CPU, so does all other work need a turn, which is shared.
  */
-static bool take_turn(local_runner *workers, bool alone) {
-    device_lock *turns = workers->base.settings.lock;
+static bool try_lock(local_runner *workers, bool exclusive) {
+    device_lock *lock = workers->base.settings.lock;
     const bool taken =
-        !turns || (!alone && !workers->shared.on_cpu) || device_lock_try(turns, alone);
-    workers->turned_away |= !taken;
+        !lock || (!exclusive && !workers->shared.on_cpu) || device_lock_try(lock, exclusive);
+    workers->lock_refused |= !taken;
     return taken;
 }
 
-static void end_turn_if_done(local_runner *workers) {
-    device_lock *turns = workers->base.settings.lock;
-    if (turns && (workers->shared.on_cpu ? count_busy(workers) == 0
-                                         : !find_worker(workers, WORKER_MEASURING, false))) {
-        device_lock_unlock(turns);
+static void unlock_if_done(local_runner *workers) {
+    device_lock *lock = workers->base.settings.lock;
+    if (lock && (workers->shared.on_cpu ? count_busy(workers) == 0
+                                        : !find_worker(workers, WORKER_MEASURING, false))) {
+        device_lock_unlock(lock);
     }
 }
 
 static hone_status dispatch(local_runner *workers) {
-    if (workers->has_runner && workers->queue && workers->hands[0].state == WORKER_ABSENT) {
-        TRY(worker_start(&workers->hands[0]));
+    if (workers->separate_builders && workers->queue &&
+        workers->processes[0].state == WORKER_ABSENT) {
+        TRY(worker_start(&workers->processes[0]));
     }
     job *ready = next_to_measure(workers);
     const bool measuring = find_worker(workers, WORKER_MEASURING, false) != NULL;
     const bool on_cpu = workers->shared.on_cpu;
-    workers->turned_away = false;
+    workers->lock_refused = false;
     if (!ready && workers->base.settings.lock) {
         device_lock_cancel(workers->base.settings.lock);
     }
-    if (ready && !measuring && !(on_cpu && count_busy(workers) > 0) && take_turn(workers, true)) {
+    if (ready && !measuring && !(on_cpu && count_busy(workers) > 0) && try_lock(workers, true)) {
         TRY(start_measuring(workers, ready));
     }
-    if (!(on_cpu && (ready || measuring)) && take_turn(workers, false)) {
+    if (!(on_cpu && (ready || measuring)) && try_lock(workers, false)) {
         TRY(start_building(workers));
     }
-    end_turn_if_done(workers);
+    unlock_if_done(workers);
     return HONE_OK;
 }
 
-static hone_status listen_once(local_runner *workers, double seconds) {
+static hone_status poll_workers(local_runner *workers, double seconds) {
     for (size_t i = 0; i < workers->count; i++) {
-        const worker *hand = &workers->hands[i];
+        const worker *self = &workers->processes[i];
         workers->sockets[i] =
-            (struct pollfd){hand->running.id ? hand->running.socket : -1, POLLIN, 0};
+            (struct pollfd){self->running.id ? self->running.socket : -1, POLLIN, 0};
     }
     /* On a CPU, first launches share the cores with each other and with compilers. */
-    const size_t pools =
+    const size_t runners =
         find_worker(workers, WORKER_MEASURING, false) ? 1 : workers->base.settings.sharers;
     const double sharing =
-        workers->shared.on_cpu ? fmax((double)(count_busy(workers) * pools), 1) : 1;
-    seconds = workers->turned_away ? fmin(seconds, TURN_POLL_SECONDS) : seconds;
+        workers->shared.on_cpu ? fmax((double)(count_busy(workers) * runners), 1) : 1;
+    seconds = workers->lock_refused ? fmin(seconds, LOCK_POLL_SECONDS) : seconds;
     const double start = clock_seconds();
     if (poll(workers->sockets, workers->count + 1, (int)ceil(seconds * 1e3)) < 0 &&
         errno != EINTR) {
@@ -255,13 +256,14 @@ static hone_status listen_once(local_runner *workers, double seconds) {
     /* Time for which this process was stopped is not held against a candidate. */
     const double waited = fmin(clock_seconds() - start, seconds + 0.1);
     for (size_t i = 0; i < workers->count; i++) {
-        worker *hand = &workers->hands[i];
-        const bool launching = hand->latest.doing == ACTIVITY_FIRST_LAUNCH;
-        TRY(tolerate(workers, workers->sockets[i].revents
-                                  ? worker_listen(hand)
-                                  : worker_charge(hand, launching ? waited / sharing : waited)));
+        worker *self = &workers->processes[i];
+        const bool launching = self->latest.doing == ACTIVITY_FIRST_LAUNCH;
+        TRY(ignore_if_others_run(
+            workers, workers->sockets[i].revents
+                         ? worker_receive(self)
+                         : worker_count_time(self, launching ? waited / sharing : waited)));
     }
-    end_turn_if_done(workers);
+    unlock_if_done(workers);
     return HONE_OK;
 }
 
@@ -289,7 +291,7 @@ static hone_status wait_for_job(runner *self, double seconds, job **finished) {
             return HONE_OK;
         }
         TRY(workers->shared.on_cpu ? dispatch(workers) : HONE_OK);
-        TRY(listen_once(workers, fmax(deadline - clock_seconds(), 0)));
+        TRY(poll_workers(workers, fmax(deadline - clock_seconds(), 0)));
     }
 }
 
@@ -297,25 +299,25 @@ hone_status local_runner_create(const runner_settings *settings, int wake_on, ru
     static const runner_operations operations = {submit, wait_for_job, take_finished, abandon,
                                                  release};
     const bool on_cpu = device_is_cpu(settings->device);
-    const bool has_runner = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
-    const size_t count = has_runner ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
+    const bool separate_builders = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
+    const size_t count = separate_builders ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
     local_runner *workers = calloc(1, sizeof *workers + count * sizeof(worker));
     if (!workers) {
         return FAIL_MEMORY();
     }
     /* A GPU gets one job more than there are workers, so that no builder waits for the search. */
     workers->base = (runner){&operations, *settings, .capacity = count + !on_cpu};
-    workers->shared = (crew){
+    workers->shared = (worker_context){
         .owner = &workers->base, .on_cpu = on_cpu, .short_of_memory = count < settings->jobs};
     if (workers->shared.short_of_memory) {
         idle_workers_empty();
     }
-    workers->has_runner = has_runner;
+    workers->separate_builders = separate_builders;
     workers->count = count;
     for (size_t i = 0; i < count; i++) {
-        workers->hands[i] = (worker){.shared = &workers->shared,
-                                     .builds = !has_runner || i > 0,
-                                     .has_device = !has_runner || i == 0};
+        workers->processes[i] = (worker){.shared = &workers->shared,
+                                         .builds = !separate_builders || i > 0,
+                                         .has_device = !separate_builders || i == 0};
     }
     workers->sockets = calloc(count + 1, sizeof *workers->sockets);
     const hone_status status =

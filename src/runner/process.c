@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    LAST_WORDS_BYTES = 1500,
+    STDERR_TAIL_BYTES = 1500,
     STALLED_MESSAGE_SECONDS = 30
 };
 
@@ -74,9 +74,9 @@ hone_status process_start(const char *path, int shared_memory, process *started)
         close_if_open(output);
         return FAIL(HONE_ERROR_SYSTEM, "cannot start %s: %s", path, strerror(cause));
     }
-    const struct timeval patience = {.tv_sec = STALLED_MESSAGE_SECONDS};
-    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    const struct timeval timeout = {.tv_sec = STALLED_MESSAGE_SECONDS};
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     *started = (process){id, ends[0], output, 0};
     return HONE_OK;
 }
@@ -87,20 +87,20 @@ void process_kill(const process *running) {
     }
 }
 
-static void add_last_words(int output, text *account) {
-    char words[LAST_WORDS_BYTES];
+static void append_stderr(int output, text *description) {
+    char words[STDERR_TAIL_BYTES];
     const off_t end = lseek(output, 0, SEEK_CUR);
     ssize_t length =
-        pread(output, words, sizeof words, end > LAST_WORDS_BYTES ? end - LAST_WORDS_BYTES : 0);
+        pread(output, words, sizeof words, end > STDERR_TAIL_BYTES ? end - STDERR_TAIL_BYTES : 0);
     while (length > 0 && words[length - 1] == '\n') {
         length--;
     }
     if (length > 0) {
-        text_format(account, ":\n%.*s", (int)length, words);
+        text_format(description, ":\n%.*s", (int)length, words);
     }
 }
 
-bool process_end(process *running, text *account) {
+bool process_end(process *running, text *description) {
     if (running->id == 0) {
         return false;
     }
@@ -110,14 +110,14 @@ bool process_end(process *running, text *account) {
     while ((reaped = waitpid(running->id, &status, 0)) < 0 && errno == EINTR) {
     }
     const int signal_number = reaped > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (account) {
+    if (description) {
         if (signal_number) {
-            text_format(account, "signal %d (%s)", signal_number, strsignal(signal_number));
+            text_format(description, "signal %d (%s)", signal_number, strsignal(signal_number));
         } else {
-            text_format(account, reaped > 0 ? "exit status %d" : "an unknown status",
+            text_format(description, reaped > 0 ? "exit status %d" : "an unknown status",
                         WEXITSTATUS(status));
         }
-        add_last_words(running->output, account);
+        append_stderr(running->output, description);
     }
     close(running->socket);
     close(running->output);

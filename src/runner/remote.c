@@ -37,11 +37,11 @@ static void drop(remote_runner *servers, job *list) {
 static void release(runner *self) {
     remote_runner *servers = (remote_runner *)self;
     for (size_t i = 0; i < servers->count; i++) {
-        link_hang_up(&servers->clients[i].line);
+        server_connection_shut_down(&servers->clients[i].peer);
     }
     for (size_t i = 0; i < servers->count; i++) {
-        link_close(&servers->clients[i].line);
-        drop(servers, client_recall(&servers->clients[i]));
+        server_connection_close(&servers->clients[i].peer);
+        drop(servers, client_take_jobs(&servers->clients[i]));
     }
     drop(servers, servers->finished);
     text_free(&servers->cause);
@@ -49,7 +49,7 @@ static void release(runner *self) {
     free(servers);
 }
 
-static void deal(remote_runner *servers, job *work) {
+static void assign(remote_runner *servers, job *work) {
     client *chosen = NULL;
     for (size_t i = 0; i < servers->count; i++) {
         client *server = &servers->clients[i];
@@ -68,11 +68,11 @@ static void deal(remote_runner *servers, job *work) {
 
 static void end_abandonment(remote_runner *servers, client *server) {
     server->abandoning = ABANDON_NOT;
-    drop(servers, client_recall(server));
+    drop(servers, client_take_jobs(server));
 }
 
 /* For the thread's error message. */
-static void lose(remote_runner *servers, client *server, hone_status status) {
+static void drop_server(remote_runner *servers, client *server, hone_status status) {
     const slot *place = server->place;
     if (place->rank > 0) {
         error_prefix("rank %d on %s", place->rank, place->host);
@@ -85,14 +85,14 @@ static void lose(remote_runner *servers, client *server, hone_status status) {
         servers->failure = status;
         text_append(&servers->cause, hone_error_message());
     }
-    link_hang_up(&server->line);
+    server_connection_shut_down(&server->peer);
     if (server->abandoning != ABANDON_NOT) {
         end_abandonment(servers, server);
     }
-    for (job *next = client_recall(server); next;) {
+    for (job *next = client_take_jobs(server); next;) {
         job *work = next;
         next = work->next;
-        deal(servers, work);
+        assign(servers, work);
     }
 }
 
@@ -113,13 +113,13 @@ static void share_admission(remote_runner *servers) {
     }
 }
 
-static void brief(remote_runner *servers) {
+static void update_servers(remote_runner *servers) {
     share_admission(servers);
     for (size_t i = 0; i < servers->count; i++) {
         client *server = &servers->clients[i];
-        const hone_status status = server->lost ? HONE_OK : client_brief(server);
+        const hone_status status = server->lost ? HONE_OK : client_update(server);
         if (status != HONE_OK) {
-            lose(servers, server, status);
+            drop_server(servers, server, status);
         }
     }
 }
@@ -130,16 +130,16 @@ static void submit(runner *self, job *work) {
     if (work->state == JOB_DONE) {
         job_append(&servers->finished, work);
     } else {
-        deal(servers, work);
-        brief(servers);
+        assign(servers, work);
+        update_servers(servers);
     }
 }
 
-static void hear(remote_runner *servers, client *server) {
+static void receive_from(remote_runner *servers, client *server) {
     job *work = NULL;
-    const hone_status status = client_listen(server, &work);
+    const hone_status status = client_receive(server, &work);
     if (status != HONE_OK) {
-        lose(servers, server, status);
+        drop_server(servers, server, status);
     } else if (server->abandoning == ABANDON_DONE) {
         end_abandonment(servers, server);
     }
@@ -152,25 +152,26 @@ static void hear(remote_runner *servers, client *server) {
         client_admit(server, ADMIT_NONE);
         for (size_t i = 0; i < servers->count; i++) {
             client *other = &servers->clients[i];
-            other->outputs_told = other == server ? SIZE_MAX : 0;
+            other->outputs_sent = other == server ? SIZE_MAX : 0;
         }
     }
 }
 
-static hone_status converse(remote_runner *servers, double seconds) {
-    brief(servers);
+static hone_status poll_servers(remote_runner *servers, double seconds) {
+    update_servers(servers);
     for (size_t i = 0; i < servers->count; i++) {
         const client *server = &servers->clients[i];
-        const server_link *line = &server->line;
-        servers->sockets[i] = (struct pollfd){line->open && !server->lost ? line->socket : -1,
-                                              link_is_clear(line) ? POLLIN : POLLIN | POLLOUT, 0};
+        const server_connection *peer = &server->peer;
+        servers->sockets[i] =
+            (struct pollfd){peer->open && !server->lost ? peer->socket : -1,
+                            server_connection_is_flushed(peer) ? POLLIN : POLLIN | POLLOUT, 0};
     }
     if (poll(servers->sockets, servers->count, (int)ceil(seconds * 1e3)) < 0 && errno != EINTR) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot wait for the devices: %s", strerror(errno));
     }
     for (size_t i = 0; i < servers->count; i++) {
         if (servers->sockets[i].revents & ~POLLOUT) {
-            hear(servers, &servers->clients[i]);
+            receive_from(servers, &servers->clients[i]);
         }
     }
     return HONE_OK;
@@ -190,7 +191,7 @@ static hone_status wait_for_job(runner *self, double seconds, job **finished) {
     remote_runner *servers = (remote_runner *)self;
     const double deadline = clock_seconds() + seconds;
     while (!servers->finished && servers->base.pending > 0 && clock_seconds() < deadline) {
-        TRY(converse(servers, fmax(deadline - clock_seconds(), 0)));
+        TRY(poll_servers(servers, fmax(deadline - clock_seconds(), 0)));
     }
     *finished = take_finished(self);
     return *finished || servers->base.capacity > 0
@@ -202,19 +203,19 @@ static void abandon(runner *self) {
     remote_runner *servers = (remote_runner *)self;
     for (size_t i = 0; i < servers->count; i++) {
         client *server = &servers->clients[i];
-        if (server->load > 0 && server->line.open) {
+        if (server->load > 0 && server->peer.open) {
             server->abandoning = ABANDON_DUE;
-            server->admission_told = false;
+            server->admission_sent = false;
         } else {
-            drop(servers, client_recall(server));
+            drop(servers, client_take_jobs(server));
         }
     }
     const double deadline = clock_seconds() + ABANDON_SECONDS;
     for (size_t i = 0; i < servers->count; i++) {
         client *server = &servers->clients[i];
         while (server->abandoning != ABANDON_NOT) {
-            if (clock_seconds() > deadline || converse(servers, 0.1) != HONE_OK) {
-                lose(servers, server, FAIL(HONE_ERROR_SYSTEM, "it does not answer"));
+            if (clock_seconds() > deadline || poll_servers(servers, 0.1) != HONE_OK) {
+                drop_server(servers, server, FAIL(HONE_ERROR_SYSTEM, "it does not answer"));
             }
         }
     }

@@ -3,8 +3,8 @@
 #ifndef RUNNER_REMOTE_H
 #define RUNNER_REMOTE_H
 
-#include "runner/link.h"
 #include "runner/server.h"
+#include "runner/server_connection.h"
 
 /* One rank's use of one device. */
 typedef struct slot {

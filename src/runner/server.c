@@ -6,18 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double NAP_SECONDS = 0.1;
+static const double WAIT_SECONDS = 0.1;
 
 typedef struct server {
     int socket;
     bool same_process;
     wire opening; /* holds the workload's description */
     workload data;
-    device_lock turns;
+    device_lock lock;
     runner *workers;
 } server;
 
-static hone_status say(const server *here, wire *message) {
+static hone_status send_reply(const server *here, wire *message) {
     const hone_status status = wire_send(here->socket, message);
     wire_free(message);
     return status;
@@ -31,26 +31,26 @@ static hone_status describe(const server *here) {
         wire_free(&reply);
         return status;
     }
-    wire_word(&reply, SERVER_DESCRIBE);
+    wire_server_kind(&reply, SERVER_DESCRIBE);
     wire_string(&reply, &(const char *){protocol_version()});
     wire_site(&reply, &offered);
-    return say(here, &reply);
+    return send_reply(here, &reply);
 }
 
-static hone_status open_pool(server *here) {
+static hone_status open_runner(server *here) {
     open_request request = {0};
     const hone_device *device = NULL;
     wire_open(&here->opening, &request);
     TRY(wire_status(&here->opening));
     TRY(hone_device_find(request.setup.device_id, &device));
     TRY(workload_copy(&request.setup.data, here->same_process, &here->data));
-    TRY(request.sharers > 1 ? device_lock_open(request.device_lock_key, &here->turns) : HONE_OK);
+    TRY(request.sharers > 1 ? device_lock_open(request.device_lock_key, &here->lock) : HONE_OK);
     const runner_settings settings = {device,
                                       &here->data,
                                       request.jobs,
                                       request.launch_limit_s,
                                       request.build_limit_s,
-                                      request.sharers > 1 ? &here->turns : NULL,
+                                      request.sharers > 1 ? &here->lock : NULL,
                                       request.sharers};
     return local_runner_create(&settings, here->socket, &here->workers);
 }
@@ -78,23 +78,23 @@ static hone_status take_job(server *here, wire *message) {
 static hone_status send_outputs(const server *here) {
     wire piece = {0};
     for (size_t at = 0; wire_next_data(&piece, &here->data, true, &at);) {
-        TRY(say(here, &piece));
+        TRY(send_reply(here, &piece));
     }
     return HONE_OK;
 }
 
-static hone_status hand_back(const server *here, job *work) {
+static hone_status send_result(const server *here, job *work) {
     const bool has_outputs =
         job_is_reference(work) && work->measurements[0].outcome == HONE_OUTCOME_OK;
     hone_status status = has_outputs && !here->same_process ? send_outputs(here) : HONE_OK;
     if (status == HONE_OK) {
         wire reply = {0};
-        wire_word(&reply, SERVER_DONE);
+        wire_server_kind(&reply, SERVER_DONE);
         WIRE(&reply, work->number);
         WIRE(&reply, work->kind);
         wire_done(&reply, &(done_message){here->workers->findings, work->measurements, work->count,
                                           NULL, 0});
-        status = say(here, &reply);
+        status = send_reply(here, &reply);
     }
     job_free(work);
     return status;
@@ -103,16 +103,16 @@ static hone_status hand_back(const server *here, job *work) {
 static hone_status abandon(server *here) {
     runner_abandon(here->workers);
     for (job *work = NULL; (work = runner_take_finished(here->workers));) {
-        TRY(hand_back(here, work));
+        TRY(send_result(here, work));
     }
     wire reply = {0};
-    wire_word(&reply, SERVER_ABANDON);
-    return say(here, &reply);
+    wire_server_kind(&reply, SERVER_ABANDON);
+    return send_reply(here, &reply);
 }
 
-static hone_status obey(server *here, wire *message) {
+static hone_status handle_request(server *here, wire *message) {
     trial_findings findings;
-    switch (wire_word(message, 0)) {
+    switch (wire_server_kind(message, 0)) {
     case SERVER_DATA:
         return wire_take_data(message, &here->data);
     case SERVER_JOB:
@@ -135,38 +135,38 @@ static hone_status obey(server *here, wire *message) {
 
 static hone_status serve(server *here) {
     TRY(wire_receive(here->socket, &here->opening));
-    if (wire_word(&here->opening, 0) == SERVER_DESCRIBE) {
+    if (wire_server_kind(&here->opening, 0) == SERVER_DESCRIBE) {
         return describe(here);
     }
-    TRY(open_pool(here));
+    TRY(open_runner(here));
     for (;;) {
         struct pollfd caller = {here->socket, POLLIN, 0};
         if (poll(&caller, 1, here->workers->pending > 0 ? 0 : -1) > 0) {
             wire message;
             hone_status status = wire_receive(here->socket, &message);
-            status = status == HONE_OK ? obey(here, &message) : status;
+            status = status == HONE_OK ? handle_request(here, &message) : status;
             wire_free(&message);
             TRY(status);
         } else {
             job *work = NULL;
-            TRY(runner_wait(here->workers, NAP_SECONDS, &work));
-            TRY(work ? hand_back(here, work) : HONE_OK);
+            TRY(runner_wait(here->workers, WAIT_SECONDS, &work));
+            TRY(work ? send_result(here, work) : HONE_OK);
         }
     }
 }
 
 void server_run(int socket, bool same_process) {
-    server here = {.socket = socket, .same_process = same_process, .turns.descriptor = -1};
+    server here = {.socket = socket, .same_process = same_process, .lock.descriptor = -1};
     const hone_status status = serve(&here);
     /* A caller that has hung up takes no notice. */
     if (status != HONE_OK) {
-        wire farewell = {0};
-        wire_word(&farewell, SERVER_FAILED);
-        wire_ready(&farewell, &(ready_message){status, hone_error_message()});
-        say(&here, &farewell);
+        wire failure = {0};
+        wire_server_kind(&failure, SERVER_FAILED);
+        wire_ready(&failure, &(ready_message){status, hone_error_message()});
+        send_reply(&here, &failure);
     }
     runner_release(here.workers);
-    device_lock_close(&here.turns);
+    device_lock_close(&here.lock);
     workload_free(&here.data);
     wire_free(&here.opening);
     close(socket);

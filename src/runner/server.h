@@ -15,7 +15,7 @@ enum {
     HOST_BYTES = 72
 };
 
-typedef enum server_word {
+typedef enum server_message_kind {
     SERVER_DESCRIBE = 1,
     SERVER_OPEN,
     SERVER_DATA,
@@ -25,7 +25,7 @@ typedef enum server_word {
     SERVER_ABANDON, /* answered in kind, after the jobs that had finished */
     SERVER_DONE,
     SERVER_FAILED
-} server_word;
+} server_message_kind;
 
 /* Serves until the other side hangs up, and closes the socket. Only a caller in this process can
  * share its memory. */
@@ -48,7 +48,7 @@ typedef struct site {
 
 hone_status site_describe(arena *memory, site *here);
 
-server_word wire_word(wire *message, server_word word);
+server_message_kind wire_server_kind(wire *message, server_message_kind kind);
 void wire_open(wire *message, open_request *request);
 
 /* Received devices can be asked about, but not opened. */

@@ -11,21 +11,21 @@ typedef enum worker_state {
     WORKER_STARTING,
     WORKER_IDLE,
     WORKER_BUILDING,
-    WORKER_HOLDING, /* it has built its job, and waits for the device */
+    WORKER_BUILT, /* it has built its job, and waits for the device */
     WORKER_MEASURING,
-    WORKER_RETIRED /* it could not start */
+    WORKER_DISABLED /* it could not start */
 } worker_state;
 
 /* What all workers of a pool share. */
-typedef struct crew {
+typedef struct worker_context {
     runner *owner;
     char *program;
     bool on_cpu;
     bool short_of_memory; /* the device has no room for workers that stand by */
-} crew;
+} worker_context;
 
 typedef struct worker {
-    crew *shared;
+    worker_context *shared;
     bool builds, has_device;
     bool reused; /* it came from the reserve */
     worker_state state;
@@ -37,26 +37,26 @@ typedef struct worker {
 } worker;
 
 /* A failure retires the worker. */
-hone_status worker_start(worker *hand);
+hone_status worker_start(worker *self);
 
 /* MESSAGE_BUILD or MESSAGE_MEASURE. */
-hone_status worker_order(worker *hand, message_kind kind, job *work);
+hone_status worker_send_job(worker *self, message_kind kind, job *work);
 
 /* Handles one message, or the worker's death. Fails, and retires it, if it could not start. */
-hone_status worker_listen(worker *hand);
+hone_status worker_receive(worker *self);
 
-/* Counts time against what it is doing, and ends it past the limit. Fails like worker_listen. */
-hone_status worker_charge(worker *hand, double seconds);
+/* Counts time against what it is doing, and ends it past the limit. Fails like worker_receive. */
+hone_status worker_count_time(worker *self, double seconds);
 
 /* Passes the process to the reserve, or else kills it without waiting. worker_stop must follow. */
-void worker_dismiss(worker *hand);
+void worker_release(worker *self);
 
 /* Ends the process. Its job, if any, goes back to waiting. */
-void worker_stop(worker *hand);
+void worker_stop(worker *self);
 
-static inline bool worker_is_busy(const worker *hand) {
-    return hand->state == WORKER_STARTING || hand->state == WORKER_BUILDING ||
-           hand->state == WORKER_MEASURING;
+static inline bool worker_is_busy(const worker *self) {
+    return self->state == WORKER_STARTING || self->state == WORKER_BUILDING ||
+           self->state == WORKER_MEASURING;
 }
 
 #endif

@@ -12,13 +12,13 @@ enum {
     SHOWN_VALUES = 6
 };
 
-typedef struct group {
+typedef struct output_group {
     const char *sketch;
     size_t size;
-} group;
+} output_group;
 
-static group largest_group(const record_list *tried) {
-    group groups[MAX_GROUPS] = {{"", 0}};
+static output_group largest_group(const record_list *tried) {
+    output_group groups[MAX_GROUPS] = {{"", 0}};
     size_t count = 0;
     size_t largest = 0;
     for (size_t i = 0; i < tried->count; i++) {
@@ -29,7 +29,7 @@ static group largest_group(const record_list *tried) {
             at++;
         }
         if (at == count && *sketch && count < MAX_GROUPS) {
-            groups[count++] = (group){sketch, 0};
+            groups[count++] = (output_group){sketch, 0};
         }
         if (at < count && ++groups[at].size > groups[largest].size) {
             largest = at;
@@ -39,12 +39,12 @@ static group largest_group(const record_list *tried) {
 }
 
 /* The distinct values that one parameter takes among the correct or the dissenting candidates. */
-typedef struct side {
+typedef struct value_set {
     const char *values[MAX_SIDE_VALUES];
     size_t count;
-} side;
+} value_set;
 
-static bool side_has(const side *taken, const char *spelling) {
+static bool value_set_has(const value_set *taken, const char *spelling) {
     for (size_t i = 0; i < taken->count; i++) {
         if (strcmp(taken->values[i], spelling) == 0) {
             return true;
@@ -53,8 +53,8 @@ static bool side_has(const side *taken, const char *spelling) {
     return false;
 }
 
-static void side_add(side *taken, const char *spelling) {
-    if (taken->count < MAX_SIDE_VALUES && !side_has(taken, spelling)) {
+static void value_set_add(value_set *taken, const char *spelling) {
+    if (taken->count < MAX_SIDE_VALUES && !value_set_has(taken, spelling)) {
         taken->values[taken->count++] = spelling;
     }
 }
@@ -63,7 +63,7 @@ static int compare_spellings(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void side_format(side *taken, text *out) {
+static void value_set_format(value_set *taken, text *out) {
     qsort(taken->values, taken->count, sizeof *taken->values, compare_spellings);
     for (size_t i = 0; i < taken->count && i < SHOWN_VALUES; i++) {
         text_format(out, "%s%s",
@@ -76,20 +76,20 @@ static void side_format(side *taken, text *out) {
 }
 
 static bool splits(const record_list *tried, const hone_config *reference, const char *sketch,
-                   size_t parameter, side *right, side *wrong) {
+                   size_t parameter, value_set *right, value_set *wrong) {
     right->count = wrong->count = 0;
     if (reference) {
-        side_add(right, config_value_at(reference, parameter));
+        value_set_add(right, config_value_at(reference, parameter));
     }
     for (size_t i = 0; i < tried->count; i++) {
         if (tried->records[i].outcome == HONE_OUTCOME_OK) {
-            side_add(right, config_value_at(tried->configs[i], parameter));
+            value_set_add(right, config_value_at(tried->configs[i], parameter));
         } else if (sketches_agree(sketch, tried->records[i].sketch)) {
-            side_add(wrong, config_value_at(tried->configs[i], parameter));
+            value_set_add(wrong, config_value_at(tried->configs[i], parameter));
         }
     }
     for (size_t i = 0; i < wrong->count; i++) {
-        if (side_has(right, wrong->values[i])) {
+        if (value_set_has(right, wrong->values[i])) {
             return false;
         }
     }
@@ -99,8 +99,8 @@ static bool splits(const record_list *tried, const hone_config *reference, const
 static hone_status name_splitters(const record_list *tried, const hone_config *reference,
                                   const char *sketch, disagreement *found) {
     text *out = &found->explanation;
-    side right;
-    side wrong;
+    value_set right;
+    value_set wrong;
     for (size_t i = 0;
          i < hone_config_count(tried->configs[0]) && found->parameter_count < MAX_SPLITTERS; i++) {
         if (!splits(tried, reference, sketch, i, &right, &wrong)) {
@@ -114,9 +114,9 @@ static hone_status name_splitters(const record_list *tried, const hone_config *r
         text_format(out,
                     found->parameter_count == 1 ? " %s splits them: it is " : " So does %s: it is ",
                     name);
-        side_format(&wrong, out);
+        value_set_format(&wrong, out);
         text_append(out, " in all of these, and ");
-        side_format(&right, out);
+        value_set_format(&right, out);
         text_append(out, " in all correct ones.");
     }
     return HONE_OK;
@@ -128,15 +128,15 @@ hone_status diagnose_disagreement(const record_list *tried, const hone_config *r
     for (size_t i = 0; i < tried->count; i++) {
         correct += tried->records[i].outcome == HONE_OUTCOME_OK;
     }
-    const group dissenters = largest_group(tried);
-    if (dissenters.size < (correct > 2 ? 3 : 2)) {
+    const output_group agreeing = largest_group(tried);
+    if (agreeing.size < (correct > 2 ? 3 : 2)) {
         return HONE_OK;
     }
-    found->candidates = dissenters.size;
+    found->candidates = agreeing.size;
     text *out = &found->explanation;
     text_format(out, "%zu wrong candidates agree with each other but not with the reference.",
-                dissenters.size);
-    TRY(name_splitters(tried, reference, dissenters.sketch, found));
+                agreeing.size);
+    TRY(name_splitters(tried, reference, agreeing.sketch, found));
     if (found->parameter_count > 0) {
         text_append(out, " Either one side has a bug, or the two sides read different arguments "
                          "(such as two layouts of one array) whose fills are unrelated.");

@@ -15,18 +15,18 @@ enum {
 
 static const double TIMED_SECONDS = 0.5;
 
-typedef struct lineup {
+typedef struct finalist_list {
     size_t indices[MAX_FINALISTS];
     size_t count;
     double seconds;
-} lineup;
+} finalist_list;
 
 /* Loading it, checking it, warming it and three samples. */
 static double cost_of(const db_record *record) {
     return 0.1 + 5 * record->time_ms / 1e3;
 }
 
-static bool has(const lineup *chosen, size_t index) {
+static bool has(const finalist_list *chosen, size_t index) {
     for (size_t i = 0; i < chosen->count; i++) {
         if (chosen->indices[i] == index) {
             return true;
@@ -35,12 +35,12 @@ static bool has(const lineup *chosen, size_t index) {
     return false;
 }
 
-static void enter(const record_list *tried, lineup *chosen, size_t index) {
+static void add_finalist(const record_list *tried, finalist_list *chosen, size_t index) {
     chosen->indices[chosen->count++] = index;
     chosen->seconds += cost_of(&tried->records[index]);
 }
 
-static size_t fastest_outside(const record_list *tried, const lineup *chosen) {
+static size_t fastest_outside(const record_list *tried, const finalist_list *chosen) {
     size_t fastest = tried->count;
     for (size_t i = 0; i < tried->count; i++) {
         const db_record *record = &tried->records[i];
@@ -53,23 +53,23 @@ static size_t fastest_outside(const record_list *tried, const lineup *chosen) {
     return fastest;
 }
 
-static lineup choose(const tuning *run) {
+static finalist_list choose(const tuning *run) {
     const record_list *tried = &run->tried;
     const double limit = run->settings.time_limit_s;
     const double allowance = limit > 0 ? fmax(0.15 * limit, 1) : 10;
     const size_t leader = record_list_winner(tried);
-    lineup chosen = {.seconds = TIMED_SECONDS};
+    finalist_list chosen = {.seconds = TIMED_SECONDS};
     if (leader == tried->count || (limit > 0 && cost_of(&tried->records[leader]) > allowance)) {
-        return (lineup){0};
+        return (finalist_list){0};
     }
-    enter(tried, &chosen, leader);
+    add_finalist(tried, &chosen, leader);
     /* With the default among them the speed-up compares like with like, which matters little only
      * if it is both slow and far behind. */
     const size_t usual = run->default_index;
     if (usual < tried->count && usual != leader &&
         tried->records[usual].outcome == HONE_OUTCOME_OK &&
         tried->records[usual].time_ms < fmax(50, 3 * tried->records[leader].time_ms)) {
-        enter(tried, &chosen, usual);
+        add_finalist(tried, &chosen, usual);
     }
     /* A CPU's timings wander further than a GPU's. */
     const double margin = device_is_cpu(run->settings.device) ? 1.3 : 1.08;
@@ -83,7 +83,7 @@ static lineup choose(const tuning *run) {
             (!needed && chosen.seconds + cost_of(&tried->records[next]) > allowance)) {
             break;
         }
-        enter(tried, &chosen, next);
+        add_finalist(tried, &chosen, next);
     }
     return chosen;
 }
@@ -106,27 +106,27 @@ static bool is_due(const tuning *run) {
     return measured_at > confirmed_at;
 }
 
-static hone_status play(tuning *run, const lineup *chosen, job **played) {
-    TRY(job_create(TRIAL_FINALS, played));
-    (*played)->final_seconds = TIMED_SECONDS;
+static hone_status time_finalists(tuning *run, const finalist_list *chosen, job **timed) {
+    TRY(job_create(TRIAL_FINALS, timed));
+    (*timed)->final_seconds = TIMED_SECONDS;
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < chosen->count; i++) {
-        status = job_add(*played, run->sized, run->settings.device,
+        status = job_add(*timed, run->sized, run->settings.device,
                          run->tried.configs[chosen->indices[i]]);
     }
-    return tuning_await(run, status, played);
+    return tuning_await(run, status, timed);
 }
 
 /* Earlier finalists step down, since their times come from another round. */
-static hone_status store(tuning *run, const lineup *chosen, const job *played, db_record *changed,
-                         bool *decided) {
+static hone_status store(tuning *run, const finalist_list *chosen, const job *timed,
+                         db_record *changed, bool *decided) {
     record_list *tried = &run->tried;
     size_t count = 0;
     for (size_t i = 0; i < chosen->count; i++) {
-        const measurement *result = &played->measurements[i];
+        const measurement *result = &timed->measurements[i];
         if (result->outcome != HONE_OUTCOME_OK || result->samples > 0) {
             db_record *record = &changed[count++];
-            *record = record_from_measurement(played->configs[i], result);
+            *record = record_from_measurement(timed->configs[i], result);
             record_mark_default(record, hone_config_text(run->default_config));
             record->confirmed = result->samples > 0;
             const db_record *earlier = &tried->records[chosen->indices[i]];
@@ -134,7 +134,7 @@ static hone_status store(tuning *run, const lineup *chosen, const job *played, d
             record->verified = record->confirmed && earlier->verified;
             record->size_step = record->confirmed ? earlier->size_step : NULL;
             *decided |= record->confirmed;
-            TRY(record_keep(run, chosen->indices[i], played->configs[i], record));
+            TRY(record_keep(run, chosen->indices[i], timed->configs[i], record));
         }
     }
     for (size_t i = 0; *decided && i < tried->count; i++) {
@@ -150,20 +150,20 @@ static hone_status store(tuning *run, const lineup *chosen, const job *played, d
 hone_status finals_run(tuning *run) {
     bool decided = !is_due(run);
     for (int attempt = 0; !decided && attempt < MAX_ATTEMPTS; attempt++) {
-        const lineup chosen = choose(run);
+        const finalist_list chosen = choose(run);
         if (chosen.count == 0) {
             break;
         }
         run->result->in_finals = true;
         TRY(tuning_await_reference(run));
-        job *played = NULL;
+        job *timed = NULL;
         db_record *changed = calloc(run->tried.count, sizeof *changed);
-        hone_status status = changed ? play(run, &chosen, &played) : FAIL_MEMORY();
+        hone_status status = changed ? time_finalists(run, &chosen, &timed) : FAIL_MEMORY();
         if (status == HONE_OK) {
-            status = store(run, &chosen, played, changed, &decided);
+            status = store(run, &chosen, timed, changed, &decided);
         }
         free(changed);
-        job_free(played);
+        job_free(timed);
         TRY(status);
     }
     return HONE_OK;

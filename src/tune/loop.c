@@ -16,7 +16,7 @@
 #include <string.h>
 
 /* Stores what has finished, and drops the rest. */
-static hone_status wind_down(tuning *run) {
+static hone_status drain_runner(tuning *run) {
     if (!run->workers) {
         return HONE_OK;
     }
@@ -189,14 +189,14 @@ static hone_status tune(tuning *run) {
     TRY(warm_start_load(run));
     hone_status status = search(run);
     if (status == HONE_OK) {
-        TRY(wind_down(run));
+        TRY(drain_runner(run));
         status = verification_run(run);
     }
     if (status != HONE_OK && status != HONE_ERROR_INTERRUPTED) {
         TRY(status == HONE_ERROR_DATABASE ? HONE_OK : db_flush(run->db));
         return status;
     }
-    TRY(wind_down(run));
+    TRY(drain_runner(run));
     /* Even with nothing new, lookups should now follow this reference and cache mode. */
     TRY(run->result->measured == 0 && run->tried.count > 0
             ? db_store(run->db, &run->series, NULL, 0)

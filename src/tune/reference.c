@@ -133,7 +133,7 @@ hone_status reference_submit(tuning *run, const hone_config *first, bool *taken)
 }
 
 /* A stand-in whose output proves nothing has merely failed. */
-static hone_status vet(const tuning *run, job *work) {
+static hone_status check_reference_output(const tuning *run, job *work) {
     const hone_problem *problem = run->settings.problem;
     const char *config = hone_config_text(work->configs[0]);
     const bool stand_in = strcmp(config, hone_config_text(run->default_config)) != 0;
@@ -180,7 +180,7 @@ static bool voids_series(const tuning *run, const job *work) {
 hone_status reference_finish(tuning *run, job *work) {
     reference_state *state = &run->reference;
     const measurement *result = &work->measurements[0];
-    TRY(result->outcome == HONE_OUTCOME_OK ? vet(run, work) : HONE_OK);
+    TRY(result->outcome == HONE_OUTCOME_OK ? check_reference_output(run, work) : HONE_OK);
     const bool ran = result->outcome == HONE_OUTCOME_OK;
     if (!ran && work->kind == TRIAL_REFERENCE) {
         return FAIL(result->outcome == HONE_OUTCOME_COMPILE ? HONE_ERROR_COMPILE

@@ -34,25 +34,25 @@ static hone_status create_anchor(tuning *run) {
 
 static hone_status choose_default(tuning *run) {
     const tune_settings *settings = &run->settings;
-    text doubt = {0};
+    text warning = {0};
     TRY(create_anchor(run));
     hone_status status =
-        instance_default(run->anchor, settings->device, &doubt, &run->default_config);
+        instance_default(run->anchor, settings->device, &warning, &run->default_config);
     if (status == HONE_ERROR_INPUT && settings->override_count > 0) {
         /* The new values may be what makes any configuration possible. */
         instance_release(run->anchor);
-        text_clear(&doubt);
+        text_clear(&warning);
         status = instance_create(settings->problem, &settings->size, run->settings.device,
                                  settings->overrides, settings->override_count, &run->anchor);
-        status = status == HONE_OK
-                     ? instance_default(run->anchor, settings->device, &doubt, &run->default_config)
-                     : status;
+        status = status == HONE_OK ? instance_default(run->anchor, settings->device, &warning,
+                                                      &run->default_config)
+                                   : status;
     }
-    if (status == HONE_OK && doubt.length > 0) {
+    if (status == HONE_OK && warning.length > 0) {
         log_warning("%s: %s; taking %s as the default", settings->problem->label,
-                    text_string(&doubt), hone_config_text(run->default_config));
+                    text_string(&warning), hone_config_text(run->default_config));
     }
-    text_free(&doubt);
+    text_free(&warning);
     return status;
 }
 

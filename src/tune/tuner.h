@@ -25,7 +25,7 @@ typedef struct tune_settings {
 
     /* Of one search among a campaign's; NULL otherwise. */
     const struct slot_list *slots;
-    struct leaders *board;
+    struct leaderboard *board;
 } tune_settings;
 
 /* A copy with the defaults filled in, but for the device. Its strings live as long as the tuner. */

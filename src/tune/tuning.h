@@ -7,7 +7,7 @@
 #define TUNE_TUNING_H
 
 #include "runner/runner.h"
-#include "tune/leaders.h"
+#include "tune/leaderboard.h"
 #include "tune/record_list.h"
 #include "tune/result.h"
 #include "tune/tuner.h"
@@ -55,7 +55,7 @@ typedef struct tuning {
     bool starts_over;                         /* the stored series turned out to be void */
 
     size_t leaders_read;
-    double posted_time_ms;
+    double published_time_ms;
 } tuning;
 
 /* setup.c. Opening does everything that can refuse the input, before anything is stored. */

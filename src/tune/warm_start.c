@@ -126,16 +126,17 @@ hone_status warm_start_suggest_answer(tuning *run) {
 }
 
 hone_status warm_start_exchange_leaders(tuning *run) {
-    leaders *board = run->settings.board;
+    leaderboard *board = run->settings.board;
     const hone_result *own = run->result;
     if (!board || !uses_warm_start(run)) {
         return HONE_OK;
     }
-    if (own->config && (run->posted_time_ms == 0 || own->time_ms < run->posted_time_ms * 0.99)) {
-        run->posted_time_ms = own->time_ms;
-        TRY(leaders_post(board, own->config));
+    if (own->config &&
+        (run->published_time_ms == 0 || own->time_ms < run->published_time_ms * 0.99)) {
+        run->published_time_ms = own->time_ms;
+        TRY(leaderboard_add(board, own->config));
     }
-    for (const hone_config *leader = NULL; (leader = leaders_at(board, run->leaders_read));
+    for (const hone_config *leader = NULL; (leader = leaderboard_at(board, run->leaders_read));
          run->leaders_read++) {
         hone_config *fitted = NULL;
         hone_status status = fit_to_run(leader, run, &fitted);

@@ -25,45 +25,45 @@ typedef struct kept_program {
     hone_program *program;
 } kept_program;
 
-typedef struct worker_state {
+typedef struct worker_process {
     wire setup_wire; /* holds what `setup` points to */
     setup_message setup;
     int shared_memory;
-    hone_queue *anchor; /* keeps the context between runs */
+    hone_queue *context_queue; /* keeps the context between runs */
     harness bench;
     loaded_candidate candidates[MAX_FINALISTS];
-    bool holding; /* candidates[0] is built, and waits for the device */
+    bool built; /* candidates[0] is built, and waits for the device */
     kept_program kept[KEPT_PROGRAMS];
     size_t next_kept;
     activity_message announced;
     double announced_at;
-} worker_state;
+} worker_process;
 
 /* Takes along any compiler that the driver has started. */
-static _Noreturn void leave(void) {
+static _Noreturn void exit_worker(void) {
     if (getpgrp() == getpid()) {
         kill(0, SIGKILL);
     }
     _exit(0);
 }
 
-static void *leave_with_tuner(void *unused) {
+static void *exit_with_tuner(void *unused) {
     (void)unused;
     struct pollfd tuner = {.fd = WORKER_SOCKET, .events = POLLRDHUP};
     while (poll(&tuner, 1, -1) < 0 && errno == EINTR) {
     }
-    leave();
+    exit_worker();
 }
 
-static void send_or_leave(wire *message) {
+static void send_or_exit(wire *message) {
     if (wire_send(WORKER_SOCKET, message) != HONE_OK) {
-        leave();
+        exit_worker();
     }
     wire_free(message);
 }
 
 static void announce(activity doing, size_t entry, void *context) {
-    worker_state *state = context;
+    worker_process *state = context;
     const double now = clock_seconds();
     if (doing == state->announced.doing && entry == state->announced.entry &&
         now - state->announced_at < 0.01) {
@@ -74,7 +74,7 @@ static void announce(activity doing, size_t entry, void *context) {
     wire message = {0};
     wire_kind(&message, MESSAGE_ACTIVITY);
     WIRE(&message, state->announced);
-    send_or_leave(&message);
+    send_or_exit(&message);
 }
 
 /* A failure here is the worker's own, and no candidate's. */
@@ -82,13 +82,13 @@ static void report_readiness(hone_status status) {
     wire reply = {0};
     wire_kind(&reply, MESSAGE_READY);
     wire_ready(&reply, &(ready_message){status, hone_error_message()});
-    send_or_leave(&reply);
+    send_or_exit(&reply);
     if (status != HONE_OK) {
-        leave();
+        exit_worker();
     }
 }
 
-static hone_status open_device(worker_state *state, int shared_memory) {
+static hone_status open_device(worker_process *state, int shared_memory) {
     const hone_device *device = NULL;
     TRY(workload_map(&state->setup.data, shared_memory));
     TRY(hone_device_find(state->setup.device_id, &device));
@@ -99,7 +99,7 @@ static hone_status open_device(worker_state *state, int shared_memory) {
                     "in a new process %s is %s, not %s; a driver did not load",
                     state->setup.device_id, hone_device_name(device), state->setup.device_name);
     }
-    TRY(state->anchor ? HONE_OK : hone_queue_create(device, &state->anchor));
+    TRY(state->context_queue ? HONE_OK : hone_queue_create(device, &state->context_queue));
     return harness_open(&state->bench, device, &state->setup.data);
 }
 
@@ -113,7 +113,7 @@ static hash hash_recipe(const program_recipe *recipe) {
     return sum;
 }
 
-static bool take_kept(worker_state *state, loaded_candidate *candidate) {
+static bool take_kept(worker_process *state, loaded_candidate *candidate) {
     const hash recipe = hash_recipe(&candidate->spec->recipe);
     for (kept_program *one = state->kept; one < state->kept + KEPT_PROGRAMS; one++) {
         if (one->program && memcmp(&one->recipe, &recipe, sizeof recipe) == 0) {
@@ -125,21 +125,21 @@ static bool take_kept(worker_state *state, loaded_candidate *candidate) {
     return false;
 }
 
-static void keep(worker_state *state, loaded_candidate *candidate) {
-    kept_program *slot = state->kept;
-    while (slot < state->kept + KEPT_PROGRAMS && slot->program) {
-        slot++;
+static void keep(worker_process *state, loaded_candidate *candidate) {
+    kept_program *entry = state->kept;
+    while (entry < state->kept + KEPT_PROGRAMS && entry->program) {
+        entry++;
     }
-    if (slot == state->kept + KEPT_PROGRAMS) {
-        slot = &state->kept[state->next_kept++ % KEPT_PROGRAMS];
+    if (entry == state->kept + KEPT_PROGRAMS) {
+        entry = &state->kept[state->next_kept++ % KEPT_PROGRAMS];
     }
-    hone_program_release(slot->program);
-    *slot = (kept_program){hash_recipe(&candidate->spec->recipe), candidate->program};
+    hone_program_release(entry->program);
+    *entry = (kept_program){hash_recipe(&candidate->spec->recipe), candidate->program};
     candidate->program = NULL;
 }
 
-static hone_status compile(worker_state *state, const job_entry *entry, loaded_candidate *candidate,
-                           text *binary) {
+static hone_status compile(worker_process *state, const job_entry *entry,
+                           loaded_candidate *candidate, text *binary) {
     if (*state->setup.compile_for) {
         return program_compile_cuda(state->setup.compile_for, &entry->spec.recipe, NULL, binary);
     }
@@ -153,7 +153,7 @@ static hone_status compile(worker_state *state, const job_entry *entry, loaded_c
     return program_build(state->bench.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
 
-static void build(worker_state *state, const job_entry *entry, size_t index, measurement *result,
+static void build(worker_process *state, const job_entry *entry, size_t index, measurement *result,
                   text *binary) {
     loaded_candidate *candidate = &state->candidates[index];
     announce(ACTIVITY_BUILD, index, state);
@@ -173,7 +173,7 @@ static void build(worker_state *state, const job_entry *entry, size_t index, mea
     }
 }
 
-static void obey(worker_state *state, message_kind kind, const order_message *order) {
+static void run_order(worker_process *state, message_kind kind, const order_message *order) {
     measurement results[MAX_FINALISTS] = {0};
     text binary = {0};
     trial run = {.bench = &state->bench,
@@ -182,13 +182,13 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
                  .best_ms = order->best_ms,
                  .final_seconds = order->final_seconds,
                  .launches = order->launches,
-                 .warmed = state->holding && order->warm,
+                 .warmed = state->built && order->warm,
                  .announce = announce,
                  .context = state};
     state->announced_at = 0;
     for (size_t i = 0; i < order->count; i++) {
         state->candidates[i].spec = &order->entries[i].spec;
-        if (!state->holding) {
+        if (!state->built) {
             build(state, &order->entries[i], i, &results[i], &binary);
         }
     }
@@ -197,23 +197,23 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
     } else if (order->warm && results[0].outcome == HONE_OUTCOME_OK) {
         trial_warm(&run, state->candidates, results);
     }
-    state->holding = kind == MESSAGE_BUILD && state->candidates[0].program &&
-                     results[0].outcome == HONE_OUTCOME_OK;
+    state->built = kind == MESSAGE_BUILD && state->candidates[0].program &&
+                   results[0].outcome == HONE_OUTCOME_OK;
 
     wire reply = {0};
     wire_kind(&reply, MESSAGE_DONE);
     wire_done(&reply,
               &(done_message){run.findings, results, order->count, binary.data, binary.length});
-    send_or_leave(&reply);
+    send_or_exit(&reply);
     text_free(&binary);
     for (size_t i = 0; i < order->count; i++) {
         /* Freeing a corrupted heap could crash, and be blamed on the next candidate. */
         if (results[i].spoiled) {
-            leave();
+            exit_worker();
         }
         text_free(&results[i].log);
     }
-    for (size_t i = 0; !state->holding && i < order->count; i++) {
+    for (size_t i = 0; !state->built && i < order->count; i++) {
         if (state->candidates[i].program &&
             (order->kind == TRIAL_VERIFY || order->kind == TRIAL_REFERENCE)) {
             keep(state, &state->candidates[i]);
@@ -222,9 +222,9 @@ static void obey(worker_state *state, message_kind kind, const order_message *or
     }
 }
 
-static void end_run(worker_state *state) {
+static void end_run(worker_process *state) {
     harness_unload(&state->candidates[0]);
-    state->holding = false;
+    state->built = false;
     harness_close(&state->bench);
     if (state->setup.data.shared) {
         munmap((void *)state->setup.data.shared, state->setup.data.shared_bytes);
@@ -235,12 +235,12 @@ static void end_run(worker_state *state) {
 }
 
 /* Takes the message. */
-static void set_up(worker_state *state, const wire *message) {
+static void set_up(worker_process *state, const wire *message) {
     int shared_memory = WORKER_SHARED_MEMORY;
     if (state->setup.device_id) {
         end_run(state);
         if (wire_receive_descriptor(WORKER_SOCKET, &shared_memory) != HONE_OK) {
-            leave();
+            exit_worker();
         }
     }
     state->setup_wire = *message;
@@ -264,15 +264,15 @@ int main(int count, char **words) {
      * covers a tuner that died before this line. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     pthread_t watcher;
-    pthread_create(&watcher, NULL, leave_with_tuner, NULL);
+    pthread_create(&watcher, NULL, exit_with_tuner, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
-    static worker_state state;
+    static worker_process state;
     for (;;) {
         wire message;
         order_message order = {0};
         if (wire_receive(WORKER_SOCKET, &message) != HONE_OK) {
-            leave();
+            exit_worker();
         }
         const message_kind kind = wire_kind(&message, 0);
         if (kind == MESSAGE_SETUP) {
@@ -282,9 +282,9 @@ int main(int count, char **words) {
         wire_order(&message, &order);
         if (!state.setup.device_id || wire_status(&message) != HONE_OK || order.count == 0 ||
             order.count > MAX_FINALISTS) {
-            leave();
+            exit_worker();
         }
-        obey(&state, kind, &order);
+        run_order(&state, kind, &order);
         wire_free(&message);
     }
 }

@@ -59,7 +59,7 @@ static void a_reference_that_proves_nothing_is_refused(void **state) {
     }
 }
 
-static void agreeing_dissenters_name_their_parameter(void **state) {
+static void wrong_candidates_that_agree_name_their_parameter(void **state) {
     (void)state;
     write_fixture(MODES("[1, 3]") ", 'ConfigurationSpace.TuningParameters.0.Default': 1, "
                                   "'ConfigurationSpace.TuningParameters.1.Values': '[8, 16]'");
@@ -162,7 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reference_overrules_a_wrong_default),
         cmocka_unit_test(a_reference_that_proves_nothing_is_refused),
-        cmocka_unit_test(agreeing_dissenters_name_their_parameter),
+        cmocka_unit_test(wrong_candidates_that_agree_name_their_parameter),
         cmocka_unit_test(every_launch_starts_from_the_same_input),
         cmocka_unit_test(unchecked_results_never_displace_checked_ones),
         cmocka_unit_test(only_what_changed_is_measured_again),

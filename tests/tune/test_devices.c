@@ -192,21 +192,21 @@ static void the_api_tunes_chosen_devices_or_all(void **state) {
 static void a_search_tries_the_leaders_of_others_and_posts_its_own(void **state) {
     (void)state;
     hone_tuner *tuner = create_tuner();
-    leaders board = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    leaderboard board = {.lock = PTHREAD_MUTEX_INITIALIZER};
     hone_config *foreign = NULL;
     hone_db *db = NULL;
     assert_ok(hone_config_parse("COPY=4321,MODE=1,WG=16", &foreign));
-    assert_ok(leaders_post(&board, foreign));
+    assert_ok(leaderboard_add(&board, foreign));
     assert_ok(hone_db_open("fixture.db", &db));
     tune_settings settings = tuner_settings(tuner);
     settings.board = &board;
     settings.budget = 2;
     assert_ok(tuning_run(&settings, db, NULL));
-    assert_non_null(leaders_at(&board, 1));
+    assert_non_null(leaderboard_at(&board, 1));
     assert_contains(run_hone("db export --db fixture.db").out, "COPY=4321");
     hone_db_release(db);
     hone_config_release(foreign);
-    leaders_free(&board);
+    leaderboard_free(&board);
     hone_tuner_release(tuner);
 }
 

@@ -39,7 +39,7 @@ static void note(const char *what, const char *device, double start, double end,
     }
 }
 
-static void obey(const char *device, message_kind kind, const order_message *order) {
+static void run_order(const char *device, message_kind kind, const order_message *order) {
     const bool building = kind == MESSAGE_BUILD;
     const double start = clock_seconds();
     usleep((useconds_t)strtoul(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL,
@@ -87,7 +87,7 @@ int main(void) {
             set_up(&message, device, sizeof device);
         } else {
             wire_order(&message, &order);
-            obey(device, kind, &order);
+            run_order(device, kind, &order);
         }
     }
     _exit(0);

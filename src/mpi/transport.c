@@ -1,83 +1,83 @@
-#include "mpi/post.h"
+#include "mpi/transport.h"
 
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct parcel {
-    struct parcel *next;
+typedef struct pending_send {
+    struct pending_send *next;
     MPI_Request request;
     int rank;
     char content[];
-} parcel;
+} pending_send;
 
-static parcel *outgoing;
-static size_t *under_way; /* to each rank */
-static letter incoming;
+static pending_send *outgoing;
+static size_t *in_flight; /* to each rank */
+static packet incoming;
 static MPI_Request receiving;
 static bool listening;
 
-void post_abort(int status) {
+void transport_abort(int status) {
     MPI_Abort(MPI_COMM_WORLD, status);
     _Exit(status);
 }
 
-void *post_allocate(size_t bytes) {
+void *transport_allocate(size_t bytes) {
     void *made = calloc(1, bytes);
     if (!made) {
         fputs("hone: out of memory\n", stderr);
-        post_abort(1);
+        transport_abort(1);
     }
     return made;
 }
 
-void post_open(int *rank, int *size) {
+void transport_open(int *rank, int *size) {
     /* The caller sleeps between its questions. Yielding in each too would only make it late. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
     MPI_Comm_size(MPI_COMM_WORLD, size);
-    under_way = post_allocate((size_t)*size * sizeof *under_way);
+    in_flight = transport_allocate((size_t)*size * sizeof *in_flight);
 }
 
 /* The analyser wants MPI_Wait, and does not know that MPI_Test completes a request too. */
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker) */
-void post_send(int rank, const letter *sent) {
-    const size_t bytes = offsetof(letter, data) + sent->bytes;
-    parcel *packed = post_allocate(sizeof *packed + bytes);
-    memcpy(packed->content, sent, bytes);
-    packed->rank = rank;
-    packed->next = outgoing;
-    outgoing = packed;
-    under_way[rank]++;
-    MPI_Isend(packed->content, (int)bytes, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &packed->request);
+void transport_send(int rank, const packet *sent) {
+    const size_t bytes = offsetof(packet, data) + sent->bytes;
+    pending_send *pending = transport_allocate(sizeof *pending + bytes);
+    memcpy(pending->content, sent, bytes);
+    pending->rank = rank;
+    pending->next = outgoing;
+    outgoing = pending;
+    in_flight[rank]++;
+    MPI_Isend(pending->content, (int)bytes, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &pending->request);
 }
 
-bool post_progress(void) {
+bool transport_progress(void) {
     bool any = false;
-    for (parcel **link = &outgoing; *link;) {
-        parcel *packed = *link;
+    for (pending_send **link = &outgoing; *link;) {
+        pending_send *pending = *link;
         int delivered = 0;
-        MPI_Test(&packed->request, &delivered, MPI_STATUS_IGNORE);
+        MPI_Test(&pending->request, &delivered, MPI_STATUS_IGNORE);
         if (delivered) {
-            *link = packed->next;
-            under_way[packed->rank]--;
-            free(packed);
+            *link = pending->next;
+            in_flight[pending->rank]--;
+            free(pending);
             any = true;
         } else {
-            link = &packed->next;
+            link = &pending->next;
         }
     }
     return any;
 }
 
-size_t post_under_way(int rank) {
-    return under_way[rank];
+size_t transport_in_flight(int rank) {
+    return in_flight[rank];
 }
 
-const letter *post_receive(int *rank) {
+const packet *transport_receive(int *rank) {
     if (!listening) {
         MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD,
                   &receiving);
@@ -90,12 +90,12 @@ const letter *post_receive(int *rank) {
     return arrived ? &incoming : NULL;
 }
 
-void post_close(void) {
+void transport_close(void) {
     if (listening) {
         MPI_Cancel(&receiving);
         MPI_Request_free(&receiving);
     }
     MPI_Finalize();
-    free(under_way);
+    free(in_flight);
 }
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */

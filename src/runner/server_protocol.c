@@ -28,9 +28,9 @@ hone_status site_describe(arena *memory, site *here) {
     return HONE_OK;
 }
 
-server_word wire_word(wire *message, server_word word) {
-    WIRE(message, word);
-    return word;
+server_message_kind wire_server_kind(wire *message, server_message_kind kind) {
+    WIRE(message, kind);
+    return kind;
 }
 
 void wire_open(wire *message, open_request *request) {
@@ -74,11 +74,11 @@ void wire_site(wire *message, site *described) {
 }
 
 hone_status wire_take_failure(wire *message) {
-    ready_message farewell = {0};
-    wire_ready(message, &farewell);
-    message->damaged |= farewell.status == HONE_OK;
+    ready_message failure = {0};
+    wire_ready(message, &failure);
+    message->damaged |= failure.status == HONE_OK;
     TRY(wire_status(message));
-    return FAIL(farewell.status, "%s", farewell.error);
+    return FAIL(failure.status, "%s", failure.error);
 }
 
 static bool send_piece(wire *message, const workload *data, size_t start, size_t bytes,
@@ -89,7 +89,7 @@ static bool send_piece(wire *message, const workload *data, size_t start, size_t
     size_t from = *at > start ? *at : start;
     size_t length = start + bytes - from < PIECE_BYTES ? start + bytes - from : PIECE_BYTES;
     const void *piece = data->shared + from;
-    wire_word(message, SERVER_DATA);
+    wire_server_kind(message, SERVER_DATA);
     WIRE(message, from);
     wire_blob(message, &piece, &length);
     *at = from + length;

@@ -1,7 +1,7 @@
 /* A search's connection to one server. Sending never waits, so that neither side can block the
  * other. */
-#ifndef RUNNER_LINK_H
-#define RUNNER_LINK_H
+#ifndef RUNNER_SERVER_CONNECTION_H
+#define RUNNER_SERVER_CONNECTION_H
 
 #include "runner/wire.h"
 
@@ -11,31 +11,31 @@
 typedef int (*rank_dialer)(int rank);
 
 /* Starts as {0}. */
-typedef struct server_link {
+typedef struct server_connection {
     bool open, threaded;
     int socket;
     pthread_t thread;
-    text outbox;
+    text unsent;
     size_t sent;
-} server_link;
+} server_connection;
 
 /* Rank 0 is this process, where the server gets a thread. */
-hone_status link_open(server_link *line, int rank, rank_dialer dial);
+hone_status server_connection_open(server_connection *peer, int rank, rank_dialer dial);
 
 /* Queues and frees the message. */
-hone_status link_post(server_link *line, wire *message);
+hone_status server_connection_send(server_connection *peer, wire *message);
 
 /* Sends what the socket will take. If the server has gone, reading finds that out. */
-void link_flush(server_link *line);
+void server_connection_flush(server_connection *peer);
 
-static inline bool link_is_clear(const server_link *line) {
-    return line->outbox.length == 0;
+static inline bool server_connection_is_flushed(const server_connection *peer) {
+    return peer->unsent.length == 0;
 }
 
 /* Does not wait, so that many servers can end at once. */
-void link_hang_up(server_link *line);
+void server_connection_shut_down(server_connection *peer);
 
 /* Waits until the server has ended its workers. */
-void link_close(server_link *line);
+void server_connection_close(server_connection *peer);
 
 #endif
