@@ -20,8 +20,7 @@
 enum {
     SILENT_SECONDS = 60,
     MAX_IN_FLIGHT = 4,
-    MAX_RECEIVED_AT_ONCE = 64,
-    FINISH = -1
+    MAX_RECEIVED_AT_ONCE = 64
 };
 
 typedef struct backlog_chunk {
@@ -38,9 +37,10 @@ typedef struct channel {
     bool read_all, received_all, wrote_all;
 } channel;
 
-/* A socket to carry to a rank, or FINISH and the exit status. */
+/* From the other threads to the relay's: carry a socket to a rank, or finish with a status. */
 typedef struct relay_request {
-    int rank, value;
+    int rank, socket;
+    int finishes, status;
 } relay_request;
 
 static struct {
@@ -69,6 +69,7 @@ static bool is_live_peer(int rank) {
 static void send_packet(int rank, packet_kind kind, uint32_t number, size_t bytes) {
     self.outgoing.kind = kind;
     self.outgoing.number = number;
+    self.outgoing.exit_status = self.status;
     self.outgoing.bytes = bytes;
     if (is_live_peer(rank)) {
         transport_send(rank, &self.outgoing);
@@ -104,7 +105,7 @@ static void deliver(int rank, const packet *received) {
     if (received->kind == PACKET_OPEN) {
         accept_channel(received->number);
     } else if (received->kind == PACKET_EXIT) {
-        self.status = (int)received->number;
+        self.status = received->exit_status;
         self.finished = true;
     } else if (received->kind == PACKET_END && to) {
         to->received_all = true;
@@ -124,15 +125,15 @@ static void take_request(void) {
     if (read(self.requests[0], &asked, sizeof asked) != sizeof asked) {
         return;
     }
-    if (asked.rank != FINISH) {
-        add_channel(asked.rank, ++self.numbered, asked.value);
+    if (!asked.finishes) {
+        add_channel(asked.rank, ++self.numbered, asked.socket);
         send_packet(asked.rank, PACKET_OPEN, self.numbered, 0);
         return;
     }
-    self.status = asked.value;
+    self.status = asked.status;
     self.finished = true;
     for (int rank = 1; rank < self.size; rank++) {
-        send_packet(rank, PACKET_EXIT, (uint32_t)self.status, 0);
+        send_packet(rank, PACKET_EXIT, 0, 0);
     }
 }
 
@@ -286,7 +287,8 @@ static int dial(int rank) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return -1;
     }
-    if (write(self.requests[1], &(relay_request){rank, ends[1]}, sizeof(relay_request)) < 0) {
+    if (write(self.requests[1], &(relay_request){.rank = rank, .socket = ends[1]},
+              sizeof(relay_request)) < 0) {
         close(ends[0]);
         close(ends[1]);
         return -1;
@@ -301,7 +303,8 @@ static int accept_socket(void) {
 
 static int finish(int status) {
     if (self.rank == 0 &&
-        write(self.requests[1], &(relay_request){FINISH, status}, sizeof(relay_request)) < 0) {
+        write(self.requests[1], &(relay_request){.finishes = true, .status = status},
+              sizeof(relay_request)) < 0) {
         transport_abort(status);
     }
     pthread_join(self.thread, NULL);

@@ -16,12 +16,13 @@ typedef enum packet_kind {
     PACKET_DATA,
     PACKET_END, /* of a channel's data in this direction */
     PACKET_HEARTBEAT,
-    PACKET_EXIT /* its number is the exit status */
+    PACKET_EXIT
 } packet_kind;
 
 typedef struct packet {
     packet_kind kind;
     uint32_t number; /* of the channel */
+    int exit_status; /* of the job, in PACKET_EXIT */
     size_t bytes;
     char data[PACKET_BYTES];
 } packet;
