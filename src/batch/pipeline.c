@@ -17,7 +17,8 @@ static bool is_input(const problem_argument *argument) {
     return argument_has_data(argument) && argument->access != ACCESS_WRITE;
 }
 
-/* An operating system grants more than it has, and then kills; so the sweep does not find out. */
+/* Linux overcommits memory and then kills the process, so a failed allocation cannot be waited for.
+ */
 static hone_status check_memory(const pipeline *self) {
     const hone_problem *problem = self->settings->problem;
     const hone_device *device = self->settings->device;

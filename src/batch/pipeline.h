@@ -1,4 +1,4 @@
-/* A problem's job on a device. */
+/* A problem's stages, built and given buffers on a device, as a job that can be swept. */
 #ifndef BATCH_PIPELINE_H
 #define BATCH_PIPELINE_H
 

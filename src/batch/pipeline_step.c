@@ -1,3 +1,4 @@
+/* Finding a problem's step: the batch size that gives each compute unit one work-group. */
 #include "batch/pipeline.h"
 
 #include "tune/tuner.h"

@@ -1,3 +1,4 @@
+/* Writing and reading a sweep's result as JSON. */
 #include "batch/result.h"
 
 #include "base/array.h"

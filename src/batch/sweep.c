@@ -63,7 +63,7 @@ static hone_status descend(sweeper *run) {
     return HONE_OK;
 }
 
-/* The less noise, the less a doubt can hide, and the less time it is worth. */
+/* With little noise more samples change little, so they get a smaller share of the time. */
 static bool is_worth_more_samples(const sweeper *run) {
     const double share = fmax(pow(run->samples.noise / 0.07, 2), 0.04);
     return run->samples.spent_ms < 4 * run->drifted_ms + share * run->budget_ms;
@@ -123,7 +123,8 @@ static void review(sweeper *run, revisit *round) {
     sampler_add_residuals(&run->samples, round->changes, round->count);
 }
 
-/* A ramp goes on after it has become too slow to see, and noise hides it sooner. */
+/* Drops early passes: clocks go on rising after the drift is too small to detect, above all in
+ * noise. */
 static void expire(sweeper *run) {
     const double suspect_ms = is_noisy(run) ? INFINITY : 3 * run->drifted_ms;
     sampler_expire(&run->samples,

@@ -1,4 +1,7 @@
-/* The sweep over batch sizes. All that it knows of time is what the job reports. */
+/* The sweep over batch sizes. It reads no clock, and uses only the times that the job reports.
+ *
+ * It warms up at the smallest size, doubles the size until the throughput levels off, measures each
+ * size again on the way down, and then adds samples and sizes where knee or peak are in doubt. */
 #ifndef BATCH_SWEEP_H
 #define BATCH_SWEEP_H
 

@@ -63,8 +63,7 @@ static void line_add(line_fit *fit, const sweep_point *point) {
     fit->yy += weight * dy * (y - fit->mean_y);
 }
 
-/* Positive if the line tells the points' story more briefly than they do, as by Akaike's criterion.
- */
+/* Positive if the line is a better model than the separate points, as by Akaike's criterion. */
 static double line_merit(const line_fit *fit) {
     return fit->count < 3
                ? 0

@@ -14,7 +14,7 @@ bool sweep_is_exhaustion(hone_status status) {
            status == HONE_ERROR_DEVICE;
 }
 
-/* A failure's reason stands. */
+/* Does not overwrite the reason that a failure gave. */
 static void stop(sweeper *run, sweep_stop why, const char *words) {
     if (run->ceiling == UINT64_MAX) {
         run->samples.outcome->stopped = why;
@@ -156,7 +156,7 @@ static hone_status halve_gap_below(sweeper *run, size_t index) {
                                : HONE_OK;
 }
 
-/* Where the rate falls again, its summit may lie on either side of the best size so far. */
+/* Where the rate falls again, its maximum may lie on either side of the best size so far. */
 static hone_status refine_maximum(sweeper *run) {
     const sweep_reading *reading = reread(run);
     const size_t last = run->curve->count - 1;

@@ -10,7 +10,7 @@ typedef struct rank_device {
     const hone_device *device;
     const site *from;
     int rank;
-    size_t first_alike; /* the first offer of this same device */
+    size_t first_alike; /* the first entry for this same device */
     size_t users;       /* kept by that first one */
     size_t wave;        /* from 1 */
     bool assigned, listed;

@@ -20,7 +20,7 @@ typedef struct device_group {
     size_t wave;
 } device_group;
 
-/* Waves run one after another, and a wave's parties at once. A wave has one driver's devices, and
+/* Waves run one after another, and a wave's groups at once. A wave has one driver's devices, and
  * either only CPUs or none: two drivers may show the same GPU, and a GPU's compilers need the CPU.
  */
 typedef struct schedule {
@@ -36,7 +36,7 @@ bool choice_admits(const device_choice *choice, const hone_device *device);
 /* Whether their measurements belong to one series. */
 bool devices_are_identical(const hone_device *a, const hone_device *b);
 
-/* It has no party if no device is admitted. `jobs` is for each slot; with 0 the slots divide their
+/* It has no group if no device is admitted. `jobs` is for each slot; with 0 the slots divide their
  * cores. `salt` keeps this run's device locks apart from others'. Free it whatever the status. */
 hone_status schedule_make(const cluster *ranks, const device_choice *choice, size_t jobs,
                           uint64_t salt, schedule *planned);

@@ -27,7 +27,7 @@ typedef struct job {
     double final_seconds;
     size_t launches;
 
-    /* The pool's. */
+    /* Kept by the runner. */
     job_state state;
     text binary;
     bool retried;
@@ -42,7 +42,8 @@ void job_free(job *work);
 /* Frees the jobs linked from `first`, and returns how many there were. */
 size_t job_free_list(job *first);
 
-/* Lays out one more configuration. If it cannot launch on the device, its measurement says so. */
+/* Adds a configuration and its launch specification. If it cannot launch on the device, its
+ * measurement says so. */
 hone_status job_add(job *work, const instance *sized, const hone_device *device,
                     const hone_config *config);
 
@@ -50,7 +51,7 @@ hone_status job_add(job *work, const instance *sized, const hone_device *device,
 hone_status job_add_reference(job *work, const instance *sized, const hone_device *device,
                               const hone_config *config);
 
-/* Returns whether any is spoiled. */
+/* Copies a worker's measurements, one for each entry. Returns whether any is spoiled. */
 bool job_take_measurements(job *work, const measurement *received);
 void job_append(job **list, job *work);
 

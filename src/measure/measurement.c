@@ -1,3 +1,4 @@
+/* Marking a measurement as failed. */
 #include "measure/trial.h"
 
 void measurement_fail(measurement *result, hone_outcome outcome) {

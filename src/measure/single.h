@@ -22,7 +22,7 @@ typedef struct single_settings {
 /* Starts as {0}; free it whatever the status. */
 struct single_report {
     const char *reference; /* what is making the reference now, in words; else NULL */
-    job *work;             /* its layout and measurement; NULL until the reference is made */
+    job *work; /* its launch specification and measurement; NULL until the reference is made */
     text compiler_log;
     bool built;
     kernel_resources resources[PROBLEM_MAX_STAGES];

@@ -1,4 +1,4 @@
-/* One thread moves bytes between sockets and letters. The rest of the process reaches it through
+/* One thread moves bytes between sockets and packets. The rest of the process reaches it through
  * two pipes. */
 #include "mpi/relay.h"
 
@@ -50,7 +50,7 @@ static struct {
     channel *channels;
     size_t channel_count;
     uint32_t numbered;
-    int *missed_heartbeats; /* pulses sent to each rank since it was heard */
+    int *missed_heartbeats; /* sent to each rank since its last packet */
     bool finished, lost_one;
     packet outgoing;
 } self;
@@ -65,7 +65,7 @@ static bool is_live_peer(int rank) {
     return (rank == 0) != (self.rank == 0) && self.missed_heartbeats[rank] < SILENT_SECONDS;
 }
 
-/* The data is already in the draft. */
+/* The data is already in `outgoing`. */
 static void send_packet(int rank, packet_kind kind, uint32_t number, size_t bytes) {
     self.outgoing.kind = kind;
     self.outgoing.number = number;
@@ -211,7 +211,7 @@ static bool poll_sockets(double seconds) {
     return any;
 }
 
-/* Silence is counted in pulses, so a job that is suspended as a whole loses no rank. */
+/* Silence is counted in heartbeats, so a job that is suspended as a whole loses no rank. */
 static void send_heartbeats(void) {
     for (int rank = 0; rank < self.size; rank++) {
         if (!is_live_peer(rank)) {

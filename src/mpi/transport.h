@@ -1,4 +1,4 @@
-/* Letters between ranks. Nothing here waits, since MPI spins while it does. One thread at a time.
+/* Packets between ranks. No call blocks, since MPI's waits spin. Use it from one thread at a time.
  */
 #ifndef MPI_TRANSPORT_H
 #define MPI_TRANSPORT_H
@@ -29,10 +29,10 @@ typedef struct packet {
 
 void transport_open(int *rank, int *size);
 
-/* Copies the letter. Those to one rank arrive in order. */
+/* Copies the packet. Those to one rank arrive in order. */
 void transport_send(int rank, const packet *sent);
 
-/* Sees to the letters under way, and tells whether any were delivered. */
+/* Tests the sends in flight, and tells whether any were delivered. */
 bool transport_progress(void);
 size_t transport_in_flight(int rank);
 

@@ -56,7 +56,7 @@ static bool compose_job(client *server, wire *message) {
     return true;
 }
 
-/* In this order a server has the data before a job, and the reference before leave to measure. */
+/* The order matters: a server needs the inputs before a job, and the reference before ADMIT_ALL. */
 static bool compose(client *server, wire *message) {
     runner *owner = server->owner;
     if (server->abandoning == ABANDON_DUE) {

@@ -1,4 +1,4 @@
-/* A remote runner's side of one server: what it has been told, and what it owes. */
+/* A remote runner's record of one server: the jobs that it has, and what has been sent to it. */
 #ifndef RUNNER_CLIENT_H
 #define RUNNER_CLIENT_H
 
@@ -30,14 +30,13 @@ typedef struct client {
 void client_assign(client *server, job *work);
 void client_admit(client *server, admission admitted);
 
-/* Tells the server what it does not know yet, as far as that takes no waiting. It is first
- * called upon when it has a job. */
+/* Sends what the server lacks, as far as the socket takes it. Connects at the first job. */
 hone_status client_update(client *server);
 
 /* Handles one message. `finished` is a job that has come back, or NULL. */
 hone_status client_receive(client *server, job **finished);
 
-/* Hands over the list of its jobs. */
+/* Removes all of its jobs, and returns them as a list. */
 job *client_take_jobs(client *server);
 
 #endif

@@ -1,4 +1,5 @@
-/* Two locked bytes of an empty file: a turnstile that all must pass, and the room behind it. */
+/* Record locks on two bytes of an empty file. A caller must hold QUEUE_BYTE to lock DEVICE_BYTE, so
+ * that shared holders cannot starve an exclusive one. */
 #include "runner/device_lock.h"
 
 #include <errno.h>

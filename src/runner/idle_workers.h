@@ -7,11 +7,11 @@
 
 #include <hone/device.h>
 
-/* Nothing is kept until the reserve is opened. The last close ends what it holds. */
+/* Workers are kept only between an open and its close. Calls nest, and the last close ends them. */
 void idle_workers_open(void);
 void idle_workers_close(void);
 
-/* Ends what it holds, and stays as it is. */
+/* Ends the kept workers, but goes on keeping new ones. */
 void idle_workers_empty(void);
 
 /* Takes the process if it can. `device` is the one that it has open, or NULL. */

@@ -1,6 +1,6 @@
 /* With OpenCL the worker that builds a candidate also runs it, since loading NVIDIA's binaries
- * would compile them again, one at a time. With CUDA the builders need no context, and hand their
- * binaries to one runner. */
+ * would compile them again, one at a time. With CUDA the builders need no context, and pass their
+ * binaries to the one worker that measures. */
 #include "runner/local.h"
 
 #include "base/clock.h"
@@ -20,8 +20,8 @@ typedef struct local_runner {
     runner base;
     worker_context shared;
     job *queue;             /* every job that the caller has not taken back, oldest first */
-    bool separate_builders; /* hands[0] only measures */
-    bool lock_refused;      /* by the device lock, at the latest dispatch */
+    bool separate_builders; /* processes[0] only measures */
+    bool lock_refused;      /* at the latest dispatch */
     struct pollfd *sockets; /* the workers', and then `wake_on` */
     size_t count;
     worker processes[];
@@ -75,7 +75,7 @@ static void abandon(runner *self) {
     stop_workers(workers, false);
     drop_unfinished(workers);
     if (workers->base.settings.lock) {
-        /* One that is still starting would work outside its turn. */
+        /* One that is still starting would use the device without the lock. */
         for (size_t i = 0; i < workers->count; i++) {
             if (workers->processes[i].state == WORKER_STARTING) {
                 worker_stop(&workers->processes[i]);
@@ -196,8 +196,7 @@ static hone_status start_building(local_runner *workers) {
     return HONE_OK;
 }
 
-/* Timing needs the hardware alone. On a CPU, so does all other work need a turn, which is shared.
- */
+/* Timing needs the exclusive lock. On a CPU all other work needs the shared lock. */
 static bool try_lock(local_runner *workers, bool exclusive) {
     device_lock *lock = workers->base.settings.lock;
     const bool taken =

@@ -9,8 +9,9 @@
 typedef struct process {
     pid_t id;
     int socket;
-    int output;           /* what it has written to stderr */
-    size_t stale_replies; /* answers to an earlier run that are still to come */
+    int output; /* what it has written to stderr */
+    size_t
+        stale_replies; /* replies for an earlier run, which are still to come and will be ignored */
 } process;
 
 /* The caller frees the path. */
@@ -22,11 +23,11 @@ hone_status process_start(const char *path, int shared_memory, process *started)
 /* Does not wait, so that many can end at once. */
 void process_kill(const process *running);
 
-/* Kills and waits. `description` may be NULL; it receives how the process ended and its last words.
- * Returns whether a signal from outside, rather than a fault, ended it. */
+/* Kills and waits. `description` may be NULL; it receives how the process ended and the tail of its
+ * stderr. Returns whether a signal from outside, rather than a fault, ended it. */
 bool process_end(process *running, text *description);
 
-/* Drops what it has written so far, so that an account is about one candidate. */
+/* Drops what it has written so far, so that a description is about one candidate. */
 void process_forget_output(const process *running);
 
 #endif

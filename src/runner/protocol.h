@@ -1,4 +1,4 @@
-/* What the tuner and a worker say to each other.
+/* The messages between a local runner and its workers.
  *
  * The tuner sends SETUP, then BUILD or MEASURE. The worker answers each with READY or DONE, and
  * meanwhile sends ACTIVITY, so that the tuner knows which time limit applies. A later SETUP starts

@@ -23,7 +23,8 @@ typedef struct remote_runner {
     client clients[];
 } remote_runner;
 
-/* As a pool counts: beside those being built, one is timed and one waits for a builder. */
+/* As its local runner counts: beside those being built, one is timed and one waits for a builder.
+ */
 static size_t capacity_of(const client *server) {
     const hone_device *device = server->place->device;
     return server->place->jobs + !device_is_cpu(device) +
@@ -71,7 +72,7 @@ static void end_abandonment(remote_runner *servers, client *server) {
     drop(servers, client_take_jobs(server));
 }
 
-/* For the thread's error message. */
+/* Gives the server's jobs to the others. The cause is in the thread's error message. */
 static void drop_server(remote_runner *servers, client *server, hone_status status) {
     const slot *place = server->place;
     if (place->rank > 0) {

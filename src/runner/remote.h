@@ -1,5 +1,5 @@
-/* The servers of identical devices, which serve one search as a pool does. The jobs of a server
- * that fails go to the others. */
+/* A runner that shares one search's jobs among the servers of identical devices. The jobs of a
+ * server that fails go to the others. */
 #ifndef RUNNER_REMOTE_H
 #define RUNNER_REMOTE_H
 
@@ -14,7 +14,7 @@ typedef struct slot {
     size_t jobs;
     size_t sharers;           /* the slots that take turns on this hardware, itself included */
     uint64_t device_lock_key; /* the same for all of those */
-    uint64_t measured;        /* candidates that it has handed back */
+    uint64_t measured;        /* candidates that it has measured */
 } slot;
 
 struct slot_list {

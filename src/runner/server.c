@@ -158,7 +158,7 @@ static hone_status serve(server *here) {
 void server_run(int socket, bool same_process) {
     server here = {.socket = socket, .same_process = same_process, .lock.descriptor = -1};
     const hone_status status = serve(&here);
-    /* A caller that has hung up takes no notice. */
+    /* This fails harmlessly if the client has disconnected. */
     if (status != HONE_OK) {
         wire failure = {0};
         wire_server_kind(&failure, SERVER_FAILED);

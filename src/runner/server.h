@@ -1,8 +1,8 @@
-/* A server runs one pool for a search that is on another thread or machine.
+/* A server runs one local runner for a search that is on another thread or machine.
  *
  * The search sends OPEN, and then the other requests in any order. The server answers each JOB
- * with DONE, which for a reference follows its outputs. A server that cannot go on says FAILED and
- * hangs up. DESCRIBE is a conversation of its own. */
+ * with DONE, which for a reference follows its outputs. A server that cannot go on sends FAILED and
+ * disconnects. DESCRIBE takes a connection of its own. */
 #ifndef RUNNER_SERVER_H
 #define RUNNER_SERVER_H
 
@@ -22,12 +22,12 @@ typedef enum server_message_kind {
     SERVER_ADMIT,
     SERVER_BEST,
     SERVER_JOB,
-    SERVER_ABANDON, /* answered in kind, after the jobs that had finished */
+    SERVER_ABANDON, /* answered with ABANDON, after the jobs that had finished */
     SERVER_DONE,
     SERVER_FAILED
 } server_message_kind;
 
-/* Serves until the other side hangs up, and closes the socket. Only a caller in this process can
+/* Serves until the other side disconnects, and closes the socket. Only a caller in this process can
  * share its memory. */
 void server_run(int socket, bool same_process);
 
@@ -38,7 +38,7 @@ typedef struct open_request {
     double launch_limit_s, build_limit_s;
 } open_request;
 
-/* What one process of a cluster has to offer. */
+/* The host, cores and devices of one rank. */
 typedef struct site {
     char host[HOST_BYTES];
     cpu_set_t cores;
@@ -54,14 +54,14 @@ void wire_open(wire *message, open_request *request);
 /* Received devices can be asked about, but not opened. */
 void wire_site(wire *message, site *described);
 
-/* What a FAILED, whose word has been read, says. */
+/* The status and message of a FAILED whose kind has been read. */
 hone_status wire_take_failure(wire *message);
 
 /* Sends the next piece from `*at` on of the data that a search starts with, or else of the outputs
  * that a reference computes. False after the last. */
 bool wire_next_data(wire *message, const workload *data, bool computed, size_t *at);
 
-/* Takes such a piece, whose word has been read. */
+/* Takes such a piece, whose kind has been read. */
 hone_status wire_take_data(wire *message, const workload *data);
 
 #endif

@@ -1,3 +1,4 @@
+/* The messages between a remote runner and its servers. */
 #include "runner/server.h"
 
 #include "base/parallel.h"

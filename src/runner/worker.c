@@ -35,7 +35,8 @@ void worker_release(worker *self) {
     }
 }
 
-/* One from the reserve may fail for its earlier run, so a new one gets the chance. */
+/* A reused worker may fail because of its earlier run, so it is only stopped, and a new one starts.
+ */
 static hone_status disable(worker *self, hone_status cause) {
     worker_stop(self);
     if (self->reused) {
@@ -62,7 +63,7 @@ hone_status worker_start(worker *self) {
     wire message = {0};
     wire_kind(&message, MESSAGE_SETUP);
     wire_setup(&message, &setup);
-    /* If it has died already, listening finds that out. */
+    /* If it has died already, worker_receive finds that out. */
     const hone_status sent = wire_send(self->running.socket, &message);
     wire_free(&message);
     if (self->reused && wire_send_descriptor(self->running.socket, memory) != HONE_OK) {
@@ -132,7 +133,7 @@ hone_status worker_send_job(worker *self, message_kind kind, job *work) {
     return HONE_OK;
 }
 
-/* Blames the candidate that the worker was busy with, for the thread's error message. */
+/* Fails the candidate that the worker was busy with. The cause is in the thread's error message. */
 static void fail_job(worker *self, hone_outcome outcome) {
     job *work = self->work;
     /* The kernel never promised to take such inputs, so the job goes again without them. */
@@ -159,7 +160,7 @@ static hone_status handle_exit(worker *self) {
     } else if (!worker_is_busy(self)) {
         worker_stop(self);
     } else if (from_outside && !self->work->retried) {
-        /* A user or the out-of-memory killer may have done it, so the candidate gets another go. */
+        /* A user or the out-of-memory killer may have done it, so the candidate is tried again. */
         self->work->retried = true;
         worker_stop(self);
     } else {

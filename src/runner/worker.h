@@ -1,4 +1,7 @@
-/* The tuner's side of one worker: orders, replies and time limits. */
+/* A local runner's handle on one worker process: its jobs, replies and time limits.
+ *
+ * A worker goes ABSENT, STARTING, IDLE, and then for each job BUILDING, BUILT, MEASURING and IDLE
+ * again. It skips the steps that another worker does. A crash or timeout makes it ABSENT. */
 #ifndef RUNNER_WORKER_H
 #define RUNNER_WORKER_H
 
@@ -16,7 +19,7 @@ typedef enum worker_state {
     WORKER_DISABLED /* it could not start */
 } worker_state;
 
-/* What all workers of a pool share. */
+/* What all workers of a local runner share. */
 typedef struct worker_context {
     runner *owner;
     char *program;
@@ -27,7 +30,7 @@ typedef struct worker_context {
 typedef struct worker {
     worker_context *shared;
     bool builds, has_device;
-    bool reused; /* it came from the reserve */
+    bool reused; /* it is one of the idle workers of an earlier run */
     worker_state state;
     process running;
     job *work;
@@ -36,19 +39,20 @@ typedef struct worker {
     double build_started, build_seconds;
 } worker;
 
-/* A failure retires the worker. */
+/* A failure disables the worker. */
 hone_status worker_start(worker *self);
 
 /* MESSAGE_BUILD or MESSAGE_MEASURE. */
 hone_status worker_send_job(worker *self, message_kind kind, job *work);
 
-/* Handles one message, or the worker's death. Fails, and retires it, if it could not start. */
+/* Handles one message, or the worker's death. Fails, and disables it, if it could not start. */
 hone_status worker_receive(worker *self);
 
 /* Counts time against what it is doing, and ends it past the limit. Fails like worker_receive. */
 hone_status worker_count_time(worker *self, double seconds);
 
-/* Passes the process to the reserve, or else kills it without waiting. worker_stop must follow. */
+/* Passes the process to idle_workers_keep, or else kills it without waiting. worker_stop must
+ * follow. */
 void worker_release(worker *self);
 
 /* Ends the process. Its job, if any, goes back to waiting. */

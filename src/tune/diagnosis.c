@@ -38,7 +38,7 @@ static output_group largest_group(const record_list *tried) {
     return groups[largest];
 }
 
-/* The distinct values that one parameter takes among the correct or the dissenting candidates. */
+/* The distinct values that one parameter takes among the correct or the wrong candidates. */
 typedef struct value_set {
     const char *values[MAX_SIDE_VALUES];
     size_t count;

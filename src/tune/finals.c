@@ -117,7 +117,7 @@ static hone_status time_finalists(tuning *run, const finalist_list *chosen, job 
     return tuning_await(run, status, timed);
 }
 
-/* Earlier finalists step down, since their times come from another round. */
+/* Earlier finalists are no longer confirmed, since their times come from another round. */
 static hone_status store(tuning *run, const finalist_list *chosen, const job *timed,
                          db_record *changed, bool *decided) {
     record_list *tried = &run->tried;

@@ -15,7 +15,7 @@ typedef struct leaderboard {
 
 hone_status leaderboard_add(leaderboard *board, const hone_config *config);
 
-/* In the order of posting, and NULL past the last. It lives as long as the board. */
+/* In the order of adding, and NULL past the last. It lives as long as the board. */
 const hone_config *leaderboard_at(leaderboard *board, size_t index);
 void leaderboard_free(leaderboard *board);
 

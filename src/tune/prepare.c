@@ -1,4 +1,4 @@
-/* The application's way to a plan. */
+/* hone_lookup and hone_prepare: from a problem and a size to a cached plan. */
 #include "db/handle.h"
 #include "db/shipped.h"
 #include "tune/first_use.h"

@@ -12,8 +12,8 @@ double verification_seconds(const tuning *run) {
     return limit > 0 ? fmax(0.04 * limit, 0.1) : fmax(0.04 * (clock_seconds() - run->started), 2);
 }
 
-/* Where tries are cheap, more of them pay than the search, which counts only tries, believes. A run
- * that merely resumes a finished one, or in which nothing works, has no such time. */
+/* How much longer the search goes on even if it has converged. It counts only tries, and so stops
+ * too early where they are cheap. 0 for a run that has measured nothing new, or nothing correct. */
 double patience_seconds(const tuning *run, double now) {
     static const double after_a_gain[] = {
         [HONE_EFFORT_QUICK] = 0, [HONE_EFFORT_NORMAL] = 10, [HONE_EFFORT_THOROUGH] = 60};

@@ -38,7 +38,8 @@ const hone_config *reference_trusted(const tuning *run) {
     if (adopted && !has_failed(run, adopted)) {
         return adopted;
     }
-    /* Beside a reference kernel or data, a default that was never tried has no claim. */
+    /* Beside a reference kernel or data, a default that was never tried is not known to be right.
+     */
     const hone_config *chosen = reference_choose(run);
     return chosen == run->default_config && run->default_index == SIZE_MAX ? run->result->config
                                                                            : chosen;
@@ -132,7 +133,7 @@ hone_status reference_submit(tuning *run, const hone_config *first, bool *taken)
     return submit_default(run, chosen);
 }
 
-/* A stand-in whose output proves nothing has merely failed. */
+/* Refuses a reference whose output proves nothing. A stand-in for the default only fails itself. */
 static hone_status check_reference_output(const tuning *run, job *work) {
     const hone_problem *problem = run->settings.problem;
     const char *config = hone_config_text(work->configs[0]);

@@ -43,7 +43,7 @@ struct hone_result {
     failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
     disagreement diagnosis;
 
-    /* Of a campaign. */
+    /* Set by a multi-device run. */
     struct slot *slots;
     size_t slot_count;
     hone_result *next;

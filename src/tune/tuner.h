@@ -23,7 +23,7 @@ typedef struct tune_settings {
     hone_progress progress;
     void *progress_context;
 
-    /* Of one search among a campaign's; NULL otherwise. */
+    /* Set for each search of a multi-device run; NULL otherwise. */
     const struct slot_list *slots;
     struct leaderboard *board;
 } tune_settings;
