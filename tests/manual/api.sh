@@ -21,6 +21,10 @@ int main(void) {
 #define hone_tuner_set_time_limit(tuner, seconds) hone_tuner_set_budget(tuner, 3)
 #include "blocks/tune-from-a-program.c"
     assert(hone_result_measured(result) == 3);
+
+    hone_db *db = NULL;
+#include "blocks/on-every-device.c"
+    assert(results);
 }
 END
 

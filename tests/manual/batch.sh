@@ -8,14 +8,14 @@ int main(void) {
     hone_problem_load("examples/chain/chain.json", NULL, &problem);
     const int64_t size[] = {0, 10000};
     int64_t items = 0, iterations_per_launch = 0;
-#include "blocks/from-c.c"
+#include "blocks/use-the-result.c"
     assert(items > 0 && iterations_per_launch > 0);
 }
 END
 
 # The block is a function, an empty line, and statements.
-sed '/^$/,$d' blocks/your-own-kernels.c >function.c
-sed '1,/^$/d' blocks/your-own-kernels.c >statements.c
+sed '/^$/,$d' blocks/sweep-your-own-kernels.c >function.c
+sed '1,/^$/d' blocks/sweep-your-own-kernels.c >statements.c
 run_program hone <<'END'
 #include <unistd.h>
 static bool launch_my_stage(void *context, const hone_stage_call *call) {

@@ -13,7 +13,7 @@ int main(void) {
     hone_buffer_create(queue, sizeof values, &y);
     hone_buffer_write(queue, a, 0, values, sizeof values);
     hone_buffer *x = a;
-#include "blocks/the-blas.c"
+#include "blocks/using-the-blas.c"
     assert(hone_buffer_read(queue, y, 0, values, sizeof *values) == HONE_OK && values[0] == 25);
 }
 END

@@ -22,13 +22,20 @@ run_commands_briefly() {
     ln -s "$SOURCE"/{examples,bench} .
     ln -s "$BUILD"/{bench,examples,hone-bench} build/
     cat >build/hone <<'END'
-#!/bin/sh
+#!/bin/bash
 case "$*" in
-"tune blas"*) set -- "$@" --budget 1 --time 20 ;;
-tune*) set -- "$@" --budget 3 ;;
-batch*) set -- "$@" --budget 2 --sweep-time 1 ;;
+"tune blas"*) limits=(--budget 1 --time 20) ;;
+tune*) limits=(--budget 3) ;;
+batch*) limits=(--budget 2 --sweep-time 1) ;;
 esac
-exec "$BUILD/hone" "$@"
+
+# An option may not be given twice, so these replace the page's own.
+words=()
+while (($#)); do
+    if [[ $1 == --* && " ${limits[*]} " == *" $1 "* ]]; then shift; else words+=("$1"); fi
+    shift
+done
+exec "$BUILD/hone" "${words[@]}" "${limits[@]}"
 END
     chmod +x build/hone
     PATH=$PWD/build:$PATH run_commands
