@@ -14,8 +14,8 @@ foreach(source IN LISTS bench_sources)
 endforeach()
 
 file(GLOB suite_sources CONFIGURE_DEPENDS hone-bench/*.c)
-add_executable(hone-bench ${suite_sources} ../src/cli/json.c ../src/cli/options.c ../src/cli/program.c
-  ../src/cli/terminal.c)
+add_executable(hone-bench ${suite_sources} ../src/cli/cli_main.c ../src/cli/json_output.c
+  ../src/cli/options.c ../src/cli/terminal.c)
 set_target_properties(hone-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(hone-bench PRIVATE bench_peers)
 

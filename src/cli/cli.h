@@ -23,14 +23,14 @@ typedef struct cli_option {
 #define CLI_VARIANT                                                                                \
     { "variant", "NAME", "one of the problem's variants" }
 
-typedef struct cli_given {
+typedef struct cli_option_value {
     const char *name, *value;
-} cli_given;
+} cli_option_value;
 
 typedef struct cli_arguments {
     const char **operands;
     size_t operand_count;
-    cli_given *options;
+    cli_option_value *options;
     size_t option_count;
 } cli_arguments;
 

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-typedef struct request {
+typedef struct lookup_command {
     const cli_arguments *arguments;
     hone_db *db;
     hone_problem *problem;
@@ -16,7 +16,7 @@ typedef struct request {
     string_set variants;
     text explanation;
     lookup_answer answer;
-} request;
+} lookup_command;
 
 static const char *text_or_empty(const cli_arguments *arguments, const char *name) {
     const char *given = cli_text(arguments, name);
@@ -24,10 +24,10 @@ static const char *text_or_empty(const cli_arguments *arguments, const char *nam
 }
 
 /* Leaves `device` NULL if the options describe one. */
-static hone_status choose_device(const request *asked, const hone_device **device,
+static hone_status choose_device(const lookup_command *command, const hone_device **device,
                                  device_identity *identity) {
     static const char *const backends[] = {"opencl", "cuda", NULL};
-    const cli_arguments *arguments = asked->arguments;
+    const cli_arguments *arguments = command->arguments;
     int backend = -1;
     TRY(cli_choice(arguments, "backend", backends, &backend));
     const char *id = cli_text(arguments, "device");
@@ -40,8 +40,8 @@ static hone_status choose_device(const request *asked, const hone_device **devic
         return HONE_OK;
     }
     id = id || backend < 0 ? id : backends[backend];
-    TRY(asked->problem ? problem_find_device(asked->problem, id, device)
-                       : hone_device_find(id, device));
+    TRY(command->problem ? problem_find_device(command->problem, id, device)
+                         : hone_device_find(id, device));
     *identity = device_identify(*device);
     return HONE_OK;
 }
@@ -61,43 +61,44 @@ static hone_status load_problem(const char *path, const char *variant, hone_prob
     return retried;
 }
 
-static hone_status ask_by_problem(request *asked, const char *path) {
-    TRY(load_problem(path, cli_text(asked->arguments, "variant"), &asked->problem));
-    const char *spelling = cli_text(asked->arguments, "size");
+static hone_status look_up_problem(lookup_command *command, const char *path) {
+    TRY(load_problem(path, cli_text(command->arguments, "variant"), &command->problem));
+    const char *spelling = cli_text(command->arguments, "size");
     shape size = {0};
     if (spelling) {
-        TRY(problem_parse_size(asked->problem, spelling, &size));
+        TRY(problem_parse_size(command->problem, spelling, &size));
     }
     const hone_device *device = NULL;
     device_identity identity;
-    TRY(choose_device(asked, &device, &identity));
-    TRY(device ? instance_create(asked->problem, &size, device, NULL, 0, &asked->sized)
-               : instance_create_remote(asked->problem, &size, &identity, &asked->sized));
-    return device ? first_use_lookup(asked->db, asked->sized, device, &asked->explanation,
-                                     &asked->answer)
-                  : lookup_problem(asked->db, asked->sized, NULL, &identity, NULL,
-                                   &asked->explanation, &asked->answer);
+    TRY(choose_device(command, &device, &identity));
+    TRY(device ? instance_create(command->problem, &size, device, NULL, 0, &command->sized)
+               : instance_create_remote(command->problem, &size, &identity, &command->sized));
+    return device ? first_use_lookup(command->db, command->sized, device, &command->explanation,
+                                     &command->answer)
+                  : lookup_problem(command->db, command->sized, NULL, &identity, NULL,
+                                   &command->explanation, &command->answer);
 }
 
-static hone_status refuse_kernel(const request *asked, const char *kernel) {
+static hone_status refuse_kernel(const lookup_command *command, const char *kernel) {
     string_set known = {0};
-    const bool listed = lookup_list_names(asked->db, NULL, true, &known) == HONE_OK;
+    const bool listed = lookup_list_names(command->db, NULL, true, &known) == HONE_OK;
     const char *meant = listed ? string_nearest(kernel, known.strings, known.count) : NULL;
     hone_set_error_message("no results for a kernel named %s in %s; %s%s%s", kernel,
-                           db_path(asked->db),
+                           db_path(command->db),
                            meant ? "did you mean " : "tune it, or give its problem file",
                            meant ? meant : "", meant ? "?" : "");
     string_set_free(&known);
     return HONE_ERROR_NOT_FOUND;
 }
 
-static hone_status choose_variant(request *asked, const char *kernel, const char **variant) {
-    const string_set *known = &asked->variants;
-    TRY(lookup_list_names(asked->db, kernel, true, &asked->variants));
+static hone_status choose_variant(lookup_command *command, const char *kernel,
+                                  const char **variant) {
+    const string_set *known = &command->variants;
+    TRY(lookup_list_names(command->db, kernel, true, &command->variants));
     if (known->count == 0) {
-        return refuse_kernel(asked, kernel);
+        return refuse_kernel(command, kernel);
     }
-    const char *given = cli_text(asked->arguments, "variant");
+    const char *given = cli_text(command->arguments, "variant");
     *variant = given ? given : known->count == 1 ? known->strings[0] : "";
     if (string_set_has(known, *variant)) {
         return HONE_OK;
@@ -112,17 +113,18 @@ static hone_status choose_variant(request *asked, const char *kernel, const char
     return given ? HONE_ERROR_NOT_FOUND : HONE_ERROR_ARGUMENT;
 }
 
-static hone_status ask_by_name(request *asked, const char *kernel) {
-    lookup_query query = {.kernel = kernel, .fingerprint = "", .explanation = &asked->explanation};
-    TRY(shape_parse(text_or_empty(asked->arguments, "size"), &query.size));
-    TRY(choose_variant(asked, kernel, &query.variant));
+static hone_status look_up_name(lookup_command *command, const char *kernel) {
+    lookup_query query = {
+        .kernel = kernel, .fingerprint = "", .explanation = &command->explanation};
+    TRY(shape_parse(text_or_empty(command->arguments, "size"), &query.size));
+    TRY(choose_variant(command, kernel, &query.variant));
     const hone_device *device = NULL;
-    TRY(choose_device(asked, &device, &query.device));
-    TRY(lookup_resolve(asked->db, &query, &asked->answer));
+    TRY(choose_device(command, &device, &query.device));
+    TRY(lookup_resolve(command->db, &query, &command->answer));
     if (device && query.size.rank > 0) {
-        lookup_note_wanted(asked->db, &query, &asked->answer, "");
+        lookup_note_wanted(command->db, &query, &command->answer, "");
     }
-    if (!asked->answer.config) {
+    if (!command->answer.config) {
         return FAIL(HONE_ERROR_NOT_FOUND,
                     "%s has no usable result; give its problem file for its declared defaults",
                     kernel);
@@ -130,16 +132,16 @@ static hone_status ask_by_name(request *asked, const char *kernel) {
     return HONE_OK;
 }
 
-static hone_status print_json(const request *asked, const char *size) {
-    const lookup_answer *answer = &asked->answer;
+static hone_status print_json(const lookup_command *command, const char *size) {
+    const lookup_answer *answer = &command->answer;
     json_t *document =
         json_pack("{sosssbsbsbssso}", "params", cli_json_params(answer->config), "match",
                   match_name(answer->match), "exact_size", answer->exact_size, "stale",
                   answer->stale, "checked", answer->checked, "measured_size", size, "time_ms",
                   answer->time_ms > 0 ? json_real(answer->time_ms) : json_null());
-    if (cli_flag(asked->arguments, "explain")) {
+    if (cli_flag(command->arguments, "explain")) {
         json_t *lines = json_array();
-        char *rest = asked->explanation.data;
+        char *rest = command->explanation.data;
         for (const char *line = NULL; (line = strsep(&rest, "\n")) && rest;) {
             json_array_append_new(lines, json_string_lenient(line));
         }
@@ -148,13 +150,13 @@ static hone_status print_json(const request *asked, const char *size) {
     return cli_print_json(document);
 }
 
-static hone_status print_answer(const request *asked) {
-    const lookup_answer *answer = &asked->answer;
+static hone_status print_answer(const lookup_command *command) {
+    const lookup_answer *answer = &command->answer;
     char size[SHAPE_TEXT_BYTES];
     shape_format(&answer->size, size);
-    TRY(text_status(&asked->explanation));
-    if (cli_flag(asked->arguments, "json")) {
-        return print_json(asked, size);
+    TRY(text_status(&command->explanation));
+    if (cli_flag(command->arguments, "json")) {
+        return print_json(command, size);
     }
     printf("%s\nmatch: %s", hone_config_text(answer->config), match_name(answer->match));
     if (*size) {
@@ -165,8 +167,8 @@ static hone_status print_answer(const request *asked) {
     }
     printf("%s%s\n", answer->stale ? ", stale" : "",
            answer->checked || answer->match == HONE_MATCH_DECLARED ? "" : ", unchecked");
-    if (cli_flag(asked->arguments, "explain")) {
-        printf("\n%s", text_string(&asked->explanation));
+    if (cli_flag(command->arguments, "explain")) {
+        printf("\n%s", text_string(&command->explanation));
     }
     return HONE_OK;
 }
@@ -180,22 +182,22 @@ static bool names_a_file(const char *operand) {
 }
 
 static hone_status run(const cli_arguments *arguments) {
-    request asked = {.arguments = arguments};
-    TRY(hone_db_open(cli_text(arguments, "db"), &asked.db));
+    lookup_command command = {.arguments = arguments};
+    TRY(hone_db_open(cli_text(arguments, "db"), &command.db));
     const char *operand = arguments->operands[0];
-    hone_status status =
-        names_a_file(operand) ? ask_by_problem(&asked, operand) : ask_by_name(&asked, operand);
+    hone_status status = names_a_file(operand) ? look_up_problem(&command, operand)
+                                               : look_up_name(&command, operand);
     if (status == HONE_OK) {
-        status = print_answer(&asked);
+        status = print_answer(&command);
     } else if (cli_flag(arguments, "explain")) {
-        fputs(text_string(&asked.explanation), stderr);
+        fputs(text_string(&command.explanation), stderr);
     }
-    hone_config_release(asked.answer.config);
-    text_free(&asked.explanation);
-    string_set_free(&asked.variants);
-    instance_release(asked.sized);
-    hone_problem_release(asked.problem);
-    hone_db_release(asked.db);
+    hone_config_release(command.answer.config);
+    text_free(&command.explanation);
+    string_set_free(&command.variants);
+    instance_release(command.sized);
+    hone_problem_release(command.problem);
+    hone_db_release(command.db);
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
-#include "cli/overrides.h"
+#include "cli/set_option.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,17 +11,17 @@ enum {
     MOST_VALUES_SHOWN = 12
 };
 
-typedef struct count {
+typedef struct config_count {
     double real;
     int64_t integer; /* -1 if it is an estimate or does not fit */
-} count;
+} config_count;
 
-typedef struct counts {
-    count cartesian, valid;
-    bool walked; /* as opposed to estimated */
-} counts;
+typedef struct space_counts {
+    config_count cartesian, valid;
+    bool is_exact; /* as opposed to estimated */
+} space_counts;
 
-static json_t *count_json(count amount) {
+static json_t *count_json(config_count amount) {
     if (amount.integer >= 0) {
         return json_integer(amount.integer);
     }
@@ -32,7 +32,7 @@ static json_t *count_json(count amount) {
     return json_real(amount.real < 1e308 ? amount.real : 1e308);
 }
 
-static void print_count(count amount) {
+static void print_count(config_count amount) {
     if (amount.integer >= 0) {
         printf("%" PRId64, amount.integer);
     } else {
@@ -52,7 +52,7 @@ static void print_parameter(const space_parameter *parameter, int width) {
     putchar('\n');
 }
 
-static void print_space(const hone_space *space, const counts *found) {
+static void print_space(const hone_space *space, const space_counts *found) {
     int width = 0;
     for (size_t i = 0; i < space_parameter_count(space); i++) {
         const int length = (int)strlen(space_parameter_at(space, i)->name);
@@ -65,12 +65,12 @@ static void print_space(const hone_space *space, const counts *found) {
     print_count(found->valid);
     printf(" of ");
     print_count(found->cartesian);
-    puts(found->walked ? "" : " (estimated from a sample)");
+    puts(found->is_exact ? "" : " (estimated from a sample)");
 }
 
 static hone_status report(hone_space *space, bool as_json) {
-    counts found;
-    TRY(hone_space_count(space, &found.cartesian.real, &found.valid.real, &found.walked));
+    space_counts found;
+    TRY(hone_space_count(space, &found.cartesian.real, &found.valid.real, &found.is_exact));
     TRY(space_count_exactly(space, &found.cartesian.integer, &found.valid.integer));
     value_index point[SPACE_MAX_PARAMETERS];
     if (found.valid.real == 0 && space_sample(space, &(random_state){0}, point) != HONE_OK) {

@@ -1,10 +1,10 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
-#include "cli/ranks.h"
+#include "cli/mpi_ranks.h"
 #include "cli/tune_blas.h"
+#include "cli/tune_one.h"
 #include "cli/tune_options.h"
-#include "cli/tune_target.h"
 #include "db/wanted.h"
 #include "problem/files.h"
 
@@ -14,13 +14,13 @@ static bool names_blas(const cli_arguments *arguments) {
     return arguments->operand_count > 0 && strcmp(arguments->operands[0], "blas") == 0;
 }
 
-typedef struct wanted_job {
+typedef struct wanted_tuning {
     const cli_arguments *arguments;
     hone_db *db;
     json_t *reports;
     const hone_problem *only; /* the PROBLEM operand, if any */
     size_t tuned, failed, dropped;
-} wanted_job;
+} wanted_tuning;
 
 static const hone_device *local_device(const device_identity *wanted) {
     for (size_t i = 0; i < hone_device_count(); i++) {
@@ -47,7 +47,7 @@ static bool is_empty(const shape *size) {
 }
 
 static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
-    wanted_job *work = context;
+    wanted_tuning *work = context;
     if ((work->only && strcmp(hone_problem_name(work->only), wanted->kernel) != 0) ||
         (names_blas(work->arguments) && !is_blas_problem(wanted->problem))) {
         return HONE_OK;
@@ -64,10 +64,10 @@ static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
                            : "that device is not here");
         return HONE_OK;
     }
-    const target what = {
+    const tune_request request = {
         path, wanted->variant, size,  ranks_are_many() ? NULL : hone_device_id(device),
         0,    is_identical,    device};
-    const hone_status status = tune_target(work->arguments, &what, work->db, work->reports);
+    const hone_status status = tune_one(work->arguments, &request, work->db, work->reports);
     if (status == HONE_OK) {
         work->tuned++;
         return db_clear_wanted(work->db, wanted);
@@ -97,7 +97,7 @@ static hone_status tune_wanted(const cli_arguments *arguments, hone_db *db, json
     TRY(arguments->operand_count > 0 && !names_blas(arguments)
             ? hone_problem_load(arguments->operands[0], NULL, &only)
             : HONE_OK);
-    wanted_job work = {arguments, db, reports, .only = only};
+    wanted_tuning work = {arguments, db, reports, .only = only};
     const hone_status status = db_visit_wanted(db, tune_wanted_size, &work);
     hone_problem_release(only);
     if (cli_flag(arguments, "json")) {
@@ -120,17 +120,17 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
         return FAIL(HONE_ERROR_ARGUMENT,
                     "usage: hone tune PROBLEM [OPTIONS], hone tune blas, or hone tune --wanted");
     }
-    const target what = {arguments->operands[0],
-                         cli_text(arguments, "variant"),
-                         cli_text(arguments, "size"),
-                         cli_text(arguments, "device"),
-                         0,
-                         NULL,
-                         NULL};
-    const hone_status status = tune_target(arguments, &what, db, reports);
+    const tune_request request = {arguments->operands[0],
+                                  cli_text(arguments, "variant"),
+                                  cli_text(arguments, "size"),
+                                  cli_text(arguments, "device"),
+                                  0,
+                                  NULL,
+                                  NULL};
+    const hone_status status = tune_one(arguments, &request, db, reports);
     if (json_array_size(reports) > 0) {
         json_t *first = json_copy(json_array_get(reports, 0));
-        if (is_all_devices(what.device)) {
+        if (is_all_devices(request.device)) {
             json_object_set(first, "searches", reports);
         }
         cli_print_json(first);

@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct listing {
+typedef struct db_listing {
     db_filter filter;
     json_t *rows; /* NULL for plain text */
     size_t count;
-} listing;
+} db_listing;
 
-static hone_status add_row(listing *list, const db_series *series, json_t *details) {
+static hone_status add_row(db_listing *list, const db_series *series, json_t *details) {
     json_t *row =
         cli_db_json_subject(series->kernel, series->variant, &series->size, &series->device);
     const bool whole = json_object_update(row, details) == 0;
@@ -49,7 +49,7 @@ static void print_series(const db_series *series, hone_match level, size_t count
 
 static hone_status list_series(const db_series *series, const db_record *records, size_t count,
                                void *context) {
-    listing *list = context;
+    db_listing *list = context;
     if (!db_filter_passes(&list->filter, series)) {
         return HONE_OK;
     }
@@ -77,7 +77,7 @@ static hone_status list_series(const db_series *series, const db_record *records
 }
 
 static hone_status list_wanted(const db_wanted *wanted, void *context) {
-    listing *list = context;
+    db_listing *list = context;
     const db_series series = {wanted->kernel, wanted->variant, "",
                               wanted->size,   wanted->device,  .check = ""};
     if (!db_filter_passes(&list->filter, &series)) {
@@ -94,7 +94,7 @@ static hone_status list_wanted(const db_wanted *wanted, void *context) {
 }
 
 static hone_status run(const cli_arguments *arguments) {
-    listing list = {0};
+    db_listing list = {0};
     TRY(cli_db_filter(arguments, &list.filter));
     hone_db *db = NULL;
     TRY(hone_db_open(cli_text(arguments, "db"), &db));

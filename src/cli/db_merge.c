@@ -1,6 +1,6 @@
 #include "cli/db.h"
 
-static hone_status gather(const char *path, db_import *import) {
+static hone_status add_database(const char *path, db_import *import) {
     hone_db *source = NULL;
     TRY(open_as_db(path, &source));
     const hone_status status = db_import_database(import, source);
@@ -12,7 +12,7 @@ static hone_status run(const cli_arguments *arguments) {
     db_import *import = NULL;
     hone_status status = db_import_create(&import);
     for (size_t i = 0; status == HONE_OK && i < arguments->operand_count; i++) {
-        status = gather(arguments->operands[i], import);
+        status = add_database(arguments->operands[i], import);
     }
     status = status == HONE_OK ? cli_db_commit(arguments, import) : status;
     db_import_release(import);

@@ -70,7 +70,7 @@ static int await_exit(pid_t id) {
     return status;
 }
 
-static _Noreturn void be_child(isolation *self, void (*serve)(void *context), void *context) {
+static _Noreturn void child_main(isolation *self, void (*serve)(void *context), void *context) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -81,7 +81,7 @@ static _Noreturn void be_child(isolation *self, void (*serve)(void *context), vo
 
 /* A descriptor asks for a child on that socket. The next byte, or the command's end, kills it, and
  * is answered with its wait status, or with minus the errno of a failed fork. */
-static _Noreturn void be_server(isolation *self, void (*serve)(void *context), void *context) {
+static _Noreturn void server_main(isolation *self, void (*serve)(void *context), void *context) {
     /* In a group of its own, a child does not see Ctrl-C and pass it off as a crash. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
@@ -90,7 +90,7 @@ static _Noreturn void be_server(isolation *self, void (*serve)(void *context), v
         const pid_t child = fork();
         int status = -errno;
         if (child == 0) {
-            be_child(self, serve, context);
+            child_main(self, serve, context);
         }
         close(self->socket);
         recv(self->control, &(char){0}, 1, 0);
@@ -141,7 +141,7 @@ hone_status isolation_open(isolation *self, const cli_arguments *arguments,
     self->control = ends[server == 0];
     close(ends[server != 0]);
     if (server == 0) {
-        be_server(self, serve, context);
+        server_main(self, serve, context);
     }
     if (server < 0) {
         close(self->control);
@@ -175,8 +175,8 @@ hone_status isolation_start(isolation *self) {
         close(ends[0]);
         return FAIL_WITHIN(status, "cannot start a process for the kernels");
     }
-    const struct timeval patience = {.tv_sec = STALLED_MESSAGE_SECONDS};
-    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const struct timeval timeout = {.tv_sec = STALLED_MESSAGE_SECONDS};
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     self->socket = ends[0];
     self->running = true;
     return HONE_OK;
@@ -214,10 +214,10 @@ static hone_status report_crash(isolation *self) {
     }
     self->lost_by = HONE_OUTCOME_CRASH;
     self->lost_in = self->shared->doing;
-    const char *culprit = self->lost_in == ACTIVITY_BUILD ? "the compiler" : "it";
-    return WIFSIGNALED(status) ? FAIL(HONE_ERROR_DEVICE, "%s crashed with signal %d (%s)", culprit,
+    const char *subject = self->lost_in == ACTIVITY_BUILD ? "the compiler" : "it";
+    return WIFSIGNALED(status) ? FAIL(HONE_ERROR_DEVICE, "%s crashed with signal %d (%s)", subject,
                                       WTERMSIG(status), strsignal(WTERMSIG(status)))
-                               : FAIL(HONE_ERROR_DEVICE, "%s crashed with exit status %d", culprit,
+                               : FAIL(HONE_ERROR_DEVICE, "%s crashed with exit status %d", subject,
                                       WEXITSTATUS(status));
 }
 

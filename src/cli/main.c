@@ -1,4 +1,4 @@
-#include "cli/ranks.h"
+#include "cli/mpi_ranks.h"
 
 int main(int count, char **words) {
     return ranks_main(&cli_root, count, words);

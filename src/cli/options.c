@@ -93,7 +93,7 @@ static hone_status parse(const cli_command *command, const char *path, int count
             return FAIL(HONE_ERROR_ARGUMENT, "%s needs a value: %s", word, option->value);
         }
         const char *value = equals ? equals + 1 : option->value ? words[++i] : "";
-        arguments->options[arguments->option_count++] = (cli_given){option->name, value};
+        arguments->options[arguments->option_count++] = (cli_option_value){option->name, value};
         TRY(option->value && !strstr(option->value, "...") ? cli_once(arguments, option->name)
                                                            : HONE_OK);
     }
@@ -158,7 +158,7 @@ hone_status cli_dispatch(const cli_command *command, const char *path, int count
         }
     }
     cli_arguments arguments = {.operands = calloc((size_t)count + 1, sizeof(const char *)),
-                               .options = calloc((size_t)count + 1, sizeof(cli_given))};
+                               .options = calloc((size_t)count + 1, sizeof(cli_option_value))};
     hone_status status = arguments.operands && arguments.options
                              ? parse(command, path, count, words, &arguments)
                              : FAIL_MEMORY();

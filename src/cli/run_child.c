@@ -14,29 +14,29 @@ typedef struct run_child {
 } run_child;
 
 /* The child sends all that it knows after each step, as it may not live to the next. */
-typedef struct update {
+typedef struct run_update {
     bool last;
     hone_status status;
     const char *error, *reference, *result; /* each may be "" */
-} update;
+} run_update;
 
-static void wire_update(wire *message, update *news) {
-    WIRE(message, news->last);
-    WIRE(message, news->status);
-    wire_string(message, &news->error);
-    wire_string(message, &news->reference);
-    wire_string(message, &news->result);
+static void wire_update(wire *message, run_update *update) {
+    WIRE(message, update->last);
+    WIRE(message, update->status);
+    wire_string(message, &update->error);
+    wire_string(message, &update->reference);
+    wire_string(message, &update->result);
 }
 
-static void send_update(const run_child *child, const single_report *report, update news) {
+static void send_update(const run_child *child, const single_report *report, run_update update) {
     json_t *result = report->work ? run_result_json(&child->settings, report) : NULL;
-    char *spelled = json_dumps(result, JSON_COMPACT);
+    char *json = json_dumps(result, JSON_COMPACT);
     wire message = {0};
-    news.reference = report->reference;
-    news.result = spelled;
-    wire_update(&message, &news);
+    update.reference = report->reference;
+    update.result = json;
+    wire_update(&message, &update);
     isolation_send(&child->process, &message);
-    free(spelled);
+    free(json);
     json_decref(result);
 }
 
@@ -47,7 +47,7 @@ static void on_progress(const single_report *so_far, void *context) {
         _exit(1);
     }
     child->process.in_reference = so_far->reference != NULL;
-    send_update(child, so_far, (update){0});
+    send_update(child, so_far, (run_update){0});
 }
 
 static void on_activity(activity doing, size_t candidate, void *context) {
@@ -59,23 +59,24 @@ static void on_activity(activity doing, size_t candidate, void *context) {
 static void serve(void *context) {
     run_child *child = context;
     single_report report = {0};
-    wire order;
-    hone_status status = wire_receive(child->process.socket, &order);
+    wire request;
+    hone_status status = wire_receive(child->process.socket, &request);
     status = status == HONE_OK ? child->resolve(child->context, &child->settings) : status;
     if (status == HONE_OK) {
-        WIRE(&order, child->settings.probes_fail);
+        WIRE(&request, child->settings.probes_fail);
         child->process.on_cpu = device_is_cpu(child->settings.device);
         child->settings.announce = on_activity;
         child->settings.progress = on_progress;
         child->settings.context = child;
         status = single_run(&child->settings, &report);
     }
-    send_update(child, &report, (update){true, status, .error = hone_error_message()});
+    send_update(child, &report, (run_update){true, status, .error = hone_error_message()});
     single_report_free(&report);
-    wire_free(&order);
+    wire_free(&request);
 }
 
-static hone_status blame(const isolation *process, const char *reference, json_t *result) {
+static hone_status report_lost_child(const isolation *process, const char *reference,
+                                     json_t *result) {
     if (*reference) {
         return single_fail_reference(reference);
     }
@@ -86,29 +87,31 @@ static hone_status blame(const isolation *process, const char *reference, json_t
     return run_result_is_ok(result) ? run_result_fail(result, process->lost_by) : HONE_OK;
 }
 
-static hone_status follow(isolation *process, bool probes_fail, json_t **result) {
+static hone_status run_and_receive(isolation *process, bool probes_fail, json_t **result) {
     TRY(isolation_start(process));
-    wire order = {0};
-    WIRE(&order, probes_fail);
-    isolation_send(process, &order);
+    wire request = {0};
+    WIRE(&request, probes_fail);
+    isolation_send(process, &request);
 
     wire latest = {0};
-    update news = {.reference = ""};
+    run_update update = {.reference = ""};
     hone_status status = HONE_OK;
-    while (status == HONE_OK && !news.last) {
+    while (status == HONE_OK && !update.last) {
         wire message;
         status = isolation_receive(process, &message);
         if (status != HONE_OK) {
             wire_free(&message);
-            status = status == HONE_ERROR_DEVICE ? blame(process, news.reference, *result) : status;
+            status = status == HONE_ERROR_DEVICE
+                         ? report_lost_child(process, update.reference, *result)
+                         : status;
             break;
         }
         wire_free(&latest);
         latest = message;
-        wire_update(&latest, &news);
+        wire_update(&latest, &update);
         json_decref(*result);
-        *result = json_loads(news.result, 0, NULL);
-        status = news.status == HONE_OK ? HONE_OK : FAIL(news.status, "%s", news.error);
+        *result = json_loads(update.result, 0, NULL);
+        status = update.status == HONE_OK ? HONE_OK : FAIL(update.status, "%s", update.error);
     }
     wire_free(&latest);
     return status == HONE_OK && !*result ? FAIL_MEMORY() : status;
@@ -118,13 +121,13 @@ hone_status run_in_child(const cli_arguments *arguments, const hone_problem *pro
                          run_resolver resolve, void *context, json_t **result) {
     run_child child = {.resolve = resolve, .context = context};
     hone_status status = isolation_open(&child.process, arguments, problem, serve, &child);
-    status = status == HONE_OK ? follow(&child.process, false, result) : status;
+    status = status == HONE_OK ? run_and_receive(&child.process, false, result) : status;
 
     /* The kernel never promised to take a probe's inputs, so it goes again without them. */
     if (child.process.lost_in == ACTIVITY_PROBE) {
         json_decref(*result);
         *result = NULL;
-        status = follow(&child.process, true, result);
+        status = run_and_receive(&child.process, true, result);
     }
     isolation_close(&child.process);
     return status;

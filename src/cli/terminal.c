@@ -4,13 +4,13 @@
 
 #include <unistd.h>
 
-typedef struct filter {
+typedef struct escaping_stream {
     FILE *target;
     unsigned char held[4]; /* the start of a UTF-8 character, which a write may cut in two */
     size_t held_count;
-} filter;
+} escaping_stream;
 
-static filter output, errors;
+static escaping_stream output, errors;
 
 /* 0 if no character starts so. */
 static size_t character_bytes(unsigned char lead) {
@@ -21,19 +21,19 @@ static size_t character_bytes(unsigned char lead) {
 }
 
 /* Overlong forms are refused, as they could hide a control character. */
-static bool continues(const filter *stream, unsigned char byte) {
+static bool continues(const escaping_stream *stream, unsigned char byte) {
     const unsigned char lead = stream->held_count == 1 ? stream->held[0] : 0;
     return byte < 0xc0 && byte >= (lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80);
 }
 
-static void show_as_bytes(filter *stream, text *shown) {
+static void show_as_bytes(escaping_stream *stream, text *shown) {
     for (size_t i = 0; i < stream->held_count; i++) {
         text_format(shown, "\\x%02x", stream->held[i]);
     }
     stream->held_count = 0;
 }
 
-static void show(filter *stream, unsigned char byte, text *shown) {
+static void show(escaping_stream *stream, unsigned char byte, text *shown) {
     if (!continues(stream, byte)) {
         show_as_bytes(stream, shown);
     }
@@ -54,7 +54,7 @@ static void show(filter *stream, unsigned char byte, text *shown) {
 }
 
 static ssize_t write_printable(void *cookie, const char *data, size_t bytes) {
-    filter *stream = cookie;
+    escaping_stream *stream = cookie;
     text shown = {0};
     for (size_t i = 0; i < bytes; i++) {
         show(stream, (unsigned char)data[i], &shown);
@@ -67,7 +67,7 @@ static ssize_t write_printable(void *cookie, const char *data, size_t bytes) {
     return written ? (ssize_t)bytes : 0;
 }
 
-static hone_status replace(FILE **stream, filter *through) {
+static hone_status replace(FILE **stream, escaping_stream *through) {
     FILE *filtered = fopencookie(through, "w", (cookie_io_functions_t){.write = write_printable});
     if (!filtered) {
         return FAIL_MEMORY();

@@ -1,9 +1,9 @@
 #include "cli/tune_blas.h"
 
 #include "base/array.h"
-#include "cli/ranks.h"
+#include "cli/mpi_ranks.h"
+#include "cli/tune_one.h"
 #include "cli/tune_options.h"
-#include "cli/tune_target.h"
 #include "formats/problem_set.h"
 #include "runner/idle_workers.h"
 
@@ -62,7 +62,7 @@ static hone_status read_choice(blas_tuning *self, problem_set_choice *choice) {
 
 /* CPUs have sizes of their own, so with all devices one of them and one other stand for the rest:
  * if possible, one with double precision. */
-static hone_status choose_among_many(const char *id, const hone_device *chosen[2]) {
+static hone_status choose_representatives(const char *id, const hone_device *chosen[2]) {
     const cluster *ranks = NULL;
     TRY(ranks_cluster(&ranks));
     const device_choice choice = choice_of_devices(id);
@@ -83,7 +83,7 @@ static hone_status choose_among_many(const char *id, const hone_device *chosen[2
 static hone_status list_runs(blas_tuning *self, const problem_set_choice *choice) {
     const char *id = cli_text(self->arguments, "device");
     const hone_device *chosen[2] = {NULL, NULL};
-    TRY(is_for_many(id) ? choose_among_many(id, chosen) : HONE_OK);
+    TRY(is_for_many(id) ? choose_representatives(id, chosen) : HONE_OK);
     if (!chosen[0] && !chosen[1]) {
         const hone_status found = hone_device_find(choice_of_devices(id).id, &chosen[0]);
         TRY(found == HONE_ERROR_NO_DEVICE && id && strchr(id, ':') ? HONE_ERROR_ARGUMENT : found);
@@ -101,9 +101,9 @@ static hone_status list_runs(blas_tuning *self, const problem_set_choice *choice
 
 static hone_status tune_run(const listed_run *run, double seconds, void *context) {
     const blas_tuning *self = context;
-    const target what = {run->path, run->variant,      run->size, self->device_id,
-                         seconds,   listed_run_admits, run};
-    return tune_target(self->arguments, &what, self->db, self->reports);
+    const tune_request request = {run->path, run->variant,      run->size, self->device_id,
+                                  seconds,   listed_run_admits, run};
+    return tune_one(self->arguments, &request, self->db, self->reports);
 }
 
 static hone_status tune_set(blas_tuning *self) {

@@ -2,7 +2,7 @@
 #ifndef CLI_TUNE_OPTIONS_H
 #define CLI_TUNE_OPTIONS_H
 
-#include "cli/overrides.h"
+#include "cli/set_option.h"
 #include "cli/tune_output.h"
 
 #include <signal.h>

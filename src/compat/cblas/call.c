@@ -19,33 +19,33 @@ static bool equals(hone_scalar scalar, double real) {
     return scalar.real == real && scalar.imaginary == 0;
 }
 
-static void keep_triangle(const compat_call *call, bool ends_at_diagonal, host_parcel *parcel) {
+static void keep_triangle(const compat_call *call, bool ends_at_diagonal, host_region *region) {
     const bool unit = call->values[COMPAT_DIAGONAL] == HONE_UNIT;
-    parcel->begin = ends_at_diagonal ? -parcel->line : unit;
-    parcel->end = ends_at_diagonal ? !unit : parcel->line;
-    parcel->slope = 1;
+    region->begin = ends_at_diagonal ? -region->line : unit;
+    region->end = ends_at_diagonal ? !unit : region->line;
+    region->slope = 1;
 }
 
 /* Leaves out the corners of the band's array, which lie outside the matrix. */
-static void keep_band(const compat_call *call, bool ends_at_diagonal, host_parcel *parcel) {
+static void keep_band(const compat_call *call, bool ends_at_diagonal, host_region *region) {
     const int64_t *values = call->values;
     const bool by_rows = values[COMPAT_LAYOUT] == HONE_ROW_MAJOR;
     if (call->routine == &compat_gbmv) {
-        parcel->begin = values[by_rows ? COMPAT_BELOW : COMPAT_ABOVE];
-        parcel->end = parcel->begin + values[by_rows ? COMPAT_N : COMPAT_M];
+        region->begin = values[by_rows ? COMPAT_BELOW : COMPAT_ABOVE];
+        region->end = region->begin + values[by_rows ? COMPAT_N : COMPAT_M];
     } else {
-        parcel->begin = ends_at_diagonal ? values[COMPAT_K] : 0;
-        parcel->end = parcel->begin + values[COMPAT_N];
+        region->begin = ends_at_diagonal ? values[COMPAT_K] : 0;
+        region->end = region->begin + values[COMPAT_N];
     }
-    parcel->slope = -1;
+    region->slope = -1;
 }
 
 /* Also gives the operand the step that it has on the device. */
-static host_parcel parcel_of(compat_call *call, const compat_argument *argument) {
+static host_region region_of(compat_call *call, const compat_argument *argument) {
     compat_operand *operand = &call->operands[argument->slot];
     const bool ends_at_diagonal = (call->values[COMPAT_TRIANGLE] == HONE_UPPER) ==
                                   (call->values[COMPAT_LAYOUT] == HONE_COLUMN_MAJOR);
-    host_parcel parcel = {.memory = operand->memory,
+    host_region region = {.memory = operand->memory,
                           .element_bytes =
                               (int64_t)compat_element_bytes(call->precision, argument->form),
                           .line = operand->line,
@@ -55,30 +55,30 @@ static host_parcel parcel_of(compat_call *call, const compat_argument *argument)
                           .is_sent = argument->access & COMPAT_IN,
                           .is_received = argument->access & COMPAT_OUT};
     if (argument->form == COMPAT_FORM_TRIANGLE) {
-        keep_triangle(call, ends_at_diagonal, &parcel);
+        keep_triangle(call, ends_at_diagonal, &region);
     } else if (argument->form == COMPAT_FORM_BAND) {
-        keep_band(call, ends_at_diagonal, &parcel);
-    } else if (parcel.step == parcel.line) { /* no gaps, so one line */
-        parcel.end = parcel.line *= parcel.lines;
-        parcel.lines = 1;
+        keep_band(call, ends_at_diagonal, &region);
+    } else if (region.step == region.line) { /* no gaps, so one line */
+        region.end = region.line *= region.lines;
+        region.lines = 1;
     }
     operand->step = argument->form == COMPAT_FORM_VECTOR ? (operand->step > 0) - (operand->step < 0)
                     : operand->line > 1                  ? operand->line
                                                          : 1;
-    return parcel;
+    return region;
 }
 
 static void run(const char *entry, compat_call *call, bool reads_inputs, bool reads_outputs) {
-    host_parcel parcels[COMPAT_MOST_OPERANDS];
+    host_region regions[COMPAT_MOST_OPERANDS];
     size_t count = 0;
     for (size_t i = 0; i < call->routine->argument_count; i++) {
         if (call->routine->arguments[i].role == COMPAT_OPERAND) {
-            host_parcel *parcel = &parcels[count++];
-            *parcel = parcel_of(call, &call->routine->arguments[i]);
-            parcel->is_sent &= parcel->is_received ? reads_outputs : reads_inputs;
+            host_region *region = &regions[count++];
+            *region = region_of(call, &call->routine->arguments[i]);
+            region->is_sent &= region->is_received ? reads_outputs : reads_inputs;
         }
     }
-    host_run_on_device(entry, call, parcels, count);
+    host_run_on_device(entry, call, regions, count);
 }
 
 static bool level1_has_no_work(const compat_call *call) {

@@ -23,10 +23,10 @@ static hone_buffer *shared_buffer;
 static hone_buffer *own_buffers[COMPAT_MOST_OPERANDS];
 static char staging[STAGING_BYTES];
 
-typedef enum direction {
+typedef enum copy_direction {
     TO_DEVICE,
     TO_HOST
-} direction;
+} copy_direction;
 
 static hone_status open_device(void) {
     const char *id = secure_getenv("HONE_CBLAS_DEVICE");
@@ -42,8 +42,8 @@ static hone_status open_device(void) {
     return hone_blas_create(queue, NULL, &blas);
 }
 
-static size_t bytes_of(const host_parcel *parcel) {
-    return (size_t)compat_times(compat_times(parcel->line, parcel->lines), parcel->element_bytes);
+static size_t bytes_of(const host_region *region) {
+    return (size_t)compat_times(compat_times(region->line, region->lines), region->element_bytes);
 }
 
 static size_t aligned(size_t bytes) {
@@ -51,10 +51,10 @@ static size_t aligned(size_t bytes) {
 }
 
 /* Gives each operand a buffer and an offset. */
-static hone_status place(compat_call *call, const host_parcel *parcels, size_t count) {
+static hone_status place(compat_call *call, const host_region *regions, size_t count) {
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
-        const size_t bytes = aligned(bytes_of(&parcels[i]));
+        const size_t bytes = aligned(bytes_of(&regions[i]));
         hone_buffer **own = &own_buffers[i];
         if (bytes > SMALL_BYTES && (!*own || hone_buffer_bytes(*own) < bytes)) {
             hone_buffer_release(*own);
@@ -62,85 +62,86 @@ static hone_status place(compat_call *call, const host_parcel *parcels, size_t c
         }
         call->operands[i].buffer = bytes > SMALL_BYTES ? *own : shared_buffer;
         call->operands[i].offset =
-            bytes > SMALL_BYTES ? 0 : (int64_t)used / parcels[i].element_bytes;
+            bytes > SMALL_BYTES ? 0 : (int64_t)used / regions[i].element_bytes;
         used += bytes > SMALL_BYTES ? 0 : bytes;
     }
     return HONE_OK;
 }
 
 /* The own elements of one line. */
-typedef struct run {
+typedef struct line_span {
     char *memory;
     size_t skipped, bytes;
-} run;
+} line_span;
 
-static run run_of(const host_parcel *parcel, int64_t j) {
-    const int64_t from = parcel->begin + parcel->slope * j;
-    const int64_t to = parcel->end + parcel->slope * j;
+static line_span span_of(const host_region *region, int64_t j) {
+    const int64_t from = region->begin + region->slope * j;
+    const int64_t to = region->end + region->slope * j;
     const int64_t begin = from > 0 ? from : 0;
-    const int64_t end = to < parcel->line ? to : parcel->line;
-    const int64_t size = parcel->element_bytes;
-    return begin < end ? (run){parcel->memory + (j * parcel->step + begin) * size,
-                               (size_t)(begin * size), (size_t)((end - begin) * size)}
-                       : (run){staging, 0, 0};
+    const int64_t end = to < region->line ? to : region->line;
+    const int64_t size = region->element_bytes;
+    return begin < end ? (line_span){region->memory + (j * region->step + begin) * size,
+                                     (size_t)(begin * size), (size_t)((end - begin) * size)}
+                       : (line_span){staging, 0, 0};
 }
 
 /* Copies lines between the caller's memory and `image`, where they lie as on the device. */
-static void stage(direction way, const host_parcel *parcel, int64_t first, int64_t count,
+static void stage(copy_direction direction, const host_region *region, int64_t first, int64_t count,
                   char *image) {
     for (int64_t j = 0; j < count; j++) {
-        const run own = run_of(parcel, first + j);
-        char *staged = image + j * parcel->line * parcel->element_bytes + own.skipped;
-        memmove(way == TO_DEVICE ? staged : own.memory, way == TO_DEVICE ? own.memory : staged,
-                own.bytes);
+        const line_span own = span_of(region, first + j);
+        char *staged = image + j * region->line * region->element_bytes + own.skipped;
+        memmove(direction == TO_DEVICE ? staged : own.memory,
+                direction == TO_DEVICE ? own.memory : staged, own.bytes);
     }
 }
 
-static hone_status transfer(direction way, hone_buffer *buffer, size_t offset, char *memory,
-                            size_t bytes) {
-    return way == TO_DEVICE ? hone_buffer_write(queue, buffer, offset, memory, bytes)
-                            : hone_buffer_read(queue, buffer, offset, memory, bytes);
+static hone_status transfer(copy_direction direction, hone_buffer *buffer, size_t offset,
+                            char *memory, size_t bytes) {
+    return direction == TO_DEVICE ? hone_buffer_write(queue, buffer, offset, memory, bytes)
+                                  : hone_buffer_read(queue, buffer, offset, memory, bytes);
 }
 
 /* Long runs go straight between the caller's memory and the device, and short ones are staged. */
-static hone_status move_large(direction way, const host_parcel *parcel, hone_buffer *buffer) {
-    const size_t line_bytes = (size_t)(parcel->line * parcel->element_bytes);
+static hone_status move_large(copy_direction direction, const host_region *region,
+                              hone_buffer *buffer) {
+    const size_t line_bytes = (size_t)(region->line * region->element_bytes);
     const int64_t together =
         line_bytes > STAGING_BYTES / 4 ? 1 : (int64_t)(STAGING_BYTES / line_bytes);
-    for (int64_t j = 0; j < parcel->lines; j += together) {
+    for (int64_t j = 0; j < region->lines; j += together) {
         const size_t offset = (size_t)j * line_bytes;
-        const int64_t count = together < parcel->lines - j ? together : parcel->lines - j;
+        const int64_t count = together < region->lines - j ? together : region->lines - j;
         if (count == 1) {
-            const run own = run_of(parcel, j);
-            TRY(transfer(way, buffer, offset + own.skipped, own.memory, own.bytes));
+            const line_span own = span_of(region, j);
+            TRY(transfer(direction, buffer, offset + own.skipped, own.memory, own.bytes));
             continue;
         }
-        if (way == TO_DEVICE) {
-            stage(way, parcel, j, count, staging);
+        if (direction == TO_DEVICE) {
+            stage(direction, region, j, count, staging);
         }
-        TRY(transfer(way, buffer, offset, staging, (size_t)count * line_bytes));
-        if (way == TO_HOST) {
-            stage(way, parcel, j, count, staging);
+        TRY(transfer(direction, buffer, offset, staging, (size_t)count * line_bytes));
+        if (direction == TO_HOST) {
+            stage(direction, region, j, count, staging);
         }
     }
     return HONE_OK;
 }
 
-static bool travels(direction way, const host_parcel *parcel) {
-    return way == TO_DEVICE ? parcel->is_sent : parcel->is_received;
+static bool travels(copy_direction direction, const host_region *region) {
+    return direction == TO_DEVICE ? region->is_sent : region->is_received;
 }
 
 /* All small operands go in one transfer, which does not wait on the way to the device. */
-static hone_status move(direction way, const compat_call *call, const host_parcel *parcels,
-                        size_t count) {
+static hone_status move(copy_direction direction, const compat_call *call,
+                        const host_region *regions, size_t count) {
     size_t small[COMPAT_MOST_OPERANDS];
     size_t starts[COMPAT_MOST_OPERANDS];
     size_t small_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (travels(way, &parcels[i]) && call->operands[i].buffer != shared_buffer) {
-            TRY(move_large(way, &parcels[i], call->operands[i].buffer));
-        } else if (travels(way, &parcels[i])) {
-            starts[small_count] = (size_t)(call->operands[i].offset * parcels[i].element_bytes);
+        if (travels(direction, &regions[i]) && call->operands[i].buffer != shared_buffer) {
+            TRY(move_large(direction, &regions[i], call->operands[i].buffer));
+        } else if (travels(direction, &regions[i])) {
+            starts[small_count] = (size_t)(call->operands[i].offset * regions[i].element_bytes);
             small[small_count++] = i;
         }
     }
@@ -149,28 +150,30 @@ static hone_status move(direction way, const compat_call *call, const host_parce
     }
     const size_t start = starts[0];
     const size_t bytes =
-        starts[small_count - 1] + bytes_of(&parcels[small[small_count - 1]]) - start;
-    TRY(way == TO_HOST ? transfer(way, shared_buffer, start, staging + start, bytes) : HONE_OK);
+        starts[small_count - 1] + bytes_of(&regions[small[small_count - 1]]) - start;
+    TRY(direction == TO_HOST ? transfer(direction, shared_buffer, start, staging + start, bytes)
+                             : HONE_OK);
     for (size_t i = 0; i < small_count; i++) {
-        stage(way, &parcels[small[i]], 0, parcels[small[i]].lines, staging + starts[i]);
+        stage(direction, &regions[small[i]], 0, regions[small[i]].lines, staging + starts[i]);
     }
-    return way == TO_DEVICE ? hone_buffer_send(queue, shared_buffer, start, staging + start, bytes)
-                            : HONE_OK;
+    return direction == TO_DEVICE
+               ? hone_buffer_send(queue, shared_buffer, start, staging + start, bytes)
+               : HONE_OK;
 }
 
-static hone_status run_locked(compat_call *call, const host_parcel *parcels, size_t count) {
+static hone_status run_locked(compat_call *call, const host_region *regions, size_t count) {
     TRY(blas ? HONE_OK : open_device());
-    if (place(call, parcels, count) != HONE_OK) {
+    if (place(call, regions, count) != HONE_OK) {
         /* What earlier calls needed may be in the way. */
         for (size_t i = 0; i < COMPAT_MOST_OPERANDS; i++) {
             hone_buffer_release(own_buffers[i]);
             own_buffers[i] = NULL;
         }
-        TRY(place(call, parcels, count));
+        TRY(place(call, regions, count));
     }
-    TRY(move(TO_DEVICE, call, parcels, count));
+    TRY(move(TO_DEVICE, call, regions, count));
     TRY(call->routine->run(blas, call));
-    return move(TO_HOST, call, parcels, count);
+    return move(TO_HOST, call, regions, count);
 }
 
 static _Noreturn void give_up(const char *entry, const char *cause) {
@@ -178,7 +181,7 @@ static _Noreturn void give_up(const char *entry, const char *cause) {
     abort();
 }
 
-void host_run_on_device(const char *entry, compat_call *call, const host_parcel *parcels,
+void host_run_on_device(const char *entry, compat_call *call, const host_region *regions,
                         size_t count) {
     /* A driver's threads do not survive fork, so the child would hang. */
     static _Atomic pid_t owner;
@@ -188,7 +191,7 @@ void host_run_on_device(const char *entry, compat_call *call, const host_parcel 
         give_up(entry, "the device was opened before a fork, and only the parent can use it");
     }
     pthread_mutex_lock(&lock);
-    if (run_locked(call, parcels, count) != HONE_OK) {
+    if (run_locked(call, regions, count) != HONE_OK) {
         give_up(entry, hone_error_message());
     }
     pthread_mutex_unlock(&lock);

@@ -20,17 +20,17 @@ void host_run_in_order(const compat_call *call);
 /* An operand's own elements, and which way they travel. Of line j they are those from
  * `begin + slope * j` up to `end + slope * j`, as far as the line reaches. On the device, lines
  * follow each other without gaps. */
-typedef struct host_parcel {
+typedef struct host_region {
     char *memory;
     int64_t element_bytes;
     int64_t line, lines, step;
     int64_t begin, end, slope;
     bool is_sent, is_received;
-} host_parcel;
+} host_region;
 
-/* Sends a parcel for each operand, runs the native routine and receives its results. If the device
+/* Sends a region for each operand, runs the native routine and receives its results. If the device
  * fails, it says so and aborts. */
-void host_run_on_device(const char *entry, compat_call *call, const host_parcel *parcels,
+void host_run_on_device(const char *entry, compat_call *call, const host_region *regions,
                         size_t count);
 
 #endif

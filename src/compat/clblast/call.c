@@ -87,7 +87,7 @@ static hone_status sum_each_part(hone_blas *blas, const compat_call *call) {
 }
 
 /* CLBlast's rank-k updates take either kind of transposition for the one that they mean. */
-static void settle_transposition(compat_call *call) {
+static void normalise_transposition(compat_call *call) {
     int64_t *op = &call->values[COMPAT_OP_A];
     if (*op == HONE_TRANSPOSE &&
         (call->routine == &compat_herk || call->routine == &compat_her2k)) {
@@ -123,7 +123,7 @@ static hone_status run_checked(void *context) {
         }
         call->operands[last->slot].offset *= 2; /* to the real part of that element */
     }
-    settle_transposition(call);
+    normalise_transposition(call);
     return routine->run(handle->blas, call);
 }
 

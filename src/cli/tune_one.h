@@ -1,20 +1,20 @@
 /* One run of `hone tune`, which may make many. */
-#ifndef CLI_TUNE_TARGET_H
-#define CLI_TUNE_TARGET_H
+#ifndef CLI_TUNE_ONE_H
+#define CLI_TUNE_ONE_H
 
 #include "cli/cli.h"
 #include "cluster/schedule.h"
 #include <hone/db.h>
 
 /* All but the path may be NULL or 0. */
-typedef struct target {
+typedef struct tune_request {
     const char *path, *variant, *size, *device;
     double seconds; /* in place of --time */
 
     /* Narrows the choice where there are many devices or ranks. */
     bool (*admits)(const hone_device *device, const void *context);
     const void *context;
-} target;
+} tune_request;
 
 /* For a --device that may be NULL. */
 bool is_all_devices(const char *id);
@@ -22,7 +22,7 @@ bool is_for_many(const char *id);
 device_choice choice_of_devices(const char *id);
 
 /* With --json each search's result is appended to `reports` rather than printed. */
-hone_status tune_target(const cli_arguments *arguments, const target *what, hone_db *db,
-                        json_t *reports);
+hone_status tune_one(const cli_arguments *arguments, const tune_request *request, hone_db *db,
+                     json_t *reports);
 
 #endif

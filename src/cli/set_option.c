@@ -1,4 +1,4 @@
-#include "cli/overrides.h"
+#include "cli/set_option.h"
 
 #include <string.h>
 

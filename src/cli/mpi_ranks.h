@@ -1,6 +1,6 @@
 /* `hone tune` under mpirun or srun: rank 0 runs the command, and the others serve it. */
-#ifndef CLI_RANKS_H
-#define CLI_RANKS_H
+#ifndef CLI_MPI_RANKS_H
+#define CLI_MPI_RANKS_H
 
 #include "cli/cli.h"
 #include "cluster/cluster.h"

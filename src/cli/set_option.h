@@ -1,6 +1,6 @@
 /* The --set option. */
-#ifndef CLI_OVERRIDES_H
-#define CLI_OVERRIDES_H
+#ifndef CLI_SET_OPTION_H
+#define CLI_SET_OPTION_H
 
 #include "cli/cli.h"
 #include "problem/instance.h"

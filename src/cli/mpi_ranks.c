@@ -1,4 +1,4 @@
-#include "cli/ranks.h"
+#include "cli/mpi_ranks.h"
 
 #include "base/array.h"
 #include "base/settings.h"
@@ -67,7 +67,7 @@ static hone_status load_relay(void) {
     return relay ? HONE_OK : FAIL(HONE_ERROR_SYSTEM, "cannot load MPI: %s", dlerror());
 }
 
-static hone_status join(const launch_place *launched, int *rank) {
+static hone_status join_ranks(const launch_place *launched, int *rank) {
     TRY(load_relay());
     if (!relay->start(rank, &world_size)) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot start MPI: %s", strerror(errno));
@@ -83,7 +83,7 @@ static hone_status join(const launch_place *launched, int *rank) {
 }
 
 /* A launcher signals every rank. Rank 0 then collects what has finished, and ends the others. */
-static void linger(int signal_number) {
+static void exit_after_grace(int signal_number) {
     if (signal_number == SIGALRM) {
         _exit(130);
     }
@@ -100,7 +100,8 @@ static void serve(void) {
     /* Drivers attach signal stacks and handlers to the thread that loads them, so it must last. */
     hone_device_count();
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        sigaction(signals[i], &(struct sigaction){.sa_handler = linger, .sa_flags = SA_RESTART},
+        sigaction(signals[i],
+                  &(struct sigaction){.sa_handler = exit_after_grace, .sa_flags = SA_RESTART},
                   NULL);
     }
     for (int socket = 0; (socket = relay->accept()) >= 0;) {
@@ -119,7 +120,7 @@ int ranks_main(const cli_command *root, int count, char **words) {
     const char *command = cli_command_word(count - 1, words + 1);
     const bool together = launched.size > 1 && command && strcmp(command, "tune") == 0;
     int rank = 0;
-    if (together && join(&launched, &rank) != HONE_OK) {
+    if (together && join_ranks(&launched, &rank) != HONE_OK) {
         /* Any rank may be the only one to fail, and the first to exit ends the others. */
         if (launched.rank > 0) {
             sleep(2);
