@@ -34,7 +34,7 @@ typedef struct cli_arguments {
     size_t option_count;
 } cli_arguments;
 
-/* command_NAME.c defines `const cli_command command_NAME`, and the build lists it. */
+/* command_NAME.c defines `const cli_command command_NAME`, and commands.c lists it. */
 typedef struct cli_command {
     const char *name;
     const char *operands; /* for the usage line */

@@ -1,3 +1,4 @@
+/* Runs a command, prints its messages and turns its status into an exit status. */
 #include "cli/cli.h"
 
 #include "addon/addon.h"

@@ -1,3 +1,4 @@
+/* `hone batch`: sweeps batch sizes, or reads a stored or recorded sweep. */
 #include "cli/cli.h"
 
 #include "base/log.h"

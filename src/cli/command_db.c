@@ -1,3 +1,4 @@
+/* `hone db`: the table of its subcommands. */
 #include "cli/db.h"
 
 static const cli_command *const subcommands[] = {

@@ -1,3 +1,4 @@
+/* `hone devices`: lists the devices. */
 #include "cli/cli.h"
 
 #include "device/device.h"

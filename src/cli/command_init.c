@@ -1,3 +1,4 @@
+/* `hone init`: drafts a problem file for a kernel. */
 #include "cli/cli.h"
 
 #include "cli/terminal.h"

@@ -1,3 +1,4 @@
+/* `hone lookup`: prints the configuration that a lookup gives. */
 #include "cli/cli.h"
 
 #include "base/log.h"

@@ -1,3 +1,4 @@
+/* `hone replay`: runs the search on a recorded space. */
 #include "cli/cli.h"
 
 #include "base/log.h"

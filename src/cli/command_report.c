@@ -1,3 +1,4 @@
+/* `hone report`: writes the results as an HTML page. */
 #include "cli/db.h"
 
 #include "cli/output_file.h"

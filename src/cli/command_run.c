@@ -1,3 +1,4 @@
+/* `hone run`: checks and times one configuration. */
 #include "cli/cli.h"
 
 #include "cli/run_child.h"

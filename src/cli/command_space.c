@@ -1,3 +1,4 @@
+/* `hone space`: lists a problem's parameters and counts its configurations. */
 #include "cli/cli.h"
 
 #include "base/log.h"

@@ -1,3 +1,4 @@
+/* `hone tune`: tunes a problem, the BLAS, or the sizes that lookups have missed. */
 #include "cli/cli.h"
 
 #include "base/log.h"

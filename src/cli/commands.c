@@ -1,13 +1,20 @@
+/* The table of the commands of `hone`. */
 #include "cli/cli.h"
 
-#define COMMAND(name) extern const cli_command command_##name;
-#include "commands.inc"
-#undef COMMAND
+extern const cli_command command_batch, command_db, command_devices, command_init, command_lookup,
+    command_replay, command_report, command_run, command_space, command_tune;
 
-static const cli_command *const commands[] = {
-#define COMMAND(name) &command_##name,
-#include "commands.inc"
-    NULL};
+static const cli_command *const commands[] = {&command_batch,
+                                              &command_db,
+                                              &command_devices,
+                                              &command_init,
+                                              &command_lookup,
+                                              &command_replay,
+                                              &command_report,
+                                              &command_run,
+                                              &command_space,
+                                              &command_tune,
+                                              NULL};
 
 const cli_command cli_root = {
     .name = "hone",

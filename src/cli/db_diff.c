@@ -1,3 +1,4 @@
+/* `hone db diff`: prints where two databases answer differently. */
 #include "cli/db.h"
 
 #include "lookup/diff.h"

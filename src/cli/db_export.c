@@ -1,3 +1,4 @@
+/* `hone db export`: writes results in a chosen format. */
 #include "cli/db.h"
 
 #include "base/log.h"

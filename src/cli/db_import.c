@@ -1,3 +1,4 @@
+/* `hone db import`: adds results from files. */
 #include "cli/db.h"
 
 #include "base/array.h"

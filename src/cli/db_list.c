@@ -1,3 +1,4 @@
+/* `hone db list`: prints the stored series, or the wanted sizes. */
 #include "cli/db.h"
 
 #include "db/device_key.h"

@@ -1,3 +1,4 @@
+/* `hone db merge`: adds the results of other databases. */
 #include "cli/db.h"
 
 static hone_status add_database(const char *path, db_import *import) {

@@ -1,3 +1,4 @@
+/* `hone db prune`: removes results, or wanted sizes. */
 #include "cli/db.h"
 
 #include "db/wanted.h"

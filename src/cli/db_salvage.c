@@ -1,3 +1,4 @@
+/* `hone db salvage`: adds what can be read in a damaged database. */
 #include "cli/db.h"
 
 #include "base/log.h"

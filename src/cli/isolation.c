@@ -53,7 +53,8 @@ void isolation_announce(activity doing, size_t candidate, void *self) {
     }
     child->announced_at = now;
 
-    /* The count goes first, so that a new limit is never held against an old activity's time. */
+    /* The count changes first, so that the old activity's time is never compared with the new
+     * limit. */
     child->shared->announcements++;
     child->shared->doing = doing;
     child->shared->limit_s = limit_for(child, doing);
@@ -82,7 +83,8 @@ static _Noreturn void child_main(isolation *self, void (*serve)(void *context), 
 /* A descriptor asks for a child on that socket. The next byte, or the command's end, kills it, and
  * is answered with its wait status, or with minus the errno of a failed fork. */
 static _Noreturn void server_main(isolation *self, void (*serve)(void *context), void *context) {
-    /* In a group of its own, a child does not see Ctrl-C and pass it off as a crash. */
+    /* A process group of its own keeps Ctrl-C from the child, whose death would look like a crash.
+     */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

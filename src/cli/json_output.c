@@ -1,3 +1,4 @@
+/* Printing JSON. */
 #include "cli/cli.h"
 
 #include "base/number.h"

@@ -1,3 +1,4 @@
+/* The program `hone`. */
 #include "cli/mpi_ranks.h"
 
 int main(int count, char **words) {

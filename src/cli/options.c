@@ -1,3 +1,4 @@
+/* Parsing a command line, and printing help. */
 #include "cli/cli.h"
 
 #include "base/number.h"

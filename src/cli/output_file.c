@@ -26,7 +26,7 @@ static const char *name_of(const char *path) {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-/* By name, since neither the database nor its journal need exist yet. */
+/* Refuses the path of the database or its journal. Names are compared, as neither need exist. */
 static hone_status refuse_place_of(const char *database, const char *path) {
     const size_t length = strlen(name_of(database));
     const char *name = name_of(path);

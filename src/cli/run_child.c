@@ -13,7 +13,7 @@ typedef struct run_child {
     bool probing;
 } run_child;
 
-/* The child sends all that it knows after each step, as it may not live to the next. */
+/* The child sends its whole result after each step, since the next step may crash it. */
 typedef struct run_update {
     bool last;
     hone_status status;
@@ -42,7 +42,8 @@ static void send_update(const run_child *child, const single_report *report, run
 
 static void on_progress(const single_report *so_far, void *context) {
     run_child *child = context;
-    /* A probe that ends well announces that. On a GPU a fault leaves the process alive. */
+    /* A probe that succeeds announces its end, so this one has faulted. On a GPU that does not
+     * kill the process. */
     if (child->probing) {
         _exit(1);
     }
@@ -83,7 +84,7 @@ static hone_status report_lost_child(const isolation *process, const char *refer
     if (!result) {
         return FAIL_WITHIN(HONE_ERROR_DEVICE, "setting up the device");
     }
-    /* An overrun that the guards have shown says more than the crash that it leads to. */
+    /* A failure found before the crash, such as a buffer overrun, is the better explanation. */
     return run_result_is_ok(result) ? run_result_fail(result, process->lost_by) : HONE_OK;
 }
 
@@ -123,7 +124,7 @@ hone_status run_in_child(const cli_arguments *arguments, const hone_problem *pro
     hone_status status = isolation_open(&child.process, arguments, problem, serve, &child);
     status = status == HONE_OK ? run_and_receive(&child.process, false, result) : status;
 
-    /* The kernel never promised to take a probe's inputs, so it goes again without them. */
+    /* A kernel need not accept a probe's inputs, so it is run again without probes. */
     if (child.process.lost_in == ACTIVITY_PROBE) {
         json_decref(*result);
         *result = NULL;

@@ -60,8 +60,8 @@ static hone_status read_choice(blas_tuning *self, problem_set_choice *choice) {
     return HONE_OK;
 }
 
-/* CPUs have sizes of their own, so with all devices one of them and one other stand for the rest:
- * if possible, one with double precision. */
+/* CPUs are tuned at other sizes than GPUs. With --device all, runs are therefore listed for one CPU
+ * and one other device, each with double precision if any has it. */
 static hone_status choose_representatives(const char *id, const hone_device *chosen[2]) {
     const cluster *ranks = NULL;
     TRY(ranks_cluster(&ranks));

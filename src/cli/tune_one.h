@@ -1,4 +1,4 @@
-/* One run of `hone tune`, which may make many. */
+/* Tuning one problem at one size, and printing the result. */
 #ifndef CLI_TUNE_ONE_H
 #define CLI_TUNE_ONE_H
 

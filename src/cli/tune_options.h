@@ -27,7 +27,7 @@
 
 extern volatile sig_atomic_t cli_interrupted;
 
-/* A second signal ends the process at once, which loses nothing either. */
+/* The first signal sets cli_interrupted. A second ends the process; stored results are safe. */
 void cli_catch_interrupts(void);
 
 /* Applies CLI_TIMEOUTS. */

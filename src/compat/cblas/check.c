@@ -11,7 +11,7 @@
 
 int RowMajorStrg;
 
-/* Weak, so that it is never inlined, and gives way in a static link too. */
+/* Weak, so that it is never inlined, and a program's own replaces it in a static link too. */
 __attribute__((weak)) void cblas_xerbla(int position, const char *routine, const char *format,
                                         ...) {
     if (position != 0) {

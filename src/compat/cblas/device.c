@@ -1,4 +1,4 @@
-/* The process's one device, and the trip of a call's operands to it and back. */
+/* The process's one device, and copying a call's operands to it and back. */
 #include "compat/cblas/host.h"
 
 #include "base/try.h"
@@ -12,7 +12,7 @@
 
 enum {
     ALIGNMENT = 256,
-    SMALL_BYTES = 32 << 10, /* operands up to this size travel together */
+    SMALL_BYTES = 32 << 10, /* operands up to this size share one transfer */
     STAGING_BYTES = 4 << 20
 };
 
@@ -68,7 +68,7 @@ static hone_status place(compat_call *call, const host_region *regions, size_t c
     return HONE_OK;
 }
 
-/* The own elements of one line. */
+/* The part of one line that belongs to the operand. */
 typedef struct line_span {
     char *memory;
     size_t skipped, bytes;
@@ -164,7 +164,7 @@ static hone_status move(copy_direction direction, const compat_call *call,
 static hone_status run_locked(compat_call *call, const host_region *regions, size_t count) {
     TRY(blas ? HONE_OK : open_device());
     if (place(call, regions, count) != HONE_OK) {
-        /* What earlier calls needed may be in the way. */
+        /* Buffers kept from earlier calls may be using the memory. */
         for (size_t i = 0; i < COMPAT_MOST_OPERANDS; i++) {
             hone_buffer_release(own_buffers[i]);
             own_buffers[i] = NULL;

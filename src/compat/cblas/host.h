@@ -17,7 +17,7 @@ hone_scalar host_load(hone_precision precision, const void *address);
  * one before. */
 void host_run_in_order(const compat_call *call);
 
-/* An operand's own elements, and which way they travel. Of line j they are those from
+/* The elements of an operand, and which way they are copied. Of line j they are those from
  * `begin + slope * j` up to `end + slope * j`, as far as the line reaches. On the device, lines
  * follow each other without gaps. */
 typedef struct host_region {

@@ -1,4 +1,4 @@
-/* The little that is computed on the host, because a device has nothing to add. */
+/* The few routines that run on the host, because a device would be no faster. */
 #include "compat/cblas/extras.h"
 #include "compat/cblas/host.h"
 

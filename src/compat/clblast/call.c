@@ -1,4 +1,4 @@
-/* One call of a routine, and the places where CLBlast's habits are not Hone's. */
+/* One call of a routine, and the places where CLBlast's conventions differ from Hone's. */
 #include "compat/clblast/call.h"
 
 #include "base/try.h"

@@ -20,7 +20,7 @@ static void release(clblast_handle *handle) {
     }
 }
 
-/* A driver may take its time over that, so the list is not locked. */
+/* Releasing may block in the driver, so the list must not be locked. */
 static void release_chain(clblast_handle *chain) {
     while (chain) {
         clblast_handle *next = chain->next;

@@ -30,7 +30,7 @@ void clblast_leave(clblast_handle *handle);
 clblast_status clblast_begin_work(const clblast_handle *handle);
 clblast_status clblast_end_work(const clblast_handle *handle);
 
-/* One that is in use goes when its call returns. */
+/* A handle that is in use is released when its call returns. */
 void clblast_forget_handles(void);
 
 #endif
