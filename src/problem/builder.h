@@ -22,9 +22,9 @@ struct hone_builder {
     bool sizes_ended;
 
     text options, include_options;
-    const char *include_folders[BUILDER_MAX_FOLDERS];
-    size_t include_folder_count;
-    bool folder_follows; /* the last option was a lone -I */
+    const char *include_folders[1 + BUILDER_MAX_FOLDERS]; /* the source's own, then those of -I */
+    size_t include_folder_count;                          /* of -I */
+    bool folder_follows;                                  /* the last option was a lone -I */
 
     /* For the public functions alone. */
     pthread_mutex_t lock;

@@ -1,6 +1,7 @@
 /* The builder's steps for compiler options and kernel source. */
 #include "problem/builder.h"
 
+#include "problem/compiler_headers.h"
 #include "problem/files.h"
 
 #include <string.h>
@@ -28,7 +29,7 @@ static hone_status add_folder(hone_builder *builder, const char *word, size_t le
         return FAIL_MEMORY();
     }
     stpcpy(stpcpy(closed, folder), "/");
-    builder->include_folders[builder->include_folder_count++] = closed;
+    builder->include_folders[++builder->include_folder_count] = closed;
     return HONE_OK;
 }
 
@@ -59,21 +60,24 @@ hone_status builder_load_source(hone_builder *builder, const char *file, const c
                                 bool is_reference) {
     hone_problem *problem = builder->problem;
     const char *path = files_join(&problem->pool, builder->directory, file);
-    const char *beside = path ? files_directory(&problem->pool, path) : NULL;
-    if (!beside) {
+    const char **folders = builder->include_folders;
+    folders[0] = path ? files_directory(&problem->pool, path) : NULL;
+    if (!folders[0]) {
         return FAIL_MEMORY();
     }
     kernel_source loaded;
-    TRY(kernel_source_load(path, code, builder->include_folders, builder->include_folder_count,
-                           &problem->pool, &loaded));
+    TRY(kernel_source_load(path, code, folders + 1, builder->include_folder_count, &problem->pool,
+                           &loaded));
     for (size_t i = 0; loaded.computed_include && i <= builder->include_folder_count; i++) {
-        add_include_flag(builder, i == 0 ? beside : builder->include_folders[i - 1]);
+        add_include_flag(builder, folders[i]);
     }
-    problem->code = is_reference ? problem->code : loaded;
-    problem->reference_code = loaded.code;
     TRY(text_status(&builder->include_options));
     problem->options = text_string(&builder->options);
     problem->include_options = text_string(&builder->include_options);
     TRY(builder_keep(builder, &problem->options));
-    return builder_keep(builder, &problem->include_options);
+    TRY(builder_keep(builder, &problem->include_options));
+    TRY(compiler_headers_stamp(problem, folders, builder->include_folder_count + 1, &loaded.code));
+    problem->code = is_reference ? problem->code : loaded;
+    problem->reference_code = loaded.code;
+    return HONE_OK;
 }

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "device/source.h"
 #include "problem/files.h"
 
@@ -53,9 +52,6 @@ static hone_status locate(include_expansion *state, const char *includer, const 
 static hone_status paste_include(include_expansion *state, const source_line *here,
                                  const char *operand, const char **rest) {
     if (*operand != '"' && *operand != '<') {
-        log_warning(
-            "%s:%zu: Hone cannot follow this #include, and will not notice changes to its file",
-            here->path, here->line);
         state->found.computed_include = true;
         return HONE_OK;
     }

@@ -55,6 +55,60 @@ static void the_fingerprint_covers_code_but_not_values(void **state) {
     assert_true(changes_fingerprint("'KernelSpecification.Arguments.1.Type': 'double'", "one"));
 }
 
+static void fingerprint_of(const char *path, char digits[HASH_TEXT_BYTES]) {
+    hone_problem *problem = NULL;
+    assert_ok(hone_problem_load(path, NULL, &problem));
+    memcpy(digits, problem->fingerprint, HASH_TEXT_BYTES);
+    hone_problem_release(problem);
+}
+
+#define OPTIONS(more) "'KernelSpecification.CompilerOptions': ['-Iinc " more "']"
+#define STRING "#define S(x) #x\n#define STRING(x) S(x)\n"
+
+static void headers_that_only_the_compiler_reads_are_covered(void **state) {
+    (void)state;
+    static const struct {
+        const char *source, *edits, *edited;
+        bool stale;
+    } cases[] = {
+        {"#define H \"x.h\"\n#include H\n", OPTIONS(""), "inc/x.h", true},
+        {"#define H \"x.h\"\n#include H\n", OPTIONS(""), "inc/deep/nested.txt", true},
+        {"#define H \"x.h\"\n#include H\n", OPTIONS(""), "inc/tile_8.h", false},
+        {"#if WG\n#define H \"x.h\"\n#else\n#define H \"a b\"\n#endif\n#include H\n", OPTIONS(""),
+         "a b", true},
+        {"#include H\n", OPTIONS("-DH=<x.h>"), "inc/x.h", true},
+        {"", OPTIONS("-include inc/x.h"), "inc/x.h", true},
+        {"#include H\n", "'Hone.Variants': {'v': {'H': '<a b>'}}", "a b", true},
+        {STRING "#include STRING(H)\n",
+         "'ConfigurationSpace.TuningParameters.2': {'Name': 'H', 'Values': "
+         "['inc/deep/nested.txt']}",
+         "inc/deep/nested.txt", true},
+        {STRING "#define TILE(n) STRING(inc/tile_##n.h)\n#include TILE(8)\n", "", "inc/tile_8.h",
+         true},
+        {STRING "#include STRING(NAME.h)\n", OPTIONS("-DNAME=tile_8"), "inc/tile_8.h", true},
+        {STRING "#include STRING(NAME.h)\n", OPTIONS("-DNAME=tile_8"), "notes.txt", false},
+        {"#define H \"x.h\"\n", OPTIONS(""), "inc/x.h", false},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char before[HASH_TEXT_BYTES];
+        char after[HASH_TEXT_BYTES];
+        write_fixture(cases[i].edits);
+        write_file("fixture.cl", cases[i].source);
+        write_file("inc/x.h", "#include \"x.h\"\n#include \"deep/nested.txt\"\n");
+        write_file("inc/deep/nested.txt", "one");
+        write_file("inc/tile_8.h", "one");
+        write_file("a b", "one");
+        fingerprint_of("p.json", before);
+        fingerprint_of("./inc/../p.json", after);
+        assert_string_equal(before, after);
+        write_file(cases[i].edited, "two");
+        fingerprint_of("p.json", after);
+        if ((strcmp(before, after) != 0) != cases[i].stale) {
+            fail_msg("case %zu", i);
+        }
+    }
+}
+
 static void halves_round_trip_and_integers_keep_their_range(void **state) {
     (void)state;
     element_type type;
@@ -81,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(includes_are_pasted_once_with_their_lines),
         cmocka_unit_test(the_fingerprint_covers_code_but_not_values),
+        cmocka_unit_test(headers_that_only_the_compiler_reads_are_covered),
         cmocka_unit_test(halves_round_trip_and_integers_keep_their_range),
     };
     return RUN_TESTS(tests);
