@@ -7,6 +7,7 @@
 #include "problem/fingerprint.h"
 #include "problem/problem.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
