@@ -1,6 +1,7 @@
-/* The handles' insides, and the table of operations that each back end fills.
+/* The contents of the runtime's handles, and the table that each back end fills.
  *
- * Callers of the table have checked ranges, contexts and pointers, and left out empty work. */
+ * A back end is a folder that defines one `backend`, which registry.c lists. The files beside this
+ * one check ranges, contexts and pointers, and leave out empty work, before they call the table. */
 #ifndef DEVICE_BACKEND_H
 #define DEVICE_BACKEND_H
 
@@ -69,6 +70,10 @@ struct hone_buffer {
     _Atomic uint64_t last_capture; /* CUDA: the latest whose graph took a reference */
 };
 
+static inline void *buffer_allocation(const hone_buffer *buffer) {
+    return buffer->whole ? buffer->whole->native : buffer->native;
+}
+
 struct hone_event {
     device_context *context;
     void *native;
@@ -121,11 +126,21 @@ struct hone_program {
     _Atomic uint64_t last_capture; /* as a buffer's */
 };
 
+/* A back end's driver is loaded, and its devices are listed, at most once in a process. */
+typedef struct backend_state {
+    pthread_mutex_t lock;
+    atomic_uint generation; /* of the process that loaded the driver; 0 if none has */
+    atomic_bool listed;
+    device_list list;
+} backend_state;
+
 /* A `release` also gets handles whose creation failed halfway. */
 struct backend {
-    const char *name;
-    hone_backend kind;
-    void (*list_devices)(device_list *list);
+    backend_info info;
+    backend_state *state;
+
+    /* The message of a failure says why there are none, and what to install. */
+    hone_status (*list_devices)(device_list *list);
     hone_status (*context_create)(const hone_device *device, void **native);
 
     hone_status (*queue_create)(hone_queue *queue);
@@ -156,12 +171,17 @@ struct backend {
                                const void *pattern, size_t pattern_bytes);
 
     hone_status (*program_build)(hone_program *program, const program_recipe *recipe, text *log);
+    /* NULL without info.compile. */
+    hone_status (*program_load)(hone_program *program, const void *binary, size_t bytes);
     void (*program_release)(hone_program *program);
     hone_status (*launch)(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                           const hone_argument *arguments, size_t count);
 };
 
 extern const backend opencl_backend, cuda_backend;
+
+/* NULL if no such back end is registered. */
+const backend *backend_table(hone_backend kind);
 
 /* A driver's threads do not survive a fork, so in the child a call to it would hang. There this
  * table takes the back end's place: its operations fail, and its releases leave the driver alone.
@@ -173,7 +193,7 @@ bool backend_is_inherited(const backend *which);
     "the driver was loaded before a fork, and only the parent can use it; fork before the first "  \
     "use of a device, or call exec"
 
-/* Loads that back end alone, once. */
+/* Loads this back end's driver, and no other, at the first call. */
 const device_list *backend_devices(const backend *which);
 
 hone_status context_of_device(const hone_device *device, device_context **context);

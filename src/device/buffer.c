@@ -133,10 +133,6 @@ hone_status hone_buffer_read(hone_queue *queue, const hone_buffer *buffer, size_
                  : HONE_OK;
 }
 
-static const void *allocation_of(const hone_buffer *buffer) {
-    return buffer->whole ? buffer->whole->native : buffer->native;
-}
-
 hone_status hone_buffer_copy(hone_queue *queue, hone_buffer *to, size_t to_offset,
                              const hone_buffer *from, size_t from_offset, size_t bytes) {
     REQUIRE(queue && to && from);
@@ -147,7 +143,7 @@ hone_status hone_buffer_copy(hone_queue *queue, hone_buffer *to, size_t to_offse
     }
     const size_t target = to->offset + to_offset;
     const size_t source = from->offset + from_offset;
-    if (allocation_of(to) == allocation_of(from) && target < source + bytes &&
+    if (buffer_allocation(to) == buffer_allocation(from) && target < source + bytes &&
         source < target + bytes) {
         return FAIL(HONE_ERROR_ARGUMENT, "the source and target of a copy overlap");
     }

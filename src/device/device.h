@@ -5,10 +5,47 @@
 #include "base/text.h"
 #include <hone/runtime.h>
 
+/* What a program is built from. */
+typedef struct program_recipe {
+    const char *source, *options;
+    const char *const *kernel_names;
+    size_t kernel_count;
+    const char *const *symbol_names; /* variables that program_write_symbol will fill */
+    size_t symbol_count;
+    bool want_log; /* bypass the cache and ask for the compiler's resource report */
+} program_recipe;
+
+/* A back end's names and capabilities. Code outside device/ reads these, and never asks which back
+ * end it has. */
+typedef struct backend_info {
+    hone_backend kind;
+    const char *name;  /* in device ids and the database: "opencl" */
+    const char *title; /* in messages, and as a problem's language: "OpenCL" */
+    int preference;    /* among equal devices, the back end with the highest is chosen */
+
+    bool has_dynamic_shared_memory; /* a launch uses hone_geometry's shared_bytes */
+    bool has_symbols;               /* program_write_symbol can fill a program's variables */
+    bool grid_counts_groups;        /* its users give a launch's size in groups, not work-items */
+    bool programs_retain_context;   /* a program keeps even an adopted context alive */
+
+    /* Compiles for program_load without a driver or context, given only the architecture, so that
+     * one process can compile for another. NULL if compiling needs the device. */
+    hone_status (*compile)(const char *architecture, const program_recipe *recipe, text *log,
+                           text *binary);
+} backend_info;
+
+/* The registry, in the order of hone_backend. NULL past the end. These load no driver. */
+const backend_info *backend_at(size_t index);
+
+/* By its name, in any case. NULL if there is none. */
+const backend_info *backend_named(const char *name);
+
+const backend_info *device_backend(const hone_device *device);
+
 /* A device as the database knows it. An unknown field is "". */
 typedef struct device_identity {
     const char *name, *vendor, *type, *architecture;
-    const char *backend; /* "opencl" or "cuda" */
+    const char *backend; /* its back end's name */
     const char *driver;
 } device_identity;
 
@@ -22,7 +59,7 @@ bool device_is_cpu(const hone_device *device);
 /* Which of its host's devices it is, whatever ids a process sees: its bus address, else its id. */
 const char *device_place(const hone_device *device);
 
-/* The OpenCL platform, or "" with CUDA. */
+/* The platform, or "" if its back end has none. */
 const char *device_platform(const hone_device *device);
 
 /* The order in which hone_device_find prefers them. */
@@ -36,26 +73,18 @@ const char *device_obstacle(const hone_device *device);
 /* Why a back end has no devices, and what to install; NULL if it has some. */
 const char *device_absence(hone_backend kind);
 
-/* What a program is built from. */
-typedef struct program_recipe {
-    const char *source, *options;
-    const char *const *kernel_names;
-    size_t kernel_count;
-    const char *const *symbol_names; /* CUDA variables that program_write_symbol will fill */
-    size_t symbol_count;
-    bool want_log; /* bypass the cache and ask for the compiler's resource report */
-} program_recipe;
-
 /* hone_program_build. `log` may be NULL; it receives the compiler's output either way. */
 hone_status program_build(hone_queue *queue, const program_recipe *recipe, text *log,
                           hone_program **program);
 
-/* CUDA compiles without a driver or context, so that one process can compile for another, given
- * only the architecture ("SM9.0"). NVIDIA's OpenCL binaries are PTX, which would compile again. */
+/* CUDA's `compile`, for an architecture such as "SM9.0". */
 hone_status program_compile_cuda(const char *architecture, const program_recipe *recipe, text *log,
                                  text *binary);
-hone_status program_load_cuda(hone_queue *queue, const void *binary, size_t bytes,
-                              hone_program **program);
+
+/* Loads what the `compile` of the queue's back end made. */
+hone_status program_load(hone_queue *queue, const void *binary, size_t bytes,
+                         hone_program **program);
+#define program_load_cuda program_load
 
 /* Fills the start of the variable of symbol_names[index]. */
 hone_status program_write_symbol(hone_queue *queue, hone_program *program, size_t index,

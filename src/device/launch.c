@@ -1,4 +1,4 @@
-/* The checks before a launch that both back ends share. */
+/* The checks before a launch that all back ends share. */
 #include "device/backend.h"
 
 #include <inttypes.h>

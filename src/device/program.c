@@ -50,6 +50,14 @@ hone_status recipe_check(const program_recipe *recipe) {
     return HONE_OK;
 }
 
+static hone_status release_on_failure(hone_status status, hone_program **program) {
+    if (status != HONE_OK) {
+        hone_program_release(*program);
+        *program = NULL;
+    }
+    return status;
+}
+
 hone_status program_build(hone_queue *queue, const program_recipe *recipe, text *log,
                           hone_program **program) {
     TRY(program_create(queue, program));
@@ -66,11 +74,16 @@ hone_status program_build(hone_queue *queue, const program_recipe *recipe, text 
         text_append(log, text_string(&own_log));
     }
     text_free(&own_log);
-    if (status != HONE_OK) {
-        hone_program_release(*program);
-        *program = NULL;
-    }
-    return status;
+    return release_on_failure(status, program);
+}
+
+hone_status program_load(hone_queue *queue, const void *binary, size_t bytes,
+                         hone_program **program) {
+    *program = NULL;
+    REQUIRE(queue && binary && backend_of(queue->context)->program_load);
+    TRY(program_create(queue, program));
+    const hone_status status = backend_of(queue->context)->program_load(*program, binary, bytes);
+    return release_on_failure(status, program);
 }
 
 hone_status hone_program_build(hone_queue *queue, const char *source, const char *options,

@@ -1,5 +1,5 @@
 /* Finding devices, and `hone devices`. */
-#include "device/device.h"
+#include "device/backend.h"
 #include "support/support.h"
 
 #include <dlfcn.h>
@@ -13,12 +13,35 @@ static void finding_cuda_leaves_opencl_unloaded(void **state) {
     assert_null(dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD));
 }
 
+static void the_registry_describes_each_back_end(void **state) {
+    (void)state;
+    size_t count = 0;
+    for (const backend_info *info; (info = backend_at(count)); count++) {
+        assert_int_equal(info->kind, count);
+        assert_ptr_equal(backend_named(info->name), info);
+        assert_ptr_equal(backend_named(info->title), info);
+        const backend *table = backend_table(info->kind);
+        assert_ptr_equal(&table->info, info);
+        assert_int_equal(table->program_load != NULL, info->compile != NULL);
+    }
+    assert_null(backend_table((hone_backend)count));
+    assert_null(backend_named("cuda:0"));
+    assert_null(dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD));
+
+    const hone_device by_cuda = {.backend = backend_table(HONE_BACKEND_CUDA), .type = "gpu"};
+    const hone_device by_opencl = {.backend = backend_table(HONE_BACKEND_OPENCL), .type = "gpu"};
+    assert_true(device_is_better(&by_cuda, &by_opencl));
+    assert_false(device_is_better(&by_opencl, &by_cuda));
+    assert_false(device_is_better(&by_cuda, &by_cuda));
+}
+
 static void bad_ids_are_explained(void **state) {
     (void)state;
     const hone_device *device = NULL;
     const char *const malformed[] = {"", "0", "gpu", "opencl:", "cuda:-1", "opencl:0x", "cudas"};
     for (size_t i = 0; i < sizeof malformed / sizeof *malformed; i++) {
-        assert_fails(hone_device_find(malformed[i], &device), HONE_ERROR_ARGUMENT, "opencl:N");
+        assert_fails(hone_device_find(malformed[i], &device), HONE_ERROR_ARGUMENT,
+                     "use opencl:N, cuda:N, opencl or cuda");
     }
     assert_fails(hone_device_find("opencl:99", &device), HONE_ERROR_NO_DEVICE,
                  device_absence(HONE_BACKEND_OPENCL) ? "install" : "this machine has opencl:0");
@@ -77,11 +100,14 @@ static void having_no_device_is_explained(void **state) {
     assert_string_equal(output.out, "[]\n");
     assert_contains(output.err, "pocl-opencl-icd");
     assert_contains(output.err, "NVIDIA");
+    assert_contains(output.err, "no usable device.\n  OpenCL: ");
+    assert_contains(output.err, "\n  CUDA: ");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finding_cuda_leaves_opencl_unloaded),
+        cmocka_unit_test(the_registry_describes_each_back_end),
         cmocka_unit_test(bad_ids_are_explained),
         cmocka_unit_test(another_process_lists_the_same),
         cmocka_unit_test(one_gpu_is_the_same_through_both_back_ends),

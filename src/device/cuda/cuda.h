@@ -14,8 +14,9 @@ typedef struct cuda_binary_header {
 
 #define CUDA_BINARY_MAGIC "HONECU1"
 
-void cuda_list_devices(device_list *list);
+hone_status cuda_list_devices(device_list *list);
 hone_status cuda_program_build(hone_program *program, const program_recipe *recipe, text *log);
+hone_status cuda_program_load(hone_program *program, const void *binary, size_t bytes);
 void cuda_program_release(hone_program *program);
 hone_status cuda_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                         const hone_argument *arguments, size_t count);

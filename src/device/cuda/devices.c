@@ -82,7 +82,7 @@ static hone_status describe(int index, hone_device *device) {
     return HONE_OK;
 }
 
-static hone_status find_devices(device_list *list) {
+hone_status cuda_list_devices(device_list *list) {
     if (cuda_load() != HONE_OK) {
         return FAIL(HONE_ERROR_NO_DEVICE, "%s; it comes with the driver for an NVIDIA GPU",
                     hone_error_message());
@@ -106,10 +106,4 @@ static hone_status find_devices(device_list *list) {
         list->count++;
     }
     return HONE_OK;
-}
-
-void cuda_list_devices(device_list *list) {
-    if (find_devices(list) != HONE_OK) {
-        snprintf(list->absence, sizeof list->absence, "%s", hone_error_message());
-    }
 }

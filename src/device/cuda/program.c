@@ -127,7 +127,7 @@ static hone_status unpack(hone_program *program, const char *binary, size_t byte
     return HONE_OK;
 }
 
-static hone_status load(hone_program *program, const void *binary, size_t bytes) {
+hone_status cuda_program_load(hone_program *program, const void *binary, size_t bytes) {
     bool pushed = false;
     TRY(cuda_enter(program->context->native, &pushed));
     const int mode = capture_relax();
@@ -137,25 +137,12 @@ static hone_status load(hone_program *program, const void *binary, size_t bytes)
     return status;
 }
 
-hone_status program_load_cuda(hone_queue *queue, const void *binary, size_t bytes,
-                              hone_program **program) {
-    *program = NULL;
-    REQUIRE(queue && binary && backend_of(queue->context) == &cuda_backend);
-    TRY(program_create(queue, program));
-    const hone_status status = load(*program, binary, bytes);
-    if (status != HONE_OK) {
-        hone_program_release(*program);
-        *program = NULL;
-    }
-    return status;
-}
-
 hone_status cuda_program_build(hone_program *program, const program_recipe *recipe, text *log) {
     text binary = {0};
     hone_status status =
         program_compile_cuda(program->context->device->architecture, recipe, log, &binary);
     if (status == HONE_OK) {
-        status = load(program, binary.data, binary.length);
+        status = cuda_program_load(program, binary.data, binary.length);
     }
     text_free(&binary);
     return status;

@@ -246,8 +246,15 @@ static hone_status fill_buffer(hone_queue *queue, hone_buffer *buffer, size_t of
 }
 
 const backend cuda_backend = {
-    .name = "cuda",
-    .kind = HONE_BACKEND_CUDA,
+    .info = {.kind = HONE_BACKEND_CUDA,
+             .name = "cuda",
+             .title = "CUDA",
+             .preference = 1,
+             .has_dynamic_shared_memory = true,
+             .has_symbols = true,
+             .grid_counts_groups = true,
+             .compile = program_compile_cuda},
+    .state = &(backend_state){.lock = PTHREAD_MUTEX_INITIALIZER},
     .list_devices = cuda_list_devices,
     .context_create = create_context,
     .queue_create = create_queue,
@@ -267,6 +274,7 @@ const backend cuda_backend = {
     .buffer_copy = copy_buffer,
     .buffer_fill = fill_buffer,
     .program_build = cuda_program_build,
+    .program_load = cuda_program_load,
     .program_release = cuda_program_release,
     .launch = cuda_launch,
 };

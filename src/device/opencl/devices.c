@@ -161,7 +161,7 @@ static hone_status add_platform(cl_platform_id platform, device_list *list, size
     return HONE_OK;
 }
 
-static hone_status find_devices(device_list *list) {
+hone_status opencl_list_devices(device_list *list) {
     if (opencl_load() != HONE_OK) {
         return FAIL(HONE_ERROR_NO_DEVICE, "%s; install ocl-icd-libopencl1, then " INSTALL_ADVICE,
                     hone_error_message());
@@ -179,10 +179,4 @@ static hone_status find_devices(device_list *list) {
     return list->count ? HONE_OK
                        : FAIL(HONE_ERROR_NO_DEVICE,
                               "the installed OpenCL drivers find no device; " INSTALL_ADVICE);
-}
-
-void opencl_list_devices(device_list *list) {
-    if (find_devices(list) != HONE_OK) {
-        snprintf(list->absence, sizeof list->absence, "%s", hone_error_message());
-    }
 }

@@ -172,13 +172,6 @@ static hone_status set_arguments(cl_kernel kernel, const hone_argument *argument
     return HONE_OK;
 }
 
-static void replace_event(void **slot, cl_event event) {
-    if (*slot) {
-        cl.ReleaseEvent(*slot);
-    }
-    *slot = event;
-}
-
 static hone_status enqueue(hone_queue *queue, cl_kernel kernel, const hone_geometry *geometry) {
     size_t items[3];
     cl_uint dimensions = 1;
@@ -196,8 +189,8 @@ static hone_status enqueue(hone_queue *queue, cl_kernel kernel, const hone_geome
     }
     if (queue->timing) {
         cl.RetainEvent(event);
-        replace_event(&queue->last_event, NULL);
-        replace_event(queue->launched ? &queue->last_event : &queue->first_event, event);
+        opencl_replace_event(&queue->last_event, NULL);
+        opencl_replace_event(queue->launched ? &queue->last_event : &queue->first_event, event);
         queue->launched = true;
     }
     opencl_keep_event(queue, event);

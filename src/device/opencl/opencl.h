@@ -5,7 +5,7 @@
 #include "device/backend.h"
 #include "device/opencl/api.h"
 
-void opencl_list_devices(device_list *list);
+hone_status opencl_list_devices(device_list *list);
 hone_status opencl_program_build(hone_program *program, const program_recipe *recipe, text *log);
 void opencl_program_release(hone_program *program);
 
@@ -15,7 +15,21 @@ hone_status opencl_kernel_create(cl_program program, const char *name, const cha
 hone_status opencl_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                           const hone_argument *arguments, size_t count);
 
+static inline void opencl_replace_event(void **slot, cl_event event) {
+    if (*slot) {
+        cl.ReleaseEvent(*slot);
+    }
+    *slot = event;
+}
+
 /* Takes over a command's event, which may be NULL, for hone_event_record_work. */
-void opencl_keep_event(const hone_queue *queue, cl_event event);
+static inline void opencl_keep_event(const hone_queue *queue, cl_event event) {
+    hone_event *kept = queue_work_event(queue);
+    if (kept && event) {
+        opencl_replace_event(&kept->native, event);
+    } else if (event) {
+        cl.ReleaseEvent(event);
+    }
+}
 
 #endif

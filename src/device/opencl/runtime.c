@@ -71,29 +71,13 @@ hone_status hone_queue_adopt_opencl(void *command_queue, hone_queue **queue) {
     return HONE_OK;
 }
 
-static void drop_event(void *event) {
-    if (event) {
-        cl.ReleaseEvent(event);
-    }
-}
-
-void opencl_keep_event(const hone_queue *queue, cl_event event) {
-    hone_event *kept = queue_work_event(queue);
-    if (kept && event) {
-        drop_event(kept->native);
-        kept->native = event;
-    } else {
-        drop_event(event);
-    }
-}
-
 static cl_event *if_wanted(const hone_queue *queue, cl_event *event) {
     return queue_work_event(queue) ? event : NULL;
 }
 
 static void release_queue(hone_queue *queue) {
-    drop_event(queue->first_event);
-    drop_event(queue->last_event);
+    opencl_replace_event(&queue->first_event, NULL);
+    opencl_replace_event(&queue->last_event, NULL);
     if (queue->native) {
         cl.ReleaseCommandQueue(queue->native);
     }
@@ -150,7 +134,7 @@ static hone_status create_event(hone_queue *queue, void *adopted, hone_event *ev
 }
 
 static void release_event(hone_event *event) {
-    drop_event(event->native);
+    opencl_replace_event(&event->native, NULL);
 }
 
 static hone_status wait_for_event(const hone_event *event) {
@@ -205,15 +189,10 @@ static void release_buffer(hone_buffer *buffer) {
     }
 }
 
-/* Transfers go through a slice's parent, since drivers differ in how well they track sub-buffers.
- */
-static cl_mem allocation_of(const hone_buffer *buffer) {
-    return buffer->whole ? buffer->whole->native : buffer->native;
-}
-
+/* Transfers go through a slice's parent: drivers differ in how well they track sub-buffers. */
 static hone_status write_buffer(hone_queue *queue, hone_buffer *buffer, size_t offset,
                                 const void *data, size_t bytes) {
-    return opencl_check(cl.EnqueueWriteBuffer(queue->native, allocation_of(buffer), CL_TRUE,
+    return opencl_check(cl.EnqueueWriteBuffer(queue->native, buffer_allocation(buffer), CL_TRUE,
                                               buffer->offset + offset, bytes, data, 0, NULL, NULL),
                         "write a buffer");
 }
@@ -225,7 +204,7 @@ static hone_status send_buffer(hone_queue *queue, hone_buffer *buffer, size_t of
                                   bytes, (void *)data, &error);
     TRY(opencl_check(error, "copy data for a buffer"));
     cl_event done = NULL;
-    error = cl.EnqueueCopyBuffer(queue->native, copy, allocation_of(buffer), 0,
+    error = cl.EnqueueCopyBuffer(queue->native, copy, buffer_allocation(buffer), 0,
                                  buffer->offset + offset, bytes, 0, NULL, if_wanted(queue, &done));
     opencl_keep_event(queue, done);
     cl.ReleaseMemObject(copy);
@@ -234,7 +213,7 @@ static hone_status send_buffer(hone_queue *queue, hone_buffer *buffer, size_t of
 
 static hone_status read_buffer(hone_queue *queue, const hone_buffer *buffer, size_t offset,
                                void *data, size_t bytes) {
-    return opencl_check(cl.EnqueueReadBuffer(queue->native, allocation_of(buffer), CL_TRUE,
+    return opencl_check(cl.EnqueueReadBuffer(queue->native, buffer_allocation(buffer), CL_TRUE,
                                              buffer->offset + offset, bytes, data, 0, NULL, NULL),
                         "read a buffer");
 }
@@ -242,9 +221,9 @@ static hone_status read_buffer(hone_queue *queue, const hone_buffer *buffer, siz
 static hone_status copy_buffer(hone_queue *queue, hone_buffer *to, size_t to_offset,
                                const hone_buffer *from, size_t from_offset, size_t bytes) {
     cl_event done = NULL;
-    const cl_int error = cl.EnqueueCopyBuffer(queue->native, allocation_of(from), allocation_of(to),
-                                              from->offset + from_offset, to->offset + to_offset,
-                                              bytes, 0, NULL, if_wanted(queue, &done));
+    const cl_int error = cl.EnqueueCopyBuffer(
+        queue->native, buffer_allocation(from), buffer_allocation(to), from->offset + from_offset,
+        to->offset + to_offset, bytes, 0, NULL, if_wanted(queue, &done));
     opencl_keep_event(queue, done);
     return opencl_check(error, "copy a buffer");
 }
@@ -253,15 +232,19 @@ static hone_status fill_buffer(hone_queue *queue, hone_buffer *buffer, size_t of
                                const void *pattern, size_t pattern_bytes) {
     cl_event done = NULL;
     const cl_int error =
-        cl.EnqueueFillBuffer(queue->native, allocation_of(buffer), pattern, pattern_bytes,
+        cl.EnqueueFillBuffer(queue->native, buffer_allocation(buffer), pattern, pattern_bytes,
                              buffer->offset + offset, bytes, 0, NULL, if_wanted(queue, &done));
     opencl_keep_event(queue, done);
     return opencl_check(error, "fill a buffer");
 }
 
+/* It has no `compile`: NVIDIA's OpenCL binaries are PTX, which would be compiled again. */
 const backend opencl_backend = {
-    .name = "opencl",
-    .kind = HONE_BACKEND_OPENCL,
+    .info = {.kind = HONE_BACKEND_OPENCL,
+             .name = "opencl",
+             .title = "OpenCL",
+             .programs_retain_context = true},
+    .state = &(backend_state){.lock = PTHREAD_MUTEX_INITIALIZER},
     .list_devices = opencl_list_devices,
     .context_create = create_context,
     .queue_create = create_queue,
