@@ -1,4 +1,5 @@
-/* The frame of a routine: it checks its arguments (check.h), then hands its work to blas_run. */
+/* What every routine is made of: it checks its arguments (check_arguments.h), then passes a
+ * function that queues its work to blas_run. */
 #ifndef BLAS_CALL_H
 #define BLAS_CALL_H
 

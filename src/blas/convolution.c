@@ -1,5 +1,5 @@
 /* im2col, col2im, and convolution as im2col followed by GEMM. */
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 #include "blas/gemm.h"
 #include "blas/handle.h"
 #include "blas/operands.h"
@@ -8,30 +8,30 @@
 
 static blas_problem unfolding = {.path = "hone/blas/im2col.json"};
 
-typedef enum stage {
+typedef enum unfold_stage {
     IM2COL,
     COL2IM
-} stage;
+} unfold_stage;
 
 /* These two are as in kernels/blas/im2col.cl. */
-typedef struct axis {
+typedef struct window_axis {
     int64_t size, window, padding, stride, dilation, positions;
-} axis;
+} window_axis;
 
-typedef struct sliding {
-    axis down, across;
+typedef struct sliding_window {
+    window_axis down, across;
     int64_t planes, flipped, first, taken;
-} sliding;
+} sliding_window;
 
 typedef struct unfold_job {
-    stage stage;
-    sliding slide;
+    unfold_stage stage;
+    sliding_window slide;
     hone_place image;
     hone_matrix columns;
 } unfold_job;
 
 typedef struct convgemm_job {
-    sliding slide; /* over one image */
+    sliding_window slide; /* over one image */
     int64_t filter_count, image_count;
     hone_place images, filters, results;
 } convgemm_job;
@@ -44,16 +44,16 @@ static int64_t product(int64_t a, int64_t b, int64_t c) {
                : all;
 }
 
-static int64_t pixels_of(const sliding *slide) {
+static int64_t pixels_of(const sliding_window *slide) {
     return product(slide->planes, slide->down.size, slide->across.size);
 }
 
-static int64_t lines_of(const sliding *slide) {
+static int64_t lines_of(const sliding_window *slide) {
     return product(slide->planes, slide->down.window, slide->across.window);
 }
 
 static hone_status check_axis(const blas_call *call, const hone_convolution *shape, int index,
-                              axis *along) {
+                              window_axis *along) {
     const struct {
         const char *name;
         int64_t value, least;
@@ -68,8 +68,8 @@ static hone_status check_axis(const blas_call *call, const hone_convolution *sha
                           fields[i].name, index, fields[i].value, fields[i].least);
         }
     }
-    *along = (axis){shape->size[index],   shape->window[index],   shape->padding[index],
-                    shape->stride[index], shape->dilation[index], 1};
+    *along = (window_axis){shape->size[index],   shape->window[index],   shape->padding[index],
+                           shape->stride[index], shape->dilation[index], 1};
     int64_t padded = 0;
     int64_t reach = 0;
     if (__builtin_add_overflow(along->size, product(2, along->padding, 1), &padded) ||
@@ -81,12 +81,12 @@ static hone_status check_axis(const blas_call *call, const hone_convolution *sha
 }
 
 static hone_status check_shape(const blas_call *call, const hone_convolution *shape,
-                               sliding *slide) {
+                               sliding_window *slide) {
     TRY(check_call(call));
     if (!shape) {
         return REFUSE(call, "%s is NULL", "shape");
     }
-    *slide = (sliding){.planes = shape->channels, .flipped = shape->flipped};
+    *slide = (sliding_window){.planes = shape->channels, .flipped = shape->flipped};
     TRY(check_size(call, "shape.channels", shape->channels));
     TRY(check_axis(call, shape, 0, &slide->down));
     TRY(check_axis(call, shape, 1, &slide->across));
@@ -96,7 +96,7 @@ static hone_status check_shape(const blas_call *call, const hone_convolution *sh
 
 static hone_status launch_unfold(const blas_call *call, const void *context) {
     const unfold_job *job = context;
-    const sliding *slide = &job->slide;
+    const sliding_window *slide = &job->slide;
     const int64_t items =
         rounded_extent(job->stage == IM2COL ? slide->planes * slide->taken : pixels_of(slide));
     const hone_plan *plan = NULL;
@@ -105,8 +105,8 @@ static hone_status launch_unfold(const blas_call *call, const void *context) {
                        BY_PLACE(job->image), BY_PLACE(job->columns));
 }
 
-static hone_status run_unfold(const blas_call *call, stage direction, const hone_convolution *shape,
-                              hone_place image, hone_place columns) {
+static hone_status run_unfold(const blas_call *call, unfold_stage direction,
+                              const hone_convolution *shape, hone_place image, hone_place columns) {
     unfold_job job = {.stage = direction, .image = image};
     TRY(check_shape(call, shape, &job.slide));
     TRY(check_place(call, "image", image, pixels_of(&job.slide)));
@@ -134,8 +134,8 @@ static int64_t padded_line(const blas_call *call, int64_t length) {
 }
 
 /* im2col into a scratch slot, with padded lines. */
-static hone_status unfold_aside(const blas_call *call, size_t slot, sliding slide, hone_place image,
-                                hone_matrix *columns) {
+static hone_status unfold_to_scratch(const blas_call *call, size_t slot, sliding_window slide,
+                                     hone_place image, hone_matrix *columns) {
     *columns = (hone_matrix){.leading = padded_line(call, slide.taken)};
     const int64_t bytes =
         product(lines_of(&slide), columns->leading, (int64_t)precision_bytes(call->precision));
@@ -149,9 +149,10 @@ static hone_status align_filters(const blas_call *call, gemm_job *job) {
     if (gemm_regularity_of(call, job) != GEMM_UNALIGNED) {
         return HONE_OK;
     }
-    const sliding copy = {{1, 1, 0, 1, 1, 1}, {job->k, 1, 0, 1, 1, job->k}, job->n, 0, 0, job->k};
+    const sliding_window copy = {
+        {1, 1, 0, 1, 1, 1}, {job->k, 1, 0, 1, 1, job->k}, job->n, 0, 0, job->k};
     const hone_place filters = {job->b.first.buffer, job->b.first.offset};
-    return unfold_aside(call, BLAS_RESULT_SLOT, copy, filters, &job->b.first);
+    return unfold_to_scratch(call, BLAS_RESULT_SLOT, copy, filters, &job->b.first);
 }
 
 /* Column-major, an image's results are its columns times the filters. The scratch takes as many
@@ -175,18 +176,18 @@ static hone_status launch_convgemm(const blas_call *call, const void *context) {
     for (int64_t image = 0; image < job->image_count; image += together) {
         const hone_place from = {job->images.buffer,
                                  job->images.offset + image * pixels_of(&job->slide)};
-        sliding part = job->slide;
+        sliding_window part = job->slide;
         gemm.count = lesser(together, job->image_count - image);
         part.planes *= gemm.count;
         for (; part.first < positions; part.first += room) {
             gemm.m = part.taken = lesser(room, positions - part.first);
             gemm.c.first.offset = job->results.offset + image * gemm.c.stride + part.first;
             if (depth > 0) {
-                TRY(unfold_aside(call, BLAS_OPERAND_SLOT, part, from, &gemm.a.first));
+                TRY(unfold_to_scratch(call, BLAS_OPERAND_SLOT, part, from, &gemm.a.first));
                 gemm.a.stride = depth * gemm.a.first.leading;
                 TRY(align_filters(call, &gemm));
             }
-            TRY(gemm_within(call, gemm));
+            TRY(gemm_from_routine(call, gemm));
         }
     }
     return HONE_OK;

@@ -61,7 +61,7 @@ static hone_status rotate(const blas_call *call, elementwise_job job) {
     TRY(check_pair(call, job.pair));
     TRY(check_written(call, "x", job.pair.x, job.pair.n));
     TRY(check_written(call, "y", job.pair.y, job.pair.n));
-    job.pair = for_kernel(job.pair);
+    job.pair = pair_for_kernel(job.pair);
     return blas_run(call, job.pair.n > 0 ? launch_once : NULL, &job);
 }
 
@@ -98,30 +98,30 @@ hone_status hone_blas_had(hone_blas *blas, hone_precision precision, int64_t n, 
 }
 
 /* elementwise.cl's item. */
-typedef struct packed_item {
+typedef struct packed_axpy_item {
     int64_t offset_x, offset_y;
     unsigned char alpha[2 * sizeof(double)];
-} packed_item;
+} packed_axpy_item;
 
-typedef struct batch_job {
+typedef struct axpy_batch_job {
     vector_pair pair;
     const hone_axpy_item *items;
     int64_t count;
-} batch_job;
+} axpy_batch_job;
 
 /* Packed items have the whole offsets, as only those are checked. An alpha of 0 is left out. */
-static hone_status launch_items(const blas_call *call, const batch_job *job, packed_item *packed,
-                                size_t room) {
+static hone_status launch_items(const blas_call *call, const axpy_batch_job *job,
+                                packed_axpy_item *packed, size_t room) {
     vector_pair from_start = job->pair;
     from_start.x.offset = from_start.y.offset = 0;
-    elementwise_job part = {AXPY, .pair = for_kernel(from_start)};
+    elementwise_job part = {AXPY, .pair = pair_for_kernel(from_start)};
     TRY(blas_scratch(call, 0, room * sizeof *packed, &part.z.buffer));
     size_t count = 0;
     for (int64_t i = 0; i < job->count; i++) {
         const hone_axpy_item *item = &job->items[i];
         const blas_number alpha = blas_number_of(call->precision, item->alpha);
-        packed[count] = (packed_item){.offset_x = job->pair.x.offset + item->offset_x,
-                                      .offset_y = job->pair.y.offset + item->offset_y};
+        packed[count] = (packed_axpy_item){.offset_x = job->pair.x.offset + item->offset_x,
+                                           .offset_y = job->pair.y.offset + item->offset_y};
         memcpy(packed[count].alpha, &alpha.parts, alpha.bytes);
         count += !alpha.is_zero;
         if (count == room || (count > 0 && i == job->count - 1)) {
@@ -135,9 +135,9 @@ static hone_status launch_items(const blas_call *call, const batch_job *job, pac
 }
 
 static hone_status launch_batch(const blas_call *call, const void *context) {
-    const batch_job *job = context;
+    const axpy_batch_job *job = context;
     const size_t room = (size_t)lesser(job->count, MOST_ITEMS_A_LAUNCH);
-    packed_item *packed = malloc(room * sizeof *packed);
+    packed_axpy_item *packed = malloc(room * sizeof *packed);
     const hone_status status = packed ? launch_items(call, job, packed, room) : FAIL_MEMORY();
     free(packed);
     return status;
@@ -170,5 +170,5 @@ hone_status hone_blas_axpy_batched(hone_blas *blas, hone_precision precision, in
     if (n == 0 || count == 0) {
         return blas_run(&call, NULL, NULL);
     }
-    return blas_run(&call, launch_batch, &(batch_job){{n, x, y}, items, count});
+    return blas_run(&call, launch_batch, &(axpy_batch_job){{n, x, y}, items, count});
 }

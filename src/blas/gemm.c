@@ -1,7 +1,7 @@
-/* The GEMM routines: their checks, and the step from either layout to column-major. */
+/* The GEMM routines: their checks, and the conversion of either layout to column-major. */
 #include "blas/gemm.h"
 
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 
 #include <inttypes.h>
 
@@ -79,19 +79,19 @@ static hone_status check_items(const blas_call *call, hone_layout layout, const 
 }
 
 /* Drops a sum that adds nothing, and tells whether any work is left. */
-static bool settle(gemm_job *job) {
+static bool simplify(gemm_job *job) {
     const bool adds_nothing = !job->items && (job->k == 0 || job->alpha.is_zero);
     job->k = adds_nothing ? 0 : job->k;
     return job->m > 0 && job->n > 0 && job->count > 0 && !(adds_nothing && job->beta.is_one);
 }
 
-hone_status gemm_within(const blas_call *call, gemm_job job) {
+hone_status gemm_from_routine(const blas_call *call, gemm_job job) {
     TRY(check_counters(call, &job));
-    return settle(&job) ? gemm_enqueue(call, &job) : HONE_OK;
+    return simplify(&job) ? gemm_enqueue(call, &job) : HONE_OK;
 }
 
 static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job) {
-    /* Row-major C is column-major C transposed, the product of B and A as they lie. */
+    /* Row-major C is column-major C^T = B^T A^T, so the operands change places. */
     if (layout == HONE_ROW_MAJOR) {
         const gemm_job given = *job;
         job->m = given.n;
@@ -100,7 +100,7 @@ static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job)
         job->b = given.a;
         job->exchanged = true;
     }
-    return blas_run(call, settle(job) ? gemm_enqueue : NULL, job);
+    return blas_run(call, simplify(job) ? gemm_enqueue : NULL, job);
 }
 
 static hone_status run_strided(const blas_call *call, hone_layout layout, gemm_job *job) {

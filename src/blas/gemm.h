@@ -32,7 +32,7 @@ gemm_regularity gemm_regularity_of(const blas_call *call, const gemm_job *job);
 int64_t gemm_most_tiles(const gemm_job *job);
 
 /* For routines that are built on GEMM: queues a job that may be empty, or may only scale C. */
-hone_status gemm_within(const blas_call *call, gemm_job job);
+hone_status gemm_from_routine(const blas_call *call, gemm_job job);
 
 /* A blas_work. m, n and count are above 0. */
 hone_status gemm_enqueue(const blas_call *call, const void *context);

@@ -1,9 +1,10 @@
-#include "blas/check.h"
+/* gemv: the product of a general matrix and a vector. */
+#include "blas/check_arguments.h"
 #include "blas/operands.h"
 #include "blas/precision.h"
 
-static blas_problem straight = {.path = "hone/blas/gemv_n.json"};
-static blas_problem transposed = {.path = "hone/blas/gemv_t.json"};
+static blas_problem plain_problem = {.path = "hone/blas/gemv_n.json"};
+static blas_problem transposed_problem = {.path = "hone/blas/gemv_t.json"};
 
 /* With A read as column-major. */
 typedef struct gemv_job {
@@ -20,8 +21,9 @@ static hone_status launch(const blas_call *call, const void *context) {
     const hone_plan *plan = NULL;
     hone_buffer *partial = NULL;
     int32_t lanes = 0, parts = 0, team = 0;
-    TRY(job->transposes ? plan_for_matrix(call, &transposed, job->terms, job->outputs, &plan)
-                        : plan_for_matrix(call, &straight, job->outputs, job->terms, &plan));
+    TRY(job->transposes
+            ? plan_for_matrix(call, &transposed_problem, job->terms, job->outputs, &plan)
+            : plan_for_matrix(call, &plain_problem, job->outputs, job->terms, &plan));
     TRY(blas_plan_scratch(call, plan, "partial", 0, &partial));
     TRY(PLAN_SCALAR(plan, lanes));
     TRY(PLAN_SCALAR(plan, parts));

@@ -1,20 +1,20 @@
 /* ger, geru and gerc. */
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 #include "blas/operands.h"
 #include "blas/precision.h"
 
 static blas_problem ger_problem = {.path = "hone/blas/ger.json"};
 
-typedef struct factor {
+typedef struct ger_vector {
     int64_t length;
     hone_vector vector;
     int32_t conjugated;
-} factor;
+} ger_vector;
 
 /* With A read as column-major. */
 typedef struct ger_job {
     blas_number alpha;
-    factor down, across;
+    ger_vector down, across;
     hone_matrix a;
 } ger_job;
 
@@ -34,8 +34,8 @@ static hone_status launch(const blas_call *call, const void *context) {
                        BY_VECTOR(y), BY_MATRIX(job->a));
 }
 
-static hone_status ger(const blas_call *call, hone_layout layout, hone_scalar alpha, factor x,
-                       factor y, hone_matrix a) {
+static hone_status ger(const blas_call *call, hone_layout layout, hone_scalar alpha, ger_vector x,
+                       ger_vector y, hone_matrix a) {
     TRY(check_layout(call, layout));
     TRY(check_size(call, "m", x.length));
     TRY(check_size(call, "n", y.length));
@@ -57,7 +57,7 @@ hone_status hone_blas_ger(hone_blas *blas, hone_precision precision, hone_layout
     const blas_call call = {__func__, blas, precision, sync};
     TRY(check_call(&call));
     TRY(check_real(&call));
-    return ger(&call, layout, alpha, (factor){m, x, false}, (factor){n, y, false}, a);
+    return ger(&call, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, false}, a);
 }
 
 hone_status hone_blas_geru(hone_blas *blas, hone_precision precision, hone_layout layout, int64_t m,
@@ -65,7 +65,7 @@ hone_status hone_blas_geru(hone_blas *blas, hone_precision precision, hone_layou
                            hone_matrix a, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
     TRY(check_call(&call));
-    return ger(&call, layout, alpha, (factor){m, x, false}, (factor){n, y, false}, a);
+    return ger(&call, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, false}, a);
 }
 
 hone_status hone_blas_gerc(hone_blas *blas, hone_precision precision, hone_layout layout, int64_t m,
@@ -73,5 +73,5 @@ hone_status hone_blas_gerc(hone_blas *blas, hone_precision precision, hone_layou
                            hone_matrix a, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
     TRY(check_call(&call));
-    return ger(&call, layout, alpha, (factor){m, x, false}, (factor){n, y, true}, a);
+    return ger(&call, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, true}, a);
 }

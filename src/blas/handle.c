@@ -119,7 +119,7 @@ static hone_status find_scratch(hone_blas *blas, hone_buffer ***slots) {
     return HONE_OK;
 }
 
-/* Both drivers keep a released buffer until the work that uses it is done. */
+/* A released buffer stays alive until the work that uses it is done. */
 hone_status blas_scratch(const blas_call *call, size_t slot, size_t bytes, hone_buffer **buffer) {
     hone_buffer **slots = NULL;
     TRY(find_scratch(call->blas, &slots));

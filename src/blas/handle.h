@@ -21,7 +21,7 @@ struct hone_blas {
     hone_buffer *scratch[BLAS_SCRATCH_SLOTS];
     hone_buffer *graph_scratch[BLAS_SCRATCH_SLOTS]; /* of the capture with this id */
     uint64_t capture_id;
-    struct kept_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
+    struct cached_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
     size_t plan_count;
     const hone_plan *latest; /* the last one used, for tests and benchmarks; may be NULL */
 };

@@ -12,15 +12,15 @@ enum {
     SWAP
 };
 
-typedef struct update_job {
+typedef struct axpy_job {
     int32_t operation;
     blas_number alpha;
     vector_pair pair;
-} update_job;
+} axpy_job;
 
 static hone_status launch_update(const blas_call *call, const void *context) {
-    const update_job *job = context;
-    const vector_pair pair = for_kernel(job->pair);
+    const axpy_job *job = context;
+    const vector_pair pair = pair_for_kernel(job->pair);
     const hone_plan *plan = NULL;
     TRY(blas_plan(call, &axpy_problem, (int64_t[]){rounded_extent(pair.n)}, 1, &plan));
     return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->operation), BY_VALUE(pair.n),
@@ -33,7 +33,7 @@ static hone_status update(const blas_call *call, int32_t operation, hone_scalar 
     TRY(check_pair(call, pair));
     TRY(operation == SWAP ? check_written(call, "x", pair.x, pair.n) : HONE_OK);
     TRY(check_written(call, "y", pair.y, pair.n));
-    const update_job job = {operation, blas_number_of(call->precision, alpha), pair};
+    const axpy_job job = {operation, blas_number_of(call->precision, alpha), pair};
     return blas_run(call, pair.n > 0 && !job.alpha.is_zero ? launch_update : NULL, &job);
 }
 
@@ -61,7 +61,7 @@ hone_status hone_blas_scal(hone_blas *blas, hone_precision precision, int64_t n,
     TRY(check_call(&call));
     TRY(check_size(&call, "n", n));
     TRY(check_vector(&call, "x", x, n));
-    const update_job job = {SCAL, blas_number_of(precision, alpha), {n, x, x}};
+    const axpy_job job = {SCAL, blas_number_of(precision, alpha), {n, x, x}};
     const bool changes = n > 0 && x.increment > 0 && !job.alpha.is_one;
     return blas_run(&call, changes ? launch_update : NULL, &job);
 }
@@ -79,7 +79,7 @@ static hone_status launch_dot(const blas_call *call, const void *context) {
         return hone_buffer_fill(blas_queue(call), job->result.buffer,
                                 (size_t)job->result.offset * bytes, bytes, "", 1);
     }
-    const vector_pair pair = for_kernel(job->pair);
+    const vector_pair pair = pair_for_kernel(job->pair);
     const hone_plan *plan = NULL;
     hone_buffer *partial = NULL;
     int32_t parts = 0;

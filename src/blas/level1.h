@@ -2,7 +2,7 @@
 #ifndef BLAS_LEVEL1_H
 #define BLAS_LEVEL1_H
 
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 #include "blas/operands.h"
 #include "blas/precision.h"
 
@@ -26,7 +26,7 @@ static inline hone_status check_written(const blas_call *call, const char *name,
     return n > 1 ? check_increment(call, name, vector) : HONE_OK;
 }
 
-static inline vector_pair for_kernel(vector_pair pair) {
+static inline vector_pair pair_for_kernel(vector_pair pair) {
     /* Two vectors that both run backwards pair up the same way forwards, which is faster. */
     if (pair.x.increment == -1 && pair.y.increment == -1) {
         pair.x.increment = pair.y.increment = 1;

@@ -1,9 +1,10 @@
-#include "blas/check.h"
+/* omatcopy: a scaled copy or transposition, out of place. */
+#include "blas/check_arguments.h"
 #include "blas/operands.h"
 #include "blas/precision.h"
 
-static blas_problem straight = {.path = "hone/blas/omatcopy_n.json"};
-static blas_problem transposed = {.path = "hone/blas/omatcopy_t.json"};
+static blas_problem plain_problem = {.path = "hone/blas/omatcopy_n.json"};
+static blas_problem transposed_problem = {.path = "hone/blas/omatcopy_t.json"};
 
 /* With both matrices read as column-major. */
 typedef struct omatcopy_job {
@@ -18,7 +19,7 @@ static hone_status launch_copy(const blas_call *call, const void *context) {
     const hone_plan *plan = NULL;
     int32_t lanes = 0;
     uint32_t row_tiles = 0;
-    TRY(plan_for_matrix(call, &straight, job->rows, job->columns, &plan));
+    TRY(plan_for_matrix(call, &plain_problem, job->rows, job->columns, &plan));
     TRY(PLAN_SCALAR(plan, lanes));
     TRY(PLAN_SCALAR(plan, row_tiles));
     return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->rows), BY_VALUE(job->columns), BY_VALUE(lanes),
@@ -30,7 +31,7 @@ static hone_status launch_transpose(const blas_call *call, const void *context) 
     const omatcopy_job *job = context;
     const hone_plan *plan = NULL;
     uint32_t band = 0, column_tiles = 0;
-    TRY(plan_for_matrix(call, &transposed, job->rows, job->columns, &plan));
+    TRY(plan_for_matrix(call, &transposed_problem, job->rows, job->columns, &plan));
     TRY(PLAN_SCALAR(plan, band));
     TRY(PLAN_SCALAR(plan, column_tiles));
     return BLAS_LAUNCH(call, plan, 0, BY_VALUE(job->rows), BY_VALUE(job->columns), BY_VALUE(band),

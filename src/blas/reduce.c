@@ -23,9 +23,9 @@ typedef struct reduce_job {
 
 /* The call as its result sees it. An index is as large as a double. */
 static blas_call for_result(const blas_call *call, int32_t operation) {
-    blas_call seen = with_real_parts(call);
-    seen.precision = operation >= AMAX ? HONE_DOUBLE : seen.precision;
-    return seen;
+    blas_call view = with_real_parts(call);
+    view.precision = operation >= AMAX ? HONE_DOUBLE : view.precision;
+    return view;
 }
 
 static hone_status answer_zero(const blas_call *call, const void *context) {

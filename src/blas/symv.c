@@ -1,20 +1,20 @@
 /* The products of a vector with a band, or with a symmetric, Hermitian or triangular matrix. */
 #include "blas/operands.h"
 #include "blas/precision.h"
-#include "blas/stored.h"
+#include "blas/stored_matrix.h"
 
 static blas_problem symv_problem = {.path = "hone/blas/symv.json"};
 static blas_problem gbmv_problem = {.path = "hone/blas/gbmv.json"};
 
-typedef struct product_job {
+typedef struct symv_job {
     int64_t outputs, terms;
     blas_number alpha, beta;
     stored_matrix matrix;
     hone_vector x, y;
-} product_job;
+} symv_job;
 
 static hone_status launch_tiles(const blas_call *call, const void *context) {
-    const product_job *job = context;
+    const symv_job *job = context;
     const hone_plan *plan = NULL;
     hone_buffer *partial = NULL;
     uint32_t tiles = 0;
@@ -28,8 +28,8 @@ static hone_status launch_tiles(const blas_call *call, const void *context) {
                        BY_VECTOR(job->y), BY_BUFFER(partial));
 }
 
-static hone_status launch_lines(const blas_call *call, const void *context) {
-    const product_job *job = context;
+static hone_status launch_rows(const blas_call *call, const void *context) {
+    const symv_job *job = context;
     const int64_t width = job->matrix.below + job->matrix.above + 1;
     const hone_plan *plan = NULL;
     int32_t team = 0;
@@ -41,43 +41,43 @@ static hone_status launch_lines(const blas_call *call, const void *context) {
 }
 
 /* Rows read each other's x, so they read a copy: its product with the identity. */
-static hone_status launch_lines_in_place(const blas_call *call, const void *context) {
-    product_job job = *(const product_job *)context;
-    product_job copy = job;
+static hone_status launch_rows_in_place(const blas_call *call, const void *context) {
+    symv_job job = *(const symv_job *)context;
+    symv_job copy = job;
     copy.matrix = (stored_matrix){.a = job.matrix.a, .diagonal = USE_ONES};
     copy.y = (hone_vector){.increment = 1};
     TRY(blas_scratch(call, 0, (size_t)job.terms * precision_bytes(call->precision),
                      &copy.y.buffer));
-    TRY(launch_lines(call, &copy));
+    TRY(launch_rows(call, &copy));
     job.x = copy.y;
-    return launch_lines(call, &job);
+    return launch_rows(call, &job);
 }
 
-static hone_status multiply(const blas_call *call, blas_work work, product_job job,
-                            hone_scalar alpha, hone_scalar beta) {
+static hone_status multiply(const blas_call *call, blas_work work, symv_job job, hone_scalar alpha,
+                            hone_scalar beta) {
     TRY(stored_vector(call, "x", job.terms, &job.x));
     TRY(stored_vector(call, "y", job.outputs, &job.y));
     job.alpha = blas_number_of(call->precision, alpha);
     job.beta = blas_number_of(call->precision, beta);
     if (job.alpha.is_zero) {
         job.terms = 0;
-        work = job.beta.is_one ? NULL : launch_lines;
+        work = job.beta.is_one ? NULL : launch_rows;
     }
     return blas_run(call, job.outputs ? work : NULL, &job);
 }
 
-static hone_status symmetric(const blas_call *call, given_triangle a, bool hermitian,
+static hone_status symmetric(const blas_call *call, triangle_argument a, bool hermitian,
                              hone_scalar alpha, hone_vector x, hone_scalar beta, hone_vector y) {
-    product_job job = {.outputs = a.n, .terms = a.n, .x = x, .y = y};
+    symv_job job = {.outputs = a.n, .terms = a.n, .x = x, .y = y};
     TRY(stored_symmetric(call, a, hermitian, &job.matrix));
-    return multiply(call, a.storage == IS_BAND ? launch_lines : launch_tiles, job, alpha, beta);
+    return multiply(call, a.storage == STORAGE_BAND ? launch_rows : launch_tiles, job, alpha, beta);
 }
 
-static hone_status triangular(const blas_call *call, given_triangle a, hone_transpose op,
+static hone_status triangular(const blas_call *call, triangle_argument a, hone_transpose op,
                               hone_diagonal diagonal, hone_vector x) {
-    product_job job = {.outputs = a.n, .terms = a.n, .x = x, .y = x};
+    symv_job job = {.outputs = a.n, .terms = a.n, .x = x, .y = x};
     TRY(stored_triangular(call, a, op, diagonal, &job.matrix));
-    const blas_work work = a.storage == IS_BAND ? launch_lines_in_place : launch_tiles;
+    const blas_work work = a.storage == STORAGE_BAND ? launch_rows_in_place : launch_tiles;
     return multiply(call, stored_is_identity(&job.matrix) ? NULL : work, job, (hone_scalar){1, 0},
                     (hone_scalar){0, 0});
 }
@@ -87,7 +87,7 @@ hone_status hone_blas_gbmv(hone_blas *blas, hone_precision precision, hone_layou
                            hone_scalar alpha, hone_matrix a, hone_vector x, hone_scalar beta,
                            hone_vector y, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
-    product_job job = {.x = x, .y = y};
+    symv_job job = {.x = x, .y = y};
     TRY(stored_band(&call, layout, op_a, m, n, below, above, a, &job.matrix));
 
     /* Reference BLAS leaves y alone if either size is 0. */
@@ -95,21 +95,21 @@ hone_status hone_blas_gbmv(hone_blas *blas, hone_precision precision, hone_layou
         job.outputs = op_a == HONE_NO_TRANSPOSE ? m : n;
         job.terms = op_a == HONE_NO_TRANSPOSE ? n : m;
     }
-    return multiply(&call, launch_lines, job, alpha, beta);
+    return multiply(&call, launch_rows, job, alpha, beta);
 }
 
 hone_status hone_blas_symv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_matrix a,
                            hone_vector x, hone_scalar beta, hone_vector y, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, whole_triangle(layout, triangle, n, a), false, alpha, x, beta, y);
+    return symmetric(&call, full_triangle(layout, triangle, n, a), false, alpha, x, beta, y);
 }
 
 hone_status hone_blas_hemv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_matrix a,
                            hone_vector x, hone_scalar beta, hone_vector y, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, whole_triangle(layout, triangle, n, a), true, alpha, x, beta, y);
+    return symmetric(&call, full_triangle(layout, triangle, n, a), true, alpha, x, beta, y);
 }
 
 hone_status hone_blas_sbmv(hone_blas *blas, hone_precision precision, hone_layout layout,
@@ -146,7 +146,7 @@ hone_status hone_blas_trmv(hone_blas *blas, hone_precision precision, hone_layou
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, hone_matrix a, hone_vector x, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
-    return triangular(&call, whole_triangle(layout, triangle, n, a), op_a, diagonal, x);
+    return triangular(&call, full_triangle(layout, triangle, n, a), op_a, diagonal, x);
 }
 
 hone_status hone_blas_tbmv(hone_blas *blas, hone_precision precision, hone_layout layout,

@@ -1,7 +1,8 @@
-/* trsm halves its triangle until trsm.cl can solve it. GEMM joins the halves. */
+/* Recursive trsm: halves the triangle until trsm.cl can solve it, with a GEMM update between the
+ * halves. */
+#include "blas/level3_side.h"
 #include "blas/operands.h"
 #include "blas/precision.h"
-#include "blas/sided.h"
 
 static blas_problem trsm_problem = {.path = "hone/blas/trsm.json"};
 
@@ -14,8 +15,8 @@ static hone_status substitute(const blas_call *call, const sided_job *job, int64
     /* An upper triangle is a lower one, read from its far corner. */
     const int64_t start = job->form.lower ? first : first + rows - 1;
     const int64_t direction = job->form.lower ? 1 : -1;
-    view_steps in_a = steps_of(view_at(job->a, start, start));
-    view_steps in_b = steps_of(view_at(job->b, start, 0));
+    view_strides in_a = strides_of(view_at(job->a, start, start));
+    view_strides in_b = strides_of(view_at(job->b, start, 0));
     in_a.row_step *= direction;
     in_a.column_step *= direction;
     in_b.row_step *= direction;
@@ -39,8 +40,8 @@ static blas_call in_single(const blas_call *call) {
     return single;
 }
 
-static hone_status widened_scratch(const blas_call *call, size_t slot, view_size size, view like,
-                                   view *made) {
+static hone_status widened_scratch(const blas_call *call, size_t slot, view_size size,
+                                   matrix_view like, matrix_view *made) {
     like.widened = true;
     return view_scratch(call, slot, size, like, made);
 }
@@ -59,8 +60,8 @@ static hone_status solve_in_single(const blas_call *call, const sided_job *job, 
 }
 
 /* B = alpha * B - A * X, where `size` is B's. */
-static hone_status subtract(const blas_call *call, view_size size, int64_t depth, view a, view x,
-                            hone_scalar alpha, view b) {
+static hone_status subtract(const blas_call *call, view_size size, int64_t depth, matrix_view a,
+                            matrix_view x, hone_scalar alpha, matrix_view b) {
     const hone_scalar minus_one = {-1, 0};
     if (a.widened == b.widened) {
         return view_multiply(call, size, depth, minus_one, a, x, alpha, b);
@@ -69,7 +70,7 @@ static hone_status subtract(const blas_call *call, view_size size, int64_t depth
     const int64_t height = view_fitting(&single, depth);
     for (int64_t row = 0; row < size.rows; row += height) {
         const view_size panel_size = {lesser(height, size.rows - row), depth, 1};
-        view panel;
+        matrix_view panel;
         TRY(widened_scratch(call, BLAS_OPERAND_SLOT, panel_size, a, &panel));
         TRY(view_copy(call, panel_size, view_at(a, row, 0), panel));
         TRY(view_multiply(&single, (view_size){panel_size.rows, size.columns, 1}, depth, minus_one,

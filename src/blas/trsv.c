@@ -1,7 +1,7 @@
 /* trsv, tbsv and tpsv. */
 #include "blas/operands.h"
 #include "blas/precision.h"
-#include "blas/stored.h"
+#include "blas/stored_matrix.h"
 
 static blas_problem trsv_problem = {.path = "hone/blas/trsv.json"};
 
@@ -12,14 +12,14 @@ enum {
     NARROW_PANEL = 8192
 };
 
-typedef struct solve_job {
+typedef struct trsv_job {
     int64_t n;
     stored_matrix matrix;
     hone_vector x;
-} solve_job;
+} trsv_job;
 
 static hone_status launch(const blas_call *call, const void *context) {
-    const solve_job *job = context;
+    const trsv_job *job = context;
     const int64_t reach = job->matrix.below + job->matrix.above;
     const int64_t panel = reach <= PANEL ? NARROW_PANEL : PANEL;
     const size_t number_bytes = blas_number_of(call->precision, (hone_scalar){0, 0}).bytes;
@@ -35,9 +35,9 @@ static hone_status launch(const blas_call *call, const void *context) {
     return HONE_OK;
 }
 
-static hone_status solve(const blas_call *call, given_triangle a, hone_transpose op,
+static hone_status solve(const blas_call *call, triangle_argument a, hone_transpose op,
                          hone_diagonal diagonal, hone_vector x) {
-    solve_job job = {.n = a.n, .x = x};
+    trsv_job job = {.n = a.n, .x = x};
     TRY(stored_triangular(call, a, op, diagonal, &job.matrix));
     TRY(stored_vector(call, "x", a.n, &job.x));
     return blas_run(call, a.n == 0 || stored_is_identity(&job.matrix) ? NULL : launch, &job);
@@ -47,7 +47,7 @@ hone_status hone_blas_trsv(hone_blas *blas, hone_precision precision, hone_layou
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, hone_matrix a, hone_vector x, const hone_sync *sync) {
     const blas_call call = {__func__, blas, precision, sync};
-    return solve(&call, whole_triangle(layout, triangle, n, a), op_a, diagonal, x);
+    return solve(&call, full_triangle(layout, triangle, n, a), op_a, diagonal, x);
 }
 
 hone_status hone_blas_tbsv(hone_blas *blas, hone_precision precision, hone_layout layout,

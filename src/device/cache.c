@@ -28,19 +28,19 @@ enum {
     ABANDONED_SECONDS = 3600
 };
 
-typedef struct entry_header {
+typedef struct cache_header {
     hash key;
     uint64_t bytes, checksum;
-} entry_header;
+} cache_header;
 
-typedef struct entry_file {
+typedef struct cache_file {
     char name[NAME_BYTES];
     struct timespec used;
     uint64_t bytes;
-} entry_file;
+} cache_file;
 
-static entry_header header_for(const hash *key, const void *binary, size_t bytes) {
-    return (entry_header){*key, bytes, crc32_z(0, binary, bytes)};
+static cache_header header_for(const hash *key, const void *binary, size_t bytes) {
+    return (cache_header){*key, bytes, crc32_z(0, binary, bytes)};
 }
 
 static uint64_t on_disk(uint64_t bytes) {
@@ -69,10 +69,10 @@ bool cache_load(const hash *key, text *binary) {
     char *path = bound ? entry_path(key) : NULL;
     text entry = {0};
     bool sound =
-        path && file_read(path, bound, &entry) == HONE_OK && entry.length > sizeof(entry_header);
+        path && file_read(path, bound, &entry) == HONE_OK && entry.length > sizeof(cache_header);
     if (sound) {
-        const char *content = entry.data + sizeof(entry_header);
-        const entry_header expected = header_for(key, content, entry.length - sizeof expected);
+        const char *content = entry.data + sizeof(cache_header);
+        const cache_header expected = header_for(key, content, entry.length - sizeof expected);
         sound = memcmp(entry.data, &expected, sizeof expected) == 0;
         if (sound) {
             text_append_bytes(binary, content, expected.bytes);
@@ -99,15 +99,15 @@ static bool is_abandoned(const char *tail, const struct stat *facts) {
 }
 
 static int by_use(const void *left, const void *right) {
-    const struct timespec a = ((const entry_file *)left)->used;
-    const struct timespec b = ((const entry_file *)right)->used;
+    const struct timespec a = ((const cache_file *)left)->used;
+    const struct timespec b = ((const cache_file *)right)->used;
     return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
                                 : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
 }
 
 /* Returns the size of what is left. */
 static uint64_t scan_and_evict(DIR *folder, uint64_t bound) {
-    entry_file *files = NULL;
+    cache_file *files = NULL;
     size_t count = 0;
     size_t capacity = 0;
     uint64_t total = 0;
@@ -121,7 +121,7 @@ static uint64_t scan_and_evict(DIR *folder, uint64_t bound) {
         if (is_abandoned(tail, &facts)) {
             unlinkat(dirfd(folder), found->d_name, 0);
         } else if (!*tail && ARRAY_RESERVE(files, capacity, count + 1) == HONE_OK && files) {
-            files[count] = (entry_file){"", facts.st_mtim, on_disk((uint64_t)facts.st_size)};
+            files[count] = (cache_file){"", facts.st_mtim, on_disk((uint64_t)facts.st_size)};
             memcpy(files[count].name, found->d_name, NAME_BYTES);
             total += files[count++].bytes;
         }
@@ -170,7 +170,7 @@ static void account(const char *folder_path, uint64_t added, uint64_t bound) {
 static hone_status write_entry(const char *path, const hash *key, const void *binary,
                                size_t bytes) {
     TRY(file_make_parents(path));
-    const entry_header header = header_for(key, binary, bytes);
+    const cache_header header = header_for(key, binary, bytes);
     text entry = {0};
     text_append_bytes(&entry, &header, sizeof header);
     text_append_bytes(&entry, binary, bytes);
@@ -183,7 +183,7 @@ static hone_status write_entry(const char *path, const hash *key, const void *bi
 void cache_store(const hash *key, const void *binary, size_t bytes) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     const uint64_t bound = settings_cache_bytes();
-    const uint64_t size = on_disk(sizeof(entry_header) + bytes);
+    const uint64_t size = on_disk(sizeof(cache_header) + bytes);
     char *path = bytes && size <= bound ? entry_path(key) : NULL;
     if (!path) {
         return;

@@ -131,16 +131,16 @@ hone_status hone_event_record(hone_queue *queue, hone_event **event) {
 }
 
 /* A call of hone_event_record_work. They may nest. */
-typedef struct recording {
+typedef struct work_recording {
     const hone_queue *queue;
     hone_event *event;
-    const struct recording *outer;
-} recording;
+    const struct work_recording *outer;
+} work_recording;
 
-static _Thread_local const recording *innermost;
+static _Thread_local const work_recording *innermost;
 
 hone_event *queue_work_event(const hone_queue *queue) {
-    const recording *one = innermost;
+    const work_recording *one = innermost;
     while (one && one->queue != queue) {
         one = one->outer;
     }
@@ -163,7 +163,7 @@ hone_status hone_event_record_work(hone_queue *queue, hone_status (*work)(void *
     REQUIRE(event);
     *event = NULL;
     REQUIRE(queue && work);
-    recording current = {queue, NULL, innermost};
+    work_recording current = {queue, NULL, innermost};
     TRY(allocate_event(queue, &current.event));
     innermost = &current;
     hone_status status = work(context);

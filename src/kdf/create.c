@@ -1,3 +1,4 @@
+/* Creating a PBKDF2 handle: its queues, tuned plan and batch size. */
 #include "kdf/pbkdf2.h"
 
 #include "addon/addon.h"

@@ -1,3 +1,5 @@
+/* Deriving keys: sends the inputs in double-buffered batches, reads the keys back, and wipes both
+ * sides. */
 #include "kdf/pbkdf2.h"
 
 #include "addon/addon.h"
@@ -11,7 +13,7 @@ enum {
     MAX_INPUT_BYTES = 1 << 30
 };
 
-typedef struct request {
+typedef struct derive_job {
     const hone_kdf_input *inputs;
     size_t count;
     uint32_t iterations;
@@ -19,7 +21,7 @@ typedef struct request {
     size_t key_bytes, key_blocks;
     size_t sent;    /* items, counted over all keys */
     size_t written; /* bytes of `keys` */
-} request;
+} derive_job;
 
 static hone_status refuse_input(const hone_kdf_input *input, size_t index) {
     if (input->password_bytes > MAX_INPUT_BYTES || input->salt_bytes > MAX_INPUT_BYTES) {
@@ -32,12 +34,12 @@ static bool is_usable(const void *data, size_t bytes) {
     return bytes <= MAX_INPUT_BYTES && (data || bytes == 0);
 }
 
-static bool lies_under_keys(const request *job, const void *data, size_t bytes) {
+static bool lies_under_keys(const derive_job *job, const void *data, size_t bytes) {
     const uintptr_t start = (uintptr_t)data, keys = (uintptr_t)job->keys;
     return bytes > 0 && job->written > 0 && start < keys + job->written && keys < start + bytes;
 }
 
-static bool is_overwritten(const request *job, const hone_kdf_input *input) {
+static bool is_overwritten(const derive_job *job, const hone_kdf_input *input) {
     return lies_under_keys(job, input, sizeof *input) ||
            lies_under_keys(job, input->password, input->password_bytes) ||
            lies_under_keys(job, input->salt, input->salt_bytes);
@@ -51,7 +53,7 @@ static size_t append(unsigned char *data, size_t at, const void *part, size_t by
 }
 
 /* Packs the inputs from `first` up to `*end`, or fewer if they are long. */
-static hone_status pack(hone_pbkdf2 *kdf, const request *job, size_t first, size_t *end) {
+static hone_status pack(hone_pbkdf2 *kdf, const derive_job *job, size_t first, size_t *end) {
     const hone_kdf_input *inputs = job->inputs;
     size_t bytes = 0, next = first;
     for (; next < *end && bytes < BATCH_DATA_BYTES; next++) {
@@ -66,8 +68,8 @@ static hone_status pack(hone_pbkdf2 *kdf, const request *job, size_t first, size
         bytes += input->password_bytes + input->salt_bytes;
     }
     *end = next;
-    TRY(host_secret_claim(&kdf->bounds, (2 * (next - first) + 1) * sizeof(uint64_t)));
-    TRY(host_secret_claim(&kdf->data, bytes));
+    TRY(host_secret_reserve(&kdf->bounds, (2 * (next - first) + 1) * sizeof(uint64_t)));
+    TRY(host_secret_reserve(&kdf->data, bytes));
     uint64_t *bound = kdf->bounds.data;
     unsigned char *data = kdf->data.data;
     size_t at = *bound++ = 0;
@@ -79,15 +81,15 @@ static hone_status pack(hone_pbkdf2 *kdf, const request *job, size_t first, size
 }
 
 static hone_status upload(hone_pbkdf2 *kdf, device_secret *to, const host_secret *from) {
-    TRY(device_secret_claim(to, kdf->transfer, from->used));
+    TRY(device_secret_reserve(to, kdf->transfer, from->used));
     return hone_buffer_write(kdf->transfer, to->buffer, 0, from->data, from->used);
 }
 
-static size_t start_of_item(const hone_pbkdf2 *kdf, const request *job, size_t item) {
+static size_t start_of_item(const hone_pbkdf2 *kdf, const derive_job *job, size_t item) {
     return item / job->key_blocks * job->key_bytes + item % job->key_blocks * kdf->digest_bytes;
 }
 
-static hone_status send(hone_pbkdf2 *kdf, request *job, kdf_slot *slot) {
+static hone_status send(hone_pbkdf2 *kdf, derive_job *job, kdf_slot *slot) {
     const size_t left = job->count * job->key_blocks - job->sent;
     size_t end = job->sent + (left < kdf->batch_items ? left : kdf->batch_items);
     size_t end_key = (end - 1) / job->key_blocks + 1;
@@ -108,7 +110,7 @@ static hone_status send(hone_pbkdf2 *kdf, request *job, kdf_slot *slot) {
     return HONE_OK;
 }
 
-static hone_status collect(hone_pbkdf2 *kdf, request *job, kdf_slot *slot) {
+static hone_status collect(hone_pbkdf2 *kdf, derive_job *job, kdf_slot *slot) {
     if (!slot->done) {
         return HONE_OK;
     }
@@ -120,7 +122,7 @@ static hone_status collect(hone_pbkdf2 *kdf, request *job, kdf_slot *slot) {
                             slot->keys_end - slot->keys_start);
 }
 
-static hone_status run(hone_pbkdf2 *kdf, request *job) {
+static hone_status run(hone_pbkdf2 *kdf, derive_job *job) {
     size_t turn = 0;
     for (; job->sent < job->count * job->key_blocks; turn ^= 1) {
         TRY(send(kdf, job, &kdf->slots[turn]));
@@ -150,7 +152,7 @@ static hone_status wipe(hone_pbkdf2 *kdf) {
     return status;
 }
 
-static hone_status run_and_wipe(hone_pbkdf2 *kdf, request *job) {
+static hone_status run_and_wipe(hone_pbkdf2 *kdf, derive_job *job) {
     const hone_status status = run(kdf, job);
     if (status == HONE_OK) {
         return wipe(kdf);
@@ -174,12 +176,12 @@ hone_status hone_pbkdf2_derive(hone_pbkdf2 *kdf, const hone_kdf_input *inputs, s
         return FAIL(HONE_ERROR_ARGUMENT, "%zu keys of %zu bytes cannot be in memory", count,
                     key_bytes);
     }
-    request job = {.inputs = inputs,
-                   .count = count,
-                   .iterations = iterations,
-                   .keys = keys,
-                   .key_bytes = key_bytes,
-                   .key_blocks = (key_bytes - 1) / kdf->digest_bytes + 1};
+    derive_job job = {.inputs = inputs,
+                      .count = count,
+                      .iterations = iterations,
+                      .keys = keys,
+                      .key_bytes = key_bytes,
+                      .key_blocks = (key_bytes - 1) / kdf->digest_bytes + 1};
     TRY(addon_lock(&kdf->lock, kdf->creator));
     const hone_status status = run_and_wipe(kdf, &job);
     pthread_mutex_unlock(&kdf->lock);

@@ -1,3 +1,4 @@
+/* Launching one batch's kernels, with the iterations split so that no launch runs long. */
 #include "kdf/pbkdf2.h"
 
 #include "base/try.h"
@@ -74,8 +75,8 @@ static hone_status launch_loops(hone_pbkdf2 *kdf, uint32_t items, uint32_t left)
 hone_status kdf_launch_batch(hone_pbkdf2 *kdf, kdf_slot *slot, uint32_t iterations,
                              uint64_t key_bytes) {
     const size_t row = ((size_t)slot->items + ROW_MULTIPLE - 1) / ROW_MULTIPLE * ROW_MULTIPLE;
-    TRY(device_secret_claim(&kdf->state, kdf->compute, row * STATE_DIGESTS * kdf->digest_bytes));
-    TRY(device_secret_claim(&slot->keys, kdf->compute, slot->keys_end - slot->keys_start));
+    TRY(device_secret_reserve(&kdf->state, kdf->compute, row * STATE_DIGESTS * kdf->digest_bytes));
+    TRY(device_secret_reserve(&slot->keys, kdf->compute, slot->keys_end - slot->keys_start));
     const hone_argument init[] = {VALUE(slot->items),
                                   VALUE(slot->first_block),
                                   VALUE(key_bytes),

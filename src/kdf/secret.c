@@ -23,7 +23,7 @@ void host_secret_wipe(host_secret *secret) {
     secret->used = 0;
 }
 
-hone_status host_secret_claim(host_secret *secret, size_t bytes) {
+hone_status host_secret_reserve(host_secret *secret, size_t bytes) {
     if (!secret->data || bytes > secret->capacity) {
         host_secret_wipe(secret);
         free(secret->data);
@@ -47,7 +47,7 @@ hone_status device_secret_wipe(device_secret *secret, hone_queue *queue) {
     return HONE_OK;
 }
 
-hone_status device_secret_claim(device_secret *secret, hone_queue *queue, size_t bytes) {
+hone_status device_secret_reserve(device_secret *secret, hone_queue *queue, size_t bytes) {
     if (secret->buffer && bytes > hone_buffer_bytes(secret->buffer)) {
         TRY(device_secret_wipe(secret, queue));
         TRY(hone_queue_finish(queue));

@@ -16,8 +16,8 @@ typedef struct device_secret {
 } device_secret;
 
 /* These make room for `bytes` that are about to be written. They keep no content. */
-hone_status host_secret_claim(host_secret *secret, size_t bytes);
-hone_status device_secret_claim(device_secret *secret, hone_queue *queue, size_t bytes);
+hone_status host_secret_reserve(host_secret *secret, size_t bytes);
+hone_status device_secret_reserve(device_secret *secret, hone_queue *queue, size_t bytes);
 
 void host_secret_wipe(host_secret *secret);
 

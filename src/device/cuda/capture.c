@@ -6,19 +6,19 @@
 #include <string.h>
 
 /* One of the three, which a graph owns through a user object. */
-typedef struct retained {
+typedef struct graph_reference {
     hone_buffer *buffer;
     hone_program *program;
     void *host_memory;
     device_context *context;
-    struct retained *next;
-} retained;
+    struct graph_reference *next;
+} graph_reference;
 
 /* A user object's destructor may not call CUDA, so it leaves the release to capture_collect. */
-static retained *_Atomic expired;
+static graph_reference *_Atomic expired;
 
 static void expire(void *data) {
-    retained *one = data;
+    graph_reference *one = data;
     one->next = expired;
     while (!atomic_compare_exchange_weak(&expired, &one->next, one)) {
     }
@@ -52,9 +52,9 @@ static bool release_unless_last(hone_program *program) {
 }
 
 void capture_collect(const device_context *context, bool unloads) {
-    retained *next = expired ? atomic_exchange(&expired, NULL) : NULL;
+    graph_reference *next = expired ? atomic_exchange(&expired, NULL) : NULL;
     while (next) {
-        retained *one = next;
+        graph_reference *one = next;
         next = one->next;
 
         /* Its owner may have destroyed another context. */
@@ -90,9 +90,9 @@ hone_status capture_query(const hone_queue *queue, cuda_capture *capture) {
 }
 
 /* Takes a reference to the buffer or program, or takes over the memory, also on failure. */
-static hone_status retain(const cuda_capture *capture, retained what) {
+static hone_status retain(const cuda_capture *capture, graph_reference what) {
     capture_collect(capture->context, false);
-    retained *one = malloc(sizeof *one);
+    graph_reference *one = malloc(sizeof *one);
     if (!one) {
         free_host_memory(capture->context, what.host_memory);
         return FAIL_MEMORY();
@@ -119,7 +119,7 @@ static hone_status retain(const cuda_capture *capture, retained what) {
 hone_status capture_retain_buffer(const cuda_capture *capture, const hone_buffer *buffer) {
     if (capture->graph && !buffer->adopted && buffer->last_capture != capture->id) {
         hone_buffer *shared = (hone_buffer *)buffer;
-        TRY(retain(capture, (retained){.buffer = shared}));
+        TRY(retain(capture, (graph_reference){.buffer = shared}));
         shared->last_capture = capture->id;
     }
     return HONE_OK;
@@ -127,7 +127,7 @@ hone_status capture_retain_buffer(const cuda_capture *capture, const hone_buffer
 
 hone_status capture_retain_program(const cuda_capture *capture, hone_program *program) {
     if (capture->graph && program->last_capture != capture->id) {
-        TRY(retain(capture, (retained){.program = program}));
+        TRY(retain(capture, (graph_reference){.program = program}));
         program->last_capture = capture->id;
     }
     return HONE_OK;
@@ -139,5 +139,5 @@ hone_status capture_copy(const cuda_capture *capture, const void *data, size_t b
     capture_restore(mode);
     TRY(cuda_check(error, "copy data for the graph"));
     memcpy(*copy, data, bytes);
-    return retain(capture, (retained){.host_memory = *copy});
+    return retain(capture, (graph_reference){.host_memory = *copy});
 }

@@ -13,7 +13,7 @@ enum {
     ADDED_OPTIONS = 8
 };
 
-typedef struct compilation {
+typedef struct nvrtc_compilation {
     const program_recipe *recipe;
     arena pool;
     nvrtc_target target;
@@ -22,7 +22,7 @@ typedef struct compilation {
     text source;
     bool reads_files;
     void *program;
-} compilation;
+} nvrtc_compilation;
 
 /* What becomes of options that are meant for nvcc or OpenCL. */
 static const struct option_rule {
@@ -58,7 +58,7 @@ static hone_status add_word(arena *pool, word_list *list, const char *start, con
     return HONE_OK;
 }
 
-static hone_status translate_options(compilation *job, const word_list *given) {
+static hone_status translate_options(nvrtc_compilation *job, const word_list *given) {
     for (size_t i = 0; i < given->count; i++) {
         const char *word = given->words[i];
         const struct option_rule *rule = rules;
@@ -80,7 +80,7 @@ static hone_status translate_options(compilation *job, const word_list *given) {
     return HONE_OK;
 }
 
-static hone_status add_own_options(compilation *job) {
+static hone_status add_own_options(nvrtc_compilation *job) {
     word_list *options = &job->options;
     options->words[options->count++] = job->target.option;
     options->words[options->count++] = "--device-as-default-execution-space";
@@ -99,7 +99,7 @@ static hone_status add_own_options(compilation *job) {
     return HONE_OK;
 }
 
-static hone_status prepare(compilation *job) {
+static hone_status prepare(nvrtc_compilation *job) {
     const program_recipe *recipe = job->recipe;
     word_list given;
     TRY(options_split(recipe->options, &job->pool, &given));
@@ -129,7 +129,7 @@ static void hash_words(hash *key, const word_list *list) {
 }
 
 /* The chip is among the options, and the library's file name has its full version. */
-static hash key_of(const compilation *job) {
+static hash key_of(const nvrtc_compilation *job) {
     hash key = hash_start();
     hash_string(&key, CUDA_BINARY_MAGIC);
     hash_integer(&key, nvrtc.major * 100 + nvrtc.minor);
@@ -150,19 +150,19 @@ static hone_status check(int result) {
 }
 
 /* One of NVRTC's outputs, with a zero byte after it. */
-static hone_status fetch(compilation *job, int (*get_size)(void *, size_t *),
+static hone_status fetch(nvrtc_compilation *job, int (*get_size)(void *, size_t *),
                          int (*get)(void *, char *), char **data, size_t *bytes) {
     TRY(check(get_size(job->program, bytes)));
     *data = arena_allocate(&job->pool, *bytes + 1, 1);
     return *data ? check(get(job->program, *data)) : FAIL_MEMORY();
 }
 
-static const char *given_name(const compilation *job, size_t index) {
+static const char *given_name(const nvrtc_compilation *job, size_t index) {
     return job->names.words[index] + (index >= job->recipe->kernel_count);
 }
 
 /* NVRTC reports an unknown name as an error in a file of its own making, whose line it quotes. */
-static hone_status fail_with_log(const compilation *job, const char *log) {
+static hone_status fail_with_log(const nvrtc_compilation *job, const char *log) {
     const char *error = strstr(log, "): error");
     const char *line = error;
     while (line && line > log && line[-1] != '\n') {
@@ -183,7 +183,7 @@ static hone_status fail_with_log(const compilation *job, const char *log) {
     return FAIL(HONE_ERROR_COMPILE, "%s", log);
 }
 
-static hone_status run_compiler(compilation *job, text *log) {
+static hone_status run_compiler(nvrtc_compilation *job, text *log) {
     /* Sources written for nvcc include these for functions that NVRTC has built in. */
     static const char *const host_headers[] = {"stdio.h", "stdlib.h", "math.h", "assert.h"};
     static const char *const nothing[] = {"", "", "", ""};
@@ -204,7 +204,7 @@ static hone_status run_compiler(compilation *job, text *log) {
     return explained ? fail_with_log(job, output) : check(result);
 }
 
-static hone_status pack(compilation *job, text *binary) {
+static hone_status pack(nvrtc_compilation *job, text *binary) {
     char *image = NULL;
     size_t image_bytes = 0;
     TRY(job->target.cubin ? fetch(job, nvrtc.GetCUBINSize, nvrtc.GetCUBIN, &image, &image_bytes)
@@ -229,7 +229,7 @@ static hone_status pack(compilation *job, text *binary) {
     return HONE_OK;
 }
 
-static hone_status compile(compilation *job, text *log, text *binary) {
+static hone_status compile(nvrtc_compilation *job, text *log, text *binary) {
     TRY(prepare(job));
     const bool cacheable = !job->reads_files && !job->recipe->want_log;
     const hash key = key_of(job);
@@ -253,7 +253,7 @@ hone_status program_compile_cuda(const char *architecture, const program_recipe 
     if (absence) {
         return FAIL(HONE_ERROR_NO_DEVICE, "%s", absence);
     }
-    compilation job = {.recipe = recipe};
+    nvrtc_compilation job = {.recipe = recipe};
     TRY(nvrtc_choose_target(architecture, &job.target));
     const hone_status status = compile(&job, log, binary);
     if (job.program) {

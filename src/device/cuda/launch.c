@@ -10,14 +10,14 @@ enum {
     MAX_PARAMETER_BYTES = 4096
 };
 
-typedef struct call {
+typedef struct cuda_parameters {
     void *values[KERNEL_MAX_ARGUMENTS];
     size_t shared_bytes;
     bool captured;
-} call;
+} cuda_parameters;
 
 static hone_status gather(const hone_kernel *kernel, const hone_argument *arguments, size_t count,
-                          call *gathered) {
+                          cuda_parameters *gathered) {
     size_t passed = 0;
     for (size_t i = 0; i < count; i++) {
         const hone_argument *given = &arguments[i];
@@ -106,7 +106,7 @@ static hone_status retain_if_captured(const hone_queue *queue, const hone_kernel
 }
 
 static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone_geometry *geometry,
-                  call *gathered) {
+                  cuda_parameters *gathered) {
     static const cuda_launch_attribute overlap = {CUDA_LAUNCH_OVERLAP, {.flag = 1}};
     cuda_launch_config how = {.shared_bytes = (unsigned)gathered->shared_bytes,
                               .stream = queue->native,
@@ -126,7 +126,7 @@ static int submit(const hone_queue *queue, const hone_kernel *kernel, const hone
 }
 
 static hone_status enqueue(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
-                           call *gathered) {
+                           cuda_parameters *gathered) {
     TRY(allow_shared(kernel, gathered->shared_bytes));
     if (queue->timing && !queue->launched) {
         TRY(cuda_check(cu.EventRecord(queue->first_event, queue->native), "start the timer"));
@@ -138,7 +138,7 @@ static hone_status enqueue(hone_queue *queue, hone_kernel *kernel, const hone_ge
 
 hone_status cuda_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                         const hone_argument *arguments, size_t count) {
-    call gathered;
+    cuda_parameters gathered;
     gathered.shared_bytes = geometry->shared_bytes;
     TRY(gather(kernel, arguments, count, &gathered));
     TRY(check_grid(kernel, geometry));

@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct build_input {
+typedef struct opencl_build_input {
     text source, options;
     bool cacheable;
-} build_input;
+} opencl_build_input;
 
 /* A portable problem may carry options for nvcc. NULL drops the option. */
 static const char *translate(const char *word) {
@@ -36,7 +36,7 @@ static void add_option(const char *word, text *options) {
 }
 
 static hone_status prepare(const hone_device *device, const program_recipe *recipe, arena *pool,
-                           build_input *input) {
+                           opencl_build_input *input) {
     word_list list;
     TRY(options_split(recipe->options, pool, &list));
     bool reads_files = false;
@@ -59,7 +59,7 @@ static hone_status prepare(const hone_device *device, const program_recipe *reci
     return text_status(&input->options);
 }
 
-static hash key_of(const hone_device *device, const build_input *input) {
+static hash key_of(const hone_device *device, const opencl_build_input *input) {
     const char *const parts[] = {
         "opencl",       device->platform,    device->name,      device->architecture,
         device->driver, input->options.data, input->source.data};
@@ -136,7 +136,7 @@ static void read_log(cl_program program, cl_device_id device, text *log) {
     free(content);
 }
 
-static hone_status finish_build(hone_program *program, const build_input *input, text *log) {
+static hone_status finish_build(hone_program *program, const opencl_build_input *input, text *log) {
     cl_device_id device = program->context->native_device;
     const cl_int error =
         cl.BuildProgram(program->native, 1, &device, input->options.data, NULL, NULL);
@@ -148,7 +148,8 @@ static hone_status finish_build(hone_program *program, const build_input *input,
     return log->length ? FAIL(status, "%s", log->data) : status;
 }
 
-static hone_status build_late_ptx(hone_program *program, const build_input *input, text *log) {
+static hone_status build_late_ptx(hone_program *program, const opencl_build_input *input,
+                                  text *log) {
     text first = {0};
     text second = {0};
     bool changed = false;
@@ -167,7 +168,7 @@ static hone_status build_late_ptx(hone_program *program, const build_input *inpu
     return status;
 }
 
-static hone_status compile(hone_program *program, const build_input *input, text *log) {
+static hone_status compile(hone_program *program, const opencl_build_input *input, text *log) {
     const char *source = input->source.data;
     cl_int error = CL_SUCCESS;
     program->native =
@@ -179,7 +180,7 @@ static hone_status compile(hone_program *program, const build_input *input, text
                : HONE_OK;
 }
 
-static hone_status build(hone_program *program, const build_input *input, text *log) {
+static hone_status build(hone_program *program, const opencl_build_input *input, text *log) {
     if (!input->cacheable) {
         return compile(program, input, log);
     }
@@ -193,7 +194,7 @@ static hone_status build(hone_program *program, const build_input *input, text *
 
 hone_status opencl_program_build(hone_program *program, const program_recipe *recipe, text *log) {
     arena pool = {0};
-    build_input input = {0};
+    opencl_build_input input = {0};
     hone_status status = prepare(program->context->device, recipe, &pool, &input);
     if (status == HONE_OK) {
         status = build(program, &input, log);

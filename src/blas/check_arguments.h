@@ -1,6 +1,6 @@
 /* Argument checks. Each failure is HONE_ERROR_ARGUMENT, and names the routine and the argument. */
-#ifndef BLAS_CHECK_H
-#define BLAS_CHECK_H
+#ifndef BLAS_CHECK_ARGUMENTS_H
+#define BLAS_CHECK_ARGUMENTS_H
 
 #include "blas/call.h"
 

@@ -1,4 +1,4 @@
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 
 #include "blas/precision.h"
 

@@ -1,15 +1,15 @@
 /* What symm, hemm, trmm and trsm share: a square A, stored as one triangle, beside a matrix B. */
-#ifndef BLAS_SIDED_H
-#define BLAS_SIDED_H
+#ifndef BLAS_LEVEL3_SIDE_H
+#define BLAS_LEVEL3_SIDE_H
 
-#include "blas/view.h"
+#include "blas/matrix_view.h"
 
-/* With A on the left: the right side is the transpose of that. */
+/* A is on the left. A call with A on the right is transposed into this form. */
 typedef struct sided_job {
     int64_t order, columns; /* B's rows and columns */
     triangle_form form;
     hone_scalar alpha, beta;
-    view a, b, c; /* c is b for the routines that work in place */
+    matrix_view a, b, c; /* c is b for the routines that work in place */
 } sided_job;
 
 /* These are blas_works. No size is 0, and neither is alpha. */

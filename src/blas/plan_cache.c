@@ -1,4 +1,4 @@
-/* The process's problems, and a handle's prepared plans. */
+/* Loads each problem once a process, and caches a handle's prepared plans by problem and size. */
 #include "blas/handle.h"
 
 #include <stdatomic.h>
@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct kept_plan {
-    struct kept_plan *next;
+typedef struct cached_plan {
+    struct cached_plan *next;
     const hone_problem *problem;
     size_t rank;
     int64_t size[BLAS_MAX_RANK];
     hone_plan *plan;
-} kept_plan;
+} cached_plan;
 
 static size_t precision_index(hone_precision precision) {
     return (size_t)(precision > HONE_HALF) + (precision > HONE_SINGLE) + (precision > HONE_DOUBLE) +
@@ -46,7 +46,7 @@ static size_t chain_of(const hone_problem *problem, const int64_t *size, size_t 
     return mixed % BLAS_MOST_PLANS;
 }
 
-static hone_status prepare(hone_blas *blas, kept_plan *kept) {
+static hone_status prepare(hone_blas *blas, cached_plan *kept) {
     const hone_status status =
         hone_prepare(blas->db, kept->problem, blas->queue, kept->size, kept->rank, &kept->plan);
     if (status == HONE_ERROR_COMPILE && strstr(hone_error_message(), "no double precision")) {
@@ -59,19 +59,19 @@ static hone_status prepare(hone_blas *blas, kept_plan *kept) {
 
 static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
                                    const int64_t *size, size_t rank, const hone_plan **plan) {
-    kept_plan **chain = &blas->plans[chain_of(problem, size, rank)];
-    for (const kept_plan *kept = *chain; kept; kept = kept->next) {
+    cached_plan **chain = &blas->plans[chain_of(problem, size, rank)];
+    for (const cached_plan *kept = *chain; kept; kept = kept->next) {
         if (kept->problem == problem && kept->rank == rank &&
             memcmp(kept->size, size, rank * sizeof *size) == 0) {
             *plan = kept->plan;
             return HONE_OK;
         }
     }
-    kept_plan *added = malloc(sizeof *added);
+    cached_plan *added = malloc(sizeof *added);
     if (!added) {
         return FAIL_MEMORY();
     }
-    *added = (kept_plan){.next = *chain, .problem = problem, .rank = rank};
+    *added = (cached_plan){.next = *chain, .problem = problem, .rank = rank};
     memcpy(added->size, size, rank * sizeof *size);
     const hone_status status = prepare(blas, added);
     if (status != HONE_OK) {
@@ -97,7 +97,7 @@ hone_status blas_plan(const blas_call *call, blas_problem *problem, const int64_
 void blas_forget_plans(hone_blas *blas) {
     for (size_t i = 0; i < BLAS_MOST_PLANS; i++) {
         while (blas->plans[i]) {
-            kept_plan *kept = blas->plans[i];
+            cached_plan *kept = blas->plans[i];
             blas->plans[i] = kept->next;
             hone_plan_release(kept->plan);
             free(kept);

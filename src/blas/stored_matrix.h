@@ -1,6 +1,7 @@
-/* Whole, band and packed matrices as level 2's kernels take them: see kernels/blas/stored.h. */
-#ifndef BLAS_STORED_H
-#define BLAS_STORED_H
+/* Full, band and packed matrices as level 2's kernels take them: see
+ * kernels/blas/stored_matrix.h. */
+#ifndef BLAS_STORED_MATRIX_H
+#define BLAS_STORED_MATRIX_H
 
 #include "blas/call.h"
 
@@ -24,49 +25,49 @@ typedef struct stored_matrix {
     BY_MATRIX((v).a), BY_VALUE((v).below), BY_VALUE((v).above), BY_VALUE((v).curve),               \
         BY_VALUE((v).straight), BY_VALUE((v).mirrored), BY_VALUE((v).diagonal)
 
-/* Such a matrix uses no element, and may lack a buffer. */
+/* The identity reads no element, and may lack a buffer. */
 static inline bool stored_is_identity(const stored_matrix *matrix) {
     return matrix->diagonal == USE_ONES && matrix->below == 0 && matrix->above == 0;
 }
 
 /* A triangle of an n by n matrix, as the caller gave it. */
-typedef struct given_triangle {
+typedef struct triangle_argument {
     enum {
-        IS_WHOLE,
-        IS_BAND,
-        IS_PACKED
+        STORAGE_FULL,
+        STORAGE_BAND,
+        STORAGE_PACKED
     } storage;
     hone_layout layout;
     hone_triangle triangle;
     int64_t n, k;
     hone_matrix a;
-} given_triangle;
+} triangle_argument;
 
-static inline given_triangle whole_triangle(hone_layout layout, hone_triangle triangle, int64_t n,
-                                            hone_matrix a) {
-    return (given_triangle){IS_WHOLE, layout, triangle, n, n, a};
+static inline triangle_argument full_triangle(hone_layout layout, hone_triangle triangle, int64_t n,
+                                              hone_matrix a) {
+    return (triangle_argument){STORAGE_FULL, layout, triangle, n, n, a};
 }
 
-static inline given_triangle band_triangle(hone_layout layout, hone_triangle triangle, int64_t n,
-                                           int64_t k, hone_matrix a) {
-    return (given_triangle){IS_BAND, layout, triangle, n, k, a};
+static inline triangle_argument band_triangle(hone_layout layout, hone_triangle triangle, int64_t n,
+                                              int64_t k, hone_matrix a) {
+    return (triangle_argument){STORAGE_BAND, layout, triangle, n, k, a};
 }
 
-static inline given_triangle packed_triangle(hone_layout layout, hone_triangle triangle, int64_t n,
-                                             hone_place a) {
-    return (given_triangle){IS_PACKED, layout, triangle, n, n, {a.buffer, a.offset, 0}};
+static inline triangle_argument packed_triangle(hone_layout layout, hone_triangle triangle,
+                                                int64_t n, hone_place a) {
+    return (triangle_argument){STORAGE_PACKED, layout, triangle, n, n, {a.buffer, a.offset, 0}};
 }
 
-/* These check the call and all that describes A, and describe op(A). */
-hone_status stored_symmetric(const blas_call *call, given_triangle given, bool hermitian,
+/* These check the call and A's arguments, and set `matrix` to op(A). */
+hone_status stored_symmetric(const blas_call *call, triangle_argument given, bool hermitian,
                              stored_matrix *matrix);
-hone_status stored_triangular(const blas_call *call, given_triangle given, hone_transpose op,
+hone_status stored_triangular(const blas_call *call, triangle_argument given, hone_transpose op,
                               hone_diagonal diagonal, stored_matrix *matrix);
 hone_status stored_band(const blas_call *call, hone_layout layout, hone_transpose op, int64_t m,
                         int64_t n, int64_t below, int64_t above, hone_matrix a,
                         stored_matrix *matrix);
 
-/* Checks a vector that goes with one, and moves its offset to element 0. */
+/* Checks a vector argument, and moves its offset to element 0. */
 hone_status stored_vector(const blas_call *call, const char *name, int64_t length,
                           hone_vector *vector);
 

@@ -1,6 +1,6 @@
-#include "blas/stored.h"
+#include "blas/stored_matrix.h"
 
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 #include "blas/operands.h"
 
 /* start + steps * step, or INT64_MAX if that is more, which no buffer holds. */
@@ -55,7 +55,7 @@ static hone_status fit_band(const blas_call *call, int64_t rows, int64_t columns
     return fit(call, rows, columns, matrix->above, matrix);
 }
 
-static hone_status fit_triangle(const blas_call *call, given_triangle given,
+static hone_status fit_triangle(const blas_call *call, triangle_argument given,
                                 stored_matrix *matrix) {
     TRY(check_triangle(call, given.triangle));
     TRY(check_size(call, "n", given.n));
@@ -64,10 +64,10 @@ static hone_status fit_triangle(const blas_call *call, given_triangle given,
     matrix->a = given.a;
     matrix->below = lower ? given.k : 0;
     matrix->above = lower ? 0 : given.k;
-    if (given.storage == IS_BAND) {
+    if (given.storage == STORAGE_BAND) {
         return fit_band(call, given.n, given.n, matrix);
     }
-    if (given.storage == IS_PACKED) {
+    if (given.storage == STORAGE_PACKED) {
         matrix->a.leading = lower ? given.n : 0;
         matrix->curve = lower ? -1 : 1;
     } else {
@@ -89,7 +89,7 @@ static hone_status orient(const blas_call *call, hone_layout layout, hone_transp
     return HONE_OK;
 }
 
-hone_status stored_symmetric(const blas_call *call, given_triangle given, bool hermitian,
+hone_status stored_symmetric(const blas_call *call, triangle_argument given, bool hermitian,
                              stored_matrix *matrix) {
     TRY(orient(call, given.layout, HONE_NO_TRANSPOSE, matrix));
     *(matrix->straight ? &matrix->mirrored : &matrix->straight) =
@@ -98,7 +98,7 @@ hone_status stored_symmetric(const blas_call *call, given_triangle given, bool h
     return fit_triangle(call, given, matrix);
 }
 
-hone_status stored_triangular(const blas_call *call, given_triangle given, hone_transpose op,
+hone_status stored_triangular(const blas_call *call, triangle_argument given, hone_transpose op,
                               hone_diagonal diagonal, stored_matrix *matrix) {
     TRY(orient(call, given.layout, op, matrix));
     TRY(check_diagonal(call, diagonal));

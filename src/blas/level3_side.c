@@ -1,7 +1,8 @@
-/* symm, hemm, trmm and trsm: their checks, and the step to A on the left. */
-#include "blas/sided.h"
+/* The entry points of symm, hemm, trmm and trsm: their checks, and the reduction of either side to
+ * A on the left. */
+#include "blas/level3_side.h"
 
-#include "blas/check.h"
+#include "blas/check_arguments.h"
 #include "blas/precision.h"
 
 typedef struct sided_call {
@@ -15,9 +16,9 @@ typedef struct sided_call {
     hone_matrix a, b;
 } sided_call;
 
-static view seen_from_left(const sided_call *given, hone_matrix matrix, hone_transpose op) {
-    const view seen = view_of(matrix, given->layout, op);
-    return given->side == HONE_LEFT ? seen : view_turned(seen);
+static matrix_view view_from_left(const sided_call *given, hone_matrix matrix, hone_transpose op) {
+    const matrix_view view = view_of(matrix, given->layout, op);
+    return given->side == HONE_LEFT ? view : view_transposed(view);
 }
 
 static hone_status describe(const blas_call *call, const sided_call *given, sided_job *job) {
@@ -35,8 +36,8 @@ static hone_status describe(const blas_call *call, const sided_call *given, side
                        .columns = left ? given->n : given->m,
                        .form.lower = (given->triangle == HONE_LOWER) != turns,
                        .alpha = given->alpha,
-                       .a = seen_from_left(given, given->a, given->op_a),
-                       .b = seen_from_left(given, given->b, HONE_NO_TRANSPOSE)};
+                       .a = view_from_left(given, given->a, given->op_a),
+                       .b = view_from_left(given, given->b, HONE_NO_TRANSPOSE)};
     TRY(check_matrices(call, "a", given->a, given->layout, job->order, job->order, 0,
                        job->columns > 0));
     return check_matrix(call, "b", given->b, given->layout, given->m, given->n);
@@ -62,7 +63,7 @@ static hone_status symmetric(const blas_call *call, const sided_call *given, boo
     job.form.outside = OUTSIDE_MIRRORED;
     job.form.diagonal = hermitian ? DIAGONAL_REAL : DIAGONAL_STORED;
     job.beta = beta;
-    job.c = seen_from_left(given, c, HONE_NO_TRANSPOSE);
+    job.c = view_from_left(given, c, HONE_NO_TRANSPOSE);
     return run(call, symm_enqueue, &job);
 }
 
