@@ -50,6 +50,9 @@ HONE_API const char *hone_device_type(const hone_device *device);
 /* Such as "SM9.0" or "gfx90a"; "" if the driver does not say. */
 HONE_API const char *hone_device_architecture(const hone_device *device);
 
+/* Whether its kernels can compute in double precision. */
+HONE_API bool hone_device_has_double(const hone_device *device);
+
 /* 0 if unknown. */
 HONE_API uint64_t hone_device_limit(const hone_device *device, hone_limit limit);
 

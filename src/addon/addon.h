@@ -11,6 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A kernel's arguments. */
+#define BY_VALUE(variable) ((hone_argument){NULL, &(variable), sizeof(variable)})
+#define BY_BUFFER(buffer) ((hone_argument){(buffer), NULL, 0})
+
 /* Makes kernels/NAME/FILE readable as hone/NAME/FILE, and ships tunings/NAME. `files` is the
  * library's generated table, NAME_files. Doing it again changes nothing. */
 static inline hone_status addon_register(const embedded_file *files) {

@@ -3,7 +3,8 @@
 #ifndef BLAS_CALL_H
 #define BLAS_CALL_H
 
-#include "base/try.h"
+#include "addon/addon.h"
+#include "blas/precision.h"
 
 #include <hone/blas.h>
 #include <hone/lookup.h>
@@ -14,6 +15,13 @@ typedef struct blas_call {
     hone_precision precision;
     const hone_sync *sync;
 } blas_call;
+
+/* In a public routine, whose parameters have these names. */
+#define THIS_CALL (&(const blas_call){__func__, blas, precision, sync})
+
+static inline blas_call call_in(const blas_call *call, hone_precision precision) {
+    return (blas_call){call->routine, call->blas, precision, call->sync};
+}
 
 typedef hone_status (*blas_work)(const blas_call *call, const void *job);
 
@@ -64,8 +72,6 @@ static inline int64_t lesser(int64_t a, int64_t b) {
 #define BLAS_LAUNCH(call, plan, stage, ...)                                                        \
     blas_launch((call), (plan), (stage), (const hone_argument[]){__VA_ARGS__},                     \
                 sizeof((const hone_argument[]){__VA_ARGS__}) / sizeof(hone_argument))
-#define BY_VALUE(variable) ((hone_argument){NULL, &(variable), sizeof(variable)})
-#define BY_BUFFER(buffer) ((hone_argument){(buffer), NULL, 0})
 #define BY_NUMBER(number) ((hone_argument){NULL, &(number).parts, (number).bytes})
 
 #endif

@@ -1,7 +1,5 @@
 #include "blas/check_arguments.h"
 
-#include "blas/precision.h"
-
 #include <inttypes.h>
 
 static hone_status check_sync(const blas_call *call) {

@@ -118,13 +118,13 @@ static hone_status run_unfold(const blas_call *call, unfold_stage direction,
 hone_status hone_blas_im2col(hone_blas *blas, hone_precision precision,
                              const hone_convolution *shape, hone_place image, hone_place columns,
                              const hone_sync *sync) {
-    return run_unfold(&(blas_call){__func__, blas, precision, sync}, IM2COL, shape, image, columns);
+    return run_unfold(THIS_CALL, IM2COL, shape, image, columns);
 }
 
 hone_status hone_blas_col2im(hone_blas *blas, hone_precision precision,
                              const hone_convolution *shape, hone_place columns, hone_place image,
                              const hone_sync *sync) {
-    return run_unfold(&(blas_call){__func__, blas, precision, sync}, COL2IM, shape, image, columns);
+    return run_unfold(THIS_CALL, COL2IM, shape, image, columns);
 }
 
 /* Rounded up to the 16 bytes that GEMM's fast kernels want between lines. */
@@ -197,19 +197,18 @@ hone_status hone_blas_convgemm(hone_blas *blas, hone_precision precision,
                                const hone_convolution *shape, int64_t filter_count,
                                int64_t image_count, hone_place images, hone_place filters,
                                hone_place results, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
+    const blas_call *call = THIS_CALL;
     convgemm_job job = {.filter_count = filter_count,
                         .image_count = image_count,
                         .images = images,
                         .filters = filters,
                         .results = results};
-    TRY(check_shape(&call, shape, &job.slide));
-    TRY(check_size(&call, "filter_count", filter_count));
-    TRY(check_size(&call, "image_count", image_count));
+    TRY(check_shape(call, shape, &job.slide));
+    TRY(check_size(call, "filter_count", filter_count));
+    TRY(check_size(call, "image_count", image_count));
     const bool works = filter_count > 0 && image_count > 0;
-    TRY(check_place(&call, "images", images, product(image_count, pixels_of(&job.slide), works)));
-    TRY(check_place(&call, "filters", filters, product(filter_count, lines_of(&job.slide), works)));
-    TRY(check_place(&call, "results", results,
-                    product(image_count, filter_count, job.slide.taken)));
-    return blas_run(&call, works ? launch_convgemm : NULL, &job);
+    TRY(check_place(call, "images", images, product(image_count, pixels_of(&job.slide), works)));
+    TRY(check_place(call, "filters", filters, product(filter_count, lines_of(&job.slide), works)));
+    TRY(check_place(call, "results", results, product(image_count, filter_count, job.slide.taken)));
+    return blas_run(call, works ? launch_convgemm : NULL, &job);
 }

@@ -48,13 +48,13 @@ static hone_status launch_once(const blas_call *call, const void *context) {
 
 hone_status hone_blas_scal_real(hone_blas *blas, hone_precision precision, int64_t n, double alpha,
                                 hone_vector x, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_size(&call, "n", n));
-    TRY(check_vector(&call, "x", x, n));
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    TRY(check_size(call, "n", n));
+    TRY(check_vector(call, "x", x, n));
     const elementwise_job job = {SCAL_REAL, {alpha, 0}, .pair = {n, x, x}};
     const bool changes = n > 0 && x.increment > 0 && !blas_number_of(precision, job.alpha).is_one;
-    return blas_run(&call, changes ? launch_once : NULL, &job);
+    return blas_run(call, changes ? launch_once : NULL, &job);
 }
 
 static hone_status rotate(const blas_call *call, elementwise_job job) {
@@ -67,34 +67,34 @@ static hone_status rotate(const blas_call *call, elementwise_job job) {
 
 hone_status hone_blas_rot(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                           hone_vector y, double c, hone_scalar s, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    return rotate(&call, (elementwise_job){ROT, {c, 0}, s, .pair = {n, x, y}});
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    return rotate(call, (elementwise_job){ROT, {c, 0}, s, .pair = {n, x, y}});
 }
 
 hone_status hone_blas_rotm(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_vector y, hone_place parameters, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_not_complex(&call));
-    TRY(check_place(&call, "parameters", parameters, n > 0 ? ROTATION_PARAMETERS : 0));
-    return rotate(&call, (elementwise_job){ROTM, .pair = {n, x, y},
-                                           .z = {parameters.buffer, parameters.offset, 1}});
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    TRY(check_not_complex(call));
+    TRY(check_place(call, "parameters", parameters, n > 0 ? ROTATION_PARAMETERS : 0));
+    return rotate(call, (elementwise_job){ROTM, .pair = {n, x, y},
+                                          .z = {parameters.buffer, parameters.offset, 1}});
 }
 
 hone_status hone_blas_had(hone_blas *blas, hone_precision precision, int64_t n, hone_scalar alpha,
                           hone_vector x, hone_vector y, hone_scalar beta, hone_vector z,
                           const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_pair(&call, (vector_pair){n, x, y}));
-    TRY(check_vector(&call, "z", z, n));
-    TRY(check_written(&call, "z", z, n));
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    TRY(check_pair(call, (vector_pair){n, x, y}));
+    TRY(check_vector(call, "z", z, n));
+    TRY(check_written(call, "z", z, n));
     const elementwise_job job = {
         HAD, alpha, beta, {n, from_first(x, n), from_first(y, n)}, .z = from_first(z, n)};
     const bool keeps =
         blas_number_of(precision, alpha).is_zero && blas_number_of(precision, beta).is_one;
-    return blas_run(&call, n > 0 && !keeps ? launch_once : NULL, &job);
+    return blas_run(call, n > 0 && !keeps ? launch_once : NULL, &job);
 }
 
 /* elementwise.cl's item. */
@@ -154,21 +154,21 @@ static hone_status check_item(const blas_call *call, vector_pair pair, hone_axpy
 hone_status hone_blas_axpy_batched(hone_blas *blas, hone_precision precision, int64_t n,
                                    hone_vector x, hone_vector y, const hone_axpy_item *items,
                                    int64_t count, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_size(&call, "n", n));
-    TRY(check_size(&call, "count", count));
-    TRY(check_written(&call, "y", y, n));
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    TRY(check_size(call, "n", n));
+    TRY(check_size(call, "count", count));
+    TRY(check_written(call, "y", y, n));
     if (count > 0 && !items) {
-        return REFUSE(&call, "%s is NULL", "items");
+        return REFUSE(call, "%s is NULL", "items");
     }
     for (int64_t i = 0; i < count; i++) {
-        if (check_item(&call, (vector_pair){n, x, y}, items[i]) != HONE_OK) {
+        if (check_item(call, (vector_pair){n, x, y}, items[i]) != HONE_OK) {
             return FAIL(HONE_ERROR_ARGUMENT, "%s, in item %" PRId64, hone_error_message(), i);
         }
     }
     if (n == 0 || count == 0) {
-        return blas_run(&call, NULL, NULL);
+        return blas_run(call, NULL, NULL);
     }
-    return blas_run(&call, launch_batch, &(axpy_batch_job){{n, x, y}, items, count});
+    return blas_run(call, launch_batch, &(axpy_batch_job){{n, x, y}, items, count});
 }

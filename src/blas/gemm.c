@@ -11,14 +11,13 @@ static hone_status check_counters(const blas_call *call, const gemm_job *job) {
         return HONE_OK;
     }
     if (job->k > INT64_C(1) << 34) {
-        return FAIL(HONE_ERROR_ARGUMENT, "%s: k is %" PRId64 ", and must be at most 2^34",
-                    call->routine, job->k);
+        return REFUSE(call, "k is %" PRId64 ", and must be at most 2^34", job->k);
     }
     if (gemm_most_tiles(job) > INT64_C(1) << 30) {
-        return FAIL(HONE_ERROR_ARGUMENT,
-                    "%s: m and n are %" PRId64 " and %" PRId64
-                    ", and must make at most 2^30 tiles of 16 by 16",
-                    call->routine, job->m, job->n);
+        return REFUSE(call,
+                      "m and n are %" PRId64 " and %" PRId64
+                      ", and must make at most 2^30 tiles of 16 by 16",
+                      job->m, job->n);
     }
     return HONE_OK;
 }
@@ -63,7 +62,7 @@ static void shift(gemm_operand *operand, int64_t offset) {
 
 static hone_status check_items(const blas_call *call, hone_layout layout, const gemm_job *job) {
     if (job->count > 0 && !job->items) {
-        return FAIL(HONE_ERROR_ARGUMENT, "%s: items is NULL", call->routine);
+        return REFUSE(call, "%s is NULL", "items");
     }
     for (int64_t i = 0; i < job->count; i++) {
         gemm_job one = *job;
@@ -103,7 +102,10 @@ static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job)
     return blas_run(call, simplify(job) ? gemm_enqueue : NULL, job);
 }
 
-static hone_status run_strided(const blas_call *call, hone_layout layout, gemm_job *job) {
+static hone_status run_strided(const blas_call *call, hone_layout layout, hone_scalar alpha,
+                               hone_scalar beta, gemm_job *job) {
+    job->alpha = blas_number_of(call->precision, alpha);
+    job->beta = blas_number_of(call->precision, beta);
     TRY(check_shape(call, layout, job));
     TRY(check_operands(call, layout, job));
     if (job->count > 1 && job->c.stride == 0 && job->m > 0 && job->n > 0) {
@@ -117,17 +119,9 @@ hone_status hone_blas_gemm(hone_blas *blas, hone_precision precision, hone_layou
                            hone_transpose op_a, hone_transpose op_b, int64_t m, int64_t n,
                            int64_t k, hone_scalar alpha, hone_matrix a, hone_matrix b,
                            hone_scalar beta, hone_matrix c, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    gemm_job job = {m,
-                    n,
-                    k,
-                    1,
-                    {a, 0, op_a},
-                    {b, 0, op_b},
-                    {c, 0, HONE_NO_TRANSPOSE},
-                    .alpha = blas_number_of(precision, alpha),
-                    .beta = blas_number_of(precision, beta)};
-    return run_strided(&call, layout, &job);
+    gemm_job job = {
+        m, n, k, 1, .a = {a, 0, op_a}, .b = {b, 0, op_b}, .c = {c, 0, HONE_NO_TRANSPOSE}};
+    return run_strided(THIS_CALL, layout, alpha, beta, &job);
 }
 
 hone_status hone_blas_gemm_strided(hone_blas *blas, hone_precision precision, hone_layout layout,
@@ -135,17 +129,14 @@ hone_status hone_blas_gemm_strided(hone_blas *blas, hone_precision precision, ho
                                    int64_t k, hone_scalar alpha, hone_matrix a, int64_t stride_a,
                                    hone_matrix b, int64_t stride_b, hone_scalar beta, hone_matrix c,
                                    int64_t stride_c, int64_t count, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
     gemm_job job = {m,
                     n,
                     k,
                     count,
-                    {a, stride_a, op_a},
-                    {b, stride_b, op_b},
-                    {c, stride_c, HONE_NO_TRANSPOSE},
-                    .alpha = blas_number_of(precision, alpha),
-                    .beta = blas_number_of(precision, beta)};
-    return run_strided(&call, layout, &job);
+                    .a = {a, stride_a, op_a},
+                    .b = {b, stride_b, op_b},
+                    .c = {c, stride_c, HONE_NO_TRANSPOSE}};
+    return run_strided(THIS_CALL, layout, alpha, beta, &job);
 }
 
 hone_status hone_blas_gemm_batched(hone_blas *blas, hone_precision precision, hone_layout layout,
@@ -153,7 +144,7 @@ hone_status hone_blas_gemm_batched(hone_blas *blas, hone_precision precision, ho
                                    int64_t k, hone_matrix a, hone_matrix b, hone_matrix c,
                                    const hone_gemm_item *items, int64_t count,
                                    const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
+    const blas_call *call = THIS_CALL;
     const blas_number unused = blas_number_of(precision, (hone_scalar){0, 0});
     gemm_job job = {m,
                     n,
@@ -165,7 +156,7 @@ hone_status hone_blas_gemm_batched(hone_blas *blas, hone_precision precision, ho
                     .alpha = unused,
                     .beta = unused,
                     .items = items};
-    TRY(check_shape(&call, layout, &job));
-    TRY(check_items(&call, layout, &job));
-    return run(&call, layout, &job);
+    TRY(check_shape(call, layout, &job));
+    TRY(check_items(call, layout, &job));
+    return run(call, layout, &job);
 }

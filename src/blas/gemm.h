@@ -3,7 +3,6 @@
 #define BLAS_GEMM_H
 
 #include "blas/call.h"
-#include "blas/precision.h"
 
 typedef struct gemm_operand {
     hone_matrix first;

@@ -1,7 +1,6 @@
 /* gemv: the product of a general matrix and a vector. */
 #include "blas/check_arguments.h"
 #include "blas/operands.h"
-#include "blas/precision.h"
 
 static blas_problem plain_problem = {.path = "hone/blas/gemv_n.json"};
 static blas_problem transposed_problem = {.path = "hone/blas/gemv_t.json"};
@@ -41,22 +40,22 @@ hone_status hone_blas_gemv(hone_blas *blas, hone_precision precision, hone_layou
                            hone_transpose op_a, int64_t m, int64_t n, hone_scalar alpha,
                            hone_matrix a, hone_vector x, hone_scalar beta, hone_vector y,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_layout(&call, layout));
-    TRY(check_transpose(&call, "op_a", op_a));
-    TRY(check_size(&call, "m", m));
-    TRY(check_size(&call, "n", n));
-    TRY(check_matrix(&call, "a", a, layout, m, n));
-    TRY(check_increment(&call, "x", x));
-    TRY(check_increment(&call, "y", y));
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    TRY(check_layout(call, layout));
+    TRY(check_transpose(call, "op_a", op_a));
+    TRY(check_size(call, "m", m));
+    TRY(check_size(call, "n", n));
+    TRY(check_matrix(call, "a", a, layout, m, n));
+    TRY(check_increment(call, "x", x));
+    TRY(check_increment(call, "y", y));
 
     /* Reference BLAS leaves y alone if either size is 0. */
     const bool empty = m == 0 || n == 0;
     const int64_t outputs = empty ? 0 : op_a == HONE_NO_TRANSPOSE ? m : n;
     const int64_t terms = empty ? 0 : op_a == HONE_NO_TRANSPOSE ? n : m;
-    TRY(check_vector(&call, "x", x, terms));
-    TRY(check_vector(&call, "y", y, outputs));
+    TRY(check_vector(call, "x", x, terms));
+    TRY(check_vector(call, "y", y, outputs));
 
     const blas_number factor = blas_number_of(precision, alpha);
     const gemv_job job = {.transposes = (op_a != HONE_NO_TRANSPOSE) != (layout == HONE_ROW_MAJOR),
@@ -68,5 +67,5 @@ hone_status hone_blas_gemv(hone_blas *blas, hone_precision precision, hone_layou
                           .a = a,
                           .x = from_first(x, terms),
                           .y = from_first(y, outputs)};
-    return blas_run(&call, empty || (factor.is_zero && job.beta.is_one) ? NULL : launch, &job);
+    return blas_run(call, empty || (factor.is_zero && job.beta.is_one) ? NULL : launch, &job);
 }

@@ -1,7 +1,6 @@
 /* ger, geru and gerc. */
 #include "blas/check_arguments.h"
 #include "blas/operands.h"
-#include "blas/precision.h"
 
 static blas_problem ger_problem = {.path = "hone/blas/ger.json"};
 
@@ -34,8 +33,10 @@ static hone_status launch(const blas_call *call, const void *context) {
                        BY_VECTOR(y), BY_MATRIX(job->a));
 }
 
-static hone_status ger(const blas_call *call, hone_layout layout, hone_scalar alpha, ger_vector x,
-                       ger_vector y, hone_matrix a) {
+static hone_status ger(const blas_call *call, bool real_only, hone_layout layout, hone_scalar alpha,
+                       ger_vector x, ger_vector y, hone_matrix a) {
+    TRY(check_call(call));
+    TRY(real_only ? check_real(call) : HONE_OK);
     TRY(check_layout(call, layout));
     TRY(check_size(call, "m", x.length));
     TRY(check_size(call, "n", y.length));
@@ -54,24 +55,20 @@ static hone_status ger(const blas_call *call, hone_layout layout, hone_scalar al
 hone_status hone_blas_ger(hone_blas *blas, hone_precision precision, hone_layout layout, int64_t m,
                           int64_t n, hone_scalar alpha, hone_vector x, hone_vector y, hone_matrix a,
                           const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_real(&call));
-    return ger(&call, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, false}, a);
+    return ger(THIS_CALL, true, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, false},
+               a);
 }
 
 hone_status hone_blas_geru(hone_blas *blas, hone_precision precision, hone_layout layout, int64_t m,
                            int64_t n, hone_scalar alpha, hone_vector x, hone_vector y,
                            hone_matrix a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    return ger(&call, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, false}, a);
+    return ger(THIS_CALL, false, layout, alpha, (ger_vector){m, x, false},
+               (ger_vector){n, y, false}, a);
 }
 
 hone_status hone_blas_gerc(hone_blas *blas, hone_precision precision, hone_layout layout, int64_t m,
                            int64_t n, hone_scalar alpha, hone_vector x, hone_vector y,
                            hone_matrix a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    return ger(&call, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, true}, a);
+    return ger(THIS_CALL, false, layout, alpha, (ger_vector){m, x, false}, (ger_vector){n, y, true},
+               a);
 }

@@ -1,8 +1,6 @@
 /* The handle, and running a routine's work in it. */
 #include "blas/handle.h"
 
-#include "addon/addon.h"
-
 #include <stdlib.h>
 
 enum {

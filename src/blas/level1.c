@@ -39,31 +39,28 @@ static hone_status update(const blas_call *call, int32_t operation, hone_scalar 
 
 hone_status hone_blas_axpy(hone_blas *blas, hone_precision precision, int64_t n, hone_scalar alpha,
                            hone_vector x, hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, AXPY, alpha, (vector_pair){n, x, y});
+    return update(THIS_CALL, AXPY, alpha, (vector_pair){n, x, y});
 }
 
 hone_status hone_blas_copy(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, COPY, (hone_scalar){1, 0}, (vector_pair){n, x, y});
+    return update(THIS_CALL, COPY, (hone_scalar){1, 0}, (vector_pair){n, x, y});
 }
 
 hone_status hone_blas_swap(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, SWAP, (hone_scalar){1, 0}, (vector_pair){n, x, y});
+    return update(THIS_CALL, SWAP, (hone_scalar){1, 0}, (vector_pair){n, x, y});
 }
 
 hone_status hone_blas_scal(hone_blas *blas, hone_precision precision, int64_t n, hone_scalar alpha,
                            hone_vector x, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_size(&call, "n", n));
-    TRY(check_vector(&call, "x", x, n));
+    const blas_call *call = THIS_CALL;
+    TRY(check_call(call));
+    TRY(check_size(call, "n", n));
+    TRY(check_vector(call, "x", x, n));
     const axpy_job job = {SCAL, blas_number_of(precision, alpha), {n, x, x}};
     const bool changes = n > 0 && x.increment > 0 && !job.alpha.is_one;
-    return blas_run(&call, changes ? launch_update : NULL, &job);
+    return blas_run(call, changes ? launch_update : NULL, &job);
 }
 
 typedef struct dot_job {
@@ -91,7 +88,9 @@ static hone_status launch_dot(const blas_call *call, const void *context) {
     return BLAS_LAUNCH(call, plan, 1, BY_VALUE(parts), BY_BUFFER(partial), BY_PLACE(job->result));
 }
 
-static hone_status dot(const blas_call *call, const dot_job *job) {
+static hone_status dot(const blas_call *call, bool real_only, const dot_job *job) {
+    TRY(check_call(call));
+    TRY(real_only ? check_real(call) : HONE_OK);
     TRY(check_pair(call, job->pair));
     TRY(check_place(call, "result", job->result, 1));
     return blas_run(call, launch_dot, job);
@@ -100,24 +99,17 @@ static hone_status dot(const blas_call *call, const dot_job *job) {
 hone_status hone_blas_dot(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                           hone_vector y, hone_buffer *result, int64_t result_offset,
                           const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    TRY(check_real(&call));
-    return dot(&call, &(dot_job){false, {n, x, y}, {result, result_offset}});
+    return dot(THIS_CALL, true, &(dot_job){false, {n, x, y}, {result, result_offset}});
 }
 
 hone_status hone_blas_dotu(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_vector y, hone_buffer *result, int64_t result_offset,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    return dot(&call, &(dot_job){false, {n, x, y}, {result, result_offset}});
+    return dot(THIS_CALL, false, &(dot_job){false, {n, x, y}, {result, result_offset}});
 }
 
 hone_status hone_blas_dotc(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_vector y, hone_buffer *result, int64_t result_offset,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    TRY(check_call(&call));
-    return dot(&call, &(dot_job){true, {n, x, y}, {result, result_offset}});
+    return dot(THIS_CALL, false, &(dot_job){true, {n, x, y}, {result, result_offset}});
 }

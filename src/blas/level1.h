@@ -4,7 +4,6 @@
 
 #include "blas/check_arguments.h"
 #include "blas/operands.h"
-#include "blas/precision.h"
 
 enum {
     ROTATION_PARAMETERS = 5 /* of rotm and rotmg */
@@ -43,11 +42,8 @@ static inline hone_status check_not_complex(const blas_call *call) {
 
 /* The same call, for an operand that holds real numbers in every precision. */
 static inline blas_call with_real_parts(const blas_call *call) {
-    blas_call parts = *call;
-    if (precision_is_complex(call->precision)) {
-        parts.precision = precision_is_double(call->precision) ? HONE_DOUBLE : HONE_SINGLE;
-    }
-    return parts;
+    const hone_precision part = precision_is_double(call->precision) ? HONE_DOUBLE : HONE_SINGLE;
+    return precision_is_complex(call->precision) ? call_in(call, part) : *call;
 }
 
 #endif

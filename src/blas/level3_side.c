@@ -3,7 +3,6 @@
 #include "blas/level3_side.h"
 
 #include "blas/check_arguments.h"
-#include "blas/precision.h"
 
 typedef struct sided_call {
     hone_layout layout;
@@ -82,7 +81,7 @@ hone_status hone_blas_symm(hone_blas *blas, hone_precision precision, hone_layou
                            hone_matrix c, const hone_sync *sync) {
     const sided_call given = {layout, side, triangle, HONE_NO_TRANSPOSE, HONE_NON_UNIT, m, n,
                               alpha,  a,    b};
-    return symmetric(&(blas_call){__func__, blas, precision, sync}, &given, false, beta, c);
+    return symmetric(THIS_CALL, &given, false, beta, c);
 }
 
 hone_status hone_blas_hemm(hone_blas *blas, hone_precision precision, hone_layout layout,
@@ -91,7 +90,7 @@ hone_status hone_blas_hemm(hone_blas *blas, hone_precision precision, hone_layou
                            hone_matrix c, const hone_sync *sync) {
     const sided_call given = {layout, side, triangle, HONE_NO_TRANSPOSE, HONE_NON_UNIT, m, n,
                               alpha,  a,    b};
-    return symmetric(&(blas_call){__func__, blas, precision, sync}, &given, true, beta, c);
+    return symmetric(THIS_CALL, &given, true, beta, c);
 }
 
 hone_status hone_blas_trmm(hone_blas *blas, hone_precision precision, hone_layout layout,
@@ -99,7 +98,7 @@ hone_status hone_blas_trmm(hone_blas *blas, hone_precision precision, hone_layou
                            hone_diagonal diagonal, int64_t m, int64_t n, hone_scalar alpha,
                            hone_matrix a, hone_matrix b, const hone_sync *sync) {
     const sided_call given = {layout, side, triangle, op_a, diagonal, m, n, alpha, a, b};
-    return triangular(&(blas_call){__func__, blas, precision, sync}, &given, trmm_enqueue);
+    return triangular(THIS_CALL, &given, trmm_enqueue);
 }
 
 hone_status hone_blas_trsm(hone_blas *blas, hone_precision precision, hone_layout layout,
@@ -107,5 +106,5 @@ hone_status hone_blas_trsm(hone_blas *blas, hone_precision precision, hone_layou
                            hone_diagonal diagonal, int64_t m, int64_t n, hone_scalar alpha,
                            hone_matrix a, hone_matrix b, const hone_sync *sync) {
     const sided_call given = {layout, side, triangle, op_a, diagonal, m, n, alpha, a, b};
-    return triangular(&(blas_call){__func__, blas, precision, sync}, &given, trsm_enqueue);
+    return triangular(THIS_CALL, &given, trsm_enqueue);
 }

@@ -1,7 +1,6 @@
 /* omatcopy: a scaled copy or transposition, out of place. */
 #include "blas/check_arguments.h"
 #include "blas/operands.h"
-#include "blas/precision.h"
 
 static blas_problem plain_problem = {.path = "hone/blas/omatcopy_n.json"};
 static blas_problem transposed_problem = {.path = "hone/blas/omatcopy_t.json"};
@@ -42,15 +41,15 @@ static hone_status launch_transpose(const blas_call *call, const void *context) 
 hone_status hone_blas_omatcopy(hone_blas *blas, hone_precision precision, hone_layout layout,
                                hone_transpose op_a, int64_t m, int64_t n, hone_scalar alpha,
                                hone_matrix a, hone_matrix b, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
+    const blas_call *call = THIS_CALL;
     const bool transposes = op_a != HONE_NO_TRANSPOSE;
-    TRY(check_call(&call));
-    TRY(check_layout(&call, layout));
-    TRY(check_transpose(&call, "op_a", op_a));
-    TRY(check_size(&call, "m", m));
-    TRY(check_size(&call, "n", n));
-    TRY(check_matrix(&call, "a", a, layout, m, n));
-    TRY(check_matrix(&call, "b", b, layout, transposes ? n : m, transposes ? m : n));
+    TRY(check_call(call));
+    TRY(check_layout(call, layout));
+    TRY(check_transpose(call, "op_a", op_a));
+    TRY(check_size(call, "m", m));
+    TRY(check_size(call, "n", n));
+    TRY(check_matrix(call, "a", a, layout, m, n));
+    TRY(check_matrix(call, "b", b, layout, transposes ? n : m, transposes ? m : n));
     const omatcopy_job job = {.rows = layout == HONE_COLUMN_MAJOR ? m : n,
                               .columns = layout == HONE_COLUMN_MAJOR ? n : m,
                               .conjugate_a = op_a == HONE_CONJUGATE_TRANSPOSE,
@@ -58,5 +57,5 @@ hone_status hone_blas_omatcopy(hone_blas *blas, hone_precision precision, hone_l
                               .a = a,
                               .b = b};
     const blas_work work = transposes ? launch_transpose : launch_copy;
-    return blas_run(&call, m == 0 || n == 0 ? NULL : work, &job);
+    return blas_run(call, m == 0 || n == 0 ? NULL : work, &job);
 }

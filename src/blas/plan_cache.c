@@ -46,17 +46,6 @@ static size_t chain_of(const hone_problem *problem, const int64_t *size, size_t 
     return mixed % BLAS_MOST_PLANS;
 }
 
-static hone_status prepare(hone_blas *blas, cached_plan *kept) {
-    const hone_status status =
-        hone_prepare(blas->db, kept->problem, blas->queue, kept->size, kept->rank, &kept->plan);
-    if (status == HONE_ERROR_COMPILE && strstr(hone_error_message(), "no double precision")) {
-        const hone_device *device = hone_queue_device(blas->queue);
-        return FAIL(HONE_ERROR_ARGUMENT, "precision is double, which %s (%s) lacks",
-                    hone_device_id(device), hone_device_name(device));
-    }
-    return status;
-}
-
 static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
                                    const int64_t *size, size_t rank, const hone_plan **plan) {
     cached_plan **chain = &blas->plans[chain_of(problem, size, rank)];
@@ -73,7 +62,8 @@ static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
     }
     *added = (cached_plan){.next = *chain, .problem = problem, .rank = rank};
     memcpy(added->size, size, rank * sizeof *size);
-    const hone_status status = prepare(blas, added);
+    const hone_status status =
+        hone_prepare(blas->db, problem, blas->queue, size, rank, &added->plan);
     if (status != HONE_OK) {
         free(added);
         return status;
@@ -89,7 +79,14 @@ hone_status blas_plan(const blas_call *call, blas_problem *problem, const int64_
     REQUIRE(rank <= BLAS_MAX_RANK);
     const hone_problem *variant = NULL;
     TRY(load_variant(problem, call->precision, &variant));
-    TRY(find_or_prepare(call->blas, variant, size, rank, plan));
+    const hone_status status = find_or_prepare(call->blas, variant, size, rank, plan);
+    const hone_device *device = hone_queue_device(call->blas->queue);
+    if (status == HONE_ERROR_COMPILE && precision_is_double(call->precision) &&
+        !hone_device_has_double(device)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "precision is double, which %s (%s) lacks",
+                    hone_device_id(device), hone_device_name(device));
+    }
+    TRY(status);
     call->blas->latest = *plan;
     return HONE_OK;
 }

@@ -23,9 +23,7 @@ typedef struct reduce_job {
 
 /* The call as its result sees it. An index is as large as a double. */
 static blas_call for_result(const blas_call *call, int32_t operation) {
-    blas_call view = with_real_parts(call);
-    view.precision = operation >= AMAX ? HONE_DOUBLE : view.precision;
-    return view;
+    return operation >= AMAX ? call_in(call, HONE_DOUBLE) : with_real_parts(call);
 }
 
 static hone_status answer_zero(const blas_call *call, const void *context) {
@@ -65,42 +63,35 @@ static hone_status reduce(const blas_call *call, reduce_job job) {
 
 hone_status hone_blas_nrm2(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){NRM2, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){NRM2, n, x, {result, result_offset}});
 }
 
 hone_status hone_blas_asum(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){ASUM, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){ASUM, n, x, {result, result_offset}});
 }
 
 hone_status hone_blas_sum(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                           hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){SUM, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){SUM, n, x, {result, result_offset}});
 }
 
 hone_status hone_blas_amax(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){AMAX, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){AMAX, n, x, {result, result_offset}});
 }
 
 hone_status hone_blas_amin(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                            hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){AMIN, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){AMIN, n, x, {result, result_offset}});
 }
 
 hone_status hone_blas_max(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                           hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){MAX, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){MAX, n, x, {result, result_offset}});
 }
 
 hone_status hone_blas_min(hone_blas *blas, hone_precision precision, int64_t n, hone_vector x,
                           hone_buffer *result, int64_t result_offset, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return reduce(&call, (reduce_job){MIN, n, x, {result, result_offset}});
+    return reduce(THIS_CALL, (reduce_job){MIN, n, x, {result, result_offset}});
 }

@@ -1,7 +1,6 @@
 /* symm, hemm and trmm: GEMM on panels of A's rows, which are first written out in full. */
 #include "blas/level3_side.h"
 #include "blas/operands.h"
-#include "blas/precision.h"
 
 static blas_problem write_back_problem = {.path = "hone/blas/write_back.json"};
 

@@ -1,6 +1,5 @@
 /* The products of a vector with a band, or with a symmetric, Hermitian or triangular matrix. */
 #include "blas/operands.h"
-#include "blas/precision.h"
 #include "blas/stored_matrix.h"
 
 static blas_problem symv_problem = {.path = "hone/blas/symv.json"};
@@ -86,80 +85,71 @@ hone_status hone_blas_gbmv(hone_blas *blas, hone_precision precision, hone_layou
                            hone_transpose op_a, int64_t m, int64_t n, int64_t below, int64_t above,
                            hone_scalar alpha, hone_matrix a, hone_vector x, hone_scalar beta,
                            hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
+    const blas_call *call = THIS_CALL;
     symv_job job = {.x = x, .y = y};
-    TRY(stored_band(&call, layout, op_a, m, n, below, above, a, &job.matrix));
+    TRY(stored_band(call, layout, op_a, m, n, below, above, a, &job.matrix));
 
     /* Reference BLAS leaves y alone if either size is 0. */
     if (m > 0 && n > 0) {
         job.outputs = op_a == HONE_NO_TRANSPOSE ? m : n;
         job.terms = op_a == HONE_NO_TRANSPOSE ? n : m;
     }
-    return multiply(&call, launch_rows, job, alpha, beta);
+    return multiply(call, launch_rows, job, alpha, beta);
 }
 
 hone_status hone_blas_symv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_matrix a,
                            hone_vector x, hone_scalar beta, hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, full_triangle(layout, triangle, n, a), false, alpha, x, beta, y);
+    return symmetric(THIS_CALL, full_triangle(layout, triangle, n, a), false, alpha, x, beta, y);
 }
 
 hone_status hone_blas_hemv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_matrix a,
                            hone_vector x, hone_scalar beta, hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, full_triangle(layout, triangle, n, a), true, alpha, x, beta, y);
+    return symmetric(THIS_CALL, full_triangle(layout, triangle, n, a), true, alpha, x, beta, y);
 }
 
 hone_status hone_blas_sbmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, int64_t k, hone_scalar alpha,
                            hone_matrix a, hone_vector x, hone_scalar beta, hone_vector y,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, band_triangle(layout, triangle, n, k, a), false, alpha, x, beta, y);
+    return symmetric(THIS_CALL, band_triangle(layout, triangle, n, k, a), false, alpha, x, beta, y);
 }
 
 hone_status hone_blas_hbmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, int64_t k, hone_scalar alpha,
                            hone_matrix a, hone_vector x, hone_scalar beta, hone_vector y,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, band_triangle(layout, triangle, n, k, a), true, alpha, x, beta, y);
+    return symmetric(THIS_CALL, band_triangle(layout, triangle, n, k, a), true, alpha, x, beta, y);
 }
 
 hone_status hone_blas_spmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_place a,
                            hone_vector x, hone_scalar beta, hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, packed_triangle(layout, triangle, n, a), false, alpha, x, beta, y);
+    return symmetric(THIS_CALL, packed_triangle(layout, triangle, n, a), false, alpha, x, beta, y);
 }
 
 hone_status hone_blas_hpmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_place a,
                            hone_vector x, hone_scalar beta, hone_vector y, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return symmetric(&call, packed_triangle(layout, triangle, n, a), true, alpha, x, beta, y);
+    return symmetric(THIS_CALL, packed_triangle(layout, triangle, n, a), true, alpha, x, beta, y);
 }
 
 hone_status hone_blas_trmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, hone_matrix a, hone_vector x, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return triangular(&call, full_triangle(layout, triangle, n, a), op_a, diagonal, x);
+    return triangular(THIS_CALL, full_triangle(layout, triangle, n, a), op_a, diagonal, x);
 }
 
 hone_status hone_blas_tbmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, int64_t k, hone_matrix a, hone_vector x,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return triangular(&call, band_triangle(layout, triangle, n, k, a), op_a, diagonal, x);
+    return triangular(THIS_CALL, band_triangle(layout, triangle, n, k, a), op_a, diagonal, x);
 }
 
 hone_status hone_blas_tpmv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, hone_place a, hone_vector x, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return triangular(&call, packed_triangle(layout, triangle, n, a), op_a, diagonal, x);
+    return triangular(THIS_CALL, packed_triangle(layout, triangle, n, a), op_a, diagonal, x);
 }

@@ -1,6 +1,5 @@
 /* The updates of rank 1 and 2 of a symmetric or Hermitian matrix. */
 #include "blas/operands.h"
-#include "blas/precision.h"
 #include "blas/stored_matrix.h"
 
 static blas_problem syr_problem = {.path = "hone/blas/syr.json"};
@@ -38,57 +37,49 @@ static hone_status update(const blas_call *call, triangle_argument a, bool hermi
 hone_status hone_blas_syr(hone_blas *blas, hone_precision precision, hone_layout layout,
                           hone_triangle triangle, int64_t n, hone_scalar alpha, hone_vector x,
                           hone_matrix a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, full_triangle(layout, triangle, n, a), false, alpha, x, NULL);
+    return update(THIS_CALL, full_triangle(layout, triangle, n, a), false, alpha, x, NULL);
 }
 
 hone_status hone_blas_her(hone_blas *blas, hone_precision precision, hone_layout layout,
                           hone_triangle triangle, int64_t n, double alpha, hone_vector x,
                           hone_matrix a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, full_triangle(layout, triangle, n, a), true, (hone_scalar){alpha, 0}, x,
-                  NULL);
+    return update(THIS_CALL, full_triangle(layout, triangle, n, a), true, (hone_scalar){alpha, 0},
+                  x, NULL);
 }
 
 hone_status hone_blas_spr(hone_blas *blas, hone_precision precision, hone_layout layout,
                           hone_triangle triangle, int64_t n, hone_scalar alpha, hone_vector x,
                           hone_place a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, packed_triangle(layout, triangle, n, a), false, alpha, x, NULL);
+    return update(THIS_CALL, packed_triangle(layout, triangle, n, a), false, alpha, x, NULL);
 }
 
 hone_status hone_blas_hpr(hone_blas *blas, hone_precision precision, hone_layout layout,
                           hone_triangle triangle, int64_t n, double alpha, hone_vector x,
                           hone_place a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, packed_triangle(layout, triangle, n, a), true, (hone_scalar){alpha, 0}, x,
-                  NULL);
+    return update(THIS_CALL, packed_triangle(layout, triangle, n, a), true, (hone_scalar){alpha, 0},
+                  x, NULL);
 }
 
 hone_status hone_blas_syr2(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_vector x,
                            hone_vector y, hone_matrix a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, full_triangle(layout, triangle, n, a), false, alpha, x, &y);
+    return update(THIS_CALL, full_triangle(layout, triangle, n, a), false, alpha, x, &y);
 }
 
 hone_status hone_blas_her2(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_vector x,
                            hone_vector y, hone_matrix a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, full_triangle(layout, triangle, n, a), true, alpha, x, &y);
+    return update(THIS_CALL, full_triangle(layout, triangle, n, a), true, alpha, x, &y);
 }
 
 hone_status hone_blas_spr2(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_vector x,
                            hone_vector y, hone_place a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, packed_triangle(layout, triangle, n, a), false, alpha, x, &y);
+    return update(THIS_CALL, packed_triangle(layout, triangle, n, a), false, alpha, x, &y);
 }
 
 hone_status hone_blas_hpr2(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, int64_t n, hone_scalar alpha, hone_vector x,
                            hone_vector y, hone_place a, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return update(&call, packed_triangle(layout, triangle, n, a), true, alpha, x, &y);
+    return update(THIS_CALL, packed_triangle(layout, triangle, n, a), true, alpha, x, &y);
 }

@@ -4,7 +4,6 @@
 #include "blas/check_arguments.h"
 #include "blas/handle.h"
 #include "blas/matrix_view.h"
-#include "blas/precision.h"
 
 typedef struct syrk_job {
     int64_t n, k;
@@ -170,34 +169,30 @@ hone_status hone_blas_syrk(hone_blas *blas, hone_precision precision, hone_layou
                            hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
                            hone_scalar alpha, hone_matrix a, hone_scalar beta, hone_matrix c,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
     const syrk_job job = {n, k, .alpha = alpha, .beta = beta, .factor_count = 1};
-    return update(&call, layout, triangle, op, job, &a, c);
+    return update(THIS_CALL, layout, triangle, op, job, &a, c);
 }
 
 hone_status hone_blas_herk(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
                            double alpha, hone_matrix a, double beta, hone_matrix c,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
     const syrk_job job = {n, k, .hermitian = true, {alpha, 0}, {beta, 0}, .factor_count = 1};
-    return update(&call, layout, triangle, op, job, &a, c);
+    return update(THIS_CALL, layout, triangle, op, job, &a, c);
 }
 
 hone_status hone_blas_syr2k(hone_blas *blas, hone_precision precision, hone_layout layout,
                             hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
                             hone_scalar alpha, hone_matrix a, hone_matrix b, hone_scalar beta,
                             hone_matrix c, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
     const syrk_job job = {n, k, .alpha = alpha, .beta = beta, .factor_count = 2};
-    return update(&call, layout, triangle, op, job, (hone_matrix[]){a, b}, c);
+    return update(THIS_CALL, layout, triangle, op, job, (hone_matrix[]){a, b}, c);
 }
 
 hone_status hone_blas_her2k(hone_blas *blas, hone_precision precision, hone_layout layout,
                             hone_triangle triangle, hone_transpose op, int64_t n, int64_t k,
                             hone_scalar alpha, hone_matrix a, hone_matrix b, double beta,
                             hone_matrix c, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
     const syrk_job job = {n, k, .hermitian = true, alpha, {beta, 0}, .factor_count = 2};
-    return update(&call, layout, triangle, op, job, (hone_matrix[]){a, b}, c);
+    return update(THIS_CALL, layout, triangle, op, job, (hone_matrix[]){a, b}, c);
 }

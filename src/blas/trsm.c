@@ -2,7 +2,6 @@
  * halves. */
 #include "blas/level3_side.h"
 #include "blas/operands.h"
-#include "blas/precision.h"
 
 static blas_problem trsm_problem = {.path = "hone/blas/trsm.json"};
 
@@ -34,12 +33,6 @@ static hone_status substitute(const blas_call *call, const sided_job *job, int64
 static hone_status solve(const blas_call *call, const sided_job *job, int64_t first, int64_t rows,
                          hone_scalar alpha);
 
-static blas_call in_single(const blas_call *call) {
-    blas_call single = *call;
-    single.precision = HONE_SINGLE;
-    return single;
-}
-
 static hone_status widened_scratch(const blas_call *call, size_t slot, view_size size,
                                    matrix_view like, matrix_view *made) {
     like.widened = true;
@@ -49,7 +42,7 @@ static hone_status widened_scratch(const blas_call *call, size_t slot, view_size
 /* For a widened B: widens this part of the triangle too, and solves it in single precision. */
 static hone_status solve_in_single(const blas_call *call, const sided_job *job, int64_t first,
                                    int64_t rows, hone_scalar alpha) {
-    const blas_call single = in_single(call);
+    const blas_call single = call_in(call, HONE_SINGLE);
     const view_size size = {rows, rows, 1};
     sided_job part = *job;
     part.form.outside = OUTSIDE_SKIPPED;
@@ -66,7 +59,7 @@ static hone_status subtract(const blas_call *call, view_size size, int64_t depth
     if (a.widened == b.widened) {
         return view_multiply(call, size, depth, minus_one, a, x, alpha, b);
     }
-    const blas_call single = in_single(call);
+    const blas_call single = call_in(call, HONE_SINGLE);
     const int64_t height = view_fitting(&single, depth);
     for (int64_t row = 0; row < size.rows; row += height) {
         const view_size panel_size = {lesser(height, size.rows - row), depth, 1};
@@ -82,7 +75,7 @@ static hone_status subtract(const blas_call *call, view_size size, int64_t depth
 /* The upper half is a power of two, so every block starts as aligned as its matrix. */
 static hone_status solve(const blas_call *call, const sided_job *job, int64_t first, int64_t rows,
                          hone_scalar alpha) {
-    const blas_call single = in_single(call);
+    const blas_call single = call_in(call, HONE_SINGLE);
     if (job->a.widened != job->b.widened &&
         (rows <= LEAF_ORDER || rows <= view_fitting(&single, rows))) {
         return solve_in_single(call, job, first, rows, alpha);
@@ -103,7 +96,7 @@ static hone_status solve(const blas_call *call, const sided_job *job, int64_t fi
 
 /* B would be rounded to half after each step, so panels of its columns are solved as singles. */
 static hone_status solve_widened(const blas_call *call, const sided_job *job) {
-    const blas_call single = in_single(call);
+    const blas_call single = call_in(call, HONE_SINGLE);
     const int64_t width = view_fitting(&single, job->order);
     for (int64_t column = 0; column < job->columns; column += width) {
         sided_job part = *job;

@@ -1,6 +1,5 @@
 /* trsv, tbsv and tpsv. */
 #include "blas/operands.h"
-#include "blas/precision.h"
 #include "blas/stored_matrix.h"
 
 static blas_problem trsv_problem = {.path = "hone/blas/trsv.json"};
@@ -46,21 +45,18 @@ static hone_status solve(const blas_call *call, triangle_argument a, hone_transp
 hone_status hone_blas_trsv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, hone_matrix a, hone_vector x, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return solve(&call, full_triangle(layout, triangle, n, a), op_a, diagonal, x);
+    return solve(THIS_CALL, full_triangle(layout, triangle, n, a), op_a, diagonal, x);
 }
 
 hone_status hone_blas_tbsv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, int64_t k, hone_matrix a, hone_vector x,
                            const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return solve(&call, band_triangle(layout, triangle, n, k, a), op_a, diagonal, x);
+    return solve(THIS_CALL, band_triangle(layout, triangle, n, k, a), op_a, diagonal, x);
 }
 
 hone_status hone_blas_tpsv(hone_blas *blas, hone_precision precision, hone_layout layout,
                            hone_triangle triangle, hone_transpose op_a, hone_diagonal diagonal,
                            int64_t n, hone_place a, hone_vector x, const hone_sync *sync) {
-    const blas_call call = {__func__, blas, precision, sync};
-    return solve(&call, packed_triangle(layout, triangle, n, a), op_a, diagonal, x);
+    return solve(THIS_CALL, packed_triangle(layout, triangle, n, a), op_a, diagonal, x);
 }

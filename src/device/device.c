@@ -78,7 +78,7 @@ const char *device_platform(const hone_device *device) {
     return device->platform;
 }
 
-bool device_has_double(const hone_device *device) {
+bool hone_device_has_double(const hone_device *device) {
     return !device->lacks_double;
 }
 

@@ -65,7 +65,7 @@ const char *device_platform(const hone_device *device);
 /* The order in which hone_device_find prefers them. */
 bool device_is_better(const hone_device *device, const hone_device *than);
 
-bool device_has_double(const hone_device *device);
+#define device_has_double hone_device_has_double
 
 /* Why the device cannot build kernels, such as a missing NVRTC; NULL if it can. */
 const char *device_obstacle(const hone_device *device);

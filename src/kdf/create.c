@@ -1,8 +1,6 @@
 /* Creating a PBKDF2 handle: its queues, tuned plan and batch size. */
 #include "kdf/pbkdf2.h"
 
-#include "addon/addon.h"
-
 #include <stdlib.h>
 
 enum {

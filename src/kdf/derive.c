@@ -2,9 +2,6 @@
  * sides. */
 #include "kdf/pbkdf2.h"
 
-#include "addon/addon.h"
-#include "base/try.h"
-
 #include <stdio.h>
 #include <string.h>
 

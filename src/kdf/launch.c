@@ -1,8 +1,6 @@
 /* Launching one batch's kernels, with the iterations split so that no launch runs long. */
 #include "kdf/pbkdf2.h"
 
-#include "base/try.h"
-
 #include <math.h>
 #include <time.h>
 
@@ -16,9 +14,6 @@ enum {
     LAUNCH_MS = 50
 };
 
-#define VALUE(x)                                                                                   \
-    { .value = &(x), .bytes = sizeof(x) }
-
 static hone_status launch(const hone_pbkdf2 *kdf, kdf_stage stage, size_t items,
                           const hone_argument *arguments, size_t count) {
     hone_geometry geometry = *hone_plan_geometry(kdf->plan, stage);
@@ -29,7 +24,8 @@ static hone_status launch(const hone_pbkdf2 *kdf, kdf_stage stage, size_t items,
 }
 
 static hone_status launch_loop(const hone_pbkdf2 *kdf, uint32_t items, uint32_t steps) {
-    const hone_argument arguments[] = {VALUE(items), VALUE(steps), {.buffer = kdf->state.buffer}};
+    const hone_argument arguments[] = {BY_VALUE(items), BY_VALUE(steps),
+                                       BY_BUFFER(kdf->state.buffer)};
     return launch(kdf, KDF_LOOP, items, arguments, sizeof arguments / sizeof *arguments);
 }
 
@@ -77,17 +73,12 @@ hone_status kdf_launch_batch(hone_pbkdf2 *kdf, kdf_slot *slot, uint32_t iteratio
     const size_t row = ((size_t)slot->items + ROW_MULTIPLE - 1) / ROW_MULTIPLE * ROW_MULTIPLE;
     TRY(device_secret_reserve(&kdf->state, kdf->compute, row * STATE_DIGESTS * kdf->digest_bytes));
     TRY(device_secret_reserve(&slot->keys, kdf->compute, slot->keys_end - slot->keys_start));
-    const hone_argument init[] = {VALUE(slot->items),
-                                  VALUE(slot->first_block),
-                                  VALUE(key_bytes),
-                                  {.buffer = slot->bounds.buffer},
-                                  {.buffer = slot->data.buffer},
-                                  {.buffer = kdf->state.buffer}};
-    const hone_argument finish[] = {VALUE(slot->items),
-                                    VALUE(slot->first_block),
-                                    VALUE(key_bytes),
-                                    {.buffer = kdf->state.buffer},
-                                    {.buffer = slot->keys.buffer}};
+    const hone_argument init[] = {BY_VALUE(slot->items),        BY_VALUE(slot->first_block),
+                                  BY_VALUE(key_bytes),          BY_BUFFER(slot->bounds.buffer),
+                                  BY_BUFFER(slot->data.buffer), BY_BUFFER(kdf->state.buffer)};
+    const hone_argument finish[] = {BY_VALUE(slot->items), BY_VALUE(slot->first_block),
+                                    BY_VALUE(key_bytes), BY_BUFFER(kdf->state.buffer),
+                                    BY_BUFFER(slot->keys.buffer)};
     TRY(launch(kdf, KDF_INIT, slot->items, init, sizeof init / sizeof *init));
     TRY(launch_loops(kdf, slot->items, iterations - 1));
     TRY(launch(kdf, KDF_FINISH, slot->items, finish, sizeof finish / sizeof *finish));

@@ -3,6 +3,7 @@
 #ifndef KDF_PBKDF2_H
 #define KDF_PBKDF2_H
 
+#include "addon/addon.h"
 #include "kdf/secret.h"
 
 #include <hone/batch.h>

@@ -3,6 +3,7 @@
 
 #include "blas/handle.h"
 #include "blas/operands.h"
+#include "device/backend.h"
 #include "support/opencl_calls.h"
 
 #include <malloc.h>
@@ -185,7 +186,7 @@ static hone_status ask_for_doubles(const blas_call *call, const void *unused) {
     return blas_plan(call, &problem, (int64_t[]){1}, 1, &plan);
 }
 
-/* The kernel stands in for such a device, by hiding the extension. */
+/* The kernel hides the extension, as such a device's compiler would. */
 static void a_lack_of_double_precision_is_named(void **state) {
     if (testing_cuda()) {
         skip();
@@ -201,8 +202,14 @@ static void a_lack_of_double_precision_is_named(void **state) {
                "\"Hone\": {\"Variants\": {\"64\": {\"PRECISION\": 64}}}}");
     blas_call call = {.routine = "routine", .precision = HONE_DOUBLE};
     assert_ok(hone_blas_create(*state, NULL, &call.blas));
-    assert_fails(blas_run(&call, ask_for_doubles, NULL), HONE_ERROR_ARGUMENT,
-                 "routine: precision is double, which opencl:");
+    hone_device *device = (hone_device *)hone_queue_device(*state);
+    const bool lacked = device->lacks_double;
+    device->lacks_double = false;
+    assert_fails(blas_run(&call, ask_for_doubles, NULL), HONE_ERROR_COMPILE, "no double precision");
+    device->lacks_double = true;
+    const hone_status status = blas_run(&call, ask_for_doubles, NULL);
+    device->lacks_double = lacked;
+    assert_fails(status, HONE_ERROR_ARGUMENT, "routine: precision is double, which opencl:");
     hone_blas_release(call.blas);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One of the three, which a graph owns through a user object. */
+/* A buffer, a program or host memory, which a graph owns through a user object. */
 typedef struct graph_reference {
     hone_buffer *buffer;
     hone_program *program;
@@ -34,11 +34,11 @@ void capture_restore(int mode) {
     cu.ThreadExchangeStreamCaptureMode(&mode);
 }
 
-static void free_host_memory(const device_context *context, void *memory) {
+void cuda_destroy(const device_context *context, int (*destroy)(void *), void *handle) {
     bool pushed = false;
-    if (memory && cuda_enter(context->native, &pushed) == HONE_OK) {
+    if (handle && cuda_enter(context->native, &pushed) == HONE_OK) {
         const int mode = capture_relax();
-        cu.MemFreeHost(memory);
+        destroy(handle);
         capture_restore(mode);
         cuda_leave(pushed);
     }
@@ -65,7 +65,7 @@ void capture_collect(const device_context *context, bool unloads) {
         }
         hone_program_release(unloads ? one->program : NULL);
         hone_buffer_release(one->buffer);
-        free_host_memory(context, one->host_memory);
+        cuda_destroy(context, cu.MemFreeHost, one->host_memory);
         context_release(one->context);
         free(one);
     }
@@ -94,7 +94,7 @@ static hone_status retain(const cuda_capture *capture, graph_reference what) {
     capture_collect(capture->context, false);
     graph_reference *one = malloc(sizeof *one);
     if (!one) {
-        free_host_memory(capture->context, what.host_memory);
+        cuda_destroy(capture->context, cu.MemFreeHost, what.host_memory);
         return FAIL_MEMORY();
     }
     *one = what;

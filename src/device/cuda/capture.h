@@ -27,4 +27,7 @@ void capture_collect(const device_context *context, bool unloads);
 int capture_relax(void);
 void capture_restore(int mode);
 
+/* Destroys a driver's handle, which may be NULL, even while a stream is being captured. */
+void cuda_destroy(const device_context *context, int (*destroy)(void *), void *handle);
+
 #endif

@@ -15,16 +15,6 @@
         TRY(cuda_check(error_, (action)));                                                         \
     } while (0)
 
-static void destroy_in(const device_context *context, int (*destroy)(void *), void *handle) {
-    bool pushed = false;
-    if (handle && cuda_enter(context->native, &pushed) == HONE_OK) {
-        const int mode = capture_relax();
-        destroy(handle);
-        capture_restore(mode);
-        cuda_leave(pushed);
-    }
-}
-
 static hone_status create_context(const hone_device *device, void **native) {
     return cuda_check(cu.DevicePrimaryCtxRetain(native, device->ordinal), "create a context");
 }
@@ -70,9 +60,9 @@ hone_status hone_queue_adopt_cuda(void *stream, hone_queue **queue) {
 static void release_queue(hone_queue *queue) {
     capture_collect(queue->context, false);
     if (!queue->adopted) {
-        destroy_in(queue->context, cu.EventDestroy, queue->first_event);
-        destroy_in(queue->context, cu.EventDestroy, queue->last_event);
-        destroy_in(queue->context, cu.StreamDestroy, queue->native);
+        cuda_destroy(queue->context, cu.EventDestroy, queue->first_event);
+        cuda_destroy(queue->context, cu.EventDestroy, queue->last_event);
+        cuda_destroy(queue->context, cu.StreamDestroy, queue->native);
     }
 }
 
@@ -139,7 +129,7 @@ static hone_status create_event(hone_queue *queue, void *adopted, hone_event *ev
 
 static void release_event(hone_event *event) {
     if (!event->adopted) {
-        destroy_in(event->context, cu.EventDestroy, event->native);
+        cuda_destroy(event->context, cu.EventDestroy, event->native);
     }
 }
 
@@ -172,7 +162,7 @@ static hone_status create_buffer(hone_buffer *buffer, void *adopted) {
 
 static void release_buffer(hone_buffer *buffer) {
     if (!buffer->adopted && !buffer->whole) {
-        destroy_in(buffer->context, cu.MemFree, buffer->native);
+        cuda_destroy(buffer->context, cu.MemFree, buffer->native);
     }
 }
 
