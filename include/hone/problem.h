@@ -6,7 +6,7 @@
 
 HONE_BEGIN
 
-/* Immutable. docs/problem-format.md describes the file. */
+/* Immutable. builder.h makes one in memory, and docs/problem-format.md describes the file. */
 typedef struct hone_problem hone_problem;
 
 /* Reads a T1 file and its kernel source. `variant` names one of Hone.Variants; NULL is the first.
