@@ -77,7 +77,7 @@ hone_status replay_search(const recorded_space *recorded, const replay_settings 
     if (status == HONE_OK) {
         status = ask_and_tell(search, recorded, settings->in_flight, asked, result);
     }
-    for (size_t i = 0; i < result->tries; i++) {
+    for (size_t i = 0; asked && i < result->tries; i++) {
         hone_config_release(asked[i]);
     }
     hone_search_release(search);

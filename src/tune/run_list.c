@@ -29,13 +29,14 @@ static bool is_large(const hone_problem *problem, const shape *size) {
 hone_status run_list_add(run_list *list, listed_run run, const hone_problem *problem,
                          const shape *size) {
     TRY(ARRAY_RESERVE(list->runs, list->capacity, list->count + 1));
-    const listed_run *last = list->count > 0 ? &list->runs[list->count - 1] : NULL;
-    const bool first = !last || last->path != run.path || last->variant != run.variant;
+    listed_run *added = &list->runs[list->count];
+    const bool first =
+        list->count == 0 || added[-1].path != run.path || added[-1].variant != run.variant;
     run.parameters = problem->parameter_count;
-    run.order = list->count;
+    run.order = list->count++;
     run.weight = (1 + 1.5 * (first + is_large(problem, size))) * (double)run.parameters;
     shape_format(size, run.size);
-    list->runs[list->count++] = run;
+    *added = run;
     return HONE_OK;
 }
 
