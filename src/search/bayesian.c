@@ -1,8 +1,7 @@
 /* The default strategy: Bayesian optimisation, which tries the highest expected improvement.
  *
  * It scores a pool of candidates that lasts from choice to choice, so the work does not depend on
- * the size of the space. A new candidate takes the slot that its hash gives, if it scores higher.
- */
+ * the size of the space. A new one takes the slot that its hash gives, if it scores higher. */
 #include "search/strategy.h"
 #include "search/surrogate.h"
 
