@@ -61,7 +61,8 @@ hone_status batch_store(hone_db *db, const batch_settings *settings, const hone_
         const db_series series = series_of(settings, kernel);
         const db_record record = {.config = hone_config_text(marked),
                                   .measured_at = clock_unix_ms(),
-                                  .log = batch->json,
+                                  .log = "",
+                                  .sweep = batch->json,
                                   .sketch = ""};
         status = db_store(db, &series, &record, 1);
     }
@@ -70,13 +71,13 @@ hone_status batch_store(hone_db *db, const batch_settings *settings, const hone_
     return status == HONE_OK ? db_settle(db) : status;
 }
 
-/* A lookup gives only the configuration, so its record is then sought for the log. */
+/* A lookup gives only the configuration, so its record is then sought for the sweep. */
 typedef struct sweep_record_search {
     const db_series *asked;
     const lookup_answer *answer;
     device_keys keys;
     int64_t measured_at;
-    text log;
+    text json;
 } sweep_record_search;
 
 static hone_status consider(const db_series *series, const db_record *record, void *context) {
@@ -94,10 +95,10 @@ static hone_status consider(const db_series *series, const db_record *record, vo
                        strcmp(series->device.driver, sought->asked->device.driver) == 0;
     if (device_keys_same_hardware(&keys, &sought->keys) && (fresh || sought->answer->stale)) {
         sought->measured_at = record->measured_at;
-        text_clear(&sought->log);
-        text_append(&sought->log, record->log);
+        text_clear(&sought->json);
+        text_append(&sought->json, record->sweep ? record->sweep : "");
     }
-    return text_status(&sought->log);
+    return text_status(&sought->json);
 }
 
 static hone_status recall(hone_db *db, const db_series *asked, const lookup_answer *answer,
@@ -105,8 +106,8 @@ static hone_status recall(hone_db *db, const db_series *asked, const lookup_answ
     sweep_record_search sought = {.asked = asked, .answer = answer, .measured_at = -1};
     device_keys_make(&asked->device, &sought.keys);
     hone_status status = db_visit_kernel(db, asked->kernel, consider, &sought);
-    status = status == HONE_OK ? batch_read_json(batch, text_string(&sought.log)) : status;
-    text_free(&sought.log);
+    status = status == HONE_OK ? batch_read_json(batch, text_string(&sought.json)) : status;
+    text_free(&sought.json);
     if (status == HONE_ERROR_INPUT) {
         return FAIL_WITHIN(HONE_ERROR_NOT_FOUND, "the record of %s is not a whole sweep",
                            asked->kernel);

@@ -1,6 +1,6 @@
 /* Sweeps in the database. Each is an untimed winner of the kernel NAME:batch, so the latest one
  * answers, and exports, merges and lookups need no rules of their own. Its configuration is the
- * job's parameters with batch_knee and batch_peak, and its log is its JSON. */
+ * job's parameters with batch_knee and batch_peak, and its `sweep` is its JSON. */
 #ifndef BATCH_STORE_H
 #define BATCH_STORE_H
 

@@ -22,8 +22,7 @@ static output_group largest_group(const record_list *tried) {
     size_t count = 0;
     size_t largest = 0;
     for (size_t i = 0; i < tried->count; i++) {
-        const db_record *record = &tried->records[i];
-        const char *sketch = record_is_default(record) ? "" : record->sketch;
+        const char *sketch = tried->records[i].sketch;
         size_t at = 0;
         while (at < count && !sketches_agree(groups[at].sketch, sketch)) {
             at++;
