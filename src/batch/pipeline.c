@@ -17,8 +17,7 @@ static bool is_input(const problem_argument *argument) {
     return argument_has_data(argument) && argument->access != ACCESS_WRITE;
 }
 
-/* Linux overcommits memory and then kills the process, so a failed allocation cannot be waited for.
- */
+/* Checked beforehand, as Linux overcommits memory and then kills the process. */
 static hone_status check_memory(const pipeline *self) {
     const hone_problem *problem = self->settings->problem;
     const hone_device *device = self->settings->device;

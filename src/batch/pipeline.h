@@ -47,9 +47,7 @@ void pipeline_announce(const pipeline *self, activity doing);
 /* Runs one stage at the prepared size, and times it. */
 hone_status pipeline_launch(pipeline *self, const hone_stage_call *call, double *milliseconds);
 
-/* Launches a new program's kernels at the prepared size, and tests the timer if that is still to
- * do.
- */
+/* Launches a new program's kernels at the prepared size, and tests an untested timer. */
 hone_status pipeline_warm(pipeline *self);
 
 /* The problem at a batch size, with the tuner's other values if there is one. */

@@ -144,13 +144,13 @@ hone_status batch_find(hone_db *db, const batch_settings *settings, bool *exact_
     return status;
 }
 
-typedef struct batch_request {
+typedef struct batch_lookup_request {
     const batch_settings *settings;
     hone_batch **batch;
-} batch_request;
+} batch_lookup_request;
 
 static hone_status find_requested(hone_db *db, void *context) {
-    const batch_request *request = context;
+    const batch_lookup_request *request = context;
     return batch_find(db, request->settings, NULL, request->batch);
 }
 
@@ -162,7 +162,7 @@ hone_status hone_batch_lookup(hone_db *db, const hone_problem *problem, const ho
     batch_settings settings = {hone_problem_name(problem), hone_problem_variant(problem), device,
                                .problem = problem};
     TRY(batch_size_of(problem, size, rank, &settings.size));
-    return db_ask_or_do_without(db, find_requested, &(batch_request){&settings, batch});
+    return db_ask_or_do_without(db, find_requested, &(batch_lookup_request){&settings, batch});
 }
 
 hone_status hone_batch_lookup_custom(hone_db *db, const char *name, const char *variant,
@@ -171,5 +171,5 @@ hone_status hone_batch_lookup_custom(hone_db *db, const char *name, const char *
     *batch = NULL;
     REQUIRE(name != NULL && device != NULL);
     const batch_settings settings = {name, variant ? variant : "", .device = device};
-    return db_ask_or_do_without(db, find_requested, &(batch_request){&settings, batch});
+    return db_ask_or_do_without(db, find_requested, &(batch_lookup_request){&settings, batch});
 }

@@ -89,7 +89,4 @@ hone_status sweep_time_one(const sweep_job *job, const sweep_limits *limits, uin
 hone_status sweep_run_whole(const sweep_job *job, uint64_t items, uint64_t iterations_per_launch,
                             double cap_ms, double *milliseconds, double *longest_launch_ms);
 
-/* Whether a failure only means that the batch was too large. */
-bool sweep_is_exhaustion(hone_status status);
-
 #endif

@@ -9,7 +9,8 @@
 /* A single look at each size cannot tell smaller gains from noise. */
 static const double FIRST_CLIMB_TOLERANCE = 0.15;
 
-bool sweep_is_exhaustion(hone_status status) {
+/* Whether a failure only means that the batch was too large. */
+static bool is_exhaustion(hone_status status) {
     return status == HONE_ERROR_MEMORY || status == HONE_ERROR_LAUNCH ||
            status == HONE_ERROR_DEVICE;
 }
@@ -33,7 +34,7 @@ static sweep_stop stop_for(const sweep_job *job, hone_status status) {
 
 hone_status sweeper_visit(sweeper *run, uint64_t items, size_t passes) {
     const hone_status status = sampler_visit(&run->samples, items, passes);
-    if (status != HONE_ERROR_NO_RESULT && !sweep_is_exhaustion(status)) {
+    if (status != HONE_ERROR_NO_RESULT && !is_exhaustion(status)) {
         return status;
     }
     const size_t index = sweep_find(run->curve, items);

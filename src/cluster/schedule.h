@@ -21,8 +21,7 @@ typedef struct device_group {
 } device_group;
 
 /* Waves run one after another, and a wave's groups at once. A wave has one driver's devices, and
- * either only CPUs or none: two drivers may show the same GPU, and a GPU's compilers need the CPU.
- */
+ * either only CPUs or none: two drivers may show the same GPU, and compilers need the CPU. */
 typedef struct schedule {
     device_group *device_groups; /* the best device's first */
     size_t count, wave_count;

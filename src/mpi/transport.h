@@ -1,5 +1,4 @@
-/* Packets between ranks. No call blocks, since MPI's waits spin. Use it from one thread at a time.
- */
+/* Packets between ranks. No call blocks, since MPI's waits spin. One thread at a time. */
 #ifndef MPI_TRANSPORT_H
 #define MPI_TRANSPORT_H
 

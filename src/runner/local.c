@@ -44,14 +44,14 @@ static size_t jobs_that_fit(const runner_settings *settings, bool on_cpu) {
 static void stop_workers(local_runner *workers, bool idle_too) {
     for (int waiting = 0; waiting < 2; waiting++) {
         for (size_t i = 0; i < workers->count; i++) {
-            worker *self = &workers->processes[i];
-            if (!idle_too && !self->work) {
+            worker *one = &workers->processes[i];
+            if (!idle_too && !one->work) {
                 continue;
             }
             if (waiting) {
-                worker_stop(self);
+                worker_stop(one);
             } else {
-                worker_release(self);
+                worker_release(one);
             }
         }
     }
@@ -107,9 +107,9 @@ static void submit(runner *self, job *work) {
 
 static worker *find_worker(local_runner *workers, worker_state state, bool to_build) {
     for (size_t i = 0; i < workers->count; i++) {
-        worker *self = &workers->processes[i];
-        if (self->state == state && (to_build ? self->builds : self->has_device)) {
-            return self;
+        worker *one = &workers->processes[i];
+        if (one->state == state && (to_build ? one->builds : one->has_device)) {
+            return one;
         }
     }
     return NULL;
@@ -129,12 +129,12 @@ static hone_status ignore_if_others_run(const local_runner *workers, hone_status
     bool measurer = false;
     bool disabled = false;
     for (size_t i = 0; status != HONE_OK && i < workers->count; i++) {
-        const worker *self = &workers->processes[i];
-        const bool alive = self->state != WORKER_DISABLED && self->state != WORKER_ABSENT;
-        builder |= alive && self->builds;
-        measurer |= self->has_device &&
-                    (workers->separate_builders ? self->state != WORKER_DISABLED : alive);
-        disabled |= self->state == WORKER_DISABLED;
+        const worker *one = &workers->processes[i];
+        const bool alive = one->state != WORKER_DISABLED && one->state != WORKER_ABSENT;
+        builder |= alive && one->builds;
+        measurer |=
+            one->has_device && (workers->separate_builders ? one->state != WORKER_DISABLED : alive);
+        disabled |= one->state == WORKER_DISABLED;
     }
     return builder && measurer && disabled ? HONE_OK : status;
 }
@@ -160,14 +160,13 @@ static hone_status start_measuring(local_runner *workers, job *work) {
             return worker_send_job(&workers->processes[i], MESSAGE_MEASURE, work);
         }
     }
-    worker *self = find_worker(workers, WORKER_IDLE, false);
-    if (self) {
-        return worker_send_job(self, MESSAGE_MEASURE, work);
+    worker *one = find_worker(workers, WORKER_IDLE, false);
+    if (one) {
+        return worker_send_job(one, MESSAGE_MEASURE, work);
     }
-    self = find_worker(workers, WORKER_STARTING, false)
-               ? NULL
-               : find_worker(workers, WORKER_ABSENT, false);
-    return self ? ignore_if_others_run(workers, worker_start(self)) : HONE_OK;
+    one = find_worker(workers, WORKER_STARTING, false) ? NULL
+                                                       : find_worker(workers, WORKER_ABSENT, false);
+    return one ? ignore_if_others_run(workers, worker_start(one)) : HONE_OK;
 }
 
 static hone_status start_building(local_runner *workers) {
@@ -179,17 +178,17 @@ static hone_status start_building(local_runner *workers) {
         if (work->state != JOB_WAITING || job_builds_in_place(work)) {
             continue;
         }
-        worker *self = find_worker(workers, WORKER_IDLE, true);
-        if (self) {
-            TRY(worker_send_job(self, MESSAGE_BUILD, work));
+        worker *one = find_worker(workers, WORKER_IDLE, true);
+        if (one) {
+            TRY(worker_send_job(one, MESSAGE_BUILD, work));
         } else if (starting > 0) {
             starting--;
-        } else if ((self = find_worker(workers, WORKER_ABSENT, true))) {
-            TRY(ignore_if_others_run(workers, worker_start(self)));
+        } else if ((one = find_worker(workers, WORKER_ABSENT, true))) {
+            TRY(ignore_if_others_run(workers, worker_start(one)));
         } else if (work->kind != TRIAL_CANDIDATE && count_busy(workers) == 0 &&
-                   (self = find_worker(workers, WORKER_BUILT, true))) {
+                   (one = find_worker(workers, WORKER_BUILT, true))) {
             /* Every worker holds a candidate that waits for this very reference. */
-            worker_stop(self);
+            worker_stop(one);
             return start_building(workers);
         }
     }
@@ -237,9 +236,9 @@ static hone_status dispatch(local_runner *workers) {
 
 static hone_status poll_workers(local_runner *workers, double seconds) {
     for (size_t i = 0; i < workers->count; i++) {
-        const worker *self = &workers->processes[i];
+        const worker *one = &workers->processes[i];
         workers->sockets[i] =
-            (struct pollfd){self->running.id ? self->running.socket : -1, POLLIN, 0};
+            (struct pollfd){one->running.id ? one->running.socket : -1, POLLIN, 0};
     }
     /* On a CPU, first launches share the cores with each other and with compilers. */
     const size_t runners =
@@ -255,12 +254,12 @@ static hone_status poll_workers(local_runner *workers, double seconds) {
     /* Time for which this process was stopped is not held against a candidate. */
     const double waited = fmin(clock_seconds() - start, seconds + 0.1);
     for (size_t i = 0; i < workers->count; i++) {
-        worker *self = &workers->processes[i];
-        const bool launching = self->latest.doing == ACTIVITY_FIRST_LAUNCH;
+        worker *one = &workers->processes[i];
+        const bool launching = one->latest.doing == ACTIVITY_FIRST_LAUNCH;
         TRY(ignore_if_others_run(
             workers, workers->sockets[i].revents
-                         ? worker_receive(self)
-                         : worker_count_time(self, launching ? waited / sharing : waited)));
+                         ? worker_receive(one)
+                         : worker_count_time(one, launching ? waited / sharing : waited)));
     }
     unlock_if_done(workers);
     return HONE_OK;

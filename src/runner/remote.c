@@ -23,8 +23,7 @@ typedef struct remote_runner {
     client clients[];
 } remote_runner;
 
-/* As its local runner counts: beside those being built, one is timed and one waits for a builder.
- */
+/* Its local runner's: beside those being built, one is timed and one waits for a builder. */
 static size_t capacity_of(const client *server) {
     const hone_device *device = server->place->device;
     return server->place->jobs + !device_is_cpu(device) +

@@ -35,8 +35,7 @@ void worker_release(worker *self) {
     }
 }
 
-/* A reused worker may fail because of its earlier run, so it is only stopped, and a new one starts.
- */
+/* A reused worker may fail because of its earlier run, so it is replaced instead. */
 static hone_status disable(worker *self, hone_status cause) {
     worker_stop(self);
     if (self->reused) {

@@ -51,8 +51,7 @@ hone_status worker_receive(worker *self);
 /* Counts time against what it is doing, and ends it past the limit. Fails like worker_receive. */
 hone_status worker_count_time(worker *self, double seconds);
 
-/* Passes the process to idle_workers_keep, or else kills it without waiting. worker_stop must
- * follow. */
+/* Keeps the process for a later run, or kills it without waiting. worker_stop must follow. */
 void worker_release(worker *self);
 
 /* Ends the process. Its job, if any, goes back to waiting. */
