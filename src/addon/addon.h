@@ -15,6 +15,11 @@
 #define BY_VALUE(variable) ((hone_argument){NULL, &(variable), sizeof(variable)})
 #define BY_BUFFER(buffer) ((hone_argument){(buffer), NULL, 0})
 
+/* Expands to an array of these arguments, and their count. */
+#define ARGUMENT_LIST(...)                                                                         \
+    (const hone_argument[]){__VA_ARGS__},                                                          \
+        sizeof((const hone_argument[]){__VA_ARGS__}) / sizeof(hone_argument)
+
 /* Makes kernels/NAME/FILE readable as hone/NAME/FILE, and ships tunings/NAME. `files` is the
  * library's generated table, NAME_files. Doing it again changes nothing. */
 static inline hone_status addon_register(const embedded_file *files) {

@@ -70,8 +70,7 @@ static inline int64_t lesser(int64_t a, int64_t b) {
 }
 
 #define BLAS_LAUNCH(call, plan, stage, ...)                                                        \
-    blas_launch((call), (plan), (stage), (const hone_argument[]){__VA_ARGS__},                     \
-                sizeof((const hone_argument[]){__VA_ARGS__}) / sizeof(hone_argument))
+    blas_launch((call), (plan), (stage), ARGUMENT_LIST(__VA_ARGS__))
 #define BY_NUMBER(number) ((hone_argument){NULL, &(number).parts, (number).bytes})
 
 #endif

@@ -35,11 +35,10 @@ static hone_status launch(const blas_call *call, const elementwise_job *job, siz
     TRY(blas_plan(call, &elementwise_problem, (int64_t[]){rounded_extent(job->pair.n)}, 1, &plan));
     hone_geometry geometry = *hone_plan_geometry(plan, 0);
     geometry.groups[1] = items;
-    const hone_argument arguments[] = {
-        BY_VALUE(job->operation), BY_VALUE(job->pair.n),  BY_NUMBER(alpha), BY_NUMBER(beta),
-        BY_VECTOR(job->pair.x),   BY_VECTOR(job->pair.y), BY_VECTOR(z)};
-    return hone_launch(blas_queue(call), hone_plan_kernel(plan, 0), &geometry, arguments,
-                       sizeof arguments / sizeof *arguments);
+    return hone_launch(blas_queue(call), hone_plan_kernel(plan, 0), &geometry,
+                       ARGUMENT_LIST(BY_VALUE(job->operation), BY_VALUE(job->pair.n),
+                                     BY_NUMBER(alpha), BY_NUMBER(beta), BY_VECTOR(job->pair.x),
+                                     BY_VECTOR(job->pair.y), BY_VECTOR(z)));
 }
 
 static hone_status launch_once(const blas_call *call, const void *context) {
@@ -167,8 +166,6 @@ hone_status hone_blas_axpy_batched(hone_blas *blas, hone_precision precision, in
             return FAIL(HONE_ERROR_ARGUMENT, "%s, in item %" PRId64, hone_error_message(), i);
         }
     }
-    if (n == 0 || count == 0) {
-        return blas_run(call, NULL, NULL);
-    }
-    return blas_run(call, launch_batch, &(axpy_batch_job){{n, x, y}, items, count});
+    const axpy_batch_job job = {{n, x, y}, items, count};
+    return blas_run(call, n > 0 && count > 0 ? launch_batch : NULL, &job);
 }

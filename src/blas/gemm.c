@@ -109,8 +109,7 @@ static hone_status run_strided(const blas_call *call, hone_layout layout, hone_s
     TRY(check_shape(call, layout, job));
     TRY(check_operands(call, layout, job));
     if (job->count > 1 && job->c.stride == 0 && job->m > 0 && job->n > 0) {
-        return FAIL(HONE_ERROR_ARGUMENT, "%s: stride_c is 0, so all products would write one C",
-                    call->routine);
+        return REFUSE(call, "%s is 0, so all products would write one C", "stride_c");
     }
     return run(call, layout, job);
 }
@@ -145,17 +144,9 @@ hone_status hone_blas_gemm_batched(hone_blas *blas, hone_precision precision, ho
                                    const hone_gemm_item *items, int64_t count,
                                    const hone_sync *sync) {
     const blas_call *call = THIS_CALL;
-    const blas_number unused = blas_number_of(precision, (hone_scalar){0, 0});
-    gemm_job job = {m,
-                    n,
-                    k,
-                    count,
-                    {a, 0, op_a},
-                    {b, 0, op_b},
-                    {c, 0, HONE_NO_TRANSPOSE},
-                    .alpha = unused,
-                    .beta = unused,
-                    .items = items};
+    gemm_job job = {m, n, k, count, {a, 0, op_a}, {b, 0, op_b}, .c = {c, 0, HONE_NO_TRANSPOSE}};
+    job.items = items;
+    job.alpha = job.beta = blas_number_of(precision, (hone_scalar){0, 0}); /* only for their size */
     TRY(check_shape(call, layout, &job));
     TRY(check_items(call, layout, &job));
     return run(call, layout, &job);

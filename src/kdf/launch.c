@@ -24,9 +24,8 @@ static hone_status launch(const hone_pbkdf2 *kdf, kdf_stage stage, size_t items,
 }
 
 static hone_status launch_loop(const hone_pbkdf2 *kdf, uint32_t items, uint32_t steps) {
-    const hone_argument arguments[] = {BY_VALUE(items), BY_VALUE(steps),
-                                       BY_BUFFER(kdf->state.buffer)};
-    return launch(kdf, KDF_LOOP, items, arguments, sizeof arguments / sizeof *arguments);
+    return launch(kdf, KDF_LOOP, items,
+                  ARGUMENT_LIST(BY_VALUE(items), BY_VALUE(steps), BY_BUFFER(kdf->state.buffer)));
 }
 
 static double clock_ms(void) {
@@ -73,14 +72,14 @@ hone_status kdf_launch_batch(hone_pbkdf2 *kdf, kdf_slot *slot, uint32_t iteratio
     const size_t row = ((size_t)slot->items + ROW_MULTIPLE - 1) / ROW_MULTIPLE * ROW_MULTIPLE;
     TRY(device_secret_reserve(&kdf->state, kdf->compute, row * STATE_DIGESTS * kdf->digest_bytes));
     TRY(device_secret_reserve(&slot->keys, kdf->compute, slot->keys_end - slot->keys_start));
-    const hone_argument init[] = {BY_VALUE(slot->items),        BY_VALUE(slot->first_block),
-                                  BY_VALUE(key_bytes),          BY_BUFFER(slot->bounds.buffer),
-                                  BY_BUFFER(slot->data.buffer), BY_BUFFER(kdf->state.buffer)};
-    const hone_argument finish[] = {BY_VALUE(slot->items), BY_VALUE(slot->first_block),
-                                    BY_VALUE(key_bytes), BY_BUFFER(kdf->state.buffer),
-                                    BY_BUFFER(slot->keys.buffer)};
-    TRY(launch(kdf, KDF_INIT, slot->items, init, sizeof init / sizeof *init));
+    TRY(launch(kdf, KDF_INIT, slot->items,
+               ARGUMENT_LIST(BY_VALUE(slot->items), BY_VALUE(slot->first_block),
+                             BY_VALUE(key_bytes), BY_BUFFER(slot->bounds.buffer),
+                             BY_BUFFER(slot->data.buffer), BY_BUFFER(kdf->state.buffer))));
     TRY(launch_loops(kdf, slot->items, iterations - 1));
-    TRY(launch(kdf, KDF_FINISH, slot->items, finish, sizeof finish / sizeof *finish));
+    TRY(launch(kdf, KDF_FINISH, slot->items,
+               ARGUMENT_LIST(BY_VALUE(slot->items), BY_VALUE(slot->first_block),
+                             BY_VALUE(key_bytes), BY_BUFFER(kdf->state.buffer),
+                             BY_BUFFER(slot->keys.buffer))));
     return hone_event_record(kdf->compute, &slot->done);
 }
