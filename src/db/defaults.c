@@ -76,9 +76,7 @@ static hone_status slot(assembly *all, hone_match level) {
             return FAIL_MEMORY();
         }
     }
-    if (all->count > 1) {
-        qsort(all->members, all->count, sizeof *all->members, compare_by_scope);
-    }
+    SORT(all->members, all->count, compare_by_scope);
     return HONE_OK;
 }
 

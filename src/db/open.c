@@ -26,7 +26,7 @@ static hone_status make_absolute(const char *path, char **absolute) {
     return *absolute ? HONE_OK : FAIL_MEMORY();
 }
 
-static hone_status create_handle(bool in_memory, hone_db **db) {
+hone_status db_open_in_memory(hone_db **db) {
     *db = calloc(1, sizeof **db);
     if (!*db) {
         return FAIL_MEMORY();
@@ -34,19 +34,16 @@ static hone_status create_handle(bool in_memory, hone_db **db) {
     pthread_mutex_init(&(*db)->lock, NULL);
     pthread_mutex_init(&(*db)->plans.lock, NULL);
     pthread_mutex_init(&(*db)->queue.lock, NULL);
-    (*db)->user.in_memory = in_memory;
+    (*db)->user.in_memory = true;
     return HONE_OK;
-}
-
-hone_status db_open_in_memory(hone_db **db) {
-    return create_handle(true, db);
 }
 
 hone_status db_open_unchecked(const char *path, hone_db **db) {
     if (path && !*path) {
         return FAIL(HONE_ERROR_ARGUMENT, "the database's path is empty");
     }
-    TRY(create_handle(false, db));
+    TRY(db_open_in_memory(db));
+    (*db)->user.in_memory = false;
     char *usual = path ? NULL : settings_database_path();
     path = path ? path : usual;
     const hone_status status = path ? make_absolute(path, &(*db)->user.path) : HONE_OK;

@@ -233,11 +233,8 @@ static hone_status append(ranking *list, const char *config, int64_t series, dou
 
 static hone_status append_tallies(ranking_workspace *workspace, connection *link, bool measured,
                                   size_t most, ranking *list) {
-    if (workspace->count == 0) {
-        return HONE_OK;
-    }
     tally *tallies = workspace->tallies;
-    qsort(tallies, workspace->count, sizeof *tallies, compare_tallies);
+    SORT(tallies, workspace->count, compare_tallies);
     size_t named = 0;
     for (; named < workspace->count && tallies[named].witness &&
            (named < most || tallies[named].points == tallies[named - 1].points);
@@ -245,7 +242,7 @@ static hone_status append_tallies(ranking_workspace *workspace, connection *link
         tally *one = &tallies[named];
         one->text = one->text ? one->text : config_text(link, one->config, &list->pool);
     }
-    qsort(tallies, named, sizeof *tallies, compare_tallies);
+    SORT(tallies, named, compare_tallies);
     for (size_t i = 0; i < workspace->count && tallies[i].witness; i++, list->length++) {
         if (i < most) {
             TRY(append(list, tallies[i].text, tallies[i].witness->id,

@@ -8,6 +8,10 @@
 #include "device/device.h"
 #include <hone/tune.h>
 
+/* qsort, which must not be given the NULL of an empty array. */
+#define SORT(items, count, compare)                                                                \
+    ((count) > 1 ? qsort(items, count, sizeof *(items), compare) : (void)0)
+
 /* -1, 0 or 1. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -39,20 +39,11 @@ bool rows_get_series(connection *link, int64_t id, db_series *series) {
                             series);
 }
 
-static void read_column(connection *link, sqlite3_stmt *rows, int column, result_row_kind kind,
-                        void *member) {
-    if (kind == ROW_STRING) {
-        *(const char **)member = sql_text(link, rows, column);
-    } else if (kind == ROW_REAL) {
-        *(double *)member = sqlite3_column_double(rows, column);
-    } else if (kind == ROW_FLAG) {
-        *(bool *)member = sqlite3_column_int(rows, column) != 0;
-    } else {
-        *(int64_t *)member = sqlite3_column_int64(rows, column);
-    }
-}
-
-#define READ_COLUMN(name, kind) read_column(link, rows, column++, kind, &record->name);
+#define READ_COLUMN(name, kind)                                                                    \
+    record->name = _Generic(record->name, \
+        const char *: sql_text(link, rows, column++), \
+        double: sqlite3_column_double(rows, column++), \
+        default: sqlite3_column_int64(rows, column++));
 
 bool rows_next_record(connection *link, sqlite3_stmt *rows, db_record *record) {
     if (!sql_next(link, rows)) {
@@ -151,18 +142,15 @@ bool rows_get_record(connection *link, int64_t series, int64_t config, db_record
 #define COLUMNS(PART) RESULT_FIELDS(FIELD_SKIP, PART, PART)
 #define PLACEHOLDER(name, kind) ", ?"
 #define VALUE(name, kind) , packed.name
-#define LETTER(name, kind) LETTER_OF_##kind
-#define LETTER_OF_ROW_STRING "t"
-#define LETTER_OF_ROW_REAL "r"
-#define LETTER_OF_ROW_FLAG "b"
-#define LETTER_OF_ROW_INTEGER "i"
-#define LETTER_OF_ROW_DATE "i"
+#define LETTER(name, kind)                                                                         \
+    _Generic(packed.name, const char * : 't', double : 'r', bool : 'b', int64_t : 'i'),
 
 void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record) {
     static const char sql[] = "REPLACE INTO record(series, config, outcome, merit" COLUMNS(
         COLUMN_NAME) ") VALUES(?, ?, ?, ?" COLUMNS(PLACEHOLDER) ")";
     const db_record packed = record_pack(record);
-    sql_run(link, sql, "iibr" COLUMNS(LETTER), series, config, (int)record->outcome,
+    static const char kinds[] = {'i', 'i', 'b', 'r', COLUMNS(LETTER) 0};
+    sql_run(link, sql, kinds, series, config, (int)record->outcome,
             record_merit(record) COLUMNS(VALUE));
 }
 

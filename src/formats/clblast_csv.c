@@ -120,9 +120,7 @@ static hone_status write_table(const export_request *request, lookup_snapshot *t
             table->rows[count++] = *row;
         }
     }
-    if (count > 0) {
-        qsort(table->rows, count, sizeof *table->rows, compare_rows);
-    }
+    SORT(table->rows, count, compare_rows);
     fputs("kernel,precision,device_type,vendor,architecture,device,params\n", request->out);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || compare_keys(&table->rows[i - 1], &table->rows[i]) != 0) {

@@ -98,16 +98,22 @@ static const char *weigh(const charge *against, bool as_default) {
                                                                      : NULL;
 }
 
-static const char *hear(charge *against, connection *link, sqlite3_stmt *rows, bool as_default) {
-    for (int64_t id = 0; rows_next_series(link, rows, &id, &against->failed);) {
-        against->outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
-        device_keys_make(&against->failed.device, &against->keys);
-        const char *reason = weigh(against, as_default);
-        if (reason) {
-            return reason;
-        }
+/* Steps to the next row of a query for failures. */
+static bool next_failure(charge *against, connection *link, sqlite3_stmt *rows) {
+    if (!rows_next_series(link, rows, &(int64_t){0}, &against->failed)) {
+        return false;
     }
-    return NULL;
+    against->outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
+    device_keys_make(&against->failed.device, &against->keys);
+    return true;
+}
+
+static const char *hear(charge *against, connection *link, sqlite3_stmt *rows, bool as_default) {
+    const char *reason = NULL;
+    while (!reason && next_failure(against, link, rows)) {
+        reason = weigh(against, as_default);
+    }
+    return reason;
 }
 
 /* Both take the configuration, the kernel, and then the device's name. */
@@ -238,9 +244,7 @@ hone_status exclusions_list(const query_state *asked, const char *config, const 
         sqlite3_stmt *rows = !id ? NULL
                                  : sql_query(in->link, ALL_FAILURES, "iit", id, in->kernel,
                                              for_others ? "" : keys.name);
-        for (int64_t series = 0; rows_next_series(in->link, rows, &series, &against.failed);) {
-            against.outcome = (hone_outcome)sqlite3_column_int(rows, SERIES_COLUMN_COUNT);
-            device_keys_make(&against.failed.device, &against.keys);
+        while (next_failure(&against, in->link, rows)) {
             TRY(bar_charge(&against, &probe, as_default, exclusions));
         }
     }

@@ -64,9 +64,7 @@ static hone_status read_ring(nearest_sizes *sizes) {
             }
         }
     }
-    if (sizes->count > 1) {
-        qsort(sizes->entries, sizes->count, sizeof *sizes->entries, compare_spots);
-    }
+    SORT(sizes->entries, sizes->count, compare_spots);
     return HONE_OK;
 }
 

@@ -230,9 +230,7 @@ static hone_status answer_all(query_state *asked, bool choices, sources *questio
         }
     }
     source *items = questions->items;
-    if (questions->count > 0) {
-        qsort(items, questions->count, sizeof *items, compare_questions);
-    }
+    SORT(items, questions->count, compare_questions);
     for (size_t start = 0, end = 0; start < questions->count; start = end) {
         while (end < questions->count &&
                snapshot_row_compare(&items[start].row, &items[end].row) == 0) {
@@ -241,9 +239,7 @@ static hone_status answer_all(query_state *asked, bool choices, sources *questio
         TRY(choices ? list_choices(asked, items + start, end - start, table, answers)
                     : answer_question(asked, items + start, end - start, &table->pool, answers));
     }
-    if (answers->count > 0) {
-        qsort(answers->items, answers->count, sizeof *answers->items, compare_precedence);
-    }
+    SORT(answers->items, answers->count, compare_precedence);
     TRY(ARRAY_RESERVE(table->rows, table->capacity, table->count + answers->count));
     for (size_t i = 0; i < answers->count; i++) {
         answers->items[i].row.precedence = i;
@@ -280,9 +276,7 @@ static hone_status list_kernels(hone_db *db, const char *kernel, bool with_shipp
         string_set_free(&variants);
     }
     string_set_free(&kernels);
-    if (table->count > 0) {
-        qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
-    }
+    SORT(table->rows, table->count, compare_rows);
     return status;
 }
 

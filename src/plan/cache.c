@@ -1,7 +1,9 @@
 /* The plans that a database handle has answered with. All are of one epoch. */
 #include "plan/plan.h"
 
+#include "base/array.h"
 #include "base/fork.h"
+#include "base/hash_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,29 +11,34 @@
 /* A full cache starts again. A plan keeps its problem alive, so a new problem weighs more. */
 enum {
     MOST_LOAD = 4096,
-    PROBLEM_LOAD = 16,
-    SLOTS = 2 * MOST_LOAD
+    PROBLEM_LOAD = 16
 };
 
-typedef struct remembered {
+typedef struct cached_plan {
     plan_key key;
     hone_plan *plan;
-} remembered;
+} cached_plan;
 
 typedef struct plan_cache {
     plan_epoch epoch;
-    size_t load;
+    size_t load, capacity;
     uint64_t newest_problem;
-    remembered *slots[SLOTS];
+    cached_plan *items;
+    hash_table table;
 } plan_cache;
 
-static remembered **find_slot(plan_cache *cache, const plan_key *key) {
-    const size_t bytes = offsetof(plan_key, size.extent) + key->size.rank * sizeof(int64_t);
-    size_t at = hash_key(key, bytes) % SLOTS;
-    while (cache->slots[at] && memcmp(&cache->slots[at]->key, key, bytes) != 0) {
-        at = (at + 1) % SLOTS;
-    }
-    return &cache->slots[at];
+static size_t key_bytes(const plan_key *key) {
+    return offsetof(plan_key, size.extent) + key->size.rank * sizeof(int64_t);
+}
+
+static bool has_key(const void *items, size_t index, const void *key) {
+    return memcmp(&((const cached_plan *)items)[index].key, key, key_bytes(key)) == 0;
+}
+
+static hone_plan *find_plan(const plan_cache *cache, const plan_key *key) {
+    const uint64_t key_hash = hash_key(key, key_bytes(key));
+    const size_t index = hash_table_find(&cache->table, key_hash, has_key, cache->items, key);
+    return index == HASH_TABLE_ABSENT ? NULL : cache->items[index].plan;
 }
 
 static bool is_current(const plan_cache *cache, plan_epoch epoch) {
@@ -40,9 +47,7 @@ static bool is_current(const plan_cache *cache, plan_epoch epoch) {
 
 hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoch) {
     fork_safe_lock(&owner->lock);
-    plan_cache *cache = owner->content;
-    const remembered *found = is_current(cache, epoch) ? *find_slot(cache, key) : NULL;
-    hone_plan *plan = found ? found->plan : NULL;
+    hone_plan *plan = is_current(owner->content, epoch) ? find_plan(owner->content, key) : NULL;
     if (plan) {
         plan->owners++;
     }
@@ -52,37 +57,43 @@ hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoc
 
 static void release_cache(void *content) {
     plan_cache *cache = content;
-    for (size_t i = 0; cache && i < SLOTS; i++) {
-        if (cache->slots[i]) {
-            hone_plan_release(cache->slots[i]->plan);
-            free(cache->slots[i]);
-        }
+    for (size_t i = 0; i < cache->table.count; i++) {
+        hone_plan_release(cache->items[i].plan);
     }
+    hash_table_free(&cache->table);
+    free(cache->items);
     free(cache);
 }
 
-void plan_cache_add(db_cache *owner, const plan_key *key, plan_epoch epoch, hone_plan *plan) {
-    fork_safe_lock(&owner->lock);
+static hone_status add_plan(db_cache *owner, const plan_key *key, plan_epoch epoch,
+                            hone_plan *plan) {
     plan_cache *cache = owner->content;
     if (!is_current(cache, epoch) || cache->load >= MOST_LOAD) {
-        const uint64_t newest_problem = cache ? cache->newest_problem : 0;
-        release_cache(cache);
-        owner->content = cache = calloc(1, sizeof *cache);
-        owner->release = release_cache;
-        if (cache) {
-            cache->epoch = epoch;
-            cache->newest_problem = newest_problem;
+        plan_cache *empty = malloc(sizeof *empty);
+        if (!empty) {
+            return HONE_ERROR_MEMORY;
         }
+        *empty = (plan_cache){epoch, .newest_problem = cache ? cache->newest_problem : 0};
+        if (cache) {
+            release_cache(cache);
+        }
+        owner->content = cache = empty;
+        owner->release = release_cache;
     }
-    remembered **slot = cache ? find_slot(cache, key) : NULL;
-    remembered *added = slot && !*slot ? malloc(sizeof *added) : NULL;
-    if (added) {
-        *added = (remembered){*key, plan};
-        *slot = added;
+    if (!find_plan(cache, key)) {
+        TRY(ARRAY_RESERVE(cache->items, cache->capacity, cache->table.count + 1));
+        cache->items[cache->table.count] = (cached_plan){*key, plan};
+        TRY(hash_table_add(&cache->table, hash_key(key, key_bytes(key))));
         plan->owners++;
         const bool new_problem = key->problem > cache->newest_problem;
         cache->load += new_problem ? PROBLEM_LOAD : 1;
         cache->newest_problem = new_problem ? key->problem : cache->newest_problem;
     }
+    return HONE_OK;
+}
+
+void plan_cache_add(db_cache *owner, const plan_key *key, plan_epoch epoch, hone_plan *plan) {
+    fork_safe_lock(&owner->lock);
+    add_plan(owner, key, epoch, plan);
     fork_safe_unlock(&owner->lock);
 }

@@ -5,7 +5,6 @@
 #include "base/embedded.h"
 #include "base/log.h"
 #include "report/html.h"
-#include "report/series.h"
 #include "report/views.h"
 
 #include <inttypes.h>
@@ -72,7 +71,7 @@ static hone_status put_subject(text *out, const shown_series *first, size_t coun
     html_counted(out, count, "series", "series");
     text_append(out, "</small></summary>\n");
     view_transfer(out, first, count);
-    TRY(series_write(out, first, count, true));
+    TRY(view_series(out, first, count, true));
     text_append(out, "</details>\n");
     return HONE_OK;
 }

@@ -136,15 +136,16 @@ bool shown_has_views(const shown_series *shown) {
 }
 
 static void choose_charted(results *all, size_t most) {
-    qsort(all->series, all->count, sizeof *all->series, latest_first);
-    for (shown_series *shown = all->series; shown < all->series + all->count; shown++) {
+    SORT(all->series, all->count, latest_first);
+    for (size_t i = 0; i < all->count; i++) {
+        shown_series *shown = &all->series[i];
         if (shown_has_views(shown)) {
             shown->charted = most > 0;
             most -= shown->charted;
             all->uncharted += !shown->charted;
         }
     }
-    qsort(all->series, all->count, sizeof *all->series, in_page_order);
+    SORT(all->series, all->count, in_page_order);
 }
 
 static hone_status find_default(const char *path, shown_series *shown) {
@@ -191,9 +192,7 @@ static hone_status apply_problem(const char *path, results *all) {
 
 hone_status results_load(const report_request *request, results *all) {
     TRY(selection_visit(request->db, &request->filter, false, keep_series, all));
-    if (all->count > 0) {
-        choose_charted(all, request->most_charted);
-    }
+    choose_charted(all, request->most_charted);
     for (size_t i = 0; i < request->problem_count; i++) {
         TRY(apply_problem(request->problems[i], all));
     }

@@ -1,7 +1,7 @@
-#include "report/series.h"
+/* A line for each series, which opens to its charts. */
+#include "report/views.h"
 
 #include "report/html.h"
-#include "report/views.h"
 
 #include <time.h>
 
@@ -124,7 +124,7 @@ static hone_status put_body(text *out, const shown_series *shown) {
     return view_failures(out, shown);
 }
 
-hone_status series_write(text *out, const shown_series *first, size_t count, bool open) {
+hone_status view_series(text *out, const shown_series *first, size_t count, bool open) {
     for (size_t i = 0; i < count; i++) {
         const shown_series *shown = &first[i];
         const bool has_sibling = (i > 0 && same_device(shown, shown - 1)) ||
