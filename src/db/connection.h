@@ -5,8 +5,8 @@
 #ifndef DB_CONNECTION_H
 #define DB_CONNECTION_H
 
-#include "base/error.h"
 #include "base/random.h"
+#include "base/shape.h"
 
 #include <sqlite3.h>
 #include <sys/types.h>
@@ -66,8 +66,8 @@ void connection_damaged(connection *link, const char *cause);
 void connection_close(connection *link);
 
 /* Starts a statement, which is kept by the address of `sql`; so it cannot be nested in itself.
- * `kinds` has a letter for each argument: i for int64_t, b for int or bool, r for double, and t
- * for a string, which must outlive the rows. */
+ * `kinds` has a letter for each argument: i for int64_t, b for int or bool, r for double, s for
+ * a pointer to a shape, and t for a string, which must outlive the rows. */
 sqlite3_stmt *sql_query(connection *link, const char *sql, const char *kinds, ...);
 bool sql_next(connection *link, sqlite3_stmt *rows);
 

@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "base/number.h"
 #include "db/ranking.h"
 #include "db/rows.h"
 

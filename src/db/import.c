@@ -22,18 +22,10 @@ void db_import_release(db_import *import) {
     }
 }
 
-bool import_is_empty(const db_import *import) {
-    return import->keys.count == 0;
-}
-
 static bool is_nameless(const db_series *series) {
     device_keys keys;
     device_keys_make(&series->device, &keys);
     return device_keys_level(&keys) != HONE_MATCH_DEVICE;
-}
-
-static bool is_untimed_winner(const db_record *record) {
-    return record->outcome == HONE_OUTCOME_OK && record->time_ms == 0;
 }
 
 static hone_status check_record(const db_series *series, bool nameless, const db_record *record) {
@@ -41,7 +33,7 @@ static hone_status check_record(const db_series *series, bool nameless, const db
     if (!*series->kernel) {
         return FAIL(HONE_ERROR_INPUT, "the kernel has no name");
     }
-    if (nameless && !is_untimed_winner(record)) {
+    if (nameless && !record_is_untimed_winner(record)) {
         return FAIL(HONE_ERROR_INPUT, "a measurement needs the name of its device");
     }
     return figure_validate("date", (double)series->tuned_at);
@@ -104,7 +96,7 @@ hone_status db_import_add(const db_series *series, const db_record *record, void
         TRY(stage_series(into, series));
     }
     staged_series *owner = into->latest;
-    if (record->position == 0 && !is_untimed_winner(record)) {
+    if (record->position == 0 && !record_is_untimed_winner(record)) {
         added->record.position = owner->last_position + 1;
     }
     owner->last_position = larger(owner->last_position, added->record.position);

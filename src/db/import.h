@@ -30,8 +30,6 @@ struct db_import {
     arena pool;
 };
 
-bool import_is_empty(const db_import *import);
-
 /* Adds it all, within one transaction. */
 hone_status import_write(const db_import *import, connection *link);
 

@@ -54,12 +54,10 @@ static bool is_another_of_import(import_writer *writer, const db_series *fresh,
 static hone_status remove_named(import_writer *writer, const db_series *fresh,
                                 const device_keys *keys, const char *spelling) {
     connection *link = writer->link;
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&fresh->size, size);
     sqlite3_stmt *rows = sql_query(
         link,
         SELECT_SERIES "WHERE s.kernel = ? AND s.size IN (?, '') AND s.device IN " DEVICES_BY_KEY,
-        "itt", rows_kernel(link, fresh->kernel, fresh->variant, false), size, keys->name);
+        "ist", rows_kernel(link, fresh->kernel, fresh->variant, false), &fresh->size, keys->name);
     db_series stored;
     for (int64_t id = 0; rows_next_series(link, rows, &id, &stored);) {
         if (supersedes(fresh, keys, &stored) &&
@@ -178,7 +176,7 @@ hone_status db_import_commit(db_import *import, hone_db *db, bool replace,
                              db_import_counts *counts) {
     *counts = (db_import_counts){0};
     import_writer writer = {.import = import, .link = &db->user, .replace = replace};
-    for (bool finished = import_is_empty(import); !finished;) {
+    for (bool finished = import->keys.count == 0; !finished;) {
         hone_status status = db_begin_write(db);
         db->revision++;
         status = status == HONE_OK ? db_end(db, write_step(&writer, &finished)) : status;

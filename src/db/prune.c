@@ -106,16 +106,14 @@ static bool loses_support(connection *link, int64_t id, const db_series *own,
     device_keys_make(&own->device, &keys);
     const hone_match level = device_keys_level(&keys);
     char scope[SCOPE_BYTES];
-    char size[SHAPE_TEXT_BYTES];
     device_keys_scope(&keys, level, scope);
-    shape_format(&own->size, size);
     sqlite3_stmt *rows = sql_query(
         link,
         "SELECT " SERIES_COLUMNS
         ", EXISTS(SELECT 1 FROM record WHERE series = s.id AND outcome = 0 "
         "AND config IN (SELECT config FROM record WHERE series = ?)) FROM series s" SERIES_JOINS
         "WHERE s.kernel = ? AND s.size = ? AND d.name_key <> ''",
-        "iit", id, rows_kernel(link, own->kernel, own->variant, false), size);
+        "iis", id, rows_kernel(link, own->kernel, own->variant, false), &own->size);
     bool member[2] = {false, false}; /* among the kept, and among the removed */
     bool supporter[2] = {false, false};
     db_series series;

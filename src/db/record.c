@@ -153,7 +153,7 @@ void record_unpack(db_record *record) {
         record->is_default = true;
         record->sketch = "";
     }
-    if (record->outcome == HONE_OUTCOME_OK && record->time_ms == 0 && *record->log == '{') {
+    if (record_is_untimed_winner(record) && *record->log == '{') {
         record->sweep = record->log;
     }
 }
@@ -167,10 +167,6 @@ bool record_is_default(const db_record *record) {
     return record->outcome == HONE_OUTCOME_OK && record->is_default;
 }
 
-static bool is_timed(const db_record *record) {
-    return record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;
-}
-
 /* How far the time may be off, as a share of it. */
 static double doubt(const db_record *record) {
     const double samples = record->samples > 1 ? (double)record->samples : 1;
@@ -178,7 +174,7 @@ static double doubt(const db_record *record) {
 }
 
 double record_merit(const db_record *record) {
-    if (!is_timed(record)) {
+    if (!record_is_timed(record)) {
         return UNTIMED_MERIT - (double)record->measured_at;
     }
     return record->confirmed ? record->time_ms : record->time_ms * (1 + doubt(record));
@@ -187,7 +183,7 @@ double record_merit(const db_record *record) {
 bool record_overturns(const db_record *record, const db_record *confirmed) {
     const double margin =
         OVERTURNING_GAIN * confirmed->time_ms + confirmed->spread_ms + record->spread_ms;
-    return is_timed(record) && record->measured_at > confirmed->measured_at &&
+    return record_is_timed(record) && record->measured_at > confirmed->measured_at &&
            record->samples >= OVERTURNING_SAMPLES && confirmed->time_ms - record->time_ms > margin;
 }
 
@@ -202,7 +198,7 @@ static const db_record *better(const db_record *best, const db_record *record) {
 const db_record *db_winner(const db_record *records, size_t count) {
     const db_record *confirmed = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (is_timed(&records[i]) && records[i].confirmed) {
+        if (record_is_timed(&records[i]) && records[i].confirmed) {
             confirmed = better(confirmed, &records[i]);
         }
     }
@@ -220,10 +216,10 @@ bool record_replaces(const db_record *fresh, const db_record *stored) {
     if (stored->outcome == HONE_OUTCOME_WRONG) {
         return fresh->outcome == HONE_OUTCOME_WRONG;
     }
-    if (fresh->outcome != HONE_OUTCOME_OK || !is_timed(stored)) {
+    if (fresh->outcome != HONE_OUTCOME_OK || !record_is_timed(stored)) {
         return true;
     }
-    if (!is_timed(fresh)) {
+    if (!record_is_timed(fresh)) {
         return false;
     }
     if (fresh->confirmed) {
@@ -240,7 +236,7 @@ static double standing(const db_record *record) {
     case HONE_OUTCOME_WRONG:
         return 5;
     case HONE_OUTCOME_OK:
-        return is_timed(record) ? 2 + record->confirmed : 0;
+        return record_is_timed(record) ? 2 + record->confirmed : 0;
     default:
         /* A slow build says nothing against a configuration that has run. */
         return record->outcome == HONE_OUTCOME_TIMEOUT && record->in_compiler ? 1 : 4;
@@ -253,7 +249,7 @@ bool record_outranks(const db_record *record, const db_record *other) {
     for (size_t i = 0; i < 2; i++) {
         const db_record *one = &pair[i];
         const double key[] = {standing(one),        one->size_step != NULL,
-                              one->verified,        is_timed(one) ? -doubt(one) : 0,
+                              one->verified,        record_is_timed(one) ? -doubt(one) : 0,
                               one->limit_s,         (double)one->measured_at,
                               (double)one->samples, -one->time_ms,
                               -one->spread_ms,      one->compile_ms,

@@ -83,6 +83,14 @@ void record_unpack(db_record *record);
 void record_mark_default(db_record *record, const char *default_config);
 bool record_is_default(const db_record *record);
 
+static inline bool record_is_timed(const db_record *record) {
+    return record && record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;
+}
+
+static inline bool record_is_untimed_winner(const db_record *record) {
+    return record->outcome == HONE_OUTCOME_OK && record->time_ms == 0;
+}
+
 /* Whether the series' records need a size_step to answer at this size. Imported and unchecked ones
  * never had a reference, and answer as unchecked at every size. */
 bool series_needs_step(const db_series *series, const shape *size);

@@ -114,21 +114,19 @@ int64_t rows_series(connection *link, const db_series *series, bool create) {
         return 0;
     }
     const int64_t device = device_id(link, &series->device, create);
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&series->size, size);
     const int64_t id = sql_run(link,
                                "SELECT id FROM series WHERE kernel = ? AND size = ? AND device = ? "
                                "AND fingerprint = ? AND checked_by = ? AND cold_cache = ?",
-                               "itittb", kernel, size, device, series->fingerprint, series->check,
-                               series->cold_cache);
+                               "isittb", kernel, &series->size, device, series->fingerprint,
+                               series->check, series->cold_cache);
     if (id || !create) {
         return id;
     }
     sql_run(link,
             "INSERT INTO series(kernel, size, device, fingerprint, checked_by, cold_cache, volume, "
             "tuned_at, last_position) VALUES(?, ?, ?, ?, ?, ?, ?, 0, 0)",
-            "itittbi", kernel, size, device, series->fingerprint, series->check, series->cold_cache,
-            size_volume(&series->size));
+            "isittbi", kernel, &series->size, device, series->fingerprint, series->check,
+            series->cold_cache, size_volume(&series->size));
     return inserted(link);
 }
 
@@ -141,17 +139,16 @@ bool rows_get_record(connection *link, int64_t series, int64_t config, db_record
 /* Each column's part in a call of sql_run. */
 #define COLUMNS(PART) RESULT_FIELDS(FIELD_SKIP, PART, PART)
 #define PLACEHOLDER(name, kind) ", ?"
+#define RECORD_TABLE "record(series, config, outcome, merit" COLUMNS(COLUMN_NAME) ")"
 #define VALUE(name, kind) , packed.name
 #define LETTER(name, kind)                                                                         \
     _Generic(packed.name, const char * : 't', double : 'r', bool : 'b', int64_t : 'i'),
 
 void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record) {
-    static const char sql[] = "REPLACE INTO record(series, config, outcome, merit" COLUMNS(
-        COLUMN_NAME) ") VALUES(?, ?, ?, ?" COLUMNS(PLACEHOLDER) ")";
     const db_record packed = record_pack(record);
     static const char kinds[] = {'i', 'i', 'b', 'r', COLUMNS(LETTER) 0};
-    sql_run(link, sql, kinds, series, config, (int)record->outcome,
-            record_merit(record) COLUMNS(VALUE));
+    sql_run(link, "REPLACE INTO " RECORD_TABLE " VALUES(?, ?, ?, ?" COLUMNS(PLACEHOLDER) ")", kinds,
+            series, config, (int)record->outcome, record_merit(record) COLUMNS(VALUE));
 }
 
 void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int64_t position) {
@@ -163,8 +160,6 @@ void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int
 
 void rows_outdate_defaults(connection *link, const db_series *series) {
     const int64_t kernel = rows_kernel(link, series->kernel, series->variant, false);
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&series->size, size);
     device_keys keys;
     device_keys_make(&series->device, &keys);
     for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_GLOBAL; level++) {
@@ -174,7 +169,7 @@ void rows_outdate_defaults(connection *link, const db_series *series) {
                     "INSERT INTO ranking(kernel, size, scope, volume, outdated, records, length, "
                     "leaders) VALUES(?, ?, ?, ?, 1, 0, 0, '') ON CONFLICT(kernel, size, scope) "
                     "DO UPDATE SET outdated = 1 WHERE NOT outdated",
-                    "itti", kernel, size, scope, size_volume(&series->size));
+                    "isti", kernel, &series->size, scope, size_volume(&series->size));
         }
     }
 }

@@ -79,7 +79,7 @@ static hone_status add_of_variant(const db_series *series, const db_record *reco
 static hone_status fill(const char *kernel, loading *load) {
     TRY(db_import_create(&load->import));
     TRY(shipped_visit(kernel, add_of_variant, load));
-    if (import_is_empty(load->import)) {
+    if (load->import->keys.count == 0) {
         return HONE_OK;
     }
     TRY(connection_write(&memory));

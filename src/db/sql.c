@@ -46,6 +46,10 @@ static sqlite3_stmt *start(connection *link, const char *sql, const char *kinds,
         int code = SQLITE_OK;
         if (kinds[i] == 't') {
             code = sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, NULL);
+        } else if (kinds[i] == 's') {
+            char size[SHAPE_TEXT_BYTES];
+            shape_format(va_arg(values, const shape *), size);
+            code = sqlite3_bind_text(statement, i + 1, size, -1, SQLITE_TRANSIENT);
         } else if (kinds[i] == 'r') {
             code = sqlite3_bind_double(statement, i + 1, va_arg(values, double));
         } else if (kinds[i] == 'b') {

@@ -11,11 +11,9 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
         TRY(record_validate(&records[i]));
         final_round |= records[i].confirmed;
     }
-    bool worthwhile = count > 0;
-    if (!worthwhile) {
-        TRY(db_exists(db, &worthwhile));
-    }
-    if (!worthwhile) {
+    bool exists = false;
+    TRY(count > 0 ? HONE_OK : db_exists(db, &exists));
+    if (count == 0 && !exists) {
         return HONE_OK;
     }
     TRY(db_begin_write(db));

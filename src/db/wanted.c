@@ -7,13 +7,11 @@
 #include <stdlib.h>
 
 static hone_status run_on(hone_db *db, const char *sql, const db_wanted *wanted, bool key_only) {
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&wanted->size, size);
     const device_identity *device = &wanted->device;
     TRY(db_begin_write(db));
-    sql_run(&db->user, sql, key_only ? "tttttttt" : "tttttttttt", wanted->kernel, wanted->variant,
-            size, device->name, device->vendor, device->type, device->architecture, device->backend,
-            device->driver, wanted->problem);
+    sql_run(&db->user, sql, key_only ? "ttsttttt" : "ttsttttttt", wanted->kernel, wanted->variant,
+            &wanted->size, device->name, device->vendor, device->type, device->architecture,
+            device->backend, device->driver, wanted->problem);
     return db_end(db, HONE_OK);
 }
 

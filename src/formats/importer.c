@@ -13,8 +13,7 @@ enum {
 
 static bool is_default(const result_row *result) {
     const char *name = result->series.device.name;
-    return result->record.outcome == HONE_OUTCOME_OK && result->record.time_ms == 0 &&
-           (!*name || strcmp(name, "default") == 0);
+    return record_is_untimed_winner(&result->record) && (!*name || strcmp(name, "default") == 0);
 }
 
 static hone_status supply(importer *in, size_t index, result_row *result) {

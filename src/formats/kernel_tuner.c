@@ -5,8 +5,6 @@
 #include "formats/json_result.h"
 #include "formats/timestamp.h"
 
-#include <string.h>
-
 /* Old versions write this in place of the time of a failure. */
 static const double FAILURE_TIME = 1e20;
 

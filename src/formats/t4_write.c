@@ -1,5 +1,5 @@
 /* T4. It has no place for a kernel, a device or much else, so each result also holds all of its
- * fields in a "hone" object. */
+ * fields in a "hone" object. It is written without Jansson, which has no shortest exact number. */
 #include "formats/export.h"
 
 #include "base/number.h"
@@ -13,13 +13,6 @@ static const char *const invalidities[OUTCOME_COUNT] = {
     [HONE_OUTCOME_OK] = "correct",      [HONE_OUTCOME_COMPILE] = "compile",
     [HONE_OUTCOME_LAUNCH] = "runtime",  [HONE_OUTCOME_WRONG] = "correctness",
     [HONE_OUTCOME_TIMEOUT] = "timeout", [HONE_OUTCOME_CRASH] = "runtime"};
-
-/* Numbers are written here rather than by Jansson, which has no shortest exact form. */
-static void put_real(text *out, double real) {
-    char digits[NUMBER_TEXT_BYTES];
-    number_format_real(real, digits);
-    text_append(out, digits);
-}
 
 /* Text that is not UTF-8 has its other bytes spelled %XX. */
 static void put_string(text *out, const char *string) {
@@ -119,8 +112,9 @@ static void format_result(const result_row *result, export_place place, text *ou
         text_format(out, "\"timestamp\": \"%s\", ", date);
     }
     put_configuration(out, record->config);
-    text_append(out, ", \"times\": {\"compilation_time\": ");
-    put_real(out, record->compile_ms);
+    char compile_time[NUMBER_TEXT_BYTES];
+    number_format_real(record->compile_ms, compile_time);
+    text_format(out, ", \"times\": {\"compilation_time\": %s", compile_time);
     text_format(out,
                 ", \"runtimes\": [%s]}, \"invalidity\": \"%s\", \"correctness\": %d, "
                 "\"objectives\": [\"time\"], \"measurements\": [",

@@ -44,8 +44,6 @@ static bool acquits(const charge *against, const db_series *later, bool any_sour
 }
 
 static bool acquitted_at(const charge *against, const shape *size, bool any_source) {
-    char spelling[SHAPE_TEXT_BYTES];
-    shape_format(size, spelling);
     /* What has passed verification at one size stays right there, whatever it does at another. */
     const bool elsewhere = !shape_equal(size, &against->failed.size);
     for (size_t i = 0; i < LAYER_COUNT; i++) {
@@ -57,7 +55,7 @@ static bool acquitted_at(const charge *against, const shape *size, bool any_sour
         sqlite3_stmt *rows = sql_query(
             in->link,
             SELECT_SERIES "WHERE s.kernel = ? AND s.size = ? AND s.device IN " DEVICES_BY_KEY,
-            "itt", in->kernel, spelling, against->keys.name);
+            "ist", in->kernel, size, against->keys.name);
         db_series other;
         db_record record;
         for (int64_t id = 0; rows_next_series(in->link, rows, &id, &other);) {
@@ -150,11 +148,9 @@ static const char *search_layer(charge *against, const layer *in, bool as_defaul
                     sql_query(link, FAILURES_BY_SERIES, "iit", config, in->kernel, name),
                     as_default);
     }
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&against->asked->query.size, size);
     reason = hear(against, link,
-                  sql_query(link, FAILURES_BY_SERIES " AND s.size = ?", "iitt", config, in->kernel,
-                            name, size),
+                  sql_query(link, FAILURES_BY_SERIES " AND s.size = ?", "iits", config, in->kernel,
+                            name, &against->asked->query.size),
                   as_default);
     return reason ? reason
                   : hear(against, link,

@@ -15,6 +15,17 @@ typedef struct waiting {
     size_t count, capacity;
 } waiting;
 
+/* Swaps the best of those from `first` on with the head, if it is better. */
+static void promote_best(waiting *queue, size_t first) {
+    for (size_t i = first; i < queue->count; i++) {
+        if (place_compare(&queue->places[i], &queue->places[0]) < 0) {
+            const place displaced = queue->places[0];
+            queue->places[0] = queue->places[i];
+            queue->places[i] = displaced;
+        }
+    }
+}
+
 static hone_status enqueue(query_state *asked, const sized_entry *found, waiting *queue) {
     db_series series;
     if (!rows_get_series(asked->layers[found->layer].link, found->series, &series)) {
@@ -31,24 +42,8 @@ static hone_status enqueue(query_state *asked, const sized_entry *found, waiting
     place_judge(asked, &added);
     TRY(ARRAY_RESERVE(queue->places, queue->capacity, queue->count + 1));
     queue->places[queue->count++] = added;
-    if (place_compare(&added, &queue->places[0]) < 0) {
-        queue->places[queue->count - 1] = queue->places[0];
-        queue->places[0] = added;
-    }
+    promote_best(queue, queue->count - 1);
     return HONE_OK;
-}
-
-static place dequeue(waiting *queue) {
-    const place best = queue->places[0];
-    queue->places[0] = queue->places[--queue->count];
-    for (size_t i = 1; i < queue->count; i++) {
-        if (place_compare(&queue->places[i], &queue->places[0]) < 0) {
-            const place displaced = queue->places[0];
-            queue->places[0] = queue->places[i];
-            queue->places[i] = displaced;
-        }
-    }
-    return best;
 }
 
 /* Staleness adds to the distance, so a series waits until nothing unread can come before it. */
@@ -60,7 +55,9 @@ static hone_status try_sizes(query_state *asked, nearest_sizes *sizes, waiting *
         if (found) {
             TRY(enqueue(asked, found, queue));
         } else if (queue->count) {
-            const place best = dequeue(queue);
+            const place best = queue->places[0];
+            queue->places[0] = queue->places[--queue->count];
+            promote_best(queue, 1);
             TRY(query_try_series(asked, &best));
         } else {
             break;

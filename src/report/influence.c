@@ -104,7 +104,7 @@ static int by_falling_share(const void *first, const void *second) {
 static hone_status measure(const shown_series *shown, const hone_config *winner, survey *seen,
                            influences *found) {
     for (size_t i = 0; i < shown->count; i++) {
-        if (has_time(&shown->records[i])) {
+        if (record_is_timed(&shown->records[i])) {
             TRY(add_record(seen, &shown->records[i], shown->winner->time_ms));
         }
     }
@@ -123,7 +123,7 @@ static hone_status measure(const shown_series *shown, const hone_config *winner,
 }
 
 hone_status influences_measure(const shown_series *shown, influences *found) {
-    if (!has_time(shown->winner)) {
+    if (!record_is_timed(shown->winner)) {
         return HONE_OK;
     }
     hone_config *winner = NULL;

@@ -27,10 +27,6 @@ typedef struct results {
 hone_status results_load(const report_request *request, results *all);
 void results_free(results *all);
 
-static inline bool has_time(const db_record *record) {
-    return record && record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;
-}
-
 /* NULL if the series has not tried it. */
 const db_record *shown_find(const shown_series *shown, const char *config);
 

@@ -42,7 +42,7 @@ static void put_origin(text *out, const db_series *series) {
 static void put_figures(text *out, const shown_series *shown) {
     const db_record *winner = shown->winner;
     text_append(out, "<span class=\"best\">");
-    if (has_time(winner)) {
+    if (record_is_timed(winner)) {
         html_time(out, winner->time_ms);
     } else {
         text_append(out, "no time");
@@ -50,7 +50,7 @@ static void put_figures(text *out, const shown_series *shown) {
     text_append(out, "</span> <span class=\"gain\">");
     if (shown->usual && shown->usual == winner) {
         text_append(out, "the default wins");
-    } else if (has_time(winner) && has_time(shown->usual)) {
+    } else if (record_is_timed(winner) && record_is_timed(shown->usual)) {
         html_number(out, shown->usual->time_ms / winner->time_ms);
         text_append(out, "× the default's speed");
     }
@@ -87,7 +87,7 @@ static void put_line(text *out, const shown_series *shown, bool has_sibling) {
 
 static void put_record(text *out, const char *role, const db_record *record) {
     text_format(out, "<dt>%s</dt><dd><span>", role);
-    if (has_time(record)) {
+    if (record_is_timed(record)) {
         html_time(out, record->time_ms);
         if (record->spread_ms > 0) {
             text_append(out, " ± ");

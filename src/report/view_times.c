@@ -24,7 +24,7 @@ static void time_range(const shown_series *shown, double *fastest, double *slowe
     *slowest = 0;
     for (const db_record *record = shown->records; record < shown->records + shown->count;
          record++) {
-        if (has_time(record)) {
+        if (record_is_timed(record)) {
             *fastest = fmin(*fastest, record->time_ms);
             *slowest = fmax(*slowest, record->time_ms);
         }
@@ -41,9 +41,9 @@ static axis axis_of_tries(size_t count) {
 static void draw_progress(text *out, const shown_series *shown, const db_record *const *tries,
                           size_t count) {
     double fastest = INFINITY;
-    double highest = has_time(shown->winner) ? shown->winner->time_ms : 0;
+    double highest = record_is_timed(shown->winner) ? shown->winner->time_ms : 0;
     for (size_t i = 0; i < count; i++) {
-        if (has_time(tries[i])) {
+        if (record_is_timed(tries[i])) {
             fastest = fmin(fastest, tries[i]->time_ms);
             highest = fmax(highest, fastest);
         }
@@ -55,7 +55,7 @@ static void draw_progress(text *out, const shown_series *shown, const db_record 
     size_t winning_try = 0;
     for (size_t i = 0; i < count; i++) {
         winning_try = tries[i] == shown->winner ? i + 1 : winning_try;
-        if (has_time(tries[i]) && tries[i]->time_ms < best) {
+        if (record_is_timed(tries[i]) && tries[i]->time_ms < best) {
             path_to(&line, (double)(i + 1), line.started ? best : tries[i]->time_ms);
             best = tries[i]->time_ms;
             path_to(&line, (double)(i + 1), best);
@@ -63,7 +63,7 @@ static void draw_progress(text *out, const shown_series *shown, const db_record 
     }
     path_to(&line, (double)count, best);
     path_end(&line);
-    if (has_time(shown->winner)) {
+    if (record_is_timed(shown->winner)) {
         plot_mark_begin(&chart, "winner", (double)winning_try, 0);
         text_append(out, "winner at try ");
         html_count(out, winning_try);
@@ -86,7 +86,7 @@ hone_status view_progress(text *out, const shown_series *shown) {
     size_t count = 0;
     for (const db_record *record = shown->records; record < shown->records + shown->count;
          record++) {
-        if (has_time(record) || record->outcome != HONE_OUTCOME_OK) {
+        if (record_is_timed(record) || record->outcome != HONE_OUTCOME_OK) {
             tries[count++] = record;
         }
     }
@@ -97,7 +97,7 @@ hone_status view_progress(text *out, const shown_series *shown) {
 }
 
 static void mark_time(const plot *chart, const char *name, const db_record *record, int row) {
-    if (has_time(record)) {
+    if (record_is_timed(record)) {
         plot_mark_begin(chart, name, record->time_ms, row);
         text_format(chart->out, "%s ", name);
         html_time(chart->out, record->time_ms);
@@ -118,7 +118,7 @@ void view_spread(text *out, const shown_series *shown) {
     double tallest = 0;
     for (const db_record *record = shown->records; record < shown->records + shown->count;
          record++) {
-        if (has_time(record)) {
+        if (record_is_timed(record)) {
             const size_t place = (size_t)axis_place(&times, record->time_ms);
             tallest = fmax(tallest, ++heights[place * bins / (PLOT_UNITS + 1)]);
         }
@@ -138,8 +138,8 @@ void view_spread(text *out, const shown_series *shown) {
     path_to(&outline, times.high, 0);
     path_end(&outline);
     mark_time(&chart, "default", shown->usual, 0);
-    mark_time(&chart, "winner", shown->winner, has_time(shown->usual));
-    plot_end(&chart, has_time(shown->usual)
+    mark_time(&chart, "winner", shown->winner, record_is_timed(shown->usual));
+    plot_end(&chart, record_is_timed(shown->usual)
                          ? "Correct configurations by their time."
                          : "Correct configurations by their time. No default's time is known.");
 }

@@ -18,7 +18,7 @@ static void put_cell(text *out, const shown_series *runner, const shown_series *
         html_time(out, runner->winner->time_ms);
     } else if (record && record->outcome != HONE_OUTCOME_OK) {
         text_format(out, "<td class=\"fails\">%s", outcome_name(record->outcome));
-    } else if (!has_time(record)) {
+    } else if (!record_is_timed(record)) {
         text_append(out, "<td class=\"untried\">untried");
     } else {
         size_t heat = 0;
@@ -41,7 +41,7 @@ static void put_table(text *out, const shown_series *const *devices, size_t coun
     }
     text_append(out, "</tr>\n");
     for (size_t row = 0; row < count; row++) {
-        if (has_time(devices[row]->winner)) {
+        if (record_is_timed(devices[row]->winner)) {
             text_append(out, "<tr><th scope=\"row\">");
             html_device(out, &devices[row]->source.series.device);
             text_append(out, "</th>");
@@ -58,7 +58,7 @@ static void put_table(text *out, const shown_series *const *devices, size_t coun
 static const shown_series *spokesman(const shown_series *first, size_t count, bool timed) {
     const shown_series *untimed = NULL;
     for (const shown_series *shown = first; shown < first + count; shown++) {
-        if (has_time(shown->winner)) {
+        if (record_is_timed(shown->winner)) {
             return timed && shown->charted ? shown : NULL;
         }
         untimed = !untimed && shown->winner ? shown : untimed;
