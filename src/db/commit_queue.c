@@ -113,9 +113,9 @@ hone_status db_store_queued(hone_db *db, const db_series *series, const db_recor
     if (!queue->running && !queue->failed) {
         start_thread(db);
     }
-    const bool in_hand = queue->running && !queue->failed;
+    const bool thread_has_it = queue->running && !queue->failed;
     fork_safe_unlock(&queue->lock);
-    return in_hand ? HONE_OK : db_flush(db);
+    return thread_has_it ? HONE_OK : db_flush(db);
 }
 
 hone_status db_flush(hone_db *db) {

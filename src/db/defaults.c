@@ -18,11 +18,11 @@ enum {
 };
 
 /* The series of one kernel and size. */
-typedef struct assembly {
+typedef struct series_group {
     ranked_series **members;
     size_t count, capacity;
     arena pool;
-} assembly;
+} series_group;
 
 void ranking_free(ranking *list) {
     free(list->items);
@@ -30,12 +30,13 @@ void ranking_free(ranking *list) {
     *list = (ranking){0};
 }
 
-static void assembly_free(assembly *all) {
+static void group_free(series_group *all) {
     free(all->members);
     arena_free(&all->pool);
 }
 
-static hone_status assemble(connection *link, int64_t kernel, const char *size, assembly *all) {
+static hone_status load_group(connection *link, int64_t kernel, const char *size,
+                              series_group *all) {
     sqlite3_stmt *rows =
         sql_query(link, SELECT_SERIES "WHERE s.kernel = ? AND s.size = ?", "it", kernel, size);
     db_series series;
@@ -65,7 +66,7 @@ static int compare_by_scope(const void *first, const void *second) {
 }
 
 /* Sorts the members by their scope at this level; those with none come last. */
-static hone_status slot(assembly *all, hone_match level) {
+static hone_status sort_by_scope(series_group *all, hone_match level) {
     for (size_t i = 0; i < all->count; i++) {
         ranked_series *one = all->members[i];
         char scope[SCOPE_BYTES];
@@ -80,7 +81,7 @@ static hone_status slot(assembly *all, hone_match level) {
 }
 
 /* Moves [start, end) on to the members of the next scope. */
-static bool next_scope(const assembly *all, size_t *start, size_t *end) {
+static bool next_scope(const series_group *all, size_t *start, size_t *end) {
     for (*start = *end; *end < all->count && all->members[*end]->scope &&
                         strcmp(all->members[*end]->scope, all->members[*start]->scope) == 0;) {
         ++*end;
@@ -88,9 +89,9 @@ static bool next_scope(const assembly *all, size_t *start, size_t *end) {
     return *end > *start;
 }
 
-static hone_status elect(assembly *all, ranking_workspace *workspace, connection *link,
-                         hone_match level, const char *scope, size_t most, ranking *list) {
-    TRY(slot(all, level));
+static hone_status rank_scope(series_group *all, ranking_workspace *workspace, connection *link,
+                              hone_match level, const char *scope, size_t most, ranking *list) {
+    TRY(sort_by_scope(all, level));
     for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
         if (strcmp(all->members[start]->scope, scope) == 0) {
             return ranking_compute(workspace, link, level, all->members + start, end - start, most,
@@ -101,18 +102,19 @@ static hone_status elect(assembly *all, ranking_workspace *workspace, connection
 }
 
 static hone_status compute(connection *link, int64_t kernel, const char *size, hone_match level,
-                           const char *scope, bool with_outsiders, size_t most, ranking *list) {
-    assembly all = {0};
+                           const char *scope, bool with_other_vendors, size_t most, ranking *list) {
+    series_group all = {0};
     ranking_workspace workspace = {0};
     ranking global = {0};
-    hone_status status = assemble(link, kernel, size, &all);
-    if (status == HONE_OK && with_outsiders) {
-        status = elect(&all, &workspace, link, HONE_MATCH_GLOBAL, "", 1, &global);
+    hone_status status = load_group(link, kernel, size, &all);
+    if (status == HONE_OK && with_other_vendors) {
+        status = rank_scope(&all, &workspace, link, HONE_MATCH_GLOBAL, "", 1, &global);
     }
-    status = status == HONE_OK ? elect(&all, &workspace, link, level, scope, most, list) : status;
+    status =
+        status == HONE_OK ? rank_scope(&all, &workspace, link, level, scope, most, list) : status;
     ranking_free(&global);
     ranking_workspace_free(&workspace);
-    assembly_free(&all);
+    group_free(&all);
     return status;
 }
 
@@ -130,7 +132,7 @@ static hone_status parse_leaders(connection *link, const char *leaders, ranking 
             break;
         }
         TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
-        list->items[list->count++] = (ranked){line + 1, series, (double)score / MILLION};
+        list->items[list->count++] = (ranked_config){line + 1, series, (double)score / MILLION};
     }
     return HONE_OK;
 }
@@ -158,10 +160,11 @@ hone_status defaults_load(connection *link, int64_t kernel, const char *size, ho
     return parse_leaders(link, sql_text(link, row, 3), list);
 }
 
-static hone_status keep(connection *link, int64_t kernel, const char *size, const char *scope,
-                        const ranking *list) {
+static hone_status store_leaders(connection *link, int64_t kernel, const char *size,
+                                 const char *scope, const ranking *list) {
     text leaders = {0};
-    for (const ranked *item = list->items; item && item < list->items + list->count; item++) {
+    for (const ranked_config *item = list->items; item && item < list->items + list->count;
+         item++) {
         text_format(&leaders, "%" PRId64 " %lld %s\n", item->series, llround(item->score * MILLION),
                     item->config);
     }
@@ -175,12 +178,12 @@ static hone_status keep(connection *link, int64_t kernel, const char *size, cons
     return status;
 }
 
-static hone_status settle_size(connection *link, int64_t kernel, const char *size, assembly *all,
-                               ranking_workspace *workspace) {
-    TRY(assemble(link, kernel, size, all));
-    workspace->overall_weight = 0;
+static hone_status update_size(connection *link, int64_t kernel, const char *size,
+                               series_group *all, ranking_workspace *workspace) {
+    TRY(load_group(link, kernel, size, all));
+    workspace->global_weight = 0;
     for (hone_match level = HONE_MATCH_GLOBAL; level >= HONE_MATCH_ARCHITECTURE; level--) {
-        TRY(slot(all, level));
+        TRY(sort_by_scope(all, level));
         for (size_t start = 0, end = 0; next_scope(all, &start, &end);) {
             const char *scope = all->members[start]->scope;
             if (level == HONE_MATCH_ARCHITECTURE &&
@@ -192,7 +195,7 @@ static hone_status settle_size(connection *link, int64_t kernel, const char *siz
             ranking list = {0};
             hone_status status = ranking_compute(workspace, link, level, all->members + start,
                                                  end - start, KEPT_LEADERS, &list);
-            status = status == HONE_OK ? keep(link, kernel, size, scope, &list) : status;
+            status = status == HONE_OK ? store_leaders(link, kernel, size, scope, &list) : status;
             ranking_free(&list);
             TRY(status);
         }
@@ -203,8 +206,8 @@ static hone_status settle_size(connection *link, int64_t kernel, const char *siz
     return HONE_OK;
 }
 
-hone_status defaults_settle(connection *link) {
-    return defaults_settle_some(link, INFINITY, &(size_t){SIZE_MAX});
+hone_status defaults_update(connection *link) {
+    return defaults_update_some(link, INFINITY, &(size_t){SIZE_MAX});
 }
 
 size_t defaults_count_outdated(connection *link) {
@@ -213,7 +216,7 @@ size_t defaults_count_outdated(connection *link) {
         "");
 }
 
-hone_status defaults_settle_some(connection *link, double seconds, size_t *left) {
+hone_status defaults_update_some(connection *link, double seconds, size_t *left) {
     static const char sql[] =
         "SELECT kernel, size FROM ranking INDEXED BY ranking_outdated WHERE outdated LIMIT 1";
     ranking_workspace workspace = {0};
@@ -226,15 +229,15 @@ hone_status defaults_settle_some(connection *link, double seconds, size_t *left)
             break;
         }
         const int64_t kernel = sqlite3_column_int64(row, 0);
-        assembly all = {0};
+        series_group all = {0};
         const char *size = arena_string(&all.pool, sql_text(link, row, 1));
         sqlite3_reset(row);
         const int changes = sqlite3_total_changes(link->sqlite);
-        status = size ? settle_size(link, kernel, size, &all, &workspace) : FAIL_MEMORY();
+        status = size ? update_size(link, kernel, size, &all, &workspace) : FAIL_MEMORY();
         if (status == HONE_OK && changes == sqlite3_total_changes(link->sqlite)) {
             connection_damaged(link, "an index disagrees with its table");
         }
-        assembly_free(&all);
+        group_free(&all);
     }
     ranking_workspace_free(&workspace);
     return status;

@@ -9,15 +9,15 @@
 #include "db/connection.h"
 #include "db/device_key.h"
 
-typedef struct ranked {
+typedef struct ranked_config {
     const char *config;
     int64_t series; /* the latest in which it ran */
     double score;   /* its mean relative speed; 0 where only winners are known */
-} ranked;
+} ranked_config;
 
 /* Starts as {0}. */
 typedef struct ranking {
-    ranked *items;
+    ranked_config *items;
     size_t count, capacity;
     size_t length;  /* of the whole ranking, of which these are the first */
     size_t records; /* that went into it */
@@ -27,15 +27,15 @@ typedef struct ranking {
 void ranking_free(ranking *list);
 
 /* The leaders, or with `deep` a few thousand. Leaders that a store has outdated are computed again
- * if that is quick; otherwise they stand until defaults_settle. */
+ * if that is quick; otherwise they stand until defaults_update. */
 hone_status defaults_load(connection *link, int64_t kernel, const char *size, hone_match level,
                           const char *scope, bool deep, ranking *list);
 
 /* Computes and keeps all that are outdated. */
-hone_status defaults_settle(connection *link);
+hone_status defaults_update(connection *link);
 
 /* The same in steps. It counts sizes down from `left`, and starts none once the time is up. */
 size_t defaults_count_outdated(connection *link);
-hone_status defaults_settle_some(connection *link, double seconds, size_t *left);
+hone_status defaults_update_some(connection *link, double seconds, size_t *left);
 
 #endif

@@ -149,7 +149,7 @@ static hone_status write_records(import_writer *writer, size_t most) {
 
 hone_status import_write(const db_import *import, connection *link) {
     TRY(write_records(&(import_writer){.import = import, .link = link}, SIZE_MAX));
-    return defaults_settle(link);
+    return defaults_update(link);
 }
 
 static hone_status write_step(import_writer *writer, bool *finished) {
@@ -164,7 +164,7 @@ static hone_status write_step(import_writer *writer, bool *finished) {
         }
         writer->unranked = defaults_count_outdated(writer->link);
     }
-    TRY(defaults_settle_some(writer->link, RANKING_STEP_S, &writer->unranked));
+    TRY(defaults_update_some(writer->link, RANKING_STEP_S, &writer->unranked));
     *finished = writer->unranked == 0;
     if (*finished && writer->counts.removed > 0) {
         rows_remove_unused(writer->link);

@@ -1,3 +1,4 @@
+/* The distances between configurations, from which a ranking takes their medoid. */
 #include "db/ranking.h"
 
 #include "base/array.h"
@@ -8,62 +9,64 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct setting {
+typedef struct parameter_value {
     const char *name, *value;
     bool numeric;
-    double place; /* on a logarithmic scale */
+    double coordinate; /* on a logarithmic scale */
     size_t owner;
-} setting;
+} parameter_value;
 
-static int compare_settings(const void *first, const void *second) {
-    const setting *a = first;
-    const setting *b = second;
+static int compare_values(const void *first, const void *second) {
+    const parameter_value *a = first;
+    const parameter_value *b = second;
     int order = strcmp(a->name, b->name);
     order = order ? order : b->numeric - a->numeric;
-    order = order ? order : (a->place > b->place) - (a->place < b->place);
+    order = order ? order : (a->coordinate > b->coordinate) - (a->coordinate < b->coordinate);
     return order ? order : strcmp(a->value, b->value);
 }
 
-/* Takes the sorted settings of one parameter. Running sums keep this linear. */
-static void add_parameter(const setting *settings, size_t count, size_t configs,
+/* Takes the sorted values of one parameter. Running sums keep this linear. */
+static void add_parameter(const parameter_value *values, size_t count, size_t configs,
                           double *distances) {
     size_t numbers = 0;
     double above = 0;
-    for (; numbers < count && settings[numbers].numeric; numbers++) {
-        above += settings[numbers].place;
+    for (; numbers < count && values[numbers].numeric; numbers++) {
+        above += values[numbers].coordinate;
     }
     double below = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && compare_settings(&settings[start], &settings[end]) == 0) {
+        while (end < count && compare_values(&values[start], &values[end]) == 0) {
             end++;
         }
-        const double place = settings[start].place;
+        const double coordinate = values[start].coordinate;
         double distance = (double)(configs - (end - start));
         if (start < numbers) {
-            distance = (place * (double)start - below) +
-                       (above - place * (double)(numbers - start)) + (double)(configs - numbers);
-            below += place * (double)(end - start);
-            above -= place * (double)(end - start);
+            distance = (coordinate * (double)start - below) +
+                       (above - coordinate * (double)(numbers - start)) +
+                       (double)(configs - numbers);
+            below += coordinate * (double)(end - start);
+            above -= coordinate * (double)(end - start);
         }
-        /* Each configuration starts out charged for lacking every parameter. */
+        /* Each distance starts as if its configuration lacked every parameter. */
         for (size_t i = start; i < end; i++) {
-            distances[settings[i].owner] += distance - (double)count;
+            distances[values[i].owner] += distance - (double)count;
         }
     }
 }
 
-typedef struct settings_list {
-    setting *items;
+typedef struct parameter_values {
+    parameter_value *items;
     size_t count, capacity;
-} settings_list;
+} parameter_values;
 
-static hone_status add_settings(const hone_config *config, size_t owner, settings_list *list) {
+static hone_status add_values(const hone_config *config, size_t owner, parameter_values *list) {
     TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + hone_config_count(config)));
     for (size_t i = 0; i < hone_config_count(config); i++) {
-        setting item = {hone_config_name(config, i), config_value_at(config, i), .owner = owner};
+        parameter_value item = {hone_config_name(config, i), config_value_at(config, i),
+                                .owner = owner};
         double number = 0;
         item.numeric = number_parse_real(item.value, &number);
-        item.place = item.numeric ? copysign(log2(1 + fabs(number)), number) : 0;
+        item.coordinate = item.numeric ? copysign(log2(1 + fabs(number)), number) : 0;
         list->items[list->count++] = item;
     }
     return HONE_OK;
@@ -74,17 +77,17 @@ hone_status medoid_distances(const char *const *configs, size_t count, double *d
     if (!parsed) {
         return FAIL_MEMORY();
     }
-    settings_list list = {0};
+    parameter_values list = {0};
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < count; i++) {
         status = hone_config_parse(configs[i], &parsed[i]);
-        status = status == HONE_OK ? add_settings(parsed[i], i, &list) : status;
+        status = status == HONE_OK ? add_values(parsed[i], i, &list) : status;
     }
     for (size_t i = 0; i < count; i++) {
         distances[i] = (double)list.count;
     }
     if (status == HONE_OK && list.count > 0) {
-        qsort(list.items, list.count, sizeof *list.items, compare_settings);
+        qsort(list.items, list.count, sizeof *list.items, compare_values);
         for (size_t start = 0, end = 0; start < list.count; start = end) {
             while (end < list.count && strcmp(list.items[start].name, list.items[end].name) == 0) {
                 end++;

@@ -75,33 +75,33 @@ static bool keeps_wrong_records(connection *link, int64_t id, const db_series *s
                    (int)HONE_OUTCOME_WRONG);
 }
 
-typedef struct doomed_series {
+typedef struct pruned_series {
     int64_t id;
     bool keeps_wrong;
-} doomed_series;
+} pruned_series;
 
-typedef struct doomed {
-    doomed_series *items; /* by ascending id */
+typedef struct prune_list {
+    pruned_series *items; /* by ascending id */
     size_t count, capacity;
-} doomed;
+} prune_list;
 
 static int compare_ids(const void *a, const void *b) {
-    return COMPARE(((const doomed_series *)a)->id, ((const doomed_series *)b)->id);
+    return COMPARE(((const pruned_series *)a)->id, ((const pruned_series *)b)->id);
 }
 
-static hone_status condemn(doomed *list, int64_t id, bool keeps_wrong) {
+static hone_status add_to_list(prune_list *list, int64_t id, bool keeps_wrong) {
     TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
-    list->items[list->count++] = (doomed_series){id, keeps_wrong};
+    list->items[list->count++] = (pruned_series){id, keeps_wrong};
     return HONE_OK;
 }
 
-static bool is_among(int64_t id, const doomed_series *items, size_t count) {
-    return bsearch(&(doomed_series){.id = id}, items, count, sizeof *items, compare_ids) != NULL;
+static bool is_among(int64_t id, const pruned_series *items, size_t count) {
+    return bsearch(&(pruned_series){.id = id}, items, count, sizeof *items, compare_ids) != NULL;
 }
 
 /* Whether a source's own default loses its last device, or the last that had its configuration. */
 static bool loses_support(connection *link, int64_t id, const db_series *own,
-                          const doomed_series *items, size_t count) {
+                          const pruned_series *items, size_t count) {
     device_keys keys;
     device_keys_make(&own->device, &keys);
     const hone_match level = device_keys_level(&keys);
@@ -130,14 +130,14 @@ static bool loses_support(connection *link, int64_t id, const db_series *own,
 }
 
 static hone_status choose(connection *link, const db_filter *filter, bool only_stale,
-                          doomed *list) {
+                          prune_list *list) {
     db_series series;
     sqlite3_stmt *rows = sql_query(link, SELECT_SERIES "ORDER BY s.id", "");
     for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
         if (db_filter_passes(filter, &series) &&
             (!only_stale || is_stale(link, &series, filter->source))) {
-            TRY(condemn(list, id,
-                        only_stale && keeps_wrong_records(link, id, &series, filter->source)));
+            TRY(add_to_list(list, id,
+                            only_stale && keeps_wrong_records(link, id, &series, filter->source)));
         }
     }
     const size_t chosen = list->count;
@@ -145,15 +145,15 @@ static hone_status choose(connection *link, const db_filter *filter, bool only_s
     for (int64_t id = 0; chosen && rows_next_series(link, rows, &id, &series);) {
         if (!is_among(id, list->items, chosen) &&
             loses_support(link, id, &series, list->items, chosen)) {
-            TRY(condemn(list, id, false));
+            TRY(add_to_list(list, id, false));
         }
     }
     return HONE_OK;
 }
 
-static hone_status remove_all(connection *link, const doomed *list, bool dry_run,
+static hone_status remove_all(connection *link, const prune_list *list, bool dry_run,
                               db_prune_counts *counts) {
-    for (const doomed_series *one = list->items; one && one < list->items + list->count; one++) {
+    for (const pruned_series *one = list->items; one && one < list->items + list->count; one++) {
         const int kept = one->keeps_wrong ? (int)HONE_OUTCOME_WRONG : -1;
         const size_t records =
             (size_t)sql_run(link, "SELECT count(*) FROM record WHERE series = ? AND outcome <> ?",
@@ -173,7 +173,7 @@ static hone_status remove_all(connection *link, const doomed *list, bool dry_run
         }
     }
     if (!dry_run && list->count > 0) {
-        TRY(defaults_settle(link));
+        TRY(defaults_update(link));
         rows_remove_unused(link);
     }
     return HONE_OK;
@@ -189,7 +189,7 @@ hone_status db_prune(hone_db *db, const db_filter *filter, bool only_stale, bool
     }
     TRY(dry_run ? db_begin_read(db) : db_begin_write(db));
     connection_verify(&db->user);
-    doomed list = {0};
+    prune_list list = {0};
     hone_status status = choose(&db->user, filter, only_stale, &list);
     status = status == HONE_OK ? remove_all(&db->user, &list, dry_run, counts) : status;
     free(list.items);

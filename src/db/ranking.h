@@ -1,4 +1,5 @@
-/* Ranking configurations by how they did on a group of devices. */
+/* Ranking configurations by their geometric mean speed over a group of devices, relative to each
+ * device's winner. Where only winners are known, their medoid comes first. */
 #ifndef DB_RANKING_H
 #define DB_RANKING_H
 
@@ -14,23 +15,23 @@ typedef struct ranked_series {
     const char *scope; /* NULL if it has none at the level being ranked */
 } ranked_series;
 
-/* Memory that elections share. Starts as {0}. */
+/* Memory that one ranking leaves to the next. Starts as {0}. */
 typedef struct ranking_workspace {
-    struct tally *tallies;
+    struct config_score *scores;
     size_t count, capacity;
-    uint32_t *tally_of_config; /* an index plus 1, by the configuration's id */
+    uint32_t *score_of_config; /* an index plus 1, by the configuration's id */
     size_t config_limit;
-    struct vote *votes;
-    size_t vote_capacity;
-    double *overall;       /* by id: the points of the latest global election */
-    double overall_weight; /* of its voters; 0 if there was none */
+    struct relative_speed *speeds;
+    size_t speed_capacity;
+    double *global_points; /* by id: points in the latest global ranking */
+    double global_weight;  /* of its devices; 0 if there was none */
 } ranking_workspace;
 
 /* The order that ranking_compute needs: each device and back end together, its best series first.
  */
 int ranked_series_compare(const ranked_series *a, const ranked_series *b);
 
-/* Ranks at least the `most` best. A vendor's election draws on the global one before it. */
+/* Ranks at least the `most` best. A vendor's ranking draws on the global one before it. */
 hone_status ranking_compute(ranking_workspace *workspace, connection *link, hone_match level,
                             ranked_series *const *members, size_t count, size_t most,
                             ranking *list);

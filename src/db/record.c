@@ -10,7 +10,7 @@ enum {
 };
 
 static const double OVERTURNING_GAIN = 0.1;
-static const double SINGLE_SAMPLE_DOUBT = 0.1;
+static const double SINGLE_SAMPLE_UNCERTAINTY = 0.1;
 
 /* Times and dates stay below the first, so untimed merits are exact and above all timed ones. */
 static const double LARGEST_FIGURE = 1e14;
@@ -168,16 +168,17 @@ bool record_is_default(const db_record *record) {
 }
 
 /* How far the time may be off, as a share of it. */
-static double doubt(const db_record *record) {
+static double uncertainty(const db_record *record) {
     const double samples = record->samples > 1 ? (double)record->samples : 1;
-    return record->spread_ms / record->time_ms / sqrt(samples) + SINGLE_SAMPLE_DOUBT / samples;
+    return record->spread_ms / record->time_ms / sqrt(samples) +
+           SINGLE_SAMPLE_UNCERTAINTY / samples;
 }
 
 double record_merit(const db_record *record) {
     if (!record_is_timed(record)) {
         return UNTIMED_MERIT - (double)record->measured_at;
     }
-    return record->confirmed ? record->time_ms : record->time_ms * (1 + doubt(record));
+    return record->confirmed ? record->time_ms : record->time_ms * (1 + uncertainty(record));
 }
 
 bool record_overturns(const db_record *record, const db_record *confirmed) {
@@ -228,10 +229,10 @@ bool record_replaces(const db_record *fresh, const db_record *stored) {
     if (stored->confirmed) {
         return fresh->measured_at == stored->measured_at;
     }
-    return fresh->samples >= stored->samples || doubt(fresh) <= doubt(stored);
+    return fresh->samples >= stored->samples || uncertainty(fresh) <= uncertainty(stored);
 }
 
-static double standing(const db_record *record) {
+static double outcome_priority(const db_record *record) {
     switch (record->outcome) {
     case HONE_OUTCOME_WRONG:
         return 5;
@@ -248,12 +249,12 @@ bool record_outranks(const db_record *record, const db_record *other) {
     double keys[2][13];
     for (size_t i = 0; i < 2; i++) {
         const db_record *one = &pair[i];
-        const double key[] = {standing(one),        one->size_step != NULL,
-                              one->verified,        record_is_timed(one) ? -doubt(one) : 0,
-                              one->limit_s,         (double)one->measured_at,
-                              (double)one->samples, -one->time_ms,
-                              -one->spread_ms,      one->compile_ms,
-                              one->outcome,         one->in_compiler,
+        const double key[] = {outcome_priority(one), one->size_step != NULL,
+                              one->verified,         record_is_timed(one) ? -uncertainty(one) : 0,
+                              one->limit_s,          (double)one->measured_at,
+                              (double)one->samples,  -one->time_ms,
+                              -one->spread_ms,       one->compile_ms,
+                              one->outcome,          one->in_compiler,
                               one->confirmed};
         memcpy(keys[i], key, sizeof key);
     }

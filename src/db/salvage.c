@@ -4,9 +4,9 @@
 
 #include "base/array.h"
 #include "db/handle.h"
-#include "db/pages.h"
 #include "db/rows.h"
 #include "db/schema.h"
+#include "db/sqlite_pages.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,26 +29,26 @@ enum {
     TREE_COUNT = COUNT_OF(tree_names)
 };
 
-typedef struct column {
+typedef struct schema_column {
     int type; /* as a page_value's */
     bool nullable, is_rowid;
-} column;
+} schema_column;
 
-typedef struct tree {
+typedef struct schema_tree {
     uint32_t root; /* 0 if the file's schema does not say */
     bool has_rowid;
-    column columns[PAGE_ROW_MAX_VALUES]; /* of its table */
-    size_t places[PAGE_ROW_MAX_VALUES];  /* which of those each stored value is */
-    size_t least, most;                  /* values; a row from before a migration has fewer */
+    schema_column columns[PAGE_ROW_MAX_VALUES]; /* of its table */
+    size_t places[PAGE_ROW_MAX_VALUES];         /* which of those each stored value is */
+    size_t least, most; /* values; a row from before a migration has fewer */
     sqlite3_stmt *insert;
-} tree;
+} schema_tree;
 
-typedef struct salvage {
+typedef struct salvage_job {
     connection *link;
-    tree trees[TREE_COUNT];
+    schema_tree trees[TREE_COUNT];
     size_t first, end; /* the trees that a row may belong to */
     bool doubtful;     /* which rows are taken */
-} salvage;
+} salvage_job;
 
 static int type_named(const char *name) {
     return strcmp(name, "TEXT") == 0   ? SQLITE_TEXT
@@ -57,15 +57,17 @@ static int type_named(const char *name) {
 }
 
 /* Gives an insertion in which a column that a row lacks takes its default, or is 0 or empty. */
-static void describe_table(connection *link, const char *table, tree *into, text *insertion) {
+static void describe_table(connection *link, const char *table, schema_tree *into,
+                           text *insertion) {
     into->has_rowid =
         sql_run(link, "SELECT count(*) FROM pragma_table_info(?) WHERE pk", "t", table) == 1;
     sqlite3_stmt *rows = sql_query(
         link, "SELECT type, \"notnull\", dflt_value, pk FROM pragma_table_info(?)", "t", table);
     text_format(insertion, "INSERT OR IGNORE INTO %s VALUES(", table);
     for (; sql_next(link, rows); into->most++) {
-        const column one = {type_named(sql_text(link, rows, 0)), !sqlite3_column_int(rows, 1),
-                            into->has_rowid && sqlite3_column_int(rows, 3)};
+        const schema_column one = {type_named(sql_text(link, rows, 0)),
+                                   !sqlite3_column_int(rows, 1),
+                                   into->has_rowid && sqlite3_column_int(rows, 3)};
         const char *usual = sql_text(link, rows, 2);
         into->columns[into->most] = one;
         into->places[into->most] = into->most;
@@ -80,7 +82,7 @@ static void describe_table(connection *link, const char *table, tree *into, text
 }
 
 /* An index names the rowid as column -1, and that is the first of each table that has one. */
-static void describe_index(connection *link, const char *index, tree *into) {
+static void describe_index(connection *link, const char *index, schema_tree *into) {
     sqlite3_stmt *rows =
         sql_query(link, "SELECT max(cid, 0) FROM pragma_index_xinfo(?)", "t", index);
     for (into->most = 0; sql_next(link, rows); into->most++) {
@@ -90,7 +92,7 @@ static void describe_index(connection *link, const char *index, tree *into) {
     into->has_rowid = false;
 }
 
-static hone_status describe_tree(connection *link, size_t index, tree *into) {
+static hone_status describe_tree(connection *link, size_t index, schema_tree *into) {
     sqlite3_stmt *row = sql_query(link, "SELECT tbl_name FROM sqlite_master WHERE name = ?", "t",
                                   tree_names[index]);
     if (!sql_next(link, row)) {
@@ -110,7 +112,7 @@ static hone_status describe_tree(connection *link, size_t index, tree *into) {
 
 /* A row of the schema is type, name, table, root and SQL. */
 static hone_status note_root(const page_row *row, void *context) {
-    salvage *job = context;
+    salvage_job *job = context;
     const page_value *name = &row->values[1];
     for (size_t i = 0; i < TREE_COUNT && row->count == 5 && name->type == SQLITE_TEXT; i++) {
         if (name->bytes == strlen(tree_names[i]) &&
@@ -121,11 +123,11 @@ static hone_status note_root(const page_row *row, void *context) {
     return HONE_OK;
 }
 
-static bool belongs_to(const page_row *row, const tree *owner) {
+static bool belongs_to(const page_row *row, const schema_tree *owner) {
     bool fits = row->has_rowid == owner->has_rowid && row->count >= owner->least &&
                 row->count <= owner->most;
     for (size_t i = 0; fits && i < row->count; i++) {
-        const column *wanted = &owner->columns[owner->places[i]];
+        const schema_column *wanted = &owner->columns[owner->places[i]];
         const int type = row->values[i].type;
         fits = wanted->is_rowid && row->has_rowid
                    ? type == SQLITE_NULL
@@ -136,7 +138,7 @@ static bool belongs_to(const page_row *row, const tree *owner) {
     return fits;
 }
 
-static hone_status insert_row(const page_row *row, const tree *owner) {
+static hone_status insert_row(const page_row *row, const schema_tree *owner) {
     sqlite3_stmt *insert = owner->insert;
     sqlite3_clear_bindings(insert);
     for (size_t i = 0; i < row->count; i++) {
@@ -160,7 +162,7 @@ static hone_status insert_row(const page_row *row, const tree *owner) {
 }
 
 static hone_status take_row(const page_row *row, void *context) {
-    const salvage *job = context;
+    const salvage_job *job = context;
     for (size_t i = job->first; row->doubtful == job->doubtful && i < job->end; i++) {
         if (belongs_to(row, &job->trees[i])) {
             return insert_row(row, &job->trees[i]);
@@ -169,7 +171,7 @@ static hone_status take_row(const page_row *row, void *context) {
     return HONE_OK;
 }
 
-static hone_status take_trees(salvage *job, page_file *file, size_t first, size_t end) {
+static hone_status take_trees(salvage_job *job, page_file *file, size_t first, size_t end) {
     pages_rewind(file);
     for (job->first = first; job->first < end; job->first++) {
         job->end = job->first + 1;
@@ -181,7 +183,7 @@ static hone_status take_trees(salvage *job, page_file *file, size_t first, size_
 
 /* No two tables have rows of one shape, which tells whose a page is when the way to it is lost.
  * Without the schema, the roots are sought where a new database has them: in its first pages. */
-static hone_status take_unreached(salvage *job, page_file *file) {
+static hone_status take_unreached(salvage_job *job, page_file *file) {
     bool rooted = true;
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         rooted = rooted && job->trees[i].root != 0;
@@ -198,7 +200,7 @@ static hone_status take_unreached(salvage *job, page_file *file) {
 }
 
 /* The first copy of a row stays, so the most trustworthy come first. */
-static hone_status take_rows(salvage *job, page_file *file) {
+static hone_status take_rows(salvage_job *job, page_file *file) {
     for (size_t i = 0; i < TREE_COUNT; i++) {
         TRY(describe_tree(job->link, i, &job->trees[i]));
     }
@@ -260,7 +262,7 @@ static hone_status import_records(connection *link, db_import *import, db_salvag
 
 static hone_status recover(page_file *file, db_import *import, db_salvage_counts *counts) {
     connection memory = {.in_memory = true};
-    salvage job = {.link = &memory};
+    salvage_job job = {.link = &memory};
     hone_status status = connection_write(&memory);
     if (status == HONE_OK) {
         status = take_rows(&job, file);

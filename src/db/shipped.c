@@ -12,29 +12,29 @@
 #include <string.h>
 
 /* The list only grows, at its head, so it is read without the lock. */
-typedef struct registered {
+typedef struct registered_text {
     const char *data;
     size_t bytes;
-    const struct registered *older;
-} registered;
+    const struct registered_text *older;
+} registered_text;
 
 static const char registered_name[] = "registered tunings";
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic(const registered *) newest;
+static _Atomic(const registered_text *) newest;
 static connection memory = {.in_memory = true};
 static string_set loaded;
 
 static hone_status add_text(const char *data, size_t bytes) {
-    for (const registered *known = newest; known; known = known->older) {
+    for (const registered_text *known = newest; known; known = known->older) {
         if (known->data == data && known->bytes == bytes) {
             return HONE_OK;
         }
     }
-    registered *added = malloc(sizeof *added);
+    registered_text *added = malloc(sizeof *added);
     if (!added) {
         return FAIL_MEMORY();
     }
-    *added = (registered){data, bytes, newest};
+    *added = (registered_text){data, bytes, newest};
     newest = added;
     connection_close(&memory);
     string_set_free(&loaded);
@@ -59,24 +59,24 @@ uint64_t shipped_revision(void) {
 }
 
 hone_status shipped_visit(const char *kernel, db_visitor visit, void *context) {
-    for (const registered *known = newest; known; known = known->older) {
+    for (const registered_text *known = newest; known; known = known->older) {
         TRY(tunings_read(registered_name, known->data, known->bytes, kernel, visit, context));
     }
     return HONE_OK;
 }
 
-typedef struct loading {
+typedef struct variant_import {
     const char *variant;
     db_import *import;
-} loading;
+} variant_import;
 
 static hone_status add_of_variant(const db_series *series, const db_record *record, void *context) {
-    const loading *load = context;
+    const variant_import *load = context;
     return strcmp(series->variant, load->variant) == 0 ? db_import_add(series, record, load->import)
                                                        : HONE_OK;
 }
 
-static hone_status fill(const char *kernel, loading *load) {
+static hone_status fill(const char *kernel, variant_import *load) {
     TRY(db_import_create(&load->import));
     TRY(shipped_visit(kernel, add_of_variant, load));
     if (load->import->keys.count == 0) {
@@ -90,7 +90,7 @@ static hone_status load_once(const char *kernel, const char *variant) {
     char *key = string_format("%zu:%s%s", strlen(kernel), kernel, variant);
     hone_status status = key ? HONE_OK : FAIL_MEMORY();
     if (key && !string_set_has(&loaded, key)) {
-        loading load = {.variant = variant};
+        variant_import load = {.variant = variant};
         status = fill(kernel, &load);
         db_import_release(load.import);
         status = status == HONE_OK ? string_set_add(&loaded, key, NULL) : status;

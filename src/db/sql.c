@@ -1,3 +1,4 @@
+/* Preparing, binding and stepping the statements of a connection. */
 #include "db/connection.h"
 
 #include <stdarg.h>

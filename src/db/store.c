@@ -20,14 +20,14 @@ hone_status db_store(hone_db *db, const db_series *series, const db_record *reco
     rows_store(&db->user, series, records, count);
     db->unsettled = !final_round;
     db->revision++;
-    return db_end(db, final_round ? defaults_settle(&db->user) : HONE_OK);
+    return db_end(db, final_round ? defaults_update(&db->user) : HONE_OK);
 }
 
 hone_status db_remove_series(hone_db *db, const db_series *series) {
     TRY(db_begin_write(db));
     rows_remove_series(&db->user, rows_series(&db->user, series, false), series);
     db->revision++;
-    return db_end(db, defaults_settle(&db->user));
+    return db_end(db, defaults_update(&db->user));
 }
 
 hone_status db_settle(hone_db *db) {
@@ -39,7 +39,7 @@ hone_status db_settle(hone_db *db) {
     TRY(db_begin_write(db));
     db->unsettled = false;
     db->revision++;
-    return db_end(db, defaults_settle(&db->user));
+    return db_end(db, defaults_update(&db->user));
 }
 
 hone_status db_visit_series(hone_db *db, const db_series *series, db_visitor visit, void *context) {

@@ -17,12 +17,12 @@ static const char TABLES_MARK[] = "@tables";
 _Static_assert(SHAPE_MAX_RANK == 8, "the template's sizes hold 8 extents");
 
 /* Hardware, sizes and configurations are many rows' alike, so each is written once. */
-typedef struct tables {
+typedef struct header_tables {
     const export_request *request;
     string_set hardware, sizes, configs;
     text kernels, rows, exclusions, item;
     size_t row_count, exclusion_count;
-} tables;
+} header_tables;
 
 /* A question mark could start a trigraph, and an at sign is the template's. */
 static void put_string(text *out, const char *string) {
@@ -44,7 +44,7 @@ static void put_strings(text *out, const char *const *strings, size_t count) {
     }
 }
 
-static hone_status share_item(tables *made, string_set *set, size_t *index) {
+static hone_status share_item(header_tables *made, string_set *set, size_t *index) {
     TRY(text_status(&made->item));
     TRY(string_set_add(set, text_string(&made->item), index));
     text_clear(&made->item);
@@ -52,7 +52,8 @@ static hone_status share_item(tables *made, string_set *set, size_t *index) {
 }
 
 /* The fields of a default's device are keys already. */
-static hone_status share_hardware(tables *made, const device_identity *device, size_t *index) {
+static hone_status share_hardware(header_tables *made, const device_identity *device,
+                                  size_t *index) {
     device_keys keys;
     device_keys_make(device, &keys);
     const bool own = *keys.name;
@@ -66,7 +67,7 @@ static hone_status share_hardware(tables *made, const device_identity *device, s
     return share_item(made, &made->hardware, index);
 }
 
-static hone_status share_size(tables *made, const shape *size, size_t *index) {
+static hone_status share_size(header_tables *made, const shape *size, size_t *index) {
     text_format(&made->item, "%zu, {", size->rank);
     for (size_t i = 0; i == 0 || i < size->rank; i++) {
         text_format(&made->item, "%s%" PRId64, i > 0 ? ", " : "", size->extent[i]);
@@ -75,19 +76,19 @@ static hone_status share_size(tables *made, const shape *size, size_t *index) {
     return share_item(made, &made->sizes, index);
 }
 
-static hone_status add_row(tables *made, const snapshot_row *row,
+static hone_status add_row(header_tables *made, const snapshot_row *row,
                            const exclusion_list *exclusions) {
     size_t hardware = 0;
     size_t size = 0;
     size_t config = 0;
     for (size_t i = 0; i < row->exclusion_count; i++) {
-        const exclusion *bar = &exclusions->items[row->first_exclusion + i];
-        TRY(share_hardware(made, &bar->device, &hardware));
-        TRY(share_size(made, &bar->size, &size));
+        const exclusion *rule = &exclusions->items[row->first_exclusion + i];
+        TRY(share_hardware(made, &rule->device, &hardware));
+        TRY(share_size(made, &rule->size, &size));
         text_format(&made->exclusions, "    {%zu, %zu, '%c'},\n", hardware, size,
-                    bar->kind == EXCLUSION_ALL_SIZES  ? '*'
-                    : bar->kind == EXCLUSION_ONE_SIZE ? '+'
-                                                      : '-');
+                    rule->kind == EXCLUSION_ALL_SIZES  ? '*'
+                    : rule->kind == EXCLUSION_ONE_SIZE ? '+'
+                                                       : '-');
     }
     TRY(share_hardware(made, &row->device, &hardware));
     TRY(share_size(made, &row->size, &size));
@@ -108,7 +109,7 @@ static bool is_wanted(const db_filter *filter, const snapshot_row *row) {
         &series);
 }
 
-static hone_status add_answers(tables *made, const lookup_snapshot *table) {
+static hone_status add_answers(header_tables *made, const lookup_snapshot *table) {
     size_t first_row = made->row_count;
     for (size_t i = 0; i < table->count; i++) {
         const snapshot_row *row = &table->rows[i];
@@ -127,7 +128,7 @@ static hone_status add_answers(tables *made, const lookup_snapshot *table) {
 }
 
 /* Shipped results lie beneath the user's, as in a lookup, but bring no kernels of their own. */
-static hone_status add_kernels(tables *made) {
+static hone_status add_kernels(header_tables *made) {
     const export_request *request = made->request;
     string_set kernels = {0};
     hone_status status = request->filter.kernel
@@ -223,13 +224,13 @@ static hone_status put_configs(text *out, const string_set *spellings) {
     return status;
 }
 
-static hone_status put_tables(tables *made, text *out) {
+static hone_status put_tables(header_tables *made, text *out) {
     TRY(add_kernels(made));
     put_name_rules(out);
     TRY(put_configs(out, &made->configs));
     put_shared(out, "hardware_", "hardware", &made->hardware, "\"\", \"\", \"\", \"\", \"\", \"\"");
     put_shared(out, "size_", "size", &made->sizes, "0, {0}");
-    put_table(out, "bar_", "bar", &made->exclusions, "0, 0, 0");
+    put_table(out, "exclusion_", "exclusion", &made->exclusions, "0, 0, 0");
     put_table(out, "row_", "row", &made->rows, "0, 0, 0, 0, 0, 0, 0, 0");
     put_table(out, "kernel_", "kernel", &made->kernels, "NULL, NULL, 0, 0");
     return text_status(out);
@@ -262,7 +263,7 @@ hone_status export_c_header(const export_request *request) {
         pattern++;
     }
     REQUIRE(pattern->path != NULL);
-    tables made = {.request = request};
+    header_tables made = {.request = request};
     text code = {0};
     const hone_status status = put_tables(&made, &code);
     if (status == HONE_OK) {

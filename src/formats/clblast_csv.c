@@ -14,7 +14,7 @@ enum {
     KEY_COLUMNS = 6
 };
 
-/* The table of answers has normalised and computed defaults; these are the source's, as spelled. */
+/* The snapshot has normalised and computed defaults; these are the source's, as spelled. */
 static hone_status add_default(const db_series *series, const db_record *records, size_t count,
                                void *context) {
     lookup_snapshot *table = context;

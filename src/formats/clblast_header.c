@@ -7,38 +7,38 @@
 #include "formats/readers.h"
 
 #include "base/number.h"
-#include "formats/initializer.h"
+#include "formats/cpp_initializer.h"
 
 #include <string.h>
 
 static const char ROW_TYPE[] = "DatabaseEntry";
 
-typedef struct constant {
+typedef struct clblast_constant {
     const char *name, *meaning;
-} constant;
+} clblast_constant;
 
-static const constant precisions[] = {{"kHalf", "16"},
-                                      {"kSingle", "32"},
-                                      {"kDouble", "64"},
-                                      {"kComplexSingle", "3232"},
-                                      {"kComplexDouble", "6464"},
-                                      {"kAny", ""},
-                                      {0}};
-static const constant types[] = {{"kDeviceTypeGPU", "GPU"},
-                                 {"kDeviceTypeCPU", "CPU"},
-                                 {"kDeviceTypeAccelerator", "accelerator"},
-                                 {"kDeviceTypeAll", "default"},
-                                 {0}};
-static const constant defaults[] = {
+static const clblast_constant precisions[] = {{"kHalf", "16"},
+                                              {"kSingle", "32"},
+                                              {"kDouble", "64"},
+                                              {"kComplexSingle", "3232"},
+                                              {"kComplexDouble", "6464"},
+                                              {"kAny", ""},
+                                              {0}};
+static const clblast_constant types[] = {{"kDeviceTypeGPU", "GPU"},
+                                         {"kDeviceTypeCPU", "CPU"},
+                                         {"kDeviceTypeAccelerator", "accelerator"},
+                                         {"kDeviceTypeAll", "default"},
+                                         {0}};
+static const clblast_constant defaults[] = {
     {"kDeviceNameDefault", "default"}, {"kDeviceVendorAll", "default"}, {0}};
 
-typedef struct header {
+typedef struct clblast_header {
     importer *in;
     result_row row;
     const initializer *parameter_names; /* NULL where each value has its name beside it */
     text config;
     arena pool;
-} header;
+} clblast_header;
 
 bool clblast_header_recognise(const char *content) {
     static const char *const openings[] = {"//",        "/*",    "#include", "#pragma", "#if",
@@ -51,14 +51,14 @@ bool clblast_header_recognise(const char *content) {
     return *opening && (strstr(start, ROW_TYPE) || strstr(start, "#include \"database/kernels/"));
 }
 
-static hone_status refuse(const header *from, const initializer *item, const char *wanted) {
+static hone_status refuse(const clblast_header *from, const initializer *item, const char *wanted) {
     from->in->line = item->line;
     return FAIL(HONE_ERROR_INPUT, "expected %s%s%.60s", wanted, *item->spelling ? ", not " : "",
                 item->spelling);
 }
 
 /* A count of 0 is any. */
-static hone_status need_list(const header *from, const initializer *item, size_t count,
+static hone_status need_list(const clblast_header *from, const initializer *item, size_t count,
                              const char *wanted) {
     return item->kind == INITIALIZER_LIST && (count == 0 || item->count == count)
                ? HONE_OK
@@ -66,8 +66,9 @@ static hone_status need_list(const header *from, const initializer *item, size_t
 }
 
 /* A string without its padding, or one of the constants. */
-static hone_status read_name(header *from, const initializer *item, const constant *constants,
-                             const char *wanted, const char **name) {
+static hone_status read_name(clblast_header *from, const initializer *item,
+                             const clblast_constant *constants, const char *wanted,
+                             const char **name) {
     item = item->count == 1 ? item->first : item;
     for (; item->kind == INITIALIZER_WORD && constants->name; constants++) {
         if (strcmp(constants->name, item->spelling) == 0) {
@@ -88,7 +89,8 @@ static hone_status read_name(header *from, const initializer *item, const consta
 }
 
 /* Without a name the value is padding. */
-static hone_status read_setting(header *from, const initializer *name, const initializer *value) {
+static hone_status read_setting(clblast_header *from, const initializer *name,
+                                const initializer *value) {
     int64_t integer = 0;
     if (name && name->kind != INITIALIZER_STRING) {
         return refuse(from, name, "the name of a parameter");
@@ -103,7 +105,7 @@ static hone_status read_setting(header *from, const initializer *name, const ini
     return HONE_OK;
 }
 
-static hone_status read_settings(header *from, const initializer *settings) {
+static hone_status read_settings(clblast_header *from, const initializer *settings) {
     const initializer *names = from->parameter_names;
     TRY(need_list(from, settings, 0, "a list of parameters"));
     if (settings->count == 0 || (names && settings->count < names->count)) {
@@ -123,7 +125,7 @@ static hone_status read_settings(header *from, const initializer *settings) {
     return text_status(&from->config);
 }
 
-static hone_status read_device(header *from, const initializer *device) {
+static hone_status read_device(clblast_header *from, const initializer *device) {
     TRY(need_list(from, device, 2, "{device, parameters}"));
     TRY(read_name(from, device->first, defaults, "a device's name", &from->row.series.device.name));
     TRY(read_settings(from, device->first->next));
@@ -133,7 +135,7 @@ static hone_status read_device(header *from, const initializer *device) {
 }
 
 /* For a while in 2017, values were by position but there were no architectures yet. */
-static hone_status read_architecture(header *from, const initializer *group) {
+static hone_status read_architecture(clblast_header *from, const initializer *group) {
     TRY(need_list(from, group, 2, "a name and a list in braces"));
     const initializer *devices = group->first->next;
     from->row.series.device.architecture = "";
@@ -149,7 +151,7 @@ static hone_status read_architecture(header *from, const initializer *group) {
     return HONE_OK;
 }
 
-static hone_status read_vendor(header *from, const initializer *vendor) {
+static hone_status read_vendor(clblast_header *from, const initializer *vendor) {
     device_identity *device = &from->row.series.device;
     TRY(need_list(from, vendor, 3, "{type, vendor, devices}"));
     TRY(read_name(from, vendor->first, types, "a type such as kDeviceTypeGPU", &device->type));
@@ -163,12 +165,12 @@ static hone_status read_vendor(header *from, const initializer *vendor) {
 }
 
 static hone_status read_entry(const initializer *tree, void *context) {
-    header *from = context;
+    clblast_header *from = context;
     db_series *series = &from->row.series;
     arena_free(&from->pool);
     TRY(need_list(from, tree, tree->count == 4 ? 4 : 3, "{kernel, precision, vendors}"));
     const initializer *precision = tree->first->next;
-    TRY(read_name(from, tree->first, &(constant){0}, "a kernel's name", &series->kernel));
+    TRY(read_name(from, tree->first, &(clblast_constant){0}, "a kernel's name", &series->kernel));
     TRY(read_name(from, precision, precisions, "a precision such as kSingle", &series->variant));
     const initializer *vendors = precision->next;
     from->parameter_names = NULL;
@@ -185,7 +187,7 @@ static hone_status read_entry(const initializer *tree, void *context) {
 }
 
 hone_status clblast_header_read(importer *in, const char *content) {
-    header from = {.in = in, .row = result_row_blank()};
+    clblast_header from = {.in = in, .row = result_row_blank()};
     const hone_status status = initializer_each(content, ROW_TYPE, &in->line, read_entry, &from);
     text_free(&from.config);
     arena_free(&from.pool);

@@ -7,13 +7,13 @@
 
 #include <string.h>
 
-typedef struct tuner_file {
+typedef struct clblast_tuner_file {
     importer *in;
     result_row common;
     text kernel, precision, config;
     arena pool;
     size_t untimed;
-} tuner_file;
+} clblast_tuner_file;
 
 bool clblast_tuner_recognise(const json_stream *file) {
     return file->list && *file->list == '[' && json_object_get(file->head, "kernel_family");
@@ -47,7 +47,7 @@ static shape read_size(const json_t *head) {
 }
 
 /* Without the spaces that drivers pad names with. NULL without memory. */
-static const char *read_name(tuner_file *from, const json_t *head, const char *name,
+static const char *read_name(clblast_tuner_file *from, const json_t *head, const char *name,
                              const char *older_name) {
     const char *string = result_string(head, json_object_get(head, name) ? name : older_name);
     string += strspn(string, " ");
@@ -58,7 +58,8 @@ static const char *read_name(tuner_file *from, const json_t *head, const char *n
     return arena_substring(&from->pool, string, length);
 }
 
-static hone_status read_device(tuner_file *from, const json_t *head, device_identity *device) {
+static hone_status read_device(clblast_tuner_file *from, const json_t *head,
+                               device_identity *device) {
     const char *whole_name = read_name(from, head, "device", "");
     device->name = read_name(from, head, "clblast_device_name", "device");
     device->vendor = read_name(from, head, "clblast_device_vendor", "device_vendor");
@@ -75,7 +76,7 @@ static hone_status read_device(tuner_file *from, const json_t *head, device_iden
 }
 
 static hone_status read_result(json_t *item, void *context) {
-    tuner_file *from = context;
+    clblast_tuner_file *from = context;
     result_row result = from->common;
     json_t *settings = json_object_get(item, "parameters");
     double time = 0;
@@ -101,7 +102,7 @@ static hone_status read_result(json_t *item, void *context) {
     return xdot_is_half(&result) ? xdot_hold(from->in, result) : importer_add(from->in, result);
 }
 
-static hone_status read_file(tuner_file *from, const json_stream *file) {
+static hone_status read_file(clblast_tuner_file *from, const json_stream *file) {
     db_series *series = &from->common.series;
     const json_t *precision = json_object_get(file->head, "precision");
     if (json_is_integer(precision)) {
@@ -119,7 +120,7 @@ static hone_status read_file(tuner_file *from, const json_stream *file) {
 }
 
 hone_status clblast_tuner_read(importer *in, const json_stream *file) {
-    tuner_file from = {.in = in, .common = result_row_blank()};
+    clblast_tuner_file from = {.in = in, .common = result_row_blank()};
     const hone_status status = read_file(&from, file);
     importer_note_zero_times(in, from.untimed);
     text_free(&from.kernel);

@@ -18,16 +18,16 @@ static const char KERNEL[] = "Xdot";
 static const char *const stages[HALVES] = {"Xdot", "XdotEpilogue"};
 static const char *const parameters[HALVES] = {"WGS1", "WGS2"};
 
-typedef struct half {
+typedef struct xdot_half {
     int64_t value[MOST_VALUES];
     double time_ms[MOST_VALUES]; /* 0 if only the value is known */
     size_t count;
     bool from_file;
-} half;
+} xdot_half;
 
 typedef struct xdot_run {
     db_series series;
-    half halves[HALVES];
+    xdot_half halves[HALVES];
     int64_t winner[HALVES]; /* of another series of the device; 0 if there is none */
     size_t least_stored;    /* the fewest values and times in a stored record; 0 without one */
     struct xdot_run *next;
@@ -51,7 +51,7 @@ bool xdot_is_half(const result_row *result) {
            parse_half(result->record.config, &which, &value);
 }
 
-static hone_status add_value(half *to, int64_t value, double time_ms) {
+static hone_status add_value(xdot_half *to, int64_t value, double time_ms) {
     for (size_t i = 0; i < to->count; i++) {
         if (to->value[i] == value) {
             to->time_ms[i] = fmin(to->time_ms[i], time_ms);
@@ -103,7 +103,7 @@ static double find_number(const char *list, const char *name) {
     return 0;
 }
 
-static hone_status recall_halves(xdot_run *run, const db_record *record) {
+static hone_status load_halves(xdot_run *run, const db_record *record) {
     size_t known = 0;
     for (size_t i = 0; i < HALVES; i++) {
         const int64_t value = (int64_t)find_number(record->config, parameters[i]);
@@ -119,8 +119,8 @@ static hone_status recall_halves(xdot_run *run, const db_record *record) {
     return HONE_OK;
 }
 
-static hone_status recall(const db_series *series, const db_record *records, size_t count,
-                          void *runs) {
+static hone_status load_stored(const db_series *series, const db_record *records, size_t count,
+                               void *runs) {
     const db_record *winner = db_winner(records, count);
     device_keys stored_keys;
     device_keys_make(&series->device, &stored_keys);
@@ -129,7 +129,7 @@ static hone_status recall(const db_series *series, const db_record *records, siz
             continue;
         }
         for (size_t i = 0; i < count && db_series_equal(series, &run->series); i++) {
-            TRY(recall_halves(run, &records[i]));
+            TRY(load_halves(run, &records[i]));
         }
         device_keys keys;
         device_keys_make(&run->series.device, &keys);
@@ -148,7 +148,7 @@ static hone_status add_pair(importer *in, const xdot_run *run, const size_t pick
     db_record record = result_row_blank().record;
     size_t known = 0;
     for (size_t i = 0; i < HALVES; i++) {
-        const half *from = &run->halves[i];
+        const xdot_half *from = &run->halves[i];
         char digits[NUMBER_TEXT_BYTES];
         if (from->count > 0) {
             snprintf(digits, sizeof digits, "%" PRId64, from->value[picks[i]]);
@@ -194,7 +194,7 @@ static hone_status add_pairs(importer *in, xdot_run *run) {
 
 hone_status xdot_join(importer *in, hone_db *db) {
     if (in->xdots) {
-        TRY(db_visit_all(db, KERNEL, recall, in->xdots));
+        TRY(db_visit_all(db, KERNEL, load_stored, in->xdots));
     }
     for (xdot_run *run = in->xdots; run; run = run->next) {
         TRY(add_pairs(in, run));

@@ -9,8 +9,8 @@ enum {
     SNIFFED_LINES = 32
 };
 
-/* The most lines that share one number of separators. A title or decimal commas cannot outvote the
- * real separator, which is in the header too. */
+/* The most lines that share one number of separators. A title or decimal commas cannot outnumber
+ * the real separator, which is in the header too. */
 static size_t steadiness(const char *content, char separator) {
     size_t counts[SNIFFED_LINES] = {0};
     size_t line = 0;

@@ -25,15 +25,15 @@ static size_t mark_length(const char *at) {
 }
 
 /* The groups of three digits that follow the first digits. */
-typedef struct grouping {
+typedef struct digit_groups {
     const char *mark, *end;
     size_t count;
-} grouping;
+} digit_groups;
 
-static grouping find_groups(const char *cell) {
+static digit_groups find_groups(const char *cell) {
     const char *digits = cell + (*cell == '-' || *cell == '+');
     const size_t lead = count_digits(digits);
-    grouping found = {digits + lead, digits + lead, 0};
+    digit_groups found = {digits + lead, digits + lead, 0};
     const size_t length = lead >= 1 && lead <= 3 && *digits != '0' ? mark_length(found.mark) : 0;
     while (length > 0 && strncmp(found.end, found.mark, length) == 0 &&
            count_digits(found.end + length) == 3) {
@@ -42,16 +42,16 @@ static grouping find_groups(const char *cell) {
     }
     /* 1.204e3 and 1,204E+03 have a fraction. */
     if (found.count == 1 && strchr(".,", *found.mark) && *found.end && !strchr(".,", *found.end)) {
-        return (grouping){found.mark, found.mark, 0};
+        return (digit_groups){found.mark, found.mark, 0};
     }
     return found;
 }
 
-static bool is_ambiguous(const grouping *groups) {
+static bool is_ambiguous(const digit_groups *groups) {
     return groups->count == 1 && !*groups->end && strchr(".,", *groups->mark);
 }
 
-static bool parse(const char *cell, const grouping *groups, double *number) {
+static bool parse(const char *cell, const digit_groups *groups, double *number) {
     char plain[MOST_BYTES];
     if (groups->count == 0 && !strchr(cell, ',')) {
         return number_parse_real(cell, number);
@@ -70,14 +70,14 @@ static bool parse(const char *cell, const grouping *groups, double *number) {
 }
 
 decimal_result decimal_read(decimal_style style, const char *cell, double *number) {
-    grouping groups = find_groups(cell);
+    digit_groups groups = find_groups(cell);
     if (is_ambiguous(&groups)) {
         const mark_meaning meaning = *groups.mark == '.' ? style.point : style.comma;
         if (meaning == MARK_UNKNOWN) {
             return DECIMAL_AMBIGUOUS;
         }
         if (meaning == MARK_DECIMAL) {
-            groups = (grouping){groups.mark, groups.mark, 0};
+            groups = (digit_groups){groups.mark, groups.mark, 0};
         }
     }
     return parse(cell, &groups, number) ? DECIMAL_READ : DECIMAL_NONE;
@@ -87,7 +87,7 @@ bool decimal_note(decimal_clues *clues, const char *cell, double *rough) {
     if (decimal_read((decimal_style){MARK_DECIMAL, MARK_DECIMAL}, cell, rough) != DECIMAL_READ) {
         return false;
     }
-    const grouping groups = find_groups(cell);
+    const digit_groups groups = find_groups(cell);
     if (is_ambiguous(&groups)) {
         *(*groups.mark == '.' ? &clues->lone_point : &clues->lone_comma) = true;
         return true;

@@ -32,7 +32,7 @@ static hone_status add_tuning(const db_series *series, const db_record *record, 
     return importer_add(in, (result_row){*series, *record});
 }
 
-static hone_status read_listing(importer *in, json_stream *file) {
+static hone_status read_json_results(importer *in, json_stream *file) {
     if (kernel_tuner_recognise(file)) {
         return kernel_tuner_read(in, file);
     }
@@ -55,7 +55,7 @@ static hone_status read_listing(importer *in, json_stream *file) {
 static hone_status read_json(importer *in, text *content) {
     json_stream file;
     hone_status status = json_stream_open(&file, content, &in->line);
-    status = status == HONE_OK ? read_listing(in, &file) : status;
+    status = status == HONE_OK ? read_json_results(in, &file) : status;
     json_stream_close(&file);
     return status;
 }
@@ -109,7 +109,7 @@ static hone_status read_file(importer *in, const char *path) {
     return status;
 }
 
-/* Such a file is damaged, rather than a bystander, if its format is unknown. */
+/* Such a file is damaged, rather than unrelated, if its format is unknown. */
 static bool is_named_as_results(const char *name) {
     static const char *const endings[] = {".csv", ".json", ".hpp", ".gz"};
     const char *ending = strrchr(name, '.');

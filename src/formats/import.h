@@ -4,7 +4,7 @@
 
 #include "formats/importer.h"
 
-/* Starts an intake that supplies nothing. Close it whatever the status. */
+/* Starts an importer that supplies nothing. Close it whatever the status. */
 hone_status import_open(importer *in);
 void import_close(importer *in);
 

@@ -22,7 +22,7 @@ typedef struct importer {
 /* Fills in what was supplied. HONE_ERROR_INPUT if the kernel or the device is still unknown. */
 hone_status importer_complete(importer *in, result_row *result);
 
-/* Completes the entry and adds it to the import. */
+/* Completes the result and adds it to the import. */
 hone_status importer_add(importer *in, result_row result);
 
 /* Warns that so many results were left out for a time of 0, which is no measurement. */

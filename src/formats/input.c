@@ -16,14 +16,14 @@ static bool is_gzip(const char *data, size_t bytes) {
     return bytes >= 2 && memcmp(data, "\x1f\x8b", 2) == 0;
 }
 
-typedef struct unpacking {
+typedef struct gzip_reader {
     size_t limit, bytes;
     bool is_utf16;
     text *plain; /* NULL to count the bytes alone */
-} unpacking;
+} gzip_reader;
 
 /* False for what is not text, of which the start is enough to tell. */
-static bool take_chunk(unpacking *state, const unsigned char *chunk, size_t bytes) {
+static bool take_chunk(gzip_reader *state, const unsigned char *chunk, size_t bytes) {
     if (state->bytes == 0 && bytes > 0) {
         state->is_utf16 = *chunk >= 0xfe;
     }
@@ -35,7 +35,7 @@ static bool take_chunk(unpacking *state, const unsigned char *chunk, size_t byte
 }
 
 /* Files joined with cat are one gzip file, of several members. */
-static hone_status inflate_members(z_stream *stream, const text *packed, unpacking *state) {
+static hone_status inflate_members(z_stream *stream, const text *packed, gzip_reader *state) {
     const unsigned char *end = (const unsigned char *)packed->data + packed->length;
     stream->next_in = (const unsigned char *)packed->data;
     for (;;) {
@@ -77,10 +77,11 @@ static hone_status unpack(text *content, size_t limit) {
     }
     text packed = *content;
     *content = (text){0};
-    hone_status status = inflate_members(&stream, &packed, &(unpacking){.limit = limit});
+    hone_status status = inflate_members(&stream, &packed, &(gzip_reader){.limit = limit});
     if (status == HONE_OK) {
         inflateReset(&stream);
-        status = inflate_members(&stream, &packed, &(unpacking){.limit = limit, .plain = content});
+        status =
+            inflate_members(&stream, &packed, &(gzip_reader){.limit = limit, .plain = content});
     }
     inflateEnd(&stream);
     text_free(&packed);

@@ -17,8 +17,8 @@ typedef struct json_stream {
     size_t *line; /* receives the line of a fault */
 } json_stream;
 
-/* The content starts with a brace and must outlive the listing. Python's NaN and Infinity are
- * overwritten with "". Close the listing whatever the status. */
+/* The content starts with a brace and must outlive the stream. Python's NaN and Infinity are
+ * overwritten with "". Close the stream whatever the status. */
 hone_status json_stream_open(json_stream *file, text *content, size_t *line);
 void json_stream_close(json_stream *file);
 

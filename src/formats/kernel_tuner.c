@@ -8,19 +8,19 @@
 /* Old versions write this in place of the time of a failure. */
 static const double FAILURE_TIME = 1e20;
 
-typedef struct cache {
+typedef struct kernel_tuner_cache {
     importer *in;
     result_row common;
     const json_t *names;
     const char *objective;
     text config;
-} cache;
+} kernel_tuner_cache;
 
 bool kernel_tuner_recognise(const json_stream *file) {
     return file->list && *file->list == '{';
 }
 
-static hone_status read_parameters(cache *from, const json_t *item) {
+static hone_status read_parameters(kernel_tuner_cache *from, const json_t *item) {
     text_clear(&from->config);
     for (size_t i = 0; i < json_array_size(from->names); i++) {
         const char *name = json_string_value(json_array_get(from->names, i));
@@ -35,7 +35,7 @@ static hone_status read_parameters(cache *from, const json_t *item) {
 }
 
 /* Where the word for a failure stands depends on the version and the objective. */
-static const char *failure_word(const cache *from, const json_t *item) {
+static const char *failure_word(const kernel_tuner_cache *from, const json_t *item) {
     const char *const places[] = {"__error__", "time", from->objective};
     for (size_t i = 0; i < 3; i++) {
         const char *word = result_string(item, places[i]);
@@ -63,7 +63,7 @@ static hone_status read_time(const json_t *item, db_record *record) {
 }
 
 static hone_status read_entry(json_t *item, void *context) {
-    cache *from = context;
+    kernel_tuner_cache *from = context;
     const char *failure = failure_word(from, item);
     if (failure && result_row_was_ruled_out(failure)) {
         return HONE_OK;
@@ -84,10 +84,10 @@ static hone_status read_entry(json_t *item, void *context) {
 }
 
 hone_status kernel_tuner_read(importer *in, const json_stream *file) {
-    cache from = {.in = in,
-                  .common = result_row_blank(),
-                  .names = json_object_get(file->head, "tune_params_keys"),
-                  .objective = result_string(file->head, "objective")};
+    kernel_tuner_cache from = {.in = in,
+                               .common = result_row_blank(),
+                               .names = json_object_get(file->head, "tune_params_keys"),
+                               .objective = result_string(file->head, "objective")};
     if (!json_is_array(from.names)) {
         TRY(json_stream_each(file, NULL, NULL, NULL));
         return FAIL(HONE_ERROR_INPUT, "a Kernel Tuner cache needs its list of tune_params_keys");

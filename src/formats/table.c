@@ -134,7 +134,7 @@ static bool is_remark(const table *self) {
             !decimal_note(&(decimal_clues){0}, cell, &(double){0}));
 }
 
-static void survey_row(table *self) {
+static void scan_row(table *self) {
     const csv_reader *rows = &self->rows;
     const size_t label = first_filled(rows);
     const bool may_sum_up = summary_kind_of(rows->fields[label]) != SUMMARY_NONE;
@@ -151,7 +151,7 @@ static void survey_row(table *self) {
     }
 }
 
-static hone_status survey(table *self) {
+static hone_status scan_columns(table *self) {
     for (;;) {
         bool found = false;
         TRY(next_row(self, &found));
@@ -159,7 +159,7 @@ static hone_status survey(table *self) {
             break;
         }
         if (!is_heading(self) && !is_remark(self)) {
-            survey_row(self);
+            scan_row(self);
         }
     }
     decimal_clues figures = {0};
@@ -173,7 +173,7 @@ static hone_status survey(table *self) {
     return HONE_OK;
 }
 
-static hone_status pass_over_others(const table *self) {
+static hone_status skip_other_columns(const table *self) {
     for (const column *at = self->columns; at < self->columns + self->width; at++) {
         /* Without their times, all rows would be winners. */
         if (!at->field && self->time < 0 && column_is_titled_as_time(at)) {
@@ -224,9 +224,9 @@ hone_status table_open(table *self, const char *path, const char *content, bool 
     *self = (table){.path = path, .content = content};
     TRY(table_rewind(self));
     TRY(read_header(self, described));
-    TRY(survey(self));
+    TRY(scan_columns(self));
     TRY(table_rewind(self));
-    return self->params >= 0 ? pass_over_others(self) : choose_parameters(self);
+    return self->params >= 0 ? skip_other_columns(self) : choose_parameters(self);
 }
 
 void table_close(table *self) {
@@ -275,7 +275,7 @@ static hone_status check_label(const table *self, const column *at, const char *
                : HONE_OK;
 }
 
-static hone_status judge_row(table *self, bool *is_result) {
+static hone_status classify_row(table *self, bool *is_result) {
     const csv_reader *rows = &self->rows;
     const size_t index = first_filled(rows);
     const char *label = rows->fields[index];
@@ -315,7 +315,7 @@ hone_status table_next(table *self, bool *found) {
         if (!*found) {
             break;
         }
-        TRY(judge_row(self, &is_result));
+        TRY(classify_row(self, &is_result));
     }
     return HONE_OK;
 }
@@ -332,7 +332,7 @@ hone_status table_number(const column *from, const char *cell, double *number, b
 }
 
 /* Text that stands where a number is missing or mistyped, unlike a value such as "auto". */
-static bool is_spoilt_number(const column *from, const char *cell) {
+static bool is_mistyped_number(const column *from, const char *cell) {
     return from->last_number_line > 0 && *cell != '\'' &&
            (csv_is_among(cell, "nan na n/a null") || (unsigned char)*cell > 127 ||
             (strchr(cell, ' ') && strpbrk(cell, "0123456789")));
@@ -360,7 +360,7 @@ hone_status table_parameter(const column *from, const char *cell, char digits[NU
         snprintf(digits, NUMBER_TEXT_BYTES, "%lld", (long long)real);
     } else if (is_number) {
         number_format_real(real, digits);
-    } else if (is_spoilt_number(from, cell)) {
+    } else if (is_mistyped_number(from, cell)) {
         return FAIL(HONE_ERROR_INPUT,
                     "%s is \"%s\" among numbers; correct it, or put an apostrophe before it",
                     from->name, cell);

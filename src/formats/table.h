@@ -3,9 +3,9 @@
 #define FORMATS_TABLE_H
 
 #include "base/number.h"
-#include "formats/column.h"
 #include "formats/csv.h"
 #include "formats/summary.h"
+#include "formats/table_column.h"
 
 typedef struct table {
     csv_reader rows; /* at the current row, or at the line of a fault */

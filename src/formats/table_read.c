@@ -66,7 +66,7 @@ static hone_status read_field(table_reader *from, const column *at, char *cell,
 }
 
 /* Settles what a row without a time means. */
-static hone_status judge(const table_reader *from, result_row *result) {
+static hone_status resolve_untimed_row(const table_reader *from, result_row *result) {
     const table *sheet = &from->sheet;
     db_record *record = &result->record;
     const bool has_status = *table_cell(sheet, sheet->status);
@@ -127,7 +127,7 @@ static hone_status read_row(table_reader *from) {
         TRY(text_status(&from->config));
         result.record.config = text_string(&from->config);
     }
-    TRY(judge(from, &result));
+    TRY(resolve_untimed_row(from, &result));
     return importer_add(from->in, result);
 }
 

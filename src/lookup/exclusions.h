@@ -1,4 +1,4 @@
-/* The verdicts against a configuration, for every question at once. */
+/* Where a configuration must not answer, as data for the generated C header. */
 #ifndef LOOKUP_EXCLUSIONS_H
 #define LOOKUP_EXCLUSIONS_H
 
@@ -10,7 +10,7 @@ typedef enum exclusion_kind {
     EXCLUSION_EXEMPTION
 } exclusion_kind;
 
-/* It concerns the questions, with an unknown driver, that name exactly its back end ("", "opencl"
+/* It concerns the queries, with an unknown driver, that name exactly its back end ("", "opencl"
  * or "cuda") and the same hardware. Without a device name that is any hardware. */
 typedef struct exclusion {
     exclusion_kind kind;

@@ -8,30 +8,32 @@ enum {
     MOST_EXCLUDED_DEFAULTS = 1000
 };
 
-typedef struct target {
+typedef struct problem_lookup {
     hone_db *db;
     const instance *sized;
     const hone_device *device;
     const lookup_query *query;
     const lookup_checker *checks;
     size_t excluded;
-} target;
+} problem_lookup;
 
-static bool is_excluded(const target *aim, const hone_config *config) {
-    return aim->checks && string_set_has(&aim->checks->failed, hone_config_text(config));
+static bool is_excluded(const problem_lookup *lookup, const hone_config *config) {
+    return lookup->checks && string_set_has(&lookup->checks->failed, hone_config_text(config));
 }
 
-static hone_status check_excluded(const target *aim, const hone_config *config, bool *excluded) {
-    *excluded = is_excluded(aim, config);
-    return *excluded ? HONE_OK
-                     : lookup_excludes(aim->db, aim->query, hone_config_text(config), excluded);
+static hone_status check_excluded(const problem_lookup *lookup, const hone_config *config,
+                                  bool *excluded) {
+    *excluded = is_excluded(lookup, config);
+    return *excluded
+               ? HONE_OK
+               : lookup_excludes(lookup->db, lookup->query, hone_config_text(config), excluded);
 }
 
-static hone_status fit_to_target(const hone_config *stored, const void *context,
-                                 hone_config **fitted) {
-    const target *aim = context;
-    TRY(instance_adapt(aim->sized, stored, aim->device, fitted));
-    if (!is_excluded(aim, *fitted)) {
+static hone_status fit_to_problem(const hone_config *stored, const void *context,
+                                  hone_config **fitted) {
+    const problem_lookup *lookup = context;
+    TRY(instance_adapt(lookup->sized, stored, lookup->device, fitted));
+    if (!is_excluded(lookup, *fitted)) {
         return HONE_OK;
     }
     hone_config_release(*fitted);
@@ -41,35 +43,36 @@ static hone_status fit_to_target(const hone_config *stored, const void *context,
 
 /* Takes anything in the end, so that the search stops. */
 static bool is_permitted(const value_index *point, void *context) {
-    target *aim = context;
-    if (aim->device && instance_fits(aim->sized, point, aim->device) != HONE_OK) {
+    problem_lookup *lookup = context;
+    if (lookup->device && instance_fits(lookup->sized, point, lookup->device) != HONE_OK) {
         return false;
     }
     hone_config *config = NULL;
     bool excluded = false;
-    if (space_config(instance_space(aim->sized), point, &config) != HONE_OK ||
-        check_excluded(aim, config, &excluded) != HONE_OK) {
-        aim->excluded = MOST_EXCLUDED_DEFAULTS;
+    if (space_config(instance_space(lookup->sized), point, &config) != HONE_OK ||
+        check_excluded(lookup, config, &excluded) != HONE_OK) {
+        lookup->excluded = MOST_EXCLUDED_DEFAULTS;
     }
     hone_config_release(config);
-    aim->excluded += excluded;
-    return !excluded || aim->excluded >= MOST_EXCLUDED_DEFAULTS;
+    lookup->excluded += excluded;
+    return !excluded || lookup->excluded >= MOST_EXCLUDED_DEFAULTS;
 }
 
-static hone_status avoid_excluded_default(target *aim, text *doubt, hone_config **config) {
+static hone_status avoid_excluded_default(problem_lookup *lookup, text *reasons,
+                                          hone_config **config) {
     bool excluded = false;
-    TRY(check_excluded(aim, *config, &excluded));
-    hone_space *space = instance_space(aim->sized);
+    TRY(check_excluded(lookup, *config, &excluded));
+    hone_space *space = instance_space(lookup->sized);
     value_index point[SPACE_MAX_PARAMETERS];
     if (!excluded || !space_point(space, *config, point)) {
         return HONE_OK;
     }
-    text_format(doubt, "%s%s failed on this device", doubt->length ? "; " : "",
+    text_format(reasons, "%s%s failed on this device", reasons->length ? "; " : "",
                 hone_config_text(*config));
-    if (space_nearest(space, is_permitted, aim, point) != HONE_OK ||
-        aim->excluded >= MOST_EXCLUDED_DEFAULTS) {
+    if (space_nearest(space, is_permitted, lookup, point) != HONE_OK ||
+        lookup->excluded >= MOST_EXCLUDED_DEFAULTS) {
         log_warning("%s: the default, %s, failed on this device, and so did the alternatives",
-                    aim->query->kernel, hone_config_text(*config));
+                    lookup->query->kernel, hone_config_text(*config));
         return HONE_OK;
     }
     hone_config_release(*config);
@@ -77,17 +80,17 @@ static hone_status avoid_excluded_default(target *aim, text *doubt, hone_config 
     return space_config(space, point, config);
 }
 
-static hone_status take_declared(target *aim, hone_config **config) {
-    text doubt = {0};
-    hone_status status = instance_default(aim->sized, aim->device, &doubt, config);
-    status = status == HONE_OK ? avoid_excluded_default(aim, &doubt, config) : status;
-    if (aim->query->explanation) {
-        text_format(aim->query->explanation, "declared: %s%s\n",
-                    doubt.length ? "the nearest to the problem's defaults, as "
-                                 : "the problem's defaults",
-                    text_string(&doubt));
+static hone_status take_declared(problem_lookup *lookup, hone_config **config) {
+    text reasons = {0};
+    hone_status status = instance_default(lookup->sized, lookup->device, &reasons, config);
+    status = status == HONE_OK ? avoid_excluded_default(lookup, &reasons, config) : status;
+    if (lookup->query->explanation) {
+        text_format(lookup->query->explanation, "declared: %s%s\n",
+                    reasons.length ? "the nearest to the problem's defaults, as "
+                                   : "the problem's defaults",
+                    text_string(&reasons));
     }
-    text_free(&doubt);
+    text_free(&reasons);
     if (status != HONE_OK) {
         hone_config_release(*config);
         *config = NULL;
@@ -111,7 +114,7 @@ hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device
                            const device_identity *identity, const lookup_checker *checks,
                            text *explanation, lookup_answer *answer) {
     const hone_problem *problem = instance_problem(sized);
-    target aim = {.db = db, .sized = sized, .device = device, .checks = checks};
+    problem_lookup lookup = {.db = db, .sized = sized, .device = device, .checks = checks};
     const lookup_query query = {.kernel = hone_problem_name(problem),
                                 .variant = hone_problem_variant(problem),
                                 .fingerprint = problem_fingerprint(problem),
@@ -120,13 +123,13 @@ hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device
                                 .first_level = checks && checks->skips_stored ? HONE_MATCH_DECLARED
                                                                               : HONE_MATCH_DEVICE,
                                 .checks_shipped = checks && checks->checks_shipped,
-                                .fit = fit_to_target,
-                                .context = &aim,
+                                .fit = fit_to_problem,
+                                .context = &lookup,
                                 .explanation = explanation};
-    aim.query = &query;
+    lookup.query = &query;
     TRY(lookup_resolve(db, &query, answer));
     if (!answer->config) {
-        TRY(take_declared(&aim, &answer->config));
+        TRY(take_declared(&lookup, &answer->config));
     }
     if (device) {
         lookup_note_wanted(db, &query, answer, problem_path(problem));

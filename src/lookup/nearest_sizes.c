@@ -14,15 +14,15 @@ enum {
     ROUNDING = 8
 };
 
-static int compare_spots(const void *first, const void *second) {
-    const sized_entry *a = first;
-    const sized_entry *b = second;
+static int compare_stored_sizes(const void *first, const void *second) {
+    const stored_size *a = first;
+    const stored_size *b = second;
     int order = COMPARE(a->distance, b->distance);
     order = order ? order : size_compare(&a->size, &b->size);
     return order ? order : a->layer - b->layer;
 }
 
-static sqlite3_stmt *query_volumes(const nearest_sizes *sizes, const layer *in, int64_t low,
+static sqlite3_stmt *query_volumes(const nearest_sizes *sizes, const query_layer *in, int64_t low,
                                    int64_t high) {
     if (sizes->scope) {
         return sql_query(in->link,
@@ -53,10 +53,10 @@ static hone_status read_ring(nearest_sizes *sizes) {
     }
     sizes->count = sizes->taken = 0;
     for (int i = 0; i < LAYER_COUNT; i++) {
-        const layer *in = &sizes->asked->layers[i];
+        const query_layer *in = &sizes->asked->layers[i];
         sqlite3_stmt *rows = in->kernel ? query_volumes(sizes, in, low, high) : NULL;
         while (sql_next(in->link, rows)) {
-            sized_entry found = {0, rows_size(in->link, rows, 0), i, sqlite3_column_int64(rows, 1)};
+            stored_size found = {0, rows_size(in->link, rows, 0), i, sqlite3_column_int64(rows, 1)};
             found.distance = size_distance(size, &found.size, false);
             if (found.distance > inner && found.distance <= sizes->reach) {
                 TRY(ARRAY_RESERVE(sizes->entries, sizes->capacity, sizes->count + 1));
@@ -64,11 +64,11 @@ static hone_status read_ring(nearest_sizes *sizes) {
             }
         }
     }
-    SORT(sizes->entries, sizes->count, compare_spots);
+    SORT(sizes->entries, sizes->count, compare_stored_sizes);
     return HONE_OK;
 }
 
-hone_status nearest_sizes_take(nearest_sizes *sizes, int64_t limit, const sized_entry **next) {
+hone_status nearest_sizes_take(nearest_sizes *sizes, int64_t limit, const stored_size **next) {
     while (sizes->taken == sizes->count && (sizes->rings == 0 || sizes->reach < limit)) {
         TRY(read_ring(sizes));
     }

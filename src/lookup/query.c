@@ -9,13 +9,13 @@
 #include <string.h>
 
 enum {
-    MOST_REFUSALS = 20000,
-    EXPLAINED_REFUSALS = 8
+    MOST_REJECTIONS = 20000,
+    EXPLAINED_REJECTIONS = 8
 };
 
 static hone_status find_latest_source(query_state *asked) {
     int64_t latest = -1;
-    for (const layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
+    for (const query_layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
         sqlite3_stmt *row = !in->kernel ? NULL
                                         : sql_query(in->link,
                                                     "SELECT tuned_at, fingerprint FROM series "
@@ -43,7 +43,7 @@ hone_status query_begin(hone_db *db, const lookup_query *query, bool with_shippe
     if (with_shipped) {
         status = shipped_begin(query->kernel, query->variant, &asked->layers[LAYER_SHIPPED].link);
     }
-    for (layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
+    for (query_layer *in = asked->layers; in < asked->layers + LAYER_COUNT; in++) {
         in->kernel = in->link ? rows_kernel(in->link, query->kernel, query->variant, false) : 0;
     }
     if (status == HONE_OK && !*asked->source) {
@@ -61,15 +61,15 @@ hone_status query_end(query_state *asked, hone_status status) {
     return db_end(asked->db, status);
 }
 
-bool query_is_over(const query_state *asked) {
-    return asked->answer.config || asked->refused >= MOST_REFUSALS;
+bool query_is_done(const query_state *asked) {
+    return asked->answer.config || asked->rejected >= MOST_REJECTIONS;
 }
 
 static bool differs_from_known(const char *stored, const char *asked) {
     return *asked && strcmp(stored, asked) != 0;
 }
 
-void place_judge(const query_state *asked, place *one) {
+void series_match_fill(const query_state *asked, series_match *one) {
     const device_identity *stored = &one->series.device;
     const device_identity *device = &asked->query.device;
     device_keys keys;
@@ -97,7 +97,7 @@ int size_compare(const shape *a, const shape *b) {
     return order ? order : COMPARE(b->rank, a->rank);
 }
 
-int place_compare(const place *a, const place *b) {
+int series_match_compare(const series_match *a, const series_match *b) {
     int order = COMPARE(a->distance, b->distance);
     order = order ? order : a->spelling - b->spelling;
     order = order ? order : a->stale - b->stale;
@@ -112,19 +112,19 @@ int place_compare(const place *a, const place *b) {
     return order ? order : series_compare(&a->series, &b->series);
 }
 
-static void refuse(query_state *asked, hone_match level, const char *config, const char *reason) {
-    if (asked->query.explanation && reason && asked->refused < EXPLAINED_REFUSALS) {
+static void reject(query_state *asked, hone_match level, const char *config, const char *reason) {
+    if (asked->query.explanation && reason && asked->rejected < EXPLAINED_REJECTIONS) {
         text_format(asked->query.explanation, "%s: not %s, as %s\n", match_name(level), config,
                     reason);
     }
-    asked->refused++;
+    asked->rejected++;
 }
 
 /* Leaves `fitted` NULL if it does not fit. */
 static hone_status fit(query_state *asked, hone_match level, const char *config,
                        hone_config **fitted) {
     if (string_set_has(&asked->unfit, config)) {
-        refuse(asked, level, config, NULL);
+        reject(asked, level, config, NULL);
         return HONE_OK;
     }
     hone_config *stored = NULL;
@@ -139,7 +139,7 @@ static hone_status fit(query_state *asked, hone_match level, const char *config,
     if (status != HONE_ERROR_NOT_FOUND && parsed != HONE_ERROR_INPUT) {
         return status;
     }
-    refuse(asked, level, config, hone_error_message());
+    reject(asked, level, config, hone_error_message());
     return string_set_add(&asked->unfit, config, NULL);
 }
 
@@ -147,7 +147,7 @@ static bool needs_step(const query_state *asked, const db_series *series) {
     return !asked->query.as_suggestion && series_needs_step(series, &asked->query.size);
 }
 
-static bool may_owe_sizes(const query_state *asked, const place *origin) {
+static bool may_owe_sizes(const query_state *asked, const series_match *origin) {
     return asked->query.checks_shipped && origin->layer == LAYER_SHIPPED;
 }
 
@@ -156,13 +156,13 @@ static bool step_admits(const query_state *asked, const char *step) {
     return asked->query.fit ? step_divides(step, &asked->query.size) : step_is_one(step);
 }
 
-static hone_status consider(query_state *asked, hone_match level, const place *origin,
+static hone_status consider(query_state *asked, hone_match level, const series_match *origin,
                             const char *config, const char *step) {
     const bool size_bound =
         origin->series.size.rank > 0 && *origin->series.check && !step_admits(asked, step);
     const bool owes_sizes = size_bound && needs_step(asked, &origin->series);
     if (owes_sizes && (step || !may_owe_sizes(asked, origin))) {
-        refuse(asked, level, config, "it has not passed at sizes like this one");
+        reject(asked, level, config, "it has not passed at sizes like this one");
         return HONE_OK;
     }
     hone_config *fitted = NULL;
@@ -179,7 +179,7 @@ static hone_status consider(query_state *asked, hone_match level, const place *o
         const hone_status status =
             asked->collect(asked->collect_context, origin, config, size_bound, &last);
         if (status != HONE_OK || !last) {
-            refuse(asked, level, config, NULL);
+            reject(asked, level, config, NULL);
             hone_config_release(fitted);
             return status;
         }
@@ -190,7 +190,7 @@ static hone_status consider(query_state *asked, hone_match level, const place *o
         reason = exclusion_reason(asked, hone_config_text(fitted), series, as_default);
     }
     if (reason) {
-        refuse(asked, level, config, reason);
+        reject(asked, level, config, reason);
         hone_config_release(fitted);
         return HONE_OK;
     }
@@ -207,7 +207,7 @@ static hone_status consider(query_state *asked, hone_match level, const place *o
 }
 
 /* Ends the line of an answer. */
-static void explain_origin(const query_state *asked, const place *origin) {
+static void explain_origin(const query_state *asked, const series_match *origin) {
     text *out = asked->query.explanation;
     const db_series *series = &origin->series;
     char size[SHAPE_TEXT_BYTES];
@@ -226,7 +226,8 @@ static void explain_origin(const query_state *asked, const place *origin) {
     text_append(out, *series->fingerprint && !*series->check ? "; unchecked\n" : "\n");
 }
 
-static hone_status try_record(query_state *asked, const place *one, const db_record *record) {
+static hone_status try_record(query_state *asked, const series_match *one,
+                              const db_record *record) {
     TRY(consider(asked, HONE_MATCH_DEVICE, one, record->config, record->size_step));
     if (!asked->answer.config) {
         return HONE_OK;
@@ -234,20 +235,20 @@ static hone_status try_record(query_state *asked, const place *one, const db_rec
     asked->answer.time_ms = record->time_ms;
     if (asked->query.explanation) {
         text_format(asked->query.explanation, "device: the %s on %s",
-                    asked->refused ? "best usable result" : "winner", one->series.device.name);
+                    asked->rejected ? "best usable result" : "winner", one->series.device.name);
         explain_origin(asked, one);
     }
     return HONE_OK;
 }
 
-hone_status query_try_series(query_state *asked, const place *one) {
+hone_status query_try_series(query_state *asked, const series_match *one) {
     connection *link = asked->layers[one->layer].link;
     db_record record;
     if (!rows_winner(link, one->id, &record)) {
         return HONE_OK;
     }
     TRY(try_record(asked, one, &record));
-    if (query_is_over(asked)) {
+    if (query_is_done(asked)) {
         return HONE_OK;
     }
     const char *winner = arena_string(&asked->pool, record.config);
@@ -257,7 +258,7 @@ hone_status query_try_series(query_state *asked, const place *one) {
     sqlite3_stmt *rows = needs_step(asked, &one->series) && !may_owe_sizes(asked, one)
                              ? rows_with_step(link, one->id)
                              : rows_by_merit(link, one->id);
-    while (!query_is_over(asked) && rows_next_record(link, rows, &record)) {
+    while (!query_is_done(asked) && rows_next_record(link, rows, &record)) {
         if (strcmp(record.config, winner) != 0) {
             TRY(try_record(asked, one, &record));
         }
@@ -265,7 +266,7 @@ hone_status query_try_series(query_state *asked, const place *one) {
     return HONE_OK;
 }
 
-static void explain_default(const query_state *asked, const place *origin, double score) {
+static void explain_default(const query_state *asked, const series_match *origin, double score) {
     text *out = asked->query.explanation;
     device_keys keys;
     device_keys_make(&origin->series.device, &keys);
@@ -280,14 +281,14 @@ static void explain_default(const query_state *asked, const place *origin, doubl
 
 static hone_status try_ranking(query_state *asked, int layer_index, hone_match level,
                                const ranking *list) {
-    for (size_t i = 0; i < list->count && !query_is_over(asked); i++) {
-        place origin = {.layer = layer_index};
+    for (size_t i = 0; i < list->count && !query_is_done(asked); i++) {
+        series_match origin = {.layer = layer_index};
         if (!rows_get_series(asked->layers[layer_index].link, list->items[i].series,
                              &origin.series)) {
             continue;
         }
-        place_judge(asked, &origin);
-        const layer *in = &asked->layers[layer_index];
+        series_match_fill(asked, &origin);
+        const query_layer *in = &asked->layers[layer_index];
         const char *config = list->items[i].config;
         const char *step = *origin.series.check ? rows_find_step(in->link, in->kernel,
                                                                  origin.series.fingerprint, config)
@@ -302,11 +303,11 @@ static hone_status try_ranking(query_state *asked, int layer_index, hone_match l
 
 hone_status query_try_default(query_state *asked, int layer_index, hone_match level,
                               const char *scope, const shape *size) {
-    const layer *in = &asked->layers[layer_index];
+    const query_layer *in = &asked->layers[layer_index];
     char spelling[SHAPE_TEXT_BYTES];
     shape_format(size, spelling);
     bool more = in->kernel != 0;
-    for (int deep = 0; more && deep <= 1 && !query_is_over(asked); deep++) {
+    for (int deep = 0; more && deep <= 1 && !query_is_done(asked); deep++) {
         ranking list = {0};
         hone_status status =
             defaults_load(in->link, in->kernel, spelling, level, scope, deep, &list);

@@ -1,4 +1,4 @@
-/* One question put to both layers, and the steps that answer it. */
+/* One query of both layers, the user's database and the shipped results, and its steps. */
 #ifndef LOOKUP_QUERY_H
 #define LOOKUP_QUERY_H
 
@@ -13,28 +13,28 @@ enum {
     LAYER_COUNT
 };
 
-typedef struct layer {
+typedef struct query_layer {
     connection *link;
     int64_t kernel; /* 0 if the layer has nothing on it */
-} layer;
+} query_layer;
 
-struct place;
+struct series_match;
 
 typedef struct query_state {
     lookup_query query;
     device_keys keys;
     hone_db *db;
-    layer layers[LAYER_COUNT];
+    query_layer layers[LAYER_COUNT];
     const char *source; /* the fingerprint that is fresh; "" if none is */
     string_set unfit;
-    size_t refused; /* configurations, at this level */
+    size_t rejected; /* configurations, at this level */
     lookup_answer answer;
     const char *answer_backend;
     arena pool;
 
-    /* May be NULL. Takes the place of the verdict: it is shown each configuration in turn, until it
+    /* May be NULL. Replaces exclusion_reason: it is shown each configuration in turn, until it
      * sets `last`. One that is `size_bound` answers only at the size of its origin. */
-    hone_status (*collect)(void *context, const struct place *origin, const char *config,
+    hone_status (*collect)(void *context, const struct series_match *origin, const char *config,
                            bool size_bound, bool *last);
     void *collect_context;
 } query_state;
@@ -44,11 +44,11 @@ hone_status query_begin(hone_db *db, const lookup_query *query, bool with_shippe
                         query_state *asked);
 hone_status query_end(query_state *asked, hone_status status);
 
-/* Whether the level has its answer, or has refused too much to go on. */
-bool query_is_over(const query_state *asked);
+/* Whether the level has its answer, or has rejected too many to go on. */
+bool query_is_done(const query_state *asked);
 
 /* A series of the asked device. Each figure is better when lower. */
-typedef struct place {
+typedef struct series_match {
     int64_t distance;
     int spelling;
     bool stale, other_backend, other_source, other_driver;
@@ -56,17 +56,17 @@ typedef struct place {
     int layer;
     int64_t id;
     db_series series;
-} place;
+} series_match;
 
-/* Fills in the figures from the place's series. */
-void place_judge(const query_state *asked, place *one);
-int place_compare(const place *a, const place *b);
+/* Fills in the figures from its series. */
+void series_match_fill(const query_state *asked, series_match *one);
+int series_match_compare(const series_match *a, const series_match *b);
 
 /* The larger first. */
 int size_compare(const shape *a, const shape *b);
 
 /* Each sets the answer if it finds a configuration that can be used. */
-hone_status query_try_series(query_state *asked, const place *one);
+hone_status query_try_series(query_state *asked, const series_match *one);
 hone_status query_try_default(query_state *asked, int layer_index, hone_match level,
                               const char *scope, const shape *size);
 
@@ -74,11 +74,11 @@ hone_status query_try_default(query_state *asked, int layer_index, hone_match le
 const char *exclusion_reason(const query_state *asked, const char *config, const db_series *origin,
                              bool as_default);
 
-/* Appends the bars that keep a configuration to one size, and to questions that name none. */
+/* Appends exclusions that keep a configuration to one size, and to queries that name none. */
 hone_status exclusions_add_other_sizes(const query_state *asked, const shape *size,
                                        exclusion_list *exclusions);
 
-/* Appends what exclusion_reason would say to any question about this kernel and variant. */
+/* Appends what exclusion_reason would say to any query about this kernel and variant. */
 hone_status exclusions_list(const query_state *asked, const char *config, const db_series *origin,
                             bool as_default, exclusion_list *exclusions);
 

@@ -8,25 +8,25 @@
 #include <string.h>
 
 /* Series that were read but not tried, the best first. */
-typedef struct waiting {
+typedef struct match_queue {
     const device_keys *keys;
     const char *spelling; /* NULL for any */
-    place *places;
+    series_match *matches;
     size_t count, capacity;
-} waiting;
+} match_queue;
 
 /* Swaps the best of those from `first` on with the head, if it is better. */
-static void promote_best(waiting *queue, size_t first) {
+static void promote_best(match_queue *queue, size_t first) {
     for (size_t i = first; i < queue->count; i++) {
-        if (place_compare(&queue->places[i], &queue->places[0]) < 0) {
-            const place displaced = queue->places[0];
-            queue->places[0] = queue->places[i];
-            queue->places[i] = displaced;
+        if (series_match_compare(&queue->matches[i], &queue->matches[0]) < 0) {
+            const series_match displaced = queue->matches[0];
+            queue->matches[0] = queue->matches[i];
+            queue->matches[i] = displaced;
         }
     }
 }
 
-static hone_status enqueue(query_state *asked, const sized_entry *found, waiting *queue) {
+static hone_status enqueue(query_state *asked, const stored_size *found, match_queue *queue) {
     db_series series;
     if (!rows_get_series(asked->layers[found->layer].link, found->series, &series)) {
         return HONE_OK;
@@ -37,26 +37,26 @@ static hone_status enqueue(query_state *asked, const sized_entry *found, waiting
         (queue->spelling && strcmp(series.device.name, queue->spelling) != 0)) {
         return HONE_OK;
     }
-    place added = {.layer = found->layer, .id = found->series};
+    series_match added = {.layer = found->layer, .id = found->series};
     TRY(series_copy(&series, &asked->pool, &added.series));
-    place_judge(asked, &added);
-    TRY(ARRAY_RESERVE(queue->places, queue->capacity, queue->count + 1));
-    queue->places[queue->count++] = added;
+    series_match_fill(asked, &added);
+    TRY(ARRAY_RESERVE(queue->matches, queue->capacity, queue->count + 1));
+    queue->matches[queue->count++] = added;
     promote_best(queue, queue->count - 1);
     return HONE_OK;
 }
 
 /* Staleness adds to the distance, so a series waits until nothing unread can come before it. */
-static hone_status try_sizes(query_state *asked, nearest_sizes *sizes, waiting *queue) {
-    while (!query_is_over(asked)) {
-        const sized_entry *found = NULL;
-        TRY(nearest_sizes_take(sizes, queue->count ? queue->places[0].distance : INT64_MAX,
+static hone_status try_sizes(query_state *asked, nearest_sizes *sizes, match_queue *queue) {
+    while (!query_is_done(asked)) {
+        const stored_size *found = NULL;
+        TRY(nearest_sizes_take(sizes, queue->count ? queue->matches[0].distance : INT64_MAX,
                                &found));
         if (found) {
             TRY(enqueue(asked, found, queue));
         } else if (queue->count) {
-            const place best = queue->places[0];
-            queue->places[0] = queue->places[--queue->count];
+            const series_match best = queue->matches[0];
+            queue->matches[0] = queue->matches[--queue->count];
             promote_best(queue, 1);
             TRY(query_try_series(asked, &best));
         } else {
@@ -68,10 +68,10 @@ static hone_status try_sizes(query_state *asked, nearest_sizes *sizes, waiting *
 
 static hone_status try_name(query_state *asked, const device_keys *keys, const char *spelling) {
     nearest_sizes sizes = {.asked = asked, .name = keys->name};
-    waiting queue = {.keys = keys, .spelling = spelling};
+    match_queue queue = {.keys = keys, .spelling = spelling};
     const hone_status status = try_sizes(asked, &sizes, &queue);
     free(sizes.entries);
-    free(queue.places);
+    free(queue.matches);
     return status;
 }
 
@@ -83,8 +83,8 @@ static hone_status try_device(query_state *asked) {
 }
 
 static hone_status try_defaults(query_state *asked, hone_match level, nearest_sizes *sizes) {
-    while (!query_is_over(asked)) {
-        const sized_entry *found = NULL;
+    while (!query_is_done(asked)) {
+        const stored_size *found = NULL;
         TRY(nearest_sizes_take(sizes, INT64_MAX, &found));
         if (!found) {
             break;
@@ -105,7 +105,7 @@ static void explain_miss(const query_state *asked, hone_match level, bool known)
                                                : "vendor");
         return;
     }
-    text_append(out, asked->refused ? "nothing usable for " : "no results for ");
+    text_append(out, asked->rejected ? "nothing usable for " : "no results for ");
     if (level == HONE_MATCH_DEVICE) {
         text_format(out, "\"%s\"\n", keys->name);
     } else if (level == HONE_MATCH_GLOBAL) {
@@ -123,7 +123,7 @@ static hone_status try_level(query_state *asked, hone_match level) {
         own ? *asked->keys.name != '\0' : device_keys_scope(&asked->keys, level, scope);
     nearest_sizes sizes = {.asked = asked, .scope = scope};
     hone_status status = HONE_OK;
-    asked->refused = 0;
+    asked->rejected = 0;
     if (known) {
         status = own ? try_device(asked) : try_defaults(asked, level, &sizes);
     }
@@ -154,10 +154,10 @@ hone_status lookup_resolve(hone_db *db, const lookup_query *query, lookup_answer
 }
 
 hone_status lookup_excludes(hone_db *db, const lookup_query *query, const char *config,
-                            bool *barred) {
+                            bool *excluded) {
     query_state asked;
     TRY(query_begin(db, query, true, &asked));
     const db_series origin = {.fingerprint = asked.source, .device = query->device};
-    *barred = exclusion_reason(&asked, config, &origin, false) != NULL;
+    *excluded = exclusion_reason(&asked, config, &origin, false) != NULL;
     return query_end(&asked, HONE_OK);
 }

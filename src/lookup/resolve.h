@@ -1,4 +1,4 @@
-/* The lookup chain: device, architecture, vendor, global. docs/database.md has the rules. */
+/* Tries the device, architecture, vendor and global levels. docs/database.md has the rules. */
 #ifndef LOOKUP_RESOLVE_H
 #define LOOKUP_RESOLVE_H
 
@@ -37,8 +37,8 @@ typedef struct lookup_answer {
 
 hone_status lookup_resolve(hone_db *db, const lookup_query *query, lookup_answer *answer);
 
-/* Whether the device's records speak against a configuration, as they would for a stored one. */
+/* Whether the device's stored failures exclude a configuration, as they would a stored one. */
 hone_status lookup_excludes(hone_db *db, const lookup_query *query, const char *config,
-                            bool *barred);
+                            bool *excluded);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct selection {
+typedef struct export_selection {
     const db_filter *filter;
     bool winners_only;
     db_series_visitor visit;
@@ -16,7 +16,7 @@ typedef struct selection {
     text key;
     db_record *kept;
     size_t capacity;
-} selection;
+} export_selection;
 
 static hone_status make_key(const db_series *series, const char *config, text *key) {
     char size[SHAPE_TEXT_BYTES];
@@ -27,8 +27,8 @@ static hone_status make_key(const db_series *series, const char *config, text *k
     return text_status(key);
 }
 
-/* A default is seldom any device's winner, so winners alone would elect another. */
-static hone_status find_defaults(hone_db *db, selection *chosen) {
+/* A default is seldom any device's winner, so winners alone would rank another first. */
+static hone_status find_defaults(hone_db *db, export_selection *chosen) {
     lookup_snapshot table = {0};
     hone_status status = snapshot_take(db, chosen->filter->kernel, false, &table);
     for (size_t i = 0; status == HONE_OK && i < table.count; i++) {
@@ -47,7 +47,7 @@ static hone_status find_defaults(hone_db *db, selection *chosen) {
 
 static hone_status select_records(const db_series *series, const db_record *records, size_t count,
                                   void *context) {
-    selection *chosen = context;
+    export_selection *chosen = context;
     if (!db_filter_passes(chosen->filter, series)) {
         return HONE_OK;
     }
@@ -70,7 +70,7 @@ static hone_status select_records(const db_series *series, const db_record *reco
 
 hone_status selection_visit(hone_db *db, const db_filter *filter, bool winners_only,
                             db_series_visitor visit, void *context) {
-    selection chosen = {filter, winners_only, visit, .context = context};
+    export_selection chosen = {filter, winners_only, visit, .context = context};
     hone_status status = winners_only ? find_defaults(db, &chosen) : HONE_OK;
     status = status == HONE_OK ? db_visit_all(db, filter->kernel, select_records, &chosen) : status;
     string_set_free(&chosen.defaults);

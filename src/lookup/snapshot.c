@@ -8,18 +8,18 @@
 #include <string.h>
 
 /* A series, or a kept default; then the answer that it gave. */
-typedef struct source {
-    place place;
+typedef struct row_source {
+    series_match match;
     hone_match level;
     const char *scope;
     snapshot_row row;
-    size_t turn; /* among the choices of its series or default */
-} source;
+    size_t choice_index; /* among the choices of its series or default */
+} row_source;
 
-typedef struct sources {
-    source *items;
+typedef struct row_sources {
+    row_source *items;
     size_t count, capacity;
-} sources;
+} row_sources;
 
 void snapshot_free(lookup_snapshot *table) {
     free(table->rows);
@@ -52,54 +52,55 @@ static int compare_rows(const void *first, const void *second) {
 }
 
 static int compare_precedence(const void *first, const void *second) {
-    const source *a = first;
-    const source *b = second;
-    int order = place_compare(&a->place, &b->place);
-    order = order ? order : COMPARE(a->turn, b->turn);
+    const row_source *a = first;
+    const row_source *b = second;
+    int order = series_match_compare(&a->match, &b->match);
+    order = order ? order : COMPARE(a->choice_index, b->choice_index);
     return order ? order : b->row.exact_only - a->row.exact_only;
 }
 
-static int compare_questions(const void *first, const void *second) {
+static int compare_queries(const void *first, const void *second) {
     const int order =
-        snapshot_row_compare(&((const source *)first)->row, &((const source *)second)->row);
+        snapshot_row_compare(&((const row_source *)first)->row, &((const row_source *)second)->row);
     return order ? order : compare_precedence(first, second);
 }
 
-static hone_status add_source(sources *list, const source *added) {
+static hone_status add_source(row_sources *list, const row_source *added) {
     TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
     list->items[list->count++] = *added;
     return HONE_OK;
 }
 
-static hone_status add_question(const query_state *asked, source *found, arena *pool,
-                                sources *list) {
-    const db_series series = found->place.series;
-    TRY(series_copy(&series, pool, &found->place.series));
-    const db_series *kept = &found->place.series;
+static hone_status add_query(const query_state *asked, row_source *found, arena *pool,
+                             row_sources *list) {
+    const db_series series = found->match.series;
+    TRY(series_copy(&series, pool, &found->match.series));
+    const db_series *kept = &found->match.series;
     found->row = (snapshot_row){kept->kernel, kept->variant, kept->device, kept->size,
                                 .level = found->level};
     found->row.device.driver = "";
-    place judged = found->place;
-    place_judge(asked, &judged);
-    found->place.other_source = judged.other_source;
-    found->place.unconfirmed = judged.unconfirmed;
+    series_match filled = found->match;
+    series_match_fill(asked, &filled);
+    found->match.other_source = filled.other_source;
+    found->match.unconfirmed = filled.unconfirmed;
     return add_source(list, found);
 }
 
 static hone_status find_series(const query_state *asked, int layer_index, arena *pool,
-                               sources *list) {
-    const layer *in = &asked->layers[layer_index];
+                               row_sources *list) {
+    const query_layer *in = &asked->layers[layer_index];
     sqlite3_stmt *rows = sql_query(
         in->link, SELECT_SERIES "WHERE s.kernel = ? AND d.name_key <> ''", "i", in->kernel);
-    source found = {.place.layer = layer_index, .level = HONE_MATCH_DEVICE};
-    while (rows_next_series(in->link, rows, &found.place.id, &found.place.series)) {
-        TRY(add_question(asked, &found, pool, list));
+    row_source found = {.match.layer = layer_index, .level = HONE_MATCH_DEVICE};
+    while (rows_next_series(in->link, rows, &found.match.id, &found.match.series)) {
+        TRY(add_query(asked, &found, pool, list));
     }
     return HONE_OK;
 }
 
-static hone_status find_defaults(query_state *asked, int layer_index, arena *pool, sources *list) {
-    const layer *in = &asked->layers[layer_index];
+static hone_status find_defaults(query_state *asked, int layer_index, arena *pool,
+                                 row_sources *list) {
+    const query_layer *in = &asked->layers[layer_index];
     sqlite3_stmt *rows =
         sql_query(in->link, "SELECT scope, size FROM ranking WHERE kernel = ?", "i", in->kernel);
     while (sql_next(in->link, rows)) {
@@ -110,8 +111,8 @@ static hone_status find_defaults(query_state *asked, int layer_index, arena *poo
         }
         const char *vendor = strsep(&rest, "\t");
         const char *type = strsep(&rest, "\t");
-        source found = {
-            .place = {.layer = layer_index,
+        row_source found = {
+            .match = {.layer = layer_index,
                       .series = {asked->query.kernel,
                                  asked->query.variant,
                                  "",
@@ -122,26 +123,26 @@ static hone_status find_defaults(query_state *asked, int layer_index, arena *poo
                      : type ? HONE_MATCH_VENDOR
                             : HONE_MATCH_GLOBAL,
             .scope = scope};
-        TRY(add_question(asked, &found, pool, list));
+        TRY(add_query(asked, &found, pool, list));
     }
     return HONE_OK;
 }
 
-/* Asks the sources of one question in turn. The answer's config stays NULL if none has one. */
-static hone_status ask(query_state *asked, const source *group, size_t count, bool at_its_size,
-                       arena *pool, source *answered) {
+/* Asks the sources of one query in turn. The answer's config stays NULL if none has one. */
+static hone_status ask(query_state *asked, const row_source *group, size_t count, bool at_its_size,
+                       arena *pool, row_source *answered) {
     asked->query.device = group->row.device;
     asked->query.size = at_its_size ? group->row.size : (shape){1, {-1}};
     device_keys_make(&asked->query.device, &asked->keys);
-    asked->refused = 0;
+    asked->rejected = 0;
     hone_status status = HONE_OK;
-    for (size_t i = 0; status == HONE_OK && i < count && !query_is_over(asked); i++) {
+    for (size_t i = 0; status == HONE_OK && i < count && !query_is_done(asked); i++) {
         *answered = group[i];
-        place judged = group[i].place;
-        place_judge(asked, &judged);
-        status = group->scope ? query_try_default(asked, judged.layer, group->level, group->scope,
+        series_match filled = group[i].match;
+        series_match_fill(asked, &filled);
+        status = group->scope ? query_try_default(asked, filled.layer, group->level, group->scope,
                                                   &group->row.size)
-                              : query_try_series(asked, &judged);
+                              : query_try_series(asked, &filled);
     }
     hone_config *config = asked->answer.config;
     asked->answer.config = NULL;
@@ -155,12 +156,12 @@ static hone_status ask(query_state *asked, const source *group, size_t count, bo
     return status;
 }
 
-static hone_status answer_question(query_state *asked, const source *group, size_t count,
-                                   arena *pool, sources *answers) {
-    source general = {0};
-    source exact = {0};
+static hone_status answer_query(query_state *asked, const row_source *group, size_t count,
+                                arena *pool, row_sources *answers) {
+    row_source general = {0};
+    row_source exact = {0};
     TRY(ask(asked, group, count, false, pool, &general));
-    if (asked->refused > 0) {
+    if (asked->rejected > 0) {
         TRY(ask(asked, group, count, true, pool, &exact));
     }
     if (exact.row.config &&
@@ -171,20 +172,20 @@ static hone_status answer_question(query_state *asked, const source *group, size
     return general.row.config ? add_source(answers, &general) : HONE_OK;
 }
 
-typedef struct collector {
+typedef struct choice_collector {
     query_state *asked;
-    const source *from;
+    const row_source *from;
     lookup_snapshot *table;
-    sources *choices;
+    row_sources *choices;
     bool size_bound; /* any of those that this source has given */
-} collector;
+} choice_collector;
 
-static hone_status collect_choice(void *context, const place *origin, const char *config,
+static hone_status collect_choice(void *context, const series_match *origin, const char *config,
                                   bool size_bound, bool *last) {
-    collector *into = context;
+    choice_collector *into = context;
     lookup_snapshot *table = into->table;
-    source choice = *into->from;
-    choice.turn = into->choices->count;
+    row_source choice = *into->from;
+    choice.choice_index = into->choices->count;
     choice.row.first_exclusion = table->exclusions.count;
     TRY(exclusions_list(into->asked, config, &origin->series, choice.scope != NULL,
                         &table->exclusions));
@@ -201,18 +202,18 @@ static hone_status collect_choice(void *context, const place *origin, const char
                                                           : FAIL_MEMORY();
 }
 
-static hone_status list_choices(query_state *asked, const source *group, size_t count,
-                                lookup_snapshot *table, sources *choices) {
-    collector into = {asked, group, table, choices, false};
+static hone_status list_choices(query_state *asked, const row_source *group, size_t count,
+                                lookup_snapshot *table, row_sources *choices) {
+    choice_collector into = {asked, group, table, choices, false};
     asked->collect = collect_choice;
     asked->collect_context = &into;
-    source last = {0};
+    row_source last = {0};
     hone_status status = HONE_OK;
     for (; status == HONE_OK && into.from < group + count && !last.row.config; into.from++) {
         into.size_bound = false;
         status = ask(asked, into.from, 1, true, &table->pool, &last);
         if (status == HONE_OK && into.size_bound) {
-            last = (source){0};
+            last = (row_source){0};
             status = ask(asked, into.from, 1, false, &table->pool, &last);
         }
     }
@@ -221,23 +222,23 @@ static hone_status list_choices(query_state *asked, const source *group, size_t 
     return status;
 }
 
-static hone_status answer_all(query_state *asked, bool choices, sources *questions,
-                              sources *answers, lookup_snapshot *table) {
+static hone_status answer_all(query_state *asked, bool choices, row_sources *queries,
+                              row_sources *answers, lookup_snapshot *table) {
     for (int i = 0; i < LAYER_COUNT; i++) {
         if (asked->layers[i].kernel) {
-            TRY(find_series(asked, i, &table->pool, questions));
-            TRY(find_defaults(asked, i, &table->pool, questions));
+            TRY(find_series(asked, i, &table->pool, queries));
+            TRY(find_defaults(asked, i, &table->pool, queries));
         }
     }
-    source *items = questions->items;
-    SORT(items, questions->count, compare_questions);
-    for (size_t start = 0, end = 0; start < questions->count; start = end) {
-        while (end < questions->count &&
+    row_source *items = queries->items;
+    SORT(items, queries->count, compare_queries);
+    for (size_t start = 0, end = 0; start < queries->count; start = end) {
+        while (end < queries->count &&
                snapshot_row_compare(&items[start].row, &items[end].row) == 0) {
             end++;
         }
         TRY(choices ? list_choices(asked, items + start, end - start, table, answers)
-                    : answer_question(asked, items + start, end - start, &table->pool, answers));
+                    : answer_query(asked, items + start, end - start, &table->pool, answers));
     }
     SORT(answers->items, answers->count, compare_precedence);
     TRY(ARRAY_RESERVE(table->rows, table->capacity, table->count + answers->count));
@@ -253,10 +254,10 @@ static hone_status list_variant(hone_db *db, const char *kernel, const char *var
     const lookup_query query = {kernel, variant, "", .device = {"", "", "", "", "", ""}};
     query_state asked;
     TRY(query_begin(db, &query, with_shipped, &asked));
-    sources questions = {0};
-    sources answers = {0};
-    const hone_status status = answer_all(&asked, choices, &questions, &answers, table);
-    free(questions.items);
+    row_sources queries = {0};
+    row_sources answers = {0};
+    const hone_status status = answer_all(&asked, choices, &queries, &answers, table);
+    free(queries.items);
     free(answers.items);
     return query_end(&asked, status);
 }

@@ -8,7 +8,7 @@
 
 /* To answer as the library does, for a kernel, variant, size and device (whose back end may be
  * unknown, and whose driver is), take the rows of that kernel and variant and the first level that
- * has a match, leaving out `exact_only` rows of another size. Keys are those of names.h, and
+ * has a match, leaving out `exact_only` rows of another size. Keys are those of device_key.h, and
  * distances those of distance.h.
  *
  * A row is of another back end if both are known and differ. It is stale if it says so, or the
@@ -54,14 +54,14 @@ hone_status snapshot_take(hone_db *db, const char *kernel, bool with_shipped,
                           lookup_snapshot *table);
 
 /* snapshot_take judges wrong results as each row's own device would. This table is exact for any
- * device: in place of `exact_only` rows, a question has a row for each configuration that it may
- * fall back on, and a row is left out where one of its bars applies. */
+ * device: in place of `exact_only` rows, a query has a row for each configuration that it may
+ * fall back on, and a row is left out where one of its exclusions applies. */
 hone_status snapshot_take_with_fallbacks(hone_db *db, const char *kernel, bool with_shipped,
                                          lookup_snapshot *table);
 
 void snapshot_free(lookup_snapshot *table);
 
-/* By kernel, variant, level, device, size and exact_only: 0 for rows that answer one question. */
+/* By kernel, variant, level, device, size and exact_only: 0 for rows that answer one query. */
 int snapshot_row_compare(const snapshot_row *a, const snapshot_row *b);
 
 #endif

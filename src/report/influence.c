@@ -11,43 +11,44 @@
 static const double LEAST_FREEDOM = 6;
 
 /* Sums of log(time), taken relative to the winner's so that equal times give exactly 0. */
-typedef struct sums {
+typedef struct log_time_sums {
     double count, sum, squares;
     double fastest_ms;
-} sums;
+} log_time_sums;
 
-typedef struct parameter {
+typedef struct parameter_sums {
     string_set values;
-    sums *by_value;
+    log_time_sums *by_value;
     size_t capacity;
-} parameter;
+} parameter_sums;
 
-typedef struct survey {
+typedef struct series_sums {
     string_set names;
-    parameter *parameters;
+    parameter_sums *parameters;
     size_t count, capacity;
-} survey;
+} series_sums;
 
-static hone_status add_setting(survey *seen, const char *name, const char *spelling, double time_ms,
-                               double log_time) {
+static hone_status add_setting(series_sums *seen, const char *name, const char *spelling,
+                               double time_ms, double log_time) {
     size_t index = 0;
     TRY(ARRAY_RESERVE(seen->parameters, seen->capacity, seen->count + 1));
     TRY(string_set_add(&seen->names, name, &index));
     if (index == seen->count) {
-        seen->parameters[seen->count++] = (parameter){0};
+        seen->parameters[seen->count++] = (parameter_sums){0};
     }
-    parameter *varied = &seen->parameters[index];
+    parameter_sums *varied = &seen->parameters[index];
     const size_t known = varied->values.count;
     TRY(ARRAY_RESERVE(varied->by_value, varied->capacity, known + 1));
     TRY(string_set_add(&varied->values, spelling, &index));
-    const sums before = index == known ? (sums){.fastest_ms = INFINITY} : varied->by_value[index];
+    const log_time_sums before =
+        index == known ? (log_time_sums){.fastest_ms = INFINITY} : varied->by_value[index];
     varied->by_value[index] =
-        (sums){before.count + 1, before.sum + log_time, before.squares + log_time * log_time,
-               fmin(before.fastest_ms, time_ms)};
+        (log_time_sums){before.count + 1, before.sum + log_time,
+                        before.squares + log_time * log_time, fmin(before.fastest_ms, time_ms)};
     return HONE_OK;
 }
 
-static hone_status add_record(survey *seen, const db_record *record, double winner_ms) {
+static hone_status add_record(series_sums *seen, const db_record *record, double winner_ms) {
     hone_config *config = NULL;
     TRY(hone_config_parse(record->config, &config));
     const double log_time = log(record->time_ms / winner_ms);
@@ -61,11 +62,13 @@ static hone_status add_record(survey *seen, const db_record *record, double winn
 }
 
 /* Epsilon squared of a one-way analysis of variance. */
-static double explained_share(const parameter *varied) {
-    sums all = {0};
+static double explained_share(const parameter_sums *varied) {
+    log_time_sums all = {0};
     double within = 0;
-    for (const sums *one = varied->by_value; one < varied->by_value + varied->values.count; one++) {
-        all = (sums){all.count + one->count, all.sum + one->sum, all.squares + one->squares, 0};
+    for (const log_time_sums *one = varied->by_value; one < varied->by_value + varied->values.count;
+         one++) {
+        all = (log_time_sums){all.count + one->count, all.sum + one->sum,
+                              all.squares + one->squares, 0};
         within += one->squares - one->sum * one->sum / one->count;
     }
     const double freedom = all.count - (double)varied->values.count;
@@ -76,8 +79,8 @@ static double explained_share(const parameter *varied) {
     return total > 1e-12 ? fmin(fmax(1 - within / freedom * (all.count - 1) / total, 0), 1) : 0;
 }
 
-static hone_status judge(const parameter *varied, const char *name, const char *chosen,
-                         influences *found) {
+static hone_status add_influence(const parameter_sums *varied, const char *name, const char *chosen,
+                                 influences *found) {
     influence *item = &found->items[found->count++];
     *item = (influence){arena_string(&found->pool, name), explained_share(varied),
                         chosen ? arena_string(&found->pool, chosen) : NULL, "", INFINITY};
@@ -101,7 +104,7 @@ static int by_falling_share(const void *first, const void *second) {
     return order ? order : strcmp(a->name, b->name);
 }
 
-static hone_status measure(const shown_series *shown, const hone_config *winner, survey *seen,
+static hone_status measure(const shown_series *shown, const hone_config *winner, series_sums *seen,
                            influences *found) {
     for (size_t i = 0; i < shown->count; i++) {
         if (record_is_timed(&shown->records[i])) {
@@ -115,7 +118,7 @@ static hone_status measure(const shown_series *shown, const hone_config *winner,
     for (size_t i = 0; i < seen->count; i++) {
         const char *name = seen->names.strings[i];
         if (seen->parameters[i].values.count > 1) {
-            TRY(judge(&seen->parameters[i], name, hone_config_value(winner, name), found));
+            TRY(add_influence(&seen->parameters[i], name, hone_config_value(winner, name), found));
         }
     }
     qsort(found->items, found->count, sizeof *found->items, by_falling_share);
@@ -128,7 +131,7 @@ hone_status influences_measure(const shown_series *shown, influences *found) {
     }
     hone_config *winner = NULL;
     TRY(hone_config_parse(shown->winner->config, &winner));
-    survey seen = {0};
+    series_sums seen = {0};
     const hone_status status = measure(shown, winner, &seen, found);
     for (size_t i = 0; i < seen.count; i++) {
         string_set_free(&seen.parameters[i].values);

@@ -16,11 +16,11 @@ enum {
     MOST_LISTED_SUBJECTS = 500 /* of a page's only kernel */
 };
 
-typedef struct outline {
+typedef struct page_outline {
     const report_request *request;
-    results all;
+    report_results all;
     size_t kernels, subjects;
-} outline;
+} page_outline;
 
 static const char *embedded(const char *path) {
     const embedded_file *file = embedded_files;
@@ -105,8 +105,8 @@ static bool is_filtered(const db_filter *filter) {
     return filter->kernel || filter->variant || filter->device || filter->architecture;
 }
 
-static hone_status put_results(text *out, const outline *page) {
-    const results *all = &page->all;
+static hone_status put_results(text *out, const page_outline *page) {
+    const report_results *all = &page->all;
     if (all->count == 0) {
         const char *advice =
             embedded(is_filtered(&page->request->filter) ? "src/report/no_match.html.in"
@@ -131,8 +131,8 @@ static void put_filter(text *out, const char *name, const char *value) {
     }
 }
 
-static hone_status put_summary(text *out, const outline *page) {
-    const results *all = &page->all;
+static hone_status put_summary(text *out, const page_outline *page) {
+    const report_results *all = &page->all;
     const db_filter *filter = &page->request->filter;
     const char *path = db_path(page->request->db);
     text_append(out, "<p>");
@@ -168,12 +168,12 @@ static hone_status put_summary(text *out, const outline *page) {
     return HONE_OK;
 }
 
-static hone_status put_title(text *out, const outline *page) {
+static hone_status put_title(text *out, const page_outline *page) {
     html_text(out, page->request->title);
     return HONE_OK;
 }
 
-static hone_status put_style(text *out, const outline *page) {
+static hone_status put_style(text *out, const page_outline *page) {
     (void)page;
     const char *style = embedded("src/report/page.css.in");
     REQUIRE(style != NULL);
@@ -183,13 +183,13 @@ static hone_status put_style(text *out, const outline *page) {
 
 static const struct {
     const char *name;
-    hone_status (*put)(text *out, const outline *page);
+    hone_status (*put)(text *out, const page_outline *page);
 } parts[] = {{"@title@", put_title},
              {"@style@", put_style},
              {"@summary@", put_summary},
              {"@results@", put_results}};
 
-static hone_status fill_template(text *out, const outline *page) {
+static hone_status fill_template(text *out, const page_outline *page) {
     const char *at = embedded("src/report/page.html.in");
     REQUIRE(at != NULL);
     for (const char *sign = NULL; (sign = strchr(at, '@'));) {
@@ -208,7 +208,7 @@ static hone_status fill_template(text *out, const outline *page) {
 }
 
 hone_status report_write(const report_request *request, text *page) {
-    outline plan = {.request = request};
+    page_outline plan = {.request = request};
     hone_status status = results_load(request, &plan.all);
     if (status == HONE_OK) {
         plan.kernels = count_runs(plan.all.series, plan.all.count, same_kernel);

@@ -13,19 +13,19 @@ static double bounded(double value) {
     return fmin(fmax(value, LEAST), GREATEST);
 }
 
-axis axis_logarithmic(double low, double high, void (*label)(text *out, double value)) {
+plot_axis axis_logarithmic(double low, double high, void (*label)(text *out, double value)) {
     low = bounded(low);
     high = bounded(high);
     /* The least margin keeps ticks apart in three digits. */
     const double margin = fmax(pow(high / low, 0.04), 1.05);
-    return (axis){low / margin, high * margin, true, .label = label};
+    return (plot_axis){low / margin, high * margin, true, .label = label};
 }
 
-axis axis_from_zero(double high, void (*label)(text *out, double value)) {
-    return (axis){0, bounded(high) * 1.06, false, .label = label};
+plot_axis axis_from_zero(double high, void (*label)(text *out, double value)) {
+    return (plot_axis){0, bounded(high) * 1.06, false, .label = label};
 }
 
-int axis_place(const axis *along, double value) {
+int axis_place(const plot_axis *along, double value) {
     const double share = along->logarithmic
                              ? log(bounded(value) / along->low) / log(along->high / along->low)
                              : (value - along->low) / (along->high - along->low);
@@ -37,7 +37,7 @@ typedef struct ticks {
     size_t count; /* may be more than there is room for */
 } ticks;
 
-static void add_tick(const axis *along, double value, ticks *found) {
+static void add_tick(const plot_axis *along, double value, ticks *found) {
     if (value >= along->low && value <= along->high && (!along->whole || value == floor(value))) {
         if (found->count < MOST_TICKS) {
             found->values[found->count] = value;
@@ -47,7 +47,7 @@ static void add_tick(const axis *along, double value, ticks *found) {
 }
 
 /* The finest step of 1, 2 or 5 times a power of ten that is not crowded. */
-static ticks even_ticks(const axis *along) {
+static ticks even_ticks(const plot_axis *along) {
     static const double steps[] = {1, 2, 5, 10, 20};
     const double unit = pow(10, floor(log10((along->high - along->low) / MOST_TICKS)));
     ticks found = {.count = SIZE_MAX};
@@ -63,7 +63,7 @@ static ticks even_ticks(const axis *along) {
 }
 
 /* 1, 2, 5 in each decade; else 1, 3; else every so many decades. */
-static ticks logarithmic_ticks(const axis *along) {
+static ticks logarithmic_ticks(const plot_axis *along) {
     static const double multiples[][4] = {{1, 2, 5}, {1, 3}, {1}};
     const int first = (int)floor(log10(along->low));
     const int last = (int)floor(log10(along->high));
@@ -81,7 +81,7 @@ static ticks logarithmic_ticks(const axis *along) {
     return found;
 }
 
-static ticks ticks_of(const axis *along) {
+static ticks ticks_of(const plot_axis *along) {
     const bool wide = along->logarithmic && along->high > 10 * along->low;
     return wide ? logarithmic_ticks(along) : even_ticks(along);
 }

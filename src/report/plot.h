@@ -8,23 +8,23 @@ enum {
     PLOT_UNITS = 1000 /* across the chart, and down it */
 };
 
-typedef struct axis {
+typedef struct plot_axis {
     double low, high;
     bool logarithmic;
     bool whole; /* ticks are integers */
     void (*label)(text *out, double value);
-} axis;
+} plot_axis;
 
 /* From a little below `low` to a little above `high`, which may be equal. */
-axis axis_logarithmic(double low, double high, void (*label)(text *out, double value));
-axis axis_from_zero(double high, void (*label)(text *out, double value));
+plot_axis axis_logarithmic(double low, double high, void (*label)(text *out, double value));
+plot_axis axis_from_zero(double high, void (*label)(text *out, double value));
 
 /* From 0 at the low end to PLOT_UNITS. */
-int axis_place(const axis *along, double value);
+int axis_place(const plot_axis *along, double value);
 
 typedef struct plot {
     text *out;
-    axis x, y;
+    plot_axis x, y;
 } plot;
 
 /* Opens a figure and draws its axes. These two take markup. */

@@ -19,7 +19,8 @@ static hone_status intern(string_set *set, const char **string) {
     return HONE_OK;
 }
 
-static hone_status keep_records(results *all, const db_record *records, shown_series *shown) {
+static hone_status keep_records(report_results *all, const db_record *records,
+                                shown_series *shown) {
     db_record *kept = arena_allocate(&all->pool, shown->count, sizeof *kept);
     if (!kept) {
         return FAIL_MEMORY();
@@ -29,8 +30,8 @@ static hone_status keep_records(results *all, const db_record *records, shown_se
         *record = records[i];
         /* The default may have changed between runs. */
         if (record->is_default &&
-            (!shown->usual || record->measured_at > shown->usual->measured_at)) {
-            shown->usual = record;
+            (!shown->default_record || record->measured_at > shown->default_record->measured_at)) {
+            shown->default_record = record;
         }
         record->sketch = "";
         TRY(intern(&all->strings, &record->config));
@@ -49,7 +50,7 @@ static hone_status keep_records(results *all, const db_record *records, shown_se
 
 static hone_status keep_series(const db_series *series, const db_record *records, size_t count,
                                void *context) {
-    results *all = context;
+    report_results *all = context;
     shown_series shown = {.count = count};
     TRY(series_copy(series, &all->pool, &shown.source.series));
     device_keys_make(&series->device, &shown.source.keys);
@@ -135,7 +136,7 @@ bool shown_has_views(const shown_series *shown) {
     return shown->is_sweep || shown->timed > 0 || shown->failed > 0;
 }
 
-static void choose_charted(results *all, size_t most) {
+static void choose_charted(report_results *all, size_t most) {
     SORT(all->series, all->count, latest_first);
     for (size_t i = 0; i < all->count; i++) {
         shown_series *shown = &all->series[i];
@@ -159,7 +160,7 @@ static hone_status find_default(const char *path, shown_series *shown) {
     }
     status = status == HONE_OK ? instance_default(sized, NULL, NULL, &config) : status;
     if (status == HONE_OK) {
-        shown->usual = shown_find(shown, hone_config_text(config));
+        shown->default_record = shown_find(shown, hone_config_text(config));
     }
     hone_config_release(config);
     instance_release(sized);
@@ -167,7 +168,7 @@ static hone_status find_default(const char *path, shown_series *shown) {
     return status;
 }
 
-static hone_status apply_problem(const char *path, results *all) {
+static hone_status apply_problem(const char *path, report_results *all) {
     hone_problem *problem = NULL;
     TRY(problem_load_without_source(path, NULL, &problem));
     bool used = false;
@@ -175,11 +176,11 @@ static hone_status apply_problem(const char *path, results *all) {
     for (size_t i = 0; status != HONE_ERROR_MEMORY && i < all->count; i++) {
         shown_series *shown = &all->series[i];
         const db_series *series = &shown->source.series;
-        if (shown->charted && !shown->usual && !*series->fingerprint &&
+        if (shown->charted && !shown->default_record && !*series->fingerprint &&
             strcmp(series->kernel, hone_problem_name(problem)) == 0) {
             /* Another variant or rank of size is no fault of the file's. */
             status = find_default(path, shown);
-            used |= shown->usual != NULL;
+            used |= shown->default_record != NULL;
         }
     }
     if (!used && status != HONE_ERROR_MEMORY) {
@@ -190,7 +191,7 @@ static hone_status apply_problem(const char *path, results *all) {
     return status == HONE_ERROR_MEMORY ? status : HONE_OK;
 }
 
-hone_status results_load(const report_request *request, results *all) {
+hone_status results_load(const report_request *request, report_results *all) {
     TRY(selection_visit(request->db, &request->filter, false, keep_series, all));
     choose_charted(all, request->most_charted);
     for (size_t i = 0; i < request->problem_count; i++) {
@@ -199,9 +200,9 @@ hone_status results_load(const report_request *request, results *all) {
     return HONE_OK;
 }
 
-void results_free(results *all) {
+void results_free(report_results *all) {
     free(all->series);
     string_set_free(&all->strings);
     arena_free(&all->pool);
-    *all = (results){0};
+    *all = (report_results){0};
 }

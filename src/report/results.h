@@ -11,21 +11,21 @@ typedef struct shown_series {
     bool is_sweep, charted;
     const db_record *records; /* sorted by configuration */
     size_t count, timed, failed;
-    const db_record *winner, *usual; /* either may be NULL; `usual` is the default's */
+    const db_record *winner, *default_record; /* either may be NULL */
 } shown_series;
 
 /* Starts as {0}. */
-typedef struct results {
+typedef struct report_results {
     shown_series *series; /* by kernel, variant, is_sweep, size, and then ranked_series_compare */
     size_t count, capacity;
     size_t record_count, uncharted;
     string_set strings; /* configurations and logs, which repeat */
     arena pool;
-} results;
+} report_results;
 
 /* Free it whatever the status. */
-hone_status results_load(const report_request *request, results *all);
-void results_free(results *all);
+hone_status results_load(const report_request *request, report_results *all);
+void results_free(report_results *all);
 
 /* NULL if the series has not tried it. */
 const db_record *shown_find(const shown_series *shown, const char *config);

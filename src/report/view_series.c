@@ -48,10 +48,10 @@ static void put_figures(text *out, const shown_series *shown) {
         text_append(out, "no time");
     }
     text_append(out, "</span> <span class=\"gain\">");
-    if (shown->usual && shown->usual == winner) {
+    if (shown->default_record && shown->default_record == winner) {
         text_append(out, "the default wins");
-    } else if (record_is_timed(winner) && record_is_timed(shown->usual)) {
-        html_number(out, shown->usual->time_ms / winner->time_ms);
+    } else if (record_is_timed(winner) && record_is_timed(shown->default_record)) {
+        html_number(out, shown->default_record->time_ms / winner->time_ms);
         text_append(out, "× the default's speed");
     }
     text_append(out, "</span> <span class=\"tries\">");
@@ -107,8 +107,8 @@ static hone_status put_body(text *out, const shown_series *shown) {
     if (shown->winner && !shown->is_sweep) {
         put_record(out, "Winner", shown->winner);
     }
-    if (shown->usual && shown->usual != shown->winner) {
-        put_record(out, "Default", shown->usual);
+    if (shown->default_record && shown->default_record != shown->winner) {
+        put_record(out, "Default", shown->default_record);
     }
     text_append(out, "<dt>Origin</dt><dd>");
     put_origin(out, &shown->source.series);

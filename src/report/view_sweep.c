@@ -51,8 +51,9 @@ static void put_sweep(text *out, const hone_batch *batch) {
         quickest = fmin(quickest, point->ms);
         slowest = fmax(slowest, point->ms);
     }
-    axis sizes = axis_logarithmic((double)curve->points[0].items,
-                                  (double)curve->points[curve->count - 1].items, html_quantity);
+    plot_axis sizes =
+        axis_logarithmic((double)curve->points[0].items,
+                         (double)curve->points[curve->count - 1].items, html_quantity);
     sizes.whole = true;
 
     const plot rates = {out, sizes, axis_from_zero(best_rate, html_quantity)};

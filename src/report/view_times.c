@@ -31,9 +31,9 @@ static void time_range(const shown_series *shown, double *fastest, double *slowe
     }
 }
 
-static axis axis_of_tries(size_t count) {
-    axis tries = count > MOST_EVEN_TRIES ? axis_logarithmic(1, (double)count, html_quantity)
-                                         : axis_from_zero((double)count, html_quantity);
+static plot_axis axis_of_tries(size_t count) {
+    plot_axis tries = count > MOST_EVEN_TRIES ? axis_logarithmic(1, (double)count, html_quantity)
+                                              : axis_from_zero((double)count, html_quantity);
     tries.whole = true;
     return tries;
 }
@@ -112,7 +112,7 @@ void view_spread(text *out, const shown_series *shown) {
     double fastest = 0;
     double slowest = 0;
     time_range(shown, &fastest, &slowest);
-    const axis times = axis_logarithmic(fastest, slowest, html_time);
+    const plot_axis times = axis_logarithmic(fastest, slowest, html_time);
     const size_t bins = shown->timed > 500 ? MOST_BINS : FEWEST_BINS;
     double heights[MOST_BINS] = {0};
     double tallest = 0;
@@ -137,9 +137,9 @@ void view_spread(text *out, const shown_series *shown) {
     }
     path_to(&outline, times.high, 0);
     path_end(&outline);
-    mark_time(&chart, "default", shown->usual, 0);
-    mark_time(&chart, "winner", shown->winner, record_is_timed(shown->usual));
-    plot_end(&chart, record_is_timed(shown->usual)
+    mark_time(&chart, "default", shown->default_record, 0);
+    mark_time(&chart, "winner", shown->winner, record_is_timed(shown->default_record));
+    plot_end(&chart, record_is_timed(shown->default_record)
                          ? "Correct configurations by their time."
                          : "Correct configurations by their time. No default's time is known.");
 }

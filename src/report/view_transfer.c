@@ -55,7 +55,7 @@ static void put_table(text *out, const shown_series *const *devices, size_t coun
 }
 
 /* A device's most trusted series comes first. */
-static const shown_series *spokesman(const shown_series *first, size_t count, bool timed) {
+static const shown_series *representative(const shown_series *first, size_t count, bool timed) {
     const shown_series *untimed = NULL;
     for (const shown_series *shown = first; shown < first + count; shown++) {
         if (record_is_timed(shown->winner)) {
@@ -73,7 +73,8 @@ void view_transfer(text *out, const shown_series *first, size_t count) {
     /* An untimed winner gets a column, after the others, but has no row. */
     for (int pass = 0; pass == 0 || (pass == 1 && found > 0); pass++) {
         for (const shown_series *at = first; at < end; at += shown_run(at, end, same_device)) {
-            const shown_series *shown = spokesman(at, shown_run(at, end, same_device), pass == 0);
+            const shown_series *shown =
+                representative(at, shown_run(at, end, same_device), pass == 0);
             if (shown && found++ < MOST_DEVICES) {
                 devices[found - 1] = shown;
             }

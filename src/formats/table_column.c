@@ -1,4 +1,4 @@
-#include "formats/column.h"
+#include "formats/table_column.h"
 
 #include "formats/csv.h"
 

@@ -1,6 +1,6 @@
 /* The braced initializers of a C++ source file, as trees. */
-#ifndef FORMATS_INITIALIZER_H
-#define FORMATS_INITIALIZER_H
+#ifndef FORMATS_CPP_INITIALIZER_H
+#define FORMATS_CPP_INITIALIZER_H
 
 #include "base/arena.h"
 #include "base/error.h"

@@ -1,3 +1,4 @@
+/* Visiting every series with its records, in a private copy of the database. */
 #include "db/bulk.h"
 
 #include "base/array.h"
@@ -6,13 +7,13 @@
 
 #include <stdlib.h>
 
-typedef struct gathered {
+typedef struct series_records {
     db_record *records;
     size_t count, capacity;
     arena pool;
-} gathered;
+} series_records;
 
-static hone_status gather(connection *link, int64_t series, gathered *into) {
+static hone_status read_records(connection *link, int64_t series, series_records *into) {
     arena_free(&into->pool);
     into->count = 0;
     sqlite3_stmt *rows =
@@ -34,11 +35,11 @@ static hone_status visit_copy(connection *link, const char *kernel, db_series_vi
     TRY(connection_read(link));
     sqlite3_stmt *rows =
         link->version ? sql_query(link, sql, "bt", !kernel, kernel ? kernel : "") : NULL;
-    gathered one = {0};
+    series_records one = {0};
     hone_status status = HONE_OK;
     db_series series;
     for (int64_t id = 0; status == HONE_OK && rows_next_series(link, rows, &id, &series);) {
-        status = gather(link, id, &one);
+        status = read_records(link, id, &one);
         if (status == HONE_OK && one.count > 0 && !link->failure) {
             status = visit(&series, one.records, one.count, context);
         }

@@ -1,4 +1,4 @@
-#include "formats/initializer.h"
+#include "formats/cpp_initializer.h"
 
 #include <string.h>
 
@@ -12,13 +12,13 @@ enum {
     TOKEN_WORD
 };
 
-typedef struct scanner {
+typedef struct cpp_scanner {
     const char *at;
     size_t line; /* of `at` */
     int token;
     const char *start; /* of the token, which ends at `at` */
     arena pool;
-} scanner;
+} cpp_scanner;
 
 static bool in_word(char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
@@ -27,7 +27,7 @@ static bool in_word(char letter) {
 }
 
 /* Preprocessor lines count as comments. */
-static hone_status skip_blanks(scanner *from) {
+static hone_status skip_blanks(cpp_scanner *from) {
     for (;;) {
         const char *end = from->at + strspn(from->at, " \t\n\f\v");
         if (end == from->at && (*end == '#' || strncmp(end, "//", 2) == 0)) {
@@ -48,7 +48,7 @@ static hone_status skip_blanks(scanner *from) {
     }
 }
 
-static hone_status advance(scanner *from) {
+static hone_status advance(cpp_scanner *from) {
     TRY(skip_blanks(from));
     const char *at = from->start = from->at;
     if (*at == '"') {
@@ -72,7 +72,7 @@ static hone_status advance(scanner *from) {
     return HONE_OK;
 }
 
-static hone_status unexpected(const scanner *from, const char *wanted) {
+static hone_status unexpected(const cpp_scanner *from, const char *wanted) {
     if (from->token == 0) {
         return FAIL(HONE_ERROR_INPUT, "the file is cut short");
     }
@@ -80,7 +80,7 @@ static hone_status unexpected(const scanner *from, const char *wanted) {
     return FAIL(HONE_ERROR_INPUT, "expected %s, not %.*s", wanted, length, from->start);
 }
 
-static hone_status take_spelling(scanner *from, initializer *item) {
+static hone_status take_spelling(cpp_scanner *from, initializer *item) {
     const size_t quote = from->token == TOKEN_STRING;
     char *spelling = arena_substring(&from->pool, from->start + quote,
                                      (size_t)(from->at - from->start) - 2 * quote);
@@ -98,7 +98,7 @@ static hone_status take_spelling(scanner *from, initializer *item) {
     return advance(from);
 }
 
-static hone_status read_item(scanner *from, size_t depth, initializer **made) {
+static hone_status read_item(cpp_scanner *from, size_t depth, initializer **made) {
     initializer *item = *made = arena_allocate(&from->pool, 1, sizeof *item);
     if (!item) {
         return FAIL_MEMORY();
@@ -129,13 +129,13 @@ static hone_status read_item(scanner *from, size_t depth, initializer **made) {
     return advance(from);
 }
 
-static bool is_word(const scanner *from, const char *word) {
+static bool is_word(const cpp_scanner *from, const char *word) {
     return from->token == TOKEN_WORD && (size_t)(from->at - from->start) == strlen(word) &&
            strncmp(from->start, word, strlen(word)) == 0;
 }
 
 /* Starts at the type. Gives no tree for a mere declaration. */
-static hone_status read_definition(scanner *from, initializer **tree) {
+static hone_status read_definition(cpp_scanner *from, initializer **tree) {
     TRY(advance(from));
     if (from->token != TOKEN_WORD) {
         return HONE_OK;
@@ -152,7 +152,8 @@ static hone_status read_definition(scanner *from, initializer **tree) {
 }
 
 /* Goes on to the next definition of the type; `tree` stays NULL at the end. */
-static hone_status find_tree(scanner *from, const char *type, size_t *depth, initializer **tree) {
+static hone_status find_tree(cpp_scanner *from, const char *type, size_t *depth,
+                             initializer **tree) {
     while (!*tree && from->token != 0) {
         if (is_word(from, type)) {
             TRY(read_definition(from, tree));
@@ -170,7 +171,7 @@ static hone_status find_tree(scanner *from, const char *type, size_t *depth, ini
 
 hone_status initializer_each(const char *source, const char *type, size_t *line,
                              initializer_visitor visit, void *context) {
-    scanner from = {.at = source, .line = 1};
+    cpp_scanner from = {.at = source, .line = 1};
     size_t depth = 0;
     hone_status status = advance(&from);
     *line = from.line;

@@ -1,6 +1,6 @@
 /* What a table's column holds, and whether that makes it a parameter. */
-#ifndef FORMATS_COLUMN_H
-#define FORMATS_COLUMN_H
+#ifndef FORMATS_TABLE_COLUMN_H
+#define FORMATS_TABLE_COLUMN_H
 
 #include "formats/decimal.h"
 #include "formats/result_row.h"

@@ -1,4 +1,4 @@
-#include "db/pages.h"
+#include "db/sqlite_pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,24 +33,24 @@ static uint64_t big_endian(const uint8_t *at, size_t bytes) {
 }
 
 /* Reading past the end gives zeros, and sets `overrun`. */
-typedef struct cursor {
+typedef struct byte_cursor {
     const uint8_t *at, *end;
     bool overrun;
-} cursor;
+} byte_cursor;
 
-static const uint8_t *take_bytes(cursor *from, uint64_t bytes) {
+static const uint8_t *take_bytes(byte_cursor *from, uint64_t bytes) {
     from->overrun |= bytes > (uint64_t)(from->end - from->at);
     const uint8_t *start = from->at;
     from->at = from->overrun ? from->end : start + bytes;
     return from->overrun ? NULL : start;
 }
 
-static uint64_t take_number(cursor *from, size_t bytes) {
+static uint64_t take_number(byte_cursor *from, size_t bytes) {
     const uint8_t *start = take_bytes(from, bytes);
     return start ? big_endian(start, bytes) : 0;
 }
 
-static uint64_t take_varint(cursor *from) {
+static uint64_t take_varint(byte_cursor *from) {
     uint64_t value = 0;
     for (int i = 0; i < 8; i++) {
         const uint64_t byte = take_number(from, 1);
@@ -76,7 +76,7 @@ static bool mark_free(page_file *file, uint64_t number) {
 static bool find_free_pages(page_file *file) {
     uint64_t found = 0;
     for (uint64_t trunk = big_endian(file->data + 32, 4); mark_free(file, trunk); found++) {
-        cursor list = {page_at(file, trunk), page_at(file, trunk) + file->usable_bytes, false};
+        byte_cursor list = {page_at(file, trunk), page_at(file, trunk) + file->usable_bytes, false};
         trunk = take_number(&list, 4);
         for (uint64_t leaves = take_number(&list, 4); leaves > 0 && !list.overrun; leaves--) {
             const uint64_t leaf = take_number(&list, 4);
@@ -134,7 +134,7 @@ void pages_free(page_file *file) {
 
 /* SQLite stores the integer 0 in no bytes, and Hone stores no blob and no NUL. So this notices most
  * stretches of zeros, which would otherwise turn a failure's outcome into `ok`. */
-static bool decode_value(uint64_t serial_type, cursor *body, page_value *value) {
+static bool decode_value(uint64_t serial_type, byte_cursor *body, page_value *value) {
     static const size_t widths[] = {0, 1, 2, 3, 4, 6, 8};
     *value = (page_value){.type = serial_type == 0 ? SQLITE_NULL : SQLITE_INTEGER};
     if (serial_type >= 1 && serial_type <= 6) {
@@ -160,12 +160,12 @@ static bool decode_value(uint64_t serial_type, cursor *body, page_value *value) 
 
 static bool decode_record(const text *payload, page_row *row) {
     const uint8_t *start = (const uint8_t *)text_string(payload);
-    cursor header = {start, start + payload->length, false};
+    byte_cursor header = {start, start + payload->length, false};
     const uint64_t header_bytes = take_varint(&header);
     if (header_bytes > payload->length || start + header_bytes <= header.at) {
         return false;
     }
-    cursor body = {start + header_bytes, header.end, false};
+    byte_cursor body = {start + header_bytes, header.end, false};
     header.end = body.at;
     for (row->count = 0; header.at < header.end; row->count++) {
         if (row->count == PAGE_ROW_MAX_VALUES ||
@@ -188,7 +188,7 @@ static uint64_t local_bytes(const page_file *file, bool in_table, uint64_t bytes
     return fitted <= most ? fitted : least;
 }
 
-static bool decode_cell(page_file *file, bool in_table, cursor cell, page_row *row) {
+static bool decode_cell(page_file *file, bool in_table, byte_cursor cell, page_row *row) {
     const uint64_t bytes = take_varint(&cell);
     row->has_rowid = in_table;
     row->rowid = in_table ? (int64_t)take_varint(&cell) : 0;
@@ -239,14 +239,14 @@ static bool open_page(const page_file *file, uint64_t number, tree_page *page) {
            2 * page->cell_count <= (size_t)(page->end - page->offsets);
 }
 
-static cursor cell_at(const tree_page *page, size_t index) {
-    cursor cell = {page->start, page->end, false};
+static byte_cursor cell_at(const tree_page *page, size_t index) {
+    byte_cursor cell = {page->start, page->end, false};
     take_bytes(&cell, big_endian(page->offsets + 2 * index, 2));
     return cell;
 }
 
 static bool decode_row(page_file *file, const tree_page *page, size_t index, page_row *row) {
-    cursor cell = cell_at(page, index);
+    byte_cursor cell = cell_at(page, index);
     take_bytes(&cell, page->interior ? 4 : 0);
     return decode_cell(file, page->in_table, cell, row);
 }
@@ -289,7 +289,7 @@ static hone_status descend(page_file *file, uint64_t number, int depth, page_row
     }
     TRY(visit_rows(file, number, &page, visit, context));
     for (size_t i = 0; page.interior && i < page.cell_count; i++) {
-        cursor cell = cell_at(&page, i);
+        byte_cursor cell = cell_at(&page, i);
         TRY(descend(file, take_number(&cell, 4), depth + 1, visit, context));
     }
     return page.interior ? descend(file, page.last_child, depth + 1, visit, context) : HONE_OK;

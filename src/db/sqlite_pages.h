@@ -1,8 +1,8 @@
 /* The rows of a damaged SQLite file, read page by page as sqlite.org/fileformat.html describes
  * them. SQLite stops at the first bad page, and its recovery extension is not part of its library.
  */
-#ifndef DB_PAGES_H
-#define DB_PAGES_H
+#ifndef DB_SQLITE_PAGES_H
+#define DB_SQLITE_PAGES_H
 
 #include "base/text.h"
 
