@@ -159,6 +159,12 @@ hone_match device_keys_level(const device_keys *keys) {
     return *keys->architecture ? HONE_MATCH_ARCHITECTURE : HONE_MATCH_VENDOR;
 }
 
+bool device_is_nameless(const device_identity *device) {
+    device_keys keys;
+    device_keys_make(device, &keys);
+    return !*keys.name;
+}
+
 bool device_keys_scope(const device_keys *keys, hone_match level, char scope[SCOPE_BYTES]) {
     scope[0] = '\0';
     if (level == HONE_MATCH_ARCHITECTURE && *keys->vendor && *keys->architecture) {

@@ -59,6 +59,7 @@ bool name_may_be_cut(const char *name);
 /* A device with no name stands for a source's own default: for its architecture if it has that
  * and a vendor, else for its vendor and type, else for all. */
 hone_match device_keys_level(const device_keys *keys);
+bool device_is_nameless(const device_identity *device);
 
 /* Names the devices that share a default with this one, at the architecture, vendor or global
  * level: "VENDOR\tTYPE\tARCHITECTURE", "VENDOR\tTYPE" or "". False if a key for that is unknown. */

@@ -22,12 +22,6 @@ void db_import_release(db_import *import) {
     }
 }
 
-static bool is_nameless(const db_series *series) {
-    device_keys keys;
-    device_keys_make(&series->device, &keys);
-    return device_keys_level(&keys) != HONE_MATCH_DEVICE;
-}
-
 static hone_status check_record(const db_series *series, bool nameless, const db_record *record) {
     TRY(record_validate(record));
     if (!*series->kernel) {
@@ -41,7 +35,7 @@ static hone_status check_record(const db_series *series, bool nameless, const db
 
 hone_status db_import_check(const db_series *series, const db_record *record, void *context) {
     (void)context;
-    TRY(check_record(series, is_nameless(series), record));
+    TRY(check_record(series, device_is_nameless(&series->device), record));
     hone_config *config = NULL;
     const hone_status status = hone_config_parse(record->config, &config);
     hone_config_release(config);
@@ -67,7 +61,7 @@ static hone_status stage_series(db_import *import, const db_series *series) {
     if (!string_set_has(&import->keys, text_string(&import->key))) {
         TRY(ARRAY_RESERVE(import->series, import->capacity, import->keys.count + 1));
         staged_series *added = &import->series[import->keys.count];
-        *added = (staged_series){.nameless = is_nameless(series)};
+        *added = (staged_series){.nameless = device_is_nameless(&series->device)};
         TRY(series_copy(series, &import->pool, &added->series));
     }
     size_t index = 0;
@@ -83,7 +77,8 @@ static int64_t larger(int64_t a, int64_t b) {
 hone_status db_import_add(const db_series *series, const db_record *record, void *import) {
     db_import *into = import;
     const bool same = into->latest && db_series_equal(&into->latest->series, series);
-    TRY(check_record(series, same ? into->latest->nameless : is_nameless(series), record));
+    TRY(check_record(series, same ? into->latest->nameless : device_is_nameless(&series->device),
+                     record));
     staged_record *added = arena_allocate(&into->pool, 1, sizeof *added);
     if (!added) {
         return FAIL_MEMORY();

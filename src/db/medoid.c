@@ -21,7 +21,7 @@ static int compare_values(const void *first, const void *second) {
     const parameter_value *b = second;
     int order = strcmp(a->name, b->name);
     order = order ? order : b->numeric - a->numeric;
-    order = order ? order : (a->coordinate > b->coordinate) - (a->coordinate < b->coordinate);
+    order = order ? order : COMPARE(a->coordinate, b->coordinate);
     return order ? order : strcmp(a->value, b->value);
 }
 

@@ -67,12 +67,9 @@ bool db_series_equal(const db_series *a, const db_series *b) {
 
 static hone_status copy_strings(const char **const *strings, size_t count, arena *pool) {
     for (size_t i = 0; i < count; i++) {
-        if (!*strings[i]) {
-            continue;
-        }
-        *strings[i] = **strings[i] ? arena_string(pool, *strings[i]) : "";
-        if (!*strings[i]) {
-            return FAIL_MEMORY();
+        if (*strings[i]) {
+            *strings[i] = **strings[i] ? arena_string(pool, *strings[i]) : "";
+            TRY(*strings[i] ? HONE_OK : FAIL_MEMORY());
         }
     }
     return HONE_OK;
@@ -161,10 +158,6 @@ void record_unpack(db_record *record) {
 void record_mark_default(db_record *record, const char *default_config) {
     record->is_default |=
         record->outcome == HONE_OUTCOME_OK && strcmp(record->config, default_config) == 0;
-}
-
-bool record_is_default(const db_record *record) {
-    return record->outcome == HONE_OUTCOME_OK && record->is_default;
 }
 
 /* How far the time may be off, as a share of it. */

@@ -102,23 +102,18 @@ static hone_status unescape(char *field) {
 
 static bool parse_detail(const result_row_field *field, const char *spelling, result_row *line) {
     void *at = (char *)line + field->offset;
-    int64_t flag = 0;
-    switch (field->kind) {
-    case ROW_REAL:
-        return number_parse_real(spelling, at);
-    case ROW_INTEGER:
-    case ROW_DATE:
-        return number_parse_integer(spelling, at);
-    case ROW_FLAG:
-        if (!number_parse_integer(spelling, &flag)) {
-            return false;
-        }
-        *(bool *)at = flag != 0;
-        return true;
-    default:
+    if (field->kind == ROW_STRING) {
         *(const char **)at = spelling;
         return true;
     }
+    if (field->kind == ROW_FLAG) {
+        int64_t flag = 0;
+        const bool parsed = number_parse_integer(spelling, &flag);
+        *(bool *)at = flag != 0;
+        return parsed;
+    }
+    return field->kind == ROW_REAL ? number_parse_real(spelling, at)
+                                   : number_parse_integer(spelling, at);
 }
 
 static hone_status read_detail(char *spelling, result_row *line) {
@@ -220,13 +215,10 @@ hone_status tunings_read(const char *name, const char *data, size_t bytes, const
     }
     tunings_reader from = {.visit = visit, .context = context};
     if (kernel) {
-        const db_series named = {kernel, "", "", .device = {"", "", "", "", "", ""}, .check = ""};
-        tunings_format_series(&named, &from.only);
+        append_escaped(&from.only, kernel);
+        text_append(&from.only, "\t");
     }
     hone_status status = text_status(&from.only);
-    if (kernel && status == HONE_OK) {
-        strchr(from.only.data, '\t')[1] = '\0';
-    }
     size_t at = starts_with(data, bytes, "\xef\xbb\xbf") ? 3 : 0;
     for (size_t number = 1; status == HONE_OK && at < bytes; number++) {
         const char *end = memchr(data + at, '\n', bytes - at);

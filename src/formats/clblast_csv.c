@@ -18,10 +18,8 @@ enum {
 static hone_status add_default(const db_series *series, const db_record *records, size_t count,
                                void *context) {
     lookup_snapshot *table = context;
-    device_keys keys;
-    device_keys_make(&series->device, &keys);
     const db_record *winner = db_winner(records, count);
-    if (device_keys_level(&keys) == HONE_MATCH_DEVICE || !winner) {
+    if (!device_is_nameless(&series->device) || !winner) {
         return HONE_OK;
     }
     db_series kept;

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "formats/importer.h"
+#include "measure/timing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,13 +89,6 @@ static int compare_times(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double quantile(const double *sorted, size_t count, double share) {
-    const double place = share * (double)(count - 1);
-    const size_t below = (size_t)place;
-    const size_t above = below + 1 < count ? below + 1 : below;
-    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
-}
-
 hone_status result_samples(const json_t *times, double unit_ms, db_record *record) {
     double *sorted = calloc(json_array_size(times) + 1, sizeof *sorted);
     if (!sorted) {
@@ -110,9 +104,10 @@ hone_status result_samples(const json_t *times, double unit_ms, db_record *recor
         qsort(sorted, count, sizeof *sorted, compare_times);
         record->samples = (int64_t)count;
         record->spread_ms =
-            unit_ms * (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) / 2;
+            unit_ms *
+            (sorted_quantile(sorted, count, 0.75) - sorted_quantile(sorted, count, 0.25)) / 2;
         if (record->time_ms == 0) {
-            record->time_ms = unit_ms * quantile(sorted, count, 0.5);
+            record->time_ms = unit_ms * sorted_quantile(sorted, count, 0.5);
         }
     }
     free(sorted);

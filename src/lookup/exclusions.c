@@ -132,13 +132,12 @@ static const char *search_layer(stored_failure *failure, const query_layer *in, 
     connection *link = in->link;
     const char *name = failure->asked->keys.name;
     const int64_t config = in->kernel ? rows_config(link, failure->config, false) : 0;
-    const char *reason = NULL;
+    sqlite3_stmt *rows = NULL;
     if (config && as_default) {
-        reason = first_reason(failure, link,
-                              sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, "",
-                                        HONE_OUTCOME_WRONG, HONE_OUTCOME_WRONG),
-                              true);
+        rows = sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, "",
+                         HONE_OUTCOME_WRONG, HONE_OUTCOME_WRONG);
     }
+    const char *reason = first_reason(failure, link, rows, true);
     if (reason || !config || !*name) {
         return reason;
     }
@@ -147,19 +146,15 @@ static const char *search_layer(stored_failure *failure, const query_layer *in, 
                  "SELECT 1 FROM series INDEXED BY series_by_device WHERE kernel = ? "
                  "AND device IN " DEVICES_BY_KEY " LIMIT 1 OFFSET 200",
                  "it", in->kernel, name)) {
-        return first_reason(failure, link,
-                            sql_query(link, FAILURES_BY_SERIES, "iit", config, in->kernel, name),
-                            as_default);
+        rows = sql_query(link, FAILURES_BY_SERIES, "iit", config, in->kernel, name);
+        return first_reason(failure, link, rows, as_default);
     }
-    reason = first_reason(failure, link,
-                          sql_query(link, FAILURES_BY_SERIES " AND s.size = ?", "iits", config,
-                                    in->kernel, name, &failure->asked->query.size),
-                          as_default);
-    return reason ? reason
-                  : first_reason(failure, link,
-                                 sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel,
-                                           name, HONE_OUTCOME_WRONG, HONE_OUTCOME_COMPILE),
-                                 as_default);
+    rows = sql_query(link, FAILURES_BY_SERIES " AND s.size = ?", "iits", config, in->kernel, name,
+                     &failure->asked->query.size);
+    reason = first_reason(failure, link, rows, as_default);
+    rows = sql_query(link, FAILURES_BY_OUTCOME, "iitbb", config, in->kernel, name,
+                     HONE_OUTCOME_WRONG, HONE_OUTCOME_COMPILE);
+    return reason ? reason : first_reason(failure, link, rows, as_default);
 }
 
 const char *exclusion_reason(const query_state *asked, const char *config, const db_series *origin,

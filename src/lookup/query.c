@@ -268,13 +268,12 @@ hone_status query_try_series(query_state *asked, const series_match *one) {
 
 static void explain_default(const query_state *asked, const series_match *origin, double score) {
     text *out = asked->query.explanation;
-    device_keys keys;
-    device_keys_make(&origin->series.device, &keys);
+    const bool own = device_is_nameless(&origin->series.device);
     text_format(out, "%s: ", match_name(asked->answer.match));
     if (score > 0) {
         text_format(out, "the best geometric mean of relative speed (%d%%)", (int)(score * 100));
     } else {
-        text_append(out, *keys.name ? "the most central winner" : "the source's own default");
+        text_append(out, own ? "the source's own default" : "the most central winner");
     }
     explain_origin(asked, origin);
 }

@@ -13,6 +13,7 @@ typedef struct export_selection {
     db_series_visitor visit;
     void *context;
     string_set defaults; /* by make_key */
+    lookup_snapshot snapshot;
     text key;
     db_record *kept;
     size_t capacity;
@@ -29,20 +30,16 @@ static hone_status make_key(const db_series *series, const char *config, text *k
 
 /* A default is seldom any device's winner, so winners alone would rank another first. */
 static hone_status find_defaults(hone_db *db, export_selection *chosen) {
-    lookup_snapshot table = {0};
-    hone_status status = snapshot_take(db, chosen->filter->kernel, false, &table);
-    for (size_t i = 0; status == HONE_OK && i < table.count; i++) {
-        const snapshot_row *row = &table.rows[i];
+    TRY(snapshot_take(db, chosen->filter->kernel, false, &chosen->snapshot));
+    for (size_t i = 0; i < chosen->snapshot.count; i++) {
+        const snapshot_row *row = &chosen->snapshot.rows[i];
         if (row->level != HONE_MATCH_DEVICE) {
             const db_series series = {row->kernel, row->variant, .size = row->size};
-            status = make_key(&series, row->config, &chosen->key);
-            status = status == HONE_OK
-                         ? string_set_add(&chosen->defaults, text_string(&chosen->key), NULL)
-                         : status;
+            TRY(make_key(&series, row->config, &chosen->key));
+            TRY(string_set_add(&chosen->defaults, text_string(&chosen->key), NULL));
         }
     }
-    snapshot_free(&table);
-    return status;
+    return HONE_OK;
 }
 
 static hone_status select_records(const db_series *series, const db_record *records, size_t count,
@@ -73,6 +70,7 @@ hone_status selection_visit(hone_db *db, const db_filter *filter, bool winners_o
     export_selection chosen = {filter, winners_only, visit, .context = context};
     hone_status status = winners_only ? find_defaults(db, &chosen) : HONE_OK;
     status = status == HONE_OK ? db_visit_all(db, filter->kernel, select_records, &chosen) : status;
+    snapshot_free(&chosen.snapshot);
     string_set_free(&chosen.defaults);
     text_free(&chosen.key);
     free(chosen.kept);
