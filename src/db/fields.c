@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define OTHER(name, kind, member) {#name, kind, offsetof(result_row, member), false},
-#define COLUMN(name, kind) {#name, kind, offsetof(result_row, record.name), true},
+#define OTHER(name, kind, member) {#name, kind, false, offsetof(result_row, member)},
+#define COLUMN(name, kind) {#name, kind, true, offsetof(result_row, record.name)},
 
 const result_row_field result_row_fields[] = {RESULT_FIELDS(OTHER, COLUMN, COLUMN)};
 

@@ -58,8 +58,8 @@ typedef enum result_row_kind {
 typedef struct result_row_field {
     const char *name;
     result_row_kind kind;
-    size_t offset;
     bool is_column; /* of the record table */
+    size_t offset;
 } result_row_field;
 
 enum {

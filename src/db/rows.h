@@ -15,14 +15,14 @@
 #define SELECT_SERIES "SELECT " SERIES_COLUMNS "FROM series s" SERIES_JOINS
 
 #define COLUMN_NAME(name, kind) ", " #name
-#define RECORD_QUERY(FORMAT_2)                                                                     \
+#define RECORD_QUERY(FORMAT_2, rest)                                                               \
     "SELECT c.text, outcome" RESULT_FIELDS(                                                        \
         FIELD_SKIP, COLUMN_NAME,                                                                   \
-        FORMAT_2) " FROM record r CROSS JOIN config c ON c.id = r.config "
+        FORMAT_2) " FROM record r CROSS JOIN config c ON c.id = r.config " rest
 
 /* A query for rows_next_record, of the columns that the file's format has. */
 #define SELECT_RECORDS(link, rest)                                                                 \
-    ((link)->version < 2 ? RECORD_QUERY(FIELD_SKIP) rest : RECORD_QUERY(COLUMN_NAME) rest)
+    ((link)->version < 2 ? RECORD_QUERY(FIELD_SKIP, rest) : RECORD_QUERY(COLUMN_NAME, rest))
 
 #define DEVICES_BY_KEY "(SELECT id FROM device WHERE name_key = ?)"
 

@@ -218,6 +218,7 @@ static hone_status list_choices(query_state *asked, const row_source *group, siz
         }
     }
     asked->collect = NULL;
+    asked->collect_context = NULL;
     return status;
 }
 
