@@ -9,16 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct parameter_value {
+typedef struct medoid_value {
     const char *name, *value;
     bool numeric;
     double coordinate; /* on a logarithmic scale */
     size_t owner;
-} parameter_value;
+} medoid_value;
 
 static int compare_values(const void *first, const void *second) {
-    const parameter_value *a = first;
-    const parameter_value *b = second;
+    const medoid_value *a = first;
+    const medoid_value *b = second;
     int order = strcmp(a->name, b->name);
     order = order ? order : b->numeric - a->numeric;
     order = order ? order : COMPARE(a->coordinate, b->coordinate);
@@ -26,7 +26,7 @@ static int compare_values(const void *first, const void *second) {
 }
 
 /* Takes the sorted values of one parameter. Running sums keep this linear. */
-static void add_parameter(const parameter_value *values, size_t count, size_t configs,
+static void add_parameter(const medoid_value *values, size_t count, size_t configs,
                           double *distances) {
     size_t numbers = 0;
     double above = 0;
@@ -54,16 +54,16 @@ static void add_parameter(const parameter_value *values, size_t count, size_t co
     }
 }
 
-typedef struct parameter_values {
-    parameter_value *items;
+typedef struct medoid_values {
+    medoid_value *items;
     size_t count, capacity;
-} parameter_values;
+} medoid_values;
 
-static hone_status add_values(const hone_config *config, size_t owner, parameter_values *list) {
+static hone_status add_values(const hone_config *config, size_t owner, medoid_values *list) {
     TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + hone_config_count(config)));
     for (size_t i = 0; i < hone_config_count(config); i++) {
-        parameter_value item = {hone_config_name(config, i), config_value_at(config, i),
-                                .owner = owner};
+        medoid_value item = {hone_config_name(config, i), config_value_at(config, i),
+                             .owner = owner};
         double number = 0;
         item.numeric = number_parse_real(item.value, &number);
         item.coordinate = item.numeric ? copysign(log2(1 + fabs(number)), number) : 0;
@@ -77,7 +77,7 @@ hone_status medoid_distances(const char *const *configs, size_t count, double *d
     if (!parsed) {
         return FAIL_MEMORY();
     }
-    parameter_values list = {0};
+    medoid_values list = {0};
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < count; i++) {
         status = hone_config_parse(configs[i], &parsed[i]);

@@ -152,6 +152,7 @@ void record_unpack(db_record *record) {
     }
     if (record_is_untimed_winner(record) && *record->log == '{') {
         record->sweep = record->log;
+        record->log = "";
     }
 }
 

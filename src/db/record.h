@@ -81,9 +81,6 @@ void record_unpack(db_record *record);
 
 /* Sets is_default if the record is correct and of this configuration. */
 void record_mark_default(db_record *record, const char *default_config);
-static inline bool record_is_default(const db_record *record) {
-    return record->is_default;
-}
 
 static inline bool record_is_timed(const db_record *record) {
     return record && record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;

@@ -14,34 +14,34 @@ enum {
     PROBLEM_LOAD = 16
 };
 
-typedef struct cached_plan {
+typedef struct plan_cache_item {
     plan_key key;
     hone_plan *plan;
-} cached_plan;
+} plan_cache_item;
 
-typedef struct plan_cache {
+typedef struct handle_plans {
     plan_epoch epoch;
     size_t load, capacity;
     uint64_t newest_problem;
-    cached_plan *items;
+    plan_cache_item *items;
     hash_table table;
-} plan_cache;
+} handle_plans;
 
 static size_t key_bytes(const plan_key *key) {
     return offsetof(plan_key, size.extent) + key->size.rank * sizeof(int64_t);
 }
 
 static bool has_key(const void *items, size_t index, const void *key) {
-    return memcmp(&((const cached_plan *)items)[index].key, key, key_bytes(key)) == 0;
+    return memcmp(&((const plan_cache_item *)items)[index].key, key, key_bytes(key)) == 0;
 }
 
-static hone_plan *find_plan(const plan_cache *cache, const plan_key *key) {
+static hone_plan *find_plan(const handle_plans *cache, const plan_key *key) {
     const uint64_t key_hash = hash_key(key, key_bytes(key));
     const size_t index = hash_table_find(&cache->table, key_hash, has_key, cache->items, key);
     return index == HASH_TABLE_ABSENT ? NULL : cache->items[index].plan;
 }
 
-static bool is_current(const plan_cache *cache, plan_epoch epoch) {
+static bool is_current(const handle_plans *cache, plan_epoch epoch) {
     return cache && cache->epoch.user == epoch.user && cache->epoch.shipped == epoch.shipped;
 }
 
@@ -56,7 +56,7 @@ hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoc
 }
 
 static void release_cache(void *content) {
-    plan_cache *cache = content;
+    handle_plans *cache = content;
     for (size_t i = 0; i < cache->table.count; i++) {
         hone_plan_release(cache->items[i].plan);
     }
@@ -67,13 +67,13 @@ static void release_cache(void *content) {
 
 static hone_status add_plan(db_cache *owner, const plan_key *key, plan_epoch epoch,
                             hone_plan *plan) {
-    plan_cache *cache = owner->content;
+    handle_plans *cache = owner->content;
     if (!is_current(cache, epoch) || cache->load >= MOST_LOAD) {
-        plan_cache *empty = malloc(sizeof *empty);
+        handle_plans *empty = malloc(sizeof *empty);
         if (!empty) {
             return HONE_ERROR_MEMORY;
         }
-        *empty = (plan_cache){epoch, .newest_problem = cache ? cache->newest_problem : 0};
+        *empty = (handle_plans){epoch, .newest_problem = cache ? cache->newest_problem : 0};
         if (cache) {
             release_cache(cache);
         }
@@ -82,7 +82,7 @@ static hone_status add_plan(db_cache *owner, const plan_key *key, plan_epoch epo
     }
     if (!find_plan(cache, key)) {
         TRY(ARRAY_RESERVE(cache->items, cache->capacity, cache->table.count + 1));
-        cache->items[cache->table.count] = (cached_plan){*key, plan};
+        cache->items[cache->table.count] = (plan_cache_item){*key, plan};
         TRY(hash_table_add(&cache->table, hash_key(key, key_bytes(key))));
         plan->owners++;
         const bool new_problem = key->problem > cache->newest_problem;

@@ -210,7 +210,7 @@ static void reads_without_a_usable_home(void **state) {
 
 static hone_status note_default(const db_series *series, const db_record *record, void *found) {
     (void)series;
-    text_append(found, record_is_default(record) ? record->config : "-");
+    text_append(found, record->is_default ? record->config : "-");
     return HONE_OK;
 }
 
@@ -235,6 +235,7 @@ static void keeps_the_mark_of_a_correct_default(void **state) {
 static hone_status check_unpacked(const db_series *series, const db_record *record, void *count) {
     const bool is_sweep = strcmp(series->kernel, "k:batch") == 0;
     assert_string_equal(record->sweep ? record->sweep : "none", is_sweep ? "{}" : "none");
+    assert_string_equal(record->log, record->outcome == HONE_OUTCOME_OK ? "" : "{}");
     assert_int_equal(record->is_default, strcmp(record->config, "A=1") == 0);
     assert_string_equal(record->sketch, record->outcome == HONE_OUTCOME_OK ? "" : "default");
     ++*(int *)count;
