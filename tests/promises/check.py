@@ -1,10 +1,13 @@
 """Compares what Hone offers with what it has promised. scripts/promises runs this.
 
 A promise is one line of a file here. One that no longer holds is an error; a new one is only noted.
+Only what the public headers or the manual show is promised.
 """
 
 import argparse
+import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import of_commands
@@ -19,17 +22,25 @@ def holds(promise: str, facts: set[str]) -> bool:
     return promise in facts or (kind == "null" and any(f.startswith(field + " ") for f in facts))
 
 
-def compare(name: str, facts: set[str], record: bool) -> bool:
+def manual_shows(root: Path) -> Callable[[str], bool]:
+    """Tests a command, flag or JSON field by its last word, leaving out its value or type."""
+    pages = [root / "README.md", *root.glob("docs/*.md")]
+    words = set(re.findall(r"[\w-]+", "".join(page.read_text() for page in pages)))
+    value = r" (VALUE|object|list|string|boolean|null|number)$"
+    return lambda fact: re.findall(r"[\w-]+", re.sub(value, "", fact))[-1] in words
+
+
+def compare(name: str, facts: set[str], shown: Callable[[str], bool], record: bool) -> bool:
     path = HERE / f"{name}.txt"
     promised = set(path.read_text().splitlines())
     broken = sorted(promise for promise in promised if not holds(promise, facts))
-    new = sorted(facts - promised)
+    new = sorted(filter(shown, facts - promised))
     for promise in broken:
         print(f"{path.name}: BROKEN: {promise}")
     for fact in new:
         print(f"{path.name}: new: {fact}")
     if new and record and not broken:
-        path.write_text("".join(f"{line}\n" for line in sorted(promised | facts)))
+        path.write_text("".join(f"{line}\n" for line in sorted(promised | set(new))))
     elif new and not broken:
         print("Run `scripts/promises --record`, and commit the result, to promise these too.")
     print(f"{path.name}: {len(promised) - len(broken)} of {len(promised)} promises hold.")
@@ -43,13 +54,14 @@ def main() -> None:
     parser.add_argument("--record", action="store_true", help="add what is new; never removes")
     given = parser.parse_args()
     root = HERE.parent.parent
-    facts = {
-        "symbols": of_libraries.symbols(given.build),
-        "declarations": of_libraries.declarations(root / "include", given.scratch),
-        "flags": of_commands.flags(given.build),
-        "json": of_commands.json_fields(given.build, root, given.scratch),
-    }
-    if not all([compare(name, found, given.record) for name, found in facts.items()]):
+    in_manual = manual_shows(root)
+    kinds: list[tuple[str, set[str], Callable[[str], bool]]] = [
+        ("symbols", of_libraries.symbols(given.build), bool),
+        ("declarations", of_libraries.declarations(root / "include", given.scratch), bool),
+        ("flags", of_commands.flags(given.build), in_manual),
+        ("json", of_commands.json_fields(given.build, root, given.scratch), in_manual),
+    ]
+    if not all([compare(*kind, given.record) for kind in kinds]):
         sys.exit("Programs and scripts rely on the broken ones. Keep them, and add beside them.")
 
 

@@ -26,6 +26,7 @@ db import: hone db import version1.txt --db other.db
 db list: hone db list
 db diff: hone db diff version1.txt changed.txt
 db merge: hone db merge other.db
+db salvage: hone db salvage other.db --db salvaged.db
 db prune: hone db prune --kernel dot
 hone-bench: hone-bench blas --shape "saxpy 1024" --case "saxpy 1024" --no-peers
 """
