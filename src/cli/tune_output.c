@@ -184,9 +184,10 @@ static void print_check(const hone_result *result) {
 static void print_sizes(const hone_result *result) {
     const hone_config *other = result->other_sizes_config;
     if (other && strcmp(hone_config_text(other), hone_config_text(result->config)) != 0) {
-        printf("  sizes    this one only; others get %s\n", hone_config_text(other));
+        printf("  sizes    not all; where it has not passed, lookups get %s\n",
+               hone_config_text(other));
     } else if (other && step_is_one(result->other_sizes_step)) {
-        puts("  sizes    any, as it passed at awkward ones");
+        puts("  sizes    others too, as it passed at awkward ones");
     } else if (other) {
         printf("  sizes    multiples of %s, as it passed at awkward ones\n",
                result->other_sizes_step);

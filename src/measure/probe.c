@@ -3,6 +3,8 @@
  * input that is not zero, and counts only if one element alone gives grossly different outputs. */
 #include "measure/probe.h"
 
+#include "base/hash.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +26,13 @@ static size_t count_of(const workload_argument *argument) {
 static bool is_real_input(const workload *data, size_t index) {
     const workload_argument *argument = &data->arguments[index];
     return argument->memory == MEMORY_VECTOR && argument->type.kind == ELEMENT_REAL &&
+           workload_input(data, index);
+}
+
+/* A generator or a file may make a sorted or a symmetric input, which a pattern is not. */
+static bool takes_patterns(const workload *data, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    return argument->memory == MEMORY_VECTOR && argument->unstructured &&
            workload_input(data, index);
 }
 
@@ -97,9 +106,10 @@ typedef struct gap {
 
 static hone_status clear(harness *bench, size_t index, size_t start, size_t end) {
     const size_t bytes = bench->data->arguments[index].type.bytes;
-    return end > start ? hone_buffer_fill(bench->queue, bench->buffers[index].data, start * bytes,
-                                          (end - start) * bytes, &(uint32_t){0}, bytes > 2 ? 4 : 2)
-                       : HONE_OK;
+    return end > start
+               ? hone_buffer_fill(bench->queue, bench->buffers[index].data, start * bytes,
+                                  (end - start) * bytes, &(uint32_t){0}, bytes > 4 ? 4 : bytes)
+               : HONE_OK;
 }
 
 static hone_status write_pattern(harness *bench, size_t index, size_t sparsity, window kept) {
@@ -111,7 +121,9 @@ static hone_status write_pattern(harness *bench, size_t index, size_t sparsity, 
     for (size_t i = 0; i < written; i++) {
         const uint64_t bits = random_mix((kept.start + i) % PERIOD + index * PERIOD);
         const bool set = length == 1 || (bits >> 1U) % sparsity == 0;
-        element_store_real(argument->type, bench->staging, i, set ? 1 + (double)(bits & 1U) : 0);
+        /* Random integers may be indices, of which only 0 and 1 are sure to be valid. */
+        const bool two = argument->type.kind == ELEMENT_REAL && bits & 1U;
+        element_store_real(argument->type, bench->staging, i, set ? 1 + (double)two : 0);
     }
     TRY(written > 0 ? hone_buffer_write(bench->queue, buffer, kept.start * bytes, bench->staging,
                                         written * bytes)
@@ -143,7 +155,7 @@ static hone_status launch_on(const term_search *search, const trial_entry *entry
     for (size_t i = 0; i < bench->data->argument_count; i++) {
         if (i == search->input) {
             TRY(write_pattern(bench, i, search->sparsity, kept));
-        } else if (is_real_input(bench->data, i)) {
+        } else if (is_real_input(bench->data, i) && takes_patterns(bench->data, i)) {
             const size_t end = search->others_zero ? 0 : count_of(&bench->data->arguments[i]);
             TRY(write_pattern(bench, i, 1, (window){0, end}));
         } else if (launch_updates(search->run, i) && bench->buffers[i].pristine) {
@@ -198,18 +210,32 @@ static hone_status judge_element(const term_search *search, size_t element, cons
     if (found->size <= fmax(least, fmax(1e-2, 16 * share) * found->magnitude)) {
         return HONE_OK;
     }
+    /* It is the reference that errs if it ignores the element, or counts it twice. */
+    gap again;
+    TRY(measure_gap(search, (window){element, element + 1}, &again));
+    const uint64_t wanted_with = hash_key(search->wanted, output->bytes);
+
     /* Zeros may be terms too, as in a sum of cosines, and then the element is not to blame. */
     gap without;
     TRY(measure_gap(search, (window){0, 0}, &without));
-    if (without.size < found->size / 16) {
-        hone_set_error_message(
-            "it loses or repeats a term: when %s is 0 but for element %zu, %s[%zu] is %g, but "
-            "should be %g",
-            arguments[search->input].name, element, output->name, found->at, found->got,
-            found->wanted);
-        measurement_fail(search->entry->result, HONE_OUTCOME_WRONG);
+    if (without.size >= found->size / 16) {
+        return HONE_OK;
     }
+    const double base = element_load(output->type, search->run->bench->staging, found->at);
+    const bool reference_errs = hash_key(search->wanted, output->bytes) == wanted_with ||
+                                found->wanted - base == 2 * (found->got - base);
+    hone_set_error_message("it loses or repeats a term: when %s is 0 but for element %zu, %s[%zu] "
+                           "is %g, but should be %g",
+                           arguments[search->input].name, element, output->name, found->at,
+                           reference_errs ? found->wanted : found->got,
+                           reference_errs ? found->got : found->wanted);
+    measurement_fail((reference_errs ? search->reference : search->entry)->result,
+                     HONE_OUTCOME_WRONG);
     return HONE_OK;
+}
+
+static bool is_undecided(const term_search *search) {
+    return is_sound(search->entry) && is_sound(search->reference);
 }
 
 static hone_status seek_lost_term(term_search *search) {
@@ -224,13 +250,13 @@ static hone_status seek_lost_term(term_search *search) {
 
     /* The ends are where terms get lost, and a maximum or an inexact sum shows nothing else. */
     const size_t ends[] = {count - 1, 0};
-    for (size_t i = 0; i < 2 && is_sound(search->entry); i++) {
+    for (size_t i = 0; i < 2 && is_undecided(search); i++) {
         gap alone;
         TRY(measure_gap(search, (window){ends[i], ends[i] + 1}, &alone));
         TRY(judge_element(search, ends[i], &alone, least));
     }
     /* A product needs its other factor, and a difference must do without. */
-    for (int pass = 0; differs && pass < 2 && is_sound(search->entry); pass++) {
+    for (int pass = 0; differs && pass < 2 && is_undecided(search); pass++) {
         search->others_zero = pass == 1;
         kept = (window){0, count};
         TRY(search->others_zero ? measure_gap(search, kept, &found) : HONE_OK);
@@ -240,25 +266,27 @@ static hone_status seek_lost_term(term_search *search) {
     return HONE_OK;
 }
 
-static size_t largest_real_input(const workload *data) {
+/* Of equally long ones a real one, as integers are often indices. */
+static size_t largest_input(const workload *data) {
     size_t largest = SIZE_MAX;
+    size_t most = 0;
     for (size_t i = 0; i < data->argument_count; i++) {
-        if (is_real_input(data, i) &&
-            (largest == SIZE_MAX ||
-             count_of(&data->arguments[i]) > count_of(&data->arguments[largest]))) {
-            largest = i;
-        }
+        const size_t weight = takes_patterns(data, i)
+                                  ? 2 * count_of(&data->arguments[i]) + is_real_input(data, i)
+                                  : 0;
+        largest = weight > most ? i : largest;
+        most = weight > most ? weight : most;
     }
     return largest;
 }
 
 hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_entry *reference) {
     const workload *data = run->bench->data;
-    term_search search = {run, entry, reference, .input = largest_real_input(data)};
+    term_search search = {run, entry, reference, .input = largest_input(data)};
     if (search.input == SIZE_MAX || run->findings.probes_fail) {
         return HONE_OK;
     }
-    for (; search.output < data->argument_count && is_sound(entry); search.output++) {
+    for (; search.output < data->argument_count && is_undecided(&search); search.output++) {
         const workload_argument *output = &data->arguments[search.output];
         const size_t terms = is_real_output(output)
                                  ? count_of(&data->arguments[search.input]) / count_of(output)

@@ -14,7 +14,7 @@ hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t outp
  * in a kernel that lacks a barrier. */
 hone_status probe_other_inputs(trial *run, const trial_entry *entry);
 
-/* Marks the candidate wrong if it leaves out, or repeats, a term of a long sum. */
+/* Marks as wrong the one of the two that leaves out, or repeats, a term of a long sum. */
 hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_entry *reference);
 
 #endif

@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    RETRIES = 4
+    RETRIES = 4,
+    ACCUMULATOR_FACTOR = 30 /* times as many launches, as such a race is rare on a busy CPU */
 };
 
 static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
@@ -42,6 +43,12 @@ static hone_status explain_failure(trial *run, const trial_entry *entry, guard_k
             TRY(passes_with(run, entry, i, kind, &passes));
         }
         beyond = passes ? NULL : data->arguments[i].name;
+    }
+    /* A frequent race fails with ordinary guards too. */
+    for (size_t retry = 0; beyond && retry < RETRIES; retry++) {
+        bool passes = false;
+        TRY(passes_with(run, entry, 0, GUARD_ORDINARY, &passes));
+        beyond = passes ? beyond : NULL;
     }
     measurement *result = entry->result;
     hone_set_error_message("%s", text_string(&result->log));
@@ -120,10 +127,27 @@ static hone_status launch_first(trial *run, const trial_entry *entry, accepted_o
     return check_outputs(run, entry);
 }
 
+/* Whether groups must share an output that they update, as in a sum or a histogram. */
+static bool accumulates(const workload *data) {
+    size_t largest = 0;
+    size_t least_updated = SIZE_MAX;
+    for (size_t i = 0; i < data->argument_count; i++) {
+        const workload_argument *argument = &data->arguments[i];
+        largest = argument->bytes > largest ? argument->bytes : largest;
+        if (argument->compared && argument->access == ACCESS_READ_WRITE &&
+            argument->bytes < least_updated) {
+            least_updated = argument->bytes;
+        }
+    }
+    return least_updated < largest / 4;
+}
+
 /* Once after other inputs, once under each of the other guards, and then as often as there is time
  * for. */
 static hone_status repeat(trial *run, const trial_entry *entry, const accepted_outputs *accepted) {
     const double deadline = clock_seconds() + run->final_seconds;
+    const size_t launches =
+        run->launches * (accumulates(run->bench->data) ? ACCUMULATOR_FACTOR : 1);
     TRY(probe_other_inputs(run, entry));
     TRY(launch_again(run, entry, accepted));
     TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, GUARD_ORDINARY));
@@ -132,7 +156,7 @@ static hone_status repeat(trial *run, const trial_entry *entry, const accepted_o
         TRY(turn <= GUARD_KIND_COUNT ? harness_set_guards(run->bench, entry->candidate, kind)
                                      : HONE_OK);
         if (kind == GUARD_ORDINARY &&
-            (entry->result->launches >= run->launches || clock_seconds() >= deadline)) {
+            (entry->result->launches >= launches || clock_seconds() >= deadline)) {
             return check_guards(run->bench, entry->candidate, entry->result);
         }
         TRY(launch_again(run, entry, accepted));
@@ -149,5 +173,17 @@ hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_e
         free(accepted.of[i]);
     }
     TRY(status);
-    return reference && is_sound(entry) ? probe_lost_terms(run, entry, reference) : HONE_OK;
+    if (!reference || is_sound(entry)) {
+        return reference ? probe_lost_terms(run, entry, reference) : HONE_OK;
+    }
+    /* The two differ, and the probe may show that it is the reference that loses terms. */
+    measurement ignored = {0};
+    const bool differs = entry->result->outcome == HONE_OUTCOME_WRONG && !entry->result->spoiled &&
+                         entry->result->launches == 1;
+    status =
+        differs ? probe_lost_terms(run, &(trial_entry){entry->candidate, &ignored, entry->index, 1},
+                                   reference)
+                : HONE_OK;
+    text_free(&ignored.log);
+    return status;
 }

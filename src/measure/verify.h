@@ -10,7 +10,7 @@
 hone_status verify_reference(trial *run, const trial_entry *entry);
 
 /* Compares launch after launch, under every kind of guard. With a `reference`, which may be NULL,
- * it also looks for lost terms. */
+ * it also looks for lost terms, and may mark the reference wrong. */
 hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_entry *reference);
 
 #endif

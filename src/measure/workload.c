@@ -35,6 +35,10 @@ static hone_status describe_argument(const instance *sized, const instance *othe
                                     .access = from->access,
                                     .allowed = from->allowed,
                                     .scratch = from->scratch,
+                                    .unstructured = from->fill.kind == FILL_RANDOM ||
+                                                    (from->fill.kind == FILL_CONSTANT &&
+                                                     from->type.kind == ELEMENT_REAL &&
+                                                     from->access != ACCESS_READ_WRITE),
                                     .compared = made->checked && from->output,
                                     .given = made->checked && given};
     if (!argument_has_data(from)) {

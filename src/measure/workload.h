@@ -11,6 +11,7 @@ typedef struct workload_argument {
     access_kind access;
     tolerance allowed;
     bool scratch;
+    bool unstructured; /* random or constant, so that other values would be as valid */
     bool compared;
     bool given;   /* the problem supplies the expected output, rather than a kernel */
     size_t bytes; /* 0 unless its size is fixed */

@@ -3,10 +3,15 @@
 #include "base/array.h"
 #include "problem/scope.h"
 
+#include <math.h>
+
 enum {
     MOST_STEP = 1 << 16,
     MOST_ODD_FACTOR = 45,
     LOOP_TILE = 256,
+    LEAST_SIZES = 3, /* fewer say too little of the rest */
+    SMALL_VOLUME = 1 << 17,
+    SMALL_BYTES = 4 << 20,
     LONG_EXTENT = 1024, /* even a small problem is tried with one extent of about this length */
     MIDDLE_EXTENT = 1 << 16,
     MOST_BYTES = 256 << 20,
@@ -28,20 +33,29 @@ static bool is_allowed_at(const finder *search, const shape *size) {
     return allowed;
 }
 
-static bool can_run(const instance *resized, const hone_config *config, size_t most_bytes) {
-    const hone_problem *problem = instance_problem(resized);
+/* SIZE_MAX if that is not known. */
+static size_t data_bytes(const instance *sized) {
+    const hone_problem *problem = instance_problem(sized);
     size_t total = 0;
     for (size_t i = 0; i < problem->argument_count; i++) {
         size_t bytes = 0;
         if (argument_has_data(&problem->arguments[i]) &&
-            instance_data_bytes(resized, i, &bytes) != HONE_OK) {
-            return false;
+            instance_data_bytes(sized, i, &bytes) != HONE_OK) {
+            return SIZE_MAX;
         }
         total += bytes;
     }
+    return total;
+}
+
+static bool can_run(const finder *search, const instance *resized, size_t most_bytes) {
+    /* The data may grow with the square of an extent. */
+    const double in_proportion = fmax(5 * (double)data_bytes(search->sized), SMALL_BYTES);
     launch_spec spec;
-    if (total > most_bytes || !instance_allows(resized, config) ||
-        instance_launch_spec(resized, config, problem->language, &spec) != HONE_OK) {
+    if ((double)data_bytes(resized) > fmin((double)most_bytes, in_proportion) ||
+        !instance_allows(resized, search->config) ||
+        instance_launch_spec(resized, search->config, instance_problem(resized)->language, &spec) !=
+            HONE_OK) {
         return false;
     }
     launch_spec_free(&spec);
@@ -52,9 +66,13 @@ static int64_t find_step(const finder *search, size_t axis, int64_t multiple) {
     const int64_t own = instance_size(search->sized)->extent[axis];
     for (int64_t step = multiple; step <= own && step <= MOST_STEP; step += multiple) {
         for (int64_t sign = 1; own % step == 0 && sign >= -1; sign -= 2) {
-            shape size = *instance_size(search->sized);
-            size.extent[axis] += sign * step;
-            if (size.extent[axis] > 0 && is_allowed_at(search, &size)) {
+            /* Two sizes, as half or double a power of two is valid, and yet no step. */
+            shape near = *instance_size(search->sized);
+            shape far = near;
+            near.extent[axis] += sign * step;
+            far.extent[axis] += sign * step * 2;
+            if (far.extent[axis] > 0 && is_allowed_at(search, &near) &&
+                is_allowed_at(search, &far)) {
                 return step;
             }
         }
@@ -118,7 +136,7 @@ static bool add_size(finder *search, const shape *size, size_t most_bytes) {
     instance *resized = NULL;
     const bool usable = !shape_equal(size, instance_size(search->sized)) &&
                         instance_resize(search->sized, size, &resized) == HONE_OK &&
-                        can_run(resized, search->config, most_bytes);
+                        can_run(search, resized, most_bytes);
     instance_release(resized);
     if (usable) {
         found->sizes[found->count++] = *size;
@@ -129,6 +147,26 @@ static bool add_size(finder *search, const shape *size, size_t most_bytes) {
 /* In steps, as are all extents below. */
 static int64_t own_length(const finder *search, size_t axis) {
     return instance_size(search->sized)->extent[axis] / search->found.step.extent[axis];
+}
+
+static double volume_of(const finder *search, const shape *size) {
+    double volume = 1;
+    for (size_t i = 0; i < search->axis_count; i++) {
+        volume *= (double)size->extent[search->axes[i]];
+    }
+    return volume;
+}
+
+/* Halves the other extents until the size takes little longer than the instance's own. */
+static void shrink(const finder *search, size_t kept_axis, shape *size) {
+    const double most = fmax(2 * volume_of(search, instance_size(search->sized)), SMALL_VOLUME);
+    for (size_t turn = 0; turn < 8 * search->axis_count && volume_of(search, size) > most; turn++) {
+        const size_t axis = search->axes[turn % search->axis_count];
+        const int64_t step = search->found.step.extent[axis];
+        if (axis != kept_axis) {
+            size->extent[axis] = step * (size->extent[axis] / step / 2 | 1);
+        }
+    }
 }
 
 /* Each axis takes its own entry of the list, but stays within reach of its own extent, which may
@@ -143,6 +181,7 @@ static bool add(finder *search, const int64_t list[4], size_t long_axis, int64_t
         const int64_t listed = list[i % 4] < reach ? list[i % 4] : reach;
         size.extent[axis] = step * (length > 0 && axis == long_axis ? length : listed);
     }
+    shrink(search, length > 0 ? long_axis : SIZE_MAX, &size);
     if (add_size(search, &size, MOST_BYTES) || length > 0) {
         return search->found.count > 0 &&
                shape_equal(&search->found.sizes[search->found.count - 1], &size);
@@ -200,6 +239,26 @@ static void add_all_longer(finder *search) {
     add_size(search, &size, MOST_BYTES_WHEN_ALL_GROW);
 }
 
+/* For conditions that leave few others, such as one that wants a power of two. */
+static void add_doubled_and_halved(finder *search) {
+    static const int shifts[] = {-1, 1, -2, 2, -4, -7, -10};
+    for (size_t only = 0; only <= search->axis_count; only++) {
+        for (size_t i = 0; i < COUNT_OF(shifts) && search->found.count < MAX_AWKWARD_SIZES - 4;
+             i++) {
+            shape size = *instance_size(search->sized);
+            for (size_t a = 0; a < search->axis_count; a++) {
+                const size_t axis = search->axes[a];
+                const double length = ldexp((double)own_length(search, axis),
+                                            only == 0 || only == a + 1 ? shifts[i] : 0);
+                size.extent[axis] = search->found.step.extent[axis] * (int64_t)fmax(length, 1);
+            }
+            if (volume_of(search, &size) <= 4 * volume_of(search, instance_size(search->sized))) {
+                add_size(search, &size, MOST_BYTES);
+            }
+        }
+    }
+}
+
 awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *config,
                                  const shape *multiple) {
     /* By the number of extents, so that each size is small. */
@@ -230,10 +289,14 @@ awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *confi
     if (search.axis_count > 1) {
         add_all_longer(&search);
     }
+    if (search.found.count < LEAST_SIZES) {
+        add_doubled_and_halved(&search);
+    }
     const size_t larger = search.found.count;
     for (size_t i = 0; i < COUNT_OF(tiny); i++) {
         add(&search, tiny[i], 0, 0);
     }
     search.found.tiny = search.found.count - larger;
+    search.found.count = search.found.count < LEAST_SIZES ? 0 : search.found.count;
     return search.found;
 }

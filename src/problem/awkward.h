@@ -5,7 +5,7 @@
 #include "problem/instance.h"
 
 enum {
-    MAX_AWKWARD_SIZES = 8 + 2 * SHAPE_MAX_RANK
+    MAX_AWKWARD_SIZES = 9 + 2 * SHAPE_MAX_RANK
 };
 
 typedef struct awkward_sizes {

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "db/store.h"
 #include "problem/awkward.h"
+#include "tune/second_opinion.h"
 #include "tune/size_check.h"
 
 #include <math.h>
@@ -24,40 +25,11 @@ typedef struct size_search {
     bool over;
 } size_search;
 
-/* How far a configuration's tiles are below the usual one's, in doublings. A parameter that can be
- * 0 or a word is taken for a switch, and any change of one outweighs that. */
-static double plainness(const tuning *run, const hone_config *config, const hone_config *usual) {
-    const hone_space *space = instance_space(run->sized);
-    double sum = 0;
-    for (size_t i = 0; i < space_parameter_count(space); i++) {
-        const space_parameter *parameter = space_parameter_at(space, i);
-        const char *own = hone_config_value(config, parameter->name);
-        const char *theirs = hone_config_value(usual, parameter->name);
-        int64_t a = 0;
-        int64_t b = 0;
-        if (space_value_index(parameter, own) == space_value_index(parameter, theirs)) {
-            continue;
-        }
-        const bool counts = space_value_index(parameter, "0") < 0 &&
-                            hone_config_integer(config, parameter->name, &a) == HONE_OK &&
-                            hone_config_integer(usual, parameter->name, &b) == HONE_OK && a > 0 &&
-                            b > 0;
-        sum += counts ? log2((double)b / (double)a) : -INFINITY;
-    }
-    return sum;
-}
-
-static const hone_config *find_plainest(const tuning *run, const hone_config *usual) {
-    const hone_config *plainest = NULL;
-    double most = 0;
-    for (size_t i = 0; i < run->tried.count; i++) {
-        const double its = run->tried.records[i].outcome == HONE_OUTCOME_OK
-                               ? plainness(run, run->tried.configs[i], usual)
-                               : 0;
-        plainest = its > most ? run->tried.configs[i] : plainest;
-        most = fmax(most, its);
-    }
-    return plainest;
+/* The second opinion has been preferred, but has yet to pass at the tuned size. */
+static bool awaits_second(const size_search *search) {
+    const record_list *tried = &search->run->tried;
+    return search->checker.usual_failed &&
+           record_list_find(tried, search->checker.second) == tried->count;
 }
 
 static hone_status check_sizes(size_search *search, size_t index, const awkward_sizes *awkward,
@@ -69,7 +41,9 @@ static hone_status check_sizes(size_search *search, size_t index, const awkward_
     const size_t larger = awkward->count - awkward->tiny;
     const size_t first = search->failed_size < awkward->count ? search->failed_size : 0;
     const double seconds = verification_seconds(run) / (double)(larger + 1);
-    for (size_t step = 0; step < awkward->count && report->outcome == SIZE_PASSED; step++) {
+    for (size_t step = 0;
+         step < awkward->count && report->outcome == SIZE_PASSED && !awaits_second(search);
+         step++) {
         const size_t i = (first + step) % awkward->count;
         const size_t owed =
             done + report->launches < VERIFIED_LAUNCHES ? VERIFIED_LAUNCHES - done : 0;
@@ -81,7 +55,11 @@ static hone_status check_sizes(size_search *search, size_t index, const awkward_
     return HONE_OK;
 }
 
+/* The first is named, as a later one answers at fewer sizes. */
 static void name_choice(tuning *run, size_t index) {
+    if (run->result->other_sizes_config) {
+        return;
+    }
     run->result->other_sizes_config = hone_config_retain(run->tried.configs[index]);
     snprintf(run->result->other_sizes_step, sizeof run->result->other_sizes_step, "%s",
              run->tried.records[index].size_step);
@@ -128,15 +106,17 @@ static hone_status check_config(size_search *search, size_t index, const shape *
     }
     size_report report = {0};
     hone_status status = check_sizes(search, index, &awkward, &report);
-    status = status == HONE_OK ? act_on(search, index, &awkward, &report) : status;
+    if (status == HONE_OK && !awaits_second(search)) {
+        status = act_on(search, index, &awkward, &report);
+    }
     text_free(&report.reason);
     return status;
 }
 
 static hone_status try_config(size_search *search, size_t index) {
     tuning *run = search->run;
-    if (search->over || index == run->tried.count || search->tried[index] ||
-        run->tried.records[index].outcome != HONE_OUTCOME_OK) {
+    if (search->over || awaits_second(search) || index == run->tried.count ||
+        search->tried[index] || run->tried.records[index].outcome != HONE_OUTCOME_OK) {
         return HONE_OK;
     }
     search->tried[index] = true;
@@ -186,11 +166,23 @@ static hone_status try_in_order(size_search *search) {
     }
     TRY(try_config(search, fastest_untried(search, true)));
     TRY(try_config(search, record_list_find(&run->tried, search->checker.usual)));
-    const hone_config *plain = search->checker.plain;
-    TRY(plain ? try_config(search, record_list_find(&run->tried, plain)) : HONE_OK);
-    const bool none_passed =
-        !run->result->other_sizes_config && run->result->counts[HONE_OUTCOME_OK] == correct;
-    return none_passed ? try_whole_tiles(search, winner) : HONE_OK;
+    const hone_config *second = search->checker.second;
+    TRY(second ? try_config(search, record_list_find(&run->tried, second)) : HONE_OK);
+    const bool default_fails_too = !run->result->other_sizes_config || search->checker.usual_failed;
+    const bool stays_winner = run->result->counts[HONE_OUTCOME_OK] == correct;
+    return default_fails_too && stays_winner && !awaits_second(search) &&
+                   !run->tried.records[winner].size_step
+               ? try_whole_tiles(search, winner)
+               : HONE_OK;
+}
+
+static hone_status measure_second(tuning *run, const hone_config *second) {
+    TRY(reference_await(run));
+    TRY(tuning_submit(run, TRIAL_CANDIDATE, run->sized, second));
+    while (runner_pending(run->workers) > 0) {
+        TRY(tuning_step(run, NULL));
+    }
+    return record_deferred(run);
 }
 
 static hone_status keep_going(void *run) {
@@ -202,6 +194,8 @@ hone_status other_sizes_run(tuning *run) {
     hone_result *result = run->result;
     const size_t winner = record_list_winner(&run->tried);
     text_clear(&result->size_limit);
+    hone_config_release(result->other_sizes_config);
+    result->other_sizes_config = NULL;
     if (run->series.size.rank == 0) {
         return HONE_OK;
     }
@@ -211,22 +205,33 @@ hone_status other_sizes_run(tuning *run) {
     }
     TRY(tuning_await_reference(run));
     const hone_config *usual = reference_trusted(run);
-    size_search search = {run,
-                          {.sized = run->sized,
-                           .anchor = run->anchor,
-                           .usual = usual,
-                           .plain = find_plainest(run, usual),
-                           .tuned = &run->data,
-                           /* Some of the sizes are larger than the tuned one. */
-                           .workers = {settings->device, NULL, 1, 8 * settings->launch_limit_s,
-                                       settings->build_limit_s, NULL, 1},
-                           .slots = settings->slots,
-                           .probes_fail = runner_findings(run->workers)->probes_fail,
-                           .keep_going = keep_going,
-                           .context = run},
-                          .tried = calloc(run->tried.count, sizeof(bool))};
+    const uint64_t correct = result->counts[HONE_OUTCOME_OK];
+    hone_config *plainest =
+        second_opinion_plainest(run->sized, settings->device, &run->tried, usual);
+    size_search search = {
+        run,
+        {.sized = run->sized,
+         .anchor = run->anchor,
+         .usual = usual,
+         .second = plainest ? plainest : second_opinion_most_different(&run->tried, usual),
+         .second_is_plainer = plainest != NULL,
+         .tuned = &run->data,
+         /* Some of the sizes are larger than the tuned one. */
+         .workers = {settings->device, NULL, 1, 8 * settings->launch_limit_s,
+                     settings->build_limit_s, NULL, 1},
+         .slots = settings->slots,
+         .probes_fail = runner_findings(run->workers)->probes_fail,
+         .keep_going = keep_going,
+         .context = run},
+        .tried = calloc(run->tried.count, sizeof(bool))};
     tuning_stop_workers(run);
-    const hone_status status = search.tried ? try_in_order(&search) : FAIL_MEMORY();
+    hone_status status = search.tried ? try_in_order(&search) : FAIL_MEMORY();
     free(search.tried);
-    return status;
+    const bool starts_again = status == HONE_OK && awaits_second(&search);
+    status = starts_again ? measure_second(run, plainest) : status;
+    hone_config_release(plainest);
+    /* If it is correct it may be the winner, and the caller starts again. */
+    return starts_again && status == HONE_OK && result->counts[HONE_OUTCOME_OK] == correct
+               ? other_sizes_run(run)
+               : status;
 }

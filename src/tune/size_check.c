@@ -5,6 +5,11 @@
 /* Stands for the problem's reference kernel where a configuration is expected. */
 #define REFERENCE_KERNEL NULL
 
+enum {
+    LEAST_TELLING_LENGTH = 64,
+    SECOND_OPINION_BYTES = 4 << 20 /* the smallest tiles may be very slow on more */
+};
+
 typedef struct sized_run {
     size_checker *checker;
     const hone_config *candidate;
@@ -63,13 +68,24 @@ static size_t count_untouched(const workload *data, size_t index) {
                                    argument->bytes / argument->type.bytes);
 }
 
+/* An update in place may leave any number as it is, so only an untouched end says much. */
+static bool ends_untouched(const workload *data, const workload *tuned, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    const size_t last = argument->bytes - argument->type.bytes;
+    return argument->bytes != tuned->arguments[index].bytes &&
+           argument->bytes >= LEAST_TELLING_LENGTH * argument->type.bytes &&
+           memcmp((const char *)workload_expected(data, index) + last,
+                  (const char *)workload_input(data, index) + last, argument->type.bytes) == 0;
+}
+
 static void judge_coverage(const sized_run *run, opinion *given, text *fault) {
     const workload *tuned = run->checker->tuned;
     for (size_t i = 0; i < run->data.argument_count; i++) {
         const workload_argument *argument = &run->data.arguments[i];
         const size_t untouched = argument->compared ? count_untouched(&run->data, i) : 0;
         given->untouched += untouched;
-        if (given->sound && untouched > 0 && argument->access == ACCESS_WRITE && tuned &&
+        if (given->sound && untouched > 0 && tuned &&
+            (argument->access == ACCESS_WRITE || ends_untouched(&run->data, tuned, i)) &&
             count_untouched(tuned, i) == 0) {
             given->sound = false;
             text_format(fault, "%zu values of %s were not written", untouched, argument->name);
@@ -117,6 +133,8 @@ static hone_status compare(sized_run *run, const hone_config *config, size_t lau
                       : result->intermittent      ? SIZE_INTERMITTENT
                                                   : SIZE_FAILED;
     report->failure = result->outcome;
+    report->blames_reference =
+        work->count > 1 && work->measurements[1].outcome == HONE_OUTCOME_WRONG;
     report->launches += result->launches;
     text_clear(&report->reason);
     text_append(&report->reason, text_string(&work->measurements[ran ? work->count - 1 : 0].log));
@@ -124,49 +142,71 @@ static hone_status compare(sized_run *run, const hone_config *config, size_t lau
     return HONE_OK;
 }
 
-/* The plain one is the reference, and the usual one differs from it. */
-static hone_status settle_dispute(sized_run *run, opinion plain, const text *how, bool *ready,
-                                  text *why) {
-    const size_checker *checker = run->checker;
-    opinion usual;
-    TRY(adopt(run, checker->usual, &usual, why));
-    if (!usual.sound || usual.untouched > plain.untouched) {
-        TRY(adopt(run, checker->plain, &plain, why));
-        *ready = plain.sound;
-        return HONE_OK;
+static bool is_within_tuned_size(const sized_run *run) {
+    const shape *size = instance_size(run->sized);
+    const shape *tuned = instance_size(run->checker->sized);
+    bool within = true;
+    for (size_t axis = 0; axis < size->rank; axis++) {
+        within &= size->extent[axis] <= tuned->extent[axis];
     }
-    *ready = usual.untouched < plain.untouched;
-    text_clear(why);
-    text_format(why, "%s disagrees with %s, and only a Hone.Reference could say which is right: %s",
-                hone_config_text(checker->usual), hone_config_text(checker->plain),
-                text_string(how));
+    return within;
+}
+
+/* The usual one is the reference, and `found` says how the second differs from it. The one that
+ * does more of the work is right. Small tiles lose no tail, but may have too little room. */
+static hone_status settle_dispute(sized_run *run, opinion usual, size_report *found, bool *ready) {
+    size_checker *checker = run->checker;
+    const bool usual_loses_terms = found->blames_reference;
+    opinion second;
+    TRY(adopt(run, checker->second, &second, &found->reason));
+    bool wins = second.sound && (usual_loses_terms || second.untouched < usual.untouched);
+    if (!wins && second.sound && second.untouched == usual.untouched &&
+        checker->second_is_plainer && is_within_tuned_size(run)) {
+        TRY(compare(run, checker->usual, 0, 0, found));
+        wins = !found->blames_reference;
+    }
+    checker->usual_failed = wins;
+    TRY(wins ? HONE_OK : adopt(run, checker->usual, &usual, &found->reason));
+    *ready = usual.sound;
     return HONE_OK;
 }
 
-static hone_status find_reference(sized_run *run, bool *ready, text *why) {
+static hone_status ask_second_opinion(sized_run *run, opinion usual, bool *ready) {
     const size_checker *checker = run->checker;
-    const bool has_usual = home_of(run, checker->usual) != NULL;
-    const bool has_plain = home_of(run, checker->plain) != NULL;
+    const bool is_own_reference =
+        strcmp(hone_config_text(run->candidate), hone_config_text(checker->usual)) == 0;
+    *ready = true;
+    if (!home_of(run, checker->second) || run->data.shared_bytes > SECOND_OPINION_BYTES ||
+        !(checker->second_is_plainer || is_own_reference)) {
+        return HONE_OK;
+    }
+    size_report found = {0};
+    hone_status status = compare(run, checker->second, 0, 0, &found);
+    if (status == HONE_OK && (found.outcome != SIZE_PASSED || found.blames_reference)) {
+        status = settle_dispute(run, usual, &found, ready);
+    }
+    text_free(&found.reason);
+    return status;
+}
+
+static hone_status find_reference(sized_run *run, bool *ready, text *why) {
+    size_checker *checker = run->checker;
+    const bool has_second = home_of(run, checker->second) != NULL;
     opinion given = {0};
     if (instance_problem(run->sized)->reference) {
         TRY(adopt(run, REFERENCE_KERNEL, &given, why));
     }
-    if (!given.sound && has_plain) {
-        TRY(adopt(run, checker->plain, &given, why));
-        size_report second = {0};
-        hone_status status =
-            given.sound && has_usual ? compare(run, checker->usual, 0, 0, &second) : HONE_OK;
-        *ready = given.sound;
-        if (status == HONE_OK && second.outcome != SIZE_PASSED) {
-            status = settle_dispute(run, given, &second.reason, ready, why);
-        }
-        text_free(&second.reason);
+    if (!given.sound && home_of(run, checker->usual) && !(checker->usual_failed && has_second)) {
+        TRY(adopt(run, checker->usual, &given, why));
         if (given.sound) {
-            return status;
+            return ask_second_opinion(run, given, ready);
         }
     }
-    if (!given.sound && (has_usual || (checker->usual && !has_plain))) {
-        TRY(adopt(run, has_usual ? checker->usual : run->candidate, &given, why));
+    if (!given.sound && has_second) {
+        TRY(adopt(run, checker->second, &given, why));
+        checker->usual_failed |= given.sound;
+    } else if (!given.sound && checker->usual && !home_of(run, checker->usual)) {
+        TRY(adopt(run, run->candidate, &given, why));
     }
     *ready = given.sound;
     return HONE_OK;
@@ -195,7 +235,8 @@ static hone_status open_run(sized_run *run, const shape *size) {
 
 static hone_status check(sized_run *run, size_t launches, double seconds, size_report *report) {
     /* Such as a stencil on a grid that is all border. */
-    const hone_config *simplest = run->checker->plain ? run->checker->plain : run->checker->usual;
+    const hone_config *simplest =
+        run->checker->second_is_plainer ? run->checker->second : run->checker->usual;
     if (launches_nothing(run->sized, run->candidate) && home_of(run, simplest) &&
         launches_nothing(home_of(run, simplest), simplest)) {
         report->outcome = SIZE_PASSED;
@@ -203,7 +244,18 @@ static hone_status check(sized_run *run, size_t launches, double seconds, size_r
     }
     bool ready = false;
     TRY(find_reference(run, &ready, &report->reason));
-    return ready ? compare(run, run->candidate, launches, seconds, report) : HONE_OK;
+    TRY(ready ? compare(run, run->candidate, launches, seconds, report) : HONE_OK);
+    if (!ready || !report->blames_reference || run->reference == REFERENCE_KERNEL) {
+        return HONE_OK;
+    }
+    /* The candidate has a term that the reference loses, and so has the better claim. */
+    run->checker->second = run->candidate;
+    run->checker->second_is_plainer = false;
+    run->checker->usual_failed = true;
+    opinion given;
+    report->outcome = SIZE_FAILED;
+    TRY(adopt(run, run->candidate, &given, &report->reason));
+    return given.sound ? compare(run, run->candidate, launches, seconds, report) : HONE_OK;
 }
 
 hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,

@@ -8,9 +8,12 @@ typedef struct size_checker {
     const instance *sized;
     const instance *anchor; /* where `usual` is, if it is not in `sized` */
 
-    /* The references, where the problem has no kernel for that or the kernel fails at a size. Each
-     * may be NULL. `plain` has smaller tiles, and is a second opinion. */
-    const hone_config *usual, *plain;
+    /* The reference, where the problem has no kernel for that or the kernel fails at a size; and a
+     * second opinion, which replaces it if it is shown to be wrong. Each may be NULL. */
+    const hone_config *usual, *second;
+    bool second_is_plainer; /* it differs in smaller tiles only, and so gets the benefit of a doubt
+                             */
+    bool usual_failed;      /* set once the second has been preferred */
 
     /* May be NULL. An output that was wholly written here must be so at every size. */
     const workload *tuned;
@@ -34,7 +37,8 @@ typedef enum size_outcome {
 /* Starts as {0}. The caller frees `reason`. */
 typedef struct size_report {
     size_outcome outcome;
-    hone_outcome failure; /* how it failed, if it did */
+    hone_outcome failure;  /* how it failed, if it did */
+    bool blames_reference; /* that loses a term which the configuration has */
     text reason;
     size_t launches; /* adds up over the calls */
 } size_report;

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "db/store.h"
+#include "tune/second_opinion.h"
 
 #include <string.h>
 
@@ -21,9 +22,10 @@ static hone_status lay_out(const tuning *run, const hone_config *config, job *wo
     if (run->settings.problem->reference) {
         return job_add_reference(work, run->anchor, device, run->default_config);
     }
-    return trusted && strcmp(hone_config_text(trusted), hone_config_text(config)) != 0
-               ? job_add(work, tuning_home_of(run, trusted), device, trusted)
-               : HONE_OK;
+    if (!trusted || strcmp(hone_config_text(trusted), hone_config_text(config)) == 0) {
+        trusted = second_opinion_most_different(&run->tried, config);
+    }
+    return trusted ? job_add(work, tuning_home_of(run, trusted), device, trusted) : HONE_OK;
 }
 
 static hone_status verify(tuning *run, size_t index) {
@@ -43,6 +45,15 @@ static hone_status verify(tuning *run, size_t index) {
         run->verified_index = index;
         run->tried.records[index].verified = true;
         status = db_store(run->db, &run->series, &run->tried.records[index], 1);
+    }
+    const bool other_loses_terms = work->count > 1 && !run->settings.problem->reference &&
+                                   work->measurements[1].outcome == HONE_OUTCOME_WRONG;
+    const size_t other =
+        other_loses_terms ? record_list_find(&run->tried, work->configs[1]) : SIZE_MAX;
+    if (status == HONE_OK && other < run->tried.count) {
+        /* The winner's own search for lost terms ended there. */
+        run->tried.records[index].verified = false;
+        status = verification_reject(run, other, &work->measurements[1]);
     }
     job_free(work);
     return status;

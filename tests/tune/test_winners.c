@@ -57,6 +57,44 @@ static void a_default_that_loses_the_tail_answers_nowhere_else(void **state) {
     assert_lookup(1003, 1, "device", true);
 }
 
+#define IN_PLACE                                                                                   \
+    "'KernelSpecification.Arguments.2.AccessType': 'ReadWrite', "                                  \
+    "'KernelSpecification.Arguments.2.FillType': 'Random', "                                       \
+    "'KernelSpecification.Arguments.2.FillValue': 1"
+#define DEFAULT_MODE(mode) "'ConfigurationSpace.TuningParameters.0.Default': " mode
+
+static void a_default_does_not_vouch_for_itself(void **state) {
+    (void)state;
+    static const char in_place[] = "if (i < (MODE ? n / 4 * 4 : n)) out[i] *= 2;";
+    write_kernel(DEFAULT_MODE("1") ", " IN_PLACE, in_place);
+    assert_int_equal(tune_fixture("").status, 0);
+    assert_lookup(1003, 0, "device", true);
+
+    write_kernel(DEFAULT_MODE("1") ", " OUT_LENGTH("1") ", " ONE_GROUP,
+                 "float sum = 0;\nfor (int j = 0; j < (MODE ? n / 4 * 4 : n); j++) sum += in[j];\n"
+                 "if (i == 0) *out = sum;");
+    assert_int_equal(tune_fixture("").status, 0);
+    assert_lookup(1003, 0, "device", true);
+
+    /* The smallest tile is tried, beyond the budget, once it is needed. */
+    write_kernel(DEFAULT_MODE("4") ", " MODES("[1, 4]"),
+                 "if (i < n) out[i] = i < n / MODE * MODE ? in[i] : 0;");
+    assert_int_equal(integer_at(tune_fixture("--budget 1").json, "measured"), 2);
+    assert_lookup(1003, 1, "device", true);
+}
+
+static void powers_of_two_are_checked_at_others(void **state) {
+    (void)state;
+    static const char *const bodies[] = {"if (i < n) out[i] = in[i];",
+                                         "if (i < n) out[i] = in[MODE ? i % 1024 : i];"};
+    for (int faulty = 0; faulty < 2; faulty++) {
+        write_kernel("'ConfigurationSpace.Conditions': [{'Expression': '(n & (n - 1)) == 0'}]",
+                     bodies[faulty]);
+        assert_int_equal(tune_fixture("").status, 0);
+        assert_lookup(8192, !faulty, "device", true);
+    }
+}
+
 static void a_kernel_without_bounds_checks_answers_at_whole_groups(void **state) {
     (void)state;
     write_fixture("");
@@ -112,6 +150,37 @@ static void a_long_sum_may_be_reordered_but_loses_no_term(void **state) {
         assert_int_equal(integer_at(report, "counts.wrong"), 1);
         assert_int_not_equal(integer_at(report, "best.params.MODE"), 2);
     }
+}
+
+static void a_sum_loses_no_term_as_the_default_or_of_integers(void **state) {
+    (void)state;
+    static const char *const edits[] = {DEFAULT_MODE("1"),
+                                        "'KernelSpecification.Arguments.1.Type': 'int32', "
+                                        "'KernelSpecification.Arguments.1.FillValue': 9"};
+    for (int integers = 0; integers < 2; integers++) {
+        char *all = string_format(SIZE("1000000") ", " OUT_LENGTH("1") ", " ONE_GROUP ", %s",
+                                  edits[integers]);
+        char *body = string_format("double sum = 0;\nfor (int j = 0; i == 0 && j < n - 63 * MODE; "
+                                   "j++) sum += ((__global %s *)in)[j];\n"
+                                   "if (i == 0) *out = sum;",
+                                   integers ? "int" : "float");
+        write_kernel(all, body);
+        free(all);
+        free(body);
+        assert_wrong_count(1, "loses or repeats a term");
+        assert_lookup(1000000, 0, "device", true);
+    }
+}
+
+static void a_candidate_may_rely_on_a_generated_inputs_structure(void **state) {
+    (void)state;
+    write_kernel(SIZE("64") ", 'KernelSpecification.Arguments.1.Size': 'n * n', "
+                            "'KernelSpecification.Arguments.1.FillType': 'Generator', "
+                            "'KernelSpecification.Arguments.1.DataSource': 'i // n + i % n'",
+                 "float sum = 0;\nfor (int j = 0; i < n && j < n; j++) sum += in[MODE ? j * n + i "
+                 ": i * n + j];\n"
+                 "if (i < n) out[i] = sum;");
+    assert_wrong_count(0, "");
 }
 
 static void a_small_field_is_held_to_its_own_scale(void **state) {
@@ -201,10 +270,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lost_tail_wins_at_its_own_size_only),
         cmocka_unit_test(a_default_that_loses_the_tail_answers_nowhere_else),
+        cmocka_unit_test(a_default_does_not_vouch_for_itself),
+        cmocka_unit_test(powers_of_two_are_checked_at_others),
         cmocka_unit_test(a_kernel_without_bounds_checks_answers_at_whole_groups),
         cmocka_unit_test(older_results_are_brought_up_to_date_without_a_search),
         cmocka_unit_test(a_default_that_reads_past_a_buffer_is_no_reference),
         cmocka_unit_test(a_long_sum_may_be_reordered_but_loses_no_term),
+        cmocka_unit_test(a_sum_loses_no_term_as_the_default_or_of_integers),
+        cmocka_unit_test(a_candidate_may_rely_on_a_generated_inputs_structure),
         cmocka_unit_test(a_small_field_is_held_to_its_own_scale),
         cmocka_unit_test(cancellation_in_a_small_field_passes),
         cmocka_unit_test(an_output_without_given_values_is_compared_too),
