@@ -15,6 +15,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -29,6 +30,7 @@ typedef struct test_case {
     instance *sized;
     hone_config *config;
     char step[SHAPE_TEXT_BYTES]; /* "" unless it passed */
+    bool conditional;
 } test_case;
 
 static struct {
@@ -120,6 +122,7 @@ static hone_status check(test_case *tested, size_report *report) {
     hone_config_release(usual);
     TRY(status);
     shape_format(&awkward.step, tested->step);
+    tested->conditional = awkward_is_conditional(tested->sized, tested->config, &awkward.step);
     return HONE_OK;
 }
 
@@ -137,14 +140,22 @@ static void *check_cases(void *unused) {
     return unused;
 }
 
-static void print_record(char *line, const test_case *tested) {
-    char *old = tested ? strstr(line, "\tsize_step=") : NULL;
+static void remove_field(char *line, const char *start) {
+    char *old = strstr(line, start);
     if (old) {
         const char *rest = old + 1 + strcspn(old + 1, "\t");
         memmove(old, rest, strlen(rest) + 1);
     }
+}
+
+static void print_record(char *line, const test_case *tested) {
+    if (tested) {
+        remove_field(line, "\tsize_step=");
+        remove_field(line, "\tconditional=");
+    }
     const bool passed = tested && *tested->step;
-    printf("%s%s%s\n", line, passed ? "\tsize_step=" : "", passed ? tested->step : "");
+    printf("%s%s%s%s\n", line, passed ? "\tsize_step=" : "", passed ? tested->step : "",
+           passed && tested->conditional ? "\tconditional=1" : "");
 }
 
 static hone_status recheck(const char *path, size_t thread_count, text *content) {

@@ -34,7 +34,8 @@
     FORMAT_1(log, ROW_STRING)                                                                      \
     FORMAT_1(sketch, ROW_STRING)                                                                   \
     FORMAT_2(verified, ROW_FLAG)                                                                   \
-    FORMAT_2(size_step, ROW_STRING)
+    FORMAT_2(size_step, ROW_STRING)                                                                \
+    FORMAT_2(conditional, ROW_FLAG)
 
 #define FIELD_SKIP(...)
 #define FIELD_ZERO(...) 0,

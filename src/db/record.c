@@ -240,7 +240,7 @@ static double outcome_priority(const db_record *record) {
 
 bool record_outranks(const db_record *record, const db_record *other) {
     const db_record pair[] = {record_pack(record), record_pack(other)};
-    double keys[2][13];
+    double keys[2][14];
     for (size_t i = 0; i < 2; i++) {
         const db_record *one = &pair[i];
         const double key[] = {outcome_priority(one), one->size_step != NULL,
@@ -249,7 +249,7 @@ bool record_outranks(const db_record *record, const db_record *other) {
                               (double)one->samples,  -one->time_ms,
                               -one->spread_ms,       one->compile_ms,
                               one->outcome,          one->in_compiler,
-                              one->confirmed};
+                              one->confirmed,        one->conditional};
         memcpy(keys[i], key, sizeof key);
     }
     for (size_t i = 0; i < COUNT_OF(keys[0]); i++) {

@@ -57,6 +57,7 @@ typedef struct db_record {
     /* NULL unless it has passed at awkward sizes. Those were multiples of this size, mostly of 1,
      * and it may answer at any such multiple. */
     const char *size_step;
+    bool conditional; /* but only where the problem's conditions allow it */
 
     bool is_default;   /* it is correct, and was its run's default configuration */
     const char *sweep; /* a batch sweep as JSON, on an untimed winner */

@@ -190,15 +190,17 @@ sqlite3_stmt *rows_with_step(connection *link, int64_t series) {
 }
 
 const char *rows_find_step(connection *link, int64_t kernel, const char *fingerprint,
-                           const char *config) {
+                           const char *config, bool even_conditional) {
     sqlite3_stmt *rows =
         link->version < 2
             ? NULL
             : sql_query(link,
                         "SELECT r.size_step FROM record r CROSS JOIN series s ON s.id = r.series "
                         "WHERE r.config = ? AND r.size_step IS NOT NULL AND s.kernel = ? "
-                        "AND s.fingerprint = ? ORDER BY length(r.size_step), 1",
-                        "iit", rows_config(link, config, false), kernel, fingerprint);
+                        "AND s.fingerprint = ? AND (? OR NOT r.conditional) ORDER BY "
+                        "length(r.size_step), 1",
+                        "iitb", rows_config(link, config, false), kernel, fingerprint,
+                        even_conditional);
     return sql_next(link, rows) ? sql_text(link, rows, 0) : NULL;
 }
 

@@ -65,7 +65,7 @@ sqlite3_stmt *rows_with_step(connection *link, int64_t series);
 
 /* The configuration's size_step in any series of this kernel and source, or NULL. */
 const char *rows_find_step(connection *link, int64_t kernel, const char *fingerprint,
-                           const char *config);
+                           const char *config, bool even_conditional);
 
 /* db_winner of a stored series, from its indices. False if it has none. */
 bool rows_winner(connection *link, int64_t series, db_record *winner);

@@ -58,7 +58,7 @@ static const result_row_field *find_field(const table *self, const char *title, 
         return NULL;
     }
     /* Only Hone's own checks set these. */
-    if (!self->is_export && csv_is_among(name, "verified size_step")) {
+    if (!self->is_export && csv_is_among(name, "verified size_step conditional")) {
         return NULL;
     }
     return result_row_field_named(strcmp(name, "device_type") == 0                 ? "type"

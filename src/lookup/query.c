@@ -151,7 +151,7 @@ static bool may_owe_sizes(const query_state *asked, const series_match *origin) 
     return asked->query.checks_shipped && origin->layer == LAYER_SHIPPED;
 }
 
-/* A step above 1 may come from the problem's conditions, and then holds only together with them. */
+/* A lookup without a problem answers as an exported header does, which has no steps. */
 static bool step_admits(const query_state *asked, const char *step) {
     return asked->query.fit ? step_divides(step, &asked->query.size) : step_is_one(step);
 }
@@ -228,7 +228,9 @@ static void explain_origin(const query_state *asked, const series_match *origin)
 
 static hone_status try_record(query_state *asked, const series_match *one,
                               const db_record *record) {
-    TRY(consider(asked, HONE_MATCH_DEVICE, one, record->config, record->size_step));
+    /* Only a caller with the problem can test its conditions. */
+    const char *step = record->conditional && !asked->query.fit ? NULL : record->size_step;
+    TRY(consider(asked, HONE_MATCH_DEVICE, one, record->config, step));
     if (!asked->answer.config) {
         return HONE_OK;
     }
@@ -289,9 +291,10 @@ static hone_status try_ranking(query_state *asked, int layer_index, hone_match l
         series_match_fill(asked, &origin);
         const query_layer *in = &asked->layers[layer_index];
         const char *config = list->items[i].config;
-        const char *step = *origin.series.check ? rows_find_step(in->link, in->kernel,
-                                                                 origin.series.fingerprint, config)
-                                                : NULL;
+        const char *step = *origin.series.check
+                               ? rows_find_step(in->link, in->kernel, origin.series.fingerprint,
+                                                config, asked->query.fit != NULL)
+                               : NULL;
         TRY(consider(asked, level, &origin, config, step));
         if (asked->answer.config && asked->query.explanation) {
             explain_default(asked, &origin, list->items[i].score);

@@ -300,3 +300,23 @@ awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *confi
     search.found.count = search.found.count < LEAST_SIZES ? 0 : search.found.count;
     return search.found;
 }
+
+bool awkward_is_conditional(const instance *sized, const hone_config *config, const shape *step) {
+    static const int64_t lengths[] = {1, 2, 3, 7, 1006, 4999, 65537, 1000003, INT32_MAX};
+    const finder search = {sized, config, .axis_count = 0};
+    const shape *own = instance_size(sized);
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        shape all = *own;
+        for (size_t axis = 0; axis < own->rank; axis++) {
+            shape one = *own;
+            all.extent[axis] = one.extent[axis] = lengths[i] * step->extent[axis];
+            if (!is_allowed_at(&search, &one)) {
+                return true;
+            }
+        }
+        if (!is_allowed_at(&search, &all)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -22,6 +22,9 @@ typedef struct awkward_sizes {
 awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *config,
                                  const shape *multiple);
 
+/* Whether the problem rules the configuration out at some multiples of `step`, small or huge. */
+bool awkward_is_conditional(const instance *sized, const hone_config *config, const shape *step);
+
 /* Makes `multiple`, which starts as {0}, a multiple of what one group of this configuration covers.
  * A kernel without bounds checks is right at such sizes. */
 void awkward_include_tile(const instance *sized, const hone_config *config, shape *multiple);

@@ -133,6 +133,7 @@ static hone_status store(tuning *run, const finalist_list *chosen, const job *ti
             record->compile_ms = earlier->compile_ms;
             record->verified = record->confirmed && earlier->verified;
             record->size_step = record->confirmed ? earlier->size_step : NULL;
+            record->conditional = record->size_step && earlier->conditional;
             *decided |= record->confirmed;
             TRY(record_keep(run, chosen->indices[i], timed->configs[i], record));
         }

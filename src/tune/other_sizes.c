@@ -77,6 +77,8 @@ static hone_status act_on(size_search *search, size_t index, const awkward_sizes
         if (!record->size_step) {
             return FAIL_MEMORY();
         }
+        record->conditional =
+            awkward_is_conditional(run->sized, run->tried.configs[index], &awkward->step);
         name_choice(run, index);
         return db_store(run->db, &run->series, record, 1);
     }
@@ -177,9 +179,9 @@ static hone_status try_in_order(size_search *search) {
 }
 
 static hone_status measure_second(tuning *run, const hone_config *second) {
-    TRY(reference_await(run));
+    TRY(tuning_await_reference(run));
     TRY(tuning_submit(run, TRIAL_CANDIDATE, run->sized, second));
-    while (runner_pending(run->workers) > 0) {
+    while (run->workers->pending > 0) {
         TRY(tuning_step(run, NULL));
     }
     return record_deferred(run);

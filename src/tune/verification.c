@@ -53,7 +53,7 @@ static hone_status verify(tuning *run, size_t index) {
     if (status == HONE_OK && other < run->tried.count) {
         /* The winner's own search for lost terms ended there. */
         run->tried.records[index].verified = false;
-        status = verification_reject(run, other, &work->measurements[1]);
+        status = record_reject(run, other, &work->measurements[1]);
     }
     job_free(work);
     return status;

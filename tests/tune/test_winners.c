@@ -95,6 +95,31 @@ static void powers_of_two_are_checked_at_others(void **state) {
     }
 }
 
+static void a_lookup_by_name_leaves_out_what_a_condition_limits(void **state) {
+    (void)state;
+    write_kernel("'ConfigurationSpace.Conditions': [{'Expression': 'MODE == 0 or n <= 65536'}]",
+                 "if (i < n) out[i] = in[i];");
+    assert_int_equal(tune_fixture("").status, 0);
+    assert_lookup(65535, 1, "device", true);
+    assert_int_equal(
+        run_hone("lookup scale --db fixture.db --device %s --size 1024", cpu_device_id()).status,
+        0);
+    assert_int_not_equal(
+        run_hone("lookup scale --db fixture.db --device %s --size 100000", cpu_device_id()).status,
+        0);
+
+    /* Every format keeps that. */
+    static const char *const files[] = {"e.txt", "e.csv", "e.json"};
+    char *records = string_format("%s", run_hone("db export --db fixture.db").out);
+    assert_contains(records, "verified=1\tsize_step=1\tconditional=1");
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(run_hone("db export --db fixture.db -o %s", files[i]).status, 0);
+        assert_int_equal(run_hone("db import %s --db %s.db", files[i], files[i]).status, 0);
+        assert_string_equal(run_hone("db export --db %s.db", files[i]).out, records);
+    }
+    free(records);
+}
+
 static void a_kernel_without_bounds_checks_answers_at_whole_groups(void **state) {
     (void)state;
     write_fixture("");
@@ -109,6 +134,7 @@ static void older_results_are_brought_up_to_date_without_a_search(void **state) 
     assert_int_equal(tune_fixture("").status, 0);
     run_sql("fixture.db", "DROP INDEX record_by_step; DROP INDEX record_step_of_config;"
                           "ALTER TABLE record DROP COLUMN verified;"
+                          "ALTER TABLE record DROP COLUMN conditional;"
                           "ALTER TABLE record DROP COLUMN size_step; PRAGMA user_version = 1");
     assert_lookup(1024, 1, "device", true);
     assert_lookup(1003, 0, "declared", false);
@@ -272,6 +298,7 @@ int main(void) {
         cmocka_unit_test(a_default_that_loses_the_tail_answers_nowhere_else),
         cmocka_unit_test(a_default_does_not_vouch_for_itself),
         cmocka_unit_test(powers_of_two_are_checked_at_others),
+        cmocka_unit_test(a_lookup_by_name_leaves_out_what_a_condition_limits),
         cmocka_unit_test(a_kernel_without_bounds_checks_answers_at_whole_groups),
         cmocka_unit_test(older_results_are_brought_up_to_date_without_a_search),
         cmocka_unit_test(a_default_that_reads_past_a_buffer_is_no_reference),
