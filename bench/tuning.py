@@ -22,6 +22,7 @@ class Run:
     measured: int
     correct: int
     seconds: float
+    verification_seconds: float
 
     @property
     def rate(self) -> float:
@@ -52,7 +53,8 @@ class Bench:
         seconds = time.monotonic() - start
         report = json.loads(output)
         config = ",".join(f"{key}={value}" for key, value in report["best"]["params"].items())
-        run = Run(report["device"], config, report["measured"], report["counts"]["ok"], seconds)
+        counts = report["measured"], report["counts"]["ok"]
+        run = Run(report["device"], config, *counts, seconds, report["verification_seconds"])
         print(
             f"{name}: {run.measured} candidates ({run.correct} ok) in {seconds:.1f} s on "
             f"{run.device} ({self.device}); {report['best']['time_ms']:.4g} ms with {config}",
@@ -105,6 +107,14 @@ def quick(bench: Bench, options: argparse.Namespace) -> None:
     subprocess.check_call(command, env=bench.environment("long", "long"))
 
 
+def checks(bench: Bench, options: argparse.Namespace) -> None:
+    """the share of a default run that goes to the winner's checks"""
+    for seed in range(options.seeds):
+        run = bench.tune(f"seed{seed}", options.size or "384x384x384", ["--seed", str(seed)])
+        share = run.verification_seconds / run.seconds
+        print(f"checks: {run.verification_seconds:.1f} s, or {share:.1%}")
+
+
 def peers(bench: Bench, options: argparse.Namespace) -> None:
     """A 30-second run's winner beside CLBlast and cuBLAS."""
     size = options.size or "4096x4096x4096"
@@ -114,7 +124,7 @@ def peers(bench: Bench, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (parallel, repeat, quick, peers)}
+    cases = {case.__name__: case for case in (parallel, repeat, quick, checks, peers)}
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(f"{name}: {case.__doc__}" for name, case in cases.items()),

@@ -1,5 +1,5 @@
 /* Integer primitives for hashes and ciphers. Each takes a constant `form`, which decides the
- * instructions and never the result. docs/primitives.md describes them. */
+ * instructions and never the result. docs/kernels.md describes them. */
 #ifndef HONE_INTEGER_H
 #define HONE_INTEGER_H
 

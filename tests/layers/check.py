@@ -21,9 +21,6 @@ LAYERS = (
 PUBLIC_API_ONLY = {"addon", "blas", "kdf", "compat"}
 PUBLIC_HELPERS = {"base/try.h", "base/embedded.h"}
 
-# An expression's operators and functions evaluate their operands.
-RECURSIVE = {"expr"}
-
 
 def folder_of(path: str) -> str:
     return path.split("/")[0]
@@ -78,7 +75,6 @@ def check_calls(calls: dict[str, dict[str, str]]) -> list[str]:
     graph = {
         name: {other for other in used if folder_of(other) == folder_of(name)}
         for name, used in calls.items()
-        if folder_of(name) not in RECURSIVE
     }
     while True:
         try:
