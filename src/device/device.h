@@ -34,6 +34,10 @@ typedef struct backend_info {
                            text *binary);
 } backend_info;
 
+enum {
+    MAX_BACKENDS = 8
+};
+
 /* The registry, in the order of hone_backend. NULL past the end. These load no driver. */
 const backend_info *backend_at(size_t index);
 

@@ -10,6 +10,7 @@ static const backend *const backends[] = {
     [HONE_BACKEND_OPENCL] = &opencl_backend,
     [HONE_BACKEND_CUDA] = &cuda_backend,
 };
+_Static_assert(COUNT_OF(backends) <= MAX_BACKENDS, "raise MAX_BACKENDS");
 
 const backend *backend_table(hone_backend kind) {
     return (size_t)kind < COUNT_OF(backends) ? backends[kind] : NULL;

@@ -73,14 +73,17 @@ static hone_status open_sections(t1_reader *reader, const json_t *document) {
 }
 
 static hone_status read_identity(const t1_reader *reader) {
-    static const char *const languages[] = {"OpenCL", "CUDA", NULL};
+    const char *languages[MAX_BACKENDS + 1] = {0};
+    for (size_t i = 0; backend_at(i); i++) {
+        languages[i] = backend_at(i)->title;
+    }
     hone_problem *problem = reader->problem;
     const json_field language = field_member(&reader->kernel, "Language");
     const json_field kernel_name = field_member(&reader->kernel, "KernelName");
     const json_field name = field_member(&reader->hone, "Name");
     int position = 0;
     TRY(field_choice(&language, languages, &position));
-    problem->language = position == 0 ? HONE_BACKEND_OPENCL : HONE_BACKEND_CUDA;
+    problem->language = (hone_backend)position;
     TRY(field_string(&kernel_name, &problem->name));
     TRY(field_string(&name, &problem->name));
     return builder_keep(reader->builder, &problem->name);

@@ -124,7 +124,7 @@ static hone_status read_launch(const t1_reader *reader, const json_field *at,
     const json_field shared = field_member(at, "SharedMemory");
     const json_field inherited_unit = field_member(&reader->kernel, "GlobalSizeType");
     const json_field unit = field_member(at, "GlobalSizeType");
-    int position = reader->problem->language == HONE_BACKEND_CUDA;
+    int position = backend_at(reader->problem->language)->grid_counts_groups;
     const char *kernel_name = "";
     problem_stage *stage = NULL;
     TRY(field_require(&name));

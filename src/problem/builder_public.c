@@ -71,7 +71,7 @@ hone_status hone_builder_create(const char *name, hone_backend language, const c
     REQUIRE(builder != NULL);
     *builder = NULL;
     REQUIRE(name != NULL && *name && source != NULL);
-    REQUIRE(language == HONE_BACKEND_OPENCL || language == HONE_BACKEND_CUDA);
+    REQUIRE(backend_at(language));
     hone_builder *created = NULL;
     TRY(builder_create(name, "", &terms, &created));
     created->problem->name = created->problem->label;

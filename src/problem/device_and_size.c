@@ -10,10 +10,6 @@ static bool runs_anywhere(const hone_problem *problem) {
     return problem->code.portable || problem->stage_count == 0;
 }
 
-static const char *language_name(const hone_problem *problem) {
-    return problem->language == HONE_BACKEND_CUDA ? "CUDA" : "OpenCL";
-}
-
 hone_status problem_check_device(const hone_problem *problem, const hone_device *device) {
     if (runs_anywhere(problem) || hone_device_backend(device) == problem->language) {
         return HONE_OK;
@@ -21,7 +17,7 @@ hone_status problem_check_device(const hone_problem *problem, const hone_device 
     return FAIL(HONE_ERROR_ARGUMENT,
                 "%s: %s is %s, which %s cannot run (a kernel that "
                 "includes <hone/kernel.h> runs on both back ends)",
-                problem->label, problem->terms->language, language_name(problem),
+                problem->label, problem->terms->language, backend_at(problem->language)->title,
                 hone_device_id(device));
 }
 
@@ -33,11 +29,11 @@ hone_status problem_find_device(const hone_problem *problem, const char *id,
         TRY(found == HONE_ERROR_NO_DEVICE && id && strchr(id, ':') ? HONE_ERROR_ARGUMENT : found);
         return problem_check_device(problem, *device);
     }
-    const hone_status status =
-        hone_device_find(problem->language == HONE_BACKEND_CUDA ? "cuda" : "opencl", device);
+    const backend_info *language = backend_at(problem->language);
+    const hone_status status = hone_device_find(language->name, device);
     return status == HONE_OK
                ? HONE_OK
-               : FAIL_WITHIN(status, "%s is written in %s", problem->label, language_name(problem));
+               : FAIL_WITHIN(status, "%s is written in %s", problem->label, language->title);
 }
 
 static hone_status set_named_extents(const hone_problem *problem, const hone_config *named,

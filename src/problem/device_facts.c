@@ -34,10 +34,10 @@ static value limit_or(const hone_device *device, hone_limit which, int64_t unkno
 
 static device_facts gather(const device_identity *identity, const hone_device *device) {
     static const char *const types[] = {"gpu", "cpu", "accelerator", NULL};
-    static const char *const backends[] = {"", "opencl", "cuda", NULL};
+    const backend_info *known = backend_named(identity->backend);
     return (device_facts){{
         string_among(identity->type, types),
-        string_among(identity->backend, backends),
+        {.kind = VALUE_STRING, .string = known ? known->name : ""},
         {.kind = VALUE_INTEGER, .integer = capability_of(identity->architecture)},
         {.kind = VALUE_INTEGER, .integer = device ? device_cuda_version(device) : INT32_MAX},
         limit_or(device, HONE_LIMIT_COMPUTE_UNITS, 1),

@@ -50,7 +50,7 @@ static hone_status stage_fits(scope *names, const shape *size, const problem_sta
                         axis_names[axis]));
     }
     double local_bytes =
-        hone_device_backend(device) == HONE_BACKEND_CUDA ? (double)geometry.shared_bytes : 0;
+        device_backend(device)->has_dynamic_shared_memory ? (double)geometry.shared_bytes : 0;
     for (size_t i = 0; i < stage->argument_count; i++) {
         const problem_argument *argument = &names->problem->arguments[stage->arguments[i]];
         size_t bytes = 0;
@@ -221,7 +221,8 @@ static hone_status specify_stage(spec_context *context, const problem_stage *sta
     *spec = (launch_spec_stage){.kernel_name = stage->kernel_name, .arguments = passed};
     for (size_t i = 0; i < stage->argument_count; i++) {
         const problem_argument *argument = &context->problem->arguments[stage->arguments[i]];
-        const bool to_symbol = argument->copied_to_symbol && context->backend == HONE_BACKEND_CUDA;
+        const bool to_symbol =
+            argument->copied_to_symbol && backend_at(context->backend)->has_symbols;
         if (to_symbol) {
             note_symbol(&context->spec->recipe, symbols, argument->name);
         }

@@ -135,7 +135,7 @@ static hone_status check_parameters(const hone_problem *problem, const char *cod
     size_t count = 0;
     for (size_t i = 0; i < stage->argument_count; i++) {
         passed[count] = stage->arguments[i];
-        count += problem->language != HONE_BACKEND_CUDA ||
+        count += !backend_at(problem->language)->has_dynamic_shared_memory ||
                  problem->arguments[passed[count]].memory != MEMORY_LOCAL;
     }
     size_t commas = 0;
