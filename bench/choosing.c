@@ -3,6 +3,7 @@
  *
  * Usage: choosing PROBLEM.json */
 #include "base/hash.h"
+#include "formats/t1_read.h"
 #include "problem/problem.h"
 #include <hone/search.h>
 

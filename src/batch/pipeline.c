@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "problem/fill.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "db/device_key.h"
+#include "formats/t1_read.h"
 #include "tune/first_use.h"
 
 #include <stdio.h>

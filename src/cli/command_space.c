@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "cli/set_option.h"
+#include "formats/t1_read.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include "cli/tune_one.h"
 #include "cli/tune_options.h"
 #include "db/wanted.h"
-#include "problem/files.h"
+#include "problem/registered_files.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "device/device.h"
+#include "formats/t1_read.h"
 #include "problem/instance.h"
 
 #include <string.h>

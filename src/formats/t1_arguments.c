@@ -1,7 +1,7 @@
 /* Reading T1's arguments, their expected values and their tolerances. */
 #include "formats/t1_reader.h"
 
-#include "problem/files.h"
+#include "problem/registered_files.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-/* Reading a problem from a T1 document. docs/problem-format.md describes it. */
-#include "formats/t1_reader.h"
+#include "formats/t1_read.h"
 
 #include "base/file.h"
-#include "problem/files.h"
+#include "formats/t1_reader.h"
+#include "problem/registered_files.h"
 
 #include <stdlib.h>
 #include <string.h>

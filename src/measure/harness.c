@@ -1,7 +1,7 @@
 #include "measure/harness.h"
 
 #include "measure/compare.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <stdlib.h>
 #include <string.h>

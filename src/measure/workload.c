@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "measure/compare.h"
 #include "problem/fill.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "problem/awkward.h"
 
 #include "base/array.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <math.h>
 

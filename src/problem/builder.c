@@ -1,10 +1,10 @@
 /* Creating and finishing a problem, and its arguments and stages. */
 #include "problem/builder.h"
 
-#include "problem/files.h"
 #include "problem/fill.h"
 #include "problem/fingerprint.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
+#include "problem/registered_files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "problem/builder.h"
 
 #include "base/array.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 #include "problem/signature.h"
 
 #include <math.h>

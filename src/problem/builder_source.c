@@ -2,7 +2,7 @@
 #include "problem/builder.h"
 
 #include "problem/compiler_headers.h"
-#include "problem/files.h"
+#include "problem/registered_files.h"
 
 #include <string.h>
 

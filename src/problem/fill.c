@@ -1,8 +1,8 @@
 #include "problem/fill.h"
 
 #include "base/parallel.h"
-#include "problem/files.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
+#include "problem/registered_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

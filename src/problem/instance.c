@@ -1,7 +1,7 @@
 #include "problem/instance.h"
 
 #include "base/number.h"
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -12,11 +12,6 @@ hone_problem *problem_retain(const hone_problem *problem);
 /* Never the same for two problems of one process. */
 uint64_t problem_serial(const hone_problem *problem);
 
-/* hone_problem_load without opening the kernel file, so the fingerprint is "". The T1 reader
- * defines it, so only formats/ and later folders can call it. */
-hone_status problem_load_without_source(const char *path, const char *variant,
-                                        hone_problem **problem);
-
 /* The problem's file as an absolute path, or as it is registered; "" if it came from memory. */
 const char *problem_path(const hone_problem *problem);
 

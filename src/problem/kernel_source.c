@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "device/source.h"
-#include "problem/files.h"
+#include "problem/registered_files.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What one configuration launches: its geometry, macros and arguments. */
 #include "problem/instance.h"
 
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <inttypes.h>
 #include <string.h>

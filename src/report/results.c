@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
+#include "formats/t1_read.h"
 #include "lookup/selection.h"
 #include "problem/instance.h"
 

@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/array.h"
+#include "formats/t1_read.h"
 #include "problem/problem.h"
 
 #include <stdio.h>

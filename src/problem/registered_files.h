@@ -1,6 +1,6 @@
 /* The files that a problem names: registered ones first, then the disk. */
-#ifndef PROBLEM_FILES_H
-#define PROBLEM_FILES_H
+#ifndef PROBLEM_REGISTERED_FILES_H
+#define PROBLEM_REGISTERED_FILES_H
 
 #include "base/arena.h"
 #include "base/text.h"

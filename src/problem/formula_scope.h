@@ -1,6 +1,6 @@
 /* Evaluating a problem's formulas. */
-#ifndef PROBLEM_SCOPE_H
-#define PROBLEM_SCOPE_H
+#ifndef PROBLEM_FORMULA_SCOPE_H
+#define PROBLEM_FORMULA_SCOPE_H
 
 #include "problem/problem.h"
 

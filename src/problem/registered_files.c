@@ -1,4 +1,4 @@
-#include "problem/files.h"
+#include "problem/registered_files.h"
 
 #include "base/array.h"
 #include "base/embedded.h"

@@ -1,4 +1,4 @@
-#include "problem/scope.h"
+#include "problem/formula_scope.h"
 
 #include <inttypes.h>
 
