@@ -12,9 +12,7 @@ hone_status array_reserve(void *items, size_t *capacity, size_t wanted, size_t i
     void *memory = NULL;
     memcpy(&memory, items, sizeof memory);
     memory = reallocarray(memory, grown, item_bytes);
-    if (!memory) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(memory);
     memcpy(items, &memory, sizeof memory);
     *capacity = grown;
     return HONE_OK;

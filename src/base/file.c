@@ -40,9 +40,7 @@ hone_status file_read(const char *path, size_t limit, text *content) {
 hone_status file_replace(const char *path, const void *data, size_t bytes) {
     static atomic_uint serial;
     char *partial = string_format("%s.%ld-%u.part", path, (long)getpid(), serial++);
-    if (!partial) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(partial);
     FILE *file = fopen(partial, "wbe");
     bool written = file && fwrite(data, 1, bytes, file) == bytes;
     written = file && fclose(file) == 0 && written && rename(partial, path) == 0;
@@ -57,9 +55,7 @@ hone_status file_replace(const char *path, const void *data, size_t bytes) {
 
 hone_status file_make_parents(const char *path) {
     char *folder = strdup(path);
-    if (!folder) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(folder);
     hone_status status = HONE_OK;
     for (char *at = folder + (*folder == '/'); status == HONE_OK && (at = strchr(at, '/')); at++) {
         *at = '\0';

@@ -13,9 +13,7 @@ static void place(hash_slot *slots, size_t slot_count, hash_slot slot) {
 static hone_status grow(hash_table *table) {
     const size_t slot_count = table->slot_count ? table->slot_count * 2 : 16;
     hash_slot *slots = slot_count <= UINT32_MAX ? calloc(slot_count, sizeof *slots) : NULL;
-    if (!slots) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(slots);
     for (size_t i = 0; i < table->slot_count; i++) {
         if (table->slots[i].number) {
             place(slots, slot_count, table->slots[i]);

@@ -16,9 +16,7 @@ hone_status string_set_add(string_set *set, const char *string, size_t *index) {
     if (found == HASH_TABLE_ABSENT) {
         TRY(ARRAY_RESERVE(set->strings, set->capacity, set->count + 1));
         set->strings[set->count] = arena_string(&set->pool, string);
-        if (!set->strings[set->count]) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(set->strings[set->count]);
         TRY(hash_table_add(&set->table, key_hash));
         found = set->count++;
     }

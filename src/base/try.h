@@ -16,6 +16,9 @@
         }                                                                                          \
     } while (0)
 
+/* After allocating: the condition holds if every allocation succeeded. */
+#define REQUIRE_MEMORY(condition) TRY((condition) ? HONE_OK : FAIL_MEMORY())
+
 /* For the arguments of public functions. */
 #define REQUIRE(condition)                                                                         \
     do {                                                                                           \

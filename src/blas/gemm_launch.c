@@ -84,9 +84,7 @@ static hone_status send_items(const blas_call *call, const gemm_job *job, hone_b
     const size_t count = (size_t)job->count;
     TRY(blas_scratch(call, ITEMS_SLOT, count * item_bytes, buffer));
     char *packed = calloc(count, item_bytes);
-    if (!packed) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(packed);
     for (int64_t i = 0; i < job->count; i++) {
         const hone_gemm_item *item = &job->items[i];
         const int64_t offsets[4] = {item_offset(job, &job->a, i), item_offset(job, &job->b, i),

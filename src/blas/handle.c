@@ -27,9 +27,7 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     REQUIRE(queue != NULL);
     TRY(blas_register());
     hone_blas *made = calloc(1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     made->queue = queue;
     made->db = db;
     made->most_tiles = MOST_TILES;

@@ -57,9 +57,7 @@ static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
         }
     }
     cached_plan *added = malloc(sizeof *added);
-    if (!added) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(added);
     *added = (cached_plan){.next = *chain, .problem = problem, .rank = rank};
     memcpy(added->size, size, rank * sizeof *size);
     const hone_status status =

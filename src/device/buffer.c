@@ -11,9 +11,7 @@ enum {
 
 static hone_status create_buffer(const hone_buffer *fields, void *adopted, hone_buffer **buffer) {
     hone_buffer *made = malloc(sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     *made = (hone_buffer){.context = context_retain(fields->context),
                           .bytes = fields->bytes,
                           .whole = fields->whole,

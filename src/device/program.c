@@ -5,9 +5,7 @@
 
 hone_status program_create(hone_queue *queue, hone_program **program) {
     *program = calloc(1, sizeof **program);
-    if (!*program) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*program);
     (*program)->context = context_retain(queue->context);
     (*program)->references = 1;
     return HONE_OK;
@@ -16,9 +14,7 @@ hone_status program_create(hone_queue *queue, hone_program **program) {
 hone_status program_reserve(hone_program *program, size_t kernel_count, size_t symbol_count) {
     program->kernels = calloc(kernel_count + 1, sizeof *program->kernels);
     program->symbols = calloc(symbol_count + 1, sizeof *program->symbols);
-    if (!program->kernels || !program->symbols) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(program->kernels && program->symbols);
     program->kernel_count = kernel_count;
     program->symbol_count = symbol_count;
     for (size_t i = 0; i < kernel_count; i++) {

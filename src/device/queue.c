@@ -103,9 +103,7 @@ hone_status queue_stop_timer(hone_queue *queue, double *milliseconds) {
 
 static hone_status allocate_event(const hone_queue *queue, hone_event **event) {
     *event = calloc(1, sizeof **event);
-    if (!*event) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*event);
     (*event)->context = context_retain(queue->context);
     return HONE_OK;
 }

@@ -31,9 +31,7 @@ hone_status options_split(const char *options, arena *pool, word_list *list) {
     const char *from = options ? options + strspn(options, SPACES) : "";
     char *to = arena_allocate(pool, strlen(from) + 1, 1);
     *list = (word_list){arena_allocate(pool, strlen(from) / 2 + 1, sizeof(char *)), 0};
-    if (!to || !list->words) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(to && list->words);
     while (*from) {
         const char *word = to;
         bool closed = copy_word(&from, &to);

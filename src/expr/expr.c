@@ -179,9 +179,7 @@ hone_status expr_parse(const char *source, arena *pool, expr_draft *draft) {
 /* Names are not copied, as nothing reads them once they are resolved. */
 static hone_status copy_tree(const node *tree, arena *pool, node **copy) {
     node *made = *copy = arena_allocate(pool, 1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     *made = *tree;
     made->next = NULL;
     node **link = &made->first;
@@ -207,9 +205,7 @@ static hone_status take_tree(expr *made, const expr_draft *draft) {
 static hone_status compile(expr *made, const expr_draft *draft, const expr_scope *scope) {
     TRY(take_tree(made, draft));
     made->source = arena_string(&made->pool, draft->source);
-    if (!made->source) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made->source);
     value locals[EXPR_MAX_LOOPS];
     name_resolver names = {.scope = scope, .folding = {.locals = locals, .pool = &made->pool}};
     /* What is folded stays in memory, so it gets only the end of an evaluation's allowance. */
@@ -224,9 +220,7 @@ static hone_status compile(expr *made, const expr_draft *draft, const expr_scope
 hone_status expr_compile_draft(const expr_draft *draft, const expr_scope *scope, expr **compiled) {
     *compiled = NULL;
     expr *made = calloc(1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     const hone_status status = compile(made, draft, scope);
     if (status != HONE_OK) {
         expr_release(made);

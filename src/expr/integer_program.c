@@ -48,9 +48,7 @@ static integer_instruction *emit(const node *tree, integer_instruction *out) {
 hone_status integer_program_compile(node *tree, arena *pool) {
     if (tree->first && is_integral(tree)) {
         integer_instruction *program = arena_allocate(pool, tree->size + 1, sizeof *program);
-        if (!program) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(program);
         emit(tree, program)->source = FROM_NOWHERE;
         tree->program = program;
         return HONE_OK;

@@ -178,9 +178,7 @@ static hone_status read_string(lexer *tokens) {
     tokens->kind = TOKEN_LITERAL;
     tokens->length = (size_t)(end + 1 - tokens->start);
     char *out = arena_allocate(tokens->pool, tokens->length, 1);
-    if (!out) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(out);
     tokens->literal = value_of_string(out);
     for (const char *at = tokens->start + 1; at < end; at++) {
         if (*at != '\\') {

@@ -42,9 +42,7 @@ static hone_status expect(parser *state, const char *symbol) {
 
 static hone_status begin(parser *state, node_kind kind, node_builder *made) {
     *made = (node_builder){arena_allocate(state->tokens.pool, 1, sizeof(node)), NULL};
-    if (!made->parent) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made->parent);
     made->parent->kind = kind;
     made->parent->column = state->tokens.column;
     return HONE_OK;

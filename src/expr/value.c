@@ -136,9 +136,7 @@ hone_status value_copy(const value *item, arena *pool, value *copy) {
     }
     if (original.kind == VALUE_LIST) {
         value *items = arena_allocate(pool, original.count, sizeof *items);
-        if (!items) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(items);
         for (size_t i = 0; i < original.count; i++) {
             TRY(value_copy(&original.items[i], pool, &items[i]));
         }

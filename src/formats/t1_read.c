@@ -35,10 +35,7 @@ static bool nested_within(const json_t *json, int depth) {
 }
 
 static hone_status parse_document(const char *label, text *content, json_t **document) {
-    const hone_status status = file_normalise_text(content);
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "%s", label);
-    }
+    TRY_WITHIN(file_normalise_text(content), "%s", label);
     if (!text_string(content)[strspn(text_string(content), " \t\n")]) {
         return FAIL(HONE_ERROR_INPUT, "%s: the file is empty", label);
     }

@@ -60,9 +60,7 @@ hone_status hone_pbkdf2_create(hone_db *db, const hone_device *device, hone_kdf_
     TRY(device ? HONE_OK : hone_device_find(NULL, &device));
     TRY(addon_register(kdf_files));
     hone_pbkdf2 *made = malloc(sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     *made = (hone_pbkdf2){.digest_bytes = hashes[hash].digest_bytes,
                           .creator = getpid(),
                           .lock = PTHREAD_MUTEX_INITIALIZER};

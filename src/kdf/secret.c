@@ -30,9 +30,7 @@ hone_status host_secret_reserve(host_secret *secret, size_t bytes) {
         secret->capacity = with_room(bytes);
         secret->data = calloc(secret->capacity, 1);
     }
-    if (!secret->data) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(secret->data);
     secret->used = bytes > secret->used ? bytes : secret->used;
     return HONE_OK;
 }

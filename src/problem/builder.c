@@ -23,9 +23,7 @@ static hone_status start_problem(hone_builder *builder, const char *label, const
                                  const problem_terms *terms) {
     static atomic_uint_fast64_t serials;
     hone_problem *problem = builder->problem = calloc(1, sizeof *problem);
-    if (!problem) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(problem);
     atomic_init(&problem->owners, 1);
     problem->serial = ++serials;
     problem->terms = terms;
@@ -47,9 +45,7 @@ static hone_status start_problem(hone_builder *builder, const char *label, const
 hone_status builder_create(const char *label, const char *beside, const problem_terms *terms,
                            hone_builder **builder) {
     *builder = calloc(1, sizeof **builder);
-    if (!*builder) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*builder);
     pthread_mutex_init(&(*builder)->lock, NULL);
     const hone_status status = start_problem(*builder, label, beside, terms);
     if (status != HONE_OK) {

@@ -140,11 +140,8 @@ hone_status builder_compile(hone_builder *builder, const char *where, const char
     TRY(ARRAY_RESERVE(problem->expressions, problem->expression_capacity,
                       problem->expression_count + 1));
     expr **slot = &problem->expressions[problem->expression_count];
-    const hone_status status =
-        expr_compile(expression, problem->variable_names, variable_count, slot);
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "%s", where);
-    }
+    TRY_WITHIN(expr_compile(expression, problem->variable_names, variable_count, slot), "%s",
+               where);
     problem->expression_count++;
     *compiled = (formula){*slot, where};
     return builder_keep(builder, &compiled->where);

@@ -56,10 +56,6 @@ static const char *describe(const hone_builder *builder, const char *kind, const
     return where;
 }
 
-static hone_status within(const char *where, hone_status status) {
-    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", where);
-}
-
 static hone_status compile(hone_builder *builder, const char *where, const char *expression,
                            formula *compiled) {
     return builder_compile(builder, where, expression, problem_index_variable(builder->problem),
@@ -105,7 +101,7 @@ static hone_status add_size(hone_builder *builder, const char *name, int64_t ext
                     extent < 0 ? "it cannot be negative"
                                : "add sizes before parameters and arguments");
     }
-    TRY(within(where, builder_add_size_name(builder, name)));
+    TRY_WITHIN(builder_add_size_name(builder, name), "%s", where);
     builder->problem->size.extent[builder->problem->size.rank++] = extent;
     return HONE_OK;
 }
@@ -122,7 +118,7 @@ static hone_status add_parameter(hone_builder *builder, const char *name, const 
     problem_parameter *parameter = NULL;
     describe(builder, "parameter", name, where);
     TRY(builder_end_sizes(builder));
-    TRY(within(where, builder_add_parameter(builder, name, &parameter)));
+    TRY_WITHIN(builder_add_parameter(builder, name, &parameter), "%s", where);
     TRY(builder_compile(builder, where, values, problem_first_parameter(builder->problem),
                         &parameter->values));
     parameter->where = parameter->values.where;
@@ -166,7 +162,7 @@ static hone_status add_argument(hone_builder *builder, const char *name, hone_ty
     }
     TRY(builder_end_sizes(builder));
     TRY(element_parse(type_names[type], &element));
-    TRY(within(where, builder_add_argument(builder, where, name, argument)));
+    TRY_WITHIN(builder_add_argument(builder, where, name, argument), "%s", where);
     builder_set_type(*argument, element);
     builder->types[builder->problem->argument_count - 1] = type;
     return HONE_OK;
@@ -242,7 +238,8 @@ hone_status hone_builder_add_buffer(hone_builder *builder, const char *name, hon
 static hone_status find_buffer(const hone_builder *builder, const char *name, bool is_output,
                                size_t *index) {
     REQUIRE(name != NULL);
-    TRY(within(builder->problem->label, problem_argument_index(builder->problem, name, index)));
+    TRY_WITHIN(problem_argument_index(builder->problem, name, index), "%s",
+               builder->problem->label);
     const problem_argument *argument = &builder->problem->arguments[*index];
     if (is_output ? argument->output
                   : argument_has_data(argument) && argument->access != ACCESS_WRITE) {
@@ -290,7 +287,8 @@ static hone_status set_tolerance(hone_builder *builder, const char *name, double
     size_t index = 0;
     TRY(find_buffer(builder, name, true, &index));
     problem_argument *argument = &builder->problem->arguments[index];
-    return within(argument->where, builder_set_tolerance(argument, limit));
+    TRY_WITHIN(builder_set_tolerance(argument, limit), "%s", argument->where);
+    return HONE_OK;
 }
 
 hone_status hone_builder_set_tolerance(hone_builder *builder, const char *name, double limit) {
@@ -320,7 +318,7 @@ static hone_status add_stage(hone_builder *builder, const hone_stage *stage, boo
         builder_pass_all_arguments(builder, added);
     }
     for (const char *const *name = stage->arguments; name && *name; name++) {
-        TRY(within(builder->problem->label, builder_pass_argument(builder, added, *name)));
+        TRY_WITHIN(builder_pass_argument(builder, added, *name), "%s", builder->problem->label);
     }
     return HONE_OK;
 }
@@ -349,10 +347,10 @@ static hone_status finish(hone_builder *builder, hone_problem **problem) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s has no stage, so there is nothing to launch",
                     built->label);
     }
-    TRY(within(built->label, builder_load_source(builder, "source", builder->source, false)));
+    TRY_WITHIN(builder_load_source(builder, "source", builder->source, false), "%s", built->label);
     if (builder->reference_source) {
-        TRY(within(built->label,
-                   builder_load_source(builder, "reference", builder->reference_source, true)));
+        TRY_WITHIN(builder_load_source(builder, "reference", builder->reference_source, true), "%s",
+                   built->label);
     }
     for (size_t i = 0; i < built->stage_count; i++) {
         TRY(signature_check(built, built->code.code, &built->stages[i], builder->types));

@@ -25,9 +25,7 @@ static hone_status add_folder(hone_builder *builder, const char *word, size_t le
     const char *name = arena_substring(pool, word + quoted, length - (quoted ? 2 : 0));
     const char *folder = name ? files_join(pool, builder->directory, name) : NULL;
     char *closed = folder ? arena_allocate(pool, strlen(folder) + 2, 1) : NULL;
-    if (!closed) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(closed);
     stpcpy(stpcpy(closed, folder), "/");
     builder->include_folders[++builder->include_folder_count] = closed;
     return HONE_OK;
@@ -62,9 +60,7 @@ hone_status builder_load_source(hone_builder *builder, const char *file, const c
     const char *path = files_join(&problem->pool, builder->directory, file);
     const char **folders = builder->include_folders;
     folders[0] = path ? files_directory(&problem->pool, path) : NULL;
-    if (!folders[0]) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(folders[0]);
     kernel_source loaded;
     TRY(kernel_source_load(path, code, folders + 1, builder->include_folder_count, &problem->pool,
                            &loaded));

@@ -25,9 +25,7 @@ static hone_status follow_directives(header_search *search, const char *beside, 
 
 static hone_status add_header(header_search *search, const char *path, const char *content) {
     const char *beside = files_directory(&search->pool, path);
-    if (!beside) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(beside);
     char digits[HASH_TEXT_BYTES];
     hash sum = hash_start();
     hash_string(&sum, path + strlen(beside));
@@ -68,7 +66,7 @@ static hone_status follow_names(header_search *search, const char *beside, const
         const bool quoted = strchr("\"'<", *at) != NULL;
         const size_t length = strcspn(at + quoted, quoted ? "\"'>\\\n" : "\"'<>\\\n \t=,()[]");
         const char *name = arena_substring(&search->pool, at + quoted, length);
-        TRY(name ? HONE_OK : FAIL_MEMORY());
+        REQUIRE_MEMORY(name);
         for (size_t i = 0; (quoted || strchr(name, '.')) && i <= search->folder_count; i++) {
             const char *path = files_join(&search->pool, i ? search->folders[i - 1] : beside, name);
             TRY(path ? add_file(search, path) : FAIL_MEMORY());

@@ -30,10 +30,9 @@ hone_status problem_find_device(const hone_problem *problem, const char *id,
         return problem_check_device(problem, *device);
     }
     const backend_info *language = backend_at(problem->language);
-    const hone_status status = hone_device_find(language->name, device);
-    return status == HONE_OK
-               ? HONE_OK
-               : FAIL_WITHIN(status, "%s is written in %s", problem->label, language->title);
+    TRY_WITHIN(hone_device_find(language->name, device), "%s is written in %s", problem->label,
+               language->title);
+    return HONE_OK;
 }
 
 static hone_status set_named_extents(const hone_problem *problem, const hone_config *named,

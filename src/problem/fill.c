@@ -188,10 +188,7 @@ static hone_status fill_computed(scope *names, element_type type, const problem_
     computed_fill task = {names, type, fill, data, false};
     parallel_for(computed, (size_t)1 << 16U, compute_share, &task);
     /* Again on this thread, for the message of the first failure. */
-    const hone_status status = task.failed ? compute_range(&task, 0, computed) : HONE_OK;
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "%s", fill->amount.where);
-    }
+    TRY_WITHIN(task.failed ? compute_range(&task, 0, computed) : HONE_OK, "%s", fill->amount.where);
     for (size_t done = computed; done < count; done *= 2) {
         memcpy((char *)data + done * type.bytes, data,
                (count - done < done ? count - done : done) * type.bytes);

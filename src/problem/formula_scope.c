@@ -39,21 +39,19 @@ void scope_close(scope *names) {
     arena_free(&names->pool);
 }
 
-static hone_status name_formula(hone_status status, const formula *given) {
-    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", given->where);
-}
-
 hone_status scope_value(scope *names, const formula *given, value *result) {
-    return given->compiled
-               ? name_formula(
-                     expr_evaluate(given->compiled, names->variables, &names->pool, result), given)
-               : HONE_OK;
+    if (given->compiled) {
+        TRY_WITHIN(expr_evaluate(given->compiled, names->variables, &names->pool, result), "%s",
+                   given->where);
+    }
+    return HONE_OK;
 }
 
 hone_status scope_real(scope *names, const formula *given, double *real) {
     value result = {.kind = VALUE_REAL, .real = *real};
     TRY(scope_value(names, given, &result));
-    return name_formula(value_to_real(&result, real), given);
+    TRY_WITHIN(value_to_real(&result, real), "%s", given->where);
+    return HONE_OK;
 }
 
 hone_status scope_count(scope *names, const formula *given, int64_t least, size_t *count) {
@@ -63,7 +61,7 @@ hone_status scope_count(scope *names, const formula *given, int64_t least, size_
     value result = {0};
     int64_t integer = 0;
     TRY(scope_value(names, given, &result));
-    TRY(name_formula(value_to_integer(&result, &integer), given));
+    TRY_WITHIN(value_to_integer(&result, &integer), "%s", given->where);
     if (integer < least) {
         return FAIL(HONE_ERROR_INPUT, "%s: is %" PRId64 ", but must be at least %" PRId64,
                     given->where, integer, least);

@@ -46,9 +46,7 @@ static hone_status add_listed(hone_space *space, scope *names, const problem_par
                               const value *list) {
     const size_t count = list->kind == VALUE_LIST ? list->count : 1;
     value *items = arena_allocate(&names->pool, count, sizeof *items);
-    if (!items) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(items);
     for (size_t i = 0; i < count; i++) {
         items[i] = list->kind == VALUE_LIST ? list->items[i] : *list;
         TRY(coerce(parameter->type, &items[i]));
@@ -61,9 +59,7 @@ static hone_status add_words(hone_space *space, scope *names, const problem_para
                              const char *words) {
     char *copy = arena_string(&names->pool, words);
     value *items = arena_allocate(&names->pool, strlen(words) + 1, sizeof *items);
-    if (!copy || !items) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(copy && items);
     value list = {.kind = VALUE_LIST, .items = items};
     char *rest = NULL;
     for (char *word = strtok_r(copy, ",", &rest); word; word = strtok_r(NULL, ",", &rest)) {
@@ -120,10 +116,8 @@ static hone_status build_space(hone_space *space, scope *names, const value_over
         arena_free(&names->pool); /* the space has its own copy of a list, which may be long */
     }
     for (size_t i = 0; i < problem->condition_count; i++) {
-        const hone_status status = space_add_condition(space, &problem->conditions[i].draft);
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "%s", problem->conditions[i].where);
-        }
+        TRY_WITHIN(space_add_condition(space, &problem->conditions[i].draft), "%s",
+                   problem->conditions[i].where);
     }
     return HONE_OK;
 }
@@ -140,9 +134,7 @@ static hone_status create(const hone_problem *problem, const shape *size, device
                     problem->label, problem->terms->size, problem->size.rank, size->rank);
     }
     instance *sized = calloc(1, sizeof *sized + override_count * sizeof *overrides);
-    if (!sized) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(sized);
     *sized = (instance){problem_retain(problem), *size, facts, NULL, override_count};
     for (size_t i = 0; i < override_count; i++) {
         sized->overrides[i] = overrides[i];

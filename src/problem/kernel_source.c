@@ -37,9 +37,7 @@ static hone_status locate(include_expansion *state, const char *includer, const 
     const char *beside = files_directory(&state->scratch, includer);
     for (size_t i = 0; beside && i <= state->folder_count; i++) {
         *found = files_join(&state->scratch, i == 0 ? beside : state->folders[i - 1], name);
-        if (!*found) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(*found);
         if (files_exist(*found)) {
             return HONE_OK;
         }
@@ -131,9 +129,7 @@ static hone_status expand_content(include_expansion *state, text *content, const
 static hone_status expand(include_expansion *state, const char *path, const char *shown,
                           const char *code) {
     char *quotable = arena_string(&state->scratch, shown);
-    if (!quotable) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(quotable);
     for (char *at = quotable; (at = strpbrk(at, "\"\\\n"));) {
         *at = '_';
     }

@@ -120,9 +120,7 @@ static hone_status add_derived_macros(spec_context *context, text *options) {
         if (derived->is_macro) {
             value scalar = {0};
             TRY(scope_value(&context->chosen, &derived->meaning, &scalar));
-            if (instance_check_macro(&scalar) != HONE_OK) {
-                return FAIL_WITHIN(HONE_ERROR_INPUT, "%s", derived->meaning.where);
-            }
+            TRY_WITHIN(instance_check_macro(&scalar), "%s", derived->meaning.where);
             add_macro(options, derived->name, &scalar);
         }
     }
@@ -173,15 +171,11 @@ static hone_status specify_scalar(spec_context *context, const problem_argument 
                     argument->fill.amount.where, given.count, type.lanes);
     }
     void *data = arena_allocate(&context->spec->pool, type.lanes, type.bytes);
-    if (!data) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(data);
     for (size_t lane = 0; lane < type.lanes; lane++) {
-        const hone_status status = element_store(
-            type, data, lane, given.kind == VALUE_LIST ? &given.items[lane] : &given, false);
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "%s", argument->fill.amount.where);
-        }
+        TRY_WITHIN(element_store(type, data, lane,
+                                 given.kind == VALUE_LIST ? &given.items[lane] : &given, false),
+                   "%s", argument->fill.amount.where);
     }
     spec->scalar = data;
     return HONE_OK;

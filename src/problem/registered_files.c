@@ -93,9 +93,7 @@ static hone_status register_locked(const char *path, const void *data, size_t by
     }
     TRY(ARRAY_RESERVE(registered, registered_capacity, registered_count + 1));
     const char *copy = strdup(path);
-    if (!copy) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(copy);
     registered[registered_count++] = (embedded_file){copy, data, bytes};
     return HONE_OK;
 }

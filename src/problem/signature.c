@@ -156,9 +156,7 @@ static hone_status check_parameters(const hone_problem *problem, const char *cod
 hone_status signature_check(const hone_problem *problem, const char *code,
                             const problem_stage *stage, const hone_type *types) {
     char *plain = strdup(code);
-    if (!plain) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(plain);
     blank_comments_and_strings(plain);
     const hone_status status = check_parameters(problem, plain, stage, types);
     free(plain);

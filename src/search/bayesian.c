@@ -39,9 +39,7 @@ static hone_status create_state(strategy_context *context) {
     bayesian_state *self = arena_allocate(pool, 1, sizeof *self);
     value_index *points =
         arena_allocate(pool, (POOL_SLOTS + LANES) * context->domain->width, sizeof *points);
-    if (!self || !points) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(self && points);
     self->domain = context->domain;
     self->ensemble = context->ensemble;
     self->points = points;

@@ -14,9 +14,7 @@ static hone_status make_axis(const space_parameter *parameter, arena *pool, doma
     const bool numeric = space_is_numeric(parameter);
     double *numbers = arena_allocate(pool, numeric ? count : 0, sizeof *numbers);
     value_index *rank = arena_allocate(pool, count, sizeof *rank);
-    if (!numbers || !rank) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(numbers && rank);
     /* Without an order, each value's rank is its index, and the two tables are one. */
     for (size_t i = 0; i < count; i++) {
         rank[numeric ? parameter->order[i] : i] = (value_index)i;
@@ -170,9 +168,7 @@ static hone_status draw_remaining(search_domain *domain, const observations *pas
                                   value_index *point, bool *found) {
     if (!domain->remaining) {
         domain->remaining = arena_allocate(&domain->pool, domain->count, sizeof *domain->remaining);
-        if (!domain->remaining) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(domain->remaining);
         for (size_t i = 0; i < domain->count; i++) {
             domain->remaining[i] = (uint32_t)i;
         }

@@ -118,9 +118,7 @@ static hone_status add_best_overall(prior_ensemble *self, arena *pool) {
         total += self->models[i].successes;
     }
     scored_point *scored = arena_allocate(pool, total, sizeof *scored);
-    if (!scored) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(scored);
     size_t count = 0;
     for (size_t i = 0; i < self->model_count; i++) {
         const source_model *owner = &self->models[i];
@@ -250,16 +248,12 @@ static hone_status build(prior_ensemble *self, const prior_set *priors, arena *p
     value_index *winners =
         arena_allocate(pool, MOST_WINNERS * self->domain->width, sizeof *winners);
     size_t winner_count = 0;
-    if (!winners) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(winners);
     TRY(create_models(self, priors, winners, &winner_count));
     TRY(add_best_overall(self, pool));
     TRY(add_best_of_each(self, winners, winner_count));
     prior_summary *summaries = arena_allocate(pool, self->shortlist.count, sizeof *summaries);
-    if (!summaries) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(summaries);
     if (self->shortlist.count > 0) {
         summarise_priors(self, priors, summaries);
         choose_initial(self, summaries);

@@ -87,9 +87,7 @@ hone_status features_create(search_domain *domain, feature_set *all) {
                 continue;
             }
             float *levels = arena_allocate(&domain->pool, axis->count, sizeof *levels);
-            if (!levels) {
-                return FAIL_MEMORY();
-            }
+            REQUIRE_MEMORY(levels);
             for (size_t index = 0; index < axis->count; index++) {
                 levels[index] = level_of(axis, kind, index);
             }

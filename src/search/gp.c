@@ -19,18 +19,14 @@ hone_status gp_create(gp *process, size_t distances, size_t trends, size_t capac
         .factor = arena_allocate(pool, capacity * (capacity + 1) / 2, sizeof(float)),
         .innovations = arena_allocate(pool, capacity, sizeof(float)),
     };
-    if (!process->weights || !process->inputs || !process->noisy || !process->factor ||
-        !process->innovations) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(process->weights && process->inputs && process->noisy && process->factor &&
+                   process->innovations);
     return gp_block_create(process, pool, &process->scratch);
 }
 
 hone_status gp_block_create(const gp *process, arena *pool, gp_block *block) {
     lanes *memory = lanes_allocate(pool, process->features + process->capacity);
-    if (!memory) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(memory);
     *block = (gp_block){.inputs = memory, .solved = memory + process->features};
     return HONE_OK;
 }

@@ -36,9 +36,7 @@ hone_status hone_search_create(hone_space *space, hone_search **search) {
     *search = NULL;
     REQUIRE(space != NULL);
     hone_search *made = calloc(1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     pthread_mutex_init(&made->lock, NULL);
     const hone_status status = domain_open(&made->domain, space);
     if (status != HONE_OK) {

@@ -42,9 +42,7 @@ static hone_status start_smoother(source_model *self, const feature_set *feature
                                   arena *pool) {
     TRY(gp_create(&self->smoother, features->count, 0, count, pool));
     self->coefficients = arena_allocate(pool, count, sizeof *self->coefficients);
-    if (!self->coefficients) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(self->coefficients);
     for (size_t i = 0; i < features->count; i++) {
         const bool seen = !self->source || self->source->has[features->items[i].parameter];
         self->smoother.weights[i] = seen ? features->items[i].weight : 0;
@@ -83,9 +81,7 @@ hone_status source_model_create(const prior_source *source, const feature_set *f
                            .count = count,
                            .ranking = arena_allocate(pool, count, sizeof *made->ranking),
                            .quantiles = arena_allocate(pool, count, sizeof *made->quantiles)};
-    if (!made->ranking || !made->quantiles) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made->ranking && made->quantiles);
     TRY(start_smoother(made, features, sample, pool));
     rank_records(made);
 

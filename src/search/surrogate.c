@@ -67,9 +67,7 @@ hone_status surrogate_create(prior_ensemble *ensemble, surrogate *self) {
     const size_t weights = self->process.features + GP_NOISES;
     self->expected_weights = arena_allocate(pool, weights, sizeof(float));
     self->inputs = arena_allocate(pool, LANES * self->process.features, sizeof(float));
-    if (!self->expected_weights || !self->inputs) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(self->expected_weights && self->inputs);
     expect_weights(ensemble, self->expected_weights);
     memcpy(self->process.weights, self->expected_weights, weights * sizeof(float));
     return HONE_OK;

@@ -65,9 +65,7 @@ static hone_status prepare_memo(backtracker *state, size_t position, size_t dept
 static hone_status prepare_memos(backtracker *state, arena *pool) {
     const variable_order *order = state->order;
     state->memos = arena_allocate(pool, order->clause_count, sizeof *state->memos);
-    if (!state->memos) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(state->memos);
     for (size_t depth = order->sequence.count; depth > 0; depth--) {
         for (size_t i = order->due[depth]; i < order->due[depth + 1]; i++) {
             TRY(prepare_memo(state, i, depth, pool));

@@ -68,9 +68,7 @@ hone_status config_create(const char *const *names, const char *const *values, s
     }
     /* Once as they are, and once escaped at up to three times the length. */
     hone_config *made = malloc(sizeof *made + count * sizeof(config_pair) + string_bytes * 4 + 1);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     atomic_init(&made->owners, 1);
     made->count = count;
     char *out = (char *)(made->pairs + count);
@@ -119,9 +117,7 @@ static hone_status parse_within(const char *spelling, arena *pool, hone_config *
     char *copy = arena_string(pool, spelling);
     const char **names = arena_allocate(pool, most, sizeof *names);
     const char **values = arena_allocate(pool, most, sizeof *values);
-    if (!copy || !names || !values) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(copy && names && values);
     size_t count = 0;
     char *rest = NULL;
     for (char *item = strtok_r(copy, ",", &rest); item; item = strtok_r(NULL, ",", &rest)) {

@@ -97,9 +97,7 @@ hone_status count_table_create(const hone_space *space, const variable_order *or
                                uint64_t *spent, count_table **made) {
     *made = NULL;
     count_table *counts = calloc(1, sizeof *counts);
-    if (!counts) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(counts);
     counts->order = order;
     assignment current;
     assignment_start(&current, space, NULL);

@@ -27,9 +27,7 @@ static hone_status spell_all(const value *given, size_t count, arena *pool, cons
     }
     char *block = all.failed ? NULL : arena_substring(pool, all.data, all.length);
     text_free(&all);
-    if (!block) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(block);
     for (size_t i = 0; i < count; i++) {
         texts[i] = block;
         block += strlen(block) + 1;
@@ -73,9 +71,7 @@ hone_status parameter_set_values(space_parameter *parameter, const value *given,
     value *values = arena_allocate(pool, count, sizeof *values);
     const char **texts = arena_allocate(pool, count, sizeof *texts);
     value_index *order = arena_allocate(pool, count, sizeof *order);
-    if (!values || !texts || !order) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(values && texts && order);
     TRY(spell_all(given, count, pool, texts));
     bool has_strings = false;
     for (size_t i = 0; i < count; i++) {

@@ -72,9 +72,7 @@ static hone_status form_groups(const hone_space *space, space_partition *partiti
     partition->groups =
         arena_allocate(&partition->pool, space->parameter_count + 1, sizeof(parameter_group));
     clause *room = arena_allocate(&partition->pool, space->clause_count, sizeof *room);
-    if (!partition->groups || !room) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(partition->groups && room);
     partition->group_count = 1;
     for (size_t i = 0; i < space->parameter_count; i++) {
         if (roots[i] == i && !space->restricted) {
@@ -190,9 +188,7 @@ static hone_status solve_groups(const hone_space *space, space_partition *partit
 
 static hone_status make_partition(hone_space *space) {
     space_partition *partition = calloc(1, sizeof *partition);
-    if (!partition) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(partition);
     hone_status status = form_groups(space, partition);
     if (status == HONE_OK) {
         status = solve_groups(space, partition);

@@ -9,9 +9,7 @@
 hone_status hone_space_create(hone_space **space) {
     REQUIRE(space != NULL);
     *space = calloc(1, sizeof **space);
-    if (!*space) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*space);
     atomic_init(&(*space)->owners, 1);
     pthread_mutex_init(&(*space)->lock, NULL);
     return HONE_OK;
@@ -92,9 +90,7 @@ static hone_status add_constant(hone_space *space, const char *name, const value
     TRY(ARRAY_RESERVE(space->constant_names, space->constant_name_capacity, count + 1));
     TRY(value_copy(constant, &space->pool, &space->constants[count]));
     space->constant_names[count] = arena_string(&space->pool, name);
-    if (!space->constant_names[count]) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(space->constant_names[count]);
     space->constant_count++;
     return HONE_OK;
 }
@@ -137,14 +133,9 @@ static hone_status add_values(hone_space *space, const char *name, const value *
                     SPACE_MAX_VALUES);
     }
     space_parameter *parameter = &space->parameters[space->parameter_count];
-    const hone_status status = set_values(space, values, count);
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "values of %s", name);
-    }
+    TRY_WITHIN(set_values(space, values, count), "values of %s", name);
     parameter->name = arena_string(&space->pool, name);
-    if (!parameter->name) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(parameter->name);
     space->parameter_count++;
     return HONE_OK;
 }

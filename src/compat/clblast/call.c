@@ -42,9 +42,7 @@ static hone_status run_batch(hone_blas *blas, compat_call *call, const clblast_b
     const bool is_axpy = call->routine == &compat_axpy_batched;
     const size_t count = (size_t)call->values[COMPAT_COUNT];
     void *items = calloc(count, is_axpy ? sizeof(hone_axpy_item) : sizeof(hone_gemm_item));
-    if (!items) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(items);
     for (size_t i = 0; i < count; i++) {
         const hone_scalar alpha = clblast_scalar(call->precision, batch->alpha, i);
         const int64_t first = (int64_t)batch->offsets[0][i];

@@ -50,9 +50,7 @@ static const struct option_rule {
 
 static hone_status add_word(arena *pool, word_list *list, const char *start, const char *rest) {
     char *word = arena_allocate(pool, strlen(start) + strlen(rest) + 1, 1);
-    if (!word) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(word);
     stpcpy(stpcpy(word, start), rest);
     list->words[list->count++] = word;
     return HONE_OK;
@@ -107,9 +105,7 @@ static hone_status prepare(nvrtc_compilation *job) {
     job->options.words = arena_allocate(&job->pool, given.count + ADDED_OPTIONS, sizeof(char *));
     job->names.words =
         arena_allocate(&job->pool, recipe->kernel_count + recipe->symbol_count + 1, sizeof(char *));
-    if (!job->options.words || !job->names.words) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(job->options.words && job->names.words);
     TRY(translate_options(job, &given));
     TRY(add_own_options(job));
     for (size_t i = 0; i < recipe->kernel_count; i++) {

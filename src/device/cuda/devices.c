@@ -98,9 +98,7 @@ hone_status cuda_list_devices(device_list *list) {
                     "NVIDIA's driver finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
     }
     list->devices = calloc((size_t)count, sizeof *list->devices);
-    if (!list->devices) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(list->devices);
     for (int i = 0; i < count; i++) {
         TRY(describe(i, &list->devices[i]));
         list->count++;

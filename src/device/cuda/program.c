@@ -31,9 +31,7 @@ static bool read_header(const char *binary, size_t bytes, cuda_binary_header *he
 /* The copy is aligned, as the driver needs. */
 static hone_status load_image(hone_program *program, const char *image, size_t bytes) {
     char *copy = calloc(bytes + 1, 1);
-    if (!copy) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(copy);
     memcpy(copy, image, bytes);
     const int error = cu.ModuleLoadData(&program->native, copy);
     free(copy);
@@ -60,9 +58,7 @@ static hone_status list_parameters(hone_kernel *kernel) {
         return HONE_OK;
     }
     kernel->parameters = calloc(count + 1, sizeof *found);
-    if (!kernel->parameters) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(kernel->parameters);
     memcpy(kernel->parameters, found, count * sizeof *found);
     kernel->parameter_count = count;
     return HONE_OK;
@@ -85,9 +81,7 @@ static hone_status find_kernel(void *module, const char *name, hone_kernel *kern
     }
     TRY(cuda_check(error, "load a kernel"));
     kernel->name = strdup(name);
-    if (!kernel->name) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(kernel->name);
     kernel->resources = (kernel_resources){
         .registers = attribute(kernel, CUDA_FUNCTION_REGISTERS),
         .spill_bytes = attribute(kernel, CUDA_FUNCTION_LOCAL_BYTES),

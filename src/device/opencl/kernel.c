@@ -100,9 +100,7 @@ hone_status opencl_kernel_create(cl_program program, const char *name, const cha
         "count a kernel's parameters"));
     kernel->name = strdup(name);
     kernel->parameters = calloc(count + 1, sizeof *kernel->parameters);
-    if (!kernel->name || !kernel->parameters) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(kernel->name && kernel->parameters);
     kernel->parameter_count = count;
     for (cl_uint i = 0; i < count; i++) {
         kernel->parameters[i] = describe_parameter(kernel->native, i);
