@@ -47,16 +47,10 @@ hone_status text_status(const text *from) {
     return from->failed ? FAIL_MEMORY() : HONE_OK;
 }
 
-hone_status text_take(text *from, char **string) {
-    text_append(from, "");
-    *string = NULL;
-    if (from->failed) {
-        text_free(from);
-        return FAIL_MEMORY();
-    }
-    *string = from->data;
-    *from = (text){0};
-    return HONE_OK;
+hone_status text_move_to_arena(text *from, arena *pool, const char **string) {
+    *string = from->failed ? NULL : arena_substring(pool, text_string(from), from->length);
+    text_free(from);
+    return *string ? HONE_OK : FAIL_MEMORY();
 }
 
 void text_clear(text *out) {
@@ -114,6 +108,14 @@ const char *string_nearest(const char *word, const char *const *candidates, size
         }
     }
     return NULL;
+}
+
+size_t string_index(const char *string, const char *const *list, size_t count) {
+    size_t index = 0;
+    while (index < count && strcmp(list[index], string) != 0) {
+        index++;
+    }
+    return index;
 }
 
 bool string_is_identifier(const char *string) {

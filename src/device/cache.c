@@ -87,8 +87,8 @@ bool cache_load(const hash *key, text *binary) {
 /* What follows an entry's name in `name`, or NULL if the file is not the cache's. */
 static const char *after_entry_name(const char *name) {
     const size_t digits = HASH_TEXT_BYTES - 1;
-    const bool ours = strspn(name, "0123456789abcdef") == digits &&
-                      strncmp(name + digits, SUFFIX, strlen(SUFFIX)) == 0;
+    const bool ours =
+        strspn(name, "0123456789abcdef") == digits && string_starts(name + digits, SUFFIX);
     return ours ? name + NAME_BYTES - 1 : NULL;
 }
 

@@ -121,7 +121,7 @@ hone_status hone_device_find(const char *id, const hone_device **device) {
     }
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
         const char *name = backends[i]->info.name;
-        if (strncmp(id, name, strlen(name)) != 0) {
+        if (!string_starts(id, name)) {
             continue;
         }
         const char *rest = id + strlen(name);

@@ -2,14 +2,11 @@
 
 #include "base/embedded.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define SPACES " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-bool option_starts(const char *word, const char *start) {
-    return strncmp(word, start, strlen(start)) == 0;
-}
 
 /* Copies the word at `*from` to `*to`, and moves both on. False if a quote is left open. */
 static bool copy_word(const char **from, char **to) {
@@ -56,8 +53,8 @@ static const char *built_in_header(const char *operand, const char **rest) {
         return NULL;
     }
     for (const embedded_file *file = embedded_files; file->path; file++) {
-        const char *name = option_starts(file->path, folder) ? file->path + strlen(folder) : NULL;
-        if (name && option_starts(operand + 1, name) &&
+        const char *name = string_starts(file->path, folder) ? file->path + strlen(folder) : NULL;
+        if (name && string_starts(operand + 1, name) &&
             operand[1 + strlen(name)] == (*operand == '<' ? '>' : '"')) {
             *rest = operand + strlen(name) + 2;
             return file->data;
@@ -66,13 +63,32 @@ static const char *built_in_header(const char *operand, const char **rest) {
     return NULL;
 }
 
+bool source_is_word_byte(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
+const char *source_skip_comment_or_string(const char *at) {
+    if (at[0] == '/' && at[1] == '/') {
+        return at + strcspn(at, "\n");
+    }
+    if (at[0] == '/' && at[1] == '*') {
+        const char *end = strstr(at + 2, "*/");
+        return end ? end + 2 : at + strlen(at);
+    }
+    if (at[0] == '"') {
+        const char *end = at + 1 + strcspn(at + 1, "\"\n");
+        return end + (*end == '"');
+    }
+    return at;
+}
+
 const char *source_directive(const char *line, const char *name) {
     line += strspn(line, " \t");
     if (*line != '#') {
         return NULL;
     }
     line += 1 + strspn(line + 1, " \t");
-    if (!option_starts(line, name)) {
+    if (!string_starts(line, name)) {
         return NULL;
     }
     line += strlen(name);
@@ -84,10 +100,10 @@ bool source_ends_in_comment(const char *at, const char *end, bool in_comment) {
         if (quote) {
             quote = (char)(*at == quote ? '\0' : quote);
             at += *at == '\\';
-        } else if (option_starts(at, in_comment ? "*/" : "/*")) {
+        } else if (string_starts(at, in_comment ? "*/" : "/*")) {
             in_comment = !in_comment;
             at++;
-        } else if (!in_comment && option_starts(at, "//")) {
+        } else if (!in_comment && string_starts(at, "//")) {
             break;
         } else if (!in_comment && (*at == '"' || *at == '\'')) {
             quote = *at;
@@ -103,10 +119,10 @@ static void move_macros(word_list *options, text *expanded) {
     for (size_t i = 0; i < options->count; i++) {
         const char *word = options->words[i];
         const char *value = strchrnul(word, '=');
-        if (option_starts(word, "-D")) {
+        if (string_starts(word, "-D")) {
             text_format(expanded, "#define %.*s %s\n", (int)(value - word - 2), word + 2,
                         *value ? value + 1 : "1");
-        } else if (option_starts(word, "-U")) {
+        } else if (string_starts(word, "-U")) {
             text_format(expanded, "#undef %s\n", word + 2);
         } else {
             options->words[kept++] = word;
@@ -128,7 +144,7 @@ static void paste_headers(const char *source, bool has_folders, text *expanded, 
             paste_headers(header, has_folders, expanded, reads_files);
             text_format(expanded, "\n#line %zu\n", number);
         } else if (target) {
-            *reads_files |= has_folders || !option_starts(target, "<") || target[1] == '/';
+            *reads_files |= has_folders || !string_starts(target, "<") || target[1] == '/';
         }
         text_append_bytes(expanded, line, (size_t)(end - line));
         in_comment = source_ends_in_comment(line, end, in_comment);
@@ -142,11 +158,11 @@ hone_status source_expand(const char *source, word_list *options, text *expanded
     *reads_files = false;
     for (size_t i = 0; i < options->count; i++) {
         const char *word = options->words[i];
-        has_folders |= option_starts(word, "-I") || option_starts(word, "--include-path");
-        *reads_files |= option_starts(word, "-include") || option_starts(word, "--pre-include");
+        has_folders |= string_starts(word, "-I") || string_starts(word, "--include-path");
+        *reads_files |= string_starts(word, "-include") || string_starts(word, "--pre-include");
     }
     move_macros(options, expanded);
-    source += option_starts(source, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    source += string_starts(source, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     paste_headers(source, has_folders, expanded, reads_files);
     return text_status(expanded);
 }

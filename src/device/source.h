@@ -15,7 +15,11 @@ typedef struct word_list {
  * words vanish, and "-D X", "-U X" and "-I X" become one word. */
 hone_status options_split(const char *options, arena *pool, word_list *list);
 
-bool option_starts(const char *word, const char *start);
+/* Whether the byte can be part of a name or a number. */
+bool source_is_word_byte(char byte);
+
+/* What follows the comment or string that starts at `at`; `at` itself if none does. */
+const char *source_skip_comment_or_string(const char *at);
 
 /* What follows "#NAME" on this line, or NULL. */
 const char *source_directive(const char *line, const char *name);

@@ -85,6 +85,11 @@ hone_status field_string(const json_field *at, const char **string) {
     return HONE_OK;
 }
 
+hone_status field_required_string(const json_field *at, const char **string) {
+    TRY(field_require(at));
+    return field_string(at, string);
+}
+
 hone_status field_real(const json_field *at, double *real) {
     if (json_is_number(at->json)) {
         *real = json_number_value(at->json);
@@ -129,11 +134,11 @@ hone_status field_scalar(const json_field *at, value *scalar) {
     if (json_is_boolean(at->json)) {
         *scalar = (value){.kind = VALUE_BOOL, .integer = json_is_true(at->json)};
     } else if (json_is_integer(at->json)) {
-        *scalar = (value){.kind = VALUE_INTEGER, .integer = json_integer_value(at->json)};
+        *scalar = value_of_integer(json_integer_value(at->json));
     } else if (json_is_real(at->json)) {
-        *scalar = (value){.kind = VALUE_REAL, .real = json_real_value(at->json)};
+        *scalar = value_of_real(json_real_value(at->json));
     } else if (json_is_string(at->json)) {
-        *scalar = (value){.kind = VALUE_STRING, .string = json_string_value(at->json)};
+        *scalar = value_of_string(json_string_value(at->json));
     } else if (at->json) {
         return FAIL_AT(at, "expected a number, string or boolean");
     }

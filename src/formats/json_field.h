@@ -51,6 +51,7 @@ hone_status field_list(const json_field *at, size_t limit, size_t *count);
 
 /* The string belongs to the document. */
 hone_status field_string(const json_field *at, const char **string);
+hone_status field_required_string(const json_field *at, const char **string);
 hone_status field_real(const json_field *at, double *real);
 hone_status field_integer(const json_field *at, int64_t least, int64_t *integer);
 hone_status field_switch(const json_field *at, bool *on);

@@ -1,6 +1,7 @@
 #include "formats/kernel_scan.h"
 
 #include "base/array.h"
+#include "device/source.h"
 #include "problem/element.h"
 
 #include <ctype.h>
@@ -17,26 +18,11 @@ typedef struct source_tokens {
     size_t count, capacity;
 } source_tokens;
 
-static bool is_word_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
 static const char *skip_blank(const char *at) {
-    if (at[0] == '/' && at[1] == '/') {
-        return at + strcspn(at, "\n");
-    }
-    if (at[0] == '/' && at[1] == '*') {
-        const char *end = strstr(at + 2, "*/");
-        return end ? end + 2 : at + strlen(at);
-    }
-    if (at[0] == '"') {
-        const char *end = at + 1 + strcspn(at + 1, "\"\n");
-        return end + (*end == '"');
-    }
     if (at[0] == '\\' && at[1] == '\n') {
         return at + 2;
     }
-    return at + (*at == ' ' || *at == '\t');
+    return *at == ' ' || *at == '\t' ? at + 1 : source_skip_comment_or_string(at);
 }
 
 static hone_status tokenise(const char *code, arena *pool, source_tokens *list) {
@@ -49,7 +35,7 @@ static hone_status tokenise(const char *code, arena *pool, source_tokens *list) 
             continue;
         }
         size_t length = 1;
-        while (is_word_byte(*at) && is_word_byte(at[length])) {
+        while (source_is_word_byte(*at) && source_is_word_byte(at[length])) {
             length++;
         }
         const char *word = arena_substring(pool, at, length);
@@ -159,7 +145,7 @@ static bool looks_like_parameter(const char *word) {
     static const char *const reserved[] = {"_",  "CLK_", "CL_",   "FLT_", "DBL_",
                                            "M_", "FP_",  "HONE_", "FOR_", "CUDA"};
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {
-        if (strncmp(word, reserved[i], strlen(reserved[i])) == 0) {
+        if (string_starts(word, reserved[i])) {
             return false;
         }
     }

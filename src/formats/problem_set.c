@@ -9,12 +9,12 @@
 
 /* Whether `whole` starts with `word`, and then ends or goes on with one of `separators`. */
 static bool starts_with_word(const char *whole, const char *word, const char *separators) {
-    return strncmp(whole, word, strlen(word)) == 0 && strchr(separators, whole[strlen(word)]);
+    return string_starts(whole, word) && strchr(separators, whole[strlen(word)]);
 }
 
 /* The path without the folder, or "" for a path outside it. */
 static const char *name_in(const char *folder, const char *path) {
-    return strncmp(path, folder, strlen(folder)) == 0 ? path + strlen(folder) : "";
+    return string_starts(path, folder) ? path + strlen(folder) : "";
 }
 
 /* Whether a string of the array is the first word of `whole`. */
@@ -87,7 +87,7 @@ static bool is_for_variant(const char *size_name, const char *variant) {
 }
 
 static bool is_for_device(const char *size_name, const hone_device *device) {
-    return (strncmp(size_name, "cpu", strlen("cpu")) == 0) == device_is_cpu(device);
+    return string_starts(size_name, "cpu") == device_is_cpu(device);
 }
 
 /* Three extents or more, as in MxNxK, are completed from the problem's own size. */

@@ -44,14 +44,10 @@ static hone_status read_type(const t1_reader *reader, const json_field *at, elem
     const hone_problem *problem = reader->problem;
     const json_field named = field_member(at, "Type");
     const char *name = "";
-    TRY(field_require(&named));
-    TRY(field_string(&named, &name));
-    for (size_t i = 0; i < problem->constant_count; i++) {
-        if (strcmp(problem->variable_names[i], name) == 0 &&
-            problem->constants[i].kind == VALUE_STRING) {
-            name = problem->constants[i].string;
-            break;
-        }
+    TRY(field_required_string(&named, &name));
+    const size_t constant = string_index(name, problem->variable_names, problem->constant_count);
+    if (constant < problem->constant_count && problem->constants[constant].kind == VALUE_STRING) {
+        name = problem->constants[constant].string;
     }
     if (strcmp(name, "custom") != 0) {
         TRY_AT(&named, element_parse(name, type));

@@ -5,8 +5,7 @@
 
 static hone_status read_extent(const t1_reader *reader, const json_field *at, size_t *extent) {
     const char *name = "";
-    TRY(field_require(at));
-    TRY(field_string(at, &name));
+    TRY(field_required_string(at, &name));
     return problem_find_extent(reader->problem, name, extent)
                ? HONE_OK
                : FAIL_AT(at, "\"%s\" is not one of Hone.SizeNames", name);
@@ -49,8 +48,7 @@ static hone_status find_stage(const t1_reader *reader, const json_field *at, siz
     const hone_problem *problem = reader->problem;
     const char *name = "";
     size_t found = 0;
-    TRY(field_require(at));
-    TRY(field_string(at, &name));
+    TRY(field_required_string(at, &name));
     for (size_t i = 0; i < problem->stage_count; i++) {
         if (strcmp(problem->stages[i].kernel_name, name) == 0) {
             *stage = i;

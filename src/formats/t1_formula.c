@@ -28,8 +28,7 @@ hone_status t1_formula(const t1_reader *reader, const json_field *at, size_t var
 
 hone_status t1_argument_index(const t1_reader *reader, const json_field *at, size_t *index) {
     const char *name = "";
-    TRY(field_require(at));
-    TRY(field_string(at, &name));
+    TRY(field_required_string(at, &name));
     TRY_AT(at, problem_argument_index(reader->problem, name, index));
     return HONE_OK;
 }

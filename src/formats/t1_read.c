@@ -101,8 +101,7 @@ static hone_status read_options(const t1_reader *reader) {
 
 static hone_status read_source(const t1_reader *reader, const json_field *at, bool is_reference) {
     const char *file = "";
-    TRY(field_require(at));
-    TRY(field_string(at, &file));
+    TRY(field_required_string(at, &file));
     TRY_AT(at, builder_load_source(reader->builder, file, NULL, is_reference));
     return HONE_OK;
 }

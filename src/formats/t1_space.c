@@ -35,9 +35,9 @@ static void read_as_number(value *scalar) {
     int64_t integer = 0;
     double real = 0;
     if (scalar->kind == VALUE_STRING && number_parse_integer(scalar->string, &integer)) {
-        *scalar = (value){.kind = VALUE_INTEGER, .integer = integer};
+        *scalar = value_of_integer(integer);
     } else if (scalar->kind == VALUE_STRING && number_parse_real(scalar->string, &real)) {
-        *scalar = (value){.kind = VALUE_REAL, .real = real};
+        *scalar = value_of_real(real);
     }
 }
 
@@ -151,7 +151,7 @@ static hone_status read_values(const t1_reader *reader, const json_field *at,
         TRY(items[i].kind == VALUE_STRING ? builder_keep(reader->builder, &items[i].string)
                                           : HONE_OK);
     }
-    parameter->listed = (value){.kind = VALUE_LIST, .items = items, .count = count};
+    parameter->listed = value_of_list(items, count);
     return HONE_OK;
 }
 
@@ -172,10 +172,7 @@ static hone_status read_default(const t1_reader *reader, const json_field *at,
     }
     text spelling = {0};
     value_format(&scalar, &spelling);
-    parameter->declared_default =
-        spelling.failed ? NULL : arena_string(&reader->problem->pool, text_string(&spelling));
-    text_free(&spelling);
-    return parameter->declared_default ? HONE_OK : FAIL_MEMORY();
+    return text_move_to_arena(&spelling, &reader->problem->pool, &parameter->declared_default);
 }
 
 static hone_status read_parameter(const t1_reader *reader, const json_field *at) {
@@ -188,8 +185,7 @@ static hone_status read_parameter(const t1_reader *reader, const json_field *at)
     const char *word = "";
     problem_parameter *parameter = NULL;
     TRY(field_object(at));
-    TRY(field_require(&name));
-    TRY(field_string(&name, &word));
+    TRY(field_required_string(&name, &word));
     TRY_AT(&name, builder_add_parameter(reader->builder, word, &parameter));
     TRY(field_choice(&type, types, &position));
     parameter->type = (parameter_type)position;

@@ -127,8 +127,7 @@ static hone_status read_launch(const t1_reader *reader, const json_field *at,
     int position = backend_at(reader->problem->language)->grid_counts_groups;
     const char *kernel_name = "";
     problem_stage *stage = NULL;
-    TRY(field_require(&name));
-    TRY(field_string(&name, &kernel_name));
+    TRY(field_required_string(&name, &kernel_name));
     TRY(builder_add_stage(reader->builder, kernel_name, is_reference, &stage));
     TRY(field_choice(&inherited_unit, units, &position));
     TRY(field_choice(&unit, units, &position));

@@ -106,10 +106,7 @@ static size_t count_names(const char *const *names) {
 }
 
 static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(*names, name) != 0) {
-        names++;
-    }
-    return *names != NULL;
+    return names[string_index(name, names, count_names(names))] != NULL;
 }
 
 static object_kind home_of(const char *name) {

@@ -2,17 +2,12 @@
 #include "problem/builder.h"
 
 #include "base/array.h"
+#include "device/source.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static bool is_variable(const hone_builder *builder, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(builder->problem->variable_names[i], name) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return string_index(name, builder->problem->variable_names, count) < count;
 }
 
 /* Keeps the name, if it differs from those of the first `count` variables. */
@@ -94,7 +89,7 @@ static const char *meaning_of(const hone_problem *problem, const char *word, siz
 /* A whole word, a whole string, or one other character. */
 static size_t token_length(const char *at) {
     size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_') {
+    while (source_is_word_byte(at[length])) {
         length++;
     }
     if (length > 0 || (*at != '\'' && *at != '"')) {
@@ -123,14 +118,13 @@ static hone_status expand_derived(hone_problem *problem, const char *where,
         token += length;
     }
     const bool too_long = expanded.length > EXPR_MAX_LENGTH;
-    *expression = expanded.failed ? NULL : arena_string(&problem->pool, text_string(&expanded));
-    text_free(&expanded);
+    TRY(text_move_to_arena(&expanded, &problem->pool, expression));
     if (too_long) {
         return FAIL(HONE_ERROR_INPUT,
                     "%s: with its derived names written out, it is past the limit of %d bytes",
                     where, EXPR_MAX_LENGTH);
     }
-    return *expression ? HONE_OK : FAIL_MEMORY();
+    return HONE_OK;
 }
 
 hone_status builder_compile(hone_builder *builder, const char *where, const char *expression,

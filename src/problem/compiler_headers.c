@@ -201,8 +201,7 @@ hone_status compiler_headers_stamp(hone_problem *problem, const char *const *fol
         hash_format(&sum, digits);
         text_clear(&stamped);
         text_format(&stamped, "%s// headers %s\n", *code, digits);
-        *code = stamped.failed ? NULL : arena_string(&problem->pool, stamped.data);
-        status = *code ? HONE_OK : FAIL_MEMORY();
+        status = text_move_to_arena(&stamped, &problem->pool, code);
     }
     text_free(&stamped);
     text_free(&search.directives);

@@ -12,7 +12,7 @@ static value string_among(const char *given, const char *const *known) {
     for (; *known; known++) {
         found = strcasecmp(*known, given) == 0 ? *known : found;
     }
-    return (value){.kind = VALUE_STRING, .string = found};
+    return value_of_string(found);
 }
 
 /* "SM9.0" and "sm_90a" are 90. */
@@ -29,7 +29,7 @@ static int64_t capability_of(const char *architecture) {
 
 static value limit_or(const hone_device *device, hone_limit which, int64_t unknown) {
     const int64_t limit = device ? (int64_t)hone_device_limit(device, which) : 0;
-    return (value){.kind = VALUE_INTEGER, .integer = limit > 0 ? limit : unknown};
+    return value_of_integer(limit > 0 ? limit : unknown);
 }
 
 static device_facts gather(const device_identity *identity, const hone_device *device) {

@@ -158,8 +158,7 @@ static hone_status compute_range(const computed_fill *task, size_t start, size_t
     for (size_t i = start; status == HONE_OK && i < end; i++) {
         arena pool = {0};
         value number = {.kind = VALUE_INTEGER};
-        own.variables[problem_index_variable(own.problem)] =
-            (value){.kind = VALUE_INTEGER, .integer = (int64_t)i};
+        own.variables[problem_index_variable(own.problem)] = value_of_integer((int64_t)i);
         if (fill->amount.compiled) {
             status = expr_evaluate(fill->amount.compiled, own.variables, &pool, &number);
         }

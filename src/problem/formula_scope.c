@@ -14,9 +14,9 @@ void scope_open_fixed(scope *names, const instance *sized) {
         names->variables[problem_first_fact(problem) + i] = sized->facts.values[i];
     }
     value *sizes = &names->variables[problem_size_variable(problem)];
-    sizes[0] = (value){.kind = VALUE_LIST, .items = names->extents, .count = size->rank};
+    sizes[0] = value_of_list(names->extents, size->rank);
     for (size_t i = 0; i < size->rank; i++) {
-        names->extents[i] = (value){.kind = VALUE_INTEGER, .integer = size->extent[i]};
+        names->extents[i] = value_of_integer(size->extent[i]);
         if (i < problem->size_name_count) {
             sizes[1 + i] = names->extents[i];
         }
@@ -30,8 +30,7 @@ void scope_open(scope *names, const instance *sized, const value_index *point) {
         const space_parameter *parameter = space_parameter_at(instance_space(sized), i);
         names->variables[problem_first_parameter(problem) + i] =
             point ? parameter->values[point[i]]
-                  : (value){
-                        .kind = VALUE_LIST, .items = parameter->values, .count = parameter->count};
+                  : value_of_list(parameter->values, parameter->count);
     }
 }
 

@@ -36,7 +36,7 @@ static hone_status coerce(parameter_type type, value *scalar) {
     }
     int64_t integer = 0;
     TRY(value_to_integer(scalar, &integer));
-    *scalar = (value){.kind = VALUE_INTEGER, .integer = integer};
+    *scalar = value_of_integer(integer);
     return integer >= 0 || type == PARAMETER_INT
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT, "the parameter's Type has no negative values");
@@ -63,7 +63,7 @@ static hone_status add_words(hone_space *space, scope *names, const problem_para
     value list = {.kind = VALUE_LIST, .items = items};
     char *rest = NULL;
     for (char *word = strtok_r(copy, ",", &rest); word; word = strtok_r(NULL, ",", &rest)) {
-        items[list.count++] = (value){.kind = VALUE_STRING, .string = word + strspn(word, " ")};
+        items[list.count++] = value_of_string(word + strspn(word, " "));
     }
     return add_listed(space, names, parameter, &list);
 }

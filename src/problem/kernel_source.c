@@ -150,8 +150,7 @@ hone_status kernel_source_load(const char *path, const char *code,
     hone_status status = expand(&state, path, slash ? slash + 1 : path, code);
     if (status == HONE_OK) {
         *loaded = state.found;
-        loaded->code = arena_string(pool, text_string(&state.code));
-        status = loaded->code ? HONE_OK : FAIL_MEMORY();
+        status = text_move_to_arena(&state.code, pool, &loaded->code);
     }
     text_free(&state.code);
     arena_free(&state.scratch);

@@ -150,11 +150,8 @@ static hone_status specify_options(spec_context *context) {
     }
     const hone_status status = add_derived_macros(context, &options);
     text_format(&options, "%s%s", problem->options, problem->include_options);
-    context->spec->recipe.options =
-        options.failed ? NULL : arena_string(&context->spec->pool, text_string(&options));
-    text_free(&options);
-    TRY(status);
-    return context->spec->recipe.options ? HONE_OK : FAIL_MEMORY();
+    TRY(text_move_to_arena(&options, &context->spec->pool, &context->spec->recipe.options));
+    return status;
 }
 
 static hone_status specify_scalar(spec_context *context, const problem_argument *argument,

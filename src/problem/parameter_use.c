@@ -4,7 +4,6 @@
 #include "device/source.h"
 #include "problem/problem.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,18 +14,14 @@ static bool is_tuned(const instance *sized, size_t parameter) {
     return space_parameter_at(instance_space(sized), parameter)->count > 1;
 }
 
-static bool is_word_part(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
 static bool starts_with_word(const char *at, const char *word) {
-    return strncmp(at, word, strlen(word)) == 0 && !is_word_part(at[strlen(word)]);
+    return string_starts(at, word) && !source_is_word_byte(at[strlen(word)]);
 }
 
 static bool mentions(const char *start, const char *end, const char *word) {
     const size_t length = strlen(word);
     for (const char *at = start; (at = memmem(at, (size_t)(end - at), word, length)); at++) {
-        if ((at == start || !is_word_part(at[-1])) && !is_word_part(at[length])) {
+        if ((at == start || !source_is_word_byte(at[-1])) && !source_is_word_byte(at[length])) {
             return true;
         }
     }
@@ -47,7 +42,7 @@ static hone_status check_parameter(const hone_problem *problem, const word_list 
                                    const problem_parameter *parameter) {
     for (size_t i = 0; i < options->count; i++) {
         const char *word = options->words[i];
-        if ((option_starts(word, "-D") || option_starts(word, "-U")) &&
+        if ((string_starts(word, "-D") || string_starts(word, "-U")) &&
             starts_with_word(word + 2, parameter->name)) {
             return FAIL(HONE_ERROR_INPUT,
                         "%s: KernelSpecification.CompilerOptions: %s overrides the parameter %s, "

@@ -50,10 +50,9 @@ const char *problem_source(const hone_problem *problem) {
 
 hone_status problem_parameter_index(const hone_problem *problem, const char *name, size_t *index) {
     const char *const *names = problem->variable_names + problem_first_parameter(problem);
-    for (*index = 0; *index < problem->parameter_count; ++*index) {
-        if (strcmp(names[*index], name) == 0) {
-            return HONE_OK;
-        }
+    *index = string_index(name, names, problem->parameter_count);
+    if (*index < problem->parameter_count) {
+        return HONE_OK;
     }
     const char *meant = string_nearest(name, names, problem->parameter_count);
     return FAIL(HONE_ERROR_INPUT, "%s has no parameter %s%s%s%s", problem->label, name,
@@ -62,12 +61,8 @@ hone_status problem_parameter_index(const hone_problem *problem, const char *nam
 
 bool problem_find_extent(const hone_problem *problem, const char *name, size_t *axis) {
     const char *const *names = problem->variable_names + problem_size_variable(problem) + 1;
-    for (*axis = 0; *axis < problem->size_name_count; ++*axis) {
-        if (strcmp(names[*axis], name) == 0) {
-            return true;
-        }
-    }
-    return false;
+    *axis = string_index(name, names, problem->size_name_count);
+    return *axis < problem->size_name_count;
 }
 
 hone_status problem_argument_index(const hone_problem *problem, const char *name, size_t *index) {

@@ -76,8 +76,7 @@ static embedded_file find_locked(const char *path) {
     }
     static const char own[] = "kernels/";
     for (const embedded_file *file = embedded_files; file->path; file++) {
-        if (strncmp(file->path, own, strlen(own)) == 0 &&
-            strcmp(file->path + strlen(own), path) == 0) {
+        if (string_starts(file->path, own) && strcmp(file->path + strlen(own), path) == 0) {
             return *file;
         }
     }

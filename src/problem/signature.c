@@ -1,6 +1,7 @@
 #include "problem/signature.h"
 
 #include "base/array.h"
+#include "device/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,18 +16,8 @@ enum {
 
 static void blank_comments_and_strings(char *code) {
     for (char *at = code; (at = strpbrk(at, "/\""));) {
-        char *end = at + 1;
-        if (*at == '"') {
-            end += strcspn(end, "\"\n");
-            end += *end == '"';
-        } else if (*end == '/') {
-            end = strchrnul(end, '\n');
-        } else if (*end == '*') {
-            end = strstr(at + 2, "*/");
-            end = end ? end + 2 : strchr(at, '\0');
-        }
-        memset(at, ' ', (size_t)(end - at));
-        at = end;
+        const size_t length = (size_t)(source_skip_comment_or_string(at) - at);
+        memset(at, ' ', length > 0 ? length : 1);
     }
 }
 
@@ -48,7 +39,7 @@ static const char *find_parameters(const char *code, const char *name) {
 static bool follows(const char *code, const char *before, const char *word) {
     for (const char *at = code; (at = strstr(at, before)); at++) {
         const char *next = at + strlen(before) + strspn(at + strlen(before), SPACES);
-        if (strspn(next, WORD_PARTS) == strlen(word) && strncmp(next, word, strlen(word)) == 0) {
+        if (strspn(next, WORD_PARTS) == strlen(word) && string_starts(next, word)) {
             return true;
         }
     }
@@ -59,12 +50,8 @@ static bool is_qualifier(const char *word) {
     static const char *const qualifiers[] = {
         "const",    "volatile", "restrict", "restrict__", "RESTRICT", "global",         "GLOBAL",
         "constant", "local",    "LOCAL",    "private",    "signed",   "grid_constant__"};
-    for (size_t i = 0; i < COUNT_OF(qualifiers); i++) {
-        if (strcmp(word + strspn(word, "_"), qualifiers[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
+    const size_t count = COUNT_OF(qualifiers);
+    return string_index(word + strspn(word, "_"), qualifiers, count) < count;
 }
 
 /* Reads "float", "int8" (a vector) or "int8_t" as the type of one number. */

@@ -25,9 +25,8 @@ static hone_status spell_all(const value *given, size_t count, arena *pool, cons
         value_format(&given[i], &all);
         text_append_bytes(&all, "", 1);
     }
-    char *block = all.failed ? NULL : arena_substring(pool, all.data, all.length);
-    text_free(&all);
-    REQUIRE_MEMORY(block);
+    const char *block = NULL;
+    TRY(text_move_to_arena(&all, pool, &block));
     for (size_t i = 0; i < count; i++) {
         texts[i] = block;
         block += strlen(block) + 1;

@@ -75,10 +75,8 @@ static hone_status check_name(const hone_space *space, const char *name) {
             return FAIL(HONE_ERROR_INPUT, "there is already a parameter named %s", name);
         }
     }
-    for (size_t i = 0; i < space->constant_count; i++) {
-        if (strcmp(space->constant_names[i], name) == 0) {
-            return FAIL(HONE_ERROR_INPUT, "there is already a size or constant named %s", name);
-        }
+    if (string_index(name, space->constant_names, space->constant_count) < space->constant_count) {
+        return FAIL(HONE_ERROR_INPUT, "there is already a size or constant named %s", name);
     }
     return HONE_OK;
 }

@@ -132,9 +132,8 @@ static inline char *source_of(trial shape) {
         }
         text_append(&source, "}}}\n");
     }
-    char *string = NULL;
-    assert_ok(text_take(&source, &string));
-    return string;
+    assert_ok(text_status(&source));
+    return source.data;
 }
 
 static const char *const probes[] = {"probe32", "probe64"};

@@ -60,7 +60,7 @@ static hone_status translate_options(nvrtc_compilation *job, const word_list *gi
     for (size_t i = 0; i < given->count; i++) {
         const char *word = given->words[i];
         const struct option_rule *rule = rules;
-        while (rule < rules + COUNT_OF(rules) && !option_starts(word, rule->start)) {
+        while (rule < rules + COUNT_OF(rules) && !string_starts(word, rule->start)) {
             rule++;
         }
         if (rule == rules + COUNT_OF(rules)) {
@@ -164,13 +164,13 @@ static hone_status fail_with_log(const nvrtc_compilation *job, const char *log) 
     while (line && line > log && line[-1] != '\n') {
         line--;
     }
-    const char *quoted = line && option_starts(line, "__nv_name_map")
+    const char *quoted = line && string_starts(line, "__nv_name_map")
                              ? strstr(line, "#pragma nv_mangled_name ")
                              : NULL;
     for (size_t i = 0; quoted && i < job->names.count; i++) {
         const char *name = quoted + strlen("#pragma nv_mangled_name ");
         const size_t length = strlen(job->names.words[i]);
-        if (option_starts(name, job->names.words[i]) && strchr(" \n", name[length])) {
+        if (string_starts(name, job->names.words[i]) && strchr(" \n", name[length])) {
             return FAIL(HONE_ERROR_NOT_FOUND, "the source has no %s named %s\n%s",
                         i < job->recipe->kernel_count ? "kernel" : "variable", given_name(job, i),
                         log);

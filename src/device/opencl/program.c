@@ -20,15 +20,15 @@ static const char *translate(const char *word) {
     if (strcmp(word, "-use_fast_math") == 0 || strcmp(word, "--use_fast_math") == 0) {
         return "-cl-fast-relaxed-math";
     }
-    const bool for_nvcc = option_starts(word, "-std=c++") || option_starts(word, "--std=c++") ||
-                          (option_starts(word, "-O") && strlen(word) == 3);
+    const bool for_nvcc = string_starts(word, "-std=c++") || string_starts(word, "--std=c++") ||
+                          (string_starts(word, "-O") && strlen(word) == 3);
     return for_nvcc ? NULL : word;
 }
 
 static void add_option(const char *word, text *options) {
     if (!strchr(word, ' ')) {
         text_format(options, " %s", word);
-    } else if (option_starts(word, "-I")) {
+    } else if (string_starts(word, "-I")) {
         text_format(options, " -I \"%s\"", word + 2);
     } else {
         text_format(options, " \"%s\"", word);
