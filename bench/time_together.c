@@ -22,12 +22,12 @@ static void need(hone_status status) {
     }
 }
 
-static double launch_ms(harness *bench, const loaded_candidate *candidate, size_t launches) {
+static double launch_ms(test_harness *harness, const loaded_candidate *candidate, size_t launches) {
     const double start = clock_seconds();
     for (size_t i = 0; i < launches; i++) {
-        need(harness_launch(bench, candidate));
+        need(harness_launch(harness, candidate));
     }
-    need(hone_queue_finish(bench->queue));
+    need(hone_queue_finish(harness->queue));
     return (clock_seconds() - start) * 1e3 / (double)launches;
 }
 
@@ -39,7 +39,7 @@ int main(int count, char **words) {
     static hone_problem *problem;
     static instance *sized;
     static workload data;
-    static harness bench;
+    static test_harness harness;
     static launch_spec launch_specs[MAX_FINALISTS];
     static loaded_candidate candidates[MAX_FINALISTS];
     static timing samples[MAX_FINALISTS];
@@ -50,7 +50,7 @@ int main(int count, char **words) {
     need(problem_parse_size(problem, words[3], &size));
     need(instance_create(problem, &size, device, NULL, 0, &sized));
     need(workload_create(sized, NULL, device, false, false, &data));
-    need(harness_open(&bench, device, &data));
+    need(harness_open(&harness, device, &data));
 
     const size_t entrants = (size_t)count - 4;
     for (size_t i = 0; i < entrants; i++) {
@@ -59,15 +59,15 @@ int main(int count, char **words) {
         need(instance_launch_spec(sized, config, hone_device_backend(device), &launch_specs[i]));
         hone_config_release(config);
         candidates[i].spec = &launch_specs[i];
-        need(program_build(bench.queue, &launch_specs[i].recipe, NULL, &candidates[i].program));
-        need(harness_load(&bench, &candidates[i]));
-        need(harness_reset(&bench, &candidates[i]));
-        launch_ms(&bench, &candidates[i], 2);
+        need(program_build(harness.queue, &launch_specs[i].recipe, NULL, &candidates[i].program));
+        need(harness_load(&harness, &candidates[i]));
+        need(harness_reset(&harness, &candidates[i]));
+        launch_ms(&harness, &candidates[i], 2);
     }
-    const size_t launches = 1 + (size_t)(BATCH_SECONDS * 1e3 / launch_ms(&bench, candidates, 3));
+    const size_t launches = 1 + (size_t)(BATCH_SECONDS * 1e3 / launch_ms(&harness, candidates, 3));
     for (size_t step = 0; step < ROUNDS * entrants; step++) {
         const size_t i = (step + step / entrants) % entrants;
-        timing_add(&samples[i], launch_ms(&bench, &candidates[i], launches));
+        timing_add(&samples[i], launch_ms(&harness, &candidates[i], launches));
     }
     for (size_t i = 0; i < entrants; i++) {
         printf("%.6f\n", timing_median(&samples[i]));

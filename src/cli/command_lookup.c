@@ -83,7 +83,7 @@ static hone_status look_up_problem(lookup_command *command, const char *path) {
 
 static hone_status refuse_kernel(const lookup_command *command, const char *kernel) {
     string_set known = {0};
-    const bool listed = lookup_list_names(command->db, NULL, true, &known) == HONE_OK;
+    const bool listed = db_list_names(command->db, NULL, true, &known) == HONE_OK;
     const char *meant = listed ? string_nearest(kernel, known.strings, known.count) : NULL;
     hone_set_error_message("no results for a kernel named %s in %s; %s%s%s", kernel,
                            db_path(command->db),
@@ -96,7 +96,7 @@ static hone_status refuse_kernel(const lookup_command *command, const char *kern
 static hone_status choose_variant(lookup_command *command, const char *kernel,
                                   const char **variant) {
     const string_set *known = &command->variants;
-    TRY(lookup_list_names(command->db, kernel, true, &command->variants));
+    TRY(db_list_names(command->db, kernel, true, &command->variants));
     if (known->count == 0) {
         return refuse_kernel(command, kernel);
     }

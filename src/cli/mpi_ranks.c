@@ -29,7 +29,7 @@ bool ranks_are_many(void) {
 hone_status ranks_cluster(const cluster **found) {
     *found = &surveyed;
     const hone_status status =
-        surveyed.sites ? HONE_OK
+        surveyed.infos ? HONE_OK
                        : cluster_survey((size_t)world_size, relay ? relay->dial : NULL, &surveyed);
     if (status != HONE_OK) {
         cluster_free(&surveyed);

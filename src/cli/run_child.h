@@ -3,7 +3,7 @@
 #define CLI_RUN_CHILD_H
 
 #include "cli/isolation.h"
-#include "measure/single.h"
+#include "measure/run_once.h"
 
 /* Called in the child, which alone loads a driver. */
 typedef hone_status (*run_resolver)(void *context, single_settings *settings);

@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_OUTPUT_H
 #define CLI_RUN_OUTPUT_H
 
-#include "measure/single.h"
+#include "measure/run_once.h"
 
 #include <jansson.h>
 

@@ -66,7 +66,7 @@ static hone_status choose_representatives(const char *id, const hone_device *cho
     const cluster *ranks = NULL;
     TRY(ranks_cluster(&ranks));
     const device_choice choice = choice_of_devices(id);
-    for (const site *from = ranks->sites; from < ranks->sites + ranks->count; from++) {
+    for (const rank_info *from = ranks->infos; from < ranks->infos + ranks->count; from++) {
         for (size_t i = 0; i < from->device_count; i++) {
             const hone_device *device = from->devices[i];
             const hone_device **best = &chosen[choice.every && device_is_cpu(device)];

@@ -121,7 +121,7 @@ static json_t *other_sizes_json(const hone_result *result) {
 static json_t *slots_json(const hone_result *result) {
     json_t *list = json_array();
     for (size_t i = 0; i < result->slot_count; i++) {
-        const slot *place = &result->slots[i];
+        const device_slot *place = &result->slots[i];
         json_array_append_new(list, json_pack("{si so ss sI}", "rank", place->rank, "host",
                                               json_string_lenient(place->host), "device_id",
                                               hone_device_id(place->device), "measured",

@@ -11,7 +11,7 @@ static hone_status request_description(server_connection *peer, int rank, rank_d
 }
 
 static hone_status receive_description(const server_connection *peer, wire *reply,
-                                       site *described) {
+                                       rank_info *described) {
     TRY(wire_receive(peer->socket, reply));
     if (wire_server_kind(reply, 0) != SERVER_DESCRIBE) {
         return wire_take_failure(reply);
@@ -22,7 +22,7 @@ static hone_status receive_description(const server_connection *peer, wire *repl
         return FAIL(HONE_ERROR_SYSTEM, "it runs Hone %s, and rank 0 runs %s", version,
                     protocol_version());
     }
-    wire_site(reply, described);
+    wire_rank_info(reply, described);
     return wire_status(reply);
 }
 
@@ -31,10 +31,10 @@ static hone_status survey(cluster *found, server_connection *peers) {
     for (size_t rank = 1; rank < found->count; rank++) {
         TRY(request_description(&peers[rank], (int)rank, found->dial));
     }
-    TRY(site_describe(&found->replies[0].pool, &found->sites[0]));
+    TRY(rank_info_describe(&found->replies[0].pool, &found->infos[0]));
     for (size_t rank = 1; rank < found->count; rank++) {
         const hone_status status =
-            receive_description(&peers[rank], &found->replies[rank], &found->sites[rank]);
+            receive_description(&peers[rank], &found->replies[rank], &found->infos[rank]);
         if (status != HONE_OK) {
             return FAIL_WITHIN(status, "rank %zu", rank);
         }
@@ -43,10 +43,10 @@ static hone_status survey(cluster *found, server_connection *peers) {
 }
 
 hone_status cluster_survey(size_t ranks, rank_dialer dial, cluster *found) {
-    *found = (cluster){calloc(ranks, sizeof(site)), ranks, dial, calloc(ranks, sizeof(wire))};
+    *found = (cluster){calloc(ranks, sizeof(rank_info)), ranks, dial, calloc(ranks, sizeof(wire))};
     server_connection *peers = calloc(ranks, sizeof *peers);
     const hone_status status =
-        found->sites && found->replies && peers ? survey(found, peers) : FAIL_MEMORY();
+        found->infos && found->replies && peers ? survey(found, peers) : FAIL_MEMORY();
     for (size_t rank = 0; peers && rank < ranks; rank++) {
         server_connection_close(&peers[rank]);
     }
@@ -59,6 +59,6 @@ void cluster_free(cluster *found) {
         wire_free(&found->replies[rank]);
     }
     free(found->replies);
-    free(found->sites);
+    free(found->infos);
     *found = (cluster){0};
 }

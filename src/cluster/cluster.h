@@ -6,7 +6,7 @@
 #include "runner/server_connection.h"
 
 typedef struct cluster {
-    site *sites; /* by rank; this process is 0 */
+    rank_info *infos; /* by rank; this process is 0 */
     size_t count;
     rank_dialer dial;
     wire *replies;

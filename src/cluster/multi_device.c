@@ -124,9 +124,9 @@ static void warn_of_waste(const cluster *ranks, const schedule *planned, bool ev
     for (size_t rank = 0; ranks->count > 1 && rank < ranks->count; rank++) {
         bool assigned = false;
         bool short_of_cores = false;
-        const uint64_t cores = (uint64_t)CPU_COUNT(&ranks->sites[rank].cores);
-        for (const slot *place = planned->slots; place < planned->slots + planned->slot_count;
-             place++) {
+        const uint64_t cores = (uint64_t)CPU_COUNT(&ranks->infos[rank].cores);
+        for (const device_slot *place = planned->slots;
+             place < planned->slots + planned->slot_count; place++) {
             const bool own = place->rank == (int)rank;
             assigned |= own;
             short_of_cores |= own && device_is_cpu(place->device) &&

@@ -8,7 +8,7 @@
 /* A device as one rank sees it. */
 typedef struct rank_device {
     const hone_device *device;
-    const site *from;
+    const rank_info *from;
     int rank;
     size_t first_alike; /* the first entry for this same device */
     size_t users;       /* kept by that first one */
@@ -53,7 +53,7 @@ static bool same_device(const rank_device *a, const rank_device *b) {
 
 static void gather(const cluster *ranks, const device_choice *choice, rank_device_list *all) {
     for (size_t rank = 0; rank < ranks->count; rank++) {
-        const site *from = &ranks->sites[rank];
+        const rank_info *from = &ranks->infos[rank];
         for (size_t i = 0; i < from->device_count; i++) {
             if (!choice_admits(choice, from->devices[i])) {
                 continue;
@@ -132,14 +132,14 @@ static const char *hardware_of(const rank_device *which) {
     return device_is_cpu(which->device) ? "cpu" : device_place(which->device);
 }
 
-static slot slot_of(const rank_device_list *all, const rank_device *taken, size_t jobs,
-                    uint64_t salt) {
-    const site *from = taken->from;
+static device_slot slot_of(const rank_device_list *all, const rank_device *taken, size_t jobs,
+                           uint64_t salt) {
+    const rank_info *from = taken->from;
     const char *hardware = hardware_of(taken);
-    slot made = {.device = taken->device,
-                 .rank = taken->rank,
-                 .sharers = 1,
-                 .device_lock_key = hash_key(hardware, strlen(hardware)) ^ salt};
+    device_slot made = {.device = taken->device,
+                        .rank = taken->rank,
+                        .sharers = 1,
+                        .device_lock_key = hash_key(hardware, strlen(hardware)) ^ salt};
     memcpy(made.host, from->host, sizeof made.host);
     size_t on_these_cores = 1;
     for (const rank_device *other = all->devices; other < all->devices + all->count; other++) {
@@ -184,10 +184,10 @@ hone_status schedule_make(const cluster *ranks, const device_choice *choice, siz
                           uint64_t salt, schedule *planned) {
     size_t most = 1;
     for (size_t rank = 0; rank < ranks->count; rank++) {
-        most += ranks->sites[rank].device_count;
+        most += ranks->infos[rank].device_count;
     }
     *planned = (schedule){.device_groups = calloc(most, sizeof(device_group)),
-                          .slots = calloc(most, sizeof(slot))};
+                          .slots = calloc(most, sizeof(device_slot))};
     rank_device_list all = {calloc(most, sizeof(rank_device)), 0,
                             calloc(ranks->count + 1, sizeof(size_t)), ranks->count};
     const bool made = planned->device_groups && planned->slots && all.devices && all.held;

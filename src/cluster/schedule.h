@@ -16,7 +16,7 @@ typedef struct device_choice {
 
 /* The slots of identical devices, which share a search. */
 typedef struct device_group {
-    slot_list slots;
+    device_slot_list slots;
     size_t wave;
 } device_group;
 
@@ -25,7 +25,7 @@ typedef struct device_group {
 typedef struct schedule {
     device_group *device_groups; /* the best device's first */
     size_t count, wave_count;
-    slot *slots;
+    device_slot *slots;
     size_t slot_count;
 } schedule;
 

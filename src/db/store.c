@@ -68,7 +68,7 @@ static hone_status visit_variant(hone_db *db, const char *kernel, const char *va
 
 hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, void *context) {
     string_set variants = {0};
-    hone_status status = lookup_list_names(db, kernel, true, &variants);
+    hone_status status = db_list_names(db, kernel, true, &variants);
     for (size_t i = 0; status == HONE_OK && i < variants.count; i++) {
         status = visit_variant(db, kernel, variants.strings[i], visit, context);
     }
@@ -86,8 +86,7 @@ static hone_status add_variant(const db_series *series, const db_record *record,
     return string_set_add(names, series->variant, NULL);
 }
 
-hone_status lookup_list_names(hone_db *db, const char *kernel, bool with_shipped,
-                              string_set *names) {
+hone_status db_list_names(hone_db *db, const char *kernel, bool with_shipped, string_set *names) {
     TRY(db_begin_read(db));
     connection *link = &db->user;
     sqlite3_stmt *rows = NULL;

@@ -60,7 +60,6 @@ hone_status db_visit_series(hone_db *db, const db_series *series, db_visitor vis
 hone_status db_visit_kernel(hone_db *db, const char *kernel, db_visitor visit, void *context);
 
 /* Adds the variants of a kernel, or for NULL the names of kernels, that have results. */
-hone_status lookup_list_names(hone_db *db, const char *kernel, bool with_shipped,
-                              string_set *names);
+hone_status db_list_names(hone_db *db, const char *kernel, bool with_shipped, string_set *names);
 
 #endif

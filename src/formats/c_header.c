@@ -133,7 +133,7 @@ static hone_status add_kernels(header_tables *made) {
     string_set kernels = {0};
     hone_status status = request->filter.kernel
                              ? string_set_add(&kernels, request->filter.kernel, NULL)
-                             : lookup_list_names(request->db, NULL, false, &kernels);
+                             : db_list_names(request->db, NULL, false, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
         lookup_snapshot table = {0};
         status = snapshot_take_with_fallbacks(request->db, kernels.strings[i], true, &table);

@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "db/bulk.h"
 #include "db/distance.h"
-#include "formats/cell.h"
+#include "formats/csv_cell.h"
 #include "lookup/snapshot.h"
 
 #include <stdlib.h>

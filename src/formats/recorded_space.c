@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "formats/cell.h"
+#include "formats/csv_cell.h"
 #include "formats/input.h"
 #include "formats/table.h"
 
@@ -11,13 +11,13 @@
 #include <string.h>
 
 typedef struct parameter_values {
-    const column *from;
+    const table_column *from;
     value *values; /* distinct, and sorted */
     size_t count, capacity;
 } parameter_values;
 
 typedef struct space_reader {
-    table sheet;
+    csv_table sheet;
     parameter_values parameters[SPACE_MAX_PARAMETERS];
     size_t width;
     text cell;
@@ -25,7 +25,7 @@ typedef struct space_reader {
 } space_reader;
 
 static hone_status find_parameters(space_reader *reader) {
-    const table *sheet = &reader->sheet;
+    const csv_table *sheet = &reader->sheet;
     if (sheet->params >= 0) {
         return FAIL(HONE_ERROR_INPUT,
                     "a recorded space has a column for each parameter, not one of params");
@@ -33,7 +33,7 @@ static hone_status find_parameters(space_reader *reader) {
     if (sheet->parameter_count > SPACE_MAX_PARAMETERS) {
         return FAIL(HONE_ERROR_INPUT, "more than %d parameters", SPACE_MAX_PARAMETERS);
     }
-    for (const column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
+    for (const table_column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
         if (at->is_parameter) {
             reader->parameters[reader->width++].from = at;
         }
@@ -42,7 +42,7 @@ static hone_status find_parameters(space_reader *reader) {
 }
 
 /* A string lasts until the next call. */
-static hone_status read_value(space_reader *reader, const column *from, value *item) {
+static hone_status read_value(space_reader *reader, const table_column *from, value *item) {
     const char *cell = csv_field(&reader->sheet.rows, (size_t)(from - reader->sheet.columns));
     char digits[NUMBER_TEXT_BYTES];
     TRY(table_parameter(from, cell, digits));
@@ -97,7 +97,7 @@ static hone_status insert_value(parameter_values *parameter, const value *item, 
     return HONE_OK;
 }
 
-static hone_status read_time(const table *sheet, double *time) {
+static hone_status read_time(const csv_table *sheet, double *time) {
     const char *status = table_cell(sheet, sheet->status);
     const char *field = table_cell(sheet, sheet->time);
     *time = INFINITY;

@@ -3,7 +3,7 @@
 
 #include "formats/csv.h"
 #include "formats/decimal.h"
-#include "formats/summary.h"
+#include "formats/table_summary.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -44,12 +44,13 @@ bool table_recognise(const char *content) {
     return found;
 }
 
-const char *table_cell(const table *self, int index) {
+const char *table_cell(const csv_table *self, int index) {
     return index < 0 ? "" : csv_field(&self->rows, (size_t)index);
 }
 
 /* Beside columns of parameters, a name such as `size` or SIZE may well be one of them. */
-static const result_row_field *find_field(const table *self, const char *title, bool described) {
+static const result_row_field *find_field(const csv_table *self, const char *title,
+                                          bool described) {
     const bool own_columns = self->params < 0;
     char plain[CSV_TITLE_BYTES];
     const char *name = csv_plain_title(title, plain);
@@ -67,7 +68,7 @@ static const result_row_field *find_field(const table *self, const char *title, 
                                                                                    : name);
 }
 
-static hone_status read_header(table *self, bool described) {
+static hone_status read_header(csv_table *self, bool described) {
     const csv_reader *rows = &self->rows;
     self->params = csv_find_title(rows, "params");
     self->time = csv_find_title(rows, "time_ms");
@@ -88,7 +89,8 @@ static hone_status read_header(table *self, bool described) {
             return FAIL_MEMORY();
         }
         const result_row_field *field = find_field(self, name, described);
-        self->columns[i] = (column){name + (*name == '\''), field, .is_guarded = *name == '\''};
+        self->columns[i] =
+            (table_column){name + (*name == '\''), field, .is_guarded = *name == '\''};
         if (field && seen[field - result_row_fields]) {
             return FAIL(HONE_ERROR_INPUT, "two columns give the %s", field->name);
         }
@@ -99,7 +101,7 @@ static hone_status read_header(table *self, bool described) {
     return HONE_OK;
 }
 
-static hone_status next_row(table *self, bool *found) {
+static hone_status next_row(csv_table *self, bool *found) {
     const hone_status status = csv_next(&self->rows, found);
     for (size_t i = 0; i < self->width; i++) {
         if (self->columns[i].field && strstr(self->columns[i].field->name, "_ms")) {
@@ -110,7 +112,7 @@ static hone_status next_row(table *self, bool *found) {
 }
 
 /* The header again, or a row of units beneath it. */
-static bool is_heading(const table *self) {
+static bool is_heading(const csv_table *self) {
     const int telling = self->params >= 0 ? self->params : self->time;
     const char *time = table_cell(self, self->time);
     return strcmp(table_cell(self, telling), self->columns[telling].name) == 0 ||
@@ -126,7 +128,7 @@ static size_t first_filled(const csv_reader *rows) {
 }
 
 /* A comment, or a sentence alone in its row. */
-static bool is_remark(const table *self) {
+static bool is_remark(const csv_table *self) {
     const size_t index = first_filled(&self->rows);
     const char *cell = self->rows.fields[index];
     return strncmp(cell, "# ", 2) == 0 ||
@@ -134,7 +136,7 @@ static bool is_remark(const table *self) {
             !decimal_note(&(decimal_clues){0}, cell, &(double){0}));
 }
 
-static void scan_row(table *self) {
+static void scan_row(csv_table *self) {
     const csv_reader *rows = &self->rows;
     const size_t label = first_filled(rows);
     const bool may_sum_up = summary_kind_of(rows->fields[label]) != SUMMARY_NONE;
@@ -151,7 +153,7 @@ static void scan_row(table *self) {
     }
 }
 
-static hone_status scan_columns(table *self) {
+static hone_status scan_columns(csv_table *self) {
     for (;;) {
         bool found = false;
         TRY(next_row(self, &found));
@@ -163,18 +165,18 @@ static hone_status scan_columns(table *self) {
         }
     }
     decimal_clues figures = {0};
-    for (const column *at = self->columns; at < self->columns + self->width; at++) {
+    for (const table_column *at = self->columns; at < self->columns + self->width; at++) {
         figures.point |= at->field && at->field->kind == ROW_REAL && at->clues.point;
         figures.comma |= at->field && at->field->kind == ROW_REAL && at->clues.comma;
     }
-    for (column *at = self->columns; at < self->columns + self->width; at++) {
+    for (table_column *at = self->columns; at < self->columns + self->width; at++) {
         at->style = decimal_settle(&at->clues, &figures, self->rows.separator);
     }
     return HONE_OK;
 }
 
-static hone_status skip_other_columns(const table *self) {
-    for (const column *at = self->columns; at < self->columns + self->width; at++) {
+static hone_status skip_other_columns(const csv_table *self) {
+    for (const table_column *at = self->columns; at < self->columns + self->width; at++) {
         /* Without their times, all rows would be winners. */
         if (!at->field && self->time < 0 && column_is_titled_as_time(at)) {
             return FAIL(HONE_ERROR_INPUT,
@@ -189,10 +191,10 @@ static hone_status skip_other_columns(const table *self) {
     return HONE_OK;
 }
 
-static hone_status choose_parameters(table *self) {
+static hone_status choose_parameters(csv_table *self) {
     size_t before_time = 0;
     for (size_t i = 0; i < self->width; i++) {
-        column *at = &self->columns[i];
+        table_column *at = &self->columns[i];
         if (at->field || !*at->name) {
             continue;
         }
@@ -214,14 +216,14 @@ static hone_status choose_parameters(table *self) {
                                      : FAIL(HONE_ERROR_INPUT, "no column holds a parameter");
 }
 
-hone_status table_rewind(table *self) {
+hone_status table_rewind(csv_table *self) {
     self->times = (summary_times){0};
     self->after_summary = false;
     return find_header(&self->rows, self->content) ? HONE_OK : FAIL_MEMORY();
 }
 
-hone_status table_open(table *self, const char *path, const char *content, bool described) {
-    *self = (table){.path = path, .content = content};
+hone_status table_open(csv_table *self, const char *path, const char *content, bool described) {
+    *self = (csv_table){.path = path, .content = content};
     TRY(table_rewind(self));
     TRY(read_header(self, described));
     TRY(scan_columns(self));
@@ -229,12 +231,12 @@ hone_status table_open(table *self, const char *path, const char *content, bool 
     return self->params >= 0 ? skip_other_columns(self) : choose_parameters(self);
 }
 
-void table_close(table *self) {
+void table_close(csv_table *self) {
     csv_close(&self->rows);
     arena_free(&self->pool);
 }
 
-static bool lacks_configuration(const table *self) {
+static bool lacks_configuration(const csv_table *self) {
     for (size_t i = 0; i < self->width; i++) {
         if (self->columns[i].is_parameter && !*csv_field(&self->rows, i)) {
             return true;
@@ -245,7 +247,8 @@ static bool lacks_configuration(const table *self) {
 }
 
 /* A word such as "max" is a value, unless its place or its time says otherwise. */
-static bool is_summary(const table *self, const column *at, const char *label, double time) {
+static bool is_summary(const csv_table *self, const table_column *at, const char *label,
+                       double time) {
     const summary_kind kind = summary_kind_of(label);
     if (kind == SUMMARY_NONE || (at->field && !lacks_configuration(self))) {
         return false;
@@ -262,7 +265,7 @@ static bool is_summary(const table *self, const column *at, const char *label, d
 }
 
 /* Fails for a row that could be a summary, under a label that is not known. */
-static hone_status check_label(const table *self, const column *at, const char *label) {
+static hone_status check_label(const csv_table *self, const table_column *at, const char *label) {
     const bool is_worded = isupper((unsigned char)*label) || (unsigned char)*label > 127 ||
                            (*label != '\'' && strpbrk(label, " :%"));
     return at->is_parameter && self->rows.line > at->last_number_line && column_is_numeric(at) &&
@@ -275,7 +278,7 @@ static hone_status check_label(const table *self, const column *at, const char *
                : HONE_OK;
 }
 
-static hone_status classify_row(table *self, bool *is_result) {
+static hone_status classify_row(csv_table *self, bool *is_result) {
     const csv_reader *rows = &self->rows;
     const size_t index = first_filled(rows);
     const char *label = rows->fields[index];
@@ -309,7 +312,7 @@ static hone_status classify_row(table *self, bool *is_result) {
     return check_label(self, &self->columns[index], label);
 }
 
-hone_status table_next(table *self, bool *found) {
+hone_status table_next(csv_table *self, bool *found) {
     for (bool is_result = false; !is_result;) {
         TRY(next_row(self, found));
         if (!*found) {
@@ -325,20 +328,22 @@ bool table_is_no_figure(const char *cell) {
                       csv_is_among(cell, "nan inf na n/a #n/a null none -"));
 }
 
-hone_status table_number(const column *from, const char *cell, double *number, bool *is_number) {
+hone_status table_number(const table_column *from, const char *cell, double *number,
+                         bool *is_number) {
     const decimal_result result = decimal_read(from->style, cell, number);
     *is_number = result == DECIMAL_READ;
     return result == DECIMAL_AMBIGUOUS ? decimal_refuse(from->name, cell) : HONE_OK;
 }
 
 /* Text that stands where a number is missing or mistyped, unlike a value such as "auto". */
-static bool is_mistyped_number(const column *from, const char *cell) {
+static bool is_mistyped_number(const table_column *from, const char *cell) {
     return from->last_number_line > 0 && *cell != '\'' &&
            (csv_is_among(cell, "nan na n/a null") || (unsigned char)*cell > 127 ||
             (strchr(cell, ' ') && strpbrk(cell, "0123456789")));
 }
 
-hone_status table_parameter(const column *from, const char *cell, char digits[NUMBER_TEXT_BYTES]) {
+hone_status table_parameter(const table_column *from, const char *cell,
+                            char digits[NUMBER_TEXT_BYTES]) {
     int64_t integer = 0;
     double real = 0;
     bool is_number = false;

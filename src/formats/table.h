@@ -4,12 +4,12 @@
 
 #include "base/number.h"
 #include "formats/csv.h"
-#include "formats/summary.h"
 #include "formats/table_column.h"
+#include "formats/table_summary.h"
 
-typedef struct table {
+typedef struct csv_table {
     csv_reader rows; /* at the current row, or at the line of a fault */
-    column *columns;
+    table_column *columns;
     size_t width, parameter_count;
     int params, time, status; /* columns, or -1 */
     bool is_export;
@@ -19,33 +19,35 @@ typedef struct table {
     summary_times times;
     bool after_summary; /* the row before was one */
     arena pool;
-} table;
+} csv_table;
 
 /* Whether one of the first rows has a time_ms or a params column. */
 bool table_recognise(const char *content);
 
 /* Looks through content that was recognised, and warns of the columns that it passes over. With
  * `described`, columns such as kernel and device may give those fields. Close it in any case. */
-hone_status table_open(table *self, const char *path, const char *content, bool described);
-void table_close(table *self);
+hone_status table_open(csv_table *self, const char *path, const char *content, bool described);
+void table_close(csv_table *self);
 
 /* Goes back to the header. */
-hone_status table_rewind(table *self);
+hone_status table_rewind(csv_table *self);
 
 /* Moves to the next result, past repeated headers, remarks and summaries. */
-hone_status table_next(table *self, bool *found);
+hone_status table_next(csv_table *self, bool *found);
 
 /* A cell of the current row; "" for the column -1. */
-const char *table_cell(const table *self, int index);
+const char *table_cell(const csv_table *self, int index);
 
 /* Whether the cell says that there is no figure, as "" and "#N/A" do. */
 bool table_is_no_figure(const char *cell);
 
 /* Reads a cell of this column. `is_number` is false for other text. */
-hone_status table_number(const column *from, const char *cell, double *number, bool *is_number);
+hone_status table_number(const table_column *from, const char *cell, double *number,
+                         bool *is_number);
 
 /* Spreadsheets respell numbers and truth values, so this spells them in `digits` as Hone does.
  * For other text, `digits` is "". */
-hone_status table_parameter(const column *from, const char *cell, char digits[NUMBER_TEXT_BYTES]);
+hone_status table_parameter(const table_column *from, const char *cell,
+                            char digits[NUMBER_TEXT_BYTES]);
 
 #endif

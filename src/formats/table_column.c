@@ -24,7 +24,7 @@ static const char MEASUREMENTS[] =
 static const char REMARKS[] = "note notes remark remarks comment comments description date "
                               "timestamp id no nr # run trial unnamed:_0";
 
-void column_note(column *self, const char *cell, size_t line, double time) {
+void column_note(table_column *self, const char *cell, size_t line, double time) {
     double number = 0;
     if (decimal_note(&self->clues, cell, &number)) {
         self->last_number_line = line;
@@ -40,12 +40,12 @@ void column_note(column *self, const char *cell, size_t line, double time) {
     }
 }
 
-bool column_is_numeric(const column *self) {
+bool column_is_numeric(const table_column *self) {
     return self->last_number_line > 0 &&
            (self->first_word_line == 0 || self->first_word_line > self->last_number_line);
 }
 
-static bool samples_differ(const column *self) {
+static bool samples_differ(const table_column *self) {
     size_t repeats = 0;
     for (size_t i = 0; i < self->sample_count; i++) {
         bool seen = false;
@@ -58,7 +58,7 @@ static bool samples_differ(const column *self) {
 }
 
 /* Whether it is in proportion to the time or to its inverse, over times that differ enough. */
-static bool follows_time(const column *self) {
+static bool follows_time(const table_column *self) {
     double least[3] = {INFINITY, INFINITY, INFINITY};
     double most[3] = {0};
     for (size_t i = 0; i < self->sample_count; i++) {
@@ -88,12 +88,12 @@ static const char *last_word(const char *title, char plain[CSV_TITLE_BYTES], boo
     return word ? word + 1 : plain;
 }
 
-bool column_is_titled_as_time(const column *self) {
+bool column_is_titled_as_time(const table_column *self) {
     char plain[CSV_TITLE_BYTES];
     return csv_is_among(last_word(self->name, plain, &(bool){0}), TIMES);
 }
 
-bool column_is_outcome(const column *self, bool after_time) {
+bool column_is_outcome(const table_column *self, bool after_time) {
     char plain[CSV_TITLE_BYTES];
     if (csv_is_among(csv_plain_title(self->name, plain), REMARKS) || strpbrk(self->name, "/%")) {
         return true;

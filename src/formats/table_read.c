@@ -1,7 +1,7 @@
 /* Imports a CSV table: with a `params` column, or with a column for each parameter. */
 #include "formats/readers.h"
 
-#include "formats/cell.h"
+#include "formats/csv_cell.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,13 +9,13 @@
 
 typedef struct table_reader {
     importer *in;
-    table sheet;
+    csv_table sheet;
     text config, cells;
     char variant[NUMBER_TEXT_BYTES], size_step[NUMBER_TEXT_BYTES];
 } table_reader;
 
 /* Spreadsheets may save 32 as 32.0 or 3.2E+01. */
-static const char *read_text(const column *at, char *cell, char digits[NUMBER_TEXT_BYTES]) {
+static const char *read_text(const table_column *at, char *cell, char digits[NUMBER_TEXT_BYTES]) {
     double real = 0;
     if (!strpbrk(cell, ".,") || decimal_read(at->style, cell, &real) != DECIMAL_READ ||
         real != floor(real) || fabs(real) >= 0x1p53) {
@@ -25,14 +25,14 @@ static const char *read_text(const column *at, char *cell, char digits[NUMBER_TE
     return digits;
 }
 
-static hone_status read_parameter(table_reader *from, const column *at, char *cell) {
+static hone_status read_parameter(table_reader *from, const table_column *at, char *cell) {
     char digits[NUMBER_TEXT_BYTES];
     TRY(table_parameter(at, cell, digits));
     params_append(&from->config, at->name, *digits ? digits : cell_read(cell));
     return HONE_OK;
 }
 
-static hone_status read_field(table_reader *from, const column *at, char *cell,
+static hone_status read_field(table_reader *from, const table_column *at, char *cell,
                               result_row *result) {
     const result_row_field *field = at->field;
     double number = 0;
@@ -67,7 +67,7 @@ static hone_status read_field(table_reader *from, const column *at, char *cell,
 
 /* Settles what a row without a time means. */
 static hone_status resolve_untimed_row(const table_reader *from, result_row *result) {
-    const table *sheet = &from->sheet;
+    const csv_table *sheet = &from->sheet;
     db_record *record = &result->record;
     const bool has_status = *table_cell(sheet, sheet->status);
     const char *time = table_cell(sheet, sheet->time);
@@ -97,7 +97,7 @@ static hone_status resolve_untimed_row(const table_reader *from, result_row *res
 }
 
 static hone_status read_row(table_reader *from) {
-    const table *sheet = &from->sheet;
+    const csv_table *sheet = &from->sheet;
     if (result_row_was_ruled_out(table_cell(sheet, sheet->status))) {
         return HONE_OK;
     }
@@ -114,7 +114,7 @@ static hone_status read_row(table_reader *from) {
     TRY(text_status(&from->cells));
     result_row result = result_row_blank();
     char *cell = from->cells.data;
-    for (const column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
+    for (const table_column *at = sheet->columns; at < sheet->columns + sheet->width; at++) {
         char *next = cell + strlen(cell) + 1;
         if (at->field) {
             TRY(read_field(from, at, cell, &result));

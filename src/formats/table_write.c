@@ -1,7 +1,7 @@
 /* Hone's CSV: a row for each record, with all its fields. */
 #include "formats/export.h"
 
-#include "formats/cell.h"
+#include "formats/csv_cell.h"
 
 static void format_row(const result_row *result, export_place place, text *row) {
     (void)place;

@@ -266,10 +266,10 @@ static hone_status list_kernels(hone_db *db, const char *kernel, bool with_shipp
                                 lookup_snapshot *table) {
     string_set kernels = {0};
     hone_status status = kernel ? string_set_add(&kernels, kernel, NULL)
-                                : lookup_list_names(db, NULL, with_shipped, &kernels);
+                                : db_list_names(db, NULL, with_shipped, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
         string_set variants = {0};
-        status = lookup_list_names(db, kernels.strings[i], with_shipped, &variants);
+        status = db_list_names(db, kernels.strings[i], with_shipped, &variants);
         for (size_t j = 0; status == HONE_OK && j < variants.count; j++) {
             status = list_variant(db, kernels.strings[i], variants.strings[j], with_shipped,
                                   choices, table);

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-hone_status check_guards(harness *bench, const loaded_candidate *candidate, measurement *result) {
+hone_status check_guards(test_harness *harness, const loaded_candidate *candidate,
+                         measurement *result) {
     text damage = {0};
-    const hone_status status = harness_inspect_guards(bench, candidate, &damage);
+    const hone_status status = harness_inspect_guards(harness, candidate, &damage);
     if (damage.length > 0) {
         hone_set_error_message("%s", text_string(&damage));
         measurement_fail(result, HONE_OUTCOME_WRONG);
@@ -44,29 +45,29 @@ static void report_and_sketch(const workload *data, size_t index, const void *go
 }
 
 /* `doubtful` receives a copy of an output that is wrong only in its small values. */
-static hone_status check_output(harness *bench, size_t index, measurement *result,
+static hone_status check_output(test_harness *harness, size_t index, measurement *result,
                                 void **doubtful) {
-    const workload *data = bench->data;
+    const workload *data = harness->data;
     const workload_argument *argument = &data->arguments[index];
     const void *wanted = workload_expected(data, index);
     const size_t count = argument->bytes / argument->type.bytes;
-    TRY(harness_read(bench, index));
-    if (compare_small_values(argument->type, argument->allowed, bench->staging, wanted, count)
+    TRY(harness_read(harness, index));
+    if (compare_small_values(argument->type, argument->allowed, harness->staging, wanted, count)
             .count > 0) {
         const difference found =
-            compare_output(argument->type, argument->allowed, bench->staging, wanted, count);
+            compare_output(argument->type, argument->allowed, harness->staging, wanted, count);
         if (found.count > 0) {
-            report_and_sketch(data, index, bench->staging, &found, result);
+            report_and_sketch(data, index, harness->staging, &found, result);
             return HONE_OK;
         }
         *doubtful = malloc(argument->bytes);
         if (!*doubtful) {
             return FAIL_MEMORY();
         }
-        memcpy(*doubtful, bench->staging, argument->bytes);
+        memcpy(*doubtful, harness->staging, argument->bytes);
     }
     if (argument->access == ACCESS_READ_WRITE &&
-        compare_skips_update(argument->type, bench->staging, wanted, workload_input(data, index),
+        compare_skips_update(argument->type, harness->staging, wanted, workload_input(data, index),
                              count)) {
         hone_set_error_message("it left values of %s as they were, which the reference changes",
                                argument->name);
@@ -77,7 +78,7 @@ static hone_status check_output(harness *bench, size_t index, measurement *resul
 
 static hone_status resolve_doubt(trial *run, const trial_entry *entry, size_t index,
                                  const void *got) {
-    const workload *data = run->bench->data;
+    const workload *data = run->harness->data;
     const workload_argument *argument = &data->arguments[index];
     bool cancels = false;
     TRY(probe_cancellation(run, entry, index, got, &cancels));
@@ -91,18 +92,18 @@ static hone_status resolve_doubt(trial *run, const trial_entry *entry, size_t in
 }
 
 hone_status check_outputs(trial *run, const trial_entry *entry) {
-    const workload *data = run->bench->data;
+    const workload *data = run->harness->data;
     void *doubtful[PROBLEM_MAX_ARGUMENTS] = {0};
     hone_status status = HONE_OK;
-    for (size_t i = 0; status == HONE_OK && is_sound(entry) && i < data->argument_count; i++) {
+    for (size_t i = 0; status == HONE_OK && entry_is_ok(entry) && i < data->argument_count; i++) {
         /* A reference kernel does not answer for what the problem gives. */
         const workload_argument *argument = &data->arguments[i];
         if (argument->compared && !(argument->given && run->kind == TRIAL_REFERENCE)) {
-            status = check_output(run->bench, i, entry->result, &doubtful[i]);
+            status = check_output(run->harness, i, entry->result, &doubtful[i]);
         }
     }
     for (size_t i = 0; i < data->argument_count; i++) {
-        if (doubtful[i] && status == HONE_OK && is_sound(entry)) {
+        if (doubtful[i] && status == HONE_OK && entry_is_ok(entry)) {
             status = resolve_doubt(run, entry, i, doubtful[i]);
         }
         free(doubtful[i]);
@@ -110,23 +111,26 @@ hone_status check_outputs(trial *run, const trial_entry *entry) {
     return status;
 }
 
-static hone_status input_changed(harness *bench, size_t index, bool *changed) {
-    const workload_argument *argument = &bench->data->arguments[index];
+static hone_status input_changed(test_harness *harness, size_t index, bool *changed) {
+    const workload_argument *argument = &harness->data->arguments[index];
     *changed = false;
     if (argument->bytes > 0 && argument->access == ACCESS_READ) {
-        TRY(harness_read(bench, index));
-        *changed = memcmp(bench->staging, workload_input(bench->data, index), argument->bytes) != 0;
+        TRY(harness_read(harness, index));
+        *changed =
+            memcmp(harness->staging, workload_input(harness->data, index), argument->bytes) != 0;
     }
     return HONE_OK;
 }
 
-hone_status check_inputs(harness *bench, const trial_findings *findings, measurement *result) {
-    for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < bench->data->argument_count; i++) {
+hone_status check_inputs(test_harness *harness, const trial_findings *findings,
+                         measurement *result) {
+    for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < harness->data->argument_count;
+         i++) {
         bool changed = false;
-        TRY(findings->rewritten[i] ? HONE_OK : input_changed(bench, i, &changed));
+        TRY(findings->rewritten[i] ? HONE_OK : input_changed(harness, i, &changed));
         if (changed) {
             hone_set_error_message("it wrote to %s, which is ReadOnly",
-                                   bench->data->arguments[i].name);
+                                   harness->data->arguments[i].name);
             measurement_fail(result, HONE_OUTCOME_WRONG);
             /* Perhaps by a stray write, which may have hit more. */
             result->spoiled = true;
@@ -135,13 +139,13 @@ hone_status check_inputs(harness *bench, const trial_findings *findings, measure
     return HONE_OK;
 }
 
-hone_status check_adopt_reference(harness *bench, trial_findings *findings) {
-    const workload *data = bench->data;
+hone_status check_adopt_reference(test_harness *harness, trial_findings *findings) {
+    const workload *data = harness->data;
     for (size_t i = 0; i < data->argument_count; i++) {
-        TRY(input_changed(bench, i, &findings->rewritten[i]));
+        TRY(input_changed(harness, i, &findings->rewritten[i]));
         if (data->arguments[i].compared && !data->arguments[i].given) {
-            TRY(harness_read(bench, i));
-            TRY(workload_set_expected(data, i, bench->staging));
+            TRY(harness_read(harness, i));
+            TRY(workload_set_expected(data, i, harness->staging));
         }
     }
     return HONE_OK;

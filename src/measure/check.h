@@ -5,13 +5,15 @@
 #include "measure/launch.h"
 
 /* These mark the measurement wrong; a failed status means that the device failed. */
-hone_status check_guards(harness *bench, const loaded_candidate *candidate, measurement *result);
-hone_status check_inputs(harness *bench, const trial_findings *findings, measurement *result);
+hone_status check_guards(test_harness *harness, const loaded_candidate *candidate,
+                         measurement *result);
+hone_status check_inputs(test_harness *harness, const trial_findings *findings,
+                         measurement *result);
 
 /* It may launch the candidate again, and then leaves the buffers reset. */
 hone_status check_outputs(trial *run, const trial_entry *entry);
 
 /* Takes the outputs as the reference, and notes which inputs were written to. */
-hone_status check_adopt_reference(harness *bench, trial_findings *findings);
+hone_status check_adopt_reference(test_harness *harness, trial_findings *findings);
 
 #endif

@@ -11,13 +11,13 @@ enum {
 };
 
 /* The finite numbers other than 0. */
-typedef struct sample {
+typedef struct number_sample {
     size_t positions[SAMPLES];
     int exponents[SAMPLES];
     size_t count;
-} sample;
+} number_sample;
 
-static void draw(element_type type, const void *data, size_t count, sample *drawn) {
+static void draw_sample(element_type type, const void *data, size_t count, number_sample *drawn) {
     random_state random = {0};
     drawn->count = 0;
     for (size_t i = 0; i < count && i < SAMPLES; i++) {
@@ -31,7 +31,7 @@ static void draw(element_type type, const void *data, size_t count, sample *draw
 }
 
 /* Sets the scales, and gives the variance of the exponents that the fields leave unexplained. */
-static double fit(const sample *drawn, output_fields *fields) {
+static double fit_scales(const number_sample *drawn, output_fields *fields) {
     double sums[MAX_FIELDS] = {0};
     double counts[MAX_FIELDS] = {0};
     double variance = 0;
@@ -57,15 +57,15 @@ static double fit(const sample *drawn, output_fields *fields) {
 }
 
 output_fields fields_find(element_type type, const void *data, size_t count) {
-    sample drawn;
-    draw(type, data, count, &drawn);
+    number_sample drawn;
+    draw_sample(type, data, count, &drawn);
     output_fields best = {.count = 1, .run = 1};
-    double unexplained = fit(&drawn, &best);
+    double unexplained = fit_scales(&drawn, &best);
     for (size_t n = 2; n <= MAX_FIELDS && n * LEAST_SAMPLES_OF_A_FIELD <= drawn.count; n++) {
         const size_t runs[] = {1, count % n == 0 ? count / n : 0};
         for (size_t i = 0; i < 2 && runs[i] > 0; i++) {
             output_fields tried = {.count = n, .run = runs[i]};
-            const double variance = fit(&drawn, &tried);
+            const double variance = fit_scales(&drawn, &tried);
             /* More fields always fit a little better. */
             if (variance < 0.8 * unexplained) {
                 best = tried;

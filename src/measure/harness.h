@@ -21,13 +21,13 @@ typedef struct guarded_buffer {
     hone_buffer *pristine; /* the input, to restore from */
 } guarded_buffer;
 
-typedef struct harness {
+typedef struct test_harness {
     const workload *data;
     hone_queue *queue;
     guarded_buffer buffers[PROBLEM_MAX_ARGUMENTS];
     hone_buffer *eviction;
     void *staging; /* room on the host for any one buffer */
-} harness;
+} test_harness;
 
 /* A built candidate. It owns the program and its own scratch buffers. */
 typedef struct loaded_candidate {
@@ -38,34 +38,35 @@ typedef struct loaded_candidate {
 } loaded_candidate;
 
 /* Close it whatever the status. */
-hone_status harness_open(harness *bench, const hone_device *device, const workload *data);
-void harness_close(harness *bench);
+hone_status harness_open(test_harness *harness, const hone_device *device, const workload *data);
+void harness_close(test_harness *harness);
 
 /* Makes the scratch buffers and fills the symbols of a candidate that has `spec` and `program`. */
-hone_status harness_load(harness *bench, loaded_candidate *candidate);
+hone_status harness_load(test_harness *harness, loaded_candidate *candidate);
 void harness_unload(loaded_candidate *candidate);
 
 /* Restores every input, and poisons pure outputs and scratch. */
-hone_status harness_reset(harness *bench, const loaded_candidate *candidate);
+hone_status harness_reset(test_harness *harness, const loaded_candidate *candidate);
 
 /* Each does part of that. */
-hone_status harness_poison(harness *bench, const loaded_candidate *candidate);
-hone_status harness_restore(harness *bench, size_t argument);
+hone_status harness_poison(test_harness *harness, const loaded_candidate *candidate);
+hone_status harness_restore(test_harness *harness, size_t argument);
 
-hone_status harness_evict_cache(harness *bench);
+hone_status harness_evict_cache(test_harness *harness);
 
 /* Queues all of the candidate's stages. */
-hone_status harness_launch(harness *bench, const loaded_candidate *candidate);
+hone_status harness_launch(test_harness *harness, const loaded_candidate *candidate);
 
 /* Reads an argument into `staging`. */
-hone_status harness_read(harness *bench, size_t argument);
+hone_status harness_read(test_harness *harness, size_t argument);
 
 /* Rewrites the guards of one argument, or of all. They must be ordinary again when a trial ends. */
-hone_status harness_set_guard(harness *bench, loaded_candidate *candidate, size_t argument,
+hone_status harness_set_guard(test_harness *harness, loaded_candidate *candidate, size_t argument,
                               guard_kind kind);
-hone_status harness_set_guards(harness *bench, loaded_candidate *candidate, guard_kind kind);
+hone_status harness_set_guards(test_harness *harness, loaded_candidate *candidate, guard_kind kind);
 
 /* Describes in `damage` the first guard that was written to, if any. */
-hone_status harness_inspect_guards(harness *bench, const loaded_candidate *candidate, text *damage);
+hone_status harness_inspect_guards(test_harness *harness, const loaded_candidate *candidate,
+                                   text *damage);
 
 #endif

@@ -9,26 +9,26 @@ void launch_announce(const trial *run, activity doing, const trial_entry *entry)
 }
 
 bool launch_updates(const trial *run, size_t argument) {
-    return run->bench->data->arguments[argument].access == ACCESS_READ_WRITE ||
+    return run->harness->data->arguments[argument].access == ACCESS_READ_WRITE ||
            run->findings.rewritten[argument];
 }
 
 hone_status launch_restore_updated(trial *run) {
-    for (size_t i = 0; i < run->bench->data->argument_count; i++) {
-        TRY(launch_updates(run, i) ? harness_restore(run->bench, i) : HONE_OK);
+    for (size_t i = 0; i < run->harness->data->argument_count; i++) {
+        TRY(launch_updates(run, i) ? harness_restore(run->harness, i) : HONE_OK);
     }
     return HONE_OK;
 }
 
 hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, launch_span *took) {
-    hone_queue *queue = run->bench->queue;
+    hone_queue *queue = run->harness->queue;
     TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));
     const double start = clock_seconds();
     TRY(queue_start_timer(queue));
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < launches; i++) {
         status = i > 0 ? launch_restore_updated(run) : HONE_OK;
-        status = status == HONE_OK ? harness_launch(run->bench, entry->candidate) : status;
+        status = status == HONE_OK ? harness_launch(run->harness, entry->candidate) : status;
     }
     TRY(status);
     TRY(queue_stop_timer(queue, &took->device_ms));
@@ -38,8 +38,8 @@ hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, 
 
 hone_status launch_from_reset(trial *run, const trial_entry *entry, launch_span *took) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    TRY(harness_reset(run->bench, entry->candidate));
-    TRY(hone_queue_finish(run->bench->queue));
+    TRY(harness_reset(run->harness, entry->candidate));
+    TRY(hone_queue_finish(run->harness->queue));
     launch_announce(run, run->warmed ? ACTIVITY_LAUNCH : ACTIVITY_FIRST_LAUNCH, entry);
     TRY(launch_timed(run, entry, 1, took));
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
@@ -47,8 +47,8 @@ hone_status launch_from_reset(trial *run, const trial_entry *entry, launch_span 
 }
 
 hone_status launch_probe(trial *run, const trial_entry *entry) {
-    TRY(harness_poison(run->bench, entry->candidate));
+    TRY(harness_poison(run->harness, entry->candidate));
     launch_announce(run, ACTIVITY_PROBE, entry);
-    TRY(harness_launch(run->bench, entry->candidate));
-    return hone_queue_finish(run->bench->queue);
+    TRY(harness_launch(run->harness, entry->candidate));
+    return hone_queue_finish(run->harness->queue);
 }

@@ -12,7 +12,7 @@ typedef struct trial_entry {
     size_t index, repeats;
 } trial_entry;
 
-static inline bool is_sound(const trial_entry *entry) {
+static inline bool entry_is_ok(const trial_entry *entry) {
     return entry->result->outcome == HONE_OUTCOME_OK;
 }
 

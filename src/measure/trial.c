@@ -18,7 +18,7 @@ static void fail_on_error(trial *run, measurement *result, hone_status status) {
     measurement_fail(result, HONE_OUTCOME_LAUNCH);
     result->misdeclared = status == HONE_ERROR_ARGUMENT;
     if (status == HONE_ERROR_DEVICE || status == HONE_ERROR_SYSTEM ||
-        hone_queue_finish(run->bench->queue) != HONE_OK) {
+        hone_queue_finish(run->harness->queue) != HONE_OK) {
         result->outcome = HONE_OUTCOME_CRASH;
         result->spoiled = true;
     }
@@ -26,8 +26,8 @@ static void fail_on_error(trial *run, measurement *result, hone_status status) {
 
 /* Launches can share a sample only if nothing has to happen between them. */
 static bool can_repeat(const trial *run) {
-    bool can = !run->bench->eviction;
-    for (size_t i = 0; i < run->bench->data->argument_count; i++) {
+    bool can = !run->harness->eviction;
+    for (size_t i = 0; i < run->harness->data->argument_count; i++) {
         can &= !launch_updates(run, i);
     }
     return can;
@@ -42,7 +42,7 @@ static double trusted_ms(const trial *run, launch_span took) {
 static hone_status take_sample(trial *run, trial_entry *entry, timing *samples) {
     launch_announce(run, ACTIVITY_LAUNCH, entry);
     TRY(launch_restore_updated(run));
-    TRY(run->bench->eviction ? harness_evict_cache(run->bench) : HONE_OK);
+    TRY(run->harness->eviction ? harness_evict_cache(run->harness) : HONE_OK);
     launch_span took;
     TRY(launch_timed(run, entry, entry->repeats, &took));
     const double launch_ms = trusted_ms(run, took) / (double)entry->repeats;
@@ -72,14 +72,14 @@ static hone_status test_timer(trial *run, const trial_entry *entry, launch_span 
 
 static hone_status launch_and_check(trial *run, const trial_entry *entry, launch_span *took) {
     TRY(launch_from_reset(run, entry, took));
-    TRY(check_guards(run->bench, entry->candidate, entry->result));
-    if (!is_sound(entry)) {
+    TRY(check_guards(run->harness, entry->candidate, entry->result));
+    if (!entry_is_ok(entry)) {
         return HONE_OK;
     }
     if (run->kind != TRIAL_DEFAULT && run->kind != TRIAL_REFERENCE) {
         return check_outputs(run, entry);
     }
-    TRY(check_adopt_reference(run->bench, &run->findings));
+    TRY(check_adopt_reference(run->harness, &run->findings));
     return verify_reference(run, entry);
 }
 
@@ -93,20 +93,20 @@ static void summarize(const timing *samples, measurement *result) {
  * candidate that could win gets more than its guards looked at. */
 static hone_status check_after_timing(trial *run, const trial_entry *entry) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    TRY(check_guards(run->bench, entry->candidate, entry->result));
+    TRY(check_guards(run->harness, entry->candidate, entry->result));
     const bool could_win = run->best_ms == 0 || entry->result->time_ms < run->best_ms * 1.05;
-    const bool cheap = run->bench->data->device_bytes < (size_t)8 << 20U;
-    if (!run->bench->data->checked || !(could_win || cheap)) {
+    const bool cheap = run->harness->data->device_bytes < (size_t)8 << 20U;
+    if (!run->harness->data->checked || !(could_win || cheap)) {
         return HONE_OK;
     }
-    TRY(check_inputs(run->bench, &run->findings, entry->result));
+    TRY(check_inputs(run->harness, &run->findings, entry->result));
     return check_outputs(run, entry);
 }
 
 static hone_status measure_one(trial *run, trial_entry *entry) {
     launch_span first;
     TRY(launch_and_check(run, entry, &first));
-    if (!is_sound(entry) || run->kind == TRIAL_REFERENCE) {
+    if (!entry_is_ok(entry) || run->kind == TRIAL_REFERENCE) {
         return HONE_OK;
     }
     TRY(test_timer(run, entry, first));
@@ -125,7 +125,7 @@ static hone_status measure_one(trial *run, trial_entry *entry) {
 static hone_status check_finalist(trial *run, trial_entry *entry) {
     launch_span first;
     TRY(launch_and_check(run, entry, &first));
-    if (!is_sound(entry)) {
+    if (!entry_is_ok(entry)) {
         return HONE_OK;
     }
     TRY(test_timer(run, entry, first));
@@ -138,7 +138,7 @@ static bool run_round(trial *run, trial_entry *entries, timing *samples, size_t 
                       size_t round) {
     for (size_t step = 0; step < count; step++) {
         const size_t i = (round / 2 + (round % 2 ? count - step : step)) % count;
-        if (is_sound(&entries[i])) {
+        if (entry_is_ok(&entries[i])) {
             fail_on_error(run, entries[i].result, take_sample(run, &entries[i], &samples[i]));
         }
         if (entries[i].result->spoiled) {
@@ -151,7 +151,7 @@ static bool run_round(trial *run, trial_entry *entries, timing *samples, size_t 
 static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
     double start = clock_seconds();
     for (size_t i = 0; i < count; i++) {
-        if (is_sound(&entries[i])) {
+        if (entry_is_ok(&entries[i])) {
             fail_on_error(run, entries[i].result, check_finalist(run, &entries[i]));
         }
         if (entries[i].result->spoiled) {
@@ -180,7 +180,7 @@ static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
         }
     }
     for (size_t i = 0; i < count; i++) {
-        if (is_sound(&entries[i])) {
+        if (entry_is_ok(&entries[i])) {
             summarize(&samples[i], entries[i].result);
         }
     }
@@ -192,7 +192,7 @@ void trial_warm(trial *run, loaded_candidate *candidate, measurement *result) {
                   launch_from_reset(run, &(trial_entry){candidate, result, 0, 1}, &took));
     /* An earlier stage may have run before a later one was refused. */
     if (!result->spoiled) {
-        fail_on_error(run, result, check_guards(run->bench, candidate, result));
+        fail_on_error(run, result, check_guards(run->harness, candidate, result));
     }
 }
 
@@ -203,11 +203,11 @@ void trial_run(trial *run, loaded_candidate *candidates, measurement *results, s
     }
     if (run->kind == TRIAL_FINALS) {
         measure_in_turn(run, entries, count);
-    } else if (run->kind == TRIAL_VERIFY && count > 0 && is_sound(entries)) {
-        const bool with_reference = count > 1 && is_sound(&entries[1]);
+    } else if (run->kind == TRIAL_VERIFY && count > 0 && entry_is_ok(entries)) {
+        const bool with_reference = count > 1 && entry_is_ok(&entries[1]);
         fail_on_error(run, results,
                       verify_candidate(run, entries, with_reference ? &entries[1] : NULL));
-    } else if (count == 1 && is_sound(entries)) {
+    } else if (count == 1 && entry_is_ok(entries)) {
         fail_on_error(run, results, measure_one(run, entries));
     }
     /* An overrun that nobody has looked for must not be blamed on the next candidate. */

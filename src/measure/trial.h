@@ -44,7 +44,7 @@ typedef enum activity {
 } activity;
 
 typedef struct trial {
-    harness *bench;
+    test_harness *harness;
     trial_kind kind;
     trial_findings findings;
     double best_ms;       /* 0 if there is none yet */

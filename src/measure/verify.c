@@ -24,8 +24,8 @@ static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
 static hone_status passes_with(trial *run, const trial_entry *entry, size_t argument,
                                guard_kind kind, bool *passes) {
     measurement result = {0};
-    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
-    TRY(harness_set_guard(run->bench, entry->candidate, argument, kind));
+    TRY(harness_set_guards(run->harness, entry->candidate, GUARD_ORDINARY));
+    TRY(harness_set_guard(run->harness, entry->candidate, argument, kind));
     const hone_status status =
         launch_and_compare(run, &(trial_entry){entry->candidate, &result, entry->index, 1});
     *passes = result.outcome == HONE_OUTCOME_OK;
@@ -35,7 +35,7 @@ static hone_status passes_with(trial *run, const trial_entry *entry, size_t argu
 
 /* For a candidate that was right at first. A read past a buffer fails again with the same guard. */
 static hone_status explain_failure(trial *run, const trial_entry *entry, guard_kind kind) {
-    const workload *data = run->bench->data;
+    const workload *data = run->harness->data;
     const char *beyond = NULL;
     for (size_t i = 0; !beyond && kind != GUARD_ORDINARY && i < data->argument_count; i++) {
         bool passes = data->arguments[i].bytes == 0 && !data->arguments[i].scratch;
@@ -64,19 +64,19 @@ static hone_status explain_failure(trial *run, const trial_entry *entry, guard_k
 }
 
 static hone_status restore_guards(trial *run, const trial_entry *entry) {
-    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_ORDINARY));
-    return harness_reset(run->bench, entry->candidate);
+    TRY(harness_set_guards(run->harness, entry->candidate, GUARD_ORDINARY));
+    return harness_reset(run->harness, entry->candidate);
 }
 
 hone_status verify_reference(trial *run, const trial_entry *entry) {
     TRY(check_outputs(run, entry));
-    if (!is_sound(entry) || !run->bench->data->checked) {
+    if (!entry_is_ok(entry) || !run->harness->data->checked) {
         return HONE_OK;
     }
     const bool warmed = run->warmed;
-    TRY(harness_set_guards(run->bench, entry->candidate, GUARD_NAN));
+    TRY(harness_set_guards(run->harness, entry->candidate, GUARD_NAN));
     TRY(launch_and_compare(run, entry));
-    TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, GUARD_NAN));
+    TRY(entry_is_ok(entry) ? HONE_OK : explain_failure(run, entry, GUARD_NAN));
     run->warmed = warmed;
     return restore_guards(run, entry);
 }
@@ -86,12 +86,12 @@ typedef struct accepted_outputs {
     void *of[PROBLEM_MAX_ARGUMENTS];
 } accepted_outputs;
 
-static hone_status accept_outputs(harness *bench, accepted_outputs *accepted) {
-    for (size_t i = 0; i < bench->data->argument_count; i++) {
-        const workload_argument *argument = &bench->data->arguments[i];
+static hone_status accept_outputs(test_harness *harness, accepted_outputs *accepted) {
+    for (size_t i = 0; i < harness->data->argument_count; i++) {
+        const workload_argument *argument = &harness->data->arguments[i];
         if (argument->compared) {
             accepted->of[i] = malloc(argument->bytes);
-            TRY(accepted->of[i] ? hone_buffer_read(bench->queue, bench->buffers[i].data, 0,
+            TRY(accepted->of[i] ? hone_buffer_read(harness->queue, harness->buffers[i].data, 0,
                                                    accepted->of[i], argument->bytes)
                                 : FAIL_MEMORY());
         }
@@ -101,14 +101,14 @@ static hone_status accept_outputs(harness *bench, accepted_outputs *accepted) {
 
 static hone_status launch_again(trial *run, const trial_entry *entry,
                                 const accepted_outputs *accepted) {
-    harness *bench = run->bench;
+    test_harness *harness = run->harness;
     launch_span took;
     TRY(launch_from_reset(run, entry, &took));
     entry->result->launches++;
-    for (size_t i = 0; i < bench->data->argument_count; i++) {
+    for (size_t i = 0; i < harness->data->argument_count; i++) {
         if (accepted->of[i]) {
-            TRY(harness_read(bench, i));
-            if (memcmp(bench->staging, accepted->of[i], bench->data->arguments[i].bytes) != 0) {
+            TRY(harness_read(harness, i));
+            if (memcmp(harness->staging, accepted->of[i], harness->data->arguments[i].bytes) != 0) {
                 return check_outputs(run, entry);
             }
         }
@@ -121,9 +121,9 @@ static hone_status launch_first(trial *run, const trial_entry *entry, accepted_o
     TRY(launch_from_reset(run, entry, &took));
     run->warmed = true;
     entry->result->launches = 1;
-    TRY(check_guards(run->bench, entry->candidate, entry->result));
-    TRY(check_inputs(run->bench, &run->findings, entry->result));
-    TRY(accept_outputs(run->bench, accepted));
+    TRY(check_guards(run->harness, entry->candidate, entry->result));
+    TRY(check_inputs(run->harness, &run->findings, entry->result));
+    TRY(accept_outputs(run->harness, accepted));
     return check_outputs(run, entry);
 }
 
@@ -144,23 +144,24 @@ static bool accumulates(const workload *data) {
 
 /* Once after other inputs, once under each of the other guards, and then as often as there is time
  * for. */
-static hone_status repeat(trial *run, const trial_entry *entry, const accepted_outputs *accepted) {
+static hone_status repeat_launches(trial *run, const trial_entry *entry,
+                                   const accepted_outputs *accepted) {
     const double deadline = clock_seconds() + run->final_seconds;
     const size_t launches =
-        run->launches * (accumulates(run->bench->data) ? ACCUMULATOR_FACTOR : 1);
+        run->launches * (accumulates(run->harness->data) ? ACCUMULATOR_FACTOR : 1);
     TRY(probe_other_inputs(run, entry));
     TRY(launch_again(run, entry, accepted));
-    TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, GUARD_ORDINARY));
-    for (size_t turn = GUARD_ORDINARY + 1; is_sound(entry); turn++) {
+    TRY(entry_is_ok(entry) ? HONE_OK : explain_failure(run, entry, GUARD_ORDINARY));
+    for (size_t turn = GUARD_ORDINARY + 1; entry_is_ok(entry); turn++) {
         const guard_kind kind = turn < GUARD_KIND_COUNT ? (guard_kind)turn : GUARD_ORDINARY;
-        TRY(turn <= GUARD_KIND_COUNT ? harness_set_guards(run->bench, entry->candidate, kind)
+        TRY(turn <= GUARD_KIND_COUNT ? harness_set_guards(run->harness, entry->candidate, kind)
                                      : HONE_OK);
         if (kind == GUARD_ORDINARY &&
             (entry->result->launches >= launches || clock_seconds() >= deadline)) {
-            return check_guards(run->bench, entry->candidate, entry->result);
+            return check_guards(run->harness, entry->candidate, entry->result);
         }
         TRY(launch_again(run, entry, accepted));
-        TRY(is_sound(entry) ? HONE_OK : explain_failure(run, entry, kind));
+        TRY(entry_is_ok(entry) ? HONE_OK : explain_failure(run, entry, kind));
     }
     return restore_guards(run, entry);
 }
@@ -168,12 +169,13 @@ static hone_status repeat(trial *run, const trial_entry *entry, const accepted_o
 hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_entry *reference) {
     accepted_outputs accepted = {0};
     hone_status status = launch_first(run, entry, &accepted);
-    status = status == HONE_OK && is_sound(entry) ? repeat(run, entry, &accepted) : status;
+    status =
+        status == HONE_OK && entry_is_ok(entry) ? repeat_launches(run, entry, &accepted) : status;
     for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
         free(accepted.of[i]);
     }
     TRY(status);
-    if (!reference || is_sound(entry)) {
+    if (!reference || entry_is_ok(entry)) {
         return reference ? probe_lost_terms(run, entry, reference) : HONE_OK;
     }
     /* The two differ, and the probe may show that it is the reference that loses terms. */

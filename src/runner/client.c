@@ -21,7 +21,7 @@ job *client_take_jobs(client *server) {
 }
 
 static hone_status connect_to_server(client *server) {
-    const slot *place = server->place;
+    const device_slot *place = server->place;
     const runner_settings *settings = &server->owner->settings;
     TRY(server_connection_open(&server->peer, place->rank, server->dial));
     open_request request = {

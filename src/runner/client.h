@@ -12,7 +12,7 @@ typedef enum abandonment {
 } abandonment;
 
 typedef struct client {
-    slot *place;
+    device_slot *place;
     runner *owner;
     rank_dialer dial;
     server_connection peer;

@@ -73,7 +73,7 @@ static void end_abandonment(remote_runner *servers, client *server) {
 
 /* Gives the server's jobs to the others. The cause is in the thread's error message. */
 static void drop_server(remote_runner *servers, client *server, hone_status status) {
-    const slot *place = server->place;
+    const device_slot *place = server->place;
     if (place->rank > 0) {
         error_prefix("rank %d on %s", place->rank, place->host);
     }
@@ -221,7 +221,7 @@ static void abandon(runner *self) {
     }
 }
 
-hone_status remote_runner_create(const runner_settings *settings, const slot_list *slots,
+hone_status remote_runner_create(const runner_settings *settings, const device_slot_list *slots,
                                  runner **created) {
     static const runner_operations operations = {submit, wait_for_job, take_finished, abandon,
                                                  release};

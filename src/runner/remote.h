@@ -7,7 +7,7 @@
 #include "runner/server_connection.h"
 
 /* One rank's use of one device. */
-typedef struct slot {
+typedef struct device_slot {
     const hone_device *device;
     int rank;
     char host[HOST_BYTES];
@@ -15,16 +15,16 @@ typedef struct slot {
     size_t sharers;           /* the slots that take turns on this hardware, itself included */
     uint64_t device_lock_key; /* the same for all of those */
     uint64_t measured;        /* candidates that it has measured */
-} slot;
+} device_slot;
 
-struct slot_list {
-    slot *slots;
+struct device_slot_list {
+    device_slot *slots;
     size_t count;
     rank_dialer dial;
 };
 
 /* The slots outlive the runner. */
-hone_status remote_runner_create(const runner_settings *settings, const slot_list *slots,
+hone_status remote_runner_create(const runner_settings *settings, const device_slot_list *slots,
                                  runner **created);
 
 #endif

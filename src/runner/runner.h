@@ -10,7 +10,7 @@
 #include "runner/device_lock.h"
 
 typedef struct runner runner;
-typedef struct slot_list slot_list;
+typedef struct device_slot_list device_slot_list;
 
 typedef struct runner_settings {
     const hone_device *device;
@@ -50,7 +50,7 @@ struct runner {
 };
 
 /* Remote with `slots`, and otherwise local. Workers start when there is work for them. */
-hone_status runner_create(const runner_settings *settings, const slot_list *slots,
+hone_status runner_create(const runner_settings *settings, const device_slot_list *slots,
                           runner **created);
 
 static inline void runner_submit(runner *self, job *work) {

@@ -25,15 +25,15 @@ static hone_status send_reply(const server *here, wire *message) {
 
 static hone_status describe(const server *here) {
     wire reply = {0};
-    site offered;
-    const hone_status status = site_describe(&reply.pool, &offered);
+    rank_info offered;
+    const hone_status status = rank_info_describe(&reply.pool, &offered);
     if (status != HONE_OK) {
         wire_free(&reply);
         return status;
     }
     wire_server_kind(&reply, SERVER_DESCRIBE);
     wire_string(&reply, &(const char *){protocol_version()});
-    wire_site(&reply, &offered);
+    wire_rank_info(&reply, &offered);
     return send_reply(here, &reply);
 }
 

@@ -39,20 +39,20 @@ typedef struct open_request {
 } open_request;
 
 /* The host, cores and devices of one rank. */
-typedef struct site {
+typedef struct rank_info {
     char host[HOST_BYTES];
     cpu_set_t cores;
     const hone_device **devices;
     size_t device_count;
-} site;
+} rank_info;
 
-hone_status site_describe(arena *memory, site *here);
+hone_status rank_info_describe(arena *memory, rank_info *here);
 
 server_message_kind wire_server_kind(wire *message, server_message_kind kind);
 void wire_open(wire *message, open_request *request);
 
 /* Received devices can be asked about, but not opened. */
-void wire_site(wire *message, site *described);
+void wire_rank_info(wire *message, rank_info *described);
 
 /* The status and message of a FAILED whose kind has been read. */
 hone_status wire_take_failure(wire *message);

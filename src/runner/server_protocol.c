@@ -11,8 +11,8 @@ enum {
     PIECE_BYTES = 1 << 20
 };
 
-hone_status site_describe(arena *memory, site *here) {
-    *here = (site){.device_count = hone_device_count()};
+hone_status rank_info_describe(arena *memory, rank_info *here) {
+    *here = (rank_info){.device_count = hone_device_count()};
     gethostname(here->host, sizeof here->host - 1);
     here->devices = arena_allocate(memory, here->device_count + 1, sizeof *here->devices);
     if (!here->devices) {
@@ -57,7 +57,7 @@ static void wire_device(wire *message, hone_device *device) {
     }
 }
 
-void wire_site(wire *message, site *described) {
+void wire_rank_info(wire *message, rank_info *described) {
     WIRE(message, described->host);
     WIRE(message, described->cores);
     described->devices = wire_list(message, described->devices, &described->device_count,

@@ -58,7 +58,7 @@ static bool is_known(const hash *key, int mark) {
     return found;
 }
 
-static hone_status make_known(const hash *key, int mark) {
+static hone_status remember(const hash *key, int mark) {
     char entry[HASH_TEXT_BYTES + 1] = {(char)mark};
     hash_format(key, entry + 1);
     fork_safe_lock(&lock);
@@ -148,8 +148,8 @@ static hone_status check_and_store(const instance *sized, const hone_device *dev
     return text_status(result);
 }
 
-static hone_status judge(const instance *sized, const hone_device *device,
-                         const lookup_answer *answer, bool *usable, text *reason) {
+static hone_status check_answer(const instance *sized, const hone_device *device,
+                                const lookup_answer *answer, bool *usable, text *reason) {
     const hash key = key_of(sized, device, answer);
     *usable = is_known(&key, USABLE);
     if (*usable) {
@@ -169,7 +169,7 @@ static hone_status judge(const instance *sized, const hone_device *device,
         *usable = *text_string(&result) == USABLE;
         text_clear(reason);
         text_format(reason, "%s: %s", hone_config_text(answer->config), text_string(&result) + 1);
-        status = make_known(&key, *usable ? USABLE : FAILED);
+        status = remember(&key, *usable ? USABLE : FAILED);
     }
     text_free(&result);
     return status;
@@ -195,7 +195,7 @@ static hone_status find_usable(hone_db *db, const instance *sized, const hone_de
         const bool exhausted = string_set_has(&checks->failed, config);
         bool usable = !exhausted && !needs_check(answer);
         hone_status status =
-            usable || exhausted ? HONE_OK : judge(sized, device, answer, &usable, reason);
+            usable || exhausted ? HONE_OK : check_answer(sized, device, answer, &usable, reason);
         if (status == HONE_OK && usable) {
             return HONE_OK;
         }

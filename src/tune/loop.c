@@ -136,16 +136,16 @@ static hone_status explain_failure(const tuning *run) {
 }
 
 static hone_status note_slots(tuning *run) {
-    const slot_list *used = run->settings.slots;
+    const device_slot_list *used = run->settings.slots;
     if (!used) {
         return HONE_OK;
     }
-    run->result->slots = calloc(used->count, sizeof(slot));
+    run->result->slots = calloc(used->count, sizeof(device_slot));
     if (!run->result->slots) {
         return FAIL_MEMORY();
     }
     run->result->slot_count = used->count;
-    memcpy(run->result->slots, used->slots, used->count * sizeof(slot));
+    memcpy(run->result->slots, used->slots, used->count * sizeof(device_slot));
     return HONE_OK;
 }
 

@@ -56,7 +56,7 @@ static hone_status check_sizes(size_search *search, size_t index, const awkward_
 }
 
 /* The first is named, as a later one answers at fewer sizes. */
-static void name_choice(tuning *run, size_t index) {
+static void set_result_config(tuning *run, size_t index) {
     if (run->result->other_sizes_config) {
         return;
     }
@@ -65,8 +65,8 @@ static void name_choice(tuning *run, size_t index) {
              run->tried.records[index].size_step);
 }
 
-static hone_status act_on(size_search *search, size_t index, const awkward_sizes *awkward,
-                          size_report *report) {
+static hone_status apply_report(size_search *search, size_t index, const awkward_sizes *awkward,
+                                size_report *report) {
     tuning *run = search->run;
     db_record *record = &run->tried.records[index];
     char size[SHAPE_TEXT_BYTES];
@@ -79,7 +79,7 @@ static hone_status act_on(size_search *search, size_t index, const awkward_sizes
         }
         record->conditional =
             awkward_is_conditional(run->sized, run->tried.configs[index], &awkward->step);
-        name_choice(run, index);
+        set_result_config(run, index);
         return db_store(run->db, &run->series, record, 1);
     }
     shape_format(&awkward->sizes[search->failed_size], size);
@@ -109,7 +109,7 @@ static hone_status check_config(size_search *search, size_t index, const shape *
     size_report report = {0};
     hone_status status = check_sizes(search, index, &awkward, &report);
     if (status == HONE_OK && !awaits_second(search)) {
-        status = act_on(search, index, &awkward, &report);
+        status = apply_report(search, index, &awkward, &report);
     }
     text_free(&report.reason);
     return status;
@@ -125,7 +125,7 @@ static hone_status try_config(size_search *search, size_t index) {
     if (!run->tried.records[index].size_step) {
         return check_config(search, index, NULL);
     }
-    name_choice(run, index);
+    set_result_config(run, index);
     search->over = true;
     return HONE_OK;
 }
@@ -187,7 +187,7 @@ static hone_status measure_second(tuning *run, const hone_config *second) {
     return record_deferred(run);
 }
 
-static hone_status keep_going(void *run) {
+static hone_status report_progress(void *run) {
     return tuning_report_progress(run);
 }
 
@@ -202,7 +202,7 @@ hone_status other_sizes_run(tuning *run) {
         return HONE_OK;
     }
     if (run->tried.records[winner].size_step) {
-        name_choice(run, winner);
+        set_result_config(run, winner);
         return HONE_OK;
     }
     TRY(tuning_await_reference(run));
@@ -223,7 +223,7 @@ hone_status other_sizes_run(tuning *run) {
                      settings->build_limit_s, NULL, 1},
          .slots = settings->slots,
          .probes_fail = runner_findings(run->workers)->probes_fail,
-         .keep_going = keep_going,
+         .keep_going = report_progress,
          .context = run},
         .tried = calloc(run->tried.count, sizeof(bool))};
     tuning_stop_workers(run);

@@ -44,7 +44,7 @@ struct hone_result {
     disagreement diagnosis;
 
     /* Set by a multi-device run. */
-    struct slot *slots;
+    struct device_slot *slots;
     size_t slot_count;
     hone_result *next;
 };

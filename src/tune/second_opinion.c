@@ -8,13 +8,13 @@ enum {
     MOST_LOOKS = 200
 };
 
-typedef struct plainest_search {
+typedef struct simplest_search {
     const instance *sized;
     const hone_device *device;
     const record_list *tried;
     value_index usual[SPACE_MAX_PARAMETERS];
     size_t looks;
-} plainest_search;
+} simplest_search;
 
 /* One that can be 0 or a word is a switch. */
 static bool is_tile(const space_parameter *parameter) {
@@ -31,7 +31,7 @@ static bool is_no_larger(const space_parameter *parameter, value_index index, va
     return parameter->order[rank] == index;
 }
 
-static bool is_plainer(const plainest_search *search, const value_index *point) {
+static bool is_simpler(const simplest_search *search, const value_index *point) {
     const hone_space *space = instance_space(search->sized);
     bool differs = false;
     for (size_t i = 0; i < space_parameter_count(space); i++) {
@@ -55,14 +55,14 @@ static bool is_plainer(const plainest_search *search, const value_index *point) 
 
 /* Takes anything in the end, so that the search stops. */
 static bool ends_search(const value_index *point, void *context) {
-    plainest_search *search = context;
-    return ++search->looks > MOST_LOOKS || is_plainer(search, point);
+    simplest_search *search = context;
+    return ++search->looks > MOST_LOOKS || is_simpler(search, point);
 }
 
 hone_config *second_opinion_plainest(const instance *sized, const hone_device *device,
                                      const record_list *tried, const hone_config *usual) {
     hone_space *space = instance_space(sized);
-    plainest_search search = {sized, device, tried, .looks = 0};
+    simplest_search search = {sized, device, tried, .looks = 0};
     value_index point[SPACE_MAX_PARAMETERS];
     if (!space_point(space, usual, search.usual)) {
         return NULL;
@@ -75,7 +75,7 @@ hone_config *second_opinion_plainest(const instance *sized, const hone_device *d
     }
     hone_config *config = NULL;
     const bool found = differs && space_nearest(space, ends_search, &search, point) == HONE_OK &&
-                       is_plainer(&search, point) && space_config(space, point, &config) == HONE_OK;
+                       is_simpler(&search, point) && space_config(space, point, &config) == HONE_OK;
     return found ? config : NULL;
 }
 

@@ -20,12 +20,12 @@ typedef struct sized_run {
 } sized_run;
 
 /* A run of one reference. */
-typedef struct opinion {
+typedef struct reference_run {
     bool sound;
     size_t untouched; /* numbers of the outputs that it left as they were */
-} opinion;
+} reference_run;
 
-static const instance *home_of(const sized_run *run, const hone_config *config) {
+static const instance *instance_of(const sized_run *run, const hone_config *config) {
     if (!config) {
         return NULL;
     }
@@ -37,11 +37,11 @@ static const instance *home_of(const sized_run *run, const hone_config *config) 
 static hone_status add_program(const sized_run *run, job *work, const hone_config *config) {
     const hone_device *device = run->checker->workers.device;
     if (config != REFERENCE_KERNEL) {
-        return job_add(work, home_of(run, config), device, config);
+        return job_add(work, instance_of(run, config), device, config);
     }
     const hone_config *macros =
-        home_of(run, run->checker->usual) ? run->checker->usual : run->candidate;
-    return job_add_reference(work, home_of(run, macros), device, macros);
+        instance_of(run, run->checker->usual) ? run->checker->usual : run->candidate;
+    return job_add_reference(work, instance_of(run, macros), device, macros);
 }
 
 /* Takes the job, and gives it back unless it fails. */
@@ -78,7 +78,7 @@ static bool ends_untouched(const workload *data, const workload *tuned, size_t i
                   (const char *)workload_input(data, index) + last, argument->type.bytes) == 0;
 }
 
-static void judge_coverage(const sized_run *run, opinion *given, text *fault) {
+static void check_coverage(const sized_run *run, reference_run *given, text *fault) {
     const workload *tuned = run->checker->tuned;
     for (size_t i = 0; i < run->data.argument_count; i++) {
         const workload_argument *argument = &run->data.arguments[i];
@@ -93,17 +93,18 @@ static void judge_coverage(const sized_run *run, opinion *given, text *fault) {
     }
 }
 
-/* Makes this the reference. If it is not sound, `why` says so. */
-static hone_status adopt(sized_run *run, const hone_config *config, opinion *given, text *why) {
+/* Makes this the reference. If it cannot be one, `why` says so. */
+static hone_status adopt_reference(sized_run *run, const hone_config *config, reference_run *given,
+                                   text *why) {
     job *work = NULL;
     TRY(job_create(TRIAL_CANDIDATE, &work));
     const hone_status specified = add_program(run, work, config);
     work->kind = TRIAL_REFERENCE;
     TRY(await(run, specified, &work));
     run->reference = config;
-    *given = (opinion){work->measurements[0].outcome == HONE_OUTCOME_OK, 0};
+    *given = (reference_run){work->measurements[0].outcome == HONE_OUTCOME_OK, 0};
     if (given->sound && config != REFERENCE_KERNEL) {
-        judge_coverage(run, given, &work->measurements[0].log);
+        check_coverage(run, given, &work->measurements[0].log);
     }
     if (!given->sound) {
         text_clear(why);
@@ -154,11 +155,12 @@ static bool is_within_tuned_size(const sized_run *run) {
 
 /* The usual one is the reference, and `found` says how the second differs from it. The one that
  * does more of the work is right. Small tiles lose no tail, but may have too little room. */
-static hone_status settle_dispute(sized_run *run, opinion usual, size_report *found, bool *ready) {
+static hone_status choose_reference(sized_run *run, reference_run usual, size_report *found,
+                                    bool *ready) {
     size_checker *checker = run->checker;
     const bool usual_loses_terms = found->blames_reference;
-    opinion second;
-    TRY(adopt(run, checker->second, &second, &found->reason));
+    reference_run second;
+    TRY(adopt_reference(run, checker->second, &second, &found->reason));
     bool wins = second.sound && (usual_loses_terms || second.untouched < usual.untouched);
     if (!wins && second.sound && second.untouched == usual.untouched &&
         checker->second_is_plainer && is_within_tuned_size(run)) {
@@ -166,24 +168,24 @@ static hone_status settle_dispute(sized_run *run, opinion usual, size_report *fo
         wins = !found->blames_reference;
     }
     checker->usual_failed = wins;
-    TRY(wins ? HONE_OK : adopt(run, checker->usual, &usual, &found->reason));
+    TRY(wins ? HONE_OK : adopt_reference(run, checker->usual, &usual, &found->reason));
     *ready = usual.sound;
     return HONE_OK;
 }
 
-static hone_status ask_second_opinion(sized_run *run, opinion usual, bool *ready) {
+static hone_status run_second_reference(sized_run *run, reference_run usual, bool *ready) {
     const size_checker *checker = run->checker;
     const bool is_own_reference =
         strcmp(hone_config_text(run->candidate), hone_config_text(checker->usual)) == 0;
     *ready = true;
-    if (!home_of(run, checker->second) || run->data.shared_bytes > SECOND_OPINION_BYTES ||
+    if (!instance_of(run, checker->second) || run->data.shared_bytes > SECOND_OPINION_BYTES ||
         !(checker->second_is_plainer || is_own_reference)) {
         return HONE_OK;
     }
     size_report found = {0};
     hone_status status = compare(run, checker->second, 0, 0, &found);
     if (status == HONE_OK && (found.outcome != SIZE_PASSED || found.blames_reference)) {
-        status = settle_dispute(run, usual, &found, ready);
+        status = choose_reference(run, usual, &found, ready);
     }
     text_free(&found.reason);
     return status;
@@ -191,22 +193,23 @@ static hone_status ask_second_opinion(sized_run *run, opinion usual, bool *ready
 
 static hone_status find_reference(sized_run *run, bool *ready, text *why) {
     size_checker *checker = run->checker;
-    const bool has_second = home_of(run, checker->second) != NULL;
-    opinion given = {0};
+    const bool has_second = instance_of(run, checker->second) != NULL;
+    reference_run given = {0};
     if (instance_problem(run->sized)->reference) {
-        TRY(adopt(run, REFERENCE_KERNEL, &given, why));
+        TRY(adopt_reference(run, REFERENCE_KERNEL, &given, why));
     }
-    if (!given.sound && home_of(run, checker->usual) && !(checker->usual_failed && has_second)) {
-        TRY(adopt(run, checker->usual, &given, why));
+    if (!given.sound && instance_of(run, checker->usual) &&
+        !(checker->usual_failed && has_second)) {
+        TRY(adopt_reference(run, checker->usual, &given, why));
         if (given.sound) {
-            return ask_second_opinion(run, given, ready);
+            return run_second_reference(run, given, ready);
         }
     }
     if (!given.sound && has_second) {
-        TRY(adopt(run, checker->second, &given, why));
+        TRY(adopt_reference(run, checker->second, &given, why));
         checker->usual_failed |= given.sound;
-    } else if (!given.sound && checker->usual && !home_of(run, checker->usual)) {
-        TRY(adopt(run, run->candidate, &given, why));
+    } else if (!given.sound && checker->usual && !instance_of(run, checker->usual)) {
+        TRY(adopt_reference(run, run->candidate, &given, why));
     }
     *ready = given.sound;
     return HONE_OK;
@@ -237,8 +240,8 @@ static hone_status check(sized_run *run, size_t launches, double seconds, size_r
     /* Such as a stencil on a grid that is all border. */
     const hone_config *simplest =
         run->checker->second_is_plainer ? run->checker->second : run->checker->usual;
-    if (launches_nothing(run->sized, run->candidate) && home_of(run, simplest) &&
-        launches_nothing(home_of(run, simplest), simplest)) {
+    if (launches_nothing(run->sized, run->candidate) && instance_of(run, simplest) &&
+        launches_nothing(instance_of(run, simplest), simplest)) {
         report->outcome = SIZE_PASSED;
         return HONE_OK;
     }
@@ -248,13 +251,13 @@ static hone_status check(sized_run *run, size_t launches, double seconds, size_r
     if (!ready || !report->blames_reference || run->reference == REFERENCE_KERNEL) {
         return HONE_OK;
     }
-    /* The candidate has a term that the reference loses, and so has the better claim. */
+    /* The candidate has a term that the reference loses, so the reference is at fault. */
     run->checker->second = run->candidate;
     run->checker->second_is_plainer = false;
     run->checker->usual_failed = true;
-    opinion given;
+    reference_run given;
     report->outcome = SIZE_FAILED;
-    TRY(adopt(run, run->candidate, &given, &report->reason));
+    TRY(adopt_reference(run, run->candidate, &given, &report->reason));
     return given.sound ? compare(run, run->candidate, launches, seconds, report) : HONE_OK;
 }
 

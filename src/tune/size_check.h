@@ -19,7 +19,7 @@ typedef struct size_checker {
     const workload *tuned;
 
     runner_settings workers; /* all but the data */
-    const slot_list *slots;
+    const device_slot_list *slots;
     bool probes_fail;
 
     /* May be NULL. Called while waiting; a failure ends the check. */

@@ -24,7 +24,7 @@ typedef struct tune_settings {
     void *progress_context;
 
     /* Set for each search of a multi-device run; NULL otherwise. */
-    const struct slot_list *slots;
+    const struct device_slot_list *slots;
     struct leaderboard *board;
 } tune_settings;
 

@@ -12,7 +12,7 @@ enum {
     MOST_FINAL_ROUNDS = 3
 };
 
-static hone_status lay_out(const tuning *run, const hone_config *config, job *work) {
+static hone_status specify_job(const tuning *run, const hone_config *config, job *work) {
     const hone_device *device = run->settings.device;
     const hone_config *trusted = reference_trusted(run);
     /* A problem without a size has no smaller one to repeat its launches at. */
@@ -32,7 +32,7 @@ static hone_status verify(tuning *run, size_t index) {
     TRY(tuning_await_reference(run));
     job *work = NULL;
     TRY(job_create(TRIAL_VERIFY, &work));
-    TRY(tuning_await(run, lay_out(run, run->tried.configs[index], work), &work));
+    TRY(tuning_await(run, specify_job(run, run->tried.configs[index], work), &work));
     const measurement *result = &work->measurements[0];
     hone_status status = HONE_OK;
     if (result->outcome != HONE_OUTCOME_OK) {

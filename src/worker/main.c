@@ -30,7 +30,7 @@ typedef struct worker_process {
     setup_message setup;
     int shared_memory;
     hone_queue *context_queue; /* keeps the context between runs */
-    harness bench;
+    test_harness harness;
     loaded_candidate candidates[MAX_FINALISTS];
     bool built; /* candidates[0] is built, and waits for the device */
     kept_program kept[KEPT_PROGRAMS];
@@ -100,7 +100,7 @@ static hone_status open_device(worker_process *state, int shared_memory) {
                     state->setup.device_id, hone_device_name(device), state->setup.device_name);
     }
     TRY(state->context_queue ? HONE_OK : hone_queue_create(device, &state->context_queue));
-    return harness_open(&state->bench, device, &state->setup.data);
+    return harness_open(&state->harness, device, &state->setup.data);
 }
 
 static hash hash_recipe(const program_recipe *recipe) {
@@ -147,10 +147,10 @@ static hone_status compile(worker_process *state, const job_entry *entry,
         return HONE_OK;
     }
     if (entry->binary) {
-        return program_load_cuda(state->bench.queue, entry->binary, entry->binary_bytes,
+        return program_load_cuda(state->harness.queue, entry->binary, entry->binary_bytes,
                                  &candidate->program);
     }
-    return program_build(state->bench.queue, &entry->spec.recipe, NULL, &candidate->program);
+    return program_build(state->harness.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
 
 static void build(worker_process *state, const job_entry *entry, size_t index, measurement *result,
@@ -168,7 +168,7 @@ static void build(worker_process *state, const job_entry *entry, size_t index, m
         return;
     }
     announce(ACTIVITY_HOUSEKEEPING, index, state);
-    if (candidate->program && harness_load(&state->bench, candidate) != HONE_OK) {
+    if (candidate->program && harness_load(&state->harness, candidate) != HONE_OK) {
         measurement_fail(result, HONE_OUTCOME_LAUNCH);
     }
 }
@@ -176,7 +176,7 @@ static void build(worker_process *state, const job_entry *entry, size_t index, m
 static void run_order(worker_process *state, message_kind kind, const order_message *order) {
     measurement results[MAX_FINALISTS] = {0};
     text binary = {0};
-    trial run = {.bench = &state->bench,
+    trial run = {.harness = &state->harness,
                  .kind = order->kind,
                  .findings = order->findings,
                  .best_ms = order->best_ms,
@@ -225,7 +225,7 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
 static void end_run(worker_process *state) {
     harness_unload(&state->candidates[0]);
     state->built = false;
-    harness_close(&state->bench);
+    harness_close(&state->harness);
     if (state->setup.data.shared) {
         munmap((void *)state->setup.data.shared, state->setup.data.shared_bytes);
     }

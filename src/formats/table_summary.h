@@ -1,6 +1,6 @@
 /* The rows of totals and statistics that people put under a table. */
-#ifndef FORMATS_SUMMARY_H
-#define FORMATS_SUMMARY_H
+#ifndef FORMATS_TABLE_SUMMARY_H
+#define FORMATS_TABLE_SUMMARY_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Text in a CSV cell, such that a spreadsheet takes it for text and Hone reads it back whole. */
-#ifndef FORMATS_CELL_H
-#define FORMATS_CELL_H
+#ifndef FORMATS_CSV_CELL_H
+#define FORMATS_CSV_CELL_H
 
 #include "base/text.h"
 

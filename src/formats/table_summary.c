@@ -1,4 +1,4 @@
-#include "formats/summary.h"
+#include "formats/table_summary.h"
 
 #include "base/array.h"
 #include "formats/csv.h"

@@ -1,4 +1,4 @@
-#include "measure/single.h"
+#include "measure/run_once.h"
 
 #include "base/clock.h"
 #include "problem/fingerprint.h"
@@ -28,7 +28,7 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
     report_activity(settings, ACTIVITY_BUILD, report);
     const double start = clock_seconds();
     const hone_status built = program_build(
-        run->bench->queue, &recipe, reported ? &report->compiler_log : NULL, &candidate.program);
+        run->harness->queue, &recipe, reported ? &report->compiler_log : NULL, &candidate.program);
     if (built != HONE_OK) {
         measurement_fail_build(result, built);
         return;
@@ -39,7 +39,7 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
         report->built = true;
     }
     report_activity(settings, ACTIVITY_HOUSEKEEPING, report);
-    if (harness_load(run->bench, &candidate) != HONE_OK) {
+    if (harness_load(run->harness, &candidate) != HONE_OK) {
         measurement_fail(result, HONE_OUTCOME_LAUNCH);
     }
     run->kind = work->kind;
@@ -72,20 +72,21 @@ static hone_status make_reference(const single_settings *settings, trial *run, b
         status = single_fail_reference(described);
     }
     job_free(work);
-    return status == HONE_OK ? workload_vet_reference(run->bench->data, described) : status;
+    return status == HONE_OK ? workload_vet_reference(run->harness->data, described) : status;
 }
 
-static hone_status run_on(const single_settings *settings, harness *bench, single_report *report) {
+static hone_status run_on(const single_settings *settings, test_harness *harness,
+                          single_report *report) {
     const hone_problem *problem = instance_problem(settings->sized);
     const bool by_default = settings->check && problem_needs_default_output(problem);
     const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
                                                    hone_config_text(settings->default_config)) == 0;
-    trial run = {.bench = bench,
+    trial run = {.harness = harness,
                  .findings.probes_fail = settings->probes_fail,
                  .announce = settings->announce,
                  .context = settings->context};
     if (settings->check && !by_default && !problem->reference) {
-        TRY(workload_vet_reference(bench->data, "ReferenceArguments"));
+        TRY(workload_vet_reference(harness->data, "ReferenceArguments"));
     } else if (settings->check && !is_reference) {
         TRY(make_reference(settings, &run, !by_default, report));
     }
@@ -93,7 +94,7 @@ static hone_status run_on(const single_settings *settings, harness *bench, singl
     TRY(job_add(report->work, settings->sized, settings->device, settings->config));
     build_and_try(settings, &run, report->work, report);
     if (is_reference && report->work->measurements[0].outcome == HONE_OUTCOME_OK) {
-        return workload_vet_reference(bench->data, "the default configuration");
+        return workload_vet_reference(harness->data, "the default configuration");
     }
     return HONE_OK;
 }
@@ -102,12 +103,12 @@ hone_status single_run(const single_settings *settings, single_report *report) {
     workload data;
     TRY(workload_create(settings->sized, NULL, settings->device, settings->check,
                         settings->cold_cache, &data));
-    harness bench;
-    hone_status status = harness_open(&bench, settings->device, &data);
+    test_harness harness;
+    hone_status status = harness_open(&harness, settings->device, &data);
     if (status == HONE_OK) {
-        status = run_on(settings, &bench, report);
+        status = run_on(settings, &harness, report);
     }
-    harness_close(&bench);
+    harness_close(&harness);
     workload_free(&data);
     return status;
 }

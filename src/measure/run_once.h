@@ -1,6 +1,6 @@
 /* One candidate, checked and timed in this process. */
-#ifndef MEASURE_SINGLE_H
-#define MEASURE_SINGLE_H
+#ifndef MEASURE_RUN_ONCE_H
+#define MEASURE_RUN_ONCE_H
 
 #include "measure/job.h"
 

@@ -1,4 +1,4 @@
-#include "formats/cell.h"
+#include "formats/csv_cell.h"
 
 #include <string.h>
 
