@@ -29,7 +29,7 @@ static hone_status run_suite(const suite *chosen, bench_run *run) {
     }
     if (cli_flag(run->arguments, "json")) {
         TRY(cli_print_json(json_pack(
-            "{s:o, s:s, s:O, s:O}", "device", cli_json_string(hone_device_name(run->device)),
+            "{s:o, s:s, s:O, s:O}", "device", json_string_lenient(hone_device_name(run->device)),
             "device_id", hone_device_id(run->device), "rows", run->rows, "summary", run->summary)));
     }
     return status;

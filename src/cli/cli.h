@@ -79,8 +79,6 @@ hone_status cli_positive(const cli_arguments *arguments, const char *name, doubl
 hone_status cli_choice(const cli_arguments *arguments, const char *name, const char *const *choices,
                        int *position);
 
-#define cli_json_string json_string_lenient
-
 /* {"NAME": value}, with numbers as numbers. */
 json_t *cli_json_params(const hone_config *config);
 

@@ -63,11 +63,11 @@ static hone_status run(const cli_arguments *arguments) {
     for (size_t i = 0; i < hone_device_count(); i++) {
         print_device(hone_device_at(i), hone_device_at(i) == best);
     }
-    if (best && device_absence(HONE_BACKEND_OPENCL)) {
-        fprintf(stderr, "hone: no OpenCL device: %s\n", device_absence(HONE_BACKEND_OPENCL));
-    }
-    if (best && device_absence(HONE_BACKEND_CUDA)) {
-        fprintf(stderr, "hone: no CUDA device: %s\n", device_absence(HONE_BACKEND_CUDA));
+    for (size_t i = 0; best && backend_at(i); i++) {
+        const backend_info *info = backend_at(i);
+        if (device_absence(info->kind)) {
+            fprintf(stderr, "hone: no %s device: %s\n", info->title, device_absence(info->kind));
+        }
     }
     return HONE_OK;
 }

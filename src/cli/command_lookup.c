@@ -28,7 +28,10 @@ static const char *text_or_empty(const cli_arguments *arguments, const char *nam
 /* Leaves `device` NULL if the options describe one. */
 static hone_status choose_device(const lookup_command *command, const hone_device **device,
                                  device_identity *identity) {
-    static const char *const backends[] = {"opencl", "cuda", NULL};
+    const char *backends[MAX_BACKENDS + 1] = {0};
+    for (size_t i = 0; backend_at(i); i++) {
+        backends[i] = backend_at(i)->name;
+    }
     const cli_arguments *arguments = command->arguments;
     int backend = -1;
     TRY(cli_choice(arguments, "backend", backends, &backend));

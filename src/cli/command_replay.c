@@ -113,7 +113,7 @@ static hone_status run(const cli_arguments *arguments) {
 static const cli_option options[] = {
     {"budget", "N", "try this many rows (default: until the effort is spent)"},
     {"effort", "LEVEL", "quick, normal (default) or thorough"},
-    {"strategy", "S", "model (default), genetic, random or exhaustive"},
+    {"strategy", "S", SEARCH_STRATEGY_HELP},
     {"seed", "N", "the first run's seed (default: 0)"},
     {"repeat", "R", "make R runs; run i uses seed + i"},
     {"in-flight", "N", "keep N tries unanswered, as parallel compiling does"},

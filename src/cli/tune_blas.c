@@ -71,8 +71,8 @@ static hone_status choose_representatives(const char *id, const hone_device *cho
             const hone_device *device = from->devices[i];
             const hone_device **best = &chosen[choice.every && device_is_cpu(device)];
             if (choice_admits(&choice, device) &&
-                (!*best ||
-                 (choice.every ? !device_has_double(*best) : device_is_better(device, *best)))) {
+                (!*best || (choice.every ? !hone_device_has_double(*best)
+                                         : device_is_better(device, *best)))) {
                 *best = device;
             }
         }

@@ -4,6 +4,7 @@
 
 #include "cli/set_option.h"
 #include "cli/tune_output.h"
+#include "search/search.h"
 
 #include <signal.h>
 
@@ -15,7 +16,7 @@
     {"budget", "N", "try N configurations, counting those already stored"}, \
     {"time", "SECONDS", "stop after this long"}, \
     {"effort", "E", "without a budget: quick, normal (default) or thorough"}, \
-    {"strategy", "S", "model (default), genetic, random or exhaustive"}, \
+    {"strategy", "S", SEARCH_STRATEGY_HELP}, \
     {"seed", "N", "the search's seed (default 0)"}, \
     CLI_SET, \
     {"jobs", "N", "candidates to compile at once (default: one a core)"}, \

@@ -1,4 +1,4 @@
-/* Hone's text format, which docs/database.md describes. It holds every field of every record. */
+/* Hone's text format, which docs/formats.md describes. It holds every field of every record. */
 #ifndef DB_TUNINGS_H
 #define DB_TUNINGS_H
 

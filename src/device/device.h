@@ -69,8 +69,6 @@ const char *device_platform(const hone_device *device);
 /* The order in which hone_device_find prefers them. */
 bool device_is_better(const hone_device *device, const hone_device *than);
 
-#define device_has_double hone_device_has_double
-
 /* Why the device cannot build kernels, such as a missing NVRTC; NULL if it can. */
 const char *device_obstacle(const hone_device *device);
 
@@ -88,7 +86,6 @@ hone_status program_compile_cuda(const char *architecture, const program_recipe 
 /* Loads what the `compile` of the queue's back end made. */
 hone_status program_load(hone_queue *queue, const void *binary, size_t bytes,
                          hone_program **program);
-#define program_load_cuda program_load
 
 /* Fills the start of the variable of symbol_names[index]. */
 hone_status program_write_symbol(hone_queue *queue, hone_program *program, size_t index,

@@ -156,6 +156,11 @@ static void put_words(text *out, const char *name, const char *const *words) {
 static void put_name_rules(text *out) {
     text_format(out, "enum { @P_KEY_BYTES_ = %d, @P_CUT_LENGTH_ = %d };\n", KEY_BYTES,
                 CUT_NAME_LENGTH);
+    const char *backends[MAX_BACKENDS + 1] = {0};
+    for (size_t i = 0; backend_at(i); i++) {
+        backends[i] = backend_at(i)->name;
+    }
+    put_words(out, "backends", backends);
     put_words(out, "marks", name_marks);
     put_words(out, "driver_prefixes", name_driver_prefixes);
     put_words(out, "vendor_prefixes", name_vendor_prefixes);

@@ -45,7 +45,8 @@ bool result_time_unit(const char *name, double *unit_ms) {
 }
 
 const char *result_backend(const char *api) {
-    return strcasecmp(api, "cuda") == 0 ? "cuda" : strcasecmp(api, "opencl") == 0 ? "opencl" : "";
+    const backend_info *named = backend_named(api);
+    return named ? named->name : "";
 }
 
 void result_parameter(text *config, const char *name, const json_t *item) {

@@ -172,7 +172,7 @@ hone_status problem_set_list(const problem_set *set, const problem_set_choice *c
         if (!chooses_variant(choice, variant)) {
             continue;
         }
-        if (run.needs_double && !device_has_double(device)) {
+        if (run.needs_double && !hone_device_has_double(device)) {
             log_info("%s has no double precision, so variant %s is left out",
                      hone_device_id(device), variant);
             continue;

@@ -167,8 +167,6 @@ const char *exclusion_reason(const query_state *asked, const char *config, const
     return reason;
 }
 
-static const char *const backends[] = {"", "opencl", "cuda"};
-
 static hone_status add_exclusion(const query_state *probe, exclusion_kind kind,
                                  exclusion_list *exclusions) {
     db_series asked = {"", "", "", .device = probe->query.device, .check = ""};
@@ -206,11 +204,12 @@ static hone_status add_device_exclusions(const stored_failure *failure, query_st
     return elsewhere ? add_exclusion(probe, EXCLUSION_ALL_SIZES, exclusions) : HONE_OK;
 }
 
-/* What one failure excludes on any device and on its own, under each back end. */
+/* What one failure excludes on any device and on its own, under no back end and under each. */
 static hone_status add_failure_exclusions(const stored_failure *failure, query_state *probe,
                                           bool as_default, exclusion_list *exclusions) {
-    for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        probe->query.device = (device_identity){"", "", "", "", backends[i], ""};
+    for (size_t i = 0; i == 0 || backend_at(i - 1); i++) {
+        const char *name = i == 0 ? "" : backend_at(i - 1)->name;
+        probe->query.device = (device_identity){"", "", "", "", name, ""};
         probe->query.size = (shape){0};
         probe->keys = (device_keys){0};
         if (reason_from_failure(failure, as_default)) {
@@ -218,7 +217,7 @@ static hone_status add_failure_exclusions(const stored_failure *failure, query_s
             continue;
         }
         probe->query.device = failure->series.device;
-        probe->query.device.backend = backends[i];
+        probe->query.device.backend = name;
         probe->query.device.driver = "";
         probe->keys = failure->keys;
         TRY(add_device_exclusions(failure, probe, exclusions));
@@ -248,8 +247,9 @@ hone_status exclusions_list(const query_state *asked, const char *config, const 
 hone_status exclusions_add_other_sizes(const query_state *asked, const shape *size,
                                        exclusion_list *exclusions) {
     query_state probe = *asked;
-    for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        probe.query.device = (device_identity){"", "", "", "", backends[i], ""};
+    for (size_t i = 0; i == 0 || backend_at(i - 1); i++) {
+        const char *name = i == 0 ? "" : backend_at(i - 1)->name;
+        probe.query.device = (device_identity){"", "", "", "", name, ""};
         probe.query.size = *size;
         TRY(add_exclusion(&probe, EXCLUSION_EXEMPTION, exclusions));
         probe.query.size = (shape){0};

@@ -1,4 +1,4 @@
-/* Tries the device, architecture, vendor and global levels. docs/database.md has the rules. */
+/* Tries the device, architecture, vendor and global levels. docs/database.md has the outline. */
 #ifndef LOOKUP_RESOLVE_H
 #define LOOKUP_RESOLVE_H
 

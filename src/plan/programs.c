@@ -105,8 +105,8 @@ hone_status shared_program_get(hone_queue *queue, const hone_plan *plan, shared_
         hone_program_release(program);
         return FAIL_MEMORY();
     }
-    /* A CUDA context has no reference count: once the caller's plans are gone, so may it be. */
-    const bool outlives_plans = hone_device_backend(context->device) == HONE_BACKEND_OPENCL ||
+    /* Where programs do not retain a context, once the caller's plans are gone, so may it be. */
+    const bool outlives_plans = device_backend(context->device)->programs_retain_context ||
                                 !queue->adopted || context == context->device->own_context;
     fork_safe_lock(&lock);
     shared_program *rival = take(context, &plan->recipe); /* another thread's */

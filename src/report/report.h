@@ -1,4 +1,4 @@
-/* The database as one HTML page, which has no script and fetches nothing. See docs/report.md. */
+/* The database as one HTML page, which has no script and fetches nothing. See docs/database.md. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 

@@ -24,13 +24,13 @@ static hone_status connect_to_server(client *server) {
     const device_slot *place = server->place;
     const runner_settings *settings = &server->owner->settings;
     TRY(server_connection_open(&server->peer, place->rank, server->dial));
-    open_request request = {
-        {hone_device_id(place->device), hone_device_name(place->device), "", *settings->data},
-        place->jobs,
-        place->sharers,
-        place->device_lock_key,
-        settings->launch_limit_s,
-        settings->build_limit_s};
+    open_request request = {{hone_device_id(place->device), hone_device_name(place->device), "",
+                             *settings->data, hone_device_backend(place->device)},
+                            place->jobs,
+                            place->sharers,
+                            place->device_lock_key,
+                            settings->launch_limit_s,
+                            settings->build_limit_s};
     wire message = {0};
     wire_server_kind(&message, SERVER_OPEN);
     wire_open(&message, &request);

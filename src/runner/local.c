@@ -297,7 +297,7 @@ hone_status local_runner_create(const runner_settings *settings, int wake_on, ru
     static const runner_operations operations = {submit, wait_for_job, take_finished, abandon,
                                                  release};
     const bool on_cpu = device_is_cpu(settings->device);
-    const bool separate_builders = hone_device_backend(settings->device) == HONE_BACKEND_CUDA;
+    const bool separate_builders = device_backend(settings->device)->compile != NULL;
     const size_t count = separate_builders ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
     local_runner *workers = calloc(1, sizeof *workers + count * sizeof(worker));
     if (!workers) {

@@ -17,6 +17,7 @@ void wire_setup(wire *message, setup_message *setup) {
     wire_string(message, &setup->device_id);
     wire_string(message, &setup->device_name);
     wire_string(message, &setup->compile_for);
+    WIRE(message, setup->backend);
     WIRE(message, data->checked);
     WIRE(message, data->eviction_bytes);
     WIRE(message, data->device_bytes);

@@ -29,8 +29,9 @@ const char *protocol_version(void);
 
 typedef struct setup_message {
     const char *device_id, *device_name;
-    const char *compile_for; /* a CUDA architecture if the worker only compiles, else "" */
+    const char *compile_for; /* an architecture if the worker only compiles, else "" */
     workload data;
+    hone_backend backend;
 } setup_message;
 
 typedef struct ready_message {

@@ -26,8 +26,7 @@ typedef struct remote_runner {
 /* Its local runner's: beside those being built, one is timed and one waits for a builder. */
 static size_t capacity_of(const client *server) {
     const hone_device *device = server->place->device;
-    return server->place->jobs + !device_is_cpu(device) +
-           (hone_device_backend(device) == HONE_BACKEND_CUDA);
+    return server->place->jobs + !device_is_cpu(device) + (device_backend(device)->compile != NULL);
 }
 
 static void drop(remote_runner *servers, job *list) {

@@ -45,13 +45,14 @@ void wire_open(wire *message, open_request *request) {
 }
 
 static void wire_device(wire *message, hone_device *device) {
-    bool is_cuda = device->backend == &cuda_backend;
+    hone_backend kind = message->reading ? 0 : hone_device_backend(device);
     WIRE(message, *device);
-    WIRE(message, is_cuda);
+    WIRE(message, kind);
     wire_string(message, &device->type);
     wire_string(message, &device->obstacle);
     if (message->reading) {
-        device->backend = is_cuda ? &cuda_backend : &opencl_backend;
+        device->backend = backend_table(kind);
+        message->damaged |= !device->backend;
         device->obstacle = *device->obstacle ? device->obstacle : NULL;
         device->native = device->own_context = NULL;
     }

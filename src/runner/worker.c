@@ -58,7 +58,7 @@ hone_status worker_start(worker *self) {
     self->seconds_left = START_LIMIT_SECONDS;
     setup_message setup = {hone_device_id(settings->device), hone_device_name(settings->device),
                            self->has_device ? "" : hone_device_architecture(settings->device),
-                           *settings->data};
+                           *settings->data, hone_device_backend(settings->device)};
     wire message = {0};
     wire_kind(&message, MESSAGE_SETUP);
     wire_setup(&message, &setup);

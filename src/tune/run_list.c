@@ -43,7 +43,7 @@ hone_status run_list_add(run_list *list, listed_run run, const hone_problem *pro
 bool listed_run_admits(const hone_device *device, const void *run) {
     const listed_run *listed = run;
     return device_is_cpu(device) == listed->on_cpu &&
-           (!listed->needs_double || device_has_double(device));
+           (!listed->needs_double || hone_device_has_double(device));
 }
 
 /* Problems with more parameters have more to gain, so they go first. CPUs come last. */

@@ -141,14 +141,15 @@ static void keep(worker_process *state, loaded_candidate *candidate) {
 static hone_status compile(worker_process *state, const job_entry *entry,
                            loaded_candidate *candidate, text *binary) {
     if (*state->setup.compile_for) {
-        return program_compile_cuda(state->setup.compile_for, &entry->spec.recipe, NULL, binary);
+        const backend_info *backend = backend_at(state->setup.backend);
+        return backend->compile(state->setup.compile_for, &entry->spec.recipe, NULL, binary);
     }
     if (take_kept(state, candidate)) {
         return HONE_OK;
     }
     if (entry->binary) {
-        return program_load_cuda(state->harness.queue, entry->binary, entry->binary_bytes,
-                                 &candidate->program);
+        return program_load(state->harness.queue, entry->binary, entry->binary_bytes,
+                            &candidate->program);
     }
     return program_build(state->harness.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
