@@ -38,27 +38,32 @@ static hone_status write_export(FILE *out, void *context) {
     return job->write(job->request);
 }
 
-/* Ends the visit at the first series that passes. */
-static hone_status stop_at_match(const db_series *series, const db_record *records, size_t count,
-                                 void *filter) {
+typedef struct series_search {
+    const db_filter *filter;
+    bool found;
+} series_search;
+
+static hone_status note_match(const db_series *series, const db_record *records, size_t count,
+                              void *context) {
     (void)records;
     (void)count;
-    return db_filter_passes(filter, series) ? HONE_ERROR_INTERRUPTED : HONE_OK;
+    series_search *search = context;
+    search->found = db_filter_passes(search->filter, series);
+    return HONE_OK;
 }
 
 static hone_status export_to(export_request *request, exporter write, const char *path) {
     db_filter *filter = &request->filter;
-    const hone_status searched = db_visit_all(request->db, filter->kernel, stop_at_match, filter);
+    series_search search = {.filter = filter};
+    TRY(db_visit_until(request->db, filter->kernel, note_match, &search, &search.found));
     const bool filtered =
         filter->kernel || filter->variant || filter->device || filter->architecture;
-    if (searched == HONE_OK && cli_output_would_replace(path)) {
+    if (!search.found && cli_output_would_replace(path)) {
         return FAIL(HONE_ERROR_NOT_FOUND, "%s has no%s results, so %s was left as it is",
                     db_path(request->db), filtered ? " such" : "", path);
     }
-    if (searched == HONE_OK) {
+    if (!search.found) {
         log_warning("%s has no%s results", db_path(request->db), filtered ? " such" : "");
-    } else if (searched != HONE_ERROR_INTERRUPTED) {
-        return searched;
     }
     return cli_write_output(path, request->db, write_export, &(export_job){request, write});
 }

@@ -155,7 +155,7 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
         compared ? json_real(result->default_time_ms) : json_null(), "speedup",
         compared ? json_real(result->default_time_ms / result->time_ms) : json_null(), "measured",
         (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts", counts,
-        "reference", result->reference, "reference_params",
+        "reference", hone_result_reference(result), "reference_params",
         result->reference_config ? cli_json_params(result->reference_config) : json_null(),
         "failures", failures, "disagreement", diagnosis_json(&result->diagnosis), "stopped",
         result->stopped, "stop_reason", text_string(&result->stop_reason), "seconds",
@@ -169,14 +169,14 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
 }
 
 static void print_check(const hone_result *result) {
-    if (strcmp(result->reference, "none") == 0) {
+    if (result->reference == AGAINST_NOTHING) {
         puts("  checked  not at all: the results are stored as unchecked");
-    } else if (strcmp(result->reference, "default") == 0) {
+    } else if (result->reference == AGAINST_DEFAULT) {
         printf("  checked  against the output of %s, %s\n",
                result->stand_in ? "a stand-in for the default" : "the default configuration",
                hone_config_text(result->reference_config));
     } else {
-        printf("  checked  against the reference %s%s\n", result->reference,
+        printf("  checked  against the reference %s%s\n", hone_result_reference(result),
                result->reference_config ? ", and other outputs against the default's" : "");
     }
 }

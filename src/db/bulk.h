@@ -65,4 +65,8 @@ typedef hone_status (*db_series_visitor)(const db_series *series, const db_recor
  * a copy, and delays no writer. */
 hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context);
 
+/* The same, but it ends once the visitor has set `done`. */
+hone_status db_visit_until(hone_db *db, const char *kernel, db_series_visitor visit, void *context,
+                           const bool *done);
+
 #endif

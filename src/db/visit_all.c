@@ -26,7 +26,7 @@ static hone_status read_records(connection *link, int64_t series, series_records
 }
 
 static hone_status visit_copy(connection *link, const char *kernel, db_series_visitor visit,
-                              void *context) {
+                              void *context, const bool *done) {
     static const char sql[] =
         SELECT_SERIES "WHERE ?1 OR k.name IN (?2, ?2 || '" DB_BATCH_SUFFIX "') "
                       "ORDER BY k.name, k.variant, d.name, d.vendor, d.type, "
@@ -38,7 +38,8 @@ static hone_status visit_copy(connection *link, const char *kernel, db_series_vi
     series_records one = {0};
     hone_status status = HONE_OK;
     db_series series;
-    for (int64_t id = 0; status == HONE_OK && rows_next_series(link, rows, &id, &series);) {
+    for (int64_t id = 0;
+         status == HONE_OK && !*done && rows_next_series(link, rows, &id, &series);) {
         status = read_records(link, id, &one);
         if (status == HONE_OK && one.count > 0 && !link->failure) {
             status = visit(&series, one.records, one.count, context);
@@ -50,11 +51,16 @@ static hone_status visit_copy(connection *link, const char *kernel, db_series_vi
 }
 
 /* The visitor may wait for a pager or a pipe, so it must hold no lock on the file. */
-hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context) {
+hone_status db_visit_until(hone_db *db, const char *kernel, db_series_visitor visit, void *context,
+                           const bool *done) {
     TRY(db_begin_read(db));
     connection copy;
     hone_status status = db_end(db, connection_copy(&db->user, &copy));
-    status = status == HONE_OK ? visit_copy(&copy, kernel, visit, context) : status;
+    status = status == HONE_OK ? visit_copy(&copy, kernel, visit, context, done) : status;
     connection_close(&copy);
     return status;
+}
+
+hone_status db_visit_all(hone_db *db, const char *kernel, db_series_visitor visit, void *context) {
+    return db_visit_until(db, kernel, visit, context, &(bool){false});
 }

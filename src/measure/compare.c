@@ -290,10 +290,10 @@ bool compare_is_mostly_unwritten(element_type type, const void *output, size_t c
     return balance > 0;
 }
 
-const char *compare_weakness(element_type type, const void *reference, const void *initial,
-                             size_t count) {
+weakness compare_weakness(element_type type, const void *reference, const void *initial,
+                          size_t count) {
     if (initial && memcmp(reference, initial, count * type.bytes) == 0) {
-        return "is untouched";
+        return WEAKNESS_UNTOUCHED;
     }
     bool zeros = false;
     bool nans = false;
@@ -303,15 +303,15 @@ const char *compare_weakness(element_type type, const void *reference, const voi
         }
         const double number = element_load(type, reference, i);
         if (isfinite(number) && number != 0) {
-            return NULL;
+            return WEAKNESS_NONE;
         }
         zeros |= number == 0;
         nans |= number != 0;
     }
     if (zeros) {
-        return nans ? "is all zero or NaN" : "is all zero";
+        return nans ? WEAKNESS_ZERO_OR_NAN : WEAKNESS_ZERO;
     }
-    return nans ? "is all NaN or infinite" : "is untouched";
+    return nans ? WEAKNESS_NOT_FINITE : WEAKNESS_UNTOUCHED;
 }
 
 void sketch_output(size_t argument, element_type type, const void *got, size_t count,

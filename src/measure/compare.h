@@ -49,10 +49,18 @@ size_t compare_count_untouched(element_type type, const void *output, const void
 /* Whether a pure output is still mostly poison. */
 bool compare_is_mostly_unwritten(element_type type, const void *output, size_t count);
 
-/* Why a reference proves nothing, such as "is all zero"; NULL if it can tell right from wrong.
- * `initial` is what the buffer held before, or NULL for poison. */
-const char *compare_weakness(element_type type, const void *reference, const void *initial,
-                             size_t count);
+/* Why a reference cannot tell right from wrong. */
+typedef enum weakness {
+    WEAKNESS_NONE,
+    WEAKNESS_UNTOUCHED,
+    WEAKNESS_ZERO,
+    WEAKNESS_ZERO_OR_NAN,
+    WEAKNESS_NOT_FINITE
+} weakness;
+
+/* `initial` is what the buffer held before, or NULL for poison. */
+weakness compare_weakness(element_type type, const void *reference, const void *initial,
+                          size_t count);
 
 /* A few numbers of a wrong output, for sketches_agree. */
 void sketch_output(size_t argument, element_type type, const void *got, size_t count,

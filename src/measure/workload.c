@@ -251,6 +251,10 @@ static void warn_if_loose(const workload *data, size_t index) {
 }
 
 hone_status workload_vet_reference(const workload *data, const char *described) {
+    static const char *const reasons[] = {[WEAKNESS_UNTOUCHED] = "is untouched",
+                                          [WEAKNESS_ZERO] = "is all zero",
+                                          [WEAKNESS_ZERO_OR_NAN] = "is all zero or NaN",
+                                          [WEAKNESS_NOT_FINITE] = "is all NaN or infinite"};
     text weak = {0};
     bool proves_something = false;
     bool poisoned = false;
@@ -259,16 +263,16 @@ hone_status workload_vet_reference(const workload *data, const char *described) 
         if (!argument->compared) {
             continue;
         }
-        const char *weakness =
+        const weakness found =
             compare_weakness(argument->type, workload_expected(data, i), workload_input(data, i),
                              argument->bytes / argument->type.bytes);
-        proves_something |= !weakness;
-        if (!weakness) {
+        proves_something |= found == WEAKNESS_NONE;
+        if (found == WEAKNESS_NONE) {
             warn_if_loose(data, i);
         } else {
-            text_format(&weak, "%s%s %s", weak.length ? ", " : "", argument->name, weakness);
-            poisoned |= argument->access == ACCESS_WRITE && !argument->given &&
-                        strcmp(weakness, "is all zero") != 0;
+            text_format(&weak, "%s%s %s", weak.length ? ", " : "", argument->name, reasons[found]);
+            poisoned |=
+                argument->access == ACCESS_WRITE && !argument->given && found != WEAKNESS_ZERO;
         }
     }
     const char *hint = poisoned ? POISON_HINT : "";

@@ -61,7 +61,8 @@ uint64_t hone_result_count(const hone_result *result, hone_outcome outcome) {
 }
 
 const char *hone_result_reference(const hone_result *result) {
-    return result ? result->reference : "none";
+    static const char *const names[] = {"none", "default", "data", "kernel"};
+    return names[result ? result->reference : AGAINST_NOTHING];
 }
 
 const char *hone_result_stop_reason(const hone_result *result) {

@@ -21,6 +21,14 @@ typedef struct failure_example {
     text log;
 } failure_example;
 
+/* What the candidates' outputs are compared with. */
+typedef enum checked_against {
+    AGAINST_NOTHING,
+    AGAINST_DEFAULT,
+    AGAINST_DATA,
+    AGAINST_KERNEL
+} checked_against;
+
 struct hone_result {
     const hone_device *device;
     shape size;
@@ -28,8 +36,8 @@ struct hone_result {
     double time_ms, spread_ms, default_time_ms;
     int64_t samples;
     uint64_t measured, reused, counts[OUTCOME_COUNT];
-    const char *reference;
-    hone_config *reference_config;           /* where the reference is "default" */
+    checked_against reference;
+    hone_config *reference_config;           /* if its output is a reference */
     bool stand_in;                           /* that is not the default, which does not run */
     hone_config *other_sizes_config;         /* what answers at other sizes; NULL if nothing may */
     char other_sizes_step[SHAPE_TEXT_BYTES]; /* it answers at the multiples of this */

@@ -104,6 +104,14 @@ static hone_status create_search(tuning *run) {
     return hone_search_set_budget(run->search, until_time_is_up ? UINT64_MAX : settings->budget);
 }
 
+static checked_against reference_of(const hone_problem *problem) {
+    bool has_data = false;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        has_data |= problem->arguments[i].expected.kind != FILL_NONE;
+    }
+    return problem->reference ? AGAINST_KERNEL : has_data ? AGAINST_DATA : AGAINST_DEFAULT;
+}
+
 hone_status tuning_open(tuning *run) {
     tune_settings *settings = &run->settings;
     const hone_problem *problem = settings->problem;
@@ -131,7 +139,7 @@ hone_status tuning_open(tuning *run) {
                               .cold_cache = settings->cold_cache};
     run->result->device = settings->device;
     run->result->size = run->series.size;
-    run->result->reference = settings->check ? problem_reference_kind(problem) : "none";
+    run->result->reference = settings->check ? reference_of(problem) : AGAINST_NOTHING;
     return db_check_writable(run->db);
 }
 

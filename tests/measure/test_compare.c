@@ -95,11 +95,11 @@ static void weak_references_are_recognised(void **state) {
     const float useful[] = {0, 1e-30F};
     float poisoned[2];
     memset(poisoned, compare_poison(single), sizeof poisoned);
-    assert_null(compare_weakness(single, useful, NULL, 2));
-    assert_string_equal(compare_weakness(single, useful, useful, 2), "is untouched");
-    assert_string_equal(compare_weakness(single, poisoned, NULL, 2), "is untouched");
-    assert_string_equal(compare_weakness(single, (float[]){0, -0.0F}, useful, 2), "is all zero");
-    assert_contains(compare_weakness(single, (float[]){NAN, NAN}, NULL, 2), "all NaN");
+    assert_int_equal(compare_weakness(single, useful, NULL, 2), WEAKNESS_NONE);
+    assert_int_equal(compare_weakness(single, useful, useful, 2), WEAKNESS_UNTOUCHED);
+    assert_int_equal(compare_weakness(single, poisoned, NULL, 2), WEAKNESS_UNTOUCHED);
+    assert_int_equal(compare_weakness(single, (float[]){0, -0.0F}, useful, 2), WEAKNESS_ZERO);
+    assert_int_equal(compare_weakness(single, (float[]){NAN, NAN}, NULL, 2), WEAKNESS_NOT_FINITE);
 }
 
 static void an_update_within_the_tolerance_cannot_be_skipped(void **state) {
