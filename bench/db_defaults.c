@@ -38,11 +38,11 @@ static hone_status add_row(space_file *file, const csv_reader *row, const char *
     db_record record = {arena_string(&file->pool, hone_config_text(config)), .log = "",
                         .sketch = ""};
     hone_config_release(config);
-    if (number_parse_real(csv_field(row, parameters), &record.time_ms)) {
-        file->best_ms = fmin(file->best_ms, record.time_ms);
+    if (number_parse_real(csv_field(row, parameters), &record.measured.time_ms.median)) {
+        file->best_ms = fmin(file->best_ms, record.measured.time_ms.median);
     } else {
         record.outcome = HONE_OUTCOME_LAUNCH;
-        record.time_ms = 0;
+        record.measured.time_ms.median = 0;
     }
     TRY(ARRAY_RESERVE(file->records, file->capacity, file->count + 1));
     file->records[file->count++] = record;
@@ -109,8 +109,9 @@ static hone_status score(hone_db *db, const space_file *file, bool with_vendor, 
     TRY(lookup_resolve(db, &query, &answer));
     *share = 0;
     for (const db_record *record = file->records; record < file->records + file->count; record++) {
-        if (record->time_ms > 0 && strcmp(record->config, hone_config_text(answer.config)) == 0) {
-            *share = file->best_ms / record->time_ms;
+        if (record->measured.time_ms.median > 0 &&
+            strcmp(record->config, hone_config_text(answer.config)) == 0) {
+            *share = file->best_ms / record->measured.time_ms.median;
         }
     }
     hone_config_release(answer.config);

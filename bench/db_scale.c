@@ -68,8 +68,8 @@ static db_record record_at(long index, random_state *random, char config[64]) {
     const bool fails = index > 0 && random_below(random, 50) == 0;
     return (db_record){config,
                        fails ? HONE_OUTCOME_LAUNCH : HONE_OUTCOME_OK,
-                       .time_ms = fails ? 0 : 1 + 9 * random_unit(random),
-                       .samples = 7,
+                       .measured.time_ms.median = fails ? 0 : 1 + 9 * random_unit(random),
+                       .measured.samples = 7,
                        .log = "",
                        .sketch = "",
                        .size_step = fails ? NULL : "1"};

@@ -17,7 +17,7 @@ static json_t *triple(const size_t extents[3]) {
 
 json_t *run_result_json(const single_settings *settings, const single_report *report) {
     const hone_problem *problem = instance_problem(settings->sized);
-    const measurement *result = &report->work->measurements[0];
+    const trial_result *result = &report->work->results[0];
     const launch_spec *spec = &report->work->entries[0].spec;
     const bool correct = result->outcome == HONE_OUTCOME_OK;
     json_t *kernels = json_array();
@@ -31,19 +31,19 @@ json_t *run_result_json(const single_settings *settings, const single_report *re
                                "registers", known(used->registers), "spill_bytes",
                                known(used->spill_bytes), "local_bytes", known(used->local_bytes)));
     }
-    return json_pack("{so so ss so so ss so so sI sf ss so so so}", "kernel",
-                     json_string_lenient(hone_problem_name(problem)), "device",
-                     json_string_lenient(hone_device_name(settings->device)), "device_id",
-                     hone_device_id(settings->device), "params", cli_json_params(settings->config),
-                     "params_text", json_string_lenient(hone_config_text(settings->config)),
-                     "status", outcome_name(result->outcome), "time_ms",
-                     correct ? json_real(result->time_ms) : json_null(), "spread_ms",
-                     correct ? json_real(result->spread_ms) : json_null(), "samples",
-                     (json_int_t)result->samples, "compile_ms", result->compile_ms, "reference",
-                     settings->check ? problem_reference_kind(problem) : "none", "error",
-                     correct ? json_null() : json_string_lenient(text_string(&result->log)),
-                     "compiler_log", json_string_lenient(text_string(&report->compiler_log)),
-                     "kernels", kernels);
+    return json_pack(
+        "{so so ss so so ss so so sI sf ss so so so}", "kernel",
+        json_string_lenient(hone_problem_name(problem)), "device",
+        json_string_lenient(hone_device_name(settings->device)), "device_id",
+        hone_device_id(settings->device), "params", cli_json_params(settings->config),
+        "params_text", json_string_lenient(hone_config_text(settings->config)), "status",
+        outcome_name(result->outcome), "time_ms",
+        correct ? json_real(result->measured.time_ms.median) : json_null(), "spread_ms",
+        correct ? json_real(result->measured.time_ms.spread) : json_null(), "samples",
+        (json_int_t)result->measured.samples, "compile_ms", result->compile_ms, "reference",
+        settings->check ? problem_reference_kind(problem) : "none", "error",
+        correct ? json_null() : json_string_lenient(text_string(&result->log)), "compiler_log",
+        json_string_lenient(text_string(&report->compiler_log)), "kernels", kernels);
 }
 
 hone_status run_result_fail(json_t *result, hone_outcome outcome) {

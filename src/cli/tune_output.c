@@ -23,10 +23,11 @@ static void describe_progress(const hone_result *so_far, text *out) {
         text_format(out, " (%" PRIu64 " failed)", tried - so_far->counts[HONE_OUTCOME_OK]);
     }
     if (so_far->config) {
-        text_format(out, ", best %.4g ms", so_far->time_ms);
+        text_format(out, ", best %.4g ms", so_far->best.time_ms.median);
     }
-    if (so_far->config && so_far->default_time_ms > 0) {
-        text_format(out, " (%.2fx the default)", so_far->default_time_ms / so_far->time_ms);
+    if (so_far->config && so_far->baseline.time_ms.median > 0) {
+        text_format(out, " (%.2fx the default)",
+                    so_far->baseline.time_ms.median / so_far->best.time_ms.median);
     }
     const long left = (long)(so_far->seconds_left + 0.5);
     if (so_far->in_finals) {
@@ -92,8 +93,8 @@ static json_t *best_json(const hone_result *result) {
         return json_null();
     }
     return json_pack("{so sf sf sI}", "params", cli_json_params(result->config), "time_ms",
-                     result->time_ms, "spread_ms", result->spread_ms, "samples",
-                     (json_int_t)result->samples);
+                     result->best.time_ms.median, "spread_ms", result->best.time_ms.spread,
+                     "samples", (json_int_t)result->best.samples);
 }
 
 static json_t *diagnosis_json(const disagreement *diagnosis) {
@@ -145,17 +146,18 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
     }
     char size[SHAPE_TEXT_BYTES];
     shape_format(&result->size, size);
-    const bool compared = result->config && result->default_time_ms > 0;
+    const bool compared = result->config && result->baseline.time_ms.median > 0;
     json_t *report = json_pack(
         "{so so ss so ss so so so sI sI so ss so so so ss ss sf}", "kernel",
         json_string_lenient(hone_problem_name(problem)), "variant",
         json_string_lenient(hone_problem_variant(problem)), "size", size, "device",
         json_string_lenient(hone_device_name(result->device)), "device_id",
         hone_device_id(result->device), "best", best_json(result), "default_time_ms",
-        compared ? json_real(result->default_time_ms) : json_null(), "speedup",
-        compared ? json_real(result->default_time_ms / result->time_ms) : json_null(), "measured",
-        (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts", counts,
-        "reference", hone_result_reference(result), "reference_params",
+        compared ? json_real(result->baseline.time_ms.median) : json_null(), "speedup",
+        compared ? json_real(result->baseline.time_ms.median / result->best.time_ms.median)
+                 : json_null(),
+        "measured", (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts",
+        counts, "reference", hone_result_reference(result), "reference_params",
         result->reference_config ? cli_json_params(result->reference_config) : json_null(),
         "failures", failures, "disagreement", diagnosis_json(&result->diagnosis), "stopped",
         result->stopped, "stop_reason", text_string(&result->stop_reason), "seconds",
@@ -247,10 +249,12 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
            *size ? " " : "", size, hone_device_name(result->device),
            hone_device_id(result->device));
     printf("  best     %s\n  time     %.4g ms +- %.2g (median of %" PRId64 ")",
-           hone_config_text(result->config), result->time_ms, result->spread_ms, result->samples);
-    if (result->default_time_ms > 0) {
+           hone_config_text(result->config), result->best.time_ms.median,
+           result->best.time_ms.spread, result->best.samples);
+    if (result->baseline.time_ms.median > 0) {
         printf(", a speed-up of %.2fx over the default's %.4g ms",
-               result->default_time_ms / result->time_ms, result->default_time_ms);
+               result->baseline.time_ms.median / result->best.time_ms.median,
+               result->baseline.time_ms.median);
     }
     putchar('\n');
     print_check(result);

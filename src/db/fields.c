@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #define OTHER(name, kind, member) {#name, kind, false, offsetof(result_row, member)},
-#define COLUMN(name, kind) {#name, kind, true, offsetof(result_row, record.name)},
+#define COLUMN(name, kind, member) {#name, kind, true, offsetof(result_row, record.member)},
 
 const result_row_field result_row_fields[] = {RESULT_FIELDS(OTHER, COLUMN, COLUMN)};
 

@@ -18,24 +18,24 @@
     OTHER(driver, ROW_STRING, series.device.driver)                                                \
     OTHER(params, ROW_PARAMS, record.config)                                                       \
     OTHER(status, ROW_STATUS, record.outcome)                                                      \
-    FORMAT_1(time_ms, ROW_REAL)                                                                    \
-    FORMAT_1(spread_ms, ROW_REAL)                                                                  \
-    FORMAT_1(samples, ROW_INTEGER)                                                                 \
-    FORMAT_1(confirmed, ROW_FLAG)                                                                  \
-    FORMAT_1(compile_ms, ROW_REAL)                                                                 \
-    FORMAT_1(limit_s, ROW_REAL)                                                                    \
-    FORMAT_1(in_compiler, ROW_FLAG)                                                                \
-    FORMAT_1(position, ROW_INTEGER)                                                                \
-    FORMAT_1(measured_at, ROW_DATE)                                                                \
+    FORMAT_1(time_ms, ROW_REAL, measured.time_ms.median)                                           \
+    FORMAT_1(spread_ms, ROW_REAL, measured.time_ms.spread)                                         \
+    FORMAT_1(samples, ROW_INTEGER, measured.samples)                                               \
+    FORMAT_1(confirmed, ROW_FLAG, confirmed)                                                       \
+    FORMAT_1(compile_ms, ROW_REAL, compile_ms)                                                     \
+    FORMAT_1(limit_s, ROW_REAL, limit_s)                                                           \
+    FORMAT_1(in_compiler, ROW_FLAG, in_compiler)                                                   \
+    FORMAT_1(position, ROW_INTEGER, position)                                                      \
+    FORMAT_1(measured_at, ROW_DATE, measured_at)                                                   \
     OTHER(tuned_at, ROW_DATE, series.tuned_at)                                                     \
     OTHER(fingerprint, ROW_STRING, series.fingerprint)                                             \
     OTHER(check, ROW_STRING, series.check)                                                         \
     OTHER(cold_cache, ROW_FLAG, series.cold_cache)                                                 \
-    FORMAT_1(log, ROW_STRING)                                                                      \
-    FORMAT_1(sketch, ROW_STRING)                                                                   \
-    FORMAT_2(verified, ROW_FLAG)                                                                   \
-    FORMAT_2(size_step, ROW_STRING)                                                                \
-    FORMAT_2(conditional, ROW_FLAG)
+    FORMAT_1(log, ROW_STRING, log)                                                                 \
+    FORMAT_1(sketch, ROW_STRING, sketch)                                                           \
+    FORMAT_2(verified, ROW_FLAG, verified)                                                         \
+    FORMAT_2(size_step, ROW_STRING, size_step)                                                     \
+    FORMAT_2(conditional, ROW_FLAG, conditional)
 
 #define FIELD_SKIP(...)
 #define FIELD_ZERO(...) 0,

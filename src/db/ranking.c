@@ -80,8 +80,9 @@ static size_t find_devices(connection *link, ranked_series *const *members, size
             continue;
         }
         first_of_device = same_device ? first_of_device : found;
-        devices[found++] = (device_results){members[i], rows_config(link, winner.config, false),
-                                            winner.time_ms > 0 ? record_merit(&winner) : 0, 1};
+        devices[found++] =
+            (device_results){members[i], rows_config(link, winner.config, false),
+                             winner.measured.time_ms.median > 0 ? record_merit(&winner) : 0, 1};
         for (size_t j = first_of_device; j < found; j++) {
             devices[j].weight = 1 / (double)(found - first_of_device);
         }

@@ -97,12 +97,15 @@ hone_status figure_validate(const char *name, double figure) {
                : FAIL(HONE_ERROR_INPUT, "the %s is negative, too large or not a number", name);
 }
 
+#define VALIDATE_METRIC(name, median_word, spread_word)                                            \
+    TRY(figure_validate(median_word, record->measured.name.median));                               \
+    TRY(figure_validate(spread_word, record->measured.name.spread));
+
 hone_status record_validate(const db_record *record) {
     REQUIRE(record->config != NULL && record->log != NULL && record->sketch != NULL);
     REQUIRE((size_t)record->outcome < OUTCOME_COUNT);
-    TRY(figure_validate("time", record->time_ms));
-    TRY(figure_validate("spread", record->spread_ms));
-    TRY(figure_validate("number of samples", (double)record->samples));
+    METRICS(VALIDATE_METRIC)
+    TRY(figure_validate("number of samples", (double)record->measured.samples));
     TRY(figure_validate("compile time", record->compile_ms));
     TRY(figure_validate("time limit", record->limit_s));
     TRY(figure_validate("date", (double)record->measured_at));
@@ -161,25 +164,25 @@ void record_mark_default(db_record *record, const char *default_config) {
         record->outcome == HONE_OUTCOME_OK && strcmp(record->config, default_config) == 0;
 }
 
-/* How far the time may be off, as a share of it. */
+/* How far the objective may be off, as a share of it. */
 static double uncertainty(const db_record *record) {
-    const double samples = record->samples > 1 ? (double)record->samples : 1;
-    return record->spread_ms / record->time_ms / sqrt(samples) +
-           SINGLE_SAMPLE_UNCERTAINTY / samples;
+    const double samples = record->measured.samples > 1 ? (double)record->measured.samples : 1;
+    const metric_value own = record_objective(record);
+    return own.spread / own.median / sqrt(samples) + SINGLE_SAMPLE_UNCERTAINTY / samples;
 }
 
 double record_merit(const db_record *record) {
     if (!record_is_timed(record)) {
         return UNTIMED_MERIT - (double)record->measured_at;
     }
-    return record->confirmed ? record->time_ms : record->time_ms * (1 + uncertainty(record));
+    return record_objective(record).median * (record->confirmed ? 1 : 1 + uncertainty(record));
 }
 
 bool record_overturns(const db_record *record, const db_record *confirmed) {
-    const double margin =
-        OVERTURNING_GAIN * confirmed->time_ms + confirmed->spread_ms + record->spread_ms;
+    const metric_value own = record_objective(record), best = record_objective(confirmed);
+    const double margin = OVERTURNING_GAIN * best.median + best.spread + own.spread;
     return record_is_timed(record) && record->measured_at > confirmed->measured_at &&
-           record->samples >= OVERTURNING_SAMPLES && confirmed->time_ms - record->time_ms > margin;
+           record->measured.samples >= OVERTURNING_SAMPLES && best.median - own.median > margin;
 }
 
 static const db_record *better(const db_record *best, const db_record *record) {
@@ -223,7 +226,8 @@ bool record_replaces(const db_record *fresh, const db_record *stored) {
     if (stored->confirmed) {
         return fresh->measured_at == stored->measured_at;
     }
-    return fresh->samples >= stored->samples || uncertainty(fresh) <= uncertainty(stored);
+    return fresh->measured.samples >= stored->measured.samples ||
+           uncertainty(fresh) <= uncertainty(stored);
 }
 
 static double outcome_priority(const db_record *record) {
@@ -243,13 +247,21 @@ bool record_outranks(const db_record *record, const db_record *other) {
     double keys[2][14];
     for (size_t i = 0; i < 2; i++) {
         const db_record *one = &pair[i];
-        const double key[] = {outcome_priority(one), one->size_step != NULL,
-                              one->verified,         record_is_timed(one) ? -uncertainty(one) : 0,
-                              one->limit_s,          (double)one->measured_at,
-                              (double)one->samples,  -one->time_ms,
-                              -one->spread_ms,       one->compile_ms,
-                              one->outcome,          one->in_compiler,
-                              one->confirmed,        one->conditional};
+        const metric_value own = record_objective(one);
+        const double key[] = {outcome_priority(one),
+                              one->size_step != NULL,
+                              one->verified,
+                              record_is_timed(one) ? -uncertainty(one) : 0,
+                              one->limit_s,
+                              (double)one->measured_at,
+                              (double)one->measured.samples,
+                              -own.median,
+                              -own.spread,
+                              one->compile_ms,
+                              one->outcome,
+                              one->in_compiler,
+                              one->confirmed,
+                              one->conditional};
         memcpy(keys[i], key, sizeof key);
     }
     for (size_t i = 0; i < COUNT_OF(keys[0]); i++) {

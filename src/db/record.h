@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/shape.h"
+#include "db/measurement.h"
 #include "device/device.h"
 #include <hone/tune.h>
 
@@ -41,12 +42,10 @@ typedef struct db_series {
 typedef struct db_record {
     const char *config; /* hone_config_text */
     hone_outcome outcome;
-    bool in_compiler; /* it timed out or crashed while building */
-    bool confirmed;   /* timed in turn with the other finalists */
-    bool verified;    /* it passed a winner's checks at this size */
-    double time_ms;   /* the median; 0 for a failure, or a winner imported without its time */
-    double spread_ms; /* half the interquartile range */
-    int64_t samples;
+    bool in_compiler;     /* it timed out or crashed while building */
+    bool confirmed;       /* timed in turn with the other finalists */
+    bool verified;        /* it passed a winner's checks at this size */
+    measurement measured; /* all 0 for a failure, or a winner imported without its time */
     double compile_ms;
     double limit_s;      /* the time-out that it ran into, else 0 */
     int64_t measured_at; /* clock_unix_ms; 0 if unknown */
@@ -83,12 +82,16 @@ void record_unpack(db_record *record);
 /* Sets is_default if the record is correct and of this configuration. */
 void record_mark_default(db_record *record, const char *default_config);
 
+static inline metric_value record_objective(const db_record *record) {
+    return measurement_objective(&record->measured);
+}
+
 static inline bool record_is_timed(const db_record *record) {
-    return record && record->outcome == HONE_OUTCOME_OK && record->time_ms > 0;
+    return record && record->outcome == HONE_OUTCOME_OK && record->measured.time_ms.median > 0;
 }
 
 static inline bool record_is_untimed_winner(const db_record *record) {
-    return record->outcome == HONE_OUTCOME_OK && record->time_ms == 0;
+    return record->outcome == HONE_OUTCOME_OK && record->measured.time_ms.median == 0;
 }
 
 /* Whether the series' records need a size_step to answer at this size. Imported and unchecked ones
@@ -99,7 +102,7 @@ bool series_needs_step(const db_series *series, const shape *size);
 bool step_is_one(const char *step);
 bool step_divides(const char *step, const shape *size);
 
-/* Ranks the correct records of a series, lowest first: the time, with an allowance for few or
+/* Ranks the correct records of a series, lowest first: the objective, with an allowance for few or
  * noisy samples unless it is confirmed. Untimed winners come last, the newest of them first. */
 double record_merit(const db_record *record);
 

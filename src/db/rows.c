@@ -39,8 +39,8 @@ bool rows_get_series(connection *link, int64_t id, db_series *series) {
                             series);
 }
 
-#define READ_COLUMN(name, kind)                                                                    \
-    record->name = _Generic(record->name, \
+#define READ_COLUMN(name, kind, member)                                                            \
+    record->member = _Generic(record->member, \
         const char *: sql_text(link, rows, column++), \
         double: sqlite3_column_double(rows, column++), \
         default: sqlite3_column_int64(rows, column++));
@@ -138,11 +138,11 @@ bool rows_get_record(connection *link, int64_t series, int64_t config, db_record
 
 /* Each column's part in a call of sql_run. */
 #define COLUMNS(PART) RESULT_FIELDS(FIELD_SKIP, PART, PART)
-#define PLACEHOLDER(name, kind) ", ?"
+#define PLACEHOLDER(name, kind, member) ", ?"
 #define RECORD_TABLE "record(series, config, outcome, merit" COLUMNS(COLUMN_NAME) ")"
-#define VALUE(name, kind) , packed.name
-#define LETTER(name, kind)                                                                         \
-    _Generic(packed.name, const char * : 't', double : 'r', bool : 'b', int64_t : 'i'),
+#define VALUE(name, kind, member) , packed.member
+#define LETTER(name, kind, member)                                                                 \
+    _Generic(packed.member, const char * : 't', double : 'r', bool : 'b', int64_t : 'i'),
 
 void rows_put_record(connection *link, int64_t series, int64_t config, const db_record *record) {
     const db_record packed = record_pack(record);
@@ -222,7 +222,7 @@ bool rows_winner(connection *link, int64_t series, db_record *winner) {
         if (!contested || record_overturns(winner, &confirmed)) {
             return true;
         }
-        if (record_merit(winner) >= confirmed.time_ms) {
+        if (record_merit(winner) >= record_objective(&confirmed).median) {
             *winner = confirmed;
             return true;
         }

@@ -14,7 +14,7 @@
     " CROSS JOIN kernel k ON k.id = s.kernel CROSS JOIN device d ON d.id = s.device "
 #define SELECT_SERIES "SELECT " SERIES_COLUMNS "FROM series s" SERIES_JOINS
 
-#define COLUMN_NAME(name, kind) ", " #name
+#define COLUMN_NAME(name, kind, member) ", " #name
 #define RECORD_QUERY(FORMAT_2, rest)                                                               \
     "SELECT c.text, outcome" RESULT_FIELDS(                                                        \
         FIELD_SKIP, COLUMN_NAME,                                                                   \

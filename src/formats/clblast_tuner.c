@@ -98,7 +98,7 @@ static hone_status read_result(json_t *item, void *context) {
     }
     TRY(text_status(&from->config));
     result.record.config = text_string(&from->config);
-    result.record.time_ms = time;
+    result.record.measured.time_ms.median = time;
     return xdot_is_half(&result) ? xdot_hold(from->in, result) : importer_add(from->in, result);
 }
 

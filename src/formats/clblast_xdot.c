@@ -87,7 +87,7 @@ hone_status xdot_hold(importer *in, result_row result) {
     REQUIRE(parse_half(result.record.config, &which, &value));
     run->halves[which].from_file = true;
     in->records++;
-    return add_value(&run->halves[which], value, result.record.time_ms);
+    return add_value(&run->halves[which], value, result.record.measured.time_ms.median);
 }
 
 /* Reads NAME=NUMBER from a configuration or a log; 0 if it is not there. */
@@ -158,12 +158,12 @@ static hone_status add_pair(importer *in, const xdot_run *run, const size_t pick
         if (from->time_ms[picks[i]] > 0) {
             number_format_real(from->time_ms[picks[i]], digits);
             params_append(&log, stages[i], digits);
-            record.time_ms += from->time_ms[picks[i]];
+            record.measured.time_ms.median += from->time_ms[picks[i]];
             known++;
         }
     }
     /* To whole picoseconds, so that sums read as they would on paper. */
-    record.time_ms = fmax(round(record.time_ms * 1e9), 1) / 1e9;
+    record.measured.time_ms.median = fmax(round(record.measured.time_ms.median * 1e9), 1) / 1e9;
     record.config = text_string(&config);
     record.log = text_string(&log);
     hone_status status = config.failed || log.failed

@@ -103,12 +103,12 @@ hone_status result_samples(const json_t *times, double unit_ms, db_record *recor
     }
     if (count > 0) {
         qsort(sorted, count, sizeof *sorted, compare_times);
-        record->samples = (int64_t)count;
-        record->spread_ms =
+        record->measured.samples = (int64_t)count;
+        record->measured.time_ms.spread =
             unit_ms *
             (sorted_quantile(sorted, count, 0.75) - sorted_quantile(sorted, count, 0.25)) / 2;
-        if (record->time_ms == 0) {
-            record->time_ms = unit_ms * sorted_quantile(sorted, count, 0.5);
+        if (record->measured.time_ms.median == 0) {
+            record->measured.time_ms.median = unit_ms * sorted_quantile(sorted, count, 0.5);
         }
     }
     free(sorted);

@@ -50,13 +50,13 @@ static const char *failure_word(const kernel_tuner_cache *from, const json_t *it
 static hone_status read_time(const json_t *item, db_record *record) {
     const json_t *time = json_object_get(item, "time");
     const bool not_finite = json_is_string(time) && json_string_length(time) == 0;
-    const bool timed = result_number(time, &record->time_ms);
-    if (not_finite || (timed && record->time_ms == FAILURE_TIME)) {
+    const bool timed = result_number(time, &record->measured.time_ms.median);
+    if (not_finite || (timed && record->measured.time_ms.median == FAILURE_TIME)) {
         record->outcome = HONE_OUTCOME_LAUNCH;
-        record->time_ms = 0;
+        record->measured.time_ms.median = 0;
         return HONE_OK;
     }
-    if (!timed || record->time_ms <= 0) {
+    if (!timed || record->measured.time_ms.median <= 0) {
         return FAIL(HONE_ERROR_INPUT, "the entry has no \"time\" above 0, and names no failure");
     }
     return result_samples(json_object_get(item, "times"), 1, record);

@@ -63,13 +63,13 @@ static hone_status read_result(json_t *item, void *context) {
     if (record->outcome != HONE_OUTCOME_OK) {
         return importer_add(from->in, result);
     }
-    if (!result_number(json_object_get(item, "TotalDuration"), &record->time_ms)) {
+    if (!result_number(json_object_get(item, "TotalDuration"), &record->measured.time_ms.median)) {
         return FAIL(HONE_ERROR_INPUT,
                     "a result that is Ok needs a number as its \"TotalDuration\"");
     }
-    record->time_ms *= from->unit_ms;
-    from->untimed += record->time_ms == 0;
-    return record->time_ms == 0 ? HONE_OK : importer_add(from->in, result);
+    record->measured.time_ms.median *= from->unit_ms;
+    from->untimed += record->measured.time_ms.median == 0;
+    return record->measured.time_ms.median == 0 ? HONE_OK : importer_add(from->in, result);
 }
 
 hone_status ktt_read(importer *in, const json_stream *file) {

@@ -98,16 +98,16 @@ static hone_status read_own_fields(t4_reader *from, json_t *fields, result_row *
 static const json_t *find_measurement(const json_t *item, const char *name) {
     const json_t *measurements = json_object_get(item, "measurements");
     for (size_t i = 0; name && i < json_array_size(measurements); i++) {
-        const json_t *measurement = json_array_get(measurements, i);
-        if (strcasecmp(result_string(measurement, "name"), name) == 0) {
-            return measurement;
+        const json_t *trial_result = json_array_get(measurements, i);
+        if (strcasecmp(result_string(trial_result, "name"), name) == 0) {
+            return trial_result;
         }
     }
     return NULL;
 }
 
-static bool has_time_unit(const json_t *measurement) {
-    return result_time_unit(result_string(measurement, "unit"), &(double){0});
+static bool has_time_unit(const json_t *trial_result) {
+    return result_time_unit(result_string(trial_result, "unit"), &(double){0});
 }
 
 /* The measurement of the kernel's time, which the schema gives no name. */
@@ -140,13 +140,13 @@ static bool is_incorrect(const json_t *item) {
 static hone_status read_time(const t4_reader *from, const json_t *item, db_record *record) {
     const json_t *time = find_time(item);
     const json_t *figure = json_object_get(time, "value");
-    if (result_number(figure, &record->time_ms)) {
+    if (result_number(figure, &record->measured.time_ms.median)) {
         double unit_ms = from->unit_ms;
         TRY(parse_unit(result_string(time, "unit"), &unit_ms));
-        record->time_ms *= unit_ms;
+        record->measured.time_ms.median *= unit_ms;
     } else if (json_is_string(figure)) {
         const char *word = json_string_value(figure);
-        record->time_ms = 0;
+        record->measured.time_ms.median = 0;
         record->outcome = HONE_OUTCOME_LAUNCH;
         if (*word && !result_row_parse_outcome(word, &record->outcome)) {
             return FAIL(HONE_ERROR_INPUT, "the time is \"%s\", not a number", word);
@@ -157,7 +157,7 @@ static hone_status read_time(const t4_reader *from, const json_t *item, db_recor
     }
     const json_t *runtimes = json_object_get(json_object_get(item, "times"), "runtimes");
     TRY(result_samples(runtimes, from->unit_ms, record));
-    return record->time_ms > 0
+    return record->measured.time_ms.median > 0
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT,
                       "a correct result needs a \"time\" measurement or \"runtimes\" above 0");

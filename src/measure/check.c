@@ -6,12 +6,12 @@
 #include <string.h>
 
 hone_status check_guards(test_harness *harness, const loaded_candidate *candidate,
-                         measurement *result) {
+                         trial_result *result) {
     text damage = {0};
     const hone_status status = harness_inspect_guards(harness, candidate, &damage);
     if (damage.length > 0) {
         hone_set_error_message("%s", text_string(&damage));
-        measurement_fail(result, HONE_OUTCOME_WRONG);
+        trial_result_fail(result, HONE_OUTCOME_WRONG);
         result->spoiled = true;
     }
     text_free(&damage);
@@ -19,7 +19,7 @@ hone_status check_guards(test_harness *harness, const loaded_candidate *candidat
 }
 
 static void report_difference(const workload_argument *argument, const difference *found,
-                              size_t count, measurement *result) {
+                              size_t count, trial_result *result) {
     const int digits = argument->type.bytes == 8 ? 17 : 10;
     if (found->unwritten == found->count) {
         hone_set_error_message(
@@ -31,11 +31,11 @@ static void report_difference(const workload_argument *argument, const differenc
             argument->name, found->first, digits, found->got, digits, found->wanted, found->count,
             count, argument->allowed.limit);
     }
-    measurement_fail(result, HONE_OUTCOME_WRONG);
+    trial_result_fail(result, HONE_OUTCOME_WRONG);
 }
 
 static void report_and_sketch(const workload *data, size_t index, const void *got,
-                              const difference *found, measurement *result) {
+                              const difference *found, trial_result *result) {
     const workload_argument *argument = &data->arguments[index];
     const size_t count = argument->bytes / argument->type.bytes;
     report_difference(argument, found, count, result);
@@ -45,7 +45,7 @@ static void report_and_sketch(const workload *data, size_t index, const void *go
 }
 
 /* `doubtful` receives a copy of an output that is wrong only in its small values. */
-static hone_status check_output(test_harness *harness, size_t index, measurement *result,
+static hone_status check_output(test_harness *harness, size_t index, trial_result *result,
                                 void **doubtful) {
     const workload *data = harness->data;
     const workload_argument *argument = &data->arguments[index];
@@ -71,7 +71,7 @@ static hone_status check_output(test_harness *harness, size_t index, measurement
                              count)) {
         hone_set_error_message("it left values of %s as they were, which the reference changes",
                                argument->name);
-        measurement_fail(result, HONE_OUTCOME_WRONG);
+        trial_result_fail(result, HONE_OUTCOME_WRONG);
     }
     return HONE_OK;
 }
@@ -123,7 +123,7 @@ static hone_status input_changed(test_harness *harness, size_t index, bool *chan
 }
 
 hone_status check_inputs(test_harness *harness, const trial_findings *findings,
-                         measurement *result) {
+                         trial_result *result) {
     for (size_t i = 0; result->outcome == HONE_OUTCOME_OK && i < harness->data->argument_count;
          i++) {
         bool changed = false;
@@ -131,7 +131,7 @@ hone_status check_inputs(test_harness *harness, const trial_findings *findings,
         if (changed) {
             hone_set_error_message("it wrote to %s, which is ReadOnly",
                                    harness->data->arguments[i].name);
-            measurement_fail(result, HONE_OUTCOME_WRONG);
+            trial_result_fail(result, HONE_OUTCOME_WRONG);
             /* Perhaps by a stray write, which may have hit more. */
             result->spoiled = true;
         }

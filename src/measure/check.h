@@ -6,9 +6,9 @@
 
 /* These mark the measurement wrong; a failed status means that the device failed. */
 hone_status check_guards(test_harness *harness, const loaded_candidate *candidate,
-                         measurement *result);
+                         trial_result *result);
 hone_status check_inputs(test_harness *harness, const trial_findings *findings,
-                         measurement *result);
+                         trial_result *result);
 
 /* It may launch the candidate again, and then leaves the buffers reset. */
 hone_status check_outputs(trial *run, const trial_entry *entry);

@@ -18,7 +18,7 @@ void job_free(job *work) {
     for (size_t i = 0; i < work->count; i++) {
         hone_config_release(work->configs[i]);
         launch_spec_free(&work->entries[i].spec);
-        text_free(&work->measurements[i].log);
+        text_free(&work->results[i].log);
     }
     text_free(&work->binary);
     free(work);
@@ -66,17 +66,17 @@ hone_status job_add(job *work, const instance *sized, const hone_device *device,
     work->configs[index] = hone_config_retain(config);
     const hone_status status = specify_launch(sized, device, config, spec);
     if (status != HONE_OK && status != HONE_ERROR_MEMORY) {
-        measurement_fail(&work->measurements[index], HONE_OUTCOME_LAUNCH);
+        trial_result_fail(&work->results[index], HONE_OUTCOME_LAUNCH);
         work->state = JOB_DONE;
         return HONE_OK;
     }
     return status;
 }
 
-bool job_take_measurements(job *work, const measurement *received) {
+bool job_take_results(job *work, const trial_result *received) {
     bool spoiled = false;
     for (size_t i = 0; i < work->count; i++) {
-        measurement *kept = &work->measurements[i];
+        trial_result *kept = &work->results[i];
         const double built_ms = kept->compile_ms;
         text log = kept->log;
         text_clear(&log);

@@ -23,7 +23,7 @@ typedef struct job {
     size_t count;
     hone_config *configs[MAX_FINALISTS];
     job_entry entries[MAX_FINALISTS];
-    measurement measurements[MAX_FINALISTS];
+    trial_result results[MAX_FINALISTS];
     double final_seconds;
     size_t launches;
 
@@ -52,7 +52,7 @@ hone_status job_add_reference(job *work, const instance *sized, const hone_devic
                               const hone_config *config);
 
 /* Copies a worker's measurements, one for each entry. Returns whether any is spoiled. */
-bool job_take_measurements(job *work, const measurement *received);
+bool job_take_results(job *work, const trial_result *received);
 void job_append(job **list, job *work);
 
 static inline bool job_is_reference(const job *work) {

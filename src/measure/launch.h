@@ -8,7 +8,7 @@
 /* A candidate in a trial. */
 typedef struct trial_entry {
     loaded_candidate *candidate;
-    measurement *result;
+    trial_result *result;
     size_t index, repeats;
 } trial_entry;
 

@@ -234,8 +234,8 @@ static hone_status check_element(const term_search *search, size_t element, cons
                            arguments[search->input].name, element, output->name, found->at,
                            reference_errs ? found->wanted : found->got,
                            reference_errs ? found->got : found->wanted);
-    measurement_fail((reference_errs ? search->reference : search->entry)->result,
-                     HONE_OUTCOME_WRONG);
+    trial_result_fail((reference_errs ? search->reference : search->entry)->result,
+                      HONE_OUTCOME_WRONG);
     return HONE_OK;
 }
 

@@ -18,7 +18,7 @@ static void report_activity(const single_settings *settings, activity next,
 static void build_and_try(const single_settings *settings, trial *run, job *work,
                           single_report *report) {
     const bool reported = work == report->work;
-    measurement *result = &work->measurements[0];
+    trial_result *result = &work->results[0];
     loaded_candidate candidate = {.spec = &work->entries[0].spec};
     program_recipe recipe = candidate.spec->recipe;
     recipe.want_log = reported;
@@ -30,7 +30,7 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
     const hone_status built = program_build(
         run->harness->queue, &recipe, reported ? &report->compiler_log : NULL, &candidate.program);
     if (built != HONE_OK) {
-        measurement_fail_build(result, built);
+        trial_result_fail_build(result, built);
         return;
     }
     result->compile_ms = (clock_seconds() - start) * 1e3;
@@ -40,7 +40,7 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
     }
     report_activity(settings, ACTIVITY_HOUSEKEEPING, report);
     if (harness_load(run->harness, &candidate) != HONE_OK) {
-        measurement_fail(result, HONE_OUTCOME_LAUNCH);
+        trial_result_fail(result, HONE_OUTCOME_LAUNCH);
     }
     run->kind = work->kind;
     trial_run(run, &candidate, result, 1);
@@ -67,8 +67,8 @@ static hone_status make_reference(const single_settings *settings, trial *run, b
         build_and_try(settings, run, work, report);
         report->reference = NULL;
     }
-    if (status == HONE_OK && work->measurements[0].outcome != HONE_OUTCOME_OK) {
-        hone_set_error_message("%s", text_string(&work->measurements[0].log));
+    if (status == HONE_OK && work->results[0].outcome != HONE_OUTCOME_OK) {
+        hone_set_error_message("%s", text_string(&work->results[0].log));
         status = single_fail_reference(described);
     }
     job_free(work);
@@ -93,7 +93,7 @@ static hone_status run_on(const single_settings *settings, test_harness *harness
     TRY(job_create(is_reference ? TRIAL_DEFAULT : TRIAL_CANDIDATE, &report->work));
     TRY(job_add(report->work, settings->sized, settings->device, settings->config));
     build_and_try(settings, &run, report->work, report);
-    if (is_reference && report->work->measurements[0].outcome == HONE_OUTCOME_OK) {
+    if (is_reference && report->work->results[0].outcome == HONE_OUTCOME_OK) {
         return workload_vet_reference(harness->data, "the default configuration");
     }
     return HONE_OK;

@@ -11,11 +11,11 @@
 static const double WARM_UP_SECONDS = 0.1;
 
 /* A refused launch leaves the queue usable; a fault inside a kernel does not. */
-static void fail_on_error(trial *run, measurement *result, hone_status status) {
+static void fail_on_error(trial *run, trial_result *result, hone_status status) {
     if (status == HONE_OK) {
         return;
     }
-    measurement_fail(result, HONE_OUTCOME_LAUNCH);
+    trial_result_fail(result, HONE_OUTCOME_LAUNCH);
     result->misdeclared = status == HONE_ERROR_ARGUMENT;
     if (status == HONE_ERROR_DEVICE || status == HONE_ERROR_SYSTEM ||
         hone_queue_finish(run->harness->queue) != HONE_OK) {
@@ -83,10 +83,9 @@ static hone_status launch_and_check(trial *run, const trial_entry *entry, launch
     return verify_reference(run, entry);
 }
 
-static void summarize(const timing *samples, measurement *result) {
-    result->time_ms = timing_median(samples);
-    result->spread_ms = timing_spread(samples);
-    result->samples = (int64_t)samples->count;
+static void summarize(const timing *samples, trial_result *result) {
+    result->measured = (measurement){.time_ms = {timing_median(samples), timing_spread(samples)},
+                                     .samples = (int64_t)samples->count};
 }
 
 /* A race may show only in a later launch. Reading large buffers back is slow, so there only a
@@ -94,7 +93,8 @@ static void summarize(const timing *samples, measurement *result) {
 static hone_status check_after_timing(trial *run, const trial_entry *entry) {
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
     TRY(check_guards(run->harness, entry->candidate, entry->result));
-    const bool could_win = run->best_ms == 0 || entry->result->time_ms < run->best_ms * 1.05;
+    const bool could_win =
+        run->best_ms == 0 || entry->result->measured.time_ms.median < run->best_ms * 1.05;
     const bool cheap = run->harness->data->device_bytes < (size_t)8 << 20U;
     if (!run->harness->data->checked || !(could_win || cheap)) {
         return HONE_OK;
@@ -186,7 +186,7 @@ static void measure_in_turn(trial *run, trial_entry *entries, size_t count) {
     }
 }
 
-void trial_warm(trial *run, loaded_candidate *candidate, measurement *result) {
+void trial_warm(trial *run, loaded_candidate *candidate, trial_result *result) {
     launch_span took;
     fail_on_error(run, result,
                   launch_from_reset(run, &(trial_entry){candidate, result, 0, 1}, &took));
@@ -196,7 +196,7 @@ void trial_warm(trial *run, loaded_candidate *candidate, measurement *result) {
     }
 }
 
-void trial_run(trial *run, loaded_candidate *candidates, measurement *results, size_t count) {
+void trial_run(trial *run, loaded_candidate *candidates, trial_result *results, size_t count) {
     trial_entry entries[MAX_FINALISTS];
     for (size_t i = 0; i < count; i++) {
         entries[i] = (trial_entry){&candidates[i], &results[i], i, 1};

@@ -58,30 +58,30 @@ typedef struct trial {
 } trial;
 
 /* Starts as {0}. The caller frees `log`. */
-typedef struct measurement {
+typedef struct trial_result {
     hone_outcome outcome;
     bool misdeclared; /* the source lacks the kernel, or it takes other arguments */
     bool in_compiler;
     bool spoiled;      /* the process can no longer be trusted */
     bool intermittent; /* it is wrong in some launches and right in others */
-    double time_ms, spread_ms, compile_ms, limit_s;
-    int64_t samples;
+    measurement measured;
+    double compile_ms, limit_s;
     size_t launches; /* whose outputs a TRIAL_VERIFY compared */
     char sketch[SKETCH_BYTES];
     text log;
-} measurement;
+} trial_result;
 
 /* Gives the thread's error message as the reason for a failure. */
-void measurement_fail(measurement *result, hone_outcome outcome);
+void trial_result_fail(trial_result *result, hone_outcome outcome);
 
 /* The same for a build that ended with this status. */
-void measurement_fail_build(measurement *result, hone_status status);
+void trial_result_fail_build(trial_result *result, hone_status status);
 
 /* Launches once, unchecked: PoCL does half of its compiling then. */
-void trial_warm(trial *run, loaded_candidate *candidate, measurement *result);
+void trial_warm(trial *run, loaded_candidate *candidate, trial_result *result);
 
-/* Candidates whose measurement is already a failure are left out. Once one is spoiled the rest stay
+/* Candidates whose result is already a failure are left out. Once one is spoiled the rest stay
  * untimed, with no samples. */
-void trial_run(trial *run, loaded_candidate *candidates, measurement *results, size_t count);
+void trial_run(trial *run, loaded_candidate *candidates, trial_result *results, size_t count);
 
 #endif

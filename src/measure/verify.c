@@ -23,7 +23,7 @@ static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
  */
 static hone_status passes_with(trial *run, const trial_entry *entry, size_t argument,
                                guard_kind kind, bool *passes) {
-    measurement result = {0};
+    trial_result result = {0};
     TRY(harness_set_guards(run->harness, entry->candidate, GUARD_ORDINARY));
     TRY(harness_set_guard(run->harness, entry->candidate, argument, kind));
     const hone_status status =
@@ -50,14 +50,14 @@ static hone_status explain_failure(trial *run, const trial_entry *entry, guard_k
         TRY(passes_with(run, entry, 0, GUARD_ORDINARY, &passes));
         beyond = passes ? beyond : NULL;
     }
-    measurement *result = entry->result;
+    trial_result *result = entry->result;
     hone_set_error_message("%s", text_string(&result->log));
     if (beyond) {
         error_prefix("it reads beyond %s, since the memory there changes its result", beyond);
     } else {
         error_prefix("its result changes from launch to launch, as with a race");
     }
-    measurement_fail(result, HONE_OUTCOME_WRONG);
+    trial_result_fail(result, HONE_OUTCOME_WRONG);
     result->intermittent = !beyond;
     result->sketch[0] = '\0';
     return HONE_OK;
@@ -179,7 +179,7 @@ hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_e
         return reference ? probe_lost_terms(run, entry, reference) : HONE_OK;
     }
     /* The two differ, and the probe may show that it is the reference that loses terms. */
-    measurement ignored = {0};
+    trial_result ignored = {0};
     const bool differs = entry->result->outcome == HONE_OUTCOME_WRONG && !entry->result->spoiled &&
                          entry->result->launches == 1;
     status =

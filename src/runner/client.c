@@ -122,7 +122,7 @@ static hone_status receive_result(client *server, wire *message, job **finished)
     server->load--;
     work->kind = kind;
     work->state = JOB_DONE;
-    job_take_measurements(work, done.measurements);
+    job_take_results(work, done.results);
     trial_findings *findings = &server->owner->findings;
     if (job_is_reference(work)) {
         memcpy(findings->rewritten, done.findings.rewritten, sizeof findings->rewritten);

@@ -89,10 +89,9 @@ void wire_order(wire *message, order_message *order) {
 
 void wire_done(wire *message, done_message *done) {
     WIRE(message, done->findings);
-    done->measurements =
-        wire_list(message, done->measurements, &done->count, sizeof *done->measurements);
+    done->results = wire_list(message, done->results, &done->count, sizeof *done->results);
     for (size_t i = 0; i < done->count; i++) {
-        measurement *result = &done->measurements[i];
+        trial_result *result = &done->results[i];
         const char *log = text_string(&result->log);
         WIRE(message, *result);
         wire_string(message, &log);

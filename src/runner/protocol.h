@@ -57,7 +57,7 @@ typedef struct activity_message {
 
 typedef struct done_message {
     trial_findings findings;
-    measurement *measurements; /* when received, their logs belong to the wire */
+    trial_result *results; /* when received, their logs belong to the wire */
     size_t count;
     const void *binary;
     size_t binary_bytes;

@@ -84,16 +84,15 @@ static hone_status send_outputs(const server *here) {
 }
 
 static hone_status send_result(const server *here, job *work) {
-    const bool has_outputs =
-        job_is_reference(work) && work->measurements[0].outcome == HONE_OUTCOME_OK;
+    const bool has_outputs = job_is_reference(work) && work->results[0].outcome == HONE_OUTCOME_OK;
     hone_status status = has_outputs && !here->same_process ? send_outputs(here) : HONE_OK;
     if (status == HONE_OK) {
         wire reply = {0};
         wire_server_kind(&reply, SERVER_DONE);
         WIRE(&reply, work->number);
         WIRE(&reply, work->kind);
-        wire_done(&reply, &(done_message){here->workers->findings, work->measurements, work->count,
-                                          NULL, 0});
+        wire_done(&reply,
+                  &(done_message){here->workers->findings, work->results, work->count, NULL, 0});
         status = send_reply(here, &reply);
     }
     job_free(work);

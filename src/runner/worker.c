@@ -141,8 +141,8 @@ static void fail_job(worker *self, hone_outcome outcome) {
         worker_stop(self);
         return;
     }
-    measurement *result = &work->measurements[self->latest.entry];
-    measurement_fail(result, outcome);
+    trial_result *result = &work->results[self->latest.entry];
+    trial_result_fail(result, outcome);
     result->in_compiler = self->latest.doing == ACTIVITY_BUILD;
     result->limit_s = outcome == HONE_OUTCOME_TIMEOUT ? limit_for(self) : 0;
     worker_stop(self);
@@ -178,9 +178,9 @@ static hone_status finish_job(worker *self, const done_message *done) {
         fail_job(self, HONE_OUTCOME_CRASH); /* a probe that ends well announces that */
         return HONE_OK;
     }
-    const bool spoiled = job_take_measurements(work, done->measurements);
+    const bool spoiled = job_take_results(work, done->results);
     const bool built =
-        self->state == WORKER_BUILDING && work->measurements[0].outcome == HONE_OUTCOME_OK;
+        self->state == WORKER_BUILDING && work->results[0].outcome == HONE_OUTCOME_OK;
     if (self->state == WORKER_MEASURING && !spoiled) {
         self->shared->owner->findings = done->findings;
     }

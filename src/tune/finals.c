@@ -23,7 +23,11 @@ typedef struct finalist_list {
 
 /* Loading it, checking it, warming it and three samples. */
 static double cost_of(const db_record *record) {
-    return 0.1 + 5 * record->time_ms / 1e3;
+    return 0.1 + 5 * record->measured.time_ms.median / 1e3;
+}
+
+static metric_value objective_at(const record_list *tried, size_t index) {
+    return record_objective(&tried->records[index]);
 }
 
 static bool has(const finalist_list *chosen, size_t index) {
@@ -40,17 +44,16 @@ static void add_finalist(const record_list *tried, finalist_list *chosen, size_t
     chosen->seconds += cost_of(&tried->records[index]);
 }
 
-static size_t fastest_outside(const record_list *tried, const finalist_list *chosen) {
-    size_t fastest = tried->count;
+static size_t best_outside(const record_list *tried, const finalist_list *chosen) {
+    size_t best = tried->count;
     for (size_t i = 0; i < tried->count; i++) {
-        const db_record *record = &tried->records[i];
-        const bool faster =
-            fastest == tried->count || record->time_ms < tried->records[fastest].time_ms;
-        if (record->outcome == HONE_OUTCOME_OK && faster && !has(chosen, i)) {
-            fastest = i;
+        const bool better = best == tried->count ||
+                            objective_at(tried, i).median < objective_at(tried, best).median;
+        if (tried->records[i].outcome == HONE_OUTCOME_OK && better && !has(chosen, i)) {
+            best = i;
         }
     }
-    return fastest;
+    return best;
 }
 
 static finalist_list choose(const tuning *run) {
@@ -68,18 +71,19 @@ static finalist_list choose(const tuning *run) {
     const size_t usual = run->default_index;
     if (usual < tried->count && usual != leader &&
         tried->records[usual].outcome == HONE_OUTCOME_OK &&
-        tried->records[usual].time_ms < fmax(50, 3 * tried->records[leader].time_ms)) {
+        tried->records[usual].measured.time_ms.median <
+            fmax(50, 3 * tried->records[leader].measured.time_ms.median)) {
         add_finalist(tried, &chosen, usual);
     }
     /* A CPU's timings wander further than a GPU's. */
     const double margin = device_is_cpu(run->settings.device) ? 1.3 : 1.08;
     const double cutoff =
-        tried->records[leader].time_ms * margin + 2 * tried->records[leader].spread_ms;
+        objective_at(tried, leader).median * margin + 2 * objective_at(tried, leader).spread;
     while (chosen.count < MAX_CONTENDERS) {
-        const size_t next = fastest_outside(tried, &chosen);
+        const size_t next = best_outside(tried, &chosen);
         const bool needed = limit == 0 && chosen.count < MIN_CONTENDERS;
         if (next == tried->count ||
-            tried->records[next].time_ms - 2 * tried->records[next].spread_ms > cutoff ||
+            objective_at(tried, next).median - 2 * objective_at(tried, next).spread > cutoff ||
             (!needed && chosen.seconds + cost_of(&tried->records[next]) > allowance)) {
             break;
         }
@@ -123,12 +127,12 @@ static hone_status store(tuning *run, const finalist_list *chosen, const job *ti
     record_list *tried = &run->tried;
     size_t count = 0;
     for (size_t i = 0; i < chosen->count; i++) {
-        const measurement *result = &timed->measurements[i];
-        if (result->outcome != HONE_OUTCOME_OK || result->samples > 0) {
+        const trial_result *result = &timed->results[i];
+        if (result->outcome != HONE_OUTCOME_OK || result->measured.samples > 0) {
             db_record *record = &changed[count++];
-            *record = record_from_measurement(timed->configs[i], result);
+            *record = record_from_trial(timed->configs[i], result);
             record_mark_default(record, hone_config_text(run->default_config));
-            record->confirmed = result->samples > 0;
+            record->confirmed = result->measured.samples > 0;
             const db_record *earlier = &tried->records[chosen->indices[i]];
             record->compile_ms = earlier->compile_ms;
             record->verified = record->confirmed && earlier->verified;

@@ -7,7 +7,7 @@ static const double PROGRESS_SECONDS = 0.1;
 
 static hone_status blame_problem(const tuning *run, const job *work) {
     const hone_problem *problem = run->settings.problem;
-    const measurement *result = &work->measurements[0];
+    const trial_result *result = &work->results[0];
     const char *section = work->kind == TRIAL_REFERENCE ? "Hone.Reference"
                           : problem->stage_count > 1    ? "Hone.Stages"
                                                         : "KernelSpecification";
@@ -17,7 +17,7 @@ static hone_status blame_problem(const tuning *run, const job *work) {
 
 hone_status tuning_take_job(tuning *run, job *work) {
     const bool is_default = tuning_is_default(run, work->configs[0]);
-    const hone_outcome outcome = work->measurements[0].outcome;
+    const hone_outcome outcome = work->results[0].outcome;
     const bool never_ran = outcome == HONE_OUTCOME_COMPILE || outcome == HONE_OUTCOME_LAUNCH;
     if (work->kind == TRIAL_CANDIDATE && !is_default && never_ran && run->default_under_way) {
         work->next = run->deferred;
@@ -26,7 +26,7 @@ hone_status tuning_take_job(tuning *run, job *work) {
     }
     run->default_under_way &= !is_default || work->kind == TRIAL_REFERENCE;
     hone_status status = HONE_OK;
-    if (is_default && work->measurements[0].misdeclared) {
+    if (is_default && work->results[0].misdeclared) {
         status = blame_problem(run, work);
     } else {
         status = work->kind == TRIAL_CANDIDATE ? record_measured(run, work)
@@ -38,7 +38,7 @@ hone_status tuning_take_job(tuning *run, job *work) {
 
 hone_status tuning_step(tuning *run, job **in_place) {
     job *work = NULL;
-    run->workers->best_ms = run->result->time_ms;
+    run->workers->best_ms = run->result->best.time_ms.median;
     TRY(runner_wait(run->workers, PROGRESS_SECONDS, &work));
     if (work && job_builds_in_place(work) && in_place) {
         *in_place = work;
@@ -72,7 +72,7 @@ static hone_status refuse_overridden_parameters(tuning *run) {
         status = tuning_await(run, spec->recipe.source ? status : FAIL_MEMORY(), &work);
     }
     if (work) {
-        status = parameter_use_read_log(run->sized, text_string(&work->measurements[0].log));
+        status = parameter_use_read_log(run->sized, text_string(&work->results[0].log));
     }
     job_free(work);
     text_free(&marked);

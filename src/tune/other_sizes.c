@@ -85,8 +85,8 @@ static hone_status apply_report(size_search *search, size_t index, const awkward
     shape_format(&awkward->sizes[search->failed_size], size);
     hone_set_error_message("at size %s, %s", size, text_string(&report->reason));
     if (report->outcome == SIZE_INTERMITTENT) {
-        measurement result = {0};
-        measurement_fail(&result, HONE_OUTCOME_WRONG);
+        trial_result result = {0};
+        trial_result_fail(&result, HONE_OUTCOME_WRONG);
         const hone_status status = record_reject(run, index, &result);
         text_free(&result.log);
         return status;

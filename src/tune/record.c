@@ -8,12 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-db_record record_from_measurement(const hone_config *config, const measurement *result) {
+db_record record_from_trial(const hone_config *config, const trial_result *result) {
     return (db_record){.config = hone_config_text(config),
                        .outcome = result->outcome,
-                       .time_ms = result->time_ms,
-                       .spread_ms = result->spread_ms,
-                       .samples = result->samples,
+                       .measured = result->measured,
                        .compile_ms = result->compile_ms,
                        .limit_s = result->limit_s,
                        .in_compiler = result->in_compiler,
@@ -39,52 +37,53 @@ hone_status record_keep(tuning *run, size_t index, const hone_config *config,
         example->config = hone_config_retain(config);
         text_append(&example->log, record->log);
     }
-    return hone_search_tell(run->search, config, correct ? record->time_ms : INFINITY);
+    return hone_search_tell(run->search, config,
+                            correct ? record_objective(record).median : INFINITY);
 }
 
 void record_update_winner(tuning *run) {
     hone_result *result = run->result;
     const size_t index = record_list_winner(&run->tried);
     const bool found = index < run->tried.count;
-    const db_record *winner = found ? &run->tried.records[index] : &(db_record){0};
     hone_config_release(result->config);
     result->config = found ? hone_config_retain(run->tried.configs[index]) : NULL;
-    result->time_ms = winner->time_ms;
-    result->spread_ms = winner->spread_ms;
-    result->samples = winner->samples;
-    result->default_time_ms =
-        run->default_index < run->tried.count ? run->tried.records[run->default_index].time_ms : 0;
+    result->best = found ? run->tried.records[index].measured : (measurement){0};
+    result->baseline = run->default_index < run->tried.count
+                           ? run->tried.records[run->default_index].measured
+                           : (measurement){0};
 }
 
 hone_status record_measured(tuning *run, const job *work) {
-    db_record record = record_from_measurement(work->configs[0], &work->measurements[0]);
+    db_record record = record_from_trial(work->configs[0], &work->results[0]);
     record_mark_default(&record, hone_config_text(run->default_config));
     TRY(db_store_queued(run->db, &run->series, &record));
+    const double own = record_objective(&record).median;
+    const double best =
+        run->result->config ? measurement_objective(&run->result->best).median : INFINITY;
     if (run->result->measured++ == 0) {
         run->first_result_at = run->gained_at = clock_seconds();
-        run->gained_time_ms = run->result->config ? run->result->time_ms : INFINITY;
+        run->gained_objective = best;
     }
-    if (record.outcome == HONE_OUTCOME_OK && record.time_ms < run->gained_time_ms * 0.99) {
+    if (record.outcome == HONE_OUTCOME_OK && own < run->gained_objective * 0.99) {
         run->gained_at = clock_seconds();
-        run->gained_time_ms = record.time_ms;
+        run->gained_objective = own;
     }
     TRY(record_keep(run, run->tried.count, work->configs[0], &record));
     /* The winner is sought among all records, so only for one that could displace it. */
-    const bool contender = !run->result->config || record.time_ms < run->result->time_ms * 1.5;
     if (record.outcome == HONE_OUTCOME_OK &&
-        (contender || run->default_index + 1 == run->tried.count)) {
+        (own < best * 1.5 || run->default_index + 1 == run->tried.count)) {
         record_update_winner(run);
     }
     return HONE_OK;
 }
 
-hone_status record_reject(tuning *run, size_t index, const measurement *result) {
+hone_status record_reject(tuning *run, size_t index, const trial_result *result) {
     record_list *tried = &run->tried;
     db_record *changed = calloc(tried->count, sizeof *changed);
     if (!changed) {
         return FAIL_MEMORY();
     }
-    changed[0] = record_from_measurement(tried->configs[index], result);
+    changed[0] = record_from_trial(tried->configs[index], result);
     changed[0].compile_ms = tried->records[index].compile_ms;
     hone_status status = record_keep(run, index, tried->configs[index], changed);
     /* It may have kept the next best out of the final round, so that round is void. */

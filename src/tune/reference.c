@@ -146,7 +146,7 @@ static hone_status check_reference_output(const tuning *run, job *work) {
         described ? workload_vet_reference(&run->data, described) : FAIL_MEMORY();
     free(described);
     if (status == HONE_ERROR_INPUT && stand_in) {
-        measurement_fail(&work->measurements[0], HONE_OUTCOME_WRONG);
+        trial_result_fail(&work->results[0], HONE_OUTCOME_WRONG);
         return HONE_OK;
     }
     return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "%s", problem->label);
@@ -171,7 +171,7 @@ static void accept_reference(tuning *run, const job *work) {
 
 /* Whether an earlier run took for right what is now shown to be wrong in every launch. */
 static bool voids_series(const tuning *run, const job *work) {
-    const measurement *result = &work->measurements[0];
+    const trial_result *result = &work->results[0];
     const size_t index = record_list_find(&run->tried, work->configs[0]);
     return work->kind == TRIAL_DEFAULT && result->outcome == HONE_OUTCOME_WRONG &&
            !result->intermittent && run->result->measured == 0 && index < run->tried.count &&
@@ -180,7 +180,7 @@ static bool voids_series(const tuning *run, const job *work) {
 
 hone_status reference_finish(tuning *run, job *work) {
     reference_state *state = &run->reference;
-    const measurement *result = &work->measurements[0];
+    const trial_result *result = &work->results[0];
     TRY(result->outcome == HONE_OUTCOME_OK ? check_reference_output(run, work) : HONE_OK);
     const bool ran = result->outcome == HONE_OUTCOME_OK;
     if (!ran && work->kind == TRIAL_REFERENCE) {

@@ -37,15 +37,15 @@ const hone_config *hone_result_config(const hone_result *result) {
 }
 
 double hone_result_time_ms(const hone_result *result) {
-    return result ? result->time_ms : 0;
+    return result ? result->best.time_ms.median : 0;
 }
 
 double hone_result_spread_ms(const hone_result *result) {
-    return result ? result->spread_ms : 0;
+    return result ? result->best.time_ms.spread : 0;
 }
 
 double hone_result_default_time_ms(const hone_result *result) {
-    return result ? result->default_time_ms : 0;
+    return result ? result->baseline.time_ms.median : 0;
 }
 
 uint64_t hone_result_measured(const hone_result *result) {

@@ -33,8 +33,7 @@ struct hone_result {
     const hone_device *device;
     shape size;
     hone_config *config;
-    double time_ms, spread_ms, default_time_ms;
-    int64_t samples;
+    measurement best, baseline; /* of `config`, and of the default configuration */
     uint64_t measured, reused, counts[OUTCOME_COUNT];
     checked_against reference;
     hone_config *reference_config;           /* if its output is a reference */

@@ -102,15 +102,15 @@ static hone_status adopt_reference(sized_run *run, const hone_config *config, re
     work->kind = TRIAL_REFERENCE;
     TRY(await(run, specified, &work));
     run->reference = config;
-    *given = (reference_run){work->measurements[0].outcome == HONE_OUTCOME_OK, 0};
+    *given = (reference_run){work->results[0].outcome == HONE_OUTCOME_OK, 0};
     if (given->sound && config != REFERENCE_KERNEL) {
-        check_coverage(run, given, &work->measurements[0].log);
+        check_coverage(run, given, &work->results[0].log);
     }
     if (!given->sound) {
         text_clear(why);
         text_format(why, "there is no reference, as %s fails there: %s",
                     config ? hone_config_text(config) : "the reference kernel",
-                    text_string(&work->measurements[0].log));
+                    text_string(&work->results[0].log));
     }
     job_free(work);
     return HONE_OK;
@@ -127,18 +127,17 @@ static hone_status compare(sized_run *run, const hone_config *config, size_t lau
         specified = add_program(run, work, run->reference);
     }
     TRY(await(run, specified, &work));
-    const measurement *result = &work->measurements[0];
+    const trial_result *result = &work->results[0];
     const bool ran = result->outcome == HONE_OUTCOME_OK;
     report->outcome = ran && result->launches > 0 ? SIZE_PASSED
                       : ran                       ? SIZE_UNCHECKED
                       : result->intermittent      ? SIZE_INTERMITTENT
                                                   : SIZE_FAILED;
     report->failure = result->outcome;
-    report->blames_reference =
-        work->count > 1 && work->measurements[1].outcome == HONE_OUTCOME_WRONG;
+    report->blames_reference = work->count > 1 && work->results[1].outcome == HONE_OUTCOME_WRONG;
     report->launches += result->launches;
     text_clear(&report->reason);
-    text_append(&report->reason, text_string(&work->measurements[ran ? work->count - 1 : 0].log));
+    text_append(&report->reason, text_string(&work->results[ran ? work->count - 1 : 0].log));
     job_free(work);
     return HONE_OK;
 }

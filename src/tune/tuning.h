@@ -49,13 +49,13 @@ typedef struct tuning {
     bool default_under_way;
     job *deferred; /* failures that wait until the problem itself is known to be sound */
     double first_result_at;
-    double gained_at, gained_time_ms; /* the latest gain of 1% that this run measured */
+    double gained_at, gained_objective; /* the latest gain of 1% that this run measured */
 
     size_t verified_index, verified_launches; /* the latest to pass verification in this run */
     bool starts_over;                         /* the stored series turned out to be void */
 
     size_t leaders_read;
-    double published_time_ms;
+    double published_objective;
 } tuning;
 
 /* setup.c. Opening does everything that can refuse the input, before anything is stored. */
@@ -78,7 +78,7 @@ double verification_seconds(const tuning *run);
 double patience_seconds(const tuning *run, double now);
 
 /* record.c */
-db_record record_from_measurement(const hone_config *config, const measurement *result);
+db_record record_from_trial(const hone_config *config, const trial_result *result);
 hone_status record_keep(tuning *run, size_t index, const hone_config *config,
                         const db_record *record);
 hone_status record_measured(tuning *run, const job *work);
@@ -86,7 +86,7 @@ hone_status record_deferred(tuning *run);
 void record_update_winner(tuning *run);
 
 /* Records the failure of a candidate that had been found correct. */
-hone_status record_reject(tuning *run, size_t index, const measurement *result);
+hone_status record_reject(tuning *run, size_t index, const trial_result *result);
 
 /* warm_start.c. Reuses this series' records, and gives the search all others as priors. */
 hone_status warm_start_load(tuning *run);

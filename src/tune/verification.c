@@ -33,13 +33,13 @@ static hone_status verify(tuning *run, size_t index) {
     job *work = NULL;
     TRY(job_create(TRIAL_VERIFY, &work));
     TRY(tuning_await(run, specify_job(run, run->tried.configs[index], work), &work));
-    const measurement *result = &work->measurements[0];
+    const trial_result *result = &work->results[0];
     hone_status status = HONE_OK;
     if (result->outcome != HONE_OUTCOME_OK) {
         status = record_reject(run, index, result);
     } else if (result->launches == 0) {
         status = FAIL(HONE_ERROR_COMPILE, "the reference no longer builds: %s",
-                      text_string(&work->measurements[work->count - 1].log));
+                      text_string(&work->results[work->count - 1].log));
     } else {
         run->verified_launches = result->launches;
         run->verified_index = index;
@@ -47,13 +47,13 @@ static hone_status verify(tuning *run, size_t index) {
         status = db_store(run->db, &run->series, &run->tried.records[index], 1);
     }
     const bool other_loses_terms = work->count > 1 && !run->settings.problem->reference &&
-                                   work->measurements[1].outcome == HONE_OUTCOME_WRONG;
+                                   work->results[1].outcome == HONE_OUTCOME_WRONG;
     const size_t other =
         other_loses_terms ? record_list_find(&run->tried, work->configs[1]) : SIZE_MAX;
     if (status == HONE_OK && other < run->tried.count) {
         /* The winner's own search for lost terms ended there. */
         run->tried.records[index].verified = false;
-        status = record_reject(run, other, &work->measurements[1]);
+        status = record_reject(run, other, &work->results[1]);
     }
     job_free(work);
     return status;

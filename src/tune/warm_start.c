@@ -12,7 +12,7 @@ static double cost_of(const db_record *record) {
         return INFINITY;
     }
     /* A winner imported without its time is alone in its series, so any cost will do. */
-    return record->time_ms > 0 ? record->time_ms : 1;
+    return record_is_timed(record) ? record_objective(record).median : 1;
 }
 
 static bool is_reusable(const tuning *run, const hone_config *config, const db_record *record) {
@@ -128,12 +128,12 @@ hone_status warm_start_suggest_answer(tuning *run) {
 hone_status warm_start_exchange_leaders(tuning *run) {
     leaderboard *board = run->settings.board;
     const hone_result *own = run->result;
+    const double best = measurement_objective(&own->best).median;
     if (!board || !uses_warm_start(run)) {
         return HONE_OK;
     }
-    if (own->config &&
-        (run->published_time_ms == 0 || own->time_ms < run->published_time_ms * 0.99)) {
-        run->published_time_ms = own->time_ms;
+    if (own->config && (run->published_objective == 0 || best < run->published_objective * 0.99)) {
+        run->published_objective = best;
         TRY(leaderboard_add(board, own->config));
     }
     for (const hone_config *leader = NULL; (leader = leaderboard_at(board, run->leaders_read));

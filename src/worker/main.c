@@ -154,7 +154,7 @@ static hone_status compile(worker_process *state, const job_entry *entry,
     return program_build(state->harness.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
 
-static void build(worker_process *state, const job_entry *entry, size_t index, measurement *result,
+static void build(worker_process *state, const job_entry *entry, size_t index, trial_result *result,
                   text *binary) {
     loaded_candidate *candidate = &state->candidates[index];
     announce(ACTIVITY_BUILD, index, state);
@@ -165,17 +165,17 @@ static void build(worker_process *state, const job_entry *entry, size_t index, m
         report_readiness(status);
     }
     if (status != HONE_OK) {
-        measurement_fail_build(result, status);
+        trial_result_fail_build(result, status);
         return;
     }
     announce(ACTIVITY_HOUSEKEEPING, index, state);
     if (candidate->program && harness_load(&state->harness, candidate) != HONE_OK) {
-        measurement_fail(result, HONE_OUTCOME_LAUNCH);
+        trial_result_fail(result, HONE_OUTCOME_LAUNCH);
     }
 }
 
 static void run_order(worker_process *state, message_kind kind, const order_message *order) {
-    measurement results[MAX_FINALISTS] = {0};
+    trial_result results[MAX_FINALISTS] = {0};
     text binary = {0};
     trial run = {.harness = &state->harness,
                  .kind = order->kind,

@@ -38,7 +38,11 @@ static inline db_series series_at(const char *size) {
 
 /* Not known to be right at any other size. */
 static inline db_record timed_here(const char *config, double time_ms) {
-    return (db_record){.config = config, .time_ms = time_ms, .samples = 9, .log = "", .sketch = ""};
+    return (db_record){.config = config,
+                       .measured.time_ms.median = time_ms,
+                       .measured.samples = 9,
+                       .log = "",
+                       .sketch = ""};
 }
 
 static inline db_record timed(const char *config, double time_ms) {

@@ -31,8 +31,8 @@ static bool some_are_size_bound = true, none_are_wrong;
 static db_record random_record(random_state *random, uint64_t failure_odds) {
     db_record record = timed(PICK(random, "A=1", "A=2", "A=4", "A=8,B=x%2Cy", "A=16", "A=32"),
                              (double)random_below(random, 6) / 3);
-    record.samples = (int64_t)random_below(random, 9);
-    record.spread_ms = (double)random_below(random, 3) / 70;
+    record.measured.samples = (int64_t)random_below(random, 9);
+    record.measured.time_ms.spread = (double)random_below(random, 3) / 70;
     record.confirmed = random_below(random, 5) == 0;
     record.verified = some_are_size_bound && random_below(random, 3) == 0;
     record.size_step = some_are_size_bound ? PICK(random, "1", "1", "16", NULL) : "1";

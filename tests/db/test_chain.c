@@ -291,7 +291,7 @@ static void keeps_a_confirmed_winner_as_the_default(void **state) {
     (void)state;
     hone_db *db = open_db("lucky.db");
     db_record records[] = {timed("A=1", 1), timed("A=2", 2)};
-    records[0].samples = 1;
+    records[0].measured.samples = 1;
     records[1].confirmed = true;
     assert_ok(db_store(db, (db_series[]){series_at("64")}, records, 2));
     assert_answer(db, series_at("64"), "A=2 device");
@@ -351,7 +351,7 @@ static void a_broken_off_run_does_not_displace_a_finished_one(void **state) {
     db_record winner = timed("A=1", 1);
     db_record lucky = timed("A=2", 0.9);
     winner.confirmed = true;
-    lucky.samples = 1;
+    lucky.measured.samples = 1;
     db_series finished = series_at("64");
     db_series broken = finished;
     db_series anywhere = finished;

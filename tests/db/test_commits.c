@@ -43,7 +43,7 @@ static hone_status queue(hone_db *db, int serial) {
 
 static hone_status count_in_order(const db_series *series, const db_record *record, void *count) {
     (void)series;
-    assert_true(record->time_ms == ++*(int *)count);
+    assert_true(record->measured.time_ms.median == ++*(int *)count);
     return HONE_OK;
 }
 

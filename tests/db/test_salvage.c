@@ -24,7 +24,7 @@ static void describe(const db_series *series, const db_record *record, text *out
     text_clear(out);
     text_format(out, "%s %s %d %s %s %a", series->kernel, series->device.name,
                 (int)series->size.extent[0], record->config, outcome_name(record->outcome),
-                record->time_ms);
+                record->measured.time_ms.median);
 }
 
 static hone_status remember(const db_series *series, const db_record *records, size_t count,

@@ -14,7 +14,7 @@
 static hone_status describe(const db_series *series, const db_record *record, void *context) {
     (void)series;
     text_format(context, "%s %s %g%s;", record->config, outcome_name(record->outcome),
-                record->time_ms, record->confirmed ? "!" : "");
+                record->measured.time_ms.median, record->confirmed ? "!" : "");
     return HONE_OK;
 }
 
@@ -76,7 +76,7 @@ static void replaces_only_with_better_evidence(void **state) {
     STORE(db, &series, dated(timed("A=1", 5), 100, false));
     assert_holds(db, &series, "A=1 ok 5;");
     db_record lucky = timed("A=1", 1);
-    lucky.samples = 1;
+    lucky.measured.samples = 1;
     STORE(db, &series, lucky);
     assert_holds(db, &series, "A=1 ok 5;");
     STORE(db, &series, dated(timed("A=1", 6), 300, true), failed("A=1", HONE_OUTCOME_CRASH));
@@ -94,18 +94,18 @@ static void picks_the_winner(void **state) {
     assert_null(db_winner(records, 1));
     assert_ptr_equal(db_winner(records, 2), &records[1]);
     assert_ptr_equal(db_winner(records, 4), &records[3]);
-    records[3].samples = 1;
+    records[3].measured.samples = 1;
     assert_ptr_equal(db_winner(records, 4), &records[2]);
 
     records[2] = dated(records[2], 100, true);
     records[3] = dated(timed("A=3", 8.9), 200, false);
     assert_ptr_equal(db_winner(records, 4), &records[3]);
-    records[3].spread_ms = 0.2;
+    records[3].measured.time_ms.spread = 0.2;
     assert_ptr_equal(db_winner(records, 4), &records[2]);
     records[3] = dated(timed("A=3", 1), 50, false);
     assert_ptr_equal(db_winner(records, 4), &records[2]);
     records[3].measured_at = 200;
-    records[3].samples = 4;
+    records[3].measured.samples = 4;
     assert_ptr_equal(db_winner(records, 4), &records[2]);
 }
 

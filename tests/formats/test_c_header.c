@@ -135,7 +135,7 @@ static void add_series(world *in, db_import *import) {
         if (timed && random_below(random, 12) == 0) {
             record.outcome = PICK(random, failures);
         } else if (timed) {
-            record.time_ms = 1 + random_unit(random);
+            record.measured.time_ms.median = 1 + random_unit(random);
             record.confirmed = random_below(random, 6) == 0;
             record.verified = random_below(random, 3) == 0;
             record.size_step = PICK(random, steps);

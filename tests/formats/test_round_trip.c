@@ -27,9 +27,9 @@ static db_record random_record(random_state *random, arena *pool) {
     db_record record = result_row_blank().record;
     record.config = random_below(random, 30) ? hostile_config(random, pool) : "";
     record.outcome = (hone_outcome)(random_below(random, 2) * random_below(random, OUTCOME_COUNT));
-    record.time_ms = maybe_real(random);
-    record.spread_ms = maybe_real(random);
-    record.samples = (int64_t)random_below(random, 3000);
+    record.measured.time_ms.median = maybe_real(random);
+    record.measured.time_ms.spread = maybe_real(random);
+    record.measured.samples = (int64_t)random_below(random, 3000);
     record.compile_ms = maybe_real(random);
     record.limit_s = maybe_real(random);
     record.in_compiler = random_below(random, 2);
@@ -68,7 +68,7 @@ static void add_series(random_state *random, arena *pool, db_import *import) {
         if (db_import_check(&series, &record, NULL) != HONE_OK) {
             /* With no device name it is a default. */
             record.outcome = HONE_OUTCOME_OK;
-            record.time_ms = 0;
+            record.measured.time_ms.median = 0;
         }
         assert_ok(db_import_add(&series, &record, import));
     }

@@ -52,8 +52,8 @@ forced_blas force_config(hone_queue *queue, const char *path, hone_precision pre
                               .device = device_identify(device),
                               .check = "forced"};
     const db_record record = {.config = hone_config_text(forced.config),
-                              .time_ms = 1,
-                              .samples = 9,
+                              .measured.time_ms.median = 1,
+                              .measured.samples = 9,
                               .log = "",
                               .sketch = "",
                               .size_step = "1"};

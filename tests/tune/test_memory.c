@@ -51,8 +51,8 @@ static hone_status search_and_look_up(const hone_device *device, handles *held) 
                               .device = device_identify(device),
                               .check = "c"};
     const db_record record = {.config = hone_config_text(held->config),
-                              .time_ms = 1,
-                              .samples = 9,
+                              .measured.time_ms.median = 1,
+                              .measured.samples = 9,
                               .log = "",
                               .sketch = ""};
     TRY(hone_db_open("fixture.db", &held->db));

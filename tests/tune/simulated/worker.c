@@ -49,10 +49,11 @@ static void run_order(const char *device, message_kind kind, const order_message
          : order->kind == TRIAL_FINALS ? "finals"
                                        : "time",
          device, start, clock_seconds(), identify(order->entries));
-    measurement results[MAX_FINALISTS] = {0};
+    trial_result results[MAX_FINALISTS] = {0};
     for (size_t i = 0; !building && i < order->count; i++) {
-        results[i].time_ms = 1 + (double)(identify(&order->entries[i]) % 100000) / 1e4;
-        results[i].samples = 9;
+        results[i].measured.time_ms.median =
+            1 + (double)(identify(&order->entries[i]) % 100000) / 1e4;
+        results[i].measured.samples = 9;
     }
     wire done = {0};
     wire_kind(&done, MESSAGE_DONE);
