@@ -96,7 +96,7 @@ static hone_status read_arguments(run_command *command) {
                : HONE_OK;
 }
 
-static hone_status resolve(void *context, single_settings *settings) {
+static hone_status resolve(void *context, run_once_settings *settings) {
     run_command *command = context;
     const cli_arguments *arguments = command->arguments;
     TRY(problem_find_device(command->problem, cli_text(arguments, "device"), &command->device));
@@ -105,12 +105,12 @@ static hone_status resolve(void *context, single_settings *settings) {
     TRY(add_given_values(command, &command->size));
     TRY(instance_default(command->sized, command->device, NULL, &command->default_config));
     TRY(complete_config(command));
-    *settings = (single_settings){command->sized,
-                                  command->device,
-                                  command->config,
-                                  command->default_config,
-                                  .check = !cli_flag(arguments, "no-check"),
-                                  .cold_cache = cli_flag(arguments, "cold-cache")};
+    *settings = (run_once_settings){command->sized,
+                                    command->device,
+                                    command->config,
+                                    command->default_config,
+                                    .check = !cli_flag(arguments, "no-check"),
+                                    .cold_cache = cli_flag(arguments, "cold-cache")};
     return HONE_OK;
 }
 
@@ -124,15 +124,15 @@ static void run_command_free(run_command *command) {
 }
 
 static hone_status run_here(run_command *command, json_t **result) {
-    single_report report = {0};
-    single_settings settings;
+    run_once_report report = {0};
+    run_once_settings settings;
     TRY(resolve(command, &settings));
-    hone_status status = single_run(&settings, &report);
+    hone_status status = run_once(&settings, &report);
     if (status == HONE_OK) {
         *result = run_result_json(&settings, &report);
         status = *result ? HONE_OK : FAIL_MEMORY();
     }
-    single_report_free(&report);
+    run_once_report_free(&report);
     return status;
 }
 

@@ -42,8 +42,8 @@ static void print_series(const db_series *series, hone_match level, size_t count
     if (count > 1 || failures > 0) {
         printf("  %zu tried, %zu failed", count, failures);
     }
-    if (winner && winner->measured.time_ms.median > 0) {
-        printf("  %.4g ms", winner->measured.time_ms.median);
+    if (record_is_timed(winner)) {
+        printf("  %.4g ms", record_time_ms(winner));
     }
     printf("  %s\n", winner ? winner->config : "no winner");
 }
@@ -66,16 +66,15 @@ static hone_status list_series(const db_series *series, const db_record *records
         print_series(series, device_keys_level(&keys), count, failures, winner);
         return HONE_OK;
     }
-    return add_row(list, series,
-                   json_pack("{sssososbsbsIsIsoso}", "level", match_name(device_keys_level(&keys)),
-                             "driver", json_string_lenient(series->device.driver), "fingerprint",
-                             json_string_lenient(series->fingerprint), "checked",
-                             *series->check != 0, "cold_cache", series->cold_cache, "records",
-                             (json_int_t)count, "failures", (json_int_t)failures, "params",
-                             cli_db_json_params(winner ? winner->config : NULL), "time_ms",
-                             winner && winner->measured.time_ms.median > 0
-                                 ? json_real(winner->measured.time_ms.median)
-                                 : json_null()));
+    return add_row(
+        list, series,
+        json_pack("{sssososbsbsIsIsoso}", "level", match_name(device_keys_level(&keys)), "driver",
+                  json_string_lenient(series->device.driver), "fingerprint",
+                  json_string_lenient(series->fingerprint), "checked", *series->check != 0,
+                  "cold_cache", series->cold_cache, "records", (json_int_t)count, "failures",
+                  (json_int_t)failures, "params",
+                  cli_db_json_params(winner ? winner->config : NULL), "time_ms",
+                  record_is_timed(winner) ? json_real(record_time_ms(winner)) : json_null()));
 }
 
 static hone_status list_wanted(const db_wanted *wanted, void *context) {

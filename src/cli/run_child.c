@@ -9,7 +9,7 @@ typedef struct run_child {
     isolation process;
     run_resolver resolve;
     void *context;
-    single_settings settings;
+    run_once_settings settings;
     bool probing;
 } run_child;
 
@@ -28,7 +28,7 @@ static void wire_update(wire *message, run_update *update) {
     wire_string(message, &update->result);
 }
 
-static void send_update(const run_child *child, const single_report *report, run_update update) {
+static void send_update(const run_child *child, const run_once_report *report, run_update update) {
     json_t *result = report->work ? run_result_json(&child->settings, report) : NULL;
     char *json = json_dumps(result, JSON_COMPACT);
     wire message = {0};
@@ -40,7 +40,7 @@ static void send_update(const run_child *child, const single_report *report, run
     json_decref(result);
 }
 
-static void on_progress(const single_report *so_far, void *context) {
+static void on_progress(const run_once_report *so_far, void *context) {
     run_child *child = context;
     /* A probe that succeeds announces its end, so this one has faulted. On a GPU that does not
      * kill the process. */
@@ -59,7 +59,7 @@ static void on_activity(activity doing, size_t candidate, void *context) {
 
 static void serve(void *context) {
     run_child *child = context;
-    single_report report = {0};
+    run_once_report report = {0};
     wire request;
     hone_status status = wire_receive(child->process.socket, &request);
     status = status == HONE_OK ? child->resolve(child->context, &child->settings) : status;
@@ -69,17 +69,17 @@ static void serve(void *context) {
         child->settings.announce = on_activity;
         child->settings.progress = on_progress;
         child->settings.context = child;
-        status = single_run(&child->settings, &report);
+        status = run_once(&child->settings, &report);
     }
     send_update(child, &report, (run_update){true, status, .error = hone_error_message()});
-    single_report_free(&report);
+    run_once_report_free(&report);
     wire_free(&request);
 }
 
 static hone_status report_lost_child(const isolation *process, const char *reference,
                                      json_t *result) {
     if (*reference) {
-        return single_fail_reference(reference);
+        return run_once_fail_reference(reference);
     }
     if (!result) {
         return FAIL_WITHIN(HONE_ERROR_DEVICE, "setting up the device");

@@ -6,7 +6,7 @@
 #include "measure/run_once.h"
 
 /* Called in the child, which alone loads a driver. */
-typedef hone_status (*run_resolver)(void *context, single_settings *settings);
+typedef hone_status (*run_resolver)(void *context, run_once_settings *settings);
 
 /* Gives run_result_json's value, to release whatever the status. A candidate that crashes or hangs
  * is a result, not a failed status. */

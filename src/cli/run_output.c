@@ -15,7 +15,7 @@ static json_t *triple(const size_t extents[3]) {
                      (json_int_t)extents[2]);
 }
 
-json_t *run_result_json(const single_settings *settings, const single_report *report) {
+json_t *run_result_json(const run_once_settings *settings, const run_once_report *report) {
     const hone_problem *problem = instance_problem(settings->sized);
     const trial_result *result = &report->work->results[0];
     const launch_spec *spec = &report->work->entries[0].spec;

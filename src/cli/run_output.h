@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 /* The report may be of a run that is under way. NULL without memory. */
-json_t *run_result_json(const single_settings *settings, const single_report *report);
+json_t *run_result_json(const run_once_settings *settings, const run_once_report *report);
 
 /* Replaces the outcome, and gives the thread's error message as the reason. */
 hone_status run_result_fail(json_t *result, hone_outcome outcome);

@@ -16,6 +16,10 @@ enum {
     SECONDS_FOR_EACH_DEVICE = 2
 };
 
+static double speedup(const hone_result *result) {
+    return result->baseline.time_ms.median / result->best.time_ms.median;
+}
+
 static void describe_progress(const hone_result *so_far, text *out) {
     const uint64_t tried = so_far->measured + so_far->reused;
     text_format(out, "%" PRIu64 " tried", tried);
@@ -26,8 +30,7 @@ static void describe_progress(const hone_result *so_far, text *out) {
         text_format(out, ", best %.4g ms", so_far->best.time_ms.median);
     }
     if (so_far->config && so_far->baseline.time_ms.median > 0) {
-        text_format(out, " (%.2fx the default)",
-                    so_far->baseline.time_ms.median / so_far->best.time_ms.median);
+        text_format(out, " (%.2fx the default)", speedup(so_far));
     }
     const long left = (long)(so_far->seconds_left + 0.5);
     if (so_far->in_finals) {
@@ -154,10 +157,9 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
         json_string_lenient(hone_device_name(result->device)), "device_id",
         hone_device_id(result->device), "best", best_json(result), "default_time_ms",
         compared ? json_real(result->baseline.time_ms.median) : json_null(), "speedup",
-        compared ? json_real(result->baseline.time_ms.median / result->best.time_ms.median)
-                 : json_null(),
-        "measured", (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts",
-        counts, "reference", hone_result_reference(result), "reference_params",
+        compared ? json_real(speedup(result)) : json_null(), "measured",
+        (json_int_t)result->measured, "reused", (json_int_t)result->reused, "counts", counts,
+        "reference", hone_result_reference(result), "reference_params",
         result->reference_config ? cli_json_params(result->reference_config) : json_null(),
         "failures", failures, "disagreement", diagnosis_json(&result->diagnosis), "stopped",
         result->stopped, "stop_reason", text_string(&result->stop_reason), "seconds",
@@ -252,8 +254,7 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
            hone_config_text(result->config), result->best.time_ms.median,
            result->best.time_ms.spread, result->best.samples);
     if (result->baseline.time_ms.median > 0) {
-        printf(", a speed-up of %.2fx over the default's %.4g ms",
-               result->baseline.time_ms.median / result->best.time_ms.median,
+        printf(", a speed-up of %.2fx over the default's %.4g ms", speedup(result),
                result->baseline.time_ms.median);
     }
     putchar('\n');

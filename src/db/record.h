@@ -82,16 +82,20 @@ void record_unpack(db_record *record);
 /* Sets is_default if the record is correct and of this configuration. */
 void record_mark_default(db_record *record, const char *default_config);
 
+static inline double record_time_ms(const db_record *record) {
+    return record->measured.time_ms.median;
+}
+
 static inline metric_value record_objective(const db_record *record) {
     return measurement_objective(&record->measured);
 }
 
 static inline bool record_is_timed(const db_record *record) {
-    return record && record->outcome == HONE_OUTCOME_OK && record->measured.time_ms.median > 0;
+    return record && record->outcome == HONE_OUTCOME_OK && record_time_ms(record) > 0;
 }
 
 static inline bool record_is_untimed_winner(const db_record *record) {
-    return record->outcome == HONE_OUTCOME_OK && record->measured.time_ms.median == 0;
+    return record->outcome == HONE_OUTCOME_OK && record_time_ms(record) == 0;
 }
 
 /* Whether the series' records need a size_step to answer at this size. Imported and unchecked ones

@@ -102,8 +102,8 @@ static void format_result(const result_row *result, export_place place, text *ou
     const db_record *record = &result->record;
     const bool correct = record->outcome == HONE_OUTCOME_OK;
     char time[NUMBER_TEXT_BYTES] = "";
-    if (correct && record->measured.time_ms.median > 0) {
-        number_format_real(record->measured.time_ms.median, time);
+    if (record_is_timed(record)) {
+        number_format_real(record_time_ms(record), time);
     }
     text_append(out, place.index > 0 ? ",\n{" : "\n{");
     if (record->measured_at > 0) {

@@ -74,7 +74,7 @@ static hone_status resolve_untimed_row(const table_reader *from, result_row *res
     if (sheet->params >= 0 && !*record->config && !has_status) {
         return FAIL(HONE_ERROR_INPUT, "params is empty");
     }
-    if (record->outcome != HONE_OUTCOME_OK || record->measured.time_ms.median > 0) {
+    if (record->outcome != HONE_OUTCOME_OK || record_time_ms(record) > 0) {
         return HONE_OK;
     }
     if (!table_is_no_figure(time)) {

@@ -234,7 +234,7 @@ static hone_status try_record(query_state *asked, const series_match *one,
     if (!asked->answer.config) {
         return HONE_OK;
     }
-    asked->answer.time_ms = record->measured.time_ms.median;
+    asked->answer.time_ms = record_time_ms(record);
     if (asked->query.explanation) {
         text_format(asked->query.explanation, "device: the %s on %s",
                     asked->rejected ? "best usable result" : "winner", one->series.device.name);

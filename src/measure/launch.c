@@ -25,12 +25,10 @@ hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, 
     TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));
     const double start = clock_seconds();
     TRY(queue_start_timer(queue));
-    hone_status status = HONE_OK;
-    for (size_t i = 0; status == HONE_OK && i < launches; i++) {
-        status = i > 0 ? launch_restore_updated(run) : HONE_OK;
-        status = status == HONE_OK ? harness_launch(run->harness, entry->candidate) : status;
+    for (size_t i = 0; i < launches; i++) {
+        TRY(i > 0 ? launch_restore_updated(run) : HONE_OK);
+        TRY(harness_launch(run->harness, entry->candidate));
     }
-    TRY(status);
     TRY(queue_stop_timer(queue, &took->device_ms));
     took->host_ms = (clock_seconds() - start) * 1e3;
     return HONE_OK;

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static void report_activity(const single_settings *settings, activity next,
-                            const single_report *report) {
+static void report_activity(const run_once_settings *settings, activity next,
+                            const run_once_report *report) {
     if (settings->progress) {
         settings->progress(report, settings->context);
     }
@@ -15,8 +15,8 @@ static void report_activity(const single_settings *settings, activity next,
     }
 }
 
-static void build_and_try(const single_settings *settings, trial *run, job *work,
-                          single_report *report) {
+static void build_and_try(const run_once_settings *settings, trial *run, job *work,
+                          run_once_report *report) {
     const bool reported = work == report->work;
     trial_result *result = &work->results[0];
     loaded_candidate candidate = {.spec = &work->entries[0].spec};
@@ -48,14 +48,14 @@ static void build_and_try(const single_settings *settings, trial *run, job *work
     harness_unload(&candidate);
 }
 
-hone_status single_fail_reference(const char *reference) {
+hone_status run_once_fail_reference(const char *reference) {
     return FAIL_WITHIN(HONE_ERROR_LAUNCH,
                        "there is nothing to compare with (see --no-check), as %s failed",
                        reference);
 }
 
-static hone_status make_reference(const single_settings *settings, trial *run, bool by_kernel,
-                                  single_report *report) {
+static hone_status make_reference(const run_once_settings *settings, trial *run, bool by_kernel,
+                                  run_once_report *report) {
     const char *described = by_kernel ? "the reference kernel" : "the default configuration";
     job *work = NULL;
     TRY(job_create(by_kernel ? TRIAL_REFERENCE : TRIAL_DEFAULT, &work));
@@ -69,14 +69,14 @@ static hone_status make_reference(const single_settings *settings, trial *run, b
     }
     if (status == HONE_OK && work->results[0].outcome != HONE_OUTCOME_OK) {
         hone_set_error_message("%s", text_string(&work->results[0].log));
-        status = single_fail_reference(described);
+        status = run_once_fail_reference(described);
     }
     job_free(work);
     return status == HONE_OK ? workload_vet_reference(run->harness->data, described) : status;
 }
 
-static hone_status run_on(const single_settings *settings, test_harness *harness,
-                          single_report *report) {
+static hone_status run_on(const run_once_settings *settings, test_harness *harness,
+                          run_once_report *report) {
     const hone_problem *problem = instance_problem(settings->sized);
     const bool by_default = settings->check && problem_needs_default_output(problem);
     const bool is_reference = by_default && strcmp(hone_config_text(settings->config),
@@ -99,7 +99,7 @@ static hone_status run_on(const single_settings *settings, test_harness *harness
     return HONE_OK;
 }
 
-hone_status single_run(const single_settings *settings, single_report *report) {
+hone_status run_once(const run_once_settings *settings, run_once_report *report) {
     workload data;
     TRY(workload_create(settings->sized, NULL, settings->device, settings->check,
                         settings->cold_cache, &data));
@@ -113,7 +113,7 @@ hone_status single_run(const single_settings *settings, single_report *report) {
     return status;
 }
 
-void single_report_free(single_report *report) {
+void run_once_report_free(run_once_report *report) {
     job_free(report->work);
     text_free(&report->compiler_log);
 }

@@ -4,9 +4,9 @@
 
 #include "measure/job.h"
 
-typedef struct single_report single_report;
+typedef struct run_once_report run_once_report;
 
-typedef struct single_settings {
+typedef struct run_once_settings {
     const instance *sized;
     const hone_device *device;
     const hone_config *config, *default_config;
@@ -15,12 +15,12 @@ typedef struct single_settings {
 
     /* Each may be NULL. `progress` is called before and after each build, and after each trial. */
     void (*announce)(activity doing, size_t candidate, void *context);
-    void (*progress)(const single_report *so_far, void *context);
+    void (*progress)(const run_once_report *so_far, void *context);
     void *context;
-} single_settings;
+} run_once_settings;
 
 /* Starts as {0}; free it whatever the status. */
-struct single_report {
+struct run_once_report {
     const char *reference; /* what is making the reference now, in words; else NULL */
     job *work; /* its launch specification and measurement; NULL until the reference is made */
     text compiler_log;
@@ -29,10 +29,10 @@ struct single_report {
 };
 
 /* A candidate that fails is a measurement, not a failed status. */
-hone_status single_run(const single_settings *settings, single_report *report);
-void single_report_free(single_report *report);
+hone_status run_once(const run_once_settings *settings, run_once_report *report);
+void run_once_report_free(run_once_report *report);
 
 /* Turns the thread's error message about the reference into the run's failure. */
-hone_status single_fail_reference(const char *reference);
+hone_status run_once_fail_reference(const char *reference);
 
 #endif

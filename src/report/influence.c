@@ -51,11 +51,11 @@ static hone_status add_setting(series_sums *seen, const char *name, const char *
 static hone_status add_record(series_sums *seen, const db_record *record, double winner_ms) {
     hone_config *config = NULL;
     TRY(hone_config_parse(record->config, &config));
-    const double log_time = log(record->measured.time_ms.median / winner_ms);
+    const double log_time = log(record_time_ms(record) / winner_ms);
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < hone_config_count(config); i++) {
         status = add_setting(seen, hone_config_name(config, i), config_value_at(config, i),
-                             record->measured.time_ms.median, log_time);
+                             record_time_ms(record), log_time);
     }
     hone_config_release(config);
     return status;
@@ -108,7 +108,7 @@ static hone_status measure(const shown_series *shown, const hone_config *winner,
                            influences *found) {
     for (size_t i = 0; i < shown->count; i++) {
         if (record_is_timed(&shown->records[i])) {
-            TRY(add_record(seen, &shown->records[i], shown->winner->measured.time_ms.median));
+            TRY(add_record(seen, &shown->records[i], record_time_ms(shown->winner)));
         }
     }
     found->items = arena_allocate(&found->pool, seen->count + 1, sizeof *found->items);

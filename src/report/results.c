@@ -39,7 +39,7 @@ static hone_status keep_records(report_results *all, const db_record *records,
         TRY(intern(&all->strings, &record->log));
         TRY(record->sweep ? intern(&all->strings, &record->sweep) : HONE_OK);
         record->measured.time_ms.median =
-            record_is_timed(record) ? fmax(record->measured.time_ms.median, SHORTEST_MS) : 0;
+            record_is_timed(record) ? fmax(record_time_ms(record), SHORTEST_MS) : 0;
         shown->timed += record_is_timed(record);
         shown->failed += record->outcome != HONE_OUTCOME_OK;
         shown->source.confirmed |= record->confirmed;

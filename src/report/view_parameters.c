@@ -32,7 +32,7 @@ hone_status view_parameters(text *out, const shown_series *shown) {
                          "<div class=\"scroll\"><table><tr><th>Parameter</th><th>Explains</th>"
                          "<th>Winner</th><th>Next</th><th>Costs</th></tr>\n");
         for (size_t i = 0; i < found.count; i++) {
-            put_row(out, &found.items[i], shown->winner->measured.time_ms.median);
+            put_row(out, &found.items[i], record_time_ms(shown->winner));
         }
         text_append(out, "</table></div><figcaption>The share of the spread that each explains "
                          "alone, and what the next best value costs.</figcaption></figure>\n");

@@ -43,7 +43,7 @@ static void put_figures(text *out, const shown_series *shown) {
     const db_record *winner = shown->winner;
     text_append(out, "<span class=\"best\">");
     if (record_is_timed(winner)) {
-        html_time(out, winner->measured.time_ms.median);
+        html_time(out, record_time_ms(winner));
     } else {
         text_append(out, "no time");
     }
@@ -51,8 +51,7 @@ static void put_figures(text *out, const shown_series *shown) {
     if (shown->default_record && shown->default_record == winner) {
         text_append(out, "the default wins");
     } else if (record_is_timed(winner) && record_is_timed(shown->default_record)) {
-        html_number(out, shown->default_record->measured.time_ms.median /
-                             winner->measured.time_ms.median);
+        html_number(out, record_time_ms(shown->default_record) / record_time_ms(winner));
         text_append(out, "× the default's speed");
     }
     text_append(out, "</span> <span class=\"tries\">");
@@ -89,7 +88,7 @@ static void put_line(text *out, const shown_series *shown, bool has_sibling) {
 static void put_record(text *out, const char *role, const db_record *record) {
     text_format(out, "<dt>%s</dt><dd><span>", role);
     if (record_is_timed(record)) {
-        html_time(out, record->measured.time_ms.median);
+        html_time(out, record_time_ms(record));
         if (record->measured.time_ms.spread > 0) {
             text_append(out, " ± ");
             html_time(out, record->measured.time_ms.spread);

@@ -25,8 +25,8 @@ static void time_range(const shown_series *shown, double *fastest, double *slowe
     for (const db_record *record = shown->records; record < shown->records + shown->count;
          record++) {
         if (record_is_timed(record)) {
-            *fastest = fmin(*fastest, record->measured.time_ms.median);
-            *slowest = fmax(*slowest, record->measured.time_ms.median);
+            *fastest = fmin(*fastest, record_time_ms(record));
+            *slowest = fmax(*slowest, record_time_ms(record));
         }
     }
 }
@@ -41,10 +41,10 @@ static plot_axis axis_of_tries(size_t count) {
 static void draw_progress(text *out, const shown_series *shown, const db_record *const *tries,
                           size_t count) {
     double fastest = INFINITY;
-    double highest = record_is_timed(shown->winner) ? shown->winner->measured.time_ms.median : 0;
+    double highest = record_is_timed(shown->winner) ? record_time_ms(shown->winner) : 0;
     for (size_t i = 0; i < count; i++) {
         if (record_is_timed(tries[i])) {
-            fastest = fmin(fastest, tries[i]->measured.time_ms.median);
+            fastest = fmin(fastest, record_time_ms(tries[i]));
             highest = fmax(highest, fastest);
         }
     }
@@ -55,10 +55,9 @@ static void draw_progress(text *out, const shown_series *shown, const db_record 
     size_t winning_try = 0;
     for (size_t i = 0; i < count; i++) {
         winning_try = tries[i] == shown->winner ? i + 1 : winning_try;
-        if (record_is_timed(tries[i]) && tries[i]->measured.time_ms.median < best) {
-            path_to(&line, (double)(i + 1),
-                    line.started ? best : tries[i]->measured.time_ms.median);
-            best = tries[i]->measured.time_ms.median;
+        if (record_is_timed(tries[i]) && record_time_ms(tries[i]) < best) {
+            path_to(&line, (double)(i + 1), line.started ? best : record_time_ms(tries[i]));
+            best = record_time_ms(tries[i]);
             path_to(&line, (double)(i + 1), best);
         }
     }
@@ -69,7 +68,7 @@ static void draw_progress(text *out, const shown_series *shown, const db_record 
         text_append(out, "winner at try ");
         html_count(out, winning_try);
         plot_mark_end(&chart);
-        plot_dot(&chart, "winner", (double)winning_try, shown->winner->measured.time_ms.median);
+        plot_dot(&chart, "winner", (double)winning_try, record_time_ms(shown->winner));
     }
     plot_end(&chart, *shown->source.series.fingerprint
                          ? "Time against tries."
@@ -99,9 +98,9 @@ hone_status view_progress(text *out, const shown_series *shown) {
 
 static void mark_time(const plot *chart, const char *name, const db_record *record, int row) {
     if (record_is_timed(record)) {
-        plot_mark_begin(chart, name, record->measured.time_ms.median, row);
+        plot_mark_begin(chart, name, record_time_ms(record), row);
         text_format(chart->out, "%s ", name);
-        html_time(chart->out, record->measured.time_ms.median);
+        html_time(chart->out, record_time_ms(record));
         plot_mark_end(chart);
     }
 }
@@ -120,7 +119,7 @@ void view_spread(text *out, const shown_series *shown) {
     for (const db_record *record = shown->records; record < shown->records + shown->count;
          record++) {
         if (record_is_timed(record)) {
-            const size_t place = (size_t)axis_place(&times, record->measured.time_ms.median);
+            const size_t place = (size_t)axis_place(&times, record_time_ms(record));
             tallest = fmax(tallest, ++heights[place * bins / (PLOT_UNITS + 1)]);
         }
     }

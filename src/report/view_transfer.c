@@ -15,7 +15,7 @@ static void put_cell(text *out, const shown_series *runner, const shown_series *
     const db_record *record = shown_find(runner, lender->winner->config);
     if (runner == lender) {
         text_append(out, "<td class=\"own\">");
-        html_time(out, runner->winner->measured.time_ms.median);
+        html_time(out, record_time_ms(runner->winner));
     } else if (record && record->outcome != HONE_OUTCOME_OK) {
         text_format(out, "<td class=\"fails\">%s", outcome_name(record->outcome));
     } else if (!record_is_timed(record)) {
@@ -23,12 +23,11 @@ static void put_cell(text *out, const shown_series *runner, const shown_series *
     } else {
         size_t heat = 0;
         while (heat < COUNT_OF(heat_steps) &&
-               record->measured.time_ms.median >=
-                   heat_steps[heat] * runner->winner->measured.time_ms.median) {
+               record_time_ms(record) >= heat_steps[heat] * record_time_ms(runner->winner)) {
             heat++;
         }
         text_format(out, "<td class=\"heat%zu\">", heat);
-        html_loss(out, record->measured.time_ms.median, runner->winner->measured.time_ms.median);
+        html_loss(out, record_time_ms(record), record_time_ms(runner->winner));
     }
     text_append(out, "</td>");
 }

@@ -23,7 +23,7 @@ typedef struct finalist_list {
 
 /* Loading it, checking it, warming it and three samples. */
 static double cost_of(const db_record *record) {
-    return 0.1 + 5 * record->measured.time_ms.median / 1e3;
+    return 0.1 + 5 * record_time_ms(record) / 1e3;
 }
 
 static metric_value objective_at(const record_list *tried, size_t index) {
@@ -71,8 +71,8 @@ static finalist_list choose(const tuning *run) {
     const size_t usual = run->default_index;
     if (usual < tried->count && usual != leader &&
         tried->records[usual].outcome == HONE_OUTCOME_OK &&
-        tried->records[usual].measured.time_ms.median <
-            fmax(50, 3 * tried->records[leader].measured.time_ms.median)) {
+        record_time_ms(&tried->records[usual]) <
+            fmax(50, 3 * record_time_ms(&tried->records[leader]))) {
         add_finalist(tried, &chosen, usual);
     }
     /* A CPU's timings wander further than a GPU's. */
