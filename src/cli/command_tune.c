@@ -121,13 +121,9 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
         return FAIL(HONE_ERROR_ARGUMENT,
                     "usage: hone tune PROBLEM [OPTIONS], hone tune blas, or hone tune --wanted");
     }
-    const tune_request request = {arguments->operands[0],
-                                  cli_text(arguments, "variant"),
+    const tune_request request = {arguments->operands[0], cli_text(arguments, "variant"),
                                   cli_text(arguments, "size"),
-                                  cli_text(arguments, "device"),
-                                  0,
-                                  NULL,
-                                  NULL};
+                                  .device = cli_text(arguments, "device")};
     const hone_status status = tune_one(arguments, &request, db, reports);
     if (json_array_size(reports) > 0) {
         json_t *first = json_copy(json_array_get(reports, 0));

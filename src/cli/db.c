@@ -19,11 +19,13 @@ hone_status cli_db_filter(const cli_arguments *arguments, db_filter *filter) {
     if (id && is_blank(id)) {
         return FAIL(HONE_ERROR_ARGUMENT, "--device needs a name");
     }
-    if (id && (strncmp(id, "opencl:", strlen("opencl:")) == 0 ||
-               strncmp(id, "cuda:", strlen("cuda:")) == 0)) {
-        const hone_device *device = NULL;
-        TRY(hone_device_find(id, &device));
-        filter->device = hone_device_name(device);
+    for (size_t i = 0; id && backend_at(i); i++) {
+        const size_t length = strlen(backend_at(i)->name);
+        if (strncmp(id, backend_at(i)->name, length) == 0 && id[length] == ':') {
+            const hone_device *device = NULL;
+            TRY(hone_device_find(id, &device));
+            filter->device = hone_device_name(device);
+        }
     }
     return HONE_OK;
 }

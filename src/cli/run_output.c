@@ -1,6 +1,7 @@
 #include "cli/run_output.h"
 
 #include "cli/cli.h"
+#include "formats/json_result.h"
 #include "problem/fingerprint.h"
 
 #include <stdio.h>
@@ -53,17 +54,12 @@ hone_status run_result_fail(json_t *result, hone_outcome outcome) {
     return json_object_update_new(result, failure) == 0 ? HONE_OK : FAIL_MEMORY();
 }
 
-static const char *string_at(const json_t *object, const char *key) {
-    const char *string = json_string_value(json_object_get(object, key));
-    return string ? string : "";
-}
-
 static double number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
 bool run_result_is_ok(const json_t *result) {
-    return strcmp(string_at(result, "status"), outcome_name(HONE_OUTCOME_OK)) == 0;
+    return strcmp(result_string(result, "status"), outcome_name(HONE_OUTCOME_OK)) == 0;
 }
 
 static void print_triple(const json_t *extents) {
@@ -79,7 +75,7 @@ static void print_known(const json_t *kernel, const char *key, const char *what)
 }
 
 static void print_kernel(const json_t *kernel) {
-    printf("  kernel   %s: ", string_at(kernel, "name"));
+    printf("  kernel   %s: ", result_string(kernel, "name"));
     print_triple(json_object_get(kernel, "groups"));
     printf(" groups of ");
     print_triple(json_object_get(kernel, "group_size"));
@@ -91,9 +87,9 @@ static void print_kernel(const json_t *kernel) {
 
 static void print_text(const json_t *result) {
     printf("%s on %s (%s)\n  params   %s\n  status   %s (reference: %s)\n",
-           string_at(result, "kernel"), string_at(result, "device"), string_at(result, "device_id"),
-           string_at(result, "params_text"), string_at(result, "status"),
-           string_at(result, "reference"));
+           result_string(result, "kernel"), result_string(result, "device"),
+           result_string(result, "device_id"), result_string(result, "params_text"),
+           result_string(result, "status"), result_string(result, "reference"));
     if (run_result_is_ok(result)) {
         printf("  time     %.4g ms +- %.2g (median of %.0f)\n", number_at(result, "time_ms"),
                number_at(result, "spread_ms"), number_at(result, "samples"));
@@ -103,7 +99,7 @@ static void print_text(const json_t *result) {
         print_kernel(json_array_get(kernels, i));
     }
     if (json_array_size(kernels) > 0) {
-        const char *log = string_at(result, "compiler_log");
+        const char *log = result_string(result, "compiler_log");
         printf("  compiled in %.0f ms\n", number_at(result, "compile_ms"));
         if (log[strspn(log, " \n")]) {
             printf("\n%s\n", log);
@@ -118,7 +114,8 @@ hone_status run_result_print(json_t *result, bool as_json) {
     } else {
         print_text(result);
     }
-    return run_result_is_ok(result) ? HONE_OK
-                                    : FAIL(HONE_ERROR_NO_RESULT, "%s: %s",
-                                           string_at(result, "status"), string_at(result, "error"));
+    return run_result_is_ok(result)
+               ? HONE_OK
+               : FAIL(HONE_ERROR_NO_RESULT, "%s: %s", result_string(result, "status"),
+                      result_string(result, "error"));
 }

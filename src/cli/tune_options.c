@@ -1,7 +1,5 @@
 #include "cli/tune_options.h"
 
-#include "search/search.h"
-
 volatile sig_atomic_t cli_interrupted;
 
 static void note_interrupt(int signal_number) {

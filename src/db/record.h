@@ -1,5 +1,4 @@
-/* One stored measurement, and the series it belongs to. Only `size_step` and `sweep` may be NULL.
- */
+/* One stored result, and the series it belongs to. Only `size_step` and `sweep` may be NULL. */
 #ifndef DB_RECORD_H
 #define DB_RECORD_H
 

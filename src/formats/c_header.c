@@ -136,7 +136,7 @@ static hone_status add_kernels(header_tables *made) {
                              : db_list_names(request->db, NULL, false, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
         lookup_snapshot table = {0};
-        status = snapshot_take_with_fallbacks(request->db, kernels.strings[i], true, &table);
+        status = snapshot_take_with_fallbacks(request->db, kernels.strings[i], &table);
         status = status == HONE_OK ? add_answers(made, &table) : status;
         snapshot_free(&table);
     }

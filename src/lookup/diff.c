@@ -26,9 +26,7 @@ static int compare_rows(const void *first, const void *second) {
 
 hone_status diff_take_snapshot(hone_db *db, const char *kernel, lookup_snapshot *table) {
     TRY(snapshot_take(db, kernel, false, table));
-    if (table->count > 1) {
-        qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
-    }
+    SORT(table->rows, table->count, compare_rows);
     size_t kept = 0;
     for (size_t i = 0; i < table->count; i++) {
         if (kept == 0 || compare_queries(&table->rows[kept - 1], &table->rows[i]) != 0) {

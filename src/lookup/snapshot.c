@@ -286,7 +286,6 @@ hone_status snapshot_take(hone_db *db, const char *kernel, bool with_shipped,
     return list_kernels(db, kernel, with_shipped, false, table);
 }
 
-hone_status snapshot_take_with_fallbacks(hone_db *db, const char *kernel, bool with_shipped,
-                                         lookup_snapshot *table) {
-    return list_kernels(db, kernel, with_shipped, true, table);
+hone_status snapshot_take_with_fallbacks(hone_db *db, const char *kernel, lookup_snapshot *table) {
+    return list_kernels(db, kernel, true, true, table);
 }

@@ -55,9 +55,9 @@ hone_status snapshot_take(hone_db *db, const char *kernel, bool with_shipped,
 
 /* snapshot_take judges wrong results as each row's own device would. This table is exact for any
  * device: in place of `exact_only` rows, a query has a row for each configuration that it may
- * fall back on, and a row is left out where one of its exclusions applies. */
-hone_status snapshot_take_with_fallbacks(hone_db *db, const char *kernel, bool with_shipped,
-                                         lookup_snapshot *table);
+ * fall back on, and a row is left out where one of its exclusions applies. It has the shipped
+ * results too. */
+hone_status snapshot_take_with_fallbacks(hone_db *db, const char *kernel, lookup_snapshot *table);
 
 void snapshot_free(lookup_snapshot *table);
 

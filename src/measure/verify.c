@@ -19,8 +19,7 @@ static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
     return check_outputs(run, entry);
 }
 
-/* Whether it is right with ordinary guards, but for one argument's. The measurement stays as it is.
- */
+/* Whether it is right with ordinary guards, but for one argument's. Its result is not changed. */
 static hone_status passes_with(trial *run, const trial_entry *entry, size_t argument,
                                guard_kind kind, bool *passes) {
     trial_result result = {0};

@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "device/backend.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum {

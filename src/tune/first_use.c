@@ -9,8 +9,6 @@
 #include "runner/idle_workers.h"
 #include "tune/size_check.h"
 
-#include <string.h>
-
 enum {
     /* Stored answers tend to share their fault, and each try is a compilation. */
     MOST_STORED_FAILURES = 6,

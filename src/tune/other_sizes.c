@@ -3,7 +3,6 @@
 #include "tune/tuning.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "db/store.h"
 #include "problem/awkward.h"
 #include "tune/second_opinion.h"

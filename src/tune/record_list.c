@@ -1,7 +1,6 @@
 #include "tune/record_list.h"
 
 #include "base/array.h"
-#include "db/store.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -38,8 +38,7 @@ const hone_config *reference_trusted(const tuning *run) {
     if (adopted && !has_failed(run, adopted)) {
         return adopted;
     }
-    /* Beside a reference kernel or data, a default that was never tried is not known to be right.
-     */
+    /* Beside a reference kernel or data, an untried default is not known to be right. */
     const hone_config *chosen = reference_choose(run);
     return chosen == run->default_config && run->default_index == SIZE_MAX ? run->result->config
                                                                            : chosen;
