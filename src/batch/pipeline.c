@@ -94,9 +94,7 @@ static hone_status provide_buffer(pipeline *self, size_t index) {
         free(self->downloads);
         self->downloads = malloc(bytes);
         self->download_capacity = self->downloads ? bytes : 0;
-        if (!self->downloads) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(self->downloads);
         return hone_buffer_read(self->queue, self->buffers[index], 0, self->downloads, bytes);
     }
     return HONE_OK;

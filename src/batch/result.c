@@ -25,9 +25,7 @@ hone_status batch_add_stage(hone_batch *batch, const sweep_stage *stage) {
         return FAIL(HONE_ERROR_INPUT, "there are more than %d stages", SWEEP_MAX_STAGES);
     }
     const char *name = arena_string(&batch->pool, stage->name);
-    if (!name) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(name);
     batch->stages[batch->stage_count++] = (sweep_stage){name, stage->kind, stage->iterations};
     return HONE_OK;
 }

@@ -23,13 +23,11 @@ static hone_status store_and_verify(const batch_settings *settings, const sweep_
     if (seconds > 5) {
         log_info("the whole run of %" PRIu64 " items will take about %.0f s", batch->peak, seconds);
     }
-    const hone_status status = sweep_run_whole(
-        job, batch->peak, hone_batch_iterations(batch, batch->peak), batch->max_launch_ms,
-        &batch->whole_run_ms, &batch->outcome.longest_launch_ms);
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "after the sweep%s, the whole run of %" PRIu64 " items",
-                           settings->device ? " was stored" : "", batch->peak);
-    }
+    TRY_WITHIN(sweep_run_whole(job, batch->peak, hone_batch_iterations(batch, batch->peak),
+                               batch->max_launch_ms, &batch->whole_run_ms,
+                               &batch->outcome.longest_launch_ms),
+               "after the sweep%s, the whole run of %" PRIu64 " items",
+               settings->device ? " was stored" : "", batch->peak);
     return conclude(settings, db, batch);
 }
 

@@ -23,9 +23,7 @@ static const uint64_t LARGEST_COUNT = (uint64_t)1 << 52U;
 
 static hone_status create(const char *name, const char *variant, hone_sweep **sweep) {
     hone_sweep *made = calloc(1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     pthread_mutex_init(&made->lock, NULL);
     made->settings = (batch_settings){.name = arena_string(&made->pool, name),
                                       .variant = arena_string(&made->pool, variant),
@@ -173,9 +171,7 @@ static hone_status add_stage_locked(hone_sweep *sweep, sweep_stage stage) {
         }
     }
     stage.name = arena_string(&sweep->pool, stage.name);
-    if (!stage.name) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(stage.name);
     job->stages[job->stage_count++] = stage;
     return HONE_OK;
 }
@@ -213,10 +209,8 @@ hone_status hone_sweep_set_space(hone_sweep *sweep, hone_space *space, const cha
         names[i] = space_parameter_at(space, i)->name;
     }
     expr *compiled = NULL;
-    const hone_status status = group ? expr_compile(group, names, count, &compiled) : HONE_OK;
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "the group, %s", group);
-    }
+    TRY_WITHIN(group ? expr_compile(group, names, count, &compiled) : HONE_OK, "the group, %s",
+               group);
     pthread_mutex_lock(&sweep->lock);
     custom_job *job = &sweep->settings.custom;
     const bool first = !job->space; /* a run may be using an earlier one */

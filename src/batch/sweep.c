@@ -253,9 +253,7 @@ static hone_status time_one(sweeper *run, uint64_t items, double *milliseconds) 
 hone_status sweep_time_one(const sweep_job *job, const sweep_limits *limits, uint64_t items,
                            double *milliseconds) {
     sweep_outcome *outcome = malloc(sizeof *outcome);
-    if (!outcome) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(outcome);
     sweeper run = begin(job, limits, outcome);
     const hone_status status = time_one(&run, items, milliseconds);
     sampler_free(&run.samples);

@@ -27,9 +27,7 @@ json_t *cli_json_params(const hone_config *config) {
 }
 
 hone_status cli_print_json(json_t *document) {
-    if (!document) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(document);
     json_dumpf(document, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     putchar('\n');
     json_decref(document);

@@ -6,9 +6,7 @@ hone_status cli_overrides(const cli_arguments *arguments, arena *pool, value_ove
                           size_t *count) {
     *count = 0;
     *overrides = arena_allocate(pool, arguments->option_count, sizeof **overrides);
-    if (!*overrides) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*overrides);
     for (const char *given = NULL; (given = cli_text_at(arguments, "set", *count)); ++*count) {
         const char *equals = strchr(given, '=');
         if (!equals) {
@@ -16,9 +14,7 @@ hone_status cli_overrides(const cli_arguments *arguments, arena *pool, value_ove
                         given);
         }
         const char *name = arena_substring(pool, given, (size_t)(equals - given));
-        if (!name) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(name);
         for (size_t i = 0; i < *count; i++) {
             if (strcmp((*overrides)[i].name, name) == 0) {
                 return FAIL(HONE_ERROR_ARGUMENT,

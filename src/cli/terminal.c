@@ -69,9 +69,7 @@ static ssize_t write_printable(void *cookie, const char *data, size_t bytes) {
 
 static hone_status replace(FILE **stream, escaping_stream *through) {
     FILE *filtered = fopencookie(through, "w", (cookie_io_functions_t){.write = write_printable});
-    if (!filtered) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(filtered);
     through->target = *stream;
     *stream = filtered;
     return HONE_OK;

@@ -40,9 +40,7 @@ static hone_status read_choice(blas_tuning *self, problem_set_choice *choice) {
     choice->routines = values_of(self, "routine");
     choice->variants = values_of(self, "variant");
     choice->sizes = values_of(self, "size");
-    if (!choice->routines || !choice->variants || !choice->sizes) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(choice->routines && choice->variants && choice->sizes);
     for (const char *const *given = choice->routines; *given; given++) {
         if (!problem_set_has_routine(&self->set, *given)) {
             return FAIL(HONE_ERROR_ARGUMENT,

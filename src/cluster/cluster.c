@@ -33,11 +33,8 @@ static hone_status survey(cluster *found, server_connection *peers) {
     }
     TRY(rank_info_describe(&found->replies[0].pool, &found->infos[0]));
     for (size_t rank = 1; rank < found->count; rank++) {
-        const hone_status status =
-            receive_description(&peers[rank], &found->replies[rank], &found->infos[rank]);
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "rank %zu", rank);
-        }
+        TRY_WITHIN(receive_description(&peers[rank], &found->replies[rank], &found->infos[rank]),
+                   "rank %zu", rank);
     }
     return HONE_OK;
 }

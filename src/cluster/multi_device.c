@@ -162,9 +162,7 @@ static hone_status explain_absence(const hone_problem *problem, const cluster *r
 static hone_status run_schedule(multi_device *whole, const schedule *planned,
                                 hone_result **results) {
     search_task *tasks = calloc(planned->count, sizeof *tasks);
-    if (!tasks) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(tasks);
     run_waves(whole, planned, tasks);
     const hone_status status = combine_statuses(tasks, planned->count);
     for (size_t i = planned->count; i-- > 0;) {

@@ -97,9 +97,7 @@ static void start_thread(hone_db *db) {
 hone_status db_store_queued(hone_db *db, const db_series *series, const db_record *record) {
     TRY(record_validate(record));
     queued_record *added = calloc(1, sizeof *added);
-    if (!added) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(added);
     if (series_copy(series, &added->pool, &added->series) != HONE_OK ||
         record_copy(record, &added->pool, &added->record) != HONE_OK) {
         free_record(added);

@@ -132,9 +132,7 @@ static hone_status open_sqlite(connection *link) {
 /* Whether the nearest folder that exists on the way to a new file takes it. */
 static hone_status probe_folder(const char *path) {
     char *folder = strdup(path);
-    if (!folder) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(folder);
     int cause = ENOENT;
     for (char *slash = NULL; cause == ENOENT && (slash = strrchr(folder, '/')); *slash = '\0') {
         slash[1] = '\0';

@@ -43,9 +43,7 @@ static hone_status load_group(connection *link, int64_t kernel, const char *size
     for (int64_t id = 0; rows_next_series(link, rows, &id, &series);) {
         TRY(ARRAY_RESERVE(all->members, all->capacity, all->count + 1));
         ranked_series *added = arena_allocate(&all->pool, 1, sizeof *added);
-        if (!added) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(added);
         added->id = id;
         added->confirmed = rows_has_confirmed(link, id);
         device_keys_make(&series.device, &added->keys);
@@ -121,9 +119,7 @@ static hone_status compute(connection *link, int64_t kernel, const char *size, h
 /* A leader is a line: its series, its score in millionths, and its configuration. */
 static hone_status parse_leaders(connection *link, const char *leaders, ranking *list) {
     char *rest = arena_string(&list->pool, leaders);
-    if (!rest) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(rest);
     for (char *line = NULL; (line = strsep(&rest, "\n")) && rest;) {
         const int64_t series = strtoll(line, &line, 10);
         const int64_t score = strtoll(line, &line, 10);

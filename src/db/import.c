@@ -80,9 +80,7 @@ hone_status db_import_add(const db_series *series, const db_record *record, void
     TRY(check_record(series, same ? into->latest->nameless : device_is_nameless(&series->device),
                      record));
     staged_record *added = arena_allocate(&into->pool, 1, sizeof *added);
-    if (!added) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(added);
     TRY(stage_config(into, record->config, &added->config));
     db_record unnamed = *record;
     unnamed.config = "";

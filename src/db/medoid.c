@@ -74,9 +74,7 @@ static hone_status add_values(const hone_config *config, size_t owner, medoid_va
 
 hone_status medoid_distances(const char *const *configs, size_t count, double *distances) {
     hone_config **parsed = calloc(count + 1, sizeof *parsed);
-    if (!parsed) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(parsed);
     medoid_values list = {0};
     hone_status status = HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < count; i++) {

@@ -28,9 +28,7 @@ static hone_status make_absolute(const char *path, char **absolute) {
 
 hone_status db_open_in_memory(hone_db **db) {
     *db = calloc(1, sizeof **db);
-    if (!*db) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*db);
     pthread_mutex_init(&(*db)->lock, NULL);
     pthread_mutex_init(&(*db)->plans.lock, NULL);
     pthread_mutex_init(&(*db)->queue.lock, NULL);

@@ -202,14 +202,10 @@ static hone_status score_by_centrality(ranking_workspace *workspace, connection 
                                        const device_results *devices, size_t count, arena *pool) {
     const char **configs = arena_allocate(pool, count, sizeof *configs);
     double *distances = arena_allocate(pool, count, sizeof *distances);
-    if (!configs || !distances) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(configs && distances);
     for (size_t i = 0; i < count; i++) {
         configs[i] = config_text(link, devices[i].winner, pool);
-        if (!configs[i]) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(configs[i]);
     }
     TRY(medoid_distances(configs, count, distances));
     for (size_t i = 0; i < count; i++) {
@@ -283,9 +279,7 @@ static hone_status score_all(ranking_workspace *workspace, connection *link, hon
             calloc(workspace->config_limit, sizeof *workspace->global_points);
     }
     device_results *devices = arena_allocate(&list->pool, count, sizeof *devices);
-    if (!workspace->score_of_config || !workspace->global_points || !devices) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(workspace->score_of_config && workspace->global_points && devices);
     const size_t device_count = find_devices(link, members, count, devices);
     TRY(score_by_speed(workspace, link, devices, device_count, &list->records, measured));
     blend_other_vendors(workspace, level, devices, device_count);

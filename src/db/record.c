@@ -69,7 +69,7 @@ static hone_status copy_strings(const char **const *strings, size_t count, arena
     for (size_t i = 0; i < count; i++) {
         if (*strings[i]) {
             *strings[i] = **strings[i] ? arena_string(pool, *strings[i]) : "";
-            TRY(*strings[i] ? HONE_OK : FAIL_MEMORY());
+            REQUIRE_MEMORY(*strings[i]);
         }
     }
     return HONE_OK;

@@ -31,9 +31,7 @@ static hone_status add_text(const char *data, size_t bytes) {
         }
     }
     registered_text *added = malloc(sizeof *added);
-    if (!added) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(added);
     *added = (registered_text){data, bytes, newest};
     newest = added;
     connection_close(&memory);

@@ -113,15 +113,11 @@ hone_status pages_read(const char *path, page_file *file) {
         }
     }
     close(source);
-    if (!file->data) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(file->data);
     read_header(file);
     file->page_count = (bytes + file->page_bytes - 1) / file->page_bytes;
     file->marks = calloc(file->page_count + 1, 1);
-    if (!file->marks) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(file->marks);
     file->knows_free_pages = file->has_header && find_free_pages(file);
     return HONE_OK;
 }

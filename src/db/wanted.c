@@ -60,9 +60,7 @@ static hone_status read_all(connection *link, wanted_list *list) {
         db_series copy;
         TRY(series_copy(&borrowed, &list->pool, &copy));
         const char *problem = arena_string(&list->pool, sql_text(link, rows, 9));
-        if (!problem) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(problem);
         TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
         list->items[list->count++] =
             (db_wanted){copy.kernel, copy.variant, copy.size, copy.device, problem};

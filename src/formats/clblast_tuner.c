@@ -65,9 +65,8 @@ static hone_status read_device(clblast_tuner_file *from, const json_t *head,
     device->vendor = read_name(from, head, "clblast_device_vendor", "device_vendor");
     device->type = read_name(from, head, "clblast_device_type", "device_type");
     device->architecture = read_name(from, head, "clblast_device_architecture", "");
-    if (!whole_name || !device->name || !device->vendor || !device->type || !device->architecture) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(whole_name && device->name && device->vendor && device->type &&
+                   device->architecture);
     /* CLBlast drops a part of PoCL's prefix, and the rest is not known as one without it. */
     if (strncmp(whole_name, "pthread-", strlen("pthread-")) == 0) {
         device->name = whole_name;

@@ -75,9 +75,7 @@ hone_status xdot_hold(importer *in, result_row result) {
     }
     if (!run) {
         run = calloc(1, sizeof *run);
-        if (!run) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(run);
         run->next = in->xdots;
         in->xdots = run;
         TRY(series_copy(&result.series, &run->pool, &run->series));

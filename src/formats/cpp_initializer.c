@@ -84,9 +84,7 @@ static hone_status take_spelling(cpp_scanner *from, initializer *item) {
     const size_t quote = from->token == TOKEN_STRING;
     char *spelling = arena_substring(&from->pool, from->start + quote,
                                      (size_t)(from->at - from->start) - 2 * quote);
-    if (!spelling) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(spelling);
     char *out = spelling;
     for (const char *at = spelling; *at; at++) {
         at += *at == '\\' && at[1] && strchr("\\\"'?", at[1]);
@@ -100,9 +98,7 @@ static hone_status take_spelling(cpp_scanner *from, initializer *item) {
 
 static hone_status read_item(cpp_scanner *from, size_t depth, initializer **made) {
     initializer *item = *made = arena_allocate(&from->pool, 1, sizeof *item);
-    if (!item) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(item);
     item->line = from->line;
     if (from->token == TOKEN_STRING || from->token == TOKEN_WORD) {
         TRY(take_spelling(from, item));

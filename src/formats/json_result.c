@@ -92,9 +92,7 @@ static int compare_times(const void *a, const void *b) {
 
 hone_status result_samples(const json_t *times, double unit_ms, db_record *record) {
     double *sorted = calloc(json_array_size(times) + 1, sizeof *sorted);
-    if (!sorted) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(sorted);
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(times); i++) {
         if (result_number(json_array_get(times, i), &sorted[count]) && sorted[count] > 0) {

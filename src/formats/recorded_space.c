@@ -180,9 +180,7 @@ static hone_status read_both_passes(const char *content, space_reader *reader,
     recorded->rows = calloc(recorded->row_count, reader->width * sizeof *recorded->rows);
     recorded->times = calloc(recorded->row_count, sizeof *recorded->times);
     recorded->row_of = calloc(recorded->row_count, sizeof *recorded->row_of);
-    if (!recorded->rows || !recorded->times || !recorded->row_of) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(recorded->rows && recorded->times && recorded->row_of);
     TRY(table_rewind(&reader->sheet));
     return read_rows(reader, recorded);
 }

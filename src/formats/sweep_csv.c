@@ -146,10 +146,7 @@ static hone_status read_rows(csv_reader *rows, sweep_decimal_styles style, hone_
         if (!found) {
             break;
         }
-        const hone_status status = read_row(rows, &at, style, batch);
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "line %zu", rows->line);
-        }
+        TRY_WITHIN(read_row(rows, &at, style, batch), "line %zu", rows->line);
     }
     return at.size >= 0
                ? HONE_OK

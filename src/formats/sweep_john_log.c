@@ -201,10 +201,7 @@ static hone_status read_line(log_reader *reader, char *line, size_t number) {
 hone_status sweep_read_john_log(char *content, hone_batch *batch) {
     log_reader reader = {.batch = batch};
     for (size_t number = 1; content; number++) {
-        const hone_status status = read_line(&reader, strsep(&content, "\n"), number);
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "line %zu", number);
-        }
+        TRY_WITHIN(read_line(&reader, strsep(&content, "\n"), number), "line %zu", number);
     }
     return HONE_OK;
 }

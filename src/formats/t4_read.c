@@ -59,9 +59,7 @@ static hone_status read_configuration(t4_reader *from, const json_t *item, bool 
 /* JSON's strings are Unicode, so other text is a list of its bytes. */
 static hone_status read_bytes(t4_reader *from, const json_t *list, const char **string) {
     char *bytes = arena_allocate(&from->pool, json_array_size(list) + 1, 1);
-    if (!bytes) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(bytes);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_int_t byte = json_integer_value(json_array_get(list, i));
         if (byte < 1 || byte > UINT8_MAX) {

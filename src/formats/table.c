@@ -85,9 +85,7 @@ static hone_status read_header(csv_table *self, bool described) {
     bool seen[ROW_FIELD_COUNT] = {0};
     for (size_t i = 0; i < self->width; i++) {
         const char *name = arena_string(&self->pool, rows->fields[i]);
-        if (!self->columns || !name) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(self->columns && name);
         const result_row_field *field = find_field(self, name, described);
         self->columns[i] =
             (table_column){name + (*name == '\''), field, .is_guarded = *name == '\''};

@@ -254,9 +254,7 @@ hone_status query_try_series(query_state *asked, const series_match *one) {
         return HONE_OK;
     }
     const char *winner = arena_string(&asked->pool, record.config);
-    if (!winner) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(winner);
     sqlite3_stmt *rows = needs_step(asked, &one->series) && !may_owe_sizes(asked, one)
                              ? rows_with_step(link, one->id)
                              : rows_by_merit(link, one->id);

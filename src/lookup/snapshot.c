@@ -106,9 +106,7 @@ static hone_status find_defaults(query_state *asked, int layer_index, arena *poo
     while (sql_next(in->link, rows)) {
         const char *scope = arena_string(&asked->pool, sql_text(in->link, rows, 0));
         char *rest = scope ? arena_string(&asked->pool, scope) : NULL;
-        if (!rest) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(rest);
         const char *vendor = strsep(&rest, "\t");
         const char *type = strsep(&rest, "\t");
         row_source found = {

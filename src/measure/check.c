@@ -61,9 +61,7 @@ static hone_status check_output(test_harness *harness, size_t index, trial_resul
             return HONE_OK;
         }
         *doubtful = malloc(argument->bytes);
-        if (!*doubtful) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(*doubtful);
         memcpy(*doubtful, harness->staging, argument->bytes);
     }
     if (argument->access == ACCESS_READ_WRITE &&

@@ -63,10 +63,8 @@ hone_status harness_open(test_harness *harness, const hone_device *device, const
     for (size_t i = 0; i < data->argument_count; i++) {
         const size_t bytes = data->arguments[i].bytes;
         largest = bytes > largest ? bytes : largest;
-        const hone_status status = bytes > 0 ? upload(harness, i) : HONE_OK;
-        if (status != HONE_OK) {
-            return FAIL_WITHIN(status, "argument %s", data->arguments[i].name);
-        }
+        TRY_WITHIN(bytes > 0 ? upload(harness, i) : HONE_OK, "argument %s",
+                   data->arguments[i].name);
     }
     if (data->eviction_bytes > 0) {
         TRY(hone_buffer_create(harness->queue, data->eviction_bytes, &harness->eviction));

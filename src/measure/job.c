@@ -4,9 +4,7 @@
 
 hone_status job_create(trial_kind kind, job **created) {
     *created = calloc(1, sizeof **created);
-    if (!*created) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(*created);
     (*created)->kind = kind;
     return HONE_OK;
 }

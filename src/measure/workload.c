@@ -196,9 +196,7 @@ hone_status workload_copy(const workload *received, bool same_process, workload 
     *made = *received;
     made->descriptor = -1;
     made->arguments = calloc(made->argument_count + 1, sizeof *made->arguments);
-    if (!made->arguments) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made->arguments);
     memcpy(made->arguments, received->arguments, made->argument_count * sizeof *made->arguments);
     TRY(create_shared(made, same_process ? received->descriptor : -1));
     return map_shared(made, PROT_READ);

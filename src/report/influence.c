@@ -112,9 +112,7 @@ static hone_status measure(const shown_series *shown, const hone_config *winner,
         }
     }
     found->items = arena_allocate(&found->pool, seen->count + 1, sizeof *found->items);
-    if (!found->items) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(found->items);
     for (size_t i = 0; i < seen->count; i++) {
         const char *name = seen->names.strings[i];
         if (seen->parameters[i].values.count > 1) {

@@ -23,9 +23,7 @@ static hone_status intern(string_set *set, const char **string) {
 static hone_status keep_records(report_results *all, const db_record *records,
                                 shown_series *shown) {
     db_record *kept = arena_allocate(&all->pool, shown->count, sizeof *kept);
-    if (!kept) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(kept);
     for (size_t i = 0; i < shown->count; i++) {
         db_record *record = &kept[i];
         *record = records[i];
@@ -64,9 +62,7 @@ static hone_status keep_series(const db_series *series, const db_record *records
     if (shown.is_sweep) {
         shown.source.series.kernel =
             arena_substring(&all->pool, series->kernel, (size_t)(suffix - series->kernel));
-        if (!shown.source.series.kernel) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(shown.source.series.kernel);
     }
     TRY(ARRAY_RESERVE(all->series, all->capacity, all->count + 1));
     all->series[all->count++] = shown;

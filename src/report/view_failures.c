@@ -98,9 +98,7 @@ hone_status view_failures(text *out, const shown_series *shown) {
         return HONE_OK;
     }
     failure_group *groups = calloc(shown->failed, sizeof *groups);
-    if (!groups) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(groups);
     text_append(out, "<div class=\"failures\"><h4>Failures</h4>");
     for (hone_outcome kind = HONE_OUTCOME_COMPILE; (size_t)kind < OUTCOME_COUNT; kind++) {
         size_t count = 0;

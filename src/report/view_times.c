@@ -80,9 +80,7 @@ hone_status view_progress(text *out, const shown_series *shown) {
         return HONE_OK;
     }
     const db_record **tries = calloc(shown->count, sizeof *tries);
-    if (!tries) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(tries);
     size_t count = 0;
     for (const db_record *record = shown->records; record < shown->records + shown->count;
          record++) {

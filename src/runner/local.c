@@ -300,9 +300,7 @@ hone_status local_runner_create(const runner_settings *settings, int wake_on, ru
     const bool separate_builders = device_backend(settings->device)->compile != NULL;
     const size_t count = separate_builders ? settings->jobs + 1 : jobs_that_fit(settings, on_cpu);
     local_runner *workers = calloc(1, sizeof *workers + count * sizeof(worker));
-    if (!workers) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(workers);
     /* A GPU gets one job more than there are workers, so that no builder waits for the search. */
     workers->base = (runner){&operations, *settings, .capacity = count + !on_cpu};
     workers->shared = (worker_context){

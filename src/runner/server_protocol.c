@@ -14,9 +14,7 @@ hone_status rank_info_describe(arena *memory, rank_info *here) {
     *here = (rank_info){.device_count = hone_device_count()};
     gethostname(here->host, sizeof here->host - 1);
     here->devices = arena_allocate(memory, here->device_count + 1, sizeof *here->devices);
-    if (!here->devices) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(here->devices);
     for (size_t i = 0; i < here->device_count; i++) {
         here->devices[i] = hone_device_at(i);
     }

@@ -141,9 +141,7 @@ static hone_status note_slots(tuning *run) {
         return HONE_OK;
     }
     run->result->slots = calloc(used->count, sizeof(device_slot));
-    if (!run->result->slots) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(run->result->slots);
     run->result->slot_count = used->count;
     memcpy(run->result->slots, used->slots, used->count * sizeof(device_slot));
     return HONE_OK;
@@ -220,9 +218,7 @@ hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result *
                   .verified_index = SIZE_MAX};
     TRY(db_or_default(db, &run.db));
     run.result = calloc(1, sizeof *run.result);
-    if (!run.result) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(run.result);
     idle_workers_open();
     const hone_status status = tune(&run);
     tuning_close(&run);

@@ -73,9 +73,7 @@ static hone_status apply_report(size_search *search, size_t index, const awkward
     if (report->outcome == SIZE_PASSED) {
         shape_format(&awkward->step, size);
         record->size_step = arena_string(&run->tried.strings, size);
-        if (!record->size_step) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(record->size_step);
         record->conditional =
             awkward_is_conditional(run->sized, run->tried.configs[index], &awkward->step);
         set_result_config(run, index);

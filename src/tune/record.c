@@ -80,9 +80,7 @@ hone_status record_measured(tuning *run, const job *work) {
 hone_status record_reject(tuning *run, size_t index, const trial_result *result) {
     record_list *tried = &run->tried;
     db_record *changed = calloc(tried->count, sizeof *changed);
-    if (!changed) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(changed);
     changed[0] = record_from_trial(tried->configs[index], result);
     changed[0].compile_ms = tried->records[index].compile_ms;
     hone_status status = record_keep(run, index, tried->configs[index], changed);

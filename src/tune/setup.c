@@ -91,10 +91,8 @@ static hone_status apply_own_budget(tuning *run) {
 
 static hone_status create_search(tuning *run) {
     const tune_settings *settings = &run->settings;
-    const hone_status status = hone_search_create(instance_space(run->sized), &run->search);
-    if (status != HONE_OK) {
-        return FAIL_WITHIN(status, "%s: ConfigurationSpace", settings->problem->label);
-    }
+    TRY_WITHIN(hone_search_create(instance_space(run->sized), &run->search),
+               "%s: ConfigurationSpace", settings->problem->label);
     TRY(apply_own_budget(run));
     const bool until_time_is_up =
         settings->budget == 0 && settings->time_limit_s > 0 && !settings->effort_given;

@@ -27,9 +27,7 @@ hone_status hone_tuner_create(const hone_problem *problem, hone_tuner **tuner) {
     *tuner = NULL;
     REQUIRE(problem != NULL);
     hone_tuner *made = calloc(1, sizeof *made);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(made);
     pthread_mutex_init(&made->lock, NULL);
     made->settings = (tune_settings){.problem = problem_retain(problem),
                                      .effort = HONE_EFFORT_NORMAL,
@@ -80,9 +78,7 @@ static hone_status override_locked(hone_tuner *tuner, const char *name, const ch
     tune_settings *settings = &tuner->settings;
     const value_override given = {arena_string(&tuner->pool, name),
                                   arena_string(&tuner->pool, values)};
-    if (!given.name || !given.values) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(given.name && given.values);
     size_t at = 0;
     while (at < settings->override_count && strcmp(settings->overrides[at].name, name) != 0) {
         at++;
