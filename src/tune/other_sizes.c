@@ -119,11 +119,21 @@ static hone_status try_config(size_search *search, size_t index) {
         return HONE_OK;
     }
     search->tried[index] = true;
-    if (!run->tried.records[index].size_step) {
-        return check_config(search, index, NULL);
+    if (run->tried.records[index].size_step) {
+        set_result_config(run, index);
+        search->over = true;
+        return HONE_OK;
     }
-    set_result_config(run, index);
-    search->over = true;
+    if (index == record_list_winner(&run->tried)) {
+        text_clear(&run->result->size_limit);
+    }
+    const bool usual_was_trusted = !search->checker.usual_failed;
+    TRY(check_config(search, index, NULL));
+    /* Those that failed earlier were compared with a reference that has now proved wrong. */
+    for (size_t i = 0; usual_was_trusted && search->checker.usual_failed && i < run->tried.count;
+         i++) {
+        search->tried[i] = i == index;
+    }
     return HONE_OK;
 }
 
