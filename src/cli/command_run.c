@@ -40,9 +40,7 @@ static hone_status add_given_values(run_command *command, const shape *size) {
         overrides[count] = (value_override){
             name, list.failed ? NULL : arena_string(&command->pool, text_string(&list))};
         text_free(&list);
-        if (!overrides[count++].values) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(overrides[count++].values);
     }
     instance_release(command->sized);
     return instance_create(command->problem, size, command->device, overrides, count,

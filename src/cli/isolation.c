@@ -129,9 +129,7 @@ hone_status isolation_open(isolation *self, const cli_arguments *arguments,
     TRY(read_limits(self, arguments, problem));
     void *page =
         mmap(NULL, sizeof *self->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED) {
-        return FAIL_MEMORY();
-    }
+    REQUIRE_MEMORY(page != MAP_FAILED);
     self->shared = page;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {

@@ -70,9 +70,7 @@ static hone_status sort_by_scope(series_group *all, hone_match level) {
         char scope[SCOPE_BYTES];
         const bool belongs = device_keys_count_at(&one->keys, level, scope);
         one->scope = belongs ? arena_string(&all->pool, scope) : NULL;
-        if (belongs && !one->scope) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(!belongs || one->scope);
     }
     SORT(all->members, all->count, compare_by_scope);
     return HONE_OK;

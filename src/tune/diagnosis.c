@@ -107,9 +107,7 @@ static hone_status name_splitters(const record_list *tried, const hone_config *r
         }
         const char *name = hone_config_name(tried->configs[0], i);
         found->parameters[found->parameter_count] = strdup(name);
-        if (!found->parameters[found->parameter_count++]) {
-            return FAIL_MEMORY();
-        }
+        REQUIRE_MEMORY(found->parameters[found->parameter_count++]);
         text_format(out,
                     found->parameter_count == 1 ? " %s splits them: it is " : " So does %s: it is ",
                     name);
