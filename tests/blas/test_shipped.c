@@ -23,7 +23,7 @@ static lookup_answer look_up(const char *name, const char *variant, int64_t m, i
     assert_ok(db_open_in_memory(&db));
     assert_ok(hone_problem_load("hone/blas/gemm.json", variant, &problem));
     assert_ok(instance_create_remote(problem, &size, &chip, &sized));
-    assert_ok(lookup_problem(db, sized, NULL, &chip, &(lookup_checker){.checks_shipped = true},
+    assert_ok(lookup_problem(db, sized, NULL, &chip, NULL,
                              NULL, &answer));
     assert_int_equal(answer.match, HONE_MATCH_DEVICE);
     instance_release(sized);

@@ -83,7 +83,7 @@ static void shipped_results_answer(void **state) {
     for (size_t i = 0; i < 3; i++) {
         const command_output answer =
             run_hone("lookup hone/kdf/pbkdf2.json --variant %s --device-name 'NVIDIA H200' "
-                     "--architecture SM9.0 --backend cuda --size 405504x4096 --json",
+                     "--architecture SM9.0 --backend cuda --json",
                      variants[i]);
         assert_string_equal(string_at(answer.json, "match"), "device");
     }
