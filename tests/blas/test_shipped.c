@@ -23,8 +23,7 @@ static lookup_answer look_up(const char *name, const char *variant, int64_t m, i
     assert_ok(db_open_in_memory(&db));
     assert_ok(hone_problem_load("hone/blas/gemm.json", variant, &problem));
     assert_ok(instance_create_remote(problem, &size, &chip, &sized));
-    assert_ok(lookup_problem(db, sized, NULL, &chip, NULL,
-                             NULL, &answer));
+    assert_ok(lookup_problem(db, sized, NULL, &chip, NULL, NULL, &answer));
     assert_int_equal(answer.match, HONE_MATCH_DEVICE);
     instance_release(sized);
     hone_problem_release(problem);
@@ -105,8 +104,25 @@ static void every_result_is_of_the_shipped_kernels(void **state) {
     }
 }
 
+static hone_status count_without_step(const db_series *series, const db_record *record,
+                                      void *count) {
+    *(size_t *)count += *series->check && record->outcome == HONE_OUTCOME_OK && !record->size_step;
+    return HONE_OK;
+}
+
+/* Else an application's first call would have to check it; bench/recheck does so beforehand. */
+static void every_result_has_passed_at_awkward_sizes(void **state) {
+    (void)state;
+    size_t count = 0;
+    assert_ok(blas_register());
+    assert_ok(addon_register(kdf_files));
+    assert_ok(shipped_visit(NULL, count_without_step, &count));
+    assert_int_equal(count, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_result_is_of_the_shipped_kernels),
+                                       cmocka_unit_test(every_result_has_passed_at_awkward_sizes),
                                        cmocka_unit_test(large_products_keep_to_the_tensor_cores)};
     return RUN_TESTS(tests);
 }
