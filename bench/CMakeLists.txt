@@ -15,7 +15,7 @@ endforeach()
 
 file(GLOB suite_sources CONFIGURE_DEPENDS hone-bench/*.c)
 add_executable(hone-bench ${suite_sources} ../src/cli/cli_main.c ../src/cli/json_output.c
-  ../src/cli/options.c ../src/cli/terminal.c)
+  ../src/cli/options.c ../src/cli/escape_control_characters.c)
 set_target_properties(hone-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(hone-bench PRIVATE bench_peers)
 

@@ -6,8 +6,8 @@
 #include "base/number.h"
 #include "db/bulk.h"
 #include "formats/csv.h"
-#include "formats/input.h"
-#include "lookup/resolve.h"
+#include "formats/read_results_file.h"
+#include "lookup/fallback_levels.h"
 
 #include <glob.h>
 #include <math.h>

@@ -7,11 +7,11 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/string_set.h"
-#include "db/tunings.h"
-#include "problem/awkward.h"
+#include "db/text_format.h"
+#include "problem/awkward_sizes.h"
 #include "problem/problem.h"
 #include "runner/idle_workers.h"
-#include "tune/size_check.h"
+#include "tune/check_at_size.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

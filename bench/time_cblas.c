@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/random.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 #include <hone/blas.h>
 #include <math.h>

@@ -3,7 +3,7 @@
  *
  *   time_together PROBLEM DEVICE SIZE CONFIG... */
 #include "base/clock.h"
-#include "measure/timing.h"
+#include "measure/timing_samples.h"
 #include "measure/trial.h"
 
 #include <stdio.h>

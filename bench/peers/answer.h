@@ -4,7 +4,7 @@
 
 #include "contest.h"
 
-#include "problem/element.h"
+#include "problem/element_type.h"
 
 /* The lengths of the operands' blocks. */
 extern const size_t answer_periods[3];

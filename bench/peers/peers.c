@@ -1,6 +1,6 @@
 #include "peers.h"
 
-#include "device/driver.h"
+#include "device/load_library.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "turns.h"
 
 #include "base/clock.h"
-#include "measure/timing.h"
+#include "measure/timing_samples.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLI_BATCH_CHILD_H
 #define CLI_BATCH_CHILD_H
 
-#include "batch/pipeline.h"
-#include "cli/isolation.h"
+#include "batch_size/device_job.h"
+#include "cli/child_process.h"
 
 /* Starts as {0}, and must not move. */
 typedef struct batch_child {

@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 #include "addon/addon.h"
-#include "cli/terminal.h"
+#include "cli/escape_control_characters.h"
 
 #include <errno.h>
 #include <stdio.h>

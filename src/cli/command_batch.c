@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
-#include "batch/settings.h"
+#include "batch_size/sweep_settings.h"
 #include "cli/batch_child.h"
 #include "cli/batch_output.h"
 #include "cli/tune_options.h"

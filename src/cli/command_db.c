@@ -1,5 +1,5 @@
 /* `hone db`: the table of its subcommands. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 static const cli_command *const subcommands[] = {
     &db_command_import, &db_command_export, &db_command_list,    &db_command_merge,

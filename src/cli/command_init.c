@@ -1,7 +1,7 @@
 /* `hone init`: drafts a problem file for a kernel. */
 #include "cli/cli.h"
 
-#include "cli/terminal.h"
+#include "cli/escape_control_characters.h"
 #include "formats/t1_draft.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "db/device_key.h"
 #include "formats/t1_read.h"
-#include "tune/first_use.h"
+#include "tune/first_use_check.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* `hone report`: writes the results as an HTML page. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 #include "cli/output_file.h"
 #include "report/report.h"

@@ -6,7 +6,7 @@
 #include "cli/tune_blas.h"
 #include "cli/tune_one.h"
 #include "cli/tune_options.h"
-#include "db/wanted.h"
+#include "db/wanted_sizes.h"
 #include "problem/registered_files.h"
 
 #include <string.h>

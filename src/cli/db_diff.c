@@ -1,7 +1,7 @@
 /* `hone db diff`: prints where two databases answer differently. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
-#include "lookup/diff.h"
+#include "lookup/diff_databases.h"
 
 #include <stdio.h>
 #include <string.h>

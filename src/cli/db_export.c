@@ -1,5 +1,5 @@
 /* `hone db export`: writes results in a chosen format. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 #include "base/log.h"
 #include "cli/output_file.h"

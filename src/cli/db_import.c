@@ -1,5 +1,5 @@
 /* `hone db import`: adds results from files. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 #include "base/array.h"
 #include "base/log.h"

@@ -1,8 +1,8 @@
 /* `hone db list`: prints the stored series, or the wanted sizes. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 #include "db/device_key.h"
-#include "db/wanted.h"
+#include "db/wanted_sizes.h"
 
 #include <stdio.h>
 #include <string.h>

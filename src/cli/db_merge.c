@@ -1,5 +1,5 @@
 /* `hone db merge`: adds the results of other databases. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 static hone_status add_database(const char *path, db_import *import) {
     hone_db *source = NULL;

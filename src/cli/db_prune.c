@@ -1,7 +1,7 @@
 /* `hone db prune`: removes results, or wanted sizes. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
-#include "db/wanted.h"
+#include "db/wanted_sizes.h"
 #include "problem/instance.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* `hone db salvage`: adds what can be read in a damaged database. */
-#include "cli/db.h"
+#include "cli/db_shared.h"
 
 #include "base/log.h"
 #include "cli/output_file.h"

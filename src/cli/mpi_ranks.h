@@ -3,7 +3,7 @@
 #define CLI_MPI_RANKS_H
 
 #include "cli/cli.h"
-#include "cluster/cluster.h"
+#include "cluster/list_rank_devices.h"
 
 /* cli_main, with the ranks joined around it where that applies. */
 int ranks_main(const cli_command *root, int count, char **words);

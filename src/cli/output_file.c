@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "cli/escape_control_characters.h"
 #include "db/store.h"
 
 #include <errno.h>

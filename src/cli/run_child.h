@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_CHILD_H
 #define CLI_RUN_CHILD_H
 
-#include "cli/isolation.h"
+#include "cli/child_process.h"
 #include "measure/run_once.h"
 
 /* Called in the child, which alone loads a driver. */

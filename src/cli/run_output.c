@@ -1,7 +1,7 @@
 #include "cli/run_output.h"
 
 #include "cli/cli.h"
-#include "formats/json_result.h"
+#include "formats/json_results_shared.h"
 #include "problem/fingerprint.h"
 
 #include <stdio.h>

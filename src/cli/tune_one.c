@@ -2,7 +2,7 @@
 
 #include "cli/mpi_ranks.h"
 #include "cli/tune_options.h"
-#include "cluster/multi_device.h"
+#include "cluster/tune_on_many_devices.h"
 #include "db/store.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #define CLI_TUNE_ONE_H
 
 #include "cli/cli.h"
-#include "cluster/schedule.h"
+#include "cluster/assign_devices.h"
 #include <hone/db.h>
 
 /* All but the path may be NULL or 0. */

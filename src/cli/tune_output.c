@@ -1,7 +1,7 @@
 #include "cli/tune_output.h"
 
 #include "base/clock.h"
-#include "cli/terminal.h"
+#include "cli/escape_control_characters.h"
 #include "runner/remote.h"
 #include "tune/result.h"
 

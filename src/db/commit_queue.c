@@ -2,7 +2,7 @@
 
 #include "base/fork.h"
 #include "db/handle.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "db/device_key.h"
-#include "db/tunings.h"
+#include "db/text_format.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* Writing an import, in steps between which others may use the file. */
 #include "db/import.h"
 
-#include "db/defaults.h"
 #include "db/device_key.h"
+#include "db/group_defaults.h"
 #include "db/handle.h"
-#include "db/rows.h"
-#include "db/tunings.h"
+#include "db/record_rows.h"
+#include "db/text_format.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* A member of `measurement`, and what messages call its median and spread. A new metric needs a row
- * here, its columns in fields.h and schema.c, and an observer in measure/trial.c. */
+ * here, its columns in record_fields.h and schema.c, and an observer in measure/trial.c. */
 #define METRICS(METRIC) METRIC(time_ms, "time", "spread")
 
 typedef struct metric_value {

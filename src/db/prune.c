@@ -1,9 +1,9 @@
 #include "db/prune.h"
 
 #include "base/array.h"
-#include "db/defaults.h"
+#include "db/group_defaults.h"
 #include "db/handle.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
 
 #include <stdlib.h>
 #include <string.h>

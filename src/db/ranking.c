@@ -1,7 +1,7 @@
 #include "db/ranking.h"
 
 #include "base/array.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
 
 #include <math.h>
 #include <stdlib.h>

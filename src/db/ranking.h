@@ -3,7 +3,7 @@
 #ifndef DB_RANKING_H
 #define DB_RANKING_H
 
-#include "db/defaults.h"
+#include "db/group_defaults.h"
 #include "db/record.h"
 
 /* A series of the group. */

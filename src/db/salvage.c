@@ -4,9 +4,9 @@
 
 #include "base/array.h"
 #include "db/handle.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
+#include "db/salvage_pages.h"
 #include "db/schema.h"
-#include "db/sqlite_pages.h"
 
 #include <math.h>
 #include <string.h>

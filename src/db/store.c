@@ -1,9 +1,9 @@
 #include "db/store.h"
 
-#include "db/defaults.h"
+#include "db/group_defaults.h"
 #include "db/handle.h"
-#include "db/rows.h"
-#include "db/shipped.h"
+#include "db/record_rows.h"
+#include "db/shipped_results.h"
 
 hone_status db_store(hone_db *db, const db_series *series, const db_record *records, size_t count) {
     bool final_round = false;

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "db/handle.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/number.h"
-#include "lookup/resolve.h"
+#include "lookup/fallback_levels.h"
 #include "lookup/snapshot.h"
 #include "space/config.h"
 

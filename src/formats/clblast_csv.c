@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "db/bulk.h"
-#include "db/distance.h"
+#include "db/size_distance.h"
 #include "formats/csv_cell.h"
 #include "lookup/snapshot.h"
 

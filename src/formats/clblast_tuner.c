@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "formats/clblast_xdot.h"
-#include "formats/json_result.h"
+#include "formats/json_results_shared.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #ifndef FORMATS_CLBLAST_XDOT_H
 #define FORMATS_CLBLAST_XDOT_H
 
-#include "formats/importer.h"
+#include "formats/import_sink.h"
 
 bool xdot_is_half(const result_row *result);
 

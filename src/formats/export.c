@@ -1,7 +1,7 @@
 #include "formats/export.h"
 
-#include "db/tunings.h"
-#include "lookup/selection.h"
+#include "db/text_format.h"
+#include "lookup/records_to_export.h"
 
 typedef struct row_writer {
     const export_request *request;

@@ -2,9 +2,9 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "db/tunings.h"
+#include "db/text_format.h"
 #include "formats/clblast_xdot.h"
-#include "formats/input.h"
+#include "formats/read_results_file.h"
 #include "formats/readers.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef FORMATS_IMPORT_H
 #define FORMATS_IMPORT_H
 
-#include "formats/importer.h"
+#include "formats/import_sink.h"
 
 /* Starts an importer that supplies nothing. Close it whatever the status. */
 hone_status import_open(importer *in);

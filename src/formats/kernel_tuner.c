@@ -2,7 +2,7 @@
 #include "formats/readers.h"
 
 #include "base/log.h"
-#include "formats/json_result.h"
+#include "formats/json_results_shared.h"
 #include "formats/timestamp.h"
 
 /* Old versions write this in place of the time of a failure. */

@@ -1,7 +1,7 @@
 /* The JSON that KTT's SaveResults writes by default. */
 #include "formats/readers.h"
 
-#include "formats/json_result.h"
+#include "formats/json_results_shared.h"
 #include "formats/timestamp.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "formats/open_as_db.h"
 
-#include "db/tunings.h"
+#include "db/text_format.h"
 #include "formats/import.h"
 
 #include <errno.h>

@@ -16,7 +16,7 @@
 #define FORMATS_PROBLEM_SET_H
 
 #include "base/embedded.h"
-#include "tune/run_list.h"
+#include "tune/share_time_among_runs.h"
 
 #include <jansson.h>
 

@@ -2,9 +2,9 @@
 #ifndef FORMATS_READERS_H
 #define FORMATS_READERS_H
 
-#include "formats/importer.h"
+#include "formats/csv_table.h"
+#include "formats/import_sink.h"
 #include "formats/json_stream.h"
-#include "formats/table.h"
 
 bool clblast_header_recognise(const char *content);
 hone_status clblast_header_read(importer *in, const char *content);

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "formats/csv_cell.h"
-#include "formats/input.h"
-#include "formats/table.h"
+#include "formats/csv_table.h"
+#include "formats/read_results_file.h"
 
 #include <math.h>
 #include <stdlib.h>

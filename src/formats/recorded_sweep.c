@@ -1,6 +1,6 @@
 #include "formats/recorded_sweep.h"
 
-#include "formats/input.h"
+#include "formats/read_results_file.h"
 #include "formats/sweep_import.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef FORMATS_RESULT_ROW_H
 #define FORMATS_RESULT_ROW_H
 
-#include "db/fields.h"
+#include "db/record_fields.h"
 
 /* In any case; NULL if there is none. */
 const result_row_field *result_row_field_named(const char *name);

@@ -2,8 +2,8 @@
 #include "formats/sweep_import.h"
 
 #include "formats/csv.h"
-#include "formats/decimal.h"
-#include "formats/table_summary.h"
+#include "formats/csv_summary_rows.h"
+#include "formats/spreadsheet_number.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define FORMATS_SWEEP_IMPORT_H
 
 #include "base/error.h"
-#include "batch/result.h"
+#include "batch_size/sweep_result.h"
 
 /* Of several times for one size the shortest is kept: a sweep measures sizes again to replace
  * times from cold clocks, and noise only adds time. */

@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
+#include "formats/guess_kernel_signature.h"
 #include "formats/json_text.h"
-#include "formats/kernel_scan.h"
-#include "problem/element.h"
+#include "problem/element_type.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "formats/json_result.h"
+#include "formats/json_results_shared.h"
 #include "formats/timestamp.h"
 
 #include <ctype.h>

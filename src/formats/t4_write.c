@@ -3,7 +3,7 @@
 #include "formats/export.h"
 
 #include "base/number.h"
-#include "formats/importer.h"
+#include "formats/import_sink.h"
 #include "formats/timestamp.h"
 #include "space/config.h"
 

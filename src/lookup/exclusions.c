@@ -2,7 +2,7 @@
 #include "lookup/query.h"
 
 #include "base/array.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/settings.h"
-#include "db/wanted.h"
+#include "db/wanted_sizes.h"
 
 enum {
     MOST_EXCLUDED_DEFAULTS = 1000

@@ -2,7 +2,7 @@
 #ifndef LOOKUP_FOR_PROBLEM_H
 #define LOOKUP_FOR_PROBLEM_H
 
-#include "lookup/resolve.h"
+#include "lookup/fallback_levels.h"
 #include "problem/instance.h"
 
 /* For a caller that checks the answer before using it. */

@@ -1,8 +1,8 @@
 #include "lookup/nearest_sizes.h"
 
 #include "base/array.h"
-#include "db/distance.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
+#include "db/size_distance.h"
 
 #include <math.h>
 #include <stdlib.h>

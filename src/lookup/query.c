@@ -1,10 +1,10 @@
 #include "lookup/query.h"
 
-#include "db/defaults.h"
-#include "db/distance.h"
+#include "db/group_defaults.h"
 #include "db/handle.h"
-#include "db/rows.h"
-#include "db/shipped.h"
+#include "db/record_rows.h"
+#include "db/shipped_results.h"
+#include "db/size_distance.h"
 
 #include <string.h>
 

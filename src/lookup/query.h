@@ -5,7 +5,7 @@
 #include "db/connection.h"
 #include "db/device_key.h"
 #include "lookup/exclusions.h"
-#include "lookup/resolve.h"
+#include "lookup/fallback_levels.h"
 
 enum {
     LAYER_USER,

@@ -1,7 +1,7 @@
 #include "lookup/snapshot.h"
 
 #include "base/array.h"
-#include "db/rows.h"
+#include "db/record_rows.h"
 #include "lookup/query.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "measure/harness.h"
 
-#include "measure/compare.h"
+#include "measure/compare_outputs.h"
 #include "problem/formula_scope.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef MEASURE_HARNESS_H
 #define MEASURE_HARNESS_H
 
-#include "measure/binder.h"
+#include "measure/bind_arguments.h"
 #include "measure/workload.h"
 
 /* What guard bytes read as. A result that differs between these comes from a read past a buffer. */

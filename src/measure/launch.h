@@ -2,7 +2,7 @@
 #ifndef MEASURE_LAUNCH_H
 #define MEASURE_LAUNCH_H
 
-#include "measure/timing.h"
+#include "measure/timing_samples.h"
 #include "measure/trial.h"
 
 /* A candidate in a trial. */

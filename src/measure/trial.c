@@ -1,9 +1,9 @@
 #include "measure/trial.h"
 
 #include "base/clock.h"
-#include "measure/check.h"
-#include "measure/timing.h"
-#include "measure/verify.h"
+#include "measure/check_launch.h"
+#include "measure/repeat_launches.h"
+#include "measure/timing_samples.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define MEASURE_TRIAL_H
 
 #include "db/record.h"
-#include "measure/compare.h"
+#include "measure/compare_outputs.h"
 #include "measure/harness.h"
 
 enum {

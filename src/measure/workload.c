@@ -1,8 +1,8 @@
 #include "measure/workload.h"
 
 #include "base/log.h"
-#include "measure/compare.h"
-#include "problem/fill.h"
+#include "measure/compare_outputs.h"
+#include "problem/fill_arguments.h"
 #include "problem/formula_scope.h"
 
 #include <errno.h>

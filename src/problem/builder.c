@@ -1,7 +1,7 @@
 /* Creating and finishing a problem, and its arguments and stages. */
 #include "problem/builder.h"
 
-#include "problem/fill.h"
+#include "problem/fill_arguments.h"
 #include "problem/fingerprint.h"
 #include "problem/formula_scope.h"
 #include "problem/registered_files.h"

@@ -2,7 +2,7 @@
 #include "problem/builder.h"
 
 #include "base/array.h"
-#include "device/source.h"
+#include "device/prepare_source.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "problem/builder.h"
 
 #include "base/array.h"
+#include "problem/check_signature.h"
 #include "problem/formula_scope.h"
-#include "problem/signature.h"
 
 #include <math.h>
 #include <stdio.h>

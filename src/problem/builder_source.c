@@ -1,8 +1,8 @@
 /* The builder's steps for compiler options and kernel source. */
 #include "problem/builder.h"
 
-#include "problem/compiler_headers.h"
 #include "problem/registered_files.h"
+#include "problem/unpasted_headers.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "problem/fingerprint.h"
 
 #include "base/number.h"
-#include "problem/fill.h"
+#include "problem/fill_arguments.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "device/source.h"
+#include "device/prepare_source.h"
 #include "problem/registered_files.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "expr/expr.h"
-#include "problem/element.h"
+#include "problem/element_type.h"
 #include "problem/instance.h"
 #include "problem/kernel_source.h"
 #include <stdatomic.h>

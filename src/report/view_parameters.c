@@ -2,7 +2,7 @@
 #include "report/views.h"
 
 #include "report/html.h"
-#include "report/influence.h"
+#include "report/parameter_importance.h"
 
 #include <math.h>
 

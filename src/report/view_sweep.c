@@ -1,7 +1,7 @@
 /* A batch sweep's curves, with knee and peak. */
 #include "report/views.h"
 
-#include "batch/result.h"
+#include "batch_size/sweep_result.h"
 #include "report/html.h"
 #include "report/plot.h"
 

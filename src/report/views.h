@@ -2,7 +2,7 @@
 #ifndef REPORT_VIEWS_H
 #define REPORT_VIEWS_H
 
-#include "report/results.h"
+#include "report/load_results.h"
 
 hone_status view_progress(text *out, const shown_series *shown);
 void view_spread(text *out, const shown_series *shown);

@@ -1,10 +1,10 @@
 /* Finding the worker's program. */
-#include "runner/process.h"
+#include "runner/spawn_worker.h"
 
 #include "base/embedded.h"
 #include "base/fork.h"
 #include "base/settings.h"
-#include "runner/protocol.h"
+#include "runner/worker_protocol.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

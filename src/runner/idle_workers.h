@@ -3,7 +3,7 @@
 #ifndef RUNNER_IDLE_WORKERS_H
 #define RUNNER_IDLE_WORKERS_H
 
-#include "runner/process.h"
+#include "runner/spawn_worker.h"
 
 #include <hone/device.h>
 

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "runner/idle_workers.h"
-#include "runner/worker.h"
+#include "runner/worker_handle.h"
 
 #include <errno.h>
 #include <math.h>

@@ -6,8 +6,8 @@
 #ifndef RUNNER_SERVER_H
 #define RUNNER_SERVER_H
 
-#include "runner/protocol.h"
 #include "runner/runner.h"
+#include "runner/worker_protocol.h"
 
 #include <sched.h>
 

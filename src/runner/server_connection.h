@@ -3,7 +3,7 @@
 #ifndef RUNNER_SERVER_CONNECTION_H
 #define RUNNER_SERVER_CONNECTION_H
 
-#include "runner/wire.h"
+#include "runner/serialise.h"
 
 #include <pthread.h>
 

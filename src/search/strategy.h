@@ -5,7 +5,7 @@
 #ifndef SEARCH_STRATEGY_H
 #define SEARCH_STRATEGY_H
 
-#include "search/ensemble.h"
+#include "search/prior_ensemble.h"
 #include "search/search.h"
 
 typedef struct strategy_context {

@@ -2,7 +2,7 @@
 #ifndef SEARCH_SURROGATE_H
 #define SEARCH_SURROGATE_H
 
-#include "search/ensemble.h"
+#include "search/prior_ensemble.h"
 
 enum {
     SURROGATE_MOST_TRIALS = 1024 /* trials; the work of a choice grows with their square */

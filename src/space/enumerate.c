@@ -1,6 +1,6 @@
 /* Counting, listing and sampling the valid points, from those of the groups. */
 #include "base/array.h"
-#include "space/partition.h"
+#include "space/independent_groups.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef SPACE_INTERNAL_H
 #define SPACE_INTERNAL_H
 
-#include "space/bounds.h"
+#include "space/interval_bounds.h"
 #include "space/point_table.h"
 
 #include <pthread.h>
@@ -14,7 +14,7 @@ typedef struct parameter_list {
     uint8_t at[SPACE_MAX_PARAMETERS];
 } parameter_list;
 
-/* What a division by zero does to a clause. Only zero_division.c uses the last two. */
+/* What a division by zero does to a clause. Only warn_zero_division.c uses the last two. */
 typedef enum zero_division_rule {
     ZERO_DIVISION_FAILS,
     ZERO_DIVISION_PASSES,

@@ -1,7 +1,7 @@
 /* Building a space. */
 #include "base/array.h"
+#include "space/independent_groups.h"
 #include "space/parameter.h"
-#include "space/partition.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,7 +8,7 @@
 #include "runner/idle_workers.h"
 #include "runner/remote.h"
 #include "search/search.h"
-#include "tune/diagnosis.h"
+#include "tune/diagnose_wrong_results.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "db/store.h"
+#include "problem/check_parameters_used.h"
 #include "problem/fingerprint.h"
-#include "problem/parameter_use.h"
 
 #include <math.h>
 #include <string.h>

@@ -7,10 +7,10 @@
 #define TUNE_TUNING_H
 
 #include "runner/runner.h"
-#include "tune/leaderboard.h"
 #include "tune/record_list.h"
 #include "tune/result.h"
-#include "tune/tuner.h"
+#include "tune/shared_leaders.h"
+#include "tune/tuner_settings.h"
 
 enum {
     MAX_NEAREST_REFERENCES = 16
@@ -72,12 +72,12 @@ bool tuning_is_default(const tuning *run, const hone_config *config);
 /* Of the two instances, the one that has this configuration. */
 const instance *tuning_home_of(const tuning *run, const hone_config *config);
 
-/* progress.c */
+/* time_and_progress.c */
 hone_status tuning_report_progress(tuning *run);
 double verification_seconds(const tuning *run);
 double patience_seconds(const tuning *run, double now);
 
-/* record.c */
+/* record_result.c */
 db_record record_from_trial(const hone_config *config, const trial_result *result);
 hone_status record_keep(tuning *run, size_t index, const hone_config *config,
                         const db_record *record);
@@ -97,8 +97,8 @@ hone_status warm_start_suggest_answer(tuning *run);
 /* Publishes this search's leader, and suggests those of the searches that run beside it. */
 hone_status warm_start_exchange_leaders(tuning *run);
 
-/* reference.c. `first` is the search's first try, or NULL; `taken` says whether it became the
- * reference's job. */
+/* reference_output.c. `first` is the search's first try, or NULL; `taken` says whether it became
+ * the reference's job. */
 hone_status reference_submit(tuning *run, const hone_config *first, bool *taken);
 hone_status reference_finish(tuning *run, job *work);
 const hone_config *reference_choose(const tuning *run);
@@ -106,7 +106,7 @@ const hone_config *reference_choose(const tuning *run);
 /* The configuration most likely to be right; NULL if there is none. */
 const hone_config *reference_trusted(const tuning *run);
 
-/* jobs.c. Starts the workers and calls reference_submit, unless that has been done. */
+/* await_jobs.c. Starts the workers and calls reference_submit, unless that has been done. */
 hone_status tuning_start(tuning *run, const hone_config *first, bool *taken);
 
 /* The same, and waits until the reference is ready. */
@@ -121,14 +121,14 @@ hone_status tuning_step(tuning *run, job **in_place);
 /* Takes such a job, and gives it back finished unless `specified` or the wait is a failure. */
 hone_status tuning_await(tuning *run, hone_status specified, job **work);
 
-/* finals.c */
+/* final_round.c */
 double finals_expected_seconds(const tuning *run);
 hone_status finals_run(tuning *run);
 
-/* other_sizes.c. It may reject the winner. */
+/* winner_for_other_sizes.c. It may reject the winner. */
 hone_status other_sizes_run(tuning *run);
 
-/* verification.c. Runs the final round, and then checks until a winner has passed them all. */
+/* verify_winner.c. Runs the final round, and then checks until a winner has passed them all. */
 hone_status verification_run(tuning *run);
 
 #endif

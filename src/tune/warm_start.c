@@ -2,7 +2,7 @@
 #include "tune/tuning.h"
 
 #include "db/store.h"
-#include "lookup/resolve.h"
+#include "lookup/fallback_levels.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* hone-worker: builds and runs candidates for a tuner, so that a crash or hang costs only this
  * process. */
 #include "base/clock.h"
-#include "runner/protocol.h"
+#include "runner/worker_protocol.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "batch/sweep.h"
+#include "batch_size/sweep.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  */
 #include "support/fixture.h"
 
-#include "batch/pipeline.h"
+#include "batch_size/device_job.h"
 #include "device/opencl/api.h"
 
 #include <hone/hone.h>

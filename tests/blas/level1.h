@@ -4,7 +4,7 @@
 
 #include "cases.h"
 
-#include "problem/element.h"
+#include "problem/element_type.h"
 
 #include <float.h>
 

@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/random.h"
 #include "device/cuda/cuda.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 #include <hone/blas.h>
 

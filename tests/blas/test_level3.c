@@ -2,7 +2,7 @@
 #include "cases.h"
 
 #include "blas/handle.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 #define MATRIX const exact *, int
 static struct level3_reference {

@@ -4,7 +4,7 @@
 #include "addon/addon.h"
 #include "base/array.h"
 #include "blas/handle.h"
-#include "db/shipped.h"
+#include "db/shipped_results.h"
 #include "plan/plan.h"
 #include "problem/fingerprint.h"
 

@@ -1,7 +1,7 @@
 /* Level 2 on bands and triangles against OpenBLAS. */
 #include "stored_cases.h"
 
-#include "device/driver.h"
+#include "device/load_library.h"
 
 static struct further_reference {
     void (*trsv)(hone_layout, hone_triangle, hone_transpose, hone_diagonal, int n, const exact *a,

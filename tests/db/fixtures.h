@@ -4,9 +4,9 @@
 
 #include "db/bulk.h"
 #include "db/device_key.h"
-#include "db/tunings.h"
+#include "db/text_format.h"
 #include "formats/export.h"
-#include "lookup/resolve.h"
+#include "lookup/fallback_levels.h"
 #include "support/support.h"
 
 #include <sqlite3.h>

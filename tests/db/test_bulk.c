@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/random.h"
-#include "db/distance.h"
-#include "db/shipped.h"
+#include "db/shipped_results.h"
+#include "db/size_distance.h"
 #include "lookup/snapshot.h"
 
 #include <string.h>

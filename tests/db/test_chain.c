@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/random.h"
-#include "db/distance.h"
 #include "db/prune.h"
+#include "db/size_distance.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The public API and the commands, on a real device. */
 #include "db/fixtures.h"
 
-#include "db/wanted.h"
+#include "db/wanted_sizes.h"
 #include "device/backend.h"
 #include "problem/instance.h"
 

@@ -3,7 +3,7 @@
 #include "support/fixture.h"
 
 #include "db/prune.h"
-#include "db/wanted.h"
+#include "db/wanted_sizes.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* The binary cache on disk. */
-#include "device/cache.h"
+#include "device/binary_cache.h"
 
 #include "base/file.h"
 #include "base/random.h"

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/random.h"
-#include "formats/importer.h"
+#include "formats/import_sink.h"
 #include "support/support.h"
 
 #define PICK(random, array) ((array)[random_below((random), COUNT_OF(array))])

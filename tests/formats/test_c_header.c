@@ -4,8 +4,8 @@
 
 #include "base/number.h"
 #include "db/device_key.h"
-#include "db/tunings.h"
-#include "lookup/resolve.h"
+#include "db/text_format.h"
+#include "lookup/fallback_levels.h"
 #include "space/config.h"
 
 #include <dlfcn.h>

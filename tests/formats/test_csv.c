@@ -3,8 +3,8 @@
 
 #include "base/array.h"
 #include "base/file.h"
-#include "formats/decimal.h"
-#include "formats/input.h"
+#include "formats/read_results_file.h"
+#include "formats/spreadsheet_number.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "measure/compare.h"
+#include "measure/compare_outputs.h"
 
 #include <math.h>
 #include <string.h>

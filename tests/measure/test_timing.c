@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "base/random.h"
-#include "measure/timing.h"
+#include "measure/timing_samples.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "support/fixture.h"
 
-#include "problem/fill.h"
+#include "problem/fill_arguments.h"
 #include "problem/fingerprint.h"
 
 #include <math.h>

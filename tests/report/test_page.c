@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/random.h"
 #include "report/html.h"
-#include "report/influence.h"
+#include "report/parameter_importance.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The Gaussian process against the textbook's formulas in double precision. */
-#include "search/gp.h"
+#include "search/gaussian_process.h"
 
 #include "base/random.h"
 #include "support/support.h"

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "expr/expr.h"
-#include "space/partition.h"
+#include "space/independent_groups.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "blas/handle.h"
 #include "blas/precision.h"
-#include "device/driver.h"
-#include "problem/element.h"
+#include "device/load_library.h"
+#include "problem/element_type.h"
 
 #include <float.h>
 #include <math.h>

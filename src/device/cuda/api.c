@@ -1,7 +1,7 @@
 #include "device/cuda/api.h"
 
 #include "base/array.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 cuda_api cu;
 

@@ -2,9 +2,9 @@
 #include "device/cuda/cuda.h"
 
 #include "base/array.h"
-#include "device/cache.h"
+#include "device/binary_cache.h"
 #include "device/cuda/nvrtc.h"
-#include "device/source.h"
+#include "device/prepare_source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "device/cuda/cuda.h"
 
 #include "device/cuda/nvrtc.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 #include <stdio.h>
 #include <stdlib.h>

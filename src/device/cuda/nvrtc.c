@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 #include <pthread.h>
 #include <stdio.h>

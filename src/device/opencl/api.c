@@ -1,7 +1,7 @@
 #include "device/opencl/api.h"
 
 #include "base/array.h"
-#include "device/driver.h"
+#include "device/load_library.h"
 
 opencl_api cl;
 

@@ -2,9 +2,9 @@
 #include "device/opencl/opencl.h"
 
 #include "base/clock.h"
-#include "device/cache.h"
+#include "device/binary_cache.h"
 #include "device/opencl/late_ptx.h"
-#include "device/source.h"
+#include "device/prepare_source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

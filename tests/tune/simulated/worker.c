@@ -6,7 +6,7 @@
  * start and end, and a hash of the options. A new process adds "start", at time 0. */
 #include "base/clock.h"
 #include "base/hash.h"
-#include "runner/protocol.h"
+#include "runner/worker_protocol.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,0 +1,44 @@
+/* Tries the device, architecture, vendor and global levels. docs/database.md has the outline. */
+#ifndef LOOKUP_FALLBACK_LEVELS_H
+#define LOOKUP_FALLBACK_LEVELS_H
+
+#include "base/text.h"
+#include "db/store.h"
+#include <hone/lookup.h>
+
+typedef struct lookup_query {
+    const char *kernel, *variant;
+    const char *fingerprint; /* "" for the latest tuned source */
+    shape size;
+    device_identity device; /* an unknown back end or driver makes nothing stale */
+    hone_match first_level;
+    bool as_suggestion;  /* it will be checked, so it may be one that is right at one size only */
+    bool checks_shipped; /* an answer may be a shipped one that `owes_sizes` */
+
+    /* May be NULL. Gives the form in which a stored configuration can be used, or
+     * HONE_ERROR_NOT_FOUND with the reason. */
+    hone_status (*fit)(const hone_config *stored, const void *context, hone_config **fitted);
+    const void *context;
+
+    text *explanation; /* may be NULL; receives a line for each step */
+} lookup_query;
+
+typedef struct lookup_answer {
+    hone_config *config; /* the caller's to release; NULL, and `declared`, if nothing is stored */
+    hone_match match;
+    bool exact_size, stale;
+    bool checked;     /* with this source, at this size or at awkward ones */
+    shape step;       /* it passed at awkward multiples of this; of rank 0 if at none */
+    bool owes_sizes;  /* the caller must check it at awkward sizes */
+    bool has_shipped; /* a library ships results for this kernel; set whatever the answer */
+    shape size;       /* that it was measured at */
+    double time_ms;   /* at the device level, if known; else 0 */
+} lookup_answer;
+
+hone_status lookup_resolve(hone_db *db, const lookup_query *query, lookup_answer *answer);
+
+/* Whether the device's stored failures exclude a configuration, as they would a stored one. */
+hone_status lookup_excludes(hone_db *db, const lookup_query *query, const char *config,
+                            bool *excluded);
+
+#endif

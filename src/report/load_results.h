@@ -1,0 +1,44 @@
+/* The series that a report shows, in memory and in the order of the page. */
+#ifndef REPORT_LOAD_RESULTS_H
+#define REPORT_LOAD_RESULTS_H
+
+#include "base/string_set.h"
+#include "db/ranking.h"
+#include "report/report.h"
+
+typedef struct shown_series {
+    ranked_series source; /* a sweep's kernel is without DB_BATCH_SUFFIX */
+    bool is_sweep, charted;
+    const db_record *records; /* sorted by configuration */
+    size_t count, timed, failed;
+    const db_record *winner, *default_record; /* either may be NULL */
+} shown_series;
+
+/* Starts as {0}. */
+typedef struct report_results {
+    shown_series *series; /* by kernel, variant, is_sweep, size, and then ranked_series_compare */
+    size_t count, capacity;
+    size_t record_count, uncharted;
+    string_set strings; /* configurations and logs, which repeat */
+    arena pool;
+} report_results;
+
+/* Free it whatever the status. */
+hone_status results_load(const report_request *request, report_results *all);
+void results_free(report_results *all);
+
+/* NULL if the series has not tried it. */
+const db_record *shown_find(const shown_series *shown, const char *config);
+
+/* Whether it has anything to draw, unlike an untimed winner. */
+bool shown_has_views(const shown_series *shown);
+
+typedef bool (*shown_relation)(const shown_series *a, const shown_series *b);
+bool same_kernel(const shown_series *a, const shown_series *b);  /* and variant */
+bool same_subject(const shown_series *a, const shown_series *b); /* and size, and is_sweep */
+bool same_device(const shown_series *a, const shown_series *b);  /* and back end */
+
+/* How many in a row, from the first, are related to it. */
+size_t shown_run(const shown_series *first, const shown_series *end, shown_relation related);
+
+#endif

@@ -1,0 +1,282 @@
+#include "tune/check_at_size.h"
+
+#include <string.h>
+
+/* Stands for the problem's reference kernel where a configuration is expected. */
+#define REFERENCE_KERNEL NULL
+
+enum {
+    LEAST_TELLING_LENGTH = 64,
+    SECOND_OPINION_BYTES = 4 << 20 /* the smallest tiles may be very slow on more */
+};
+
+typedef struct sized_run {
+    size_checker *checker;
+    const hone_config *candidate;
+    instance *sized, *anchor;
+    workload data;
+    runner *workers;
+    const hone_config *reference;
+} sized_run;
+
+/* A run of one reference. */
+typedef struct reference_run {
+    bool sound;
+    size_t untouched; /* numbers of the outputs that it left as they were */
+} reference_run;
+
+static const instance *instance_of(const sized_run *run, const hone_config *config) {
+    if (!config) {
+        return NULL;
+    }
+    return instance_allows(run->sized, config)    ? run->sized
+           : instance_allows(run->anchor, config) ? run->anchor
+                                                  : NULL;
+}
+
+static hone_status add_program(const sized_run *run, job *work, const hone_config *config) {
+    const hone_device *device = run->checker->workers.device;
+    if (config != REFERENCE_KERNEL) {
+        return job_add(work, instance_of(run, config), device, config);
+    }
+    const hone_config *macros =
+        instance_of(run, run->checker->usual) ? run->checker->usual : run->candidate;
+    return job_add_reference(work, instance_of(run, macros), device, macros);
+}
+
+/* Takes the job, and gives it back unless it fails. */
+static hone_status await(sized_run *run, hone_status specified, job **work) {
+    size_checker *checker = run->checker;
+    if (specified != HONE_OK) {
+        job_free(*work);
+        *work = NULL;
+        return specified;
+    }
+    runner_submit(run->workers, *work);
+    for (*work = NULL; !*work;) {
+        TRY(checker->keep_going ? checker->keep_going(checker->context) : HONE_OK);
+        TRY(runner_wait(run->workers, 0.1, work));
+    }
+    checker->probes_fail |= runner_findings(run->workers)->probes_fail;
+    return HONE_OK;
+}
+
+static size_t count_untouched(const workload *data, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    return compare_count_untouched(argument->type, workload_expected(data, index),
+                                   workload_input(data, index),
+                                   argument->bytes / argument->type.bytes);
+}
+
+/* An update in place may leave any number as it is, so only an untouched end says much. */
+static bool ends_untouched(const workload *data, const workload *tuned, size_t index) {
+    const workload_argument *argument = &data->arguments[index];
+    const size_t last = argument->bytes - argument->type.bytes;
+    return argument->bytes != tuned->arguments[index].bytes &&
+           argument->bytes >= LEAST_TELLING_LENGTH * argument->type.bytes &&
+           memcmp((const char *)workload_expected(data, index) + last,
+                  (const char *)workload_input(data, index) + last, argument->type.bytes) == 0;
+}
+
+static void check_coverage(const sized_run *run, reference_run *given, text *fault) {
+    const workload *tuned = run->checker->tuned;
+    for (size_t i = 0; i < run->data.argument_count; i++) {
+        const workload_argument *argument = &run->data.arguments[i];
+        const size_t untouched = argument->compared ? count_untouched(&run->data, i) : 0;
+        given->untouched += untouched;
+        if (given->sound && untouched > 0 && tuned &&
+            (argument->access == ACCESS_WRITE || ends_untouched(&run->data, tuned, i)) &&
+            count_untouched(tuned, i) == 0) {
+            given->sound = false;
+            text_format(fault, "%zu values of %s were not written", untouched, argument->name);
+        }
+    }
+}
+
+/* Makes this the reference. If it cannot be one, `why` says so. */
+static hone_status adopt_reference(sized_run *run, const hone_config *config, reference_run *given,
+                                   text *why) {
+    job *work = NULL;
+    TRY(job_create(TRIAL_CANDIDATE, &work));
+    const hone_status specified = add_program(run, work, config);
+    work->kind = TRIAL_REFERENCE;
+    TRY(await(run, specified, &work));
+    run->reference = config;
+    *given = (reference_run){work->results[0].outcome == HONE_OUTCOME_OK, 0};
+    if (given->sound && config != REFERENCE_KERNEL) {
+        check_coverage(run, given, &work->results[0].log);
+    }
+    if (!given->sound) {
+        text_clear(why);
+        text_format(why, "there is no reference, as %s fails there: %s",
+                    config ? hone_config_text(config) : "the reference kernel",
+                    text_string(&work->results[0].log));
+    }
+    job_free(work);
+    return HONE_OK;
+}
+
+static hone_status compare(sized_run *run, const hone_config *config, size_t launches,
+                           double seconds, size_report *report) {
+    job *work = NULL;
+    TRY(job_create(TRIAL_VERIFY, &work));
+    work->launches = launches;
+    work->final_seconds = seconds;
+    hone_status specified = add_program(run, work, config);
+    if (specified == HONE_OK && config != run->reference && !run->checker->probes_fail) {
+        specified = add_program(run, work, run->reference);
+    }
+    TRY(await(run, specified, &work));
+    const trial_result *result = &work->results[0];
+    const bool ran = result->outcome == HONE_OUTCOME_OK;
+    report->outcome = ran && result->launches > 0 ? SIZE_PASSED
+                      : ran                       ? SIZE_UNCHECKED
+                      : result->intermittent      ? SIZE_INTERMITTENT
+                                                  : SIZE_FAILED;
+    report->failure = result->outcome;
+    report->blames_reference = work->count > 1 && work->results[1].outcome == HONE_OUTCOME_WRONG;
+    report->launches += result->launches;
+    text_clear(&report->reason);
+    text_append(&report->reason, text_string(&work->results[ran ? work->count - 1 : 0].log));
+    job_free(work);
+    return HONE_OK;
+}
+
+static bool is_within_tuned_size(const sized_run *run) {
+    const shape *size = instance_size(run->sized);
+    const shape *tuned = instance_size(run->checker->sized);
+    bool within = true;
+    for (size_t axis = 0; axis < size->rank; axis++) {
+        within &= size->extent[axis] <= tuned->extent[axis];
+    }
+    return within;
+}
+
+/* The usual one is the reference, and `found` says how the second differs from it. The one that
+ * does more of the work is right. Small tiles lose no tail, but may have too little room. */
+static hone_status choose_reference(sized_run *run, reference_run usual, size_report *found,
+                                    bool *ready) {
+    size_checker *checker = run->checker;
+    const bool usual_loses_terms = found->blames_reference;
+    reference_run second;
+    TRY(adopt_reference(run, checker->second, &second, &found->reason));
+    bool wins = second.sound && (usual_loses_terms || second.untouched < usual.untouched);
+    if (!wins && second.sound && second.untouched == usual.untouched &&
+        checker->second_is_plainer && is_within_tuned_size(run)) {
+        TRY(compare(run, checker->usual, 0, 0, found));
+        wins = !found->blames_reference;
+    }
+    checker->usual_failed = wins;
+    TRY(wins ? HONE_OK : adopt_reference(run, checker->usual, &usual, &found->reason));
+    *ready = usual.sound;
+    return HONE_OK;
+}
+
+static hone_status run_second_reference(sized_run *run, reference_run usual, bool *ready) {
+    const size_checker *checker = run->checker;
+    const bool is_own_reference =
+        strcmp(hone_config_text(run->candidate), hone_config_text(checker->usual)) == 0;
+    *ready = true;
+    if (!instance_of(run, checker->second) || run->data.shared_bytes > SECOND_OPINION_BYTES ||
+        !(checker->second_is_plainer || is_own_reference)) {
+        return HONE_OK;
+    }
+    size_report found = {0};
+    hone_status status = compare(run, checker->second, 0, 0, &found);
+    if (status == HONE_OK && (found.outcome != SIZE_PASSED || found.blames_reference)) {
+        status = choose_reference(run, usual, &found, ready);
+    }
+    text_free(&found.reason);
+    return status;
+}
+
+static hone_status find_reference(sized_run *run, bool *ready, text *why) {
+    size_checker *checker = run->checker;
+    const bool has_second = instance_of(run, checker->second) != NULL;
+    reference_run given = {0};
+    if (instance_problem(run->sized)->reference) {
+        TRY(adopt_reference(run, REFERENCE_KERNEL, &given, why));
+    }
+    if (!given.sound && instance_of(run, checker->usual) &&
+        !(checker->usual_failed && has_second)) {
+        TRY(adopt_reference(run, checker->usual, &given, why));
+        if (given.sound) {
+            return run_second_reference(run, given, ready);
+        }
+    }
+    if (!given.sound && has_second) {
+        TRY(adopt_reference(run, checker->second, &given, why));
+        checker->usual_failed |= given.sound;
+    } else if (!given.sound && checker->usual && !instance_of(run, checker->usual)) {
+        TRY(adopt_reference(run, run->candidate, &given, why));
+    }
+    *ready = given.sound;
+    return HONE_OK;
+}
+
+static bool launches_nothing(const instance *sized, const hone_config *config) {
+    for (size_t i = 0; i < instance_problem(sized)->stage_count; i++) {
+        hone_geometry geometry;
+        if (instance_geometry(sized, config, i, &geometry) != HONE_OK ||
+            (geometry.groups[0] > 0 && geometry.groups[1] > 0 && geometry.groups[2] > 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static hone_status open_run(sized_run *run, const shape *size) {
+    const size_checker *checker = run->checker;
+    TRY(instance_resize(checker->sized, size, &run->sized));
+    TRY(instance_resize(checker->anchor, size, &run->anchor));
+    TRY(workload_create_computed(run->sized, run->anchor, checker->workers.device, &run->data));
+    runner_settings settings = checker->workers;
+    settings.data = &run->data;
+    return runner_create(&settings, checker->slots, &run->workers);
+}
+
+static hone_status check(sized_run *run, size_t launches, double seconds, size_report *report) {
+    /* Such as a stencil on a grid that is all border. */
+    const hone_config *simplest =
+        run->checker->second_is_plainer ? run->checker->second : run->checker->usual;
+    if (launches_nothing(run->sized, run->candidate) && instance_of(run, simplest) &&
+        launches_nothing(instance_of(run, simplest), simplest)) {
+        report->outcome = SIZE_PASSED;
+        return HONE_OK;
+    }
+    bool ready = false;
+    TRY(find_reference(run, &ready, &report->reason));
+    TRY(ready ? compare(run, run->candidate, launches, seconds, report) : HONE_OK);
+    if (!ready || !report->blames_reference || run->reference == REFERENCE_KERNEL) {
+        return HONE_OK;
+    }
+    /* The candidate has a term that the reference loses, so the reference is at fault. */
+    run->checker->second = run->candidate;
+    run->checker->second_is_plainer = false;
+    run->checker->usual_failed = true;
+    reference_run given;
+    report->outcome = SIZE_FAILED;
+    TRY(adopt_reference(run, run->candidate, &given, &report->reason));
+    return given.sound ? compare(run, run->candidate, launches, seconds, report) : HONE_OK;
+}
+
+hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,
+                       size_t launches, double seconds, size_report *report) {
+    sized_run run = {.checker = checker, .candidate = config};
+    report->outcome = SIZE_UNCHECKED;
+    text_clear(&report->reason);
+    hone_status status = open_run(&run, size);
+    status = status == HONE_OK ? check(&run, launches, seconds, report) : status;
+    /* Such as a data file that fits only the problem's own size. */
+    if (status == HONE_ERROR_INPUT) {
+        report->outcome = SIZE_UNCHECKED;
+        text_clear(&report->reason);
+        text_append(&report->reason, hone_error_message());
+        status = HONE_OK;
+    }
+    runner_release(run.workers);
+    workload_free(&run.data);
+    instance_release(run.anchor);
+    instance_release(run.sized);
+    return status;
+}

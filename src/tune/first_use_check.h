@@ -1,0 +1,14 @@
+/* Drivers miscompile. So a library's kernel is checked once on each device and driver before it
+ * answers there, unless it was tuned there. A shipped result that has never run at awkward sizes
+ * does so before it answers at another size. */
+#ifndef TUNE_FIRST_USE_CHECK_H
+#define TUNE_FIRST_USE_CHECK_H
+
+#include "plan/plan.h"
+
+/* lookup_problem for a device of this machine, passing over the answers that fail that check. It
+ * concerns only kernels with shipped results. `explanation` may be NULL. */
+hone_status first_use_lookup(hone_db *db, const instance *sized, const hone_device *device,
+                             text *explanation, lookup_answer *answer);
+
+#endif

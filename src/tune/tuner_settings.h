@@ -1,0 +1,37 @@
+/* The settings of a tuning run. */
+#ifndef TUNE_TUNER_SETTINGS_H
+#define TUNE_TUNER_SETTINGS_H
+
+#include "problem/instance.h"
+#include <hone/tune.h>
+
+/* A limit of 0 is not set. */
+typedef struct tune_settings {
+    const hone_problem *problem;
+    const hone_device *device;
+    shape size;
+    value_override overrides[SPACE_MAX_PARAMETERS];
+    size_t override_count;
+    const char *strategy;
+    uint64_t seed, budget;
+    hone_effort effort;
+    bool effort_given;
+    double time_limit_s, launch_limit_s, build_limit_s;
+    size_t jobs;
+    bool jobs_given;
+    bool check, cold_cache, retry_failed;
+    hone_progress progress;
+    void *progress_context;
+
+    /* Set for each search of a multi-device run; NULL otherwise. */
+    const struct device_slot_list *slots;
+    struct leaderboard *board;
+} tune_settings;
+
+/* A copy with the defaults filled in, but for the device. Its strings live as long as the tuner. */
+tune_settings tuner_settings(hone_tuner *tuner);
+
+/* hone_tune, with such a copy. */
+hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result);
+
+#endif
