@@ -153,8 +153,8 @@ static hone_status look_up_at(const batch_settings *settings, hone_db *db, uint6
     return status;
 }
 
-/* A sweep is for every size, so a winner that is right at its own alone gives way to what answers
- * one step further. */
+/* A sweep runs many sizes, and the winner may be right at the tuned one only. So this looks up the
+ * next larger size, where only a configuration that passed at other sizes answers. */
 static hone_status look_up(const batch_settings *settings, hone_db *db, uint64_t items,
                            hone_config **config) {
     lookup_answer answer = {0};

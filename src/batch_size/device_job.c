@@ -56,7 +56,7 @@ static void release_buffer(pipeline *self, size_t index) {
     self->capacity[index] = 0;
 }
 
-/* After a failure too, or the size before it might no longer fit. */
+/* Also after a failed allocation, so that the previous size finds its memory again. */
 static void release_buffers(pipeline *self) {
     for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
         release_buffer(self, i);

@@ -111,7 +111,7 @@ static const char *string_at(const json_t *object, const char *key) {
     return string ? string : "";
 }
 
-/* A word from a later release reads as the first. */
+/* An unknown word, as a later release may store, gives position 0. */
 static size_t position_of(const char *word, const char *const *words, size_t count) {
     while (count-- > 1 && strcmp(words[count], word) != 0) {
     }

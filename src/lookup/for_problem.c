@@ -41,7 +41,7 @@ static hone_status fit_to_problem(const hone_config *stored, const void *context
     return FAIL(HONE_ERROR_NOT_FOUND, "it failed its check on this device and driver");
 }
 
-/* Takes anything in the end, so that the search stops. */
+/* After many refusals it accepts any point, so that the search ends. */
 static bool is_permitted(const value_index *point, void *context) {
     problem_lookup *lookup = context;
     if (lookup->device && instance_fits(lookup->sized, point, lookup->device) != HONE_OK) {

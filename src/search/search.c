@@ -81,6 +81,10 @@ static hone_status lock_unstarted(hone_search *search, const char *what) {
     return HONE_OK;
 }
 
+bool search_uses_priors(const hone_search *search) {
+    return search->strategy->uses_priors;
+}
+
 hone_status hone_search_set_strategy(hone_search *search, const char *strategy) {
     REQUIRE(search != NULL && strategy != NULL);
     for (size_t i = 0; i < COUNT_OF(strategies); i++) {

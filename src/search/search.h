@@ -24,6 +24,8 @@
 /* The default comes first. Ends with NULL. */
 extern const char *const search_strategy_names[];
 
+bool search_uses_priors(const hone_search *search);
+
 /* While it persists, a search does not end for lack of progress. */
 void search_persist(hone_search *search, bool persist);
 

@@ -68,7 +68,7 @@ static size_t count_untouched(const workload *data, size_t index) {
                                    argument->bytes / argument->type.bytes);
 }
 
-/* An update in place may leave any number as it is, so only an untouched end says much. */
+/* A correct update may leave some numbers unchanged, but an unchanged last one is a lost tail. */
 static bool ends_untouched(const workload *data, const workload *tuned, size_t index) {
     const workload_argument *argument = &data->arguments[index];
     const size_t last = argument->bytes - argument->type.bytes;

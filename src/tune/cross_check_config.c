@@ -53,7 +53,7 @@ static bool is_simpler(const simplest_search *search, const value_index *point) 
            search->tried->records[index].outcome == HONE_OUTCOME_OK;
 }
 
-/* Takes anything in the end, so that the search stops. */
+/* After many refusals it accepts any point, so that the search ends. */
 static bool ends_search(const value_index *point, void *context) {
     simplest_search *search = context;
     return ++search->looks > MOST_LOOKS || is_simpler(search, point);

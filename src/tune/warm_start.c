@@ -3,6 +3,7 @@
 
 #include "db/store.h"
 #include "lookup/fallback_levels.h"
+#include "search/search.h"
 
 #include <math.h>
 #include <string.h>
@@ -78,11 +79,6 @@ static hone_status note_success(const db_series *series, const db_record *record
     return HONE_OK;
 }
 
-static bool uses_warm_start(const tuning *run) {
-    const char *strategy = run->settings.strategy ? run->settings.strategy : "";
-    return strcmp(strategy, "exhaustive") != 0 && strcmp(strategy, "random") != 0;
-}
-
 static hone_status fit_to_run(const hone_config *stored, const void *context,
                               hone_config **fitted) {
     const tuning *run = context;
@@ -93,7 +89,7 @@ static hone_status fit_to_run(const hone_config *stored, const void *context,
  * tried, not even a short run can replace it with something slower. A device's first result hides
  * the other devices' default at every size, so that is tried too until this size has a result. */
 hone_status warm_start_suggest_answer(tuning *run) {
-    if (!uses_warm_start(run)) {
+    if (!search_uses_priors(run->search)) {
         return HONE_OK;
     }
     const db_series *series = &run->series;
@@ -129,7 +125,7 @@ hone_status warm_start_exchange_leaders(tuning *run) {
     leaderboard *board = run->settings.board;
     const hone_result *own = run->result;
     const double best = measurement_objective(&own->best).median;
-    if (!board || !uses_warm_start(run)) {
+    if (!board || !search_uses_priors(run->search)) {
         return HONE_OK;
     }
     if (own->config && (run->published_objective == 0 || best < run->published_objective * 0.99)) {
@@ -148,7 +144,7 @@ hone_status warm_start_exchange_leaders(tuning *run) {
 }
 
 hone_status warm_start_load(tuning *run) {
-    if (uses_warm_start(run)) {
+    if (search_uses_priors(run->search)) {
         TRY(db_visit_kernel(run->db, run->series.kernel, take_prior, run));
     }
     /* If nothing has ever worked, the machine may have been at fault. */

@@ -233,8 +233,8 @@ static void cuda_names_may_be_cpp(void **state) {
     hone_program *program = NULL;
     assert_ok(
         program_compile_cuda(hone_device_architecture(tested_device), &recipe, NULL, &binary));
-    assert_fails(program_load(queue, binary.data, binary.length - 1, &program),
-                 HONE_ERROR_ARGUMENT, "damaged");
+    assert_fails(program_load(queue, binary.data, binary.length - 1, &program), HONE_ERROR_ARGUMENT,
+                 "damaged");
     assert_ok(program_load(queue, binary.data, binary.length, &program));
     const int table[] = {40, 2, 0};
     assert_fails(program_write_symbol(queue, program, 0, table, 12), HONE_ERROR_LAUNCH,

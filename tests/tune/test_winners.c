@@ -76,6 +76,14 @@ static void a_default_does_not_vouch_for_itself(void **state) {
     assert_int_equal(tune_fixture("").status, 0);
     assert_lookup(1003, 0, "device", true);
 
+    /* The winner first differs from the default at a size too large to tell which is right. */
+    write_kernel(
+        DEFAULT_MODE("4") ", " MODES("[1, 4]"),
+        "for (volatile int delay = 0; MODE == 4 && i == 0 && delay < 1000000; delay++) {}\n"
+        "if (i < n) out[i] = i < n / MODE * MODE ? in[i] : 0;");
+    assert_int_equal(tune_fixture("").status, 0);
+    assert_lookup(1003, 1, "device", true);
+
     /* The smallest tile is tried, beyond the budget, once it is needed. */
     write_kernel(DEFAULT_MODE("4") ", " MODES("[1, 4]"),
                  "if (i < n) out[i] = i < n / MODE * MODE ? in[i] : 0;");
