@@ -1,6 +1,6 @@
 #include "base/log.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 
 #include <pthread.h>
 #include <stdarg.h>

@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "batch_size/sweep_settings.h"
-#include "cli/batch_child.h"
 #include "cli/batch_output.h"
+#include "cli/sweep_child.h"
 #include "cli/tune_options.h"
 #include "db/store.h"
 #include "formats/recorded_sweep.h"

@@ -1,6 +1,6 @@
 #include "db/commit_queue.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "db/handle.h"
 #include "db/record_rows.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "db/schema.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "db/handle.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 
 _Thread_local double db_thread_patience_s;
 

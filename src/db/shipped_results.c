@@ -1,6 +1,6 @@
 #include "db/shipped_results.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "base/settings.h"
 #include "base/string_set.h"
 #include "db/import.h"

@@ -1,7 +1,7 @@
 /* The live contexts: one record for each pair of native context and device. */
 #include "device/backend.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 
 #include <stdlib.h>
 

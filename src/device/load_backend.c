@@ -1,7 +1,7 @@
 /* Loads a back end's driver once, and knows whether that was before a fork. */
 #include "device/backend.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 
 #include <stdio.h>
 

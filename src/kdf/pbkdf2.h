@@ -4,7 +4,7 @@
 #define KDF_PBKDF2_H
 
 #include "addon/addon.h"
-#include "kdf/secret.h"
+#include "kdf/wiped_buffers.h"
 
 #include <hone/batch.h>
 #include <hone/kdf.h>

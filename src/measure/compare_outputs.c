@@ -1,7 +1,7 @@
 #include "measure/compare_outputs.h"
 
 #include "base/number.h"
-#include "measure/output_fields.h"
+#include "measure/infer_field_scales.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "measure/repeat_launches.h"
 
 #include "base/clock.h"
-#include "measure/check_launch.h"
+#include "measure/check_buffers.h"
 #include "measure/probe_inputs.h"
 
 #include <stdlib.h>

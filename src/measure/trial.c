@@ -1,7 +1,7 @@
 #include "measure/trial.h"
 
 #include "base/clock.h"
-#include "measure/check_launch.h"
+#include "measure/check_buffers.h"
 #include "measure/repeat_launches.h"
 #include "measure/timing_samples.h"
 

@@ -2,7 +2,7 @@
 #include "plan/plan.h"
 
 #include "base/array.h"
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "base/hash_table.h"
 
 #include <stdlib.h>

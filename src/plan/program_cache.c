@@ -2,7 +2,7 @@
  * the next call, within limits, as it holds on to its context. */
 #include "plan/plan.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "device/backend.h"
 
 #include <stdlib.h>

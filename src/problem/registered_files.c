@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/embedded.h"
 #include "base/file.h"
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 
 #include <hone/problem.h>
 #include <pthread.h>

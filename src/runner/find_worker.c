@@ -2,7 +2,7 @@
 #include "runner/spawn_worker.h"
 
 #include "base/embedded.h"
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "base/settings.h"
 #include "runner/worker_protocol.h"
 

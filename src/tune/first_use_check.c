@@ -1,6 +1,6 @@
 #include "tune/first_use_check.h"
 
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "device/binary_cache.h"

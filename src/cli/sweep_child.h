@@ -1,6 +1,6 @@
 /* A sweep's pipeline in a child process: the command's side and the child's. */
-#ifndef CLI_BATCH_CHILD_H
-#define CLI_BATCH_CHILD_H
+#ifndef CLI_SWEEP_CHILD_H
+#define CLI_SWEEP_CHILD_H
 
 #include "batch_size/device_job.h"
 #include "cli/child_process.h"

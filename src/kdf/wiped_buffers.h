@@ -1,6 +1,6 @@
 /* Buffers that hold secrets, and are wiped before they are freed. */
-#ifndef KDF_SECRET_H
-#define KDF_SECRET_H
+#ifndef KDF_WIPED_BUFFERS_H
+#define KDF_WIPED_BUFFERS_H
 
 #include <hone/runtime.h>
 

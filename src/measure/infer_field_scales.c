@@ -1,4 +1,4 @@
-#include "measure/output_fields.h"
+#include "measure/infer_field_scales.h"
 
 #include "base/random.h"
 

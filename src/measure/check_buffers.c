@@ -1,4 +1,4 @@
-#include "measure/check_launch.h"
+#include "measure/check_buffers.h"
 
 #include "measure/probe_inputs.h"
 

@@ -1,7 +1,7 @@
 /* What keeps Hone usable in the child of a fork. Only the forking thread lives on there, so a mutex
  * that another thread held would stay locked for ever. */
-#ifndef BASE_FORK_H
-#define BASE_FORK_H
+#ifndef BASE_FORK_SAFE_LOCK_H
+#define BASE_FORK_SAFE_LOCK_H
 
 #include <pthread.h>
 

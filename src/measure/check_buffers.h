@@ -1,6 +1,6 @@
 /* Whether a launch left the right data behind. */
-#ifndef MEASURE_CHECK_LAUNCH_H
-#define MEASURE_CHECK_LAUNCH_H
+#ifndef MEASURE_CHECK_BUFFERS_H
+#define MEASURE_CHECK_BUFFERS_H
 
 #include "measure/launch.h"
 

@@ -1,4 +1,4 @@
-#include "base/fork.h"
+#include "base/fork_safe_lock.h"
 
 /* Holders of a mutex share it, and a fork takes it alone. */
 static pthread_rwlock_t holders = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;

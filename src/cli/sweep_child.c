@@ -1,4 +1,4 @@
-#include "cli/batch_child.h"
+#include "cli/sweep_child.h"
 
 #include "base/clock.h"
 

@@ -1,4 +1,4 @@
-#include "kdf/secret.h"
+#include "kdf/wiped_buffers.h"
 
 #include "base/try.h"
 

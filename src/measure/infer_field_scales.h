@@ -1,6 +1,6 @@
 /* Finding the fields of an output whose records mix large and small numbers. Pure. */
-#ifndef MEASURE_OUTPUT_FIELDS_H
-#define MEASURE_OUTPUT_FIELDS_H
+#ifndef MEASURE_INFER_FIELD_SCALES_H
+#define MEASURE_INFER_FIELD_SCALES_H
 
 #include "problem/element_type.h"
 
