@@ -98,13 +98,17 @@ void fingerprint_code(const hone_problem *problem, char digits[HASH_TEXT_BYTES])
     hash_format(&sum, digits);
 }
 
-const char *problem_reference_kind(const hone_problem *problem) {
-    for (size_t i = 0; !problem->reference && i < problem->argument_count; i++) {
+bool problem_has_expected_data(const hone_problem *problem) {
+    for (size_t i = 0; i < problem->argument_count; i++) {
         if (problem->arguments[i].expected.kind != FILL_NONE) {
-            return "data";
+            return true;
         }
     }
-    return problem->reference ? "kernel" : "default";
+    return false;
+}
+
+const char *problem_reference_kind(const hone_problem *problem) {
+    return problem->reference ? "kernel" : problem_has_expected_data(problem) ? "data" : "default";
 }
 
 bool problem_needs_default_output(const hone_problem *problem) {

@@ -12,6 +12,8 @@ void fingerprint_code(const hone_problem *problem, char digits[HASH_TEXT_BYTES])
 hone_status fingerprint_check(const hone_problem *problem, const char *basis,
                               char digits[HASH_TEXT_BYTES]);
 
+bool problem_has_expected_data(const hone_problem *problem);
+
 /* "kernel", "data" or "default". */
 const char *problem_reference_kind(const hone_problem *problem);
 

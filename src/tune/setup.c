@@ -103,10 +103,7 @@ static hone_status create_search(tuning *run) {
 }
 
 static checked_against reference_of(const hone_problem *problem) {
-    bool has_data = false;
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        has_data |= problem->arguments[i].expected.kind != FILL_NONE;
-    }
+    const bool has_data = problem_has_expected_data(problem);
     return problem->reference ? AGAINST_KERNEL : has_data ? AGAINST_DATA : AGAINST_DEFAULT;
 }
 
