@@ -23,5 +23,7 @@ target_link_libraries(hone-bench PRIVATE bench_peers)
 add_test(NAME bench/blas COMMAND hone-bench blas --db absent.db --without clblast
   --shape "saxpy 1024" --shape "sgemv 70x50 T" --shape "stranspose 70x50"
   --shape "samax 1000" --shape "strmv 70 UT" --shape "strsm 70x50 U")
-set_tests_properties(bench/blas PROPERTIES ENVIRONMENT
+add_test(NAME bench/gemm_suite
+  COMMAND ${PROJECT_SOURCE_DIR}/tests/bench/gemm_suite.sh $<TARGET_FILE:hone-bench>)
+set_tests_properties(bench/blas bench/gemm_suite PROPERTIES ENVIRONMENT
   "${sanitizer_environment};POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache;HONE_CACHE_MB=0")

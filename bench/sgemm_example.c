@@ -82,7 +82,7 @@ static hone_status compare(const contest *held, const hone_device *device, peer 
             return FAIL_WITHIN(status, "%s", libraries[i]->name);
         }
     }
-    TRY(time_in_turn(all, PLAYERS, batch_seconds));
+    TRY(time_in_turn(all, PLAYERS, 7, batch_seconds));
     printf("%-8s %10s %9s %14s %9s\n", "", "median ms", "TFLOP/s", "Hone's speed", "error");
     for (size_t i = 0; i < PLAYERS; i++) {
         if (all[i].player) {

@@ -39,14 +39,21 @@ typedef struct bench_run {
 hone_status suite_blas(bench_run *run);
 hone_status suite_kdf(bench_run *run);
 
+/* `blas --suite`. */
+hone_status suite_gemm(bench_run *run);
+
 /* Whether --case lets this case run. */
 bool bench_wants(const bench_run *run, const char *name);
 
 /* Copies the row, and shows it at once unless the output is JSON. */
 hone_status bench_report(bench_run *run, const bench_row *row);
 
-/* A figure about the whole run: `key` in the JSON's summary, or a line that starts with `label`. */
+/* A figure about the whole run: `key` in the JSON's summary, or a line that starts with `label`
+ * unless that is NULL. */
 hone_status bench_summarise(bench_run *run, const char *key, const char *label, double figure);
+
+/* Orders doubles, for qsort. */
+int bench_ascending(const void *left, const void *right);
 
 /* Makes `calls` calls, and returns when the device has finished them. */
 typedef hone_status (*bench_work)(void *context, size_t calls);

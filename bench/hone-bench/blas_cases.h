@@ -1,8 +1,8 @@
-/* The cases of the suite blas, and Hone as a contender in them. */
+/* The cases of the suite blas. */
 #ifndef HONE_BENCH_BLAS_CASES_H
 #define HONE_BENCH_BLAS_CASES_H
 
-#include "peers/peers.h"
+#include <hone/device.h>
 
 /* What a case counts towards. */
 enum {
@@ -19,9 +19,5 @@ typedef struct blas_case {
 
 /* Ends with a NULL name. */
 const blas_case *blas_cases_for(const hone_device *device);
-
-/* Both take a hone_blas as their handle. The second launches the axpy kernel that the first has
- * just used, and so shows what a call costs beyond its launch. */
-extern const peer_library player_hone, player_launch;
 
 #endif

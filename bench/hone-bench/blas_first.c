@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/settings.h"
-#include "blas_cases.h"
+#include "blas_players.h"
 #include "cli/cli.h"
 
 #include <fcntl.h>

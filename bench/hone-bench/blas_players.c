@@ -1,8 +1,10 @@
-#include "blas_cases.h"
+#include "blas_players.h"
 
 #include "base/array.h"
+#include "base/log.h"
 #include "blas/handle.h"
 #include "blas/operands.h"
+#include "cli/cli.h"
 
 static const hone_scalar one = {1, 0}, zero = {0, 0};
 
@@ -95,5 +97,71 @@ static hone_status call_launch(const peer *self, const blas_task *task,
                        arguments, COUNT_OF(arguments));
 }
 
-const peer_library player_launch = {
+static const peer_library player_launch = {
     .name = "launch", .prepare = prepare_launch, .call = call_launch};
+
+const peer_library *const player_libraries[PLAYERS] = {[HONE] = &player_hone,
+                                                       [LAUNCH] = &player_launch,
+                                                       [CUBLAS] = &peer_cublas,
+                                                       [CLBLAST] = &peer_clblast,
+                                                       [OPENBLAS] = &peer_openblas};
+
+static hone_status invite(const cli_arguments *arguments, const char *option, bool invitation,
+                          bool invited[PLAYERS]) {
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(arguments, option, i)); i++) {
+        size_t player = FIRST_PEER;
+        while (player < PLAYERS && strcasecmp(player_libraries[player]->name, given) != 0) {
+            player++;
+        }
+        if (player == PLAYERS) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--%s %s: the peers are cublas, clblast and openblas",
+                        option, given);
+        }
+        invited[player] = invitation;
+    }
+    return HONE_OK;
+}
+
+hone_status players_open(const bench_run *run, bool with_clblast, peer players[PLAYERS]) {
+    bool invited[PLAYERS] = {[CUBLAS] = true, [CLBLAST] = with_clblast, [OPENBLAS] = true};
+    TRY(invite(run->arguments, "with", true, invited));
+    TRY(invite(run->arguments, "without", false, invited));
+    hone_blas *blas = NULL;
+    TRY(hone_queue_create(run->device, &players[HONE].queue));
+    TRY(hone_blas_create(players[HONE].queue, run->db, &blas));
+    for (size_t i = HONE; i <= LAUNCH; i++) {
+        players[i] = (peer){player_libraries[i], players[HONE].queue, .handle = blas};
+    }
+    for (size_t i = FIRST_PEER; run->with_peers && i < PLAYERS; i++) {
+        if (invited[i] && peer_open(player_libraries[i], run->device, &players[i]) != HONE_OK) {
+            log_info("%s is left out: %s", player_libraries[i]->name, hone_error_message());
+        }
+    }
+    return HONE_OK;
+}
+
+void players_close(peer players[PLAYERS]) {
+    for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
+        peer_close(&players[i]);
+    }
+    hone_blas_release(players[HONE].handle);
+    hone_queue_release(players[HONE].queue);
+}
+
+const hone_plan *players_latest_plan(const contender entered[PLAYERS]) {
+    return ((const hone_blas *)entered[HONE].player->handle)->latest;
+}
+
+bench_row players_row(const char *name, const contender entered[PLAYERS]) {
+    const blas_task *task = &entered[HONE].held->task;
+    bench_row row = {.name = name,
+                     .hone_ms = entered[HONE].ms,
+                     .unit = task->routine >= TASK_GEMM ? "GFLOP/s" : "GB/s",
+                     .work = task_work(task) * 1e-9,
+                     .params = hone_config_text(hone_plan_config(players_latest_plan(entered)))};
+    for (size_t i = LAUNCH; i < PLAYERS; i++) {
+        row.peers[i - LAUNCH] = (bench_peer){player_libraries[i]->name, entered[i].ms};
+    }
+    return row;
+}

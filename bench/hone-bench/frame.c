@@ -67,7 +67,7 @@ hone_status bench_report(bench_run *run, const bench_row *row) {
 }
 
 hone_status bench_summarise(bench_run *run, const char *key, const char *label, double figure) {
-    if (!cli_flag(run->arguments, "json")) {
+    if (label && !cli_flag(run->arguments, "json")) {
         printf("%s: %.3g\n", label, figure);
     }
     return json_object_set_new(run->summary, key, json_real(figure)) ? FAIL_MEMORY() : HONE_OK;
@@ -80,7 +80,7 @@ static hone_status time_batch(bench_work work, void *context, size_t calls, doub
     return HONE_OK;
 }
 
-static int ascending(const void *left, const void *right) {
+int bench_ascending(const void *left, const void *right) {
     const double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
 }
@@ -97,7 +97,7 @@ hone_status bench_time(bench_work work, void *context, double *ms) {
     for (size_t i = 1; i < BATCHES; i++) {
         TRY(time_batch(work, context, calls, &seconds[i]));
     }
-    qsort(seconds, BATCHES, sizeof *seconds, ascending);
+    qsort(seconds, BATCHES, sizeof *seconds, bench_ascending);
     *ms = seconds[BATCHES / 2] * 1e3 / (double)calls;
     return HONE_OK;
 }

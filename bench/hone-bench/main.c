@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include "cli/cli.h"
+#include "gemm_shapes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +26,10 @@ static hone_status run_suite(const suite *chosen, bench_run *run) {
     const hone_status status = chosen->run(run);
     if (json_array_size(run->rows) + json_object_size(run->summary) == 0) {
         TRY(status);
-        return FAIL(HONE_ERROR_ARGUMENT, "no case of the suite %s matches --case", chosen->name);
+        return cli_flag(run->arguments, "build")
+                   ? HONE_OK
+                   : FAIL(HONE_ERROR_ARGUMENT, "no case of the suite %s matches --case",
+                          chosen->name);
     }
     if (cli_flag(run->arguments, "json")) {
         TRY(cli_print_json(json_pack(
@@ -33,6 +37,21 @@ static hone_status run_suite(const suite *chosen, bench_run *run) {
             "device_id", hone_device_id(run->device), "rows", run->rows, "summary", run->summary)));
     }
     return status;
+}
+
+static hone_status check_suite_options(const suite *chosen, const cli_arguments *arguments) {
+    static const char *const options[] = {"seed", "count", "precision", "list", "batch-ms", NULL};
+    if (cli_flag(arguments, "suite")) {
+        return chosen->run == suite_blas && !cli_flag(arguments, "shape")
+                   ? HONE_OK
+                   : FAIL(HONE_ERROR_ARGUMENT, "--suite is for blas, and excludes --shape");
+    }
+    for (const char *const *option = options; *option; option++) {
+        if (cli_flag(arguments, *option)) {
+            return FAIL(HONE_ERROR_ARGUMENT, "--%s needs --suite", *option);
+        }
+    }
+    return HONE_OK;
 }
 
 static hone_status run_command(const cli_arguments *arguments) {
@@ -43,6 +62,10 @@ static hone_status run_command(const cli_arguments *arguments) {
     if (!chosen->name) {
         return FAIL(HONE_ERROR_ARGUMENT, "unknown suite %s; see `hone-bench --help`",
                     arguments->operands[0]);
+    }
+    TRY(check_suite_options(chosen, arguments));
+    if (cli_flag(arguments, "list")) {
+        return gemm_shapes_print(arguments);
     }
     bench_run run = {.with_peers = !cli_flag(arguments, "no-peers"),
                      .arguments = arguments,
@@ -68,6 +91,14 @@ static const cli_command command = {
             {"without", "PEER...", "blas: leave out cublas, clblast or openblas; may be repeated"},
             {"shape", "CASE...",
              "blas: a case of your own, such as \"dgemv 900x70 T\"; may be repeated"},
+            {"suite", "random|FILE", "blas: GEMM at random shapes, or at those of a file"},
+            {"seed", "N", "of the random shapes (default: 1)"},
+            {"count", "N", "of the random shapes (default: 300)"},
+            {"precision", "LETTERS", "of a suite: some of hsdcz (default: all)"},
+            {"list", NULL, "print a suite's cases and run nothing"},
+            {"batch-ms", "MS", "the length of a suite's timed batches (default: 1.5; 20 on a CPU)"},
+            {"with", "PEER...", "add clblast to a suite's peers"},
+            {"build", "CASE...", "blas: only build this GEMM's kernel, for the binary cache"},
             {"first-gemm", NULL, "blas: time only what this process's first GEMM adds"},
             CLI_DEVICE,
             CLI_DB,

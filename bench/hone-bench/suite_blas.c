@@ -1,26 +1,17 @@
 /* libhone-blas beside cuBLAS, CLBlast and OpenBLAS. */
 #include "base/array.h"
 #include "base/log.h"
-#include "blas/handle.h"
 #include "blas_cases.h"
 #include "blas_first.h"
+#include "blas_players.h"
 #include "cli/cli.h"
 #include "device/device.h"
+#include "gemm_build.h"
 #include "peers/turns.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    HONE,
-    LAUNCH,
-    FIRST_PEER,
-    PLAYERS = FIRST_PEER + 3
-};
-
-static const peer_library *const libraries[PLAYERS] = {&player_hone, &player_launch, &peer_cublas,
-                                                       &peer_clblast, &peer_openblas};
 
 static const struct {
     unsigned group;
@@ -44,69 +35,18 @@ typedef struct tournament {
     size_t failures;
 } tournament;
 
-static hone_status check_options(const cli_arguments *arguments) {
+static hone_status check_shapes(const cli_arguments *arguments) {
     const char *given = NULL;
-    for (size_t i = 0; (given = cli_text_at(arguments, "without", i)); i++) {
-        size_t player = FIRST_PEER;
-        while (player < PLAYERS && strcasecmp(libraries[player]->name, given) != 0) {
-            player++;
-        }
-        if (player == PLAYERS) {
-            return FAIL(HONE_ERROR_ARGUMENT,
-                        "--without %s: the peers are cublas, clblast and openblas", given);
-        }
-    }
     for (size_t i = 0; (given = cli_text_at(arguments, "shape", i)); i++) {
         TRY(task_parse(given, &(blas_task){0}));
     }
     return HONE_OK;
 }
 
-static bool is_invited(const bench_run *run, const char *name) {
-    const char *given = NULL;
-    for (size_t i = 0; (given = cli_text_at(run->arguments, "without", i)); i++) {
-        if (strcasecmp(given, name) == 0) {
-            return false;
-        }
-    }
-    return run->with_peers;
-}
-
-static hone_status open_players(tournament *all) {
-    peer *hone = &all->players[HONE];
-    hone_blas *blas = NULL;
-    TRY(hone_queue_create(all->run->device, &hone->queue));
-    TRY(hone_blas_create(hone->queue, all->run->db, &blas));
-    *hone = (peer){&player_hone, hone->queue, .handle = blas};
-    all->players[LAUNCH] = (peer){&player_launch, hone->queue, .handle = blas};
-    for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
-        if (is_invited(all->run, libraries[i]->name) &&
-            peer_open(libraries[i], all->run->device, &all->players[i]) != HONE_OK) {
-            log_info("%s is left out: %s", libraries[i]->name, hone_error_message());
-        }
-    }
-    return HONE_OK;
-}
-
-static void close_players(tournament *all) {
-    for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
-        peer_close(&all->players[i]);
-    }
-    hone_blas_release(all->players[HONE].handle);
-    hone_queue_release(all->players[HONE].queue);
-}
-
 static hone_status report(tournament *all, const blas_case *played, const contender *entered) {
-    const hone_blas *blas = all->players[HONE].handle;
-    const contest *held = entered[HONE].held;
-    bench_row row = {.name = played->name,
-                     .hone_ms = entered[HONE].ms,
-                     .unit = held->task.routine >= TASK_GEMM ? "GFLOP/s" : "GB/s",
-                     .work = task_work(&held->task) * 1e-9,
-                     .params = hone_config_text(hone_plan_config(blas->latest))};
-    for (size_t i = LAUNCH; i < PLAYERS; i++) {
-        row.peers[i - LAUNCH] = (bench_peer){libraries[i]->name, entered[i].ms};
-        for (size_t g = 0; entered[i].player && i >= FIRST_PEER && g < COUNT_OF(groups); g++) {
+    const bench_row row = players_row(played->name, entered);
+    for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
+        for (size_t g = 0; entered[i].player && g < COUNT_OF(groups); g++) {
             if (played->groups & groups[g].group) {
                 all->means[g][i].logarithms += log(entered[i].ms / row.hone_ms);
                 all->means[g][i].count++;
@@ -128,7 +68,7 @@ static hone_status play(tournament *all, const blas_case *played, const contest 
                                        ? contender_enter(held, &all->players[i], &entered[i])
                                        : HONE_ERROR_NOT_FOUND;
         if (status != HONE_OK && status != HONE_ERROR_NOT_FOUND) {
-            log_warning("%s is left out of %s: %s", libraries[i]->name, played->name,
+            log_warning("%s is left out of %s: %s", player_libraries[i]->name, played->name,
                         hone_error_message());
         }
         if (status != HONE_OK) {
@@ -136,7 +76,7 @@ static hone_status play(tournament *all, const blas_case *played, const contest 
         }
     }
     const bool on_cpu = device_is_cpu(all->run->device);
-    TRY(time_in_turn(entered, PLAYERS, on_cpu ? 0.05 : 0.008));
+    TRY(time_in_turn(entered, PLAYERS, 7, on_cpu ? 0.05 : 0.008));
     return report(all, played, entered);
 }
 
@@ -163,9 +103,9 @@ static hone_status summarise(const tournament *all) {
         for (size_t i = FIRST_PEER; i < PLAYERS; i++) {
             const mean *over = &all->means[g][i];
             char key[64], label[128];
-            snprintf(key, sizeof key, "%s_over_%s", groups[g].key, libraries[i]->name);
+            snprintf(key, sizeof key, "%s_over_%s", groups[g].key, player_libraries[i]->name);
             snprintf(label, sizeof label, "Speed over %s's, geometric mean of %zu: %s",
-                     libraries[i]->name, over->count, groups[g].label);
+                     player_libraries[i]->name, over->count, groups[g].label);
             TRY(over->count == 0 ? HONE_OK
                                  : bench_summarise(all->run, key, label,
                                                    exp(over->logarithms / (double)over->count)));
@@ -199,10 +139,16 @@ hone_status suite_blas(bench_run *run) {
     if (cli_flag(run->arguments, "first-gemm")) {
         return first_gemm_here(run);
     }
-    TRY(check_options(run->arguments));
+    if (cli_flag(run->arguments, "build")) {
+        return gemm_build_here(run);
+    }
+    if (cli_flag(run->arguments, "suite")) {
+        return suite_gemm(run);
+    }
+    TRY(check_shapes(run->arguments));
     tournament all = {.run = run, .over_launch_us = NAN};
-    hone_status status = open_players(&all);
+    hone_status status = players_open(run, true, all.players);
     status = status == HONE_OK ? run_cases(&all) : status;
-    close_players(&all);
+    players_close(all.players);
     return status;
 }

@@ -169,20 +169,21 @@ static void draw_operands(contest *held, widened values, random_state *random) {
 }
 
 /* A solve is slow on the host, so its samples come from a few columns. */
-static void draw_samples(contest *held, widened values, random_state *random) {
+void answer_draw_samples(contest *held, size_t count) {
+    random_state random = {2};
     const blas_task *task = &held->task;
     const bool solves = task->routine == TASK_TRSV || task->routine == TASK_TRSM;
     const size_t outputs = held->elements[held->operand_count - 1], m = (size_t)task->m;
-    held->sample_count = task_reduces(task) ? 1 : CONTEST_SAMPLES;
+    held->sample_count = task_reduces(task) ? 1 : count;
     for (size_t i = 0; i < held->sample_count; i++) {
-        size_t at = i == 0 ? 0 : i == 1 ? outputs - 1 : random_below(random, outputs);
+        size_t at = i == 0 ? 0 : i == 1 ? outputs - 1 : random_below(&random, outputs);
         if (solves && i > 2) {
             at = held->sampled[2] / m * m + at % m;
         } else if (solves) {
-            solve_column(task, values, at / m);
+            solve_column(task, held->values, at / m);
         }
         held->sampled[i] = at;
-        held->right[i] = right_output(held, values, at);
+        held->right[i] = right_output(held, held->values, at);
     }
 }
 
@@ -192,10 +193,10 @@ hone_status answer_draw(contest *held) {
     if (!room) {
         return FAIL_MEMORY();
     }
-    widened values = {room, room + answer_periods[0], room + answer_periods[0] + answer_periods[1]};
-    random_state random = {1};
-    draw_operands(held, values, &random);
-    draw_samples(held, values, &random);
-    free(room);
+    held->values[0] = room;
+    held->values[1] = room + answer_periods[0];
+    held->values[2] = held->values[1] + answer_periods[1];
+    draw_operands(held, held->values, &(random_state){1});
+    answer_draw_samples(held, CONTEST_SAMPLES);
     return HONE_OK;
 }

@@ -15,6 +15,9 @@ double complex answer_number_at(element_type type, const void *data, size_t inde
 /* Fills the contest's blocks, which are allocated, and its samples. */
 hone_status answer_draw(contest *held);
 
+/* Only the samples. */
+void answer_draw_samples(contest *held, size_t count);
+
 /* A triangular A has this diagonal and small elements beside it, so that calls which work in place
  * can be repeated without overflow. */
 static inline double answer_diagonal(size_t i) {

@@ -29,6 +29,16 @@ void contest_free(contest *freed) {
         free(freed->blocks[operand]);
         freed->blocks[operand] = NULL;
     }
+    free(freed->values[0]);
+    freed->values[0] = NULL;
+}
+
+void contest_share(const contest *whole, const blas_task *task, size_t sample_count,
+                   contest *part) {
+    *part = *whole;
+    part->task = *task;
+    task_count_elements(task, part->elements);
+    answer_draw_samples(part, sample_count);
 }
 
 static size_t least(size_t a, size_t b) {
@@ -121,15 +131,36 @@ static hone_status check_output(contender *self) {
                : FAIL(HONE_ERROR_NO_RESULT, "the result is wrong, by a relative %g", self->error);
 }
 
-hone_status contender_enter(const contest *held, peer *player, contender *entered) {
-    *entered = (contender){.player = player, .held = held};
+hone_status contender_fill(const contest *held, peer *player, contender *filled) {
+    *filled = (contender){.player = player, .held = held};
     TRY(player->library->prepare ? player->library->prepare(player, &held->task) : HONE_OK);
     for (size_t operand = 0; operand < 3 && held->elements[operand] > 0; operand++) {
-        TRY(fill_operand(entered, operand));
+        TRY(fill_operand(filled, operand));
     }
-    TRY(task_is_triangular(&held->task) ? set_diagonal(entered) : HONE_OK);
+    return task_is_triangular(&held->task) ? set_diagonal(filled) : HONE_OK;
+}
+
+hone_status contender_enter(const contest *held, peer *player, contender *entered) {
+    TRY(contender_fill(held, player, entered));
     TRY(contender_work(entered, 1));
     return check_output(entered);
+}
+
+hone_status contender_enter_shared(const contest *part, contender *filled) {
+    peer *player = filled->player;
+    filled->held = part;
+    TRY(player->library->prepare ? player->library->prepare(player, &part->task) : HONE_OK);
+
+    /* NaNs, so that an earlier result cannot pass for this one. */
+    const size_t bytes = part->elements[2] * precision_bytes(part->task.precision);
+    if (player->queue) {
+        TRY(hone_buffer_fill(player->queue, filled->operands.buffers[2], 0, bytes,
+                             &(uint16_t){UINT16_MAX}, sizeof(uint16_t)));
+    } else {
+        memset(filled->operands.natives[2], UINT8_MAX, bytes);
+    }
+    TRY(contender_work(filled, 1));
+    return check_output(filled);
 }
 
 void contender_leave(contender *left) {

@@ -24,6 +24,10 @@ static const struct {
     [TASK_TRSM] = {"trsm", 2, 1, true},
 };
 
+const char task_letters[TASK_PRECISIONS + 1] = "hsdcz";
+const hone_precision task_precisions[TASK_PRECISIONS] = {HONE_HALF, HONE_SINGLE, HONE_DOUBLE,
+                                                         HONE_COMPLEX_SINGLE, HONE_COMPLEX_DOUBLE};
+
 const char *task_name(const blas_task *task) {
     return routines[task->routine].name;
 }
@@ -70,14 +74,11 @@ double task_work(const blas_task *task) {
 }
 
 static bool read_routine(const char *word, blas_task *task) {
-    static const char letters[] = "hsdcz";
-    static const hone_precision precisions[] = {HONE_HALF, HONE_SINGLE, HONE_DOUBLE,
-                                                HONE_COMPLEX_SINGLE, HONE_COMPLEX_DOUBLE};
-    const char *letter = *word ? strchr(letters, *word) : NULL;
+    const char *letter = *word ? strchr(task_letters, *word) : NULL;
     for (size_t i = 0; letter && i < COUNT_OF(routines); i++) {
         if (strcmp(word + 1, routines[i].name) == 0) {
             task->routine = (task_routine)i;
-            task->precision = precisions[letter - letters];
+            task->precision = task_precisions[letter - task_letters];
             return true;
         }
     }

@@ -37,6 +37,14 @@ typedef struct blas_task {
     bool transpose_a, transpose_b, upper;
 } blas_task;
 
+enum {
+    TASK_PRECISIONS = 5
+};
+
+/* The letter that a name starts with, and the precision that it stands for. */
+extern const char task_letters[TASK_PRECISIONS + 1];
+extern const hone_precision task_precisions[TASK_PRECISIONS];
+
 /* Reads a name such as "sgemm 64x32x16 NT batch 8". */
 hone_status task_parse(const char *name, blas_task *task);
 

@@ -6,7 +6,6 @@
 #include <math.h>
 
 enum {
-    ROUNDS = 7,
     MOST_CONTENDERS = 8
 };
 
@@ -28,14 +27,14 @@ static hone_status calibrate(contender *timed, double batch_seconds, size_t *cal
     return HONE_OK;
 }
 
-hone_status time_in_turn(contender *all, size_t count, double batch_seconds) {
+hone_status time_in_turn(contender *all, size_t count, size_t rounds, double batch_seconds) {
     REQUIRE(count <= MOST_CONTENDERS);
     size_t calls[MOST_CONTENDERS] = {0};
     timing samples[MOST_CONTENDERS] = {0};
     for (size_t i = 0; i < count; i++) {
         TRY(all[i].player ? calibrate(&all[i], batch_seconds, &calls[i]) : HONE_OK);
     }
-    for (size_t turn = 0; turn < ROUNDS * count; turn++) {
+    for (size_t turn = 0; turn < rounds * count; turn++) {
         const size_t i = turn % count;
         double each = 0;
 

@@ -5,7 +5,7 @@
 #include "contest.h"
 
 /* Sets the host's milliseconds for one call of each contender that has a player: the median of
- * seven batches of about `batch_seconds`. */
-hone_status time_in_turn(contender *all, size_t count, double batch_seconds);
+ * `rounds` batches of about `batch_seconds`. */
+hone_status time_in_turn(contender *all, size_t count, size_t rounds, double batch_seconds);
 
 #endif
