@@ -40,6 +40,6 @@ refuses '--seed' file --seed 1
 
 # The suite checks each result, here on operands that are longer than the case.
 "${bench[@]}" file --precision s --batch-ms 0.1 --json >result
-[[ $(grep -c '"params": ".*=' result) == 2 ]]
+[[ $(grep -o '"params": "[A-Z]' result | wc -l) == 2 ]]
 grep -q '"single_programs_TN": [12]' result
 grep -q '"single_programs_NN": 0' result
