@@ -22,7 +22,7 @@ static size_t whole_words(size_t bytes) {
     return (bytes + 3) / 4 * 4;
 }
 
-static hone_status create_guarded(hone_queue *queue, size_t argument, size_t bytes,
+hone_status guarded_buffer_create(hone_queue *queue, size_t argument, size_t bytes,
                                   guarded_buffer *buffer) {
     if (bytes > MAX_BUFFER_BYTES) {
         return FAIL(HONE_ERROR_LAUNCH, "%zu bytes are past the limit of 16 GiB for a buffer",
@@ -35,12 +35,16 @@ static hone_status create_guarded(hone_queue *queue, size_t argument, size_t byt
     return buffer_slice(buffer->whole, GUARD_BYTES, bytes, &buffer->data);
 }
 
+void guarded_buffer_release(guarded_buffer *buffer) {
+    hone_buffer_release(buffer->data);
+    hone_buffer_release(buffer->whole);
+    hone_buffer_release(buffer->pristine);
+    *buffer = (guarded_buffer){0};
+}
+
 static void release_guarded(guarded_buffer buffers[PROBLEM_MAX_ARGUMENTS]) {
     for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
-        hone_buffer_release(buffers[i].data);
-        hone_buffer_release(buffers[i].whole);
-        hone_buffer_release(buffers[i].pristine);
-        buffers[i] = (guarded_buffer){0};
+        guarded_buffer_release(&buffers[i]);
     }
 }
 
@@ -48,7 +52,7 @@ static hone_status upload(test_harness *harness, size_t argument) {
     const size_t bytes = harness->data->arguments[argument].bytes;
     const void *input = workload_input(harness->data, argument);
     guarded_buffer *buffer = &harness->buffers[argument];
-    TRY(create_guarded(harness->queue, argument, bytes, buffer));
+    TRY(guarded_buffer_create(harness->queue, argument, bytes, buffer));
     if (!input) {
         return HONE_OK;
     }
@@ -92,7 +96,8 @@ hone_status harness_load(test_harness *harness, loaded_candidate *candidate) {
         const workload_argument *argument = &harness->data->arguments[i];
         if (argument->scratch) {
             const size_t bytes = candidate->spec->arguments[i].bytes;
-            TRY(create_guarded(harness->queue, i, bytes > 0 ? bytes : 1, &candidate->scratch[i]));
+            TRY(guarded_buffer_create(harness->queue, i, bytes > 0 ? bytes : 1,
+                                      &candidate->scratch[i]));
         }
         candidate->bindings[i] = (argument_binding){argument->name,
                                                     argument->type,

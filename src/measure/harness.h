@@ -21,6 +21,11 @@ typedef struct guarded_buffer {
     hone_buffer *pristine; /* the input, to restore from */
 } guarded_buffer;
 
+/* Release it whatever the status. */
+hone_status guarded_buffer_create(hone_queue *queue, size_t argument, size_t bytes,
+                                  guarded_buffer *buffer);
+void guarded_buffer_release(guarded_buffer *buffer);
+
 typedef struct test_harness {
     const workload *data;
     hone_queue *queue;

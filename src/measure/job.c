@@ -18,6 +18,10 @@ void job_free(job *work) {
         launch_spec_free(&work->entries[i].spec);
         text_free(&work->results[i].log);
     }
+    for (size_t i = 0; i < work->size_count; i++) {
+        launch_spec_free(&work->sizes[i].spec);
+    }
+    free(work->sizes);
     text_free(&work->binary);
     free(work);
 }

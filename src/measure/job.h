@@ -26,6 +26,13 @@ typedef struct job {
     trial_result results[MAX_FINALISTS];
     double final_seconds;
     size_t launches;
+    sized_launch *sizes; /* of a TRIAL_SIZES; the job owns them and their specifications */
+    size_t size_count;
+
+    /* Asks the worker to keep the program. A local runner then sets `holder`, and sends a later job
+     * with that `holder` to the same worker. */
+    bool keep;
+    size_t holder;
 
     /* Kept by the runner. */
     job_state state;
@@ -59,9 +66,9 @@ static inline bool job_is_reference(const job *work) {
     return work->kind == TRIAL_DEFAULT || work->kind == TRIAL_REFERENCE;
 }
 
-/* Whether the worker that runs it also builds it, as it has several programs. */
+/* Whether the worker that runs it also builds it, as it has several programs or a kept one. */
 static inline bool job_builds_in_place(const job *work) {
-    return work->kind == TRIAL_FINALS || work->kind == TRIAL_VERIFY;
+    return work->kind == TRIAL_FINALS || work->kind == TRIAL_VERIFY || work->kind == TRIAL_SIZES;
 }
 
 #endif

@@ -20,6 +20,20 @@ hone_status launch_restore_updated(trial *run) {
     return HONE_OK;
 }
 
+bool launch_can_repeat(const trial *run) {
+    bool can = !run->harness->eviction;
+    for (size_t i = 0; i < run->harness->data->argument_count; i++) {
+        can &= !launch_updates(run, i);
+    }
+    return can;
+}
+
+double launch_trusted_ms(const trial *run, launch_span took) {
+    const bool by_device =
+        run->findings.timer != TIMER_HOST && timing_is_possible(took.device_ms, took.host_ms);
+    return by_device ? took.device_ms : took.host_ms;
+}
+
 hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, launch_span *took) {
     hone_queue *queue = run->harness->queue;
     TRY(run->findings.timer == TIMER_DEVICE ? HONE_OK : hone_queue_finish(queue));

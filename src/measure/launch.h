@@ -22,6 +22,12 @@ void launch_announce(const trial *run, activity doing, const trial_entry *entry)
 bool launch_updates(const trial *run, size_t argument);
 hone_status launch_restore_updated(trial *run);
 
+/* Launches can share a sample only if nothing has to happen between them. */
+bool launch_can_repeat(const trial *run);
+
+/* By the device's timer, unless that is in doubt. */
+double launch_trusted_ms(const trial *run, launch_span took);
+
 hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, launch_span *took);
 
 /* Once, on the problem's inputs and with poisoned outputs. */

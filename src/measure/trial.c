@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "measure/check_buffers.h"
 #include "measure/repeat_launches.h"
+#include "measure/time_at_sizes.h"
 #include "measure/timing_samples.h"
 
 #include <math.h>
@@ -24,29 +25,14 @@ static void fail_on_error(trial *run, trial_result *result, hone_status status) 
     }
 }
 
-/* Launches can share a sample only if nothing has to happen between them. */
-static bool can_repeat(const trial *run) {
-    bool can = !run->harness->eviction;
-    for (size_t i = 0; i < run->harness->data->argument_count; i++) {
-        can &= !launch_updates(run, i);
-    }
-    return can;
-}
-
-static double trusted_ms(const trial *run, launch_span took) {
-    const bool by_device =
-        run->findings.timer != TIMER_HOST && timing_is_possible(took.device_ms, took.host_ms);
-    return by_device ? took.device_ms : took.host_ms;
-}
-
 static hone_status take_sample(trial *run, trial_entry *entry, timing *samples) {
     launch_announce(run, ACTIVITY_LAUNCH, entry);
     TRY(launch_restore_updated(run));
     TRY(run->harness->eviction ? harness_evict_cache(run->harness) : HONE_OK);
     launch_span took;
     TRY(launch_timed(run, entry, entry->repeats, &took));
-    const double launch_ms = trusted_ms(run, took) / (double)entry->repeats;
-    const size_t wanted = can_repeat(run) ? timing_repeats(launch_ms) : 1;
+    const double launch_ms = launch_trusted_ms(run, took) / (double)entry->repeats;
+    const size_t wanted = launch_can_repeat(run) ? timing_repeats(launch_ms) : 1;
     if (samples->count == 0 && wanted >= entry->repeats * 2) {
         entry->repeats = wanted;
     } else {
@@ -112,7 +98,7 @@ static hone_status measure_one(trial *run, trial_entry *entry) {
     TRY(test_timer(run, entry, first));
     timing samples = {0};
     if (run->warmed && first.host_ms > 100) {
-        timing_add(&samples, trusted_ms(run, first));
+        timing_add(&samples, launch_trusted_ms(run, first));
     }
     const double start = clock_seconds() - timing_median(&samples) / 1e3;
     while (!timing_is_enough(&samples, run->best_ms, clock_seconds() - start)) {
@@ -207,6 +193,8 @@ void trial_run(trial *run, loaded_candidate *candidates, trial_result *results, 
         const bool with_reference = count > 1 && entry_is_ok(&entries[1]);
         fail_on_error(run, results,
                       verify_candidate(run, entries, with_reference ? &entries[1] : NULL));
+    } else if (run->kind == TRIAL_SIZES && count > 0 && entry_is_ok(entries)) {
+        fail_on_error(run, results, time_at_sizes(run, entries));
     } else if (count == 1 && entry_is_ok(entries)) {
         fail_on_error(run, results, measure_one(run, entries));
     }

@@ -18,7 +18,9 @@ typedef enum trial_kind {
     TRIAL_DEFAULT,   /* a candidate whose output becomes the reference */
     TRIAL_REFERENCE, /* the reference kernel, which is not timed */
     TRIAL_FINALS,    /* several candidates, timed in turn */
-    TRIAL_VERIFY     /* a winner's costly checks; a second entry, if any, is the reference */
+    TRIAL_VERIFY,    /* a winner's costly checks; a second entry, if any, is the reference */
+    TRIAL_SIZES,     /* a checked candidate, timed at other sizes */
+    TRIAL_BUILD      /* only compiled, so that a later trial finds it in a cache */
 } trial_kind;
 
 typedef enum timer_kind {
@@ -43,6 +45,18 @@ typedef enum activity {
     ACTIVITY_PROBE /* a launch on inputs of Hone's choosing, for which no candidate is blamed */
 } activity;
 
+/* One size of a TRIAL_SIZES. */
+typedef struct sized_launch {
+    launch_spec spec;  /* its recipe is not used */
+    double sample_ms;  /* how long to go on taking samples */
+    double give_up_ms; /* a launch this slow is not repeated; may be 0 */
+    double time_ms;    /* the result: 0 if it was not timed, and INFINITY if it cannot launch */
+
+    /* Where workload_append put this size's inputs; 0 if the usual ones are to be repeated. */
+    size_t shared_at;
+    workload own;
+} sized_launch;
+
 typedef struct trial {
     test_harness *harness;
     trial_kind kind;
@@ -51,6 +65,11 @@ typedef struct trial {
     double final_seconds; /* how long the finalists may be timed, or a winner's launches repeated */
     size_t launches;      /* how often they are, if that time allows */
     bool warmed;          /* the candidate has been launched before */
+
+    /* For a TRIAL_SIZES. */
+    sized_launch *sizes;
+    size_t size_count;
+    struct size_buffers *size_buffers;
 
     /* May be NULL. */
     void (*announce)(activity doing, size_t candidate, void *context);

@@ -114,10 +114,10 @@ static hone_status create_shared(workload *made, int existing) {
     return HONE_OK;
 }
 
-static hone_status map_shared(workload *data, int protection) {
-    void *shared =
-        mmap(NULL, data->shared_bytes, protection,
-             MAP_SHARED | (protection == PROT_READ ? MAP_POPULATE : 0), data->descriptor, 0);
+static hone_status map_shared(workload *data, int protection, size_t at) {
+    void *shared = mmap(NULL, data->shared_bytes, protection,
+                        MAP_SHARED | (protection == PROT_READ ? MAP_POPULATE : 0), data->descriptor,
+                        (off_t)at);
     if (shared == MAP_FAILED) {
         return FAIL(HONE_ERROR_MEMORY, "cannot map %zu bytes of arguments: %s", data->shared_bytes,
                     strerror(errno));
@@ -143,7 +143,7 @@ static hone_status populate(const instance *sized, const instance *other, const 
     TRY(check_room(problem, device, made));
     reserve_shared(made, 1);
     TRY(create_shared(made, -1));
-    TRY(map_shared(made, PROT_READ | PROT_WRITE));
+    TRY(map_shared(made, PROT_READ | PROT_WRITE, 0));
     TRY(fill_shared(sized, made));
     mprotect((void *)made->shared, made->shared_bytes, PROT_READ);
     return HONE_OK;
@@ -187,9 +187,46 @@ void workload_free(workload *made) {
     *made = (workload){0};
 }
 
-hone_status workload_map(workload *received, int descriptor) {
+static bool uses_size(const hone_problem *problem, const formula *given) {
+    bool used = false;
+    for (size_t i = problem_size_variable(problem); i < problem_first_fact(problem); i++) {
+        used |= given->compiled && expr_uses(given->compiled, i);
+    }
+    return used;
+}
+
+bool workload_is_repeatable(const hone_problem *problem) {
+    bool repeatable = true;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        const problem_argument *argument = &problem->arguments[i];
+        const fill_kind kind = argument->fill.kind;
+        const bool any_length = (kind == FILL_RANDOM || kind == FILL_CONSTANT) &&
+                                argument->memory == MEMORY_VECTOR && !argument->copied_to_symbol;
+        if (argument_has_data(argument) && argument->access != ACCESS_WRITE) {
+            repeatable &= !uses_size(problem, &argument->fill.amount) &&
+                          (any_length || !uses_size(problem, &argument->size));
+        }
+    }
+    return repeatable;
+}
+
+hone_status workload_append(const workload *data, const instance *sized, const hone_device *device,
+                            workload *made, size_t *shared_at) {
+    /* Mappings start at a page, and no system's are larger than this. */
+    const size_t page = 1 << 16;
+    TRY(workload_create(sized, NULL, device, false, false, made));
+    *shared_at = ((size_t)lseek(data->descriptor, 0, SEEK_END) + page - 1) / page * page;
+    const hone_status status = workload_write(data, *shared_at, made->shared, made->shared_bytes);
+    munmap((void *)made->shared, made->shared_bytes);
+    close(made->descriptor);
+    made->shared = NULL;
+    made->descriptor = -1;
+    return status;
+}
+
+hone_status workload_map(workload *received, int descriptor, size_t shared_at) {
     received->descriptor = descriptor;
-    return map_shared(received, PROT_READ);
+    return map_shared(received, PROT_READ, shared_at);
 }
 
 hone_status workload_copy(const workload *received, bool same_process, workload *made) {
@@ -199,7 +236,7 @@ hone_status workload_copy(const workload *received, bool same_process, workload 
     REQUIRE_MEMORY(made->arguments);
     memcpy(made->arguments, received->arguments, made->argument_count * sizeof *made->arguments);
     TRY(create_shared(made, same_process ? received->descriptor : -1));
-    return map_shared(made, PROT_READ);
+    return map_shared(made, PROT_READ, 0);
 }
 
 hone_status workload_write(const workload *data, size_t at, const void *piece, size_t bytes) {

@@ -40,8 +40,16 @@ hone_status workload_create_computed(const instance *sized, const instance *othe
                                      const hone_device *device, workload *made);
 void workload_free(workload *made);
 
+/* Whether inputs for any size can be had by repeating those of one. */
+bool workload_is_repeatable(const hone_problem *problem);
+
+/* Makes the inputs of another size, and moves them to the end of the memory of `data`, at
+ * `shared_at`. Only the description is left in `made`. */
+hone_status workload_append(const workload *data, const instance *sized, const hone_device *device,
+                            workload *made, size_t *shared_at);
+
 /* In a worker, once the fields have arrived. */
-hone_status workload_map(workload *received, int descriptor);
+hone_status workload_map(workload *received, int descriptor, size_t shared_at);
 
 /* In a server. The copy borrows the names, and in another process its memory is yet to be written.
  * Free it whatever the status. */

@@ -98,7 +98,8 @@ static void release(runner *self) {
 static void submit(runner *self, job *work) {
     job **link = &((local_runner *)self)->queue;
     /* Everything else waits for a reference, so that goes first. */
-    while (*link && work->kind == TRIAL_CANDIDATE) {
+    while (*link && (work->kind == TRIAL_CANDIDATE || work->kind == TRIAL_SIZES ||
+                     work->kind == TRIAL_BUILD)) {
         link = &(*link)->next;
     }
     work->next = *link;
@@ -139,9 +140,23 @@ static hone_status ignore_if_others_run(const local_runner *workers, hone_status
     return builder && measurer && disabled ? HONE_OK : status;
 }
 
+/* NULL unless the worker that kept the job's program still runs. */
+static worker *holder_of(local_runner *workers, const job *work) {
+    worker *one =
+        work->kind == TRIAL_SIZES && work->holder ? &workers->processes[work->holder - 1] : NULL;
+    return one && one->running.id ? one : NULL;
+}
+
+static hone_status send_job(local_runner *workers, worker *one, message_kind kind, job *work) {
+    work->holder = one->has_device ? (size_t)(one - workers->processes) + 1 : 0;
+    return worker_send_job(one, kind, work);
+}
+
 static job *next_to_measure(local_runner *workers) {
     for (job *work = workers->queue; work; work = work->next) {
-        const bool ready = work->state == (job_builds_in_place(work) ? JOB_WAITING : JOB_BUILT);
+        const worker *holder = holder_of(workers, work);
+        const bool ready = work->state == (job_builds_in_place(work) ? JOB_WAITING : JOB_BUILT) &&
+                           (!holder || holder->state == WORKER_IDLE);
         if (ready && work->kind == TRIAL_CANDIDATE &&
             workers->base.admitted == ADMIT_NEXT_AS_DEFAULT) {
             work->kind = TRIAL_DEFAULT;
@@ -157,16 +172,31 @@ static job *next_to_measure(local_runner *workers) {
 static hone_status start_measuring(local_runner *workers, job *work) {
     for (size_t i = 0; i < workers->count; i++) {
         if (workers->processes[i].work == work) {
-            return worker_send_job(&workers->processes[i], MESSAGE_MEASURE, work);
+            return send_job(workers, &workers->processes[i], MESSAGE_MEASURE, work);
         }
     }
-    worker *one = find_worker(workers, WORKER_IDLE, false);
+    worker *one = holder_of(workers, work);
+    one = one ? one : find_worker(workers, WORKER_IDLE, false);
     if (one) {
-        return worker_send_job(one, MESSAGE_MEASURE, work);
+        return send_job(workers, one, MESSAGE_MEASURE, work);
     }
     one = find_worker(workers, WORKER_STARTING, false) ? NULL
                                                        : find_worker(workers, WORKER_ABSENT, false);
     return one ? ignore_if_others_run(workers, worker_start(one)) : HONE_OK;
+}
+
+/* One that no job is waiting for. */
+static worker *find_idle_builder(local_runner *workers) {
+    for (worker *one = workers->processes; one < workers->processes + workers->count; one++) {
+        bool available = one->state == WORKER_IDLE && one->builds;
+        for (const job *work = workers->queue; available && work; work = work->next) {
+            available = work->state != JOB_WAITING || holder_of(workers, work) != one;
+        }
+        if (available) {
+            return one;
+        }
+    }
+    return NULL;
 }
 
 static hone_status start_building(local_runner *workers) {
@@ -178,14 +208,14 @@ static hone_status start_building(local_runner *workers) {
         if (work->state != JOB_WAITING || job_builds_in_place(work)) {
             continue;
         }
-        worker *one = find_worker(workers, WORKER_IDLE, true);
+        worker *one = find_idle_builder(workers);
         if (one) {
-            TRY(worker_send_job(one, MESSAGE_BUILD, work));
+            TRY(send_job(workers, one, MESSAGE_BUILD, work));
         } else if (starting > 0) {
             starting--;
         } else if ((one = find_worker(workers, WORKER_ABSENT, true))) {
             TRY(ignore_if_others_run(workers, worker_start(one)));
-        } else if (work->kind != TRIAL_CANDIDATE && count_busy(workers) == 0 &&
+        } else if (job_is_reference(work) && count_busy(workers) == 0 &&
                    (one = find_worker(workers, WORKER_BUILT, true))) {
             /* Every worker holds a candidate that waits for this very reference. */
             worker_stop(one);

@@ -92,7 +92,7 @@ static hone_status send_result(const server *here, job *work) {
         WIRE(&reply, work->number);
         WIRE(&reply, work->kind);
         wire_done(&reply,
-                  &(done_message){here->workers->findings, work->results, work->count, NULL, 0});
+                  &(done_message){here->workers->findings, work->results, work->count, .binary = NULL});
         status = send_reply(here, &reply);
     }
     job_free(work);

@@ -111,9 +111,13 @@ hone_status worker_send_job(worker *self, message_kind kind, job *work) {
                            shared->owner->best_ms,
                            work->final_seconds,
                            work->launches,
-                           shared->on_cpu && work->kind != TRIAL_REFERENCE,
+                           shared->on_cpu && work->kind != TRIAL_REFERENCE &&
+                               work->kind != TRIAL_BUILD,
                            work->entries,
-                           work->count};
+                           work->count,
+                           work->keep,
+                           work->sizes,
+                           work->size_count};
     wire message = {0};
     wire_kind(&message, kind);
     wire_order(&message, &order);
@@ -179,8 +183,11 @@ static hone_status finish_job(worker *self, const done_message *done) {
         return HONE_OK;
     }
     const bool spoiled = job_take_results(work, done->results);
-    const bool built =
-        self->state == WORKER_BUILDING && work->results[0].outcome == HONE_OUTCOME_OK;
+    for (size_t i = 0; i < done->size_count && i < work->size_count; i++) {
+        work->sizes[i].time_ms = done->sizes[i].time_ms;
+    }
+    const bool built = self->state == WORKER_BUILDING &&
+                       work->results[0].outcome == HONE_OUTCOME_OK && work->kind != TRIAL_BUILD;
     if (self->state == WORKER_MEASURING && !spoiled) {
         self->shared->owner->findings = done->findings;
     }

@@ -1,7 +1,7 @@
 #include "runner/worker_protocol.h"
 
 /* Raise it with any change to a message or a structure in one, here or in server.h. */
-#define PROTOCOL_REVISION "5"
+#define PROTOCOL_REVISION "6"
 
 const char *protocol_version(void) {
     return HONE_VERSION "/" PROTOCOL_REVISION;
@@ -12,12 +12,7 @@ message_kind wire_kind(wire *message, message_kind kind) {
     return kind;
 }
 
-void wire_setup(wire *message, setup_message *setup) {
-    workload *data = &setup->data;
-    wire_string(message, &setup->device_id);
-    wire_string(message, &setup->device_name);
-    wire_string(message, &setup->compile_for);
-    WIRE(message, setup->backend);
+static void wire_workload(wire *message, workload *data) {
     WIRE(message, data->checked);
     WIRE(message, data->eviction_bytes);
     WIRE(message, data->device_bytes);
@@ -28,6 +23,14 @@ void wire_setup(wire *message, setup_message *setup) {
         WIRE(message, data->arguments[i]);
         wire_string(message, &data->arguments[i].name);
     }
+}
+
+void wire_setup(wire *message, setup_message *setup) {
+    wire_string(message, &setup->device_id);
+    wire_string(message, &setup->device_name);
+    wire_string(message, &setup->compile_for);
+    WIRE(message, setup->backend);
+    wire_workload(message, &setup->data);
 }
 
 void wire_ready(wire *message, ready_message *ready) {
@@ -85,6 +88,16 @@ void wire_order(wire *message, order_message *order) {
         wire_launch_spec(message, &order->entries[i].spec);
         wire_blob(message, &order->entries[i].binary, &order->entries[i].binary_bytes);
     }
+    WIRE(message, order->keep);
+    order->sizes = wire_list(message, order->sizes, &order->size_count, sizeof *order->sizes);
+    for (size_t i = 0; i < order->size_count; i++) {
+        sized_launch *launch = &order->sizes[i];
+        wire_launch_spec(message, &launch->spec);
+        WIRE(message, launch->sample_ms);
+        WIRE(message, launch->give_up_ms);
+        WIRE(message, launch->shared_at);
+        wire_workload(message, &launch->own);
+    }
 }
 
 void wire_done(wire *message, done_message *done) {
@@ -102,4 +115,8 @@ void wire_done(wire *message, done_message *done) {
         }
     }
     wire_blob(message, &done->binary, &done->binary_bytes);
+    done->sizes = wire_list(message, done->sizes, &done->size_count, sizeof *done->sizes);
+    for (size_t i = 0; i < done->size_count; i++) {
+        WIRE(message, done->sizes[i].time_ms);
+    }
 }

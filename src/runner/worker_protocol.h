@@ -48,6 +48,9 @@ typedef struct order_message {
     bool warm; /* launch once as part of building */
     job_entry *entries;
     size_t count;
+    bool keep;
+    sized_launch *sizes;
+    size_t size_count;
 } order_message;
 
 typedef struct activity_message {
@@ -61,6 +64,8 @@ typedef struct done_message {
     size_t count;
     const void *binary;
     size_t binary_bytes;
+    sized_launch *sizes; /* only their times travel */
+    size_t size_count;
 } done_message;
 
 /* Starts a message, or tells what a received one is. */

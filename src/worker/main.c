@@ -1,6 +1,7 @@
 /* hone-worker: builds and runs candidates for a tuner, so that a crash or hang costs only this
  * process. */
 #include "base/clock.h"
+#include "measure/time_at_sizes.h"
 #include "runner/worker_protocol.h"
 
 #include <errno.h>
@@ -15,14 +16,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Verification asks for the same few programs at size after size. */
+/* Verification, and tuning a range, ask for the same programs at size after size. */
 enum {
-    KEPT_PROGRAMS = 4
+    KEPT_PROGRAMS = 128
 };
 
 typedef struct kept_program {
     hash recipe;
     hone_program *program;
+    uint64_t kept_at; /* 0 for an empty entry */
 } kept_program;
 
 typedef struct worker_process {
@@ -31,10 +33,11 @@ typedef struct worker_process {
     int shared_memory;
     hone_queue *context_queue; /* keeps the context between runs */
     test_harness harness;
+    size_buffers other_sizes;
     loaded_candidate candidates[MAX_FINALISTS];
     bool built; /* candidates[0] is built, and waits for the device */
     kept_program kept[KEPT_PROGRAMS];
-    size_t next_kept;
+    uint64_t keeps;
     activity_message announced;
     double announced_at;
 } worker_process;
@@ -90,7 +93,7 @@ static void report_readiness(hone_status status) {
 
 static hone_status open_device(worker_process *state, int shared_memory) {
     const hone_device *device = NULL;
-    TRY(workload_map(&state->setup.data, shared_memory));
+    TRY(workload_map(&state->setup.data, shared_memory, 0));
     TRY(hone_device_find(state->setup.device_id, &device));
 
     /* Ids count the drivers that load, so one that fails here passes its id to another device. */
@@ -118,7 +121,7 @@ static bool take_kept(worker_process *state, loaded_candidate *candidate) {
     for (kept_program *one = state->kept; one < state->kept + KEPT_PROGRAMS; one++) {
         if (one->program && memcmp(&one->recipe, &recipe, sizeof recipe) == 0) {
             candidate->program = one->program;
-            one->program = NULL;
+            *one = (kept_program){0};
             return true;
         }
     }
@@ -127,14 +130,12 @@ static bool take_kept(worker_process *state, loaded_candidate *candidate) {
 
 static void keep(worker_process *state, loaded_candidate *candidate) {
     kept_program *entry = state->kept;
-    while (entry < state->kept + KEPT_PROGRAMS && entry->program) {
-        entry++;
-    }
-    if (entry == state->kept + KEPT_PROGRAMS) {
-        entry = &state->kept[state->next_kept++ % KEPT_PROGRAMS];
+    for (kept_program *one = state->kept; one < state->kept + KEPT_PROGRAMS; one++) {
+        entry = one->kept_at < entry->kept_at ? one : entry;
     }
     hone_program_release(entry->program);
-    *entry = (kept_program){hash_recipe(&candidate->spec->recipe), candidate->program};
+    *entry =
+        (kept_program){hash_recipe(&candidate->spec->recipe), candidate->program, ++state->keeps};
     candidate->program = NULL;
 }
 
@@ -184,6 +185,9 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
                  .final_seconds = order->final_seconds,
                  .launches = order->launches,
                  .warmed = state->built && order->warm,
+                 .sizes = order->sizes,
+                 .size_count = order->size_count,
+                 .size_buffers = &state->other_sizes,
                  .announce = announce,
                  .context = state};
     state->announced_at = 0;
@@ -198,13 +202,13 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
     } else if (order->warm && results[0].outcome == HONE_OUTCOME_OK) {
         trial_warm(&run, state->candidates, results);
     }
-    state->built = kind == MESSAGE_BUILD && state->candidates[0].program &&
-                   results[0].outcome == HONE_OUTCOME_OK;
+    state->built = kind == MESSAGE_BUILD && order->kind != TRIAL_BUILD &&
+                   state->candidates[0].program && results[0].outcome == HONE_OUTCOME_OK;
 
     wire reply = {0};
     wire_kind(&reply, MESSAGE_DONE);
-    wire_done(&reply,
-              &(done_message){run.findings, results, order->count, binary.data, binary.length});
+    wire_done(&reply, &(done_message){run.findings, results, order->count, binary.data,
+                                      binary.length, order->sizes, order->size_count});
     send_or_exit(&reply);
     text_free(&binary);
     for (size_t i = 0; i < order->count; i++) {
@@ -216,7 +220,7 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
     }
     for (size_t i = 0; !state->built && i < order->count; i++) {
         if (state->candidates[i].program &&
-            (order->kind == TRIAL_VERIFY || order->kind == TRIAL_REFERENCE)) {
+            (order->keep || order->kind == TRIAL_VERIFY || order->kind == TRIAL_REFERENCE)) {
             keep(state, &state->candidates[i]);
         }
         harness_unload(&state->candidates[i]);
@@ -226,6 +230,7 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
 static void end_run(worker_process *state) {
     harness_unload(&state->candidates[0]);
     state->built = false;
+    size_buffers_free(&state->other_sizes);
     harness_close(&state->harness);
     if (state->setup.data.shared) {
         munmap((void *)state->setup.data.shared, state->setup.data.shared_bytes);
@@ -247,7 +252,10 @@ static void set_up(worker_process *state, const wire *message) {
     state->setup_wire = *message;
     wire_setup(&state->setup_wire, &state->setup);
     hone_status status = wire_status(&state->setup_wire);
-    if (status == HONE_OK && !*state->setup.compile_for) {
+    if (status == HONE_OK && *state->setup.compile_for) {
+        /* Compilers fill all the cores, and must not delay the worker that times launches. */
+        setpriority(PRIO_PROCESS, 0, 10);
+    } else if (status == HONE_OK) {
         status = open_device(state, shared_memory);
     }
     report_readiness(status);

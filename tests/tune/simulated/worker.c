@@ -57,7 +57,7 @@ static void run_order(const char *device, message_kind kind, const order_message
     }
     wire done = {0};
     wire_kind(&done, MESSAGE_DONE);
-    wire_done(&done, &(done_message){order->findings, results, order->count, NULL, 0});
+    wire_done(&done, &(done_message){order->findings, results, order->count, .binary = NULL});
     reply(&done);
 }
 
