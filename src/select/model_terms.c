@@ -1,0 +1,137 @@
+#include "select/model_terms.h"
+
+#include "base/array.h"
+
+static const model_term one = {.coefficient = 1};
+
+static model_term times(model_term term, size_t factor) {
+    if (term.count < TERM_MAX_FACTORS) {
+        term.factors[term.count++] = (uint8_t)factor;
+    }
+    return term;
+}
+
+static model_term times_extents(model_term term, unsigned extents) {
+    for (; extents; extents &= extents - 1) {
+        term = times(term, FACTOR_EXTENT + (size_t)__builtin_ctz(extents));
+    }
+    return term;
+}
+
+static void add(term_list *list, model_term term) {
+    if (list->count < TERM_LIST_CAPACITY) {
+        list->terms[list->count++] = term;
+    }
+}
+
+/* Work that each group does, shared evenly among the units. */
+static model_term spread(model_term work) {
+    return times(times(work, FACTOR_GROUPS), FACTOR_PER_UNIT);
+}
+
+/* The same when the groups run in waves; a residency of 0 is one group's latency. */
+static model_term in_waves(model_term work, const tiling *tiles, uint8_t residency) {
+    work.residency = residency;
+    return tiles->split.depth && work.count ? times(work, FACTOR_PER_SLICE) : work;
+}
+
+/* The sizes of arrays, and the operations of loop nests. An extent that never varied is taken to
+ * count in all of them. */
+static void add_volumes(term_list *list, extent_roles roles) {
+    const int rank = __builtin_popcount(roles.varying);
+    const model_term unit = times_extents(times(one, FACTOR_PER_UNIT), roles.fixed);
+    for (unsigned subset = roles.varying; subset; subset = (subset - 1) & roles.varying) {
+        const int order = __builtin_popcount(subset);
+        if (order <= 2 || order >= rank - 1 || rank <= 5) {
+            add(list, times_extents(unit, subset));
+        }
+        if (rank <= 2 && order == 1) {
+            const model_term more = times_extents(times_extents(unit, roles.varying), subset);
+            add(list, more);
+            add(list, times_extents(more, subset));
+        }
+    }
+}
+
+static void add_shared(term_list *list, const tiling *tiles, extent_roles roles) {
+    add(list, one);
+    add_volumes(list, roles);
+    model_term work = times(one, FACTOR_SERIAL);
+    add(list, in_waves(work, tiles, 0));
+    add(list, times(one, FACTOR_IS_SPLIT));
+    double edges = 0;
+    work.coefficient = 1.0 / tiles->copies;
+    for (size_t a = 0; a < tiles->axis_count; a++) {
+        work.coefficient *= tiles->axes[a].tile;
+        edges += tiles->axes[a].tile > 1 ? 1.0 / tiles->axes[a].tile : 0;
+    }
+    add(list, spread(work));
+    add(list, in_waves(work, tiles, 1));
+    add(list, in_waves((model_term){.coefficient = work.coefficient}, tiles, 1));
+    add(list, spread(times((model_term){.coefficient = work.coefficient}, FACTOR_SLICES)));
+    work.coefficient *= edges;
+    add(list, in_waves(work, tiles, 1));
+    list->shared = list->count;
+}
+
+static void add_work(term_list *list, const tiling *tiles, model_term work, bool every_residency) {
+    static const uint8_t residencies[] = {0, 1, 2, 4, 8, 3, 5, 6, 12, 16, 32};
+    add(list, spread(work));
+    for (size_t i = 0; i < (every_residency ? COUNT_OF(residencies) : 5); i++) {
+        add(list, in_waves(work, tiles, residencies[i]));
+    }
+}
+
+/* What a group does may grow with nothing, with what no axis cuts, or with any one extent. */
+static void add_group_work(term_list *list, const tiling *tiles, extent_roles roles) {
+    const unsigned serial = roles.varying & ~tiling_extents(tiles);
+    const bool few = __builtin_popcount(roles.varying) <= 2;
+    add_work(list, tiles, one, true);
+    add_work(list, tiles, times(one, FACTOR_SERIAL), true);
+    for (unsigned bit = 1; bit <= roles.varying; bit *= 2) {
+        if (serial & bit ? serial != bit : few && roles.varying & bit) {
+            add_work(list, tiles, times_extents(one, bit), few);
+        }
+        if (serial & bit && tiles->axis_count > 0 && !tiles->split.depth) {
+            add(list, spread(times_extents(times(one, FACTOR_SERIAL), bit)));
+        }
+    }
+}
+
+/* Tiles at the edge may do less than whole ones, or more. */
+static void add_edges(term_list *list, const tiling *tiles) {
+    const model_term work = times(one, FACTOR_SERIAL);
+    for (size_t a = 0; a < tiles->axis_count; a++) {
+        model_term clipped = times_extents(times(one, FACTOR_PER_UNIT), tiles->axes[a].extents);
+        for (size_t other = 0; other < tiles->axis_count; other++) {
+            clipped = other == a ? clipped : times(clipped, FACTOR_AXIS_TILES + other);
+        }
+        if (tiles->axes[a].tile > 1) {
+            add(list, clipped);
+            add(list, times(clipped, FACTOR_SERIAL));
+            add(list, times(one, FACTOR_PARTIAL_TILE + a));
+            add(list, times(in_waves(work, tiles, 0), FACTOR_PARTIAL_TILE + a));
+            add(list, times(spread(work), FACTOR_PARTIAL_TILE + a));
+        }
+    }
+}
+
+static void add_alignments(term_list *list, const tiling *tiles, extent_roles roles) {
+    for (size_t factor = FACTOR_ODD; factor < FACTOR_AXIS_TILES; factor++) {
+        if (roles.varying >> factor % 8 & 1U) {
+            add(list, times(in_waves(times(one, FACTOR_SERIAL), tiles, 1), factor));
+            add(list, times(spread(one), factor));
+        }
+    }
+}
+
+void model_terms_list(const tiling *tiles, extent_roles roles, term_list *list) {
+    list->count = 0;
+    add_shared(list, tiles, roles);
+    add_group_work(list, tiles, roles);
+    add_edges(list, tiles);
+    if (tiles->split.depth) {
+        add(list, times(one, FACTOR_SLICES));
+    }
+    add_alignments(list, tiles, roles);
+}

@@ -1,0 +1,148 @@
+#include "select/timing_table.h"
+
+#include "base/array.h"
+#include "select/choose_members.h"
+#include "select/fit_models.h"
+#include "select/held_out.h"
+#include "select/suggest_timings.h"
+
+#include <stdlib.h>
+
+enum {
+    DEFAULT_PROGRAMS = 12
+};
+
+hone_status timing_table_create(const timing_table_settings *settings, timing_table **created) {
+    timing_table *table = *created = calloc(1, sizeof *table);
+    REQUIRE_MEMORY(table);
+    table->settings = *settings;
+    table->settings.units = settings->units ? settings->units : 1;
+    table->settings.max_programs =
+        settings->max_programs ? settings->max_programs : DEFAULT_PROGRAMS;
+    if (settings->max_members == 0 || settings->max_members > PORTFOLIO_MAX_MEMBERS) {
+        table->settings.max_members = PORTFOLIO_MAX_MEMBERS;
+    }
+    return HONE_OK;
+}
+
+void timing_table_free(timing_table *table) {
+    if (!table) {
+        return;
+    }
+    for (size_t c = 0; c < table->candidate_count; c++) {
+        hone_config_release(table->candidates[c].config);
+        free(table->candidates[c].cells);
+    }
+    free(table->candidates);
+    free(table->sizes);
+    free(table);
+}
+
+static bool is_of_class(const timing_table *table, const shape *size) {
+    const shape *first = table->size_count ? &table->sizes[0].size : size;
+    bool same = size->rank > 0 && size->rank == first->rank;
+    for (size_t e = 0; same && e < size->rank; e++) {
+        same = !table->settings.categorical[e] || size->extent[e] == first->extent[e];
+    }
+    return same;
+}
+
+hone_status timing_table_add_size(timing_table *table, const shape *size, double weight,
+                                  bool held_out) {
+    REQUIRE(is_of_class(table, size));
+    REQUIRE(weight > 0 && isfinite(weight));
+    const size_t index = table->size_count;
+    TRY(ARRAY_RESERVE(table->sizes, table->size_capacity, index + 1));
+    for (size_t c = 0; c < table->candidate_count; c++) {
+        table_candidate *candidate = &table->candidates[c];
+        TRY(ARRAY_RESERVE(candidate->cells, candidate->cell_capacity, index + 1));
+        candidate->cells[index] = (table_cell){.seconds = NAN};
+    }
+    table_size *added = &table->sizes[table->size_count++];
+    *added = (table_size){.size = *size, .weight = weight, .held_out = held_out};
+    factors_set_size(&added->factors, size, table->settings.categorical, table->settings.units);
+    for (size_t e = 0; e < size->rank; e++) {
+        added->place[e] = log2(added->factors.value[FACTOR_EXTENT + e]);
+    }
+    table->is_fitted = false;
+    return HONE_OK;
+}
+
+hone_status timing_table_add_candidate(timing_table *table, const hone_config *config,
+                                       uint64_t program, const geometry_probe *probe) {
+    REQUIRE(table->size_count > 0);
+    TRY(ARRAY_RESERVE(table->candidates, table->candidate_capacity, table->candidate_count + 1));
+    table_candidate *added = &table->candidates[table->candidate_count];
+    *added = (table_candidate){.program = program};
+    TRY(ARRAY_RESERVE(added->cells, added->cell_capacity, table->size_count));
+    for (size_t s = 0; s < table->size_count; s++) {
+        added->cells[s] = (table_cell){.seconds = NAN};
+    }
+    added->config = hone_config_retain(config);
+    added->reading_count = tiling_infer(probe, &table->sizes[0].size, table->settings.categorical,
+                                        table->settings.units, added->readings);
+    table->candidate_count++;
+    table->is_fitted = false;
+    return HONE_OK;
+}
+
+void timing_table_set(timing_table *table, size_t candidate, size_t size, double seconds) {
+    /* A clock too coarse for the launch gives 0, which has no logarithm. */
+    table->candidates[candidate].cells[size].seconds = seconds < 1e-9 ? 1e-9 : seconds;
+    table->is_fitted = table->is_fitted && table->sizes[size].held_out;
+}
+
+double timing_table_get(const timing_table *table, size_t candidate, size_t size) {
+    return table->candidates[candidate].cells[size].seconds;
+}
+
+void timing_table_drop(timing_table *table, size_t candidate) {
+    table->candidates[candidate].dropped = true;
+    table->is_fitted = false;
+}
+
+static hone_status refit(timing_table *table) {
+    if (!table->is_fitted) {
+        TRY(fit_models(table));
+        TRY(choose_members(table));
+        table->is_fitted = true;
+    }
+    return HONE_OK;
+}
+
+hone_status timing_table_suggest(timing_table *table, double overhead, timing_request *requests,
+                                 size_t most, size_t *count) {
+    *count = 0;
+    TRY(refit(table));
+    return suggest_timings(table, overhead, requests, most, count);
+}
+
+hone_status timing_table_suggest_held_out(timing_table *table, timing_request *requests,
+                                          size_t most, size_t *count) {
+    *count = 0;
+    TRY(refit(table));
+    *count = held_out_suggest(table, requests, most);
+    return HONE_OK;
+}
+
+hone_status timing_table_portfolio(timing_table *table, portfolio **learnt) {
+    *learnt = NULL;
+    TRY(refit(table));
+    if (table->member_count == 0) {
+        return FAIL(HONE_ERROR_NOT_FOUND, "no candidate has run at any of the sizes");
+    }
+    portfolio *folio = *learnt = portfolio_allocate(table->member_count);
+    REQUIRE_MEMORY(folio);
+    table_range(table, &folio->low, &folio->high);
+    memcpy(folio->categorical, table->settings.categorical, sizeof folio->categorical);
+    folio->units = table->settings.units;
+    for (size_t s = 0; s < table->size_count; s++) {
+        folio->learnt_sizes += !table->sizes[s].held_out && isfinite(table->sizes[s].best);
+    }
+    folio->held_out = held_out_judge(table);
+    for (size_t i = 0; i < folio->count; i++) {
+        const table_candidate *member = &table->candidates[table->members[i]];
+        folio->members[i] = (portfolio_member){hone_config_retain(member->config), member->model};
+    }
+    return HONE_OK;
+}
