@@ -9,6 +9,7 @@
 #include <hone/device.h>
 #include <hone/lookup.h>
 #include <hone/problem.h>
+#include <hone/records.h>
 #include <hone/runtime.h>
 #include <hone/search.h>
 #include <hone/space.h>

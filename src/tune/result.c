@@ -16,6 +16,7 @@ void hone_result_release(hone_result *result) {
     text_free(&result->diagnosis.explanation);
     text_free(&result->stop_reason);
     text_free(&result->size_limit);
+    record_list_free(&result->tried);
     hone_config_release(result->other_sizes_config);
     hone_config_release(result->config);
     hone_config_release(result->reference_config);

@@ -2,7 +2,7 @@
 #ifndef TUNE_RESULT_H
 #define TUNE_RESULT_H
 
-#include "db/record.h"
+#include "tune/record_list.h"
 
 enum {
     MAX_SPLITTERS = 4
@@ -49,6 +49,7 @@ struct hone_result {
     bool in_finals;
     failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
     disagreement diagnosis;
+    record_list tried; /* empty until the run ends */
 
     /* Set by a multi-device run. */
     struct device_slot *slots;

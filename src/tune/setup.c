@@ -189,7 +189,7 @@ void tuning_close(tuning *run) {
     for (size_t i = 0; i < run->reference.failed_count; i++) {
         hone_config_release(run->reference.failed[i]);
     }
-    record_list_free(&run->tried);
+    run->result->tried = run->tried;
     hone_search_release(run->search);
     hone_config_release(run->default_config);
     hone_config_release(run->incumbent);
