@@ -21,6 +21,8 @@ REFUSE(no_copy, hone_queue *queue, hone_buffer *to, size_t to_offset, const hone
        size_t from_offset, size_t bytes)
 REFUSE(no_fill, hone_queue *queue, hone_buffer *buffer, size_t offset, size_t bytes,
        const void *pattern, size_t pattern_bytes)
+REFUSE(no_image, hone_buffer *image)
+REFUSE(no_image_copy, hone_queue *queue, const hone_buffer *image, bool into_image)
 REFUSE(no_build, hone_program *program, const program_recipe *recipe, text *log)
 REFUSE(no_launch, hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
        const hone_argument *arguments, size_t count)
@@ -51,6 +53,8 @@ const backend inherited_backend = {
     .buffer_read = no_read,
     .buffer_copy = no_copy,
     .buffer_fill = no_fill,
+    .image_create = no_image,
+    .image_copy = no_image_copy,
     .program_build = no_build,
     .program_release = leave_program,
     .launch = no_launch,

@@ -6,6 +6,7 @@
 #define DEVICE_BACKEND_H
 
 #include "device/device.h"
+#include "device/image.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -68,6 +69,11 @@ struct hone_buffer {
     bool adopted;
     atomic_size_t references;
     _Atomic uint64_t last_capture; /* CUDA: the latest whose graph took a reference */
+
+    bool is_image;
+    hone_buffer *pixels; /* of one that image_create made, which alone has the fields below */
+    image_spec image;
+    void *array; /* CUDA's */
 };
 
 static inline void *buffer_allocation(const hone_buffer *buffer) {
@@ -87,6 +93,7 @@ hone_event *queue_work_event(const hone_queue *queue);
 typedef enum parameter_kind {
     PARAMETER_UNKNOWN,
     PARAMETER_BUFFER,
+    PARAMETER_IMAGE,
     PARAMETER_VALUE,
     PARAMETER_LOCAL
 } parameter_kind;
@@ -169,6 +176,13 @@ struct backend {
                                const hone_buffer *from, size_t from_offset, size_t bytes);
     hone_status (*buffer_fill)(hone_queue *queue, hone_buffer *buffer, size_t offset, size_t bytes,
                                const void *pattern, size_t pattern_bytes);
+
+    /* buffer_release releases images too. */
+    hone_status (*image_create)(hone_buffer *image);
+    hone_status (*image_copy)(hone_queue *queue, const hone_buffer *image, bool into_image);
+    /* NULL if only images have samplers. */
+    hone_status (*sampler_create)(device_sampler *sampler, const sampler_spec *spec);
+    void (*sampler_release)(device_sampler *sampler);
 
     hone_status (*program_build)(hone_program *program, const program_recipe *recipe, text *log);
     /* NULL without info.compile. */

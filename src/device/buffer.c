@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    SLICE_ALIGNMENT = 4096,
     MOST_ALIGNMENT = 64 /* which every driver gives its own buffers */
 };
 
@@ -65,7 +64,7 @@ static hone_status check_range(const hone_buffer *buffer, size_t offset, size_t 
 
 hone_status buffer_slice(hone_buffer *whole, size_t offset, size_t bytes, hone_buffer **slice) {
     *slice = NULL;
-    REQUIRE(whole && offset % SLICE_ALIGNMENT == 0);
+    REQUIRE(whole);
     TRY(check_range(whole, offset, bytes));
     hone_buffer fields = {.context = whole->context, .bytes = bytes};
 
@@ -77,10 +76,16 @@ hone_status buffer_slice(hone_buffer *whole, size_t offset, size_t bytes, hone_b
     return create_buffer(&fields, NULL, slice);
 }
 
+hone_buffer *buffer_retain(hone_buffer *buffer) {
+    buffer->references++;
+    return buffer;
+}
+
 void hone_buffer_release(hone_buffer *buffer) {
     if (buffer && --buffer->references == 0) {
         backend_of(buffer->context)->buffer_release(buffer);
         hone_buffer_release(buffer->whole);
+        hone_buffer_release(buffer->pixels);
         context_release(buffer->context);
         free(buffer);
     }
@@ -103,6 +108,9 @@ static hone_status check_access(const hone_queue *queue, const hone_buffer *buff
                                 size_t bytes) {
     if (buffer->context->native != queue->context->native) {
         return FAIL(HONE_ERROR_ARGUMENT, "the buffer belongs to another context than the queue");
+    }
+    if (buffer->is_image) {
+        return FAIL(HONE_ERROR_ARGUMENT, "it is an image, which can only be passed to a kernel");
     }
     return check_range(buffer, offset, bytes);
 }

@@ -26,7 +26,8 @@ typedef struct backend_info {
     bool has_dynamic_shared_memory; /* a launch uses hone_geometry's shared_bytes */
     bool has_symbols;               /* program_write_symbol can fill a program's variables */
     bool grid_counts_groups;        /* its users give a launch's size in groups, not work-items */
-    bool programs_retain_context;   /* a program keeps even an adopted context alive */
+    bool packs_vectors; /* its float3 has three numbers, and no vector is aligned past 16 bytes */
+    bool programs_retain_context; /* a program keeps even an adopted context alive */
 
     /* Compiles for program_load without a driver or context, given only the architecture, so that
      * one process can compile for another. NULL if compiling needs the device. */
@@ -98,8 +99,10 @@ typedef struct kernel_resources {
 
 kernel_resources kernel_describe(const hone_kernel *kernel);
 
-/* A buffer over part of another, which it keeps alive. `offset` is a multiple of 4096. */
+/* A buffer over part of another, which it keeps alive. OpenCL refuses an `offset` that is not
+ * aligned as the device's own buffers are. */
 hone_status buffer_slice(hone_buffer *whole, size_t offset, size_t bytes, hone_buffer **slice);
+hone_buffer *buffer_retain(hone_buffer *buffer);
 
 /* A queue that can be timed, by one thread. */
 hone_status queue_create_timed(const hone_device *device, hone_queue **queue);

@@ -1,20 +1,29 @@
 /* Reading T1's arguments, their expected values and their tolerances. */
 #include "formats/t1_reader.h"
 
-#include "problem/registered_files.h"
-
 #include <stdio.h>
 #include <string.h>
 
-static hone_status read_fill(const t1_reader *reader, const json_field *at, problem_fill *fill) {
+static hone_status read_distribution(const t1_reader *reader, const json_field *at,
+                                     element_type type, problem_fill *fill) {
+    static const char *const names[] = {"Index", "Permutation", "Offsets", NULL};
+    int position = 0;
+    TRY(field_choice(at, names, &position));
+    TRY_AT(at, builder_set_distribution(fill, type,
+                                        (fill_distribution)(DISTRIBUTION_INDEX + position)));
+    return t1_where(reader, at, &fill->where);
+}
+
+static hone_status read_source(const t1_reader *reader, const json_field *at, problem_fill *fill) {
     static const char *const kinds[] = {"Constant", "Random",    "Generator", "BinaryRaw",
                                         "Script",   "BinaryHDF", NULL};
     hone_problem *problem = reader->problem;
     const json_field type = field_member(at, "FillType");
-    const json_field amount = field_member(at, "FillValue");
+    json_field amount;
     const json_field data = field_member(at, "DataSource");
     const json_field seed = field_member(at, "RandomSeed");
     int kind = FILL_CONSTANT;
+    TRY(t1_either(at, "FillValue", "FillExpression", &amount));
     TRY(field_choice(&type, kinds, &kind));
     if (kind > FILL_FILE) {
         return FAIL_AT(&type, "%s fills are refused (%s); save the data as a BinaryRaw file",
@@ -35,30 +44,17 @@ static hone_status read_fill(const t1_reader *reader, const json_field *at, prob
     if (kind == FILL_GENERATOR) {
         return t1_formula(reader, &data, problem_index_variable(problem) + 1, &fill->amount);
     }
-    TRY(field_string(&data, &fill->path));
-    fill->path = files_join(&problem->pool, reader->builder->directory, fill->path);
-    return fill->path ? t1_where(reader, &data, &fill->where) : FAIL_MEMORY();
+    char path[FIELD_PATH_BYTES];
+    const char *name = "";
+    TRY(field_string(&data, &name));
+    return builder_set_file(reader->builder, field_path(&data, path), name, fill);
 }
 
-static hone_status read_type(const t1_reader *reader, const json_field *at, element_type *type) {
-    const hone_problem *problem = reader->problem;
-    const json_field named = field_member(at, "Type");
-    const char *name = "";
-    TRY(field_required_string(&named, &name));
-    const size_t constant = string_index(name, problem->variable_names, problem->constant_count);
-    if (constant < problem->constant_count && problem->constants[constant].kind == VALUE_STRING) {
-        name = problem->constants[constant].string;
-    }
-    if (strcmp(name, "custom") != 0) {
-        TRY_AT(&named, element_parse(name, type));
-        return HONE_OK;
-    }
-    const json_field size = field_member(at, "TypeSize");
-    int64_t bytes = 0;
-    TRY(field_require(&size));
-    TRY(field_integer(&size, 1, &bytes));
-    *type = (element_type){ELEMENT_UNSIGNED, 1, (size_t)bytes};
-    return HONE_OK;
+hone_status t1_read_fill(const t1_reader *reader, const json_field *at, element_type type,
+                         problem_fill *fill) {
+    const json_field distribution = field_member(at, "Distribution");
+    TRY(read_source(reader, at, fill));
+    return distribution.json ? read_distribution(reader, &distribution, type, fill) : HONE_OK;
 }
 
 static hone_status read_storage(const json_field *at, problem_argument *argument) {
@@ -90,9 +86,27 @@ static hone_status read_storage(const json_field *at, problem_argument *argument
     return HONE_OK;
 }
 
-static hone_status read_argument(const t1_reader *reader, const json_field *at, size_t index) {
-    const json_field size = field_member(at, "Size");
+static hone_status check_scalar(const json_field *at, const problem_argument *argument) {
+    const problem_fill *fill = &argument->fill;
+    if (fill->kind != FILL_CONSTANT && fill->kind != FILL_FILE && argument->field_count == 0) {
+        return FAIL_AT(at, "a Scalar takes a FillValue, and no FillType but Constant or BinaryRaw");
+    }
+    if (fill->kind != FILL_CONSTANT || fill->amount.compiled || argument->is_sampler) {
+        return HONE_OK;
+    }
+    for (size_t i = 0; i < argument->field_count; i++) {
+        if (argument->field_fills[i].kind == FILL_NONE) {
+            return FAIL_AT(at, "the field %s has no FillValue, and nor has the argument",
+                           argument->fields[i].name);
+        }
+    }
     const json_field amount = field_member(at, "FillValue");
+    return argument->field_count > 0 ? HONE_OK : field_require(&amount);
+}
+
+static hone_status read_argument(const t1_reader *reader, const json_field *at, size_t index) {
+    json_field size;
+    const json_field passed = field_member(at, "Passed");
     const json_field name = field_member(at, "Name");
     TRY(field_object(at));
     char path[FIELD_PATH_BYTES];
@@ -100,25 +114,22 @@ static hone_status read_argument(const t1_reader *reader, const json_field *at, 
     snprintf(unnamed, sizeof unnamed, "Arguments[%zu]", index);
     const char *word = unnamed;
     problem_argument *argument = NULL;
-    element_type type = {0};
+    bool is_passed = true;
     TRY(field_string(&name, &word));
     TRY_AT(&name, builder_add_argument(reader->builder, field_path(at, path), word, &argument));
-    TRY(read_type(reader, at, &type));
-    builder_set_type(argument, type);
+    TRY(t1_read_type(reader, at, argument));
     TRY(read_storage(at, argument));
-    TRY(read_fill(reader, at, &argument->fill));
+    TRY(t1_read_fill(reader, at, argument->type, &argument->fill));
+    TRY(t1_read_image_and_alias(reader, at, argument));
+    TRY(field_switch(&passed, &is_passed));
+    argument->withheld = !is_passed;
     if (argument->copied_to_symbol) {
         TRY(field_require(&name));
     }
     if (argument->memory == MEMORY_SCALAR) {
-        if (argument->fill.kind != FILL_CONSTANT) {
-            return FAIL_AT(at, "a Scalar takes a FillValue, and no FillType but Constant");
-        }
-        return field_require(&amount);
+        return check_scalar(at, argument);
     }
-    if (argument->memory != MEMORY_SYMBOL) {
-        TRY(field_require(&size));
-    }
+    TRY(t1_either(at, "Size", "SizeExpression", &size));
     /* A Symbol without a Size can still be too large. */
     TRY(size.json ? HONE_OK : t1_where(reader, &size, &argument->size.where));
     return t1_formula(reader, &size, problem_index_variable(reader->problem), &argument->size);
@@ -145,9 +156,9 @@ static hone_status read_scratch(const t1_reader *reader) {
 }
 
 static hone_status read_limit(const json_field *at, problem_argument *argument) {
-    double limit = argument->allowed.limit;
+    double limit = 0;
     TRY(field_real(at, &limit));
-    TRY_AT(at, builder_set_tolerance(argument, limit));
+    TRY_AT(at, at->json ? builder_set_tolerance(argument, limit) : HONE_OK);
     return HONE_OK;
 }
 
@@ -155,7 +166,8 @@ static hone_status read_tolerances(const t1_reader *reader) {
     const hone_problem *problem = reader->problem;
     const json_field given = field_member(&reader->hone, "Tolerance");
     for (size_t i = 0; !json_is_object(given.json) && i < problem->argument_count; i++) {
-        if (problem->arguments[i].type.kind == ELEMENT_REAL) {
+        if (problem->arguments[i].type.kind == ELEMENT_REAL ||
+            problem->arguments[i].field_count > 0) {
             TRY(read_limit(&given, &problem->arguments[i]));
         }
     }
@@ -185,12 +197,20 @@ static hone_status read_expected(const t1_reader *reader, const json_field *at) 
         return FAIL_AT(&target, "%s is not a WriteOnly or ReadWrite Vector", argument->name);
     }
     argument->output = true;
-    TRY(read_fill(reader, at, &argument->expected));
+    TRY(t1_read_fill(reader, at, argument->type, &argument->expected));
     TRY(field_choice(&method, methods, &position));
     if (threshold.json) {
         argument->allowed.method = (tolerance_method)position;
     }
     return read_limit(&threshold, argument);
+}
+
+static hone_status require_size(const json_field *at, const problem_argument *argument) {
+    const json_field size = field_member(at, "Size");
+    const bool known = argument->size.compiled || argument->memory == MEMORY_SCALAR ||
+                       argument->memory == MEMORY_SYMBOL || argument->is_alias ||
+                       argument->image.kind != IMAGE_NONE || argument_sizing_file(argument);
+    return known ? HONE_OK : field_require(&size);
 }
 
 static void assume_outputs(hone_problem *problem) {
@@ -221,6 +241,10 @@ hone_status t1_read_arguments(const t1_reader *reader) {
         const json_field entry = field_item(&references, i);
         TRY(read_expected(reader, &entry));
     }
+    for (size_t i = 0; i < reader->problem->argument_count; i++) {
+        const json_field entry = field_item(&list, i);
+        TRY(require_size(&entry, &reader->problem->arguments[i]));
+    }
     assume_outputs(reader->problem);
-    return HONE_OK;
+    return t1_read_comparisons(reader);
 }

@@ -17,10 +17,22 @@ hone_status t1_check_fields(const t1_reader *reader);
 /* Variants, sizes, parameters, derived names, conditions, starts and budget. */
 hone_status t1_read_space(const t1_reader *reader, const char *variant);
 hone_status t1_read_arguments(const t1_reader *reader);
+hone_status t1_read_comparisons(const t1_reader *reader);
 hone_status t1_read_stages(const t1_reader *reader);
 hone_status t1_read_batch(const t1_reader *reader);
 
-/* Reads a number or an expression over the first `variable_count` variables. */
+/* Parts of an argument. The type brings a struct's fields with it. */
+hone_status t1_read_type(const t1_reader *reader, const json_field *at, problem_argument *argument);
+hone_status t1_read_fill(const t1_reader *reader, const json_field *at, element_type type,
+                         problem_fill *fill);
+hone_status t1_read_image_and_alias(const t1_reader *reader, const json_field *at,
+                                    problem_argument *argument);
+
+/* T1's schema wants a number in some fields, so each has a second name for an expression. */
+hone_status t1_either(const json_field *object, const char *key, const char *expression_key,
+                      json_field *found);
+
+/* Reads a number, a list or an expression over the first `variable_count` variables. */
 hone_status t1_formula(const t1_reader *reader, const json_field *at, size_t variable_count,
                        formula *read);
 

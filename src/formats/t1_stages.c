@@ -116,8 +116,39 @@ static hone_status read_passed(const t1_reader *reader, const json_field *names,
     return HONE_OK;
 }
 
+static hone_status read_swap(const t1_reader *reader, const json_field *at, problem_stage *stage) {
+    const char *names[2] = {"", ""};
+    if (json_array_size(at->json) != 2) {
+        return FAIL_AT(at, "expected a pair of names, as in \"Swap\": [[\"from\", \"to\"]]");
+    }
+    for (size_t side = 0; side < 2; side++) {
+        const json_field name = field_item(at, side);
+        TRY(field_required_string(&name, &names[side]));
+    }
+    TRY_AT(at, builder_add_swap(reader->builder, stage, names));
+    return HONE_OK;
+}
+
+static hone_status read_loop(const t1_reader *reader, const json_field *at, problem_stage *stage) {
+    const json_field launches = field_member(at, "Repeat");
+    const json_field swaps = field_member(at, "Swap");
+    const json_field counter = field_member(at, "Counter");
+    const char *name = NULL;
+    size_t count = 0;
+    TRY(swaps.json || counter.json ? field_require(&launches) : HONE_OK);
+    TRY(t1_formula(reader, &launches, problem_index_variable(reader->problem), &stage->launches));
+    TRY(field_list(&swaps, STAGE_MAX_SWAPS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const json_field pair = field_item(&swaps, i);
+        TRY(read_swap(reader, &pair, stage));
+    }
+    TRY(field_string(&counter, &name));
+    TRY_AT(&counter, name ? builder_set_counter(reader->builder, stage, name) : HONE_OK);
+    return HONE_OK;
+}
+
 static hone_status read_launch(const t1_reader *reader, const json_field *at,
-                               const json_field *names, bool is_reference) {
+                               const json_field *names, stage_role role) {
     static const char *const units[] = {"OpenCL", "CUDA", "Vulkan", NULL};
     const json_field name = field_member(at, "KernelName");
     const json_field local = field_member(at, "LocalSize");
@@ -128,20 +159,26 @@ static hone_status read_launch(const t1_reader *reader, const json_field *at,
     const char *kernel_name = "";
     problem_stage *stage = NULL;
     TRY(field_required_string(&name, &kernel_name));
-    TRY(builder_add_stage(reader->builder, kernel_name, is_reference, &stage));
+    TRY(builder_add_stage(reader->builder, kernel_name, role, &stage));
     TRY(field_choice(&inherited_unit, units, &position));
     TRY(field_choice(&unit, units, &position));
     stage->global_counts_groups = position != 0;
     TRY(read_extents(reader, &local, stage->local));
     TRY(read_grid(reader, at, stage));
     TRY(t1_formula(reader, &shared, problem_index_variable(reader->problem), &stage->shared_bytes));
+    TRY(read_loop(reader, at, stage));
     return read_passed(reader, names, stage);
 }
 
-static hone_status read_stage(const t1_reader *reader, const json_field *at, bool is_reference) {
+static hone_status read_stage(const t1_reader *reader, const json_field *at, stage_role role) {
     const json_field names = field_member(at, "Arguments");
+    const json_field file = field_member(at, "KernelFile");
     TRY(field_object(at));
-    return read_launch(reader, at, &names, is_reference);
+    if (file.json && role != STAGE_REFERENCE) {
+        return FAIL_AT(
+            &file, "all stages come from KernelSpecification.KernelFile; #include this file there");
+    }
+    return read_launch(reader, at, &names, role);
 }
 
 static hone_status read_candidate_stages(const t1_reader *reader) {
@@ -150,24 +187,21 @@ static hone_status read_candidate_stages(const t1_reader *reader) {
     TRY(field_list(&list, PROBLEM_MAX_STAGES, &count));
     for (size_t i = 0; i < count; i++) {
         const json_field entry = field_item(&list, i);
-        const json_field file = field_member(&entry, "KernelFile");
-        if (file.json) {
-            return FAIL_AT(
-                &file,
-                "all stages come from KernelSpecification.KernelFile; #include this file there");
-        }
-        TRY(read_stage(reader, &entry, false));
+        TRY(read_stage(reader, &entry, STAGE_CANDIDATE));
     }
-    return count > 0 ? HONE_OK : read_launch(reader, &reader->kernel, &(json_field){0}, false);
+    return count > 0 ? HONE_OK
+                     : read_launch(reader, &reader->kernel, &(json_field){0}, STAGE_CANDIDATE);
 }
 
 hone_status t1_read_stages(const t1_reader *reader) {
     static const char *const distributions[] = {"uniform", "normal", NULL};
     hone_problem *problem = reader->problem;
     const json_field reference = field_member(&reader->hone, "Reference");
+    const json_field check = field_member(&reader->hone, "Check");
     const json_field random = field_member(&reader->hone, "RandomFill");
     TRY(read_candidate_stages(reader));
-    TRY(reference.json ? read_stage(reader, &reference, true) : HONE_OK);
+    TRY(reference.json ? read_stage(reader, &reference, STAGE_REFERENCE) : HONE_OK);
+    TRY(check.json ? read_stage(reader, &check, STAGE_CHECK) : HONE_OK);
     int normal = problem->stages[0].divides_problem_size;
     TRY(field_choice(&random, distributions, &normal));
     problem->normal_random = normal;

@@ -22,7 +22,15 @@ typedef enum object_kind {
     BATCH,
     LOOP,
     BUDGET,
+    CHECK,
+    FIELD,
+    IMAGE,
+    SAMPLER,
+    ALIAS,
+    COMPARISON,
     FOREIGN, /* another tool's, which Hone does not read */
+    STRUCTS, /* these two have names of the author's choosing */
+    COMPARISONS,
     UNCHECKED
 } object_kind;
 
@@ -33,7 +41,8 @@ typedef enum object_kind {
 #define LAUNCH_FIELDS                                                                              \
     "KernelName", "KernelFile", "GlobalSize", "GlobalSizeType", "LocalSize", "SharedMemory",       \
         "GridDivX", "GridDivY", "GridDivZ", "Arguments"
-#define FILL_FIELDS "FillType", "FillValue", "DataSource", "RandomSeed"
+#define FILL_FIELDS                                                                                \
+    "FillType", "FillValue", "FillExpression", "DataSource", "RandomSeed", "Distribution"
 
 static const struct {
     const char *place;
@@ -50,7 +59,8 @@ static const struct {
                                                 "ReferenceArguments", LAUNCH_FIELDS)},
     [ARGUMENT] = {"in an entry of KernelSpecification.Arguments",
                   NAMES("Name", "Type", "Size", "TypeSize", "AccessType", "MemoryType", "MemType",
-                        "Output", FILL_FIELDS)},
+                        "Output", "SizeExpression", "Fields", "Image", "Sampler", "Alias", "Passed",
+                        FILL_FIELDS)},
     [EXPECTED] = {"in an entry of KernelSpecification.ReferenceArguments",
                   NAMES("Name", "TargetName", "ValidationMethod", "ValidationThreshold",
                         FILL_FIELDS)},
@@ -58,11 +68,19 @@ static const struct {
     [HONE] = {"in the top-level Hone object",
               NAMES("Name", "SizeNames", "Sizes", "CheckSizes", "Variants", "Stages", "Scratch",
                     "Reference", "Tolerance", "RandomFill", "Batch", "Derived", "Macros", "Starts",
-                    "Categorical")},
-    [STAGE] = {"in Hone.Reference or an entry of Hone.Stages", NAMES(LAUNCH_FIELDS)},
+                    "Categorical", "Structs", "Compare", "Check", "Capture")},
+    [STAGE] = {"in Hone.Reference or an entry of Hone.Stages",
+               NAMES(LAUNCH_FIELDS, "Repeat", "Swap", "Counter")},
     [BATCH] = {"in Hone.Batch", NAMES("Size", "Upload", "Download", "Loop")},
     [LOOP] = {"in Hone.Batch.Loop", NAMES("KernelName", "Iterations", "Count", "First")},
-    [BUDGET] = {"in an entry of Budget", NAMES("Type", "BudgetValue")}};
+    [BUDGET] = {"in an entry of Budget", NAMES("Type", "BudgetValue")},
+    [CHECK] = {"in Hone.Check", NAMES(LAUNCH_FIELDS)},
+    [FIELD] = {"in an entry of Fields", NAMES("Name", "Type", "TypeSize", "Fields", "Count",
+                                              "Offset", "Tolerance", FILL_FIELDS)},
+    [IMAGE] = {"in an argument's Image", NAMES("Size", "Kind", "ChannelOrder", "ChannelType")},
+    [SAMPLER] = {"in an argument's Sampler", NAMES("Normalized", "Addressing", "Filter")},
+    [ALIAS] = {"in an argument's Alias", NAMES("Of", "Offset")},
+    [COMPARISON] = {"in an entry of Hone.Compare", NAMES("As", "Count", "Columns")}};
 
 /* The fields that hold an object with fields of its own, or a list of them. */
 static const struct {
@@ -85,17 +103,28 @@ static const struct {
                 {"Batch", HONE, BATCH},
                 {"GlobalSize", STAGE, EXTENTS},
                 {"LocalSize", STAGE, EXTENTS},
-                {"Loop", BATCH, LOOP}};
+                {"Loop", BATCH, LOOP},
+                {"Check", HONE, CHECK},
+                {"GlobalSize", CHECK, EXTENTS},
+                {"LocalSize", CHECK, EXTENTS},
+                {"Compare", HONE, COMPARISONS},
+                {"Structs", HONE, STRUCTS},
+                {"Fields", ARGUMENT, FIELD},
+                {"Fields", FIELD, FIELD},
+                {"Image", ARGUMENT, IMAGE},
+                {"Sampler", ARGUMENT, SAMPLER},
+                {"Alias", ARGUMENT, ALIAS}};
 
 /* Without one of these a run still works, but a wrong candidate can win it. */
 static const char *const *const safeguards =
     NAMES("Hone", "Conditions", "Tolerance", "Reference", "CheckSizes", "ReferenceArguments",
-          "ValidationMethod", "ValidationThreshold", "Y", "Z");
+          "ValidationMethod", "ValidationThreshold", "Y", "Z", "Repeat", "Swap", "Alias");
 
 /* Common words, and fields whose loss changes no result or is an error where they belong. */
-static const char *const *const harmless = NAMES(
-    "Name", "Type", "Size", "Count", "First", "Iterations", "Parameters", "Language", "MemoryType",
-    "TypeSize", "Search", "General", "Budget", "BudgetValue", "Sizes", "Starts");
+static const char *const *const harmless =
+    NAMES("Name", "Type", "Size", "Count", "First", "Iterations", "Parameters", "Language",
+          "MemoryType", "TypeSize", "Search", "General", "Budget", "BudgetValue", "Sizes", "Starts",
+          "Offset", "Kind", "Filter", "Normalized", "Columns", "As", "Of", "Passed");
 
 static size_t count_names(const char *const *names) {
     size_t count = 0;
@@ -155,6 +184,9 @@ static hone_status check_unknown(const json_field *member, object_kind within) {
 static hone_status check_object(const json_field *at, object_kind kind);
 
 static hone_status check_member(const json_field *member, object_kind within) {
+    if (within == STRUCTS || within == COMPARISONS) {
+        return check_object(member, within == STRUCTS ? FIELD : COMPARISON);
+    }
     if (within != FOREIGN && is_among(member->key, objects[within].fields)) {
         return check_object(member, kind_of_child(within, member->key));
     }
@@ -165,6 +197,7 @@ static hone_status check_member(const json_field *member, object_kind within) {
     if (within != FOREIGN) {
         TRY(check_unknown(member, within));
     } else if (is_among(member->key, safeguards) && home_of(member->key) != EXTENTS &&
+               home_of(member->key) != STAGE &&
                !(json_is_string(member->json) && strcmp(member->key, "Reference") == 0)) {
         /* A Reference that is only text is a citation. */
         return refuse_place(member);

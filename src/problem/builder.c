@@ -84,50 +84,69 @@ hone_status builder_add_argument(hone_builder *builder, const char *where, const
 }
 
 /* Room for another order of summation over some thousands of terms. */
-static double default_tolerance(element_type type) {
-    if (type.kind != ELEMENT_REAL) {
-        return 0;
-    }
-    return type.bytes == 2 ? 1e-2 : type.bytes == 4 ? 1e-4 : 1e-10;
+tolerance builder_default_tolerance(element_type type) {
+    const double limit = type.bytes == 2 ? 1e-2 : type.bytes == 4 ? 1e-4 : 1e-10;
+    return (tolerance){TOLERANCE_SCALED, type.kind == ELEMENT_REAL ? limit : 0};
 }
 
 void builder_set_type(problem_argument *argument, element_type type) {
     argument->type = type;
-    argument->allowed = (tolerance){TOLERANCE_SCALED, default_tolerance(type)};
+    argument->allowed = builder_default_tolerance(type);
 }
 
 hone_status builder_set_tolerance(problem_argument *argument, double limit) {
     argument->allowed.limit = limit;
+    for (size_t i = 0; i < argument->field_count; i++) {
+        struct_field *field = &argument->fields[i];
+        if (field->type.kind == ELEMENT_REAL && !field->has_own_tolerance) {
+            field->allowed = argument->allowed;
+        }
+    }
     return limit >= 0 ? HONE_OK : FAIL(HONE_ERROR_INPUT, "a tolerance cannot be negative");
 }
 
-hone_status builder_add_stage(hone_builder *builder, const char *kernel_name, bool is_reference,
+hone_status builder_add_stage(hone_builder *builder, const char *kernel_name, stage_role role,
                               problem_stage **stage) {
     hone_problem *problem = builder->problem;
-    if (is_reference) {
-        TRY(BUILDER_ALLOCATE(builder, problem->reference, 1));
-    } else {
+    if (role == STAGE_CANDIDATE) {
         TRY(builder_check_room(problem->stage_count, PROBLEM_MAX_STAGES, "stages"));
+        *stage = &problem->stages[problem->stage_count++];
+    } else {
+        TRY(BUILDER_ALLOCATE(builder, *stage, 1));
+        *(role == STAGE_CHECK ? &problem->check : &problem->reference) = *stage;
     }
-    problem_stage *added =
-        is_reference ? problem->reference : &problem->stages[problem->stage_count++];
-    *stage = added;
+    problem_stage *added = *stage;
     TRY(BUILDER_ALLOCATE(builder, added->arguments, PROBLEM_MAX_ARGUMENTS));
+    added->loop.counter = SIZE_MAX;
     added->kernel_name = kernel_name;
     return builder_keep(builder, &added->kernel_name);
 }
 
 hone_status builder_pass_argument(const hone_builder *builder, problem_stage *stage,
                                   const char *name) {
+    static const char *const suffixes[] = {
+        [VERSION_INPUT] = ".input", [VERSION_EXPECTED] = ".expected"};
     TRY(builder_check_room(stage->argument_count, PROBLEM_MAX_ARGUMENTS, "arguments"));
-    return problem_argument_index(builder->problem, name,
-                                  &stage->arguments[stage->argument_count++]);
+    const char *suffix = stage == builder->problem->check ? strrchr(name, '.') : NULL;
+    size_t version = VERSION_EXPECTED;
+    while (version != VERSION_CURRENT && !(suffix && strcmp(suffix, suffixes[version]) == 0)) {
+        version--;
+    }
+    if (version != VERSION_CURRENT) {
+        name = arena_substring(&builder->problem->pool, name, (size_t)(suffix - name));
+        REQUIRE_MEMORY(name);
+    }
+    size_t index = 0;
+    TRY(problem_argument_index(builder->problem, name, &index));
+    stage->arguments[stage->argument_count++] = index + version * PROBLEM_MAX_ARGUMENTS;
+    return HONE_OK;
 }
 
 void builder_pass_all_arguments(const hone_builder *builder, problem_stage *stage) {
-    stage->argument_count = builder->problem->argument_count;
-    for (size_t i = 0; i < stage->argument_count; i++) {
-        stage->arguments[i] = i;
+    for (size_t i = 0; i < builder->problem->argument_count; i++) {
+        if (!builder->problem->arguments[i].withheld) {
+            stage->arguments[stage->argument_count++] = i;
+        }
     }
 }
 
@@ -136,6 +155,8 @@ static hone_status check_buffer(const instance *sized, size_t index) {
     size_t bytes = 0;
     TRY(instance_data_bytes(sized, index, &bytes));
     TRY(fill_check_fit(sized, index, &argument->fill, bytes));
+    TRY(argument->expected.kind == FILL_MEMORY ? fill_expected_bytes(sized, index, &bytes)
+                                               : HONE_OK);
     return fill_check_fit(sized, index, &argument->expected, bytes);
 }
 
@@ -143,7 +164,10 @@ static hone_status evaluate_at_own_size(const hone_problem *problem) {
     instance *sized = NULL;
     hone_status status = instance_create(problem, &problem->size, NULL, NULL, 0, &sized);
     for (size_t i = 0; status == HONE_OK && i < problem->argument_count; i++) {
-        status = argument_has_data(&problem->arguments[i]) ? check_buffer(sized, i) : HONE_OK;
+        const problem_argument *argument = &problem->arguments[i];
+        if (argument_has_data(argument) && !argument_size_needs_file(problem, argument)) {
+            status = check_buffer(sized, i);
+        }
     }
     instance_release(sized);
     return status;
@@ -151,6 +175,7 @@ static hone_status evaluate_at_own_size(const hone_problem *problem) {
 
 hone_status builder_finish(hone_builder *builder, hone_problem **problem) {
     hone_problem *built = builder->problem;
+    TRY(builder_check_arguments(built));
     if (built->stage_count > 0) {
         built->name = *built->name ? built->name : built->stages[0].kernel_name;
         fingerprint_code(built, built->fingerprint);

@@ -67,12 +67,52 @@ hone_status builder_add_condition(hone_builder *builder, const char *where, cons
 hone_status builder_add_argument(hone_builder *builder, const char *where, const char *name,
                                  problem_argument **argument);
 
+tolerance builder_default_tolerance(element_type type);
+
 /* Sets the type's default tolerance too. */
 void builder_set_type(problem_argument *argument, element_type type);
+
+/* In a struct it is for the reals that have none of their own. */
 hone_status builder_set_tolerance(problem_argument *argument, double limit);
 
-hone_status builder_add_stage(hone_builder *builder, const char *kernel_name, bool is_reference,
+/* Makes the argument a struct, whose size comes last. */
+hone_status builder_add_field(hone_builder *builder, problem_argument *argument,
+                              const struct_field *field, const problem_fill *fill);
+hone_status builder_end_fields(problem_argument *argument, size_t struct_bytes);
+
+/* Each {expression} in the name takes its value at the size that is run. */
+hone_status builder_set_file(hone_builder *builder, const char *where, const char *name,
+                             problem_fill *fill);
+hone_status builder_set_distribution(problem_fill *fill, element_type type,
+                                     fill_distribution distribution);
+
+/* These follow the argument's type, memory and access, in this order. A NULL name is the default.
+ */
+hone_status builder_set_image(problem_argument *argument, size_t rank, const char *kind_name,
+                              const char *order_name, const char *channel_name);
+hone_status builder_set_sampler(problem_argument *argument, bool normalized,
+                                const char *addressing_name, const char *filter_name);
+hone_status builder_set_alias(hone_builder *builder, problem_argument *argument,
+                              const char *parent_name);
+
+/* `count` is NULL, an output's name or an expression. Errors start with `where`. */
+hone_status builder_set_comparison(hone_builder *builder, const char *where,
+                                   problem_argument *argument, comparison_kind kind,
+                                   const char *count, size_t columns);
+
+typedef enum stage_role {
+    STAGE_CANDIDATE,
+    STAGE_REFERENCE,
+    STAGE_CHECK
+} stage_role;
+
+hone_status builder_add_stage(hone_builder *builder, const char *kernel_name, stage_role role,
                               problem_stage **stage);
+hone_status builder_set_counter(hone_builder *builder, problem_stage *stage, const char *name);
+hone_status builder_add_swap(hone_builder *builder, problem_stage *stage,
+                             const char *const names[2]);
+
+/* The check may name "x.input" and "x.expected" too. */
 hone_status builder_pass_argument(const hone_builder *builder, problem_stage *stage,
                                   const char *name);
 void builder_pass_all_arguments(const hone_builder *builder, problem_stage *stage);
@@ -83,6 +123,9 @@ hone_status builder_add_options(hone_builder *builder, const char *words);
 /* Reads the file, or `code` in its place, with its headers. The reference's comes second. */
 hone_status builder_load_source(hone_builder *builder, const char *file, const char *code,
                                 bool is_reference);
+
+/* The rules that hold between arguments, for builder_finish. */
+hone_status builder_check_arguments(const hone_problem *problem);
 
 /* Evaluates what can be at the problem's own size, and hands the problem over. */
 hone_status builder_finish(hone_builder *builder, hone_problem **problem);

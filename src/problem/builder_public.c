@@ -305,7 +305,8 @@ static hone_status add_stage(hone_builder *builder, const hone_stage *stage, boo
     describe(builder, "the global size of", stage->kernel_name, global);
     describe(builder, "the local size of", stage->kernel_name, local);
     TRY(builder_end_sizes(builder));
-    TRY(builder_add_stage(builder, stage->kernel_name, is_reference, &added));
+    TRY(builder_add_stage(builder, stage->kernel_name,
+                          is_reference ? STAGE_REFERENCE : STAGE_CANDIDATE, &added));
     for (size_t axis = 0; axis < 3; axis++) {
         if (stage->global_size[axis]) {
             TRY(compile(builder, global, stage->global_size[axis], &added->global[axis]));

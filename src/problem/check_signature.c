@@ -91,6 +91,9 @@ static bool read_type(const hone_problem *problem, const char *code, const char 
 
 static hone_status check_argument(const hone_problem *problem, const char *code, const char *at,
                                   size_t length, const problem_argument *argument, bool typed) {
+    if (argument->image.kind != IMAGE_NONE || argument->is_sampler) {
+        return HONE_OK;
+    }
     const bool is_pointer = strcspn(at, "*[") < length;
     const bool is_value = argument->memory == MEMORY_SCALAR;
     element_type declared;

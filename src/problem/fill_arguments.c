@@ -1,77 +1,58 @@
 #include "problem/fill_arguments.h"
 
 #include "base/parallel.h"
-#include "problem/formula_scope.h"
-#include "problem/registered_files.h"
+#include "problem/data_file.h"
+#include "problem/fill_indices.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-typedef struct data_file {
-    const void *data;
-    size_t bytes;
-    bool mapped;
-} data_file;
-
-static hone_status open_data(const problem_fill *fill, data_file *file) {
-    *file = (data_file){0};
-    file->data = files_registered(fill->path, &file->bytes);
-    if (file->data) {
-        return HONE_OK;
-    }
-    struct stat info;
-    const int descriptor = open(fill->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        return FAIL(HONE_ERROR_INPUT, "%s: cannot read %s: %s", fill->where, fill->path,
-                    strerror(errno));
-    }
-    if (fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > 0 &&
-        (size_t)info.st_size <= MAX_BUFFER_BYTES) {
-        file->bytes = (size_t)info.st_size;
-        file->data = mmap(NULL, file->bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
-        file->mapped = file->data != MAP_FAILED;
-    }
-    close(descriptor);
-    return file->mapped ? HONE_OK
-                        : FAIL(HONE_ERROR_INPUT, "%s: %s is not a regular file of 1 byte to 16 GiB",
-                               fill->where, fill->path);
-}
-
-static void close_data(const data_file *file) {
-    if (file->mapped) {
-        munmap((void *)file->data, file->bytes);
-    }
-}
-
-hone_status fill_hash_content(const problem_fill *fill, hash *sum) {
+hone_status fill_hash_content(scope *names, const problem_argument *argument,
+                              const problem_fill *fill, hash *sum) {
     if (fill->kind == FILL_FILE) {
         data_file file;
-        TRY(open_data(fill, &file));
+        TRY(data_file_open(names, argument, fill, &file));
         hash_bytes(sum, file.data, file.bytes);
-        close_data(&file);
+        data_file_close(&file);
     } else if (fill->kind == FILL_MEMORY) {
         hash_bytes(sum, fill->data, fill->bytes);
     }
     return HONE_OK;
 }
 
-static hone_status fill_from_file(const problem_fill *fill, void *data, size_t bytes) {
+static hone_status fill_from_file(scope *names, const problem_argument *argument,
+                                  const problem_fill *fill, void *data, size_t bytes) {
     data_file file;
-    TRY(open_data(fill, &file));
+    TRY(data_file_open(names, argument, fill, &file));
     if (file.bytes == bytes) {
         memcpy(data, file.data, bytes);
     }
-    close_data(&file);
+    data_file_close(&file);
     if (file.bytes != bytes) {
         return FAIL(HONE_ERROR_INPUT,
                     "%s: %s has %zu bytes, but the argument's Size and Type make %zu", fill->where,
-                    fill->path, file.bytes, bytes);
+                    file.path, file.bytes, bytes);
     }
+    return HONE_OK;
+}
+
+hone_status fill_expected_bytes(const instance *sized, size_t index, size_t *bytes) {
+    const problem_argument *argument = &instance_problem(sized)->arguments[index];
+    const problem_fill *fill = &argument->expected;
+    if (!comparison_reduces(argument->compare.kind)) {
+        return HONE_OK;
+    }
+    const size_t row = argument->compare.row_bytes;
+    data_file file = {.bytes = fill->kind == FILL_MEMORY ? fill->bytes : row};
+    if (fill->kind == FILL_FILE) {
+        scope names;
+        scope_open_fixed(&names, sized);
+        const hone_status status = data_file_open(&names, argument, fill, &file);
+        scope_close(&names);
+        TRY(status);
+        data_file_close(&file);
+    }
+    *bytes = file.bytes > 0 && file.bytes % row == 0 && file.bytes < *bytes ? file.bytes : *bytes;
     return HONE_OK;
 }
 
@@ -123,9 +104,15 @@ static void fill_normal(size_t start, size_t end, void *context) {
     }
 }
 
-static hone_status fill_random(scope *names, size_t index, const problem_fill *fill, void *data,
-                               size_t count) {
-    const element_type type = names->problem->arguments[index].type;
+static hone_status fill_random(scope *names, element_type type, random_state random,
+                               const problem_fill *fill, void *data, size_t count) {
+    if (fill->distribution != DISTRIBUTION_ANY) {
+        size_t limit = count;
+        TRY(scope_count(names, &fill->amount, 0, &limit));
+        TRY_WITHIN(fill_indices(fill->distribution, limit, random, type, data, count), "%s",
+                   fill->where);
+        return HONE_OK;
+    }
     const bool real = type.kind == ELEMENT_REAL;
     double bound = real ? 1 : element_largest(type);
     TRY(scope_real(names, &fill->amount, &bound));
@@ -133,9 +120,6 @@ static hone_status fill_random(scope *names, size_t index, const problem_fill *f
         return FAIL(HONE_ERROR_INPUT, "%s: %g does not fit the argument's type", fill->amount.where,
                     bound);
     }
-    /* Arguments with one seed hold the same numbers, as in KTT; without one, each has its own. */
-    const random_state random = {
-        random_mix(fill->seed >= 0 ? (uint64_t)fill->seed : ~(uint64_t)index)};
     /* A bound below 2 would make integers all zero. */
     random_fill task = {type, random, real ? bound : fmax(bound, 2), data};
     parallel_for(count, (size_t)1 << 19U,
@@ -162,6 +146,13 @@ static hone_status compute_range(const computed_fill *task, size_t start, size_t
         if (fill->amount.compiled) {
             status = expr_evaluate(fill->amount.compiled, own.variables, &pool, &number);
         }
+        if (status == HONE_OK && number.kind == VALUE_LIST && fill->kind == FILL_CONSTANT) {
+            status = number.count == task->type.lanes
+                         ? HONE_OK
+                         : FAIL(HONE_ERROR_INPUT, "%zu numbers for a type of %zu", number.count,
+                                task->type.lanes);
+            number = status == HONE_OK ? number.items[i] : number;
+        }
         if (status == HONE_OK) {
             status =
                 element_store(task->type, task->data, i, &number, fill->kind == FILL_GENERATOR);
@@ -183,7 +174,10 @@ static void compute_share(size_t start, size_t end, void *context) {
 
 static hone_status fill_computed(scope *names, element_type type, const problem_fill *fill,
                                  void *data, size_t count) {
-    const size_t computed = fill->kind == FILL_GENERATOR ? count : 1;
+    value constant = {0};
+    TRY(fill->kind == FILL_CONSTANT ? scope_value(names, &fill->amount, &constant) : HONE_OK);
+    const size_t period = constant.kind == VALUE_LIST ? type.lanes : 1;
+    const size_t computed = fill->kind == FILL_GENERATOR || count < period ? count : period;
     computed_fill task = {names, type, fill, data, false};
     parallel_for(computed, (size_t)1 << 16U, compute_share, &task);
     /* Again on this thread, for the message of the first failure. */
@@ -195,22 +189,64 @@ static hone_status fill_computed(scope *names, element_type type, const problem_
     return HONE_OK;
 }
 
+/* Arguments with one seed hold the same numbers, as in KTT; without one, each has its own. */
+static random_state stream_of(const problem_fill *fill, size_t index, size_t field) {
+    return (random_state){
+        random_mix((fill->seed >= 0 ? (uint64_t)fill->seed : ~(uint64_t)index) ^ field << 40U)};
+}
+
+static hone_status fill_numbers(scope *names, element_type type, random_state random,
+                                const problem_fill *fill, void *data, size_t count) {
+    return fill->kind == FILL_RANDOM ? fill_random(names, type, random, fill, data, count)
+                                     : fill_computed(names, type, fill, data, count);
+}
+
+static hone_status fill_field(scope *names, size_t index, size_t position, const problem_fill *fill,
+                              char *data, size_t bytes) {
+    const problem_argument *argument = &names->problem->arguments[index];
+    const struct_field *field = &argument->fields[position];
+    const size_t each = field_bytes(field);
+    const size_t count = bytes / argument->type.lanes;
+    char *numbers = calloc(count + 1, each);
+    REQUIRE_MEMORY(numbers);
+    const hone_status status = fill_numbers(names, field->type, stream_of(fill, index, position),
+                                            fill, numbers, count * field->type.lanes);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(data + i * argument->type.lanes + field->offset, numbers + i * each, each);
+    }
+    free(numbers);
+    return status == HONE_OK ? HONE_OK : FAIL_WITHIN(status, "the field %s", field->name);
+}
+
+hone_status fill_in_scope(scope *names, size_t index, const problem_fill *fill, void *data,
+                          size_t bytes) {
+    const problem_argument *argument = &names->problem->arguments[index];
+    const bool copied = fill->kind == FILL_FILE || fill->kind == FILL_MEMORY;
+    if (fill->kind == FILL_FILE) {
+        TRY(fill_from_file(names, argument, fill, data, bytes));
+    } else if (copied) {
+        memcpy(data, fill->data, bytes);
+    } else if (argument->field_count > 0) {
+        memset(data, 0, bytes);
+    } else {
+        return fill_numbers(names, argument->type, stream_of(fill, index, 0), fill, data,
+                            bytes / argument->type.bytes);
+    }
+    for (size_t i = 0; i < argument->field_count; i++) {
+        const problem_fill *own = &argument->field_fills[i];
+        const bool has_own = fill == &argument->fill && own->kind != FILL_NONE;
+        TRY(has_own || !copied ? fill_field(names, index, i, has_own ? own : fill, data, bytes)
+                               : HONE_OK);
+    }
+    return HONE_OK;
+}
+
 hone_status fill_data(const instance *sized, size_t index, const problem_fill *fill, void *data,
                       size_t bytes) {
-    if (fill->kind == FILL_FILE) {
-        return fill_from_file(fill, data, bytes);
-    }
-    if (fill->kind == FILL_MEMORY) {
-        TRY(fill_check_fit(sized, index, fill, bytes));
-        memcpy(data, fill->data, bytes);
-        return HONE_OK;
-    }
-    const element_type type = instance_problem(sized)->arguments[index].type;
+    TRY(fill_check_fit(sized, index, fill, bytes));
     scope names;
     scope_open(&names, sized, NULL);
-    const hone_status status = fill->kind == FILL_RANDOM
-                                   ? fill_random(&names, index, fill, data, bytes / type.bytes)
-                                   : fill_computed(&names, type, fill, data, bytes / type.bytes);
+    const hone_status status = fill_in_scope(&names, index, fill, data, bytes);
     scope_close(&names);
     return status;
 }

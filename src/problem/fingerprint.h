@@ -12,6 +12,9 @@ void fingerprint_code(const hone_problem *problem, char digits[HASH_TEXT_BYTES])
 hone_status fingerprint_check(const hone_problem *problem, const char *basis,
                               char digits[HASH_TEXT_BYTES]);
 
+/* Makes that hash cover the files for this size too, if the problem has files for each size. */
+hone_status fingerprint_add_files(const instance *sized, char digits[HASH_TEXT_BYTES]);
+
 bool problem_has_expected_data(const hone_problem *problem);
 
 /* "kernel", "data" or "default". */

@@ -25,6 +25,7 @@ hone_status scope_value(scope *names, const formula *given, value *result);
 hone_status scope_real(scope *names, const formula *given, double *real);
 hone_status scope_count(scope *names, const formula *given, int64_t least, size_t *count);
 
+hone_status scope_image(scope *names, const problem_argument *argument, image_spec *image);
 hone_status scope_argument_bytes(scope *names, const problem_argument *argument, size_t *bytes);
 
 /* The size of an argument with data, which no configuration changes, within the limits. */

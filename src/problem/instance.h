@@ -3,6 +3,7 @@
 #define PROBLEM_INSTANCE_H
 
 #include "base/shape.h"
+#include "device/image.h"
 #include "problem/device_facts.h"
 #include "space/space.h"
 #include <hone/problem.h>
@@ -99,17 +100,36 @@ hone_status instance_fits(const instance *sized, const value_index *point,
 hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
                               hone_geometry *geometry);
 
+enum {
+    STAGE_MAX_SWAPS = 8,
+    STAGE_MAX_LAUNCHES = 1 << 20
+};
+
+/* How a stage repeats. Arguments go by their index, and `counter` is SIZE_MAX if there is none. */
+typedef struct stage_loop {
+    size_t launches, counter;
+    size_t swaps[STAGE_MAX_SWAPS][2], swap_count;
+} stage_loop;
+
 typedef struct launch_spec_stage {
     const char *kernel_name;
     hone_geometry geometry;
     const size_t *arguments; /* indices into the launch_spec's arguments */
     size_t argument_count;
+    stage_loop loop;
 } launch_spec_stage;
+
+/* Queues all of the stage's launches. `bound` has each of the launch_spec's arguments, and is left
+ * with the buffers swapped as they were for the last launch. */
+hone_status stage_launch(hone_queue *queue, hone_kernel *kernel, const launch_spec_stage *stage,
+                         hone_argument *bound);
 
 typedef struct launch_spec_argument {
     const char *name;
-    size_t bytes;
-    const void *scalar; /* NULL for buffers and local memory */
+    size_t bytes;       /* 0 if a file decides it, and there is none for this size */
+    const void *scalar; /* NULL for buffers, local memory and samplers, and without its file */
+    size_t rows; /* that count in an output's comparison; SIZE_MAX for all that are written */
+    image_spec image;
 } launch_spec_argument;
 
 /* All that one configuration decides. Its source and names belong to the problem. */
@@ -117,6 +137,7 @@ typedef struct launch_spec {
     program_recipe recipe;
     const launch_spec_stage *stages;
     size_t stage_count;
+    launch_spec_stage check; /* if the recipe has one kernel more than there are stages */
     const launch_spec_argument *arguments;
     size_t argument_count;
     arena pool;

@@ -1,7 +1,7 @@
 /* What one configuration launches: its geometry, macros and arguments. */
 #include "problem/instance.h"
 
-#include "problem/formula_scope.h"
+#include "problem/fill_arguments.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -100,6 +100,7 @@ typedef struct spec_context {
     const shape *size;
     scope chosen, lists; /* parameters as this configuration's values, and as their lists */
     hone_backend backend;
+    bool is_reference;
     launch_spec *spec;
 } spec_context;
 
@@ -154,27 +155,64 @@ static hone_status specify_options(spec_context *context) {
     return status;
 }
 
-static hone_status specify_scalar(spec_context *context, const problem_argument *argument,
-                                  launch_spec_argument *spec) {
-    if (argument->fill.kind == FILL_MEMORY) {
-        spec->scalar = argument->fill.data;
-        return HONE_OK;
-    }
+/* The common case, which a lookup at a new size must do quickly. */
+static hone_status store_constant(scope *names, const problem_argument *argument, void *data) {
     const element_type type = argument->type;
     value given = {0};
-    TRY(scope_value(&context->chosen, &argument->fill.amount, &given));
+    TRY(scope_value(names, &argument->fill.amount, &given));
     if (given.kind == VALUE_LIST && given.count != type.lanes) {
         return FAIL(HONE_ERROR_INPUT, "%s: %zu numbers for a type of %zu",
                     argument->fill.amount.where, given.count, type.lanes);
     }
-    void *data = arena_allocate(&context->spec->pool, type.lanes, type.bytes);
-    REQUIRE_MEMORY(data);
     for (size_t lane = 0; lane < type.lanes; lane++) {
         TRY_WITHIN(element_store(type, data, lane,
                                  given.kind == VALUE_LIST ? &given.items[lane] : &given, false),
                    "%s", argument->fill.amount.where);
     }
+    return HONE_OK;
+}
+
+static hone_status specify_scalar(spec_context *context, size_t index, launch_spec_argument *spec) {
+    const problem_argument *argument = &context->problem->arguments[index];
+    void *data = arena_allocate(&context->spec->pool, spec->bytes, 1);
+    REQUIRE_MEMORY(data);
+    TRY(argument->fill.kind == FILL_CONSTANT && argument->field_count == 0
+            ? store_constant(&context->chosen, argument, data)
+            : fill_in_scope(&context->chosen, index, &argument->fill, data, spec->bytes));
     spec->scalar = data;
+    return HONE_OK;
+}
+
+/* An application that looks up need not have the data files. Making a workload reports them. */
+static hone_status unless_file_is_missing(bool needs_file, hone_status status) {
+    return needs_file && status == HONE_ERROR_INPUT ? HONE_OK : status;
+}
+
+static hone_status specify_argument(spec_context *context, size_t index,
+                                    launch_spec_argument *spec) {
+    const problem_argument *argument = &context->problem->arguments[index];
+    scope *names = argument_has_data(argument) ? &context->lists : &context->chosen;
+    spec->name = argument->name;
+    TRY(unless_file_is_missing(argument_size_needs_file(context->problem, argument),
+                               scope_argument_bytes(names, argument, &spec->bytes)));
+    TRY(scope_image(names, argument, &spec->image));
+    if (argument->memory == MEMORY_SCALAR && !argument->is_sampler) {
+        TRY(unless_file_is_missing(argument->fill.kind == FILL_FILE,
+                                   specify_scalar(context, index, spec)));
+    }
+    /* A reference kernel may write its result alone, in place of the partial ones. */
+    if (context->is_reference && comparison_reduces(argument->compare.kind) &&
+        argument->access == ACCESS_WRITE) {
+        spec->rows = SIZE_MAX;
+        return HONE_OK;
+    }
+    spec->rows = spec->bytes;
+    TRY(scope_count(&context->chosen, &argument->rows, 0, &spec->rows));
+    if (argument->rows.compiled && spec->bytes > 0 &&
+        spec->rows > spec->bytes / argument->compare.row_bytes) {
+        return FAIL(HONE_ERROR_INPUT, "%s: is %zu, but %s has room for %zu", argument->rows.where,
+                    spec->rows, argument->name, spec->bytes / argument->compare.row_bytes);
+    }
     return HONE_OK;
 }
 
@@ -185,12 +223,28 @@ static hone_status specify_arguments(spec_context *context) {
     context->spec->arguments = arguments;
     context->spec->argument_count = problem->argument_count;
     for (size_t i = 0; i < problem->argument_count; i++) {
-        const problem_argument *argument = &problem->arguments[i];
-        arguments[i].name = argument->name;
-        TRY(scope_argument_bytes(argument_has_data(argument) ? &context->lists : &context->chosen,
-                                 argument, &arguments[i].bytes));
-        if (argument->memory == MEMORY_SCALAR) {
-            TRY(specify_scalar(context, argument, &arguments[i]));
+        TRY(specify_argument(context, i, &arguments[i]));
+    }
+    return HONE_OK;
+}
+
+static hone_status specify_loop(spec_context *context, const problem_stage *stage,
+                                stage_loop *loop) {
+    *loop = stage->loop;
+    loop->launches = 1;
+    TRY(scope_count(&context->chosen, &stage->launches, 0, &loop->launches));
+    if (loop->launches > STAGE_MAX_LAUNCHES) {
+        return FAIL(HONE_ERROR_INPUT, "%s: %zu launches are past the limit of %d",
+                    stage->launches.where, loop->launches, STAGE_MAX_LAUNCHES);
+    }
+    for (size_t i = 0; i < loop->swap_count; i++) {
+        const launch_spec_argument *a = &context->spec->arguments[loop->swaps[i][0]];
+        const launch_spec_argument *b = &context->spec->arguments[loop->swaps[i][1]];
+        if (a->bytes > 0 && b->bytes > 0 &&
+            (a->bytes != b->bytes ||
+             memcmp(a->image.size, b->image.size, sizeof a->image.size) != 0)) {
+            return FAIL(HONE_ERROR_INPUT, "%s: %s and %s are swapped, but differ in size",
+                        stage->launches.where, a->name, b->name);
         }
     }
     return HONE_OK;
@@ -211,7 +265,8 @@ static hone_status specify_stage(spec_context *context, const problem_stage *sta
     TRY(ALLOCATE(context->spec, passed, stage->argument_count));
     *spec = (launch_spec_stage){.kernel_name = stage->kernel_name, .arguments = passed};
     for (size_t i = 0; i < stage->argument_count; i++) {
-        const problem_argument *argument = &context->problem->arguments[stage->arguments[i]];
+        const problem_argument *argument =
+            &context->problem->arguments[passed_argument(stage->arguments[i])];
         const bool to_symbol =
             argument->copied_to_symbol && backend_at(context->backend)->has_symbols;
         if (to_symbol) {
@@ -221,6 +276,7 @@ static hone_status specify_stage(spec_context *context, const problem_stage *sta
             passed[spec->argument_count++] = stage->arguments[i];
         }
     }
+    TRY(specify_loop(context, stage, &spec->loop));
     return evaluate_geometry(&context->chosen, context->size, stage, &spec->geometry);
 }
 
@@ -231,17 +287,22 @@ static hone_status specify_launches(spec_context *context, const problem_stage *
     const char **kernels = NULL;
     const char **symbols = NULL;
     TRY(ALLOCATE(spec, specified, stage_count));
-    TRY(ALLOCATE(spec, kernels, stage_count));
+    TRY(ALLOCATE(spec, kernels, stage_count + 1));
     TRY(ALLOCATE(spec, symbols, context->problem->argument_count));
     spec->stages = specified;
     spec->recipe.kernel_names = kernels;
     spec->recipe.symbol_names = symbols;
     spec->stage_count = spec->recipe.kernel_count = stage_count;
+    TRY(specify_arguments(context));
     for (size_t i = 0; i < stage_count; i++) {
         kernels[i] = stages[i].kernel_name;
         TRY(specify_stage(context, &stages[i], symbols, &specified[i]));
     }
-    TRY(specify_arguments(context));
+    const problem_stage *check = context->problem->check;
+    if (check && !context->is_reference) {
+        kernels[spec->recipe.kernel_count++] = check->kernel_name;
+        TRY(specify_stage(context, check, symbols, &spec->check));
+    }
     return specify_options(context);
 }
 
@@ -252,8 +313,11 @@ static hone_status specify_config(const instance *sized, const hone_config *conf
         (launch_spec){.recipe.source = reference ? problem->reference_code : problem->code.code};
     value_index point[SPACE_MAX_PARAMETERS];
     TRY(find_point(sized, config, point));
-    spec_context context = {
-        .problem = problem, .size = instance_size(sized), .backend = backend, .spec = spec};
+    spec_context context = {.problem = problem,
+                            .size = instance_size(sized),
+                            .backend = backend,
+                            .is_reference = reference,
+                            .spec = spec};
     scope_open(&context.chosen, sized, point);
     scope_open(&context.lists, sized, NULL);
     const hone_status status =

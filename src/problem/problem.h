@@ -12,6 +12,8 @@
 enum {
     PROBLEM_MAX_ARGUMENTS = 128,
     PROBLEM_MAX_STAGES = 16,
+    PROBLEM_MAX_FIELDS = 4096,
+    PROBLEM_MAX_STRUCT_BYTES = 1 << 24,
     PROBLEM_MAX_CONSTANTS = 128,
     PROBLEM_MAX_DERIVED = 128,
     PROBLEM_MAX_CONDITIONS = 1024,
@@ -75,11 +77,20 @@ typedef enum fill_kind {
     FILL_MEMORY
 } fill_kind;
 
+typedef enum fill_distribution {
+    DISTRIBUTION_ANY,
+    DISTRIBUTION_INDEX,
+    DISTRIBUTION_PERMUTATION,
+    DISTRIBUTION_OFFSETS
+} fill_distribution;
+
 typedef struct problem_fill {
     fill_kind kind;
-    formula amount; /* the constant, the bound of random numbers, or the generator */
-    int64_t seed;   /* -1 if none is given */
-    const char *path, *where;
+    fill_distribution distribution;
+    formula amount;   /* the constant, the bound, the generator, or the name of this size's file */
+    int64_t seed;     /* -1 if none is given */
+    const char *path; /* of the file, or with a file for each size of their folder */
+    const char *where;
     const void *data; /* FILL_MEMORY */
     size_t bytes;
 } problem_fill;
@@ -96,6 +107,39 @@ typedef struct tolerance {
     double limit;
 } tolerance;
 
+/* Numbers of one type within a struct: `lanes` of them. Nested structs are flattened. */
+typedef struct struct_field {
+    char name[64];
+    element_type type;
+    size_t offset;
+    tolerance allowed;
+    bool has_own_tolerance;
+} struct_field;
+
+static inline size_t field_bytes(const struct_field *field) {
+    return field->type.bytes * field->type.lanes;
+}
+
+typedef enum comparison_kind {
+    COMPARE_EACH,
+    COMPARE_SET,
+    COMPARE_SUM,
+    COMPARE_MIN,
+    COMPARE_MAX,
+    COMPARE_KERNEL
+} comparison_kind;
+
+static inline bool comparison_reduces(comparison_kind kind) {
+    return kind >= COMPARE_SUM && kind <= COMPARE_MAX;
+}
+
+/* How an output is compared. COMPARE_EACH uses no other field. */
+typedef struct comparison {
+    comparison_kind kind;
+    size_t counter; /* the output that holds how many rows count, or SIZE_MAX */
+    size_t row_bytes;
+} comparison;
+
 typedef struct problem_argument {
     const char *name, *where;
     element_type type;
@@ -106,7 +150,39 @@ typedef struct problem_argument {
     formula size;
     problem_fill fill, expected;
     tolerance allowed;
+    comparison compare;
+    formula rows;
+    bool withheld; /* from a stage that gets all arguments */
+
+    bool is_record; /* its type is the bytes of a struct, whose fields may be known */
+    struct_field *fields;
+    problem_fill *field_fills; /* FILL_NONE for a field that the argument's fill covers */
+    size_t field_count;
+
+    image_spec image; /* without its size; a sampler argument has only the sampler */
+    formula image_size[3];
+    bool is_sampler;
+
+    bool is_alias;
+    size_t parent;
+    formula offset;
 } problem_argument;
+
+/* A checking kernel can take what a buffer held before the stages, or should hold after them. Its
+ * list of arguments has the version times PROBLEM_MAX_ARGUMENTS added to each index. */
+typedef enum argument_version {
+    VERSION_CURRENT,
+    VERSION_INPUT,
+    VERSION_EXPECTED
+} argument_version;
+
+static inline size_t passed_argument(size_t passed) {
+    return passed % PROBLEM_MAX_ARGUMENTS;
+}
+
+static inline argument_version passed_version(size_t passed) {
+    return (argument_version)(passed / PROBLEM_MAX_ARGUMENTS);
+}
 
 typedef struct problem_stage {
     const char *kernel_name;
@@ -116,6 +192,8 @@ typedef struct problem_stage {
     formula divisor[3];
     size_t *arguments;
     size_t argument_count;
+    formula launches;
+    stage_loop loop; /* without its launches */
 } problem_stage;
 
 /* How to run the problem as a batch. An index is SIZE_MAX where there is no such stage or argument.
@@ -183,7 +261,7 @@ struct hone_problem {
     size_t argument_count;
     problem_stage *stages; /* none if loaded without source */
     size_t stage_count;
-    problem_stage *reference;
+    problem_stage *reference, *check; /* each may be NULL */
     const char *reference_code;
     problem_batch *batch; /* may be NULL */
     bool normal_random;
@@ -213,6 +291,24 @@ hone_status problem_argument_index(const hone_problem *problem, const char *name
 static inline bool argument_has_data(const problem_argument *argument) {
     return !argument->scratch &&
            (argument->memory == MEMORY_VECTOR || argument->memory == MEMORY_SYMBOL);
+}
+
+/* The fill whose file decides the argument's size, or NULL. */
+static inline const problem_fill *argument_sizing_file(const problem_argument *argument) {
+    if (argument->size.compiled || argument->memory != MEMORY_VECTOR || argument->scratch ||
+        argument->is_alias || argument->image.kind != IMAGE_NONE) {
+        return NULL;
+    }
+    return argument->fill.kind == FILL_FILE       ? &argument->fill
+           : argument->expected.kind == FILL_FILE ? &argument->expected
+                                                  : NULL;
+}
+
+/* Whether finding its size opens a file. An application that only looks up may not have that. */
+static inline bool argument_size_needs_file(const hone_problem *problem,
+                                            const problem_argument *argument) {
+    return argument_sizing_file(argument->is_alias ? &problem->arguments[argument->parent]
+                                                   : argument) != NULL;
 }
 
 #endif

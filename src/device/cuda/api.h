@@ -60,6 +60,50 @@ typedef struct cuda_launch_config {
     unsigned attribute_count;
 } cuda_launch_config;
 
+enum {
+    CUDA_ARRAY_LAYERED = 1,
+    CUDA_ARRAY_SURFACE = 2,
+    CUDA_RESOURCE_LINEAR = 2,
+    CUDA_TEXTURE_INTEGERS = 1,
+    CUDA_TEXTURE_NORMALIZED = 2,
+    CUDA_MEMORY_DEVICE = 2,
+    CUDA_MEMORY_ARRAY = 3
+};
+
+typedef struct cuda_array_descriptor {
+    size_t width, height, depth;
+    int format;
+    unsigned channels, flags;
+} cuda_array_descriptor;
+
+/* Of an array, whose type is 0 and which has only `memory`, or of linear memory. */
+typedef struct cuda_resource_descriptor {
+    int type;
+    void *memory;
+    int format;
+    unsigned channels;
+    size_t bytes;
+    int unused[28];
+} cuda_resource_descriptor;
+
+typedef struct cuda_texture_descriptor {
+    int addressing[3], linear;
+    unsigned flags;
+    int unused[21];
+} cuda_texture_descriptor;
+
+typedef struct cuda_copy_side {
+    size_t start[3], level;
+    int memory_type;
+    void *host, *device, *array, *reserved;
+    size_t pitch, height;
+} cuda_copy_side;
+
+typedef struct cuda_copy {
+    cuda_copy_side from, to;
+    size_t row_bytes, height, depth;
+} cuda_copy;
+
 /* Name after "cu", version suffix of the symbol, whether a driver may lack it, and parameters. */
 #define CUDA_ENTRIES(ENTRY)                                                                        \
     ENTRY(Init, "", false, unsigned)                                                               \
@@ -103,6 +147,14 @@ typedef struct cuda_launch_config {
     ENTRY(MemsetD8Async, "", false, void *, unsigned char, size_t, void *)                         \
     ENTRY(MemsetD16Async, "", false, void *, unsigned short, size_t, void *)                       \
     ENTRY(MemsetD32Async, "", false, void *, unsigned, size_t, void *)                             \
+    ENTRY(Array3DCreate, "_v2", false, void **, const cuda_array_descriptor *)                     \
+    ENTRY(ArrayDestroy, "", false, void *)                                                         \
+    ENTRY(Memcpy3DAsync, "_v2", false, const cuda_copy *, void *)                                  \
+    ENTRY(TexObjectCreate, "", false, void **, const cuda_resource_descriptor *,                   \
+          const cuda_texture_descriptor *, const void *)                                           \
+    ENTRY(TexObjectDestroy, "", false, void *)                                                     \
+    ENTRY(SurfObjectCreate, "", false, void **, const cuda_resource_descriptor *)                  \
+    ENTRY(SurfObjectDestroy, "", false, void *)                                                    \
     ENTRY(ModuleLoadData, "", false, void **, const void *)                                        \
     ENTRY(ModuleUnload, "", false, void *)                                                         \
     ENTRY(ModuleGetFunction, "", false, void **, void *, const char *)                             \

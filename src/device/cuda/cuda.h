@@ -21,4 +21,8 @@ void cuda_program_release(hone_program *program);
 hone_status cuda_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                         const hone_argument *arguments, size_t count);
 
+hone_status cuda_image_create(hone_buffer *image);
+void cuda_image_release(hone_buffer *image);
+hone_status cuda_image_copy(hone_queue *queue, const hone_buffer *image, bool into_image);
+
 #endif

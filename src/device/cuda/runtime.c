@@ -161,7 +161,9 @@ static hone_status create_buffer(hone_buffer *buffer, void *adopted) {
 }
 
 static void release_buffer(hone_buffer *buffer) {
-    if (!buffer->adopted && !buffer->whole) {
+    if (buffer->is_image) {
+        cuda_image_release(buffer);
+    } else if (!buffer->adopted && !buffer->whole) {
         cuda_destroy(buffer->context, cu.MemFree, buffer->native);
     }
 }
@@ -243,6 +245,7 @@ const backend cuda_backend = {
              .has_dynamic_shared_memory = true,
              .has_symbols = true,
              .grid_counts_groups = true,
+             .packs_vectors = true,
              .compile = program_compile_cuda},
     .state = &(backend_state){.lock = PTHREAD_MUTEX_INITIALIZER},
     .list_devices = cuda_list_devices,
@@ -263,6 +266,8 @@ const backend cuda_backend = {
     .buffer_read = read_buffer,
     .buffer_copy = copy_buffer,
     .buffer_fill = fill_buffer,
+    .image_create = cuda_image_create,
+    .image_copy = cuda_image_copy,
     .program_build = cuda_program_build,
     .program_load = cuda_program_load,
     .program_release = cuda_program_release,

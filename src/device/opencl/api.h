@@ -34,6 +34,11 @@
     ENTRY(EnqueueReadBuffer)                                                                       \
     ENTRY(EnqueueCopyBuffer)                                                                       \
     ENTRY(EnqueueFillBuffer)                                                                       \
+    ENTRY(CreateImage)                                                                             \
+    ENTRY(EnqueueCopyBufferToImage)                                                                \
+    ENTRY(EnqueueCopyImageToBuffer)                                                                \
+    ENTRY(CreateSampler)                                                                           \
+    ENTRY(ReleaseSampler)                                                                          \
     ENTRY(CreateProgramWithSource)                                                                 \
     ENTRY(CreateProgramWithBinary)                                                                 \
     ENTRY(BuildProgram)                                                                            \

@@ -43,12 +43,21 @@ static kernel_parameter describe_parameter(cl_kernel kernel, cl_uint index) {
                             NULL) != CL_SUCCESS) {
         return (kernel_parameter){PARAMETER_UNKNOWN, 0};
     }
-    if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+    char type[64] = "";
+    cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL);
+    cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
+    cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access,
+                        NULL);
+    /* Only an image has an access qualifier, whatever a typedef calls it. */
+    if (access != CL_KERNEL_ARG_ACCESS_NONE && space == CL_KERNEL_ARG_ADDRESS_GLOBAL &&
+        !strchr(type, '*')) {
+        return (kernel_parameter){PARAMETER_IMAGE, 0};
+    }
+    /* Drivers differ in a sampler's address space. */
+    if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE && strcmp(type, "sampler_t") != 0) {
         return (kernel_parameter){
             space == CL_KERNEL_ARG_ADDRESS_LOCAL ? PARAMETER_LOCAL : PARAMETER_BUFFER, 0};
     }
-    char type[64] = "";
-    cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL);
     return (kernel_parameter){PARAMETER_VALUE, size_of_type(type)};
 }
 
@@ -109,10 +118,23 @@ hone_status opencl_kernel_create(cl_program program, const char *name, const cha
     return HONE_OK;
 }
 
+static parameter_kind kind_of(const hone_argument *given, parameter_kind wanted) {
+    if (given->buffer) {
+        return given->buffer->is_image ? PARAMETER_IMAGE : PARAMETER_BUFFER;
+    }
+    if (!given->value) {
+        return PARAMETER_LOCAL;
+    }
+    const bool is_null = wanted == PARAMETER_BUFFER && given->bytes == sizeof(cl_mem) &&
+                         memcmp(given->value, &(cl_mem){NULL}, sizeof(cl_mem)) == 0;
+    return is_null ? PARAMETER_BUFFER : PARAMETER_VALUE;
+}
+
 /* A driver would take any 8-byte value for a cl_mem and follow it. */
 static hone_status check_arguments(const hone_kernel *kernel, const hone_argument *arguments,
                                    size_t count) {
     static const char *const kinds[] = {[PARAMETER_BUFFER] = "a buffer",
+                                        [PARAMETER_IMAGE] = "an image",
                                         [PARAMETER_VALUE] = "a value",
                                         [PARAMETER_LOCAL] = "local memory"};
     if (count != kernel->parameter_count) {
@@ -124,9 +146,7 @@ static hone_status check_arguments(const hone_kernel *kernel, const hone_argumen
     bool local_arguments = false;
     for (size_t i = 0; i < count; i++) {
         const kernel_parameter *wanted = &kernel->parameters[i];
-        const parameter_kind given = arguments[i].buffer  ? PARAMETER_BUFFER
-                                     : arguments[i].value ? PARAMETER_VALUE
-                                                          : PARAMETER_LOCAL;
+        const parameter_kind given = kind_of(&arguments[i], wanted->kind);
         if (wanted->kind != PARAMETER_UNKNOWN && wanted->kind != given) {
             return FAIL(HONE_ERROR_ARGUMENT, "argument %zu is %s, and the kernel takes %s", i,
                         kinds[given], kinds[wanted->kind]);

@@ -15,6 +15,11 @@ hone_status opencl_kernel_create(cl_program program, const char *name, const cha
 hone_status opencl_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,
                           const hone_argument *arguments, size_t count);
 
+hone_status opencl_image_create(hone_buffer *image);
+hone_status opencl_image_copy(hone_queue *queue, const hone_buffer *image, bool into_image);
+hone_status opencl_sampler_create(device_sampler *sampler, const sampler_spec *spec);
+void opencl_sampler_release(device_sampler *sampler);
+
 static inline void opencl_replace_event(void **slot, cl_event event) {
     if (*slot) {
         cl.ReleaseEvent(*slot);

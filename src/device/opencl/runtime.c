@@ -161,6 +161,9 @@ static hone_status adopt_buffer(hone_buffer *buffer, cl_mem adopted) {
     void *lent = NULL;
     cl.GetMemObjectInfo(adopted, CL_MEM_HOST_PTR, sizeof lent, &lent, NULL);
     buffer->address = (uintptr_t)lent;
+    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+    cl.GetMemObjectInfo(adopted, CL_MEM_TYPE, sizeof type, &type, NULL);
+    buffer->is_image = type != CL_MEM_OBJECT_BUFFER;
     cl.RetainMemObject(adopted);
     buffer->native = adopted;
     return HONE_OK;
@@ -262,6 +265,10 @@ const backend opencl_backend = {
     .buffer_read = read_buffer,
     .buffer_copy = copy_buffer,
     .buffer_fill = fill_buffer,
+    .image_create = opencl_image_create,
+    .image_copy = opencl_image_copy,
+    .sampler_create = opencl_sampler_create,
+    .sampler_release = opencl_sampler_release,
     .program_build = opencl_program_build,
     .program_release = opencl_program_release,
     .launch = opencl_launch,
