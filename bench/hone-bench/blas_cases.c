@@ -44,6 +44,8 @@ static const blas_case gpu_cases[] = {
     {"dsymv 4096", GROUP_FURTHER},
     {"strmv 4096", GROUP_FURTHER},
     {"dtrmv 4096", GROUP_FURTHER},
+    {"strsv 4096 LN", 0},
+    {"dtrsv 4096 UN", 0},
     {"snrm2 4096", GROUP_FURTHER},
     {"dnrm2 4096", GROUP_FURTHER},
     {"sasum 4096", GROUP_FURTHER},

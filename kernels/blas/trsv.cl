@@ -1,43 +1,15 @@
-/* Solves M x = b in place, for a triangular M. Unknowns are numbered in the order of substitution.
+/* Solves M x = b in place, for a triangular M.
  *
  * In one launch, group 0 solves the unknowns from `begin` to `end`, BLOCK at a time. Meanwhile each
  * other group takes BLOCK later rows, and subtracts the terms of the PANEL unknowns before `begin`
  * from their residuals, which are kept in `left`. So no group waits for another. */
 #include <hone/overlap.h>
 
-#include "divisor.h"
-#include "stored_matrix.h"
-
-typedef struct {
-    stored_matrix matrix;
-    int64_t n, reach;
-    int64_t oldest; /* earlier launches have subtracted the terms before this one */
-    int direction;
-    GLOBAL element *x;
-    int64_t x_step;
-    GLOBAL number *left;
-} triangular_system;
-
-INLINE int64_t index_of(const triangular_system *job, int64_t unknown) {
-    return job->direction > 0 ? unknown : job->n - 1 - unknown;
-}
-
-INLINE GLOBAL element *x_at(const triangular_system *job, int64_t unknown) {
-    return job->x + index_of(job, unknown) * job->x_step;
-}
+#include "triangular_system.h"
 
 INLINE number residual_of(const triangular_system *job, int64_t row) {
     const bool begun = job->oldest > 0 && row - job->reach < job->oldest;
     return row >= job->n ? ZERO : begun ? job->left[row] : widen(*x_at(job, row));
-}
-
-INLINE divisor pivot_of(const triangular_system *job, int64_t row) {
-    const bool is_one = job->matrix.diagonal == ONES || row >= job->n;
-    return divisor_of(is_one ? make_number(1, 0) : diagonal_at(&job->matrix, index_of(job, row)));
-}
-
-INLINE number term_of(const triangular_system *job, element stored) {
-    return used_as(job->matrix.straight | job->matrix.mirrored, widen(stored));
 }
 
 INLINE number unknown_from(const triangular_system *job, number rest, divisor pivot) {

@@ -2,6 +2,7 @@
 #include "blas/handle.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_SCRATCH_BYTES = 1 << 16,
@@ -11,8 +12,18 @@ enum {
 
     /* GEMM's largest tile. */
     BLOCK = 256,
-    PANEL_BYTES = 1 << 27
+    PANEL_BYTES = 1 << 27,
+
+    /* Few enough for a display's watchdog. */
+    PIPELINE_ROWS = 1 << 15
 };
+
+/* Whether a group that has started is sure to go on while others wait for it. OpenCL promises
+ * nothing, and NVIDIA does from Volta on. */
+static bool started_groups_progress(const hone_device *device) {
+    const char *architecture = hone_device_architecture(device);
+    return strncmp(architecture, "SM", 2) == 0 && strtol(architecture + 2, NULL, 10) >= 7;
+}
 
 hone_status blas_register(void) {
     static _Atomic bool registered;
@@ -33,6 +44,7 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     made->most_tiles = MOST_TILES;
     made->block = BLOCK;
     made->panel_bytes = PANEL_BYTES;
+    made->pipeline_rows = started_groups_progress(hone_queue_device(queue)) ? PIPELINE_ROWS : 0;
     pthread_mutex_init(&made->lock, NULL);
     made->creator = getpid();
     *blas = made;

@@ -13,9 +13,11 @@ enum {
 struct hone_blas {
     hone_queue *queue;
     hone_db *db;
-    int64_t most_tiles;   /* in one launch of a GEMM batch; tests lower it */
-    int64_t block;        /* level 3's least panel, and syrk's diagonal blocks; likewise */
-    int64_t panel_bytes;  /* what level 3 aims to keep a scratch matrix within; likewise */
+    int64_t most_tiles;  /* in one launch of a GEMM batch; tests lower it */
+    int64_t block;       /* level 3's least panel, and syrk's diagonal blocks; likewise */
+    int64_t panel_bytes; /* what level 3 aims to keep a scratch matrix within; likewise */
+    int64_t
+        pipeline_rows;    /* that a launch of trsv_pipelined solves, or 0 not to use it; likewise */
     pthread_mutex_t lock; /* held for a whole routine, whose stages share the scratch */
     pid_t creator;
     hone_buffer *scratch[BLAS_SCRATCH_SLOTS];

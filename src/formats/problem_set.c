@@ -87,7 +87,9 @@ static bool is_for_variant(const char *size_name, const char *variant) {
 }
 
 static bool is_for_device(const char *size_name, const hone_device *device) {
-    return string_starts(size_name, "cpu") == device_is_cpu(device);
+    return string_starts(size_name, "volta")
+               ? capability_of(hone_device_architecture(device)) >= 70
+               : string_starts(size_name, "cpu") == device_is_cpu(device);
 }
 
 /* Three extents or more, as in MxNxK, are completed from the problem's own size. */

@@ -10,8 +10,9 @@
  * routine Quick           a quick tuning's Seconds, its one Variant, and the routine that it tunes
  * in EveryVariantOf
  *
- * A problem's named sizes are its default runs. Those that start with "cpu" are for CPUs, and the
- * rest for other devices. "large@32,64" is for those two variants, and "large" for all. */
+ * A problem's named sizes are its default runs. Those that start with "cpu" are for CPUs, "volta"
+ * for NVIDIA's GPUs from Volta on, and the rest for all but CPUs. "large@32,64" is for those two
+ * variants, and "large" for all. */
 #ifndef FORMATS_PROBLEM_SET_H
 #define FORMATS_PROBLEM_SET_H
 

@@ -15,8 +15,7 @@ static value string_among(const char *given, const char *const *known) {
     return value_of_string(found);
 }
 
-/* "SM9.0" and "sm_90a" are 90. */
-static int64_t capability_of(const char *architecture) {
+int64_t capability_of(const char *architecture) {
     int64_t number = 0;
     if (strncasecmp(architecture, "sm", 2) != 0) {
         return 0;

@@ -1,6 +1,8 @@
 /* Level 2 on bands and triangles against OpenBLAS. */
 #include "stored_cases.h"
 
+#include "base/text.h"
+#include "blas/handle.h"
 #include "device/load_library.h"
 
 static struct further_reference {
@@ -74,8 +76,8 @@ static void band_products_match_the_reference(void **state) {
 
 /* Small elements off the diagonal keep the matrix well conditioned. A solver's groups share the
  * work from its third panel of 128 rows on. */
-static void try_solve(const trial *run) {
-    const int n = below(run, 2) ? any_order(run) : 257 + below(run, 200);
+static void try_solve(const trial *run, int least) {
+    const int n = below(run, 2) ? least - 1 + any_order(run) : 257 + below(run, 200);
     const storage kept = (storage)below(run, 3);
     subject s = any_subject(run, kept, TRIANGULAR, n, any_diagonals(run, n));
     populate(run, &s, 0.3 / sqrt(s.below + s.above + 1));
@@ -89,8 +91,31 @@ static void try_solve(const trial *run) {
     assert_operand(&s.a, 0);
 }
 
+static void try_panels(const trial *run) {
+    run->blas->pipeline_rows = 0;
+    try_solve(run, 1);
+}
+
+static void try_pipeline(const trial *run) {
+    run->blas->pipeline_rows = below(run, 2) ? 96 : 4096;
+    try_solve(run, 33);
+}
+
 static void solvers_match_the_reference(void **state) {
-    try_configurations(*state, "hone/blas/trsv.json", try_solve);
+    try_configurations(*state, "hone/blas/trsv.json", try_panels);
+}
+
+/* PoCL's groups are threads, which may wait for each other too. */
+static void pipelined_solvers_match_the_reference(void **state) {
+    hone_blas *blas = NULL;
+    assert_ok(hone_blas_create(*state, NULL, &blas));
+    const bool pipelines = blas->pipeline_rows > 0;
+    hone_blas_release(blas);
+    const char *name = hone_device_name(tested_device);
+    if (!pipelines && !string_starts(name, "pthread-") && !string_starts(name, "cpu-")) {
+        skip();
+    }
+    try_configurations(*state, "hone/blas/trsv_pipelined.json", try_pipeline);
 }
 
 static void try_update(const trial *run) {
@@ -126,7 +151,9 @@ static void updates_match_the_reference(void **state) {
     try_configurations(*state, "hone/blas/syr.json", try_update);
 }
 
-int main(void) {
+/* An argument such as "pipelined*" picks tests. */
+int main(int count, char **words) {
+    cmocka_set_test_filter(count > 1 ? words[1] : NULL);
     need_reference();
     const driver_entry entries[] = {
         {"cblas_ztrsv", offsetof(struct further_reference, trsv), false}};
@@ -136,6 +163,7 @@ int main(void) {
         DEVICE_TEST(band_products_match_the_reference),
         DEVICE_TEST(solvers_match_the_reference),
         DEVICE_TEST(updates_match_the_reference),
+        DEVICE_TEST(pipelined_solvers_match_the_reference),
     };
     return RUN_ON_EACH_DEVICE(tests);
 }

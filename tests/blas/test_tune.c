@@ -232,7 +232,7 @@ static void overlapping_kernels_wait_before_they_touch_memory(void **state) {
         text_free(&log);
         text_free(&binary);
     }
-    assert_int_equal(marked, 16);
+    assert_int_equal(marked, 18);
 }
 
 int main(void) {
