@@ -140,10 +140,11 @@ static hone_status look_up_name(lookup_command *command, const char *kernel) {
 static hone_status print_json(const lookup_command *command, const char *size) {
     const lookup_answer *answer = &command->answer;
     json_t *document =
-        json_pack("{sosssbsbsbssso}", "params", cli_json_params(answer->config), "match",
+        json_pack("{sosssbsbsbsssosb}", "params", cli_json_params(answer->config), "match",
                   match_name(answer->match), "exact_size", answer->exact_size, "stale",
                   answer->stale, "checked", answer->checked, "measured_size", size, "time_ms",
-                  answer->time_ms > 0 ? json_real(answer->time_ms) : json_null());
+                  answer->time_ms > 0 ? json_real(answer->time_ms) : json_null(), "portfolio",
+                  answer->from_portfolio);
     if (cli_flag(command->arguments, "explain")) {
         json_t *lines = json_array();
         char *rest = command->explanation.data;
@@ -158,13 +159,15 @@ static hone_status print_json(const lookup_command *command, const char *size) {
 static hone_status print_answer(const lookup_command *command) {
     const lookup_answer *answer = &command->answer;
     char size[SHAPE_TEXT_BYTES];
-    shape_format(&answer->size, size);
+    shape_format(answer->from_portfolio ? &(shape){0} : &answer->size, size);
     TRY(text_status(&command->explanation));
     if (cli_flag(command->arguments, "json")) {
         return print_json(command, size);
     }
     printf("%s\nmatch: %s", hone_config_text(answer->config), match_name(answer->match));
-    if (*size) {
+    if (answer->from_portfolio) {
+        printf(", portfolio");
+    } else if (*size) {
         printf(", %s size %s", answer->exact_size ? "exact" : "nearest", size);
     }
     if (answer->time_ms > 0) {

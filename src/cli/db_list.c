@@ -2,6 +2,7 @@
 #include "cli/db_shared.h"
 
 #include "db/device_key.h"
+#include "db/portfolios.h"
 #include "db/wanted_sizes.h"
 
 #include <stdio.h>
@@ -60,6 +61,12 @@ static hone_status list_series(const db_series *series, const db_record *records
         failures += records[i].outcome != HONE_OUTCOME_OK;
     }
     const db_record *winner = db_winner(records, count);
+    char summary[PORTFOLIO_SUMMARY_BYTES];
+    const db_record summarised = {.config = summary};
+    if (winner && series_is_portfolio(series)) {
+        portfolio_record_summarise(winner, summary);
+        winner = &summarised;
+    }
     device_keys keys;
     device_keys_make(&series->device, &keys);
     if (!list->rows) {

@@ -26,7 +26,7 @@ struct hone_db {
     atomic_bool unreadable;        /* the latest lookup had to do without it */
     bool unsettled;                /* it has outdated some defaults */
     atomic_uint_fast64_t revision; /* cached plans of another revision are invalid */
-    db_cache plans;
+    db_cache plans, portfolios;
 };
 
 /* Above 0, it takes the place of every handle's patience in this thread. */

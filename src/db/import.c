@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "db/device_key.h"
+#include "db/portfolios.h"
 #include "db/text_format.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ static hone_status check_record(const db_series *series, bool nameless, const db
     if (!*series->kernel) {
         return FAIL(HONE_ERROR_INPUT, "the kernel has no name");
     }
+    TRY(series_is_portfolio(series) ? portfolio_record_validate(record) : HONE_OK);
     if (nameless && !record_is_untimed_winner(record)) {
         return FAIL(HONE_ERROR_INPUT, "a measurement needs the name of its device");
     }

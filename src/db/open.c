@@ -31,6 +31,7 @@ hone_status db_open_in_memory(hone_db **db) {
     REQUIRE_MEMORY(*db);
     pthread_mutex_init(&(*db)->lock, NULL);
     pthread_mutex_init(&(*db)->plans.lock, NULL);
+    pthread_mutex_init(&(*db)->portfolios.lock, NULL);
     pthread_mutex_init(&(*db)->queue.lock, NULL);
     (*db)->user.in_memory = true;
     return HONE_OK;
@@ -71,6 +72,13 @@ hone_status hone_db_open(const char *path, hone_db **db) {
     return HONE_OK;
 }
 
+static void free_cache(db_cache *cache) {
+    if (cache->content) {
+        cache->release(cache->content);
+    }
+    pthread_mutex_destroy(&cache->lock);
+}
+
 void hone_db_release(hone_db *db) {
     if (!db) {
         return;
@@ -91,10 +99,8 @@ void hone_db_release(hone_db *db) {
     db_lock(db); /* SQLite has mutexes of its own, which a fork must not find locked */
     connection_close(&db->user);
     db_unlock(db);
-    if (db->plans.content) {
-        db->plans.release(db->plans.content);
-    }
-    pthread_mutex_destroy(&db->plans.lock);
+    free_cache(&db->plans);
+    free_cache(&db->portfolios);
     free(db->user.path);
     pthread_mutex_destroy(&db->lock);
     free(db);

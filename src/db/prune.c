@@ -11,7 +11,9 @@
 static bool belongs_to(const char *name, const char *kernel) {
     const size_t length = strlen(kernel);
     return strncmp(name, kernel, length) == 0 &&
-           (!name[length] || strcmp(name + length, DB_BATCH_SUFFIX) == 0);
+           (!name[length] || strcmp(name + length, DB_BATCH_SUFFIX) == 0 ||
+            strcmp(name + length, DB_PORTFOLIO_SUFFIX) == 0 ||
+            strcmp(name + length, DB_TIMINGS_SUFFIX) == 0);
 }
 
 bool db_filter_passes(const db_filter *filter, const db_series *series) {

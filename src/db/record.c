@@ -35,6 +35,16 @@ bool outcome_parse(const char *name, hone_outcome *outcome) {
     return false;
 }
 
+bool kernel_has_suffix(const char *kernel, const char *suffix) {
+    const char *last = strrchr(kernel, ':');
+    return last && strcmp(last, suffix) == 0;
+}
+
+bool kernel_has_winners(const char *kernel) {
+    return !kernel_has_suffix(kernel, DB_PORTFOLIO_SUFFIX) &&
+           !kernel_has_suffix(kernel, DB_TIMINGS_SUFFIX);
+}
+
 static int compare_sizes(const shape *a, const shape *b) {
     if (shape_equal(a, b)) {
         return 0;

@@ -23,8 +23,16 @@ enum {
 const char *outcome_name(hone_outcome outcome);
 bool outcome_parse(const char *name, hone_outcome *outcome);
 
-/* A kernel's batch sweeps are stored under its name and this. Selecting the kernel selects them. */
+/* A kernel's batch sweeps, its portfolios and the timings that those were learnt from are stored
+ * under its name and these. Selecting the kernel selects them. */
 #define DB_BATCH_SUFFIX ":batch"
+#define DB_PORTFOLIO_SUFFIX ":portfolio"
+#define DB_TIMINGS_SUFFIX ":sizes"
+
+bool kernel_has_suffix(const char *kernel, const char *suffix);
+
+/* False for portfolios and their timings, which have no winners and no defaults. */
+bool kernel_has_winners(const char *kernel);
 
 /* Measurements that may be compared with each other. All fields but tuned_at are its key. */
 typedef struct db_series {

@@ -159,6 +159,9 @@ void rows_advance_series(connection *link, int64_t series, int64_t tuned_at, int
 }
 
 void rows_outdate_defaults(connection *link, const db_series *series) {
+    if (!kernel_has_winners(series->kernel)) {
+        return;
+    }
     const int64_t kernel = rows_kernel(link, series->kernel, series->variant, false);
     device_keys keys;
     device_keys_make(&series->device, &keys);

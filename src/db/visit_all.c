@@ -28,7 +28,8 @@ static hone_status read_records(connection *link, int64_t series, series_records
 static hone_status visit_copy(connection *link, const char *kernel, db_series_visitor visit,
                               void *context, const bool *done) {
     static const char sql[] =
-        SELECT_SERIES "WHERE ?1 OR k.name IN (?2, ?2 || '" DB_BATCH_SUFFIX "') "
+        SELECT_SERIES "WHERE ?1 OR k.name IN (?2, ?2 || '" DB_BATCH_SUFFIX "', "
+                      "?2 || '" DB_PORTFOLIO_SUFFIX "', ?2 || '" DB_TIMINGS_SUFFIX "') "
                       "ORDER BY k.name, k.variant, d.name, d.vendor, d.type, "
                       "d.architecture, d.backend, d.driver, s.size, s.fingerprint, s.checked_by, "
                       "s.cold_cache DESC";

@@ -217,6 +217,16 @@ static hone_status evaluate_comprehension(evaluation *run, const node *tree, val
     return HONE_OK;
 }
 
+static hone_status evaluate_shared(evaluation *run, const node *tree, value *result) {
+    shared_part *part = tree->shared;
+    if (part->evaluated_in != *part->round) {
+        TRY(evaluate(run, &part->tree, &part->result));
+        part->evaluated_in = *part->round;
+    }
+    *result = part->result;
+    return HONE_OK;
+}
+
 hone_status evaluate(evaluation *run, const node *tree, value *result) {
     /* A table, so that arithmetic does not pay for the stack frames of the rarer nodes. */
     static hone_status (*const evaluators[])(evaluation *, const node *, value *) = {
@@ -234,6 +244,7 @@ hone_status evaluate(evaluation *run, const node *tree, value *result) {
         [NODE_CHOICE] = evaluate_choice,     [NODE_LIST] = evaluate_list,
         [NODE_INDEX] = evaluate_index,       [NODE_SLICE] = evaluate_slice,
         [NODE_CALL] = evaluate_call,         [NODE_COMPREHENSION] = evaluate_comprehension,
+        [NODE_SHARED] = evaluate_shared,
     };
     return evaluators[tree->kind](run, tree, result);
 }

@@ -92,19 +92,19 @@ static hone_status refuse_subsets(const node *chain) {
     return HONE_OK;
 }
 
-/* Whether the tree reads nothing but the locals from `first_local` on, which are its own. */
-static bool is_closed(const node *tree, size_t first_local) {
-    if (tree->kind == NODE_VARIABLE || (tree->kind == NODE_LOCAL && tree->slot < first_local)) {
+bool syntax_is_closed(const node *tree, size_t first_local) {
+    if (tree->kind == NODE_VARIABLE || tree->kind == NODE_SHARED ||
+        (tree->kind == NODE_LOCAL && tree->slot < first_local)) {
         return false;
     }
     const node *child = tree->first;
-    while (child && is_closed(child, first_local)) {
+    while (child && syntax_is_closed(child, first_local)) {
         child = child->next;
     }
     return !child;
 }
 
-static bool has_a_value(node_kind kind) {
+bool syntax_has_value(node_kind kind) {
     return (kind < NODE_EQUAL || kind > NODE_NOT_IN) && kind != NODE_OMITTED && kind != NODE_FOR &&
            kind != NODE_IF;
 }
@@ -112,8 +112,8 @@ static bool has_a_value(node_kind kind) {
 /* A part that fails stays, since evaluation may never reach it. It ends the folding, so that its
  * parents do not each repeat the failure. */
 static hone_status fold(name_resolver *names, node *tree) {
-    if (names->folding_failed || tree->kind == NODE_CONSTANT || !has_a_value(tree->kind) ||
-        !is_closed(tree, names->local_count)) {
+    if (names->folding_failed || tree->kind == NODE_CONSTANT || !syntax_has_value(tree->kind) ||
+        !syntax_is_closed(tree, names->local_count)) {
         return HONE_OK;
     }
     value constant;
@@ -268,6 +268,10 @@ static bool reads(const node *tree, size_t variable) {
 
 bool expr_uses(const expr *compiled, size_t variable) {
     return reads(compiled->root, variable);
+}
+
+const node *syntax_of(const expr *compiled) {
+    return compiled->root;
 }
 
 const char *expr_source(const expr *compiled) {

@@ -50,7 +50,8 @@ typedef enum node_kind {
     NODE_CALL,
     NODE_COMPREHENSION, /* a NODE_FOR, more of them or NODE_IFs, then the element */
     NODE_FOR,
-    NODE_IF
+    NODE_IF,
+    NODE_SHARED /* only in a specialised tree */
 } node_kind;
 
 /* A generator's consumer may need no more than its first true or first false item. */
@@ -69,6 +70,7 @@ typedef struct node {
         value constant;
         const char *name;
         const struct builtin *function;
+        struct shared_part *shared;
         const struct integer_instruction *program; /* of a binary operator, or NULL */
         struct {
             bool lazy;
@@ -77,6 +79,23 @@ typedef struct node {
     };
     uint32_t size, depth; /* of the tree from here */
 } node;
+
+/* A part of specialised trees that is evaluated once in a round. */
+typedef struct shared_part {
+    node tree;
+    const uint64_t *round;
+    uint64_t evaluated_in;
+    value result;
+    struct shared_part *older;
+} shared_part;
+
+const node *syntax_of(const expr *compiled);
+
+/* Whether the tree reads nothing but the locals from `first_local` on, which are its own. */
+bool syntax_is_closed(const node *tree, size_t first_local);
+
+/* False for the kinds that are only parts of their parent. */
+bool syntax_has_value(node_kind kind);
 
 #define FAIL_AT(column, ...)                                                                       \
     (hone_set_error_message(__VA_ARGS__),                                                          \

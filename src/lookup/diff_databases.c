@@ -1,5 +1,9 @@
 #include "lookup/diff_databases.h"
 
+#include "base/array.h"
+#include "db/bulk.h"
+#include "db/portfolios.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,8 +28,34 @@ static int compare_rows(const void *first, const void *second) {
     return order ? order : COMPARE(a->precedence, b->precedence);
 }
 
+/* The latest tuned of a device's portfolios for a class comes first. */
+static hone_status add_portfolio(const db_series *series, const db_record *records, size_t count,
+                                 void *context) {
+    lookup_snapshot *table = context;
+    if (!series_is_portfolio(series)) {
+        return HONE_OK;
+    }
+    char summary[PORTFOLIO_SUMMARY_BYTES];
+    portfolio_record_summarise(&records[count - 1], summary);
+    db_series kept;
+    TRY(series_copy(series, &table->pool, &kept));
+    kept.device.driver = "";
+    const char *config = arena_string(&table->pool, summary);
+    REQUIRE_MEMORY(config);
+    TRY(ARRAY_RESERVE(table->rows, table->capacity, table->count + 1));
+    table->rows[table->count++] = (snapshot_row){kept.kernel,
+                                                 kept.variant,
+                                                 kept.device,
+                                                 kept.size,
+                                                 HONE_MATCH_DEVICE,
+                                                 .config = config,
+                                                 .precedence = SIZE_MAX - (size_t)kept.tuned_at};
+    return HONE_OK;
+}
+
 hone_status diff_take_snapshot(hone_db *db, const char *kernel, lookup_snapshot *table) {
     TRY(snapshot_take(db, kernel, false, table));
+    TRY(db_visit_all(db, kernel, add_portfolio, table));
     SORT(table->rows, table->count, compare_rows);
     size_t kept = 0;
     for (size_t i = 0; i < table->count; i++) {

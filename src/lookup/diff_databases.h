@@ -4,7 +4,8 @@
 
 #include "lookup/snapshot.h"
 
-/* As snapshot_take, with one row for each query: what a lookup at that very size gets. */
+/* As snapshot_take, with one row for each query: what a lookup at that very size gets. A
+ * portfolio is a row too, whose configuration is its summary. */
 hone_status diff_take_snapshot(hone_db *db, const char *kernel, lookup_snapshot *table);
 
 /* `before` or `after` is NULL where that database has no answer to the row's query. */

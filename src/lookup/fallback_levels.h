@@ -33,6 +33,10 @@ typedef struct lookup_answer {
     bool has_shipped; /* a library ships results for this kernel; set whatever the answer */
     shape size;       /* that it was measured at */
     double time_ms;   /* at the device level, if known; else 0 */
+
+    bool shipped, other_source, other_backend; /* of the series that it came from */
+    bool from_portfolio;                       /* then `size` is one at which it was checked */
+    size_t member;                             /* its index there */
 } lookup_answer;
 
 hone_status lookup_resolve(hone_db *db, const lookup_query *query, lookup_answer *answer);

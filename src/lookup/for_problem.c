@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "db/wanted_sizes.h"
+#include "lookup/class_portfolio.h"
 
 enum {
     MOST_EXCLUDED_DEFAULTS = 1000
@@ -98,6 +99,49 @@ static hone_status take_declared(problem_lookup *lookup, hone_config **config) {
     return status;
 }
 
+static void drop_answer(lookup_answer *answer) {
+    hone_config_release(answer->config);
+    answer->config = NULL;
+}
+
+static hone_status take_member(const problem_lookup *lookup, class_portfolio *choice,
+                               lookup_answer *answer) {
+    text *explanation = lookup->query->explanation;
+    member_walk walk = {lookup->query->size, .explanation = explanation};
+    for (bool excluded = true; excluded;) {
+        TRY(class_portfolio_next(choice, &walk, answer, NULL));
+        if (!answer->config) {
+            break;
+        }
+        const hone_status status = check_excluded(lookup, answer->config, &excluded);
+        if (explanation && excluded) {
+            text_format(explanation, "portfolio: not %s, as it failed on this device\n",
+                        hone_config_text(answer->config));
+        } else if (explanation) {
+            class_portfolio_explain(choice, &walk);
+        }
+        if (status != HONE_OK || excluded) {
+            drop_answer(answer);
+        }
+        TRY(status);
+    }
+    return HONE_OK;
+}
+
+/* A result for this very size, then the portfolio, then the nearest size. */
+static hone_status take_stored(const problem_lookup *lookup, class_portfolio *choice,
+                               lookup_answer *answer) {
+    lookup_query query = *lookup->query;
+    if (choice && class_portfolio_is_contested(choice, &query.size)) {
+        query.explanation = NULL;
+        TRY(lookup_resolve(lookup->db, &query, answer));
+        choice = class_portfolio_yields_to(choice, &query.size, answer) ? NULL : choice;
+        drop_answer(answer);
+    }
+    TRY(choice ? take_member(lookup, choice, answer) : HONE_OK);
+    return answer->config ? HONE_OK : lookup_resolve(lookup->db, lookup->query, answer);
+}
+
 void lookup_note_wanted(hone_db *db, const lookup_query *query, const lookup_answer *answer,
                         const char *problem) {
     if ((answer->match == HONE_MATCH_DEVICE && answer->exact_size) || !settings_record_wanted()) {
@@ -127,7 +171,14 @@ hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device
                                 .context = &lookup,
                                 .explanation = explanation};
     lookup.query = &query;
-    TRY(lookup_resolve(db, &query, answer));
+    *answer = (lookup_answer){.match = HONE_MATCH_DECLARED};
+    class_portfolio *choice = NULL;
+    if (query.first_level == HONE_MATCH_DEVICE) {
+        TRY(class_portfolio_load(db, sized, device, identity, &choice));
+    }
+    const hone_status status = take_stored(&lookup, choice, answer);
+    class_portfolio_free(choice);
+    TRY(status);
     if (!answer->config) {
         TRY(take_declared(&lookup, &answer->config));
     }

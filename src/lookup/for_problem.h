@@ -1,4 +1,5 @@
-/* The lookup for a problem: a stored configuration that fits it, else its declared defaults. */
+/* The lookup for a problem: a stored configuration or a portfolio's member that fits it, else its
+ * declared defaults. */
 #ifndef LOOKUP_FOR_PROBLEM_H
 #define LOOKUP_FOR_PROBLEM_H
 

@@ -200,20 +200,21 @@ static hone_status consider(query_state *asked, hone_match level, const series_m
                                     .stale = origin->stale || altered,
                                     .checked = *series->check && !altered && !origin->other_source,
                                     .owes_sizes = owes_sizes,
-                                    .size = series->size};
+                                    .size = series->size,
+                                    .shipped = origin->layer == LAYER_SHIPPED,
+                                    .other_source = origin->other_source,
+                                    .other_backend = origin->other_backend};
     TRY(step ? shape_parse(step, &asked->answer.step) : HONE_OK);
     asked->answer_backend = arena_string(&asked->pool, series->device.backend);
     return asked->answer_backend ? HONE_OK : FAIL_MEMORY();
 }
 
-/* Ends the line of an answer. */
-static void explain_origin(const query_state *asked, const series_match *origin) {
-    text *out = asked->query.explanation;
+const char *query_layer_name(const query_state *asked, int layer) {
+    return layer == LAYER_USER ? db_path(asked->db) : "the shipped results";
+}
+
+void series_match_explain(const series_match *origin, text *out) {
     const db_series *series = &origin->series;
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&series->size, size);
-    text_format(out, "%s%s, from %s", *size ? " at size " : "", size,
-                origin->layer == LAYER_USER ? db_path(asked->db) : "the shipped results");
     if (!*series->fingerprint) {
         text_append(out, "; imported");
     } else if (origin->other_source) {
@@ -224,6 +225,15 @@ static void explain_origin(const query_state *asked, const series_match *origin)
         text_format(out, "; measured with driver %s", series->device.driver);
     }
     text_append(out, *series->fingerprint && !*series->check ? "; unchecked\n" : "\n");
+}
+
+/* Ends the line of an answer. */
+static void explain_origin(const query_state *asked, const series_match *origin) {
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&origin->series.size, size);
+    text_format(asked->query.explanation, "%s%s, from %s", *size ? " at size " : "", size,
+                query_layer_name(asked, origin->layer));
+    series_match_explain(origin, asked->query.explanation);
 }
 
 static hone_status try_record(query_state *asked, const series_match *one,

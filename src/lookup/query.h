@@ -62,6 +62,12 @@ typedef struct series_match {
 void series_match_fill(const query_state *asked, series_match *one);
 int series_match_compare(const series_match *a, const series_match *b);
 
+/* Ends a line of an explanation with why the series is stale or unchecked, if it is. */
+void series_match_explain(const series_match *origin, text *out);
+
+/* For explanations. */
+const char *query_layer_name(const query_state *asked, int layer);
+
 /* The larger first. */
 int size_compare(const shape *a, const shape *b);
 

@@ -51,6 +51,9 @@ static hone_status select_records(const db_series *series, const db_record *reco
     if (!chosen->winners_only) {
         return chosen->visit(series, records, count, chosen->context);
     }
+    if (kernel_has_suffix(series->kernel, DB_TIMINGS_SUFFIX)) {
+        return HONE_OK;
+    }
     TRY(ARRAY_RESERVE(chosen->kept, chosen->capacity, count));
     const db_record *winner = db_winner(records, count);
     size_t kept = 0;

@@ -266,6 +266,9 @@ static hone_status list_kernels(hone_db *db, const char *kernel, bool with_shipp
     hone_status status = kernel ? string_set_add(&kernels, kernel, NULL)
                                 : db_list_names(db, NULL, with_shipped, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
+        if (!kernel_has_winners(kernels.strings[i])) {
+            continue;
+        }
         string_set variants = {0};
         status = db_list_names(db, kernels.strings[i], with_shipped, &variants);
         for (size_t j = 0; status == HONE_OK && j < variants.count; j++) {

@@ -42,7 +42,7 @@ static hone_plan *find_plan(const handle_plans *cache, const plan_key *key) {
 }
 
 static bool is_current(const handle_plans *cache, plan_epoch epoch) {
-    return cache && cache->epoch.user == epoch.user && cache->epoch.shipped == epoch.shipped;
+    return cache && plan_epoch_equal(cache->epoch, epoch);
 }
 
 hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoch) {

@@ -3,26 +3,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-hone_status plan_create(const instance *sized, const hone_device *device,
-                        const lookup_answer *answer, hone_plan **plan) {
+hone_status plan_from_spec(const hone_problem *problem, const lookup_answer *answer,
+                           launch_spec *spec, hone_plan **plan) {
     hone_plan *made = malloc(sizeof *made);
     if (!made) {
         hone_config_release(answer->config);
+        launch_spec_free(spec);
         return FAIL_MEMORY();
     }
-    *made = (hone_plan){.owners = 1,
-                        .problem = problem_retain(instance_problem(sized)),
-                        .answer = *answer,
-                        .recipe = hash_start()};
+    const char *source = problem_fingerprint(problem);
+    const char *options = spec->recipe.options;
+    *made = (hone_plan){
+        .owners = 1,
+        .problem = problem_retain(problem),
+        .answer = *answer,
+        .spec = *spec,
+        .recipe = {hash_key(source, strlen(source)), hash_key(options, strlen(options))}};
+    *plan = made;
+    return HONE_OK;
+}
+
+hone_status plan_create(const instance *sized, const hone_device *device,
+                        const lookup_answer *answer, hone_plan **plan) {
+    launch_spec spec;
     const hone_status status =
-        instance_launch_spec(sized, answer->config, hone_device_backend(device), &made->spec);
+        instance_launch_spec(sized, answer->config, hone_device_backend(device), &spec);
     if (status != HONE_OK) {
-        hone_plan_release(made);
+        hone_config_release(answer->config);
         return status;
     }
-    hash_string(&made->recipe, problem_fingerprint(made->problem));
-    hash_string(&made->recipe, made->spec.recipe.options);
-    *plan = made;
+    return plan_from_spec(instance_problem(sized), answer, &spec, plan);
+}
+
+hone_status plan_prepare(hone_plan *plain, hone_queue *queue, hone_plan **prepared) {
+    shared_program *program = NULL;
+    hone_plan *made = malloc(sizeof *made);
+    const hone_status status = made ? shared_program_get(queue, plain, &program) : FAIL_MEMORY();
+    if (status != HONE_OK) {
+        error_prefix("%s with %s", hone_problem_name(plain->problem),
+                     hone_config_text(plain->answer.config));
+        hone_plan_release(plain);
+        free(made);
+        return status;
+    }
+    *made = (hone_plan){.owners = 1,
+                        .problem = plain->problem,
+                        .answer = plain->answer,
+                        .spec = plain->spec,
+                        .plain = plain,
+                        .program = program};
+    *prepared = made;
     return HONE_OK;
 }
 
@@ -33,6 +63,7 @@ void hone_plan_release(hone_plan *plan) {
     if (plan->plain) {
         shared_program_release(plan->program);
         hone_plan_release(plan->plain);
+        hone_plan_release(plan->next);
     } else {
         launch_spec_free(&plan->spec);
         hone_config_release(plan->answer.config);

@@ -20,11 +20,17 @@ struct hone_plan {
     /* A prepared plan borrows all of the above from a plain one, which it keeps alive. */
     hone_plan *plain;
     shared_program *program;
+    hone_plan *next; /* NULL, or another prepared plan that this one keeps alive */
 };
 
-/* Takes over the answer's configuration, also on failure. */
+/* These take over the answer's configuration, and the second the launch too, also on failure. */
 hone_status plan_create(const instance *sized, const hone_device *device,
                         const lookup_answer *answer, hone_plan **plan);
+hone_status plan_from_spec(const hone_problem *problem, const lookup_answer *answer,
+                           launch_spec *spec, hone_plan **plan);
+
+/* Takes over the reference to `plain`, also on failure. */
+hone_status plan_prepare(hone_plan *plain, hone_queue *queue, hone_plan **prepared);
 
 /* Everything that an answer depends on. It has no padding, and is compared as bytes. */
 typedef struct plan_key {
@@ -37,6 +43,10 @@ typedef struct plan_key {
 typedef struct plan_epoch {
     uint64_t user, shipped;
 } plan_epoch;
+
+static inline bool plan_epoch_equal(plan_epoch a, plan_epoch b) {
+    return a.user == b.user && a.shipped == b.shipped;
+}
 
 /* A new reference, or NULL. */
 hone_plan *plan_cache_find(db_cache *owner, const plan_key *key, plan_epoch epoch);

@@ -1,5 +1,7 @@
 #include "problem/formula_scope.h"
 
+#include "expr/specialise.h"
+
 #include <inttypes.h>
 
 void scope_open_fixed(scope *names, const instance *sized) {
@@ -7,6 +9,7 @@ void scope_open_fixed(scope *names, const instance *sized) {
     const shape *size = instance_size(sized);
     names->problem = problem;
     names->pool = (arena){0};
+    names->special = NULL;
     for (size_t i = 0; i < problem->constant_count; i++) {
         names->variables[i] = problem->constants[i];
     }
@@ -40,8 +43,11 @@ void scope_close(scope *names) {
 
 hone_status scope_value(scope *names, const formula *given, value *result) {
     if (given->compiled) {
-        TRY_WITHIN(expr_evaluate(given->compiled, names->variables, &names->pool, result), "%s",
-                   given->where);
+        TRY_WITHIN(
+            names->special
+                ? specialiser_evaluate(names->special, given->compiled, names->variables, result)
+                : expr_evaluate(given->compiled, names->variables, &names->pool, result),
+            "%s", given->where);
     }
     return HONE_OK;
 }

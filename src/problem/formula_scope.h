@@ -11,6 +11,7 @@ typedef struct scope {
     value variables[PROBLEM_MAX_VARIABLES];
     value extents[SHAPE_MAX_RANK];
     arena pool;
+    struct expr_specialiser *special; /* NULL, or what evaluates the formulas */
 } scope;
 
 /* All but the parameters are set. */

@@ -2,6 +2,7 @@
 #include "problem/instance.h"
 
 #include "problem/fill_arguments.h"
+#include "problem/launch_template.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -102,6 +103,7 @@ typedef struct spec_context {
     hone_backend backend;
     bool is_reference;
     launch_spec *spec;
+    const char *options; /* NULL unless they are known already */
 } spec_context;
 
 #define ALLOCATE(spec, pointer, count)                                                             \
@@ -176,9 +178,12 @@ static hone_status specify_scalar(spec_context *context, size_t index, launch_sp
     const problem_argument *argument = &context->problem->arguments[index];
     void *data = arena_allocate(&context->spec->pool, spec->bytes, 1);
     REQUIRE_MEMORY(data);
-    TRY(argument->fill.kind == FILL_CONSTANT && argument->field_count == 0
-            ? store_constant(&context->chosen, argument, data)
-            : fill_in_scope(&context->chosen, index, &argument->fill, data, spec->bytes));
+    if (argument->fill.kind == FILL_CONSTANT && argument->field_count == 0) {
+        TRY(store_constant(&context->chosen, argument, data));
+    } else {
+        context->chosen.special = NULL; /* a generator changes a variable that it takes for fixed */
+        TRY(fill_in_scope(&context->chosen, index, &argument->fill, data, spec->bytes));
+    }
     spec->scalar = data;
     return HONE_OK;
 }
@@ -303,7 +308,11 @@ static hone_status specify_launches(spec_context *context, const problem_stage *
         kernels[spec->recipe.kernel_count++] = check->kernel_name;
         TRY(specify_stage(context, check, symbols, &spec->check));
     }
-    return specify_options(context);
+    if (!context->options) {
+        return specify_options(context);
+    }
+    spec->recipe.options = arena_string(&spec->pool, context->options);
+    return spec->recipe.options ? HONE_OK : FAIL_MEMORY();
 }
 
 static hone_status specify_config(const instance *sized, const hone_config *config,
@@ -328,6 +337,35 @@ static hone_status specify_config(const instance *sized, const hone_config *conf
     if (status != HONE_OK) {
         launch_spec_free(spec);
     }
+    return status;
+}
+
+hone_status launch_spec_by_shortcuts(const instance *sized, const launch_shortcuts *known,
+                                     const hone_device *device, launch_spec *spec) {
+    const hone_problem *problem = instance_problem(sized);
+    spec_context context = {.problem = problem,
+                            .size = instance_size(sized),
+                            .backend = hone_device_backend(device),
+                            .spec = spec,
+                            .options = known->options};
+    scope_open(&context.chosen, sized, known->point);
+    scope_open(&context.lists, sized, NULL);
+    context.chosen.special = known->chosen;
+    context.lists.special = known->lists;
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < problem->stage_count; i++) {
+        status = stage_fits(&context.chosen, context.size, &problem->stages[i], device);
+    }
+    status = status == HONE_OK || status == HONE_ERROR_MEMORY ? status : HONE_ERROR_NOT_FOUND;
+    if (status == HONE_OK && spec) {
+        *spec = (launch_spec){.recipe.source = problem->code.code};
+        status = specify_launches(&context, problem->stages, problem->stage_count);
+        if (status != HONE_OK) {
+            launch_spec_free(spec);
+        }
+    }
+    scope_close(&context.chosen);
+    scope_close(&context.lists);
     return status;
 }
 

@@ -173,10 +173,11 @@ static hone_status check_answer(const instance *sized, const hone_device *device
     return status;
 }
 
-static bool needs_check(const lookup_answer *answer) {
+bool first_use_needs_check(const lookup_answer *answer) {
     const bool checked_here = answer->match == HONE_MATCH_DEVICE && answer->checked &&
                               !answer->stale && !answer->owes_sizes;
-    return answer->has_shipped && !checked_here && settings_check_first_use();
+    return (answer->has_shipped || (answer->from_portfolio && answer->step.rank > 0)) &&
+           !checked_here && settings_check_first_use();
 }
 
 static hone_status find_usable(hone_db *db, const instance *sized, const hone_device *device,
@@ -191,7 +192,7 @@ static hone_status find_usable(hone_db *db, const instance *sized, const hone_de
         TRY(lookup_problem(db, sized, device, &identity, checks, explanation, answer));
         const char *config = hone_config_text(answer->config);
         const bool exhausted = string_set_has(&checks->failed, config);
-        bool usable = !exhausted && !needs_check(answer);
+        bool usable = !exhausted && !first_use_needs_check(answer);
         hone_status status =
             usable || exhausted ? HONE_OK : check_answer(sized, device, answer, &usable, reason);
         if (status == HONE_OK && usable) {
@@ -210,6 +211,20 @@ static hone_status find_usable(hone_db *db, const instance *sized, const hone_de
                 "searches further. The last was %s",
                 hone_problem_name(instance_problem(sized)), checks->failed.count, identity.name,
                 identity.driver, text_string(reason));
+}
+
+hone_status first_use_check(const instance *sized, const hone_device *device,
+                            const lookup_answer *answer, bool *usable) {
+    *usable = !first_use_needs_check(answer);
+    if (*usable) {
+        return HONE_OK;
+    }
+    text reason = {0};
+    idle_workers_open();
+    const hone_status status = check_answer(sized, device, answer, usable, &reason);
+    idle_workers_close();
+    text_free(&reason);
+    return status;
 }
 
 hone_status first_use_lookup(hone_db *db, const instance *sized, const hone_device *device,

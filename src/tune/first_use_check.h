@@ -11,4 +11,9 @@
 hone_status first_use_lookup(hone_db *db, const instance *sized, const hone_device *device,
                              text *explanation, lookup_answer *answer);
 
+/* The same check, of one answer. */
+bool first_use_needs_check(const lookup_answer *answer);
+hone_status first_use_check(const instance *sized, const hone_device *device,
+                            const lookup_answer *answer, bool *usable);
+
 #endif

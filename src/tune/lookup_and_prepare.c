@@ -1,28 +1,68 @@
 /* hone_lookup and hone_prepare: from a problem and a size to a cached plan. */
-#include "db/handle.h"
+#include "base/settings.h"
 #include "db/shipped_results.h"
+#include "plan/portfolio_cache.h"
+#include "problem/problem.h"
 #include "tune/first_use_check.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-typedef struct plan_request {
-    const hone_problem *problem;
-    const hone_device *device;
-    const shape *size;
+typedef struct plan_job {
+    plan_request request;
+    member_pick pick;
     hone_plan **plan;
-} plan_request;
+} plan_job;
 
-static hone_status make_plan(hone_db *db, void *context) {
-    const plan_request *request = context;
-    const hone_problem *problem = request->problem;
-    const hone_device *device = request->device;
-    TRY(problem_check_device(problem, device));
-    instance *sized = NULL;
-    TRY(instance_create(problem, request->size, device, NULL, 0, &sized));
+static bool pick_is_usable(const member_pick *pick) {
+    return pick->answer.config && (pick->passed || !first_use_needs_check(&pick->answer)) &&
+           !settings_record_wanted();
+}
+
+static void drop_pick(member_pick *pick) {
+    hone_config_release(pick->answer.config);
+    launch_spec_free(&pick->spec);
+    pick->answer.config = NULL;
+}
+
+static hone_status look_up_in_full(hone_db *db, const instance *sized, plan_job *work) {
+    const plan_request *request = &work->request;
+    if (!work->pick.loaded) {
+        const device_identity identity = device_identify(request->device);
+        class_portfolio *choice = NULL;
+        TRY(class_portfolio_load(db, sized, request->device, &identity, &choice));
+        portfolio_cache_add(request, choice);
+        TRY(portfolio_cache_choose(request, &work->pick));
+    }
     lookup_answer answer;
-    hone_status status = first_use_lookup(db, sized, device, NULL, &answer);
-    status = status == HONE_OK ? plan_create(sized, device, &answer, request->plan) : status;
+    TRY(first_use_lookup(db, sized, request->device, NULL, &answer));
+    const lookup_answer *picked = &work->pick.answer;
+    if (picked->config) { /* only its check can have kept it from answering */
+        portfolio_cache_mark(
+            request, picked->member,
+            strcmp(hone_config_text(picked->config), hone_config_text(answer.config)) == 0);
+    }
+    return plan_create(sized, request->device, &answer, work->plan);
+}
+
+static hone_status ask_database(hone_db *db, void *context) {
+    plan_job *work = context;
+    const plan_request *request = &work->request;
+    TRY(problem_check_device(request->problem, request->device));
+    instance *sized = NULL;
+    TRY(instance_create(request->problem, &request->size, request->device, NULL, 0, &sized));
+    const hone_status status = look_up_in_full(db, sized, work);
     instance_release(sized);
+    return status;
+}
+
+static hone_status make_plan(plan_job *work) {
+    TRY(portfolio_cache_choose(&work->request, &work->pick));
+    if (pick_is_usable(&work->pick)) {
+        return plan_from_spec(work->request.problem, &work->pick.answer, &work->pick.spec,
+                              work->plan);
+    }
+    const hone_status status = db_ask_or_do_without(work->request.db, ask_database, work);
+    drop_pick(&work->pick);
     return status;
 }
 
@@ -37,7 +77,8 @@ hone_status hone_lookup(hone_db *db, const hone_problem *problem, const hone_dev
     const plan_epoch epoch = {db->revision, shipped_revision()};
     *plan = plan_cache_find(&db->plans, &key, epoch);
     if (!*plan) {
-        TRY(db_ask_or_do_without(db, make_plan, &(plan_request){problem, device, &key.size, plan}));
+        const shape *asked = rank > 0 ? &key.size : &problem->size;
+        TRY(make_plan(&(plan_job){{db, epoch, problem, device, *asked}, .plan = plan}));
         plan_cache_add(&db->plans, &key, epoch, *plan);
     }
     return HONE_OK;
@@ -50,22 +91,5 @@ hone_status hone_prepare(hone_db *db, const hone_problem *problem, hone_queue *q
     REQUIRE(problem != NULL && queue != NULL);
     hone_plan *plain = NULL;
     TRY(hone_lookup(db, problem, hone_queue_device(queue), size, rank, &plain));
-    shared_program *program = NULL;
-    hone_plan *made = malloc(sizeof *made);
-    const hone_status status = made ? shared_program_get(queue, plain, &program) : FAIL_MEMORY();
-    if (status != HONE_OK) {
-        error_prefix("%s with %s", hone_problem_name(problem),
-                     hone_config_text(plain->answer.config));
-        hone_plan_release(plain);
-        free(made);
-        return status;
-    }
-    *made = (hone_plan){.owners = 1,
-                        .problem = plain->problem,
-                        .answer = plain->answer,
-                        .spec = plain->spec,
-                        .plain = plain,
-                        .program = program};
-    *plan = made;
-    return HONE_OK;
+    return plan_prepare(plain, queue, plan);
 }

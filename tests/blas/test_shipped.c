@@ -4,6 +4,7 @@
 #include "addon/addon.h"
 #include "base/array.h"
 #include "blas/handle.h"
+#include "db/portfolios.h"
 #include "db/shipped_results.h"
 #include "plan/plan.h"
 #include "problem/fingerprint.h"
@@ -24,7 +25,7 @@ static lookup_answer look_up(const char *name, const char *variant, int64_t m, i
     assert_ok(hone_problem_load("hone/blas/gemm.json", variant, &problem));
     assert_ok(instance_create_remote(problem, &size, &chip, &sized));
     assert_ok(lookup_problem(db, sized, NULL, &chip, NULL, NULL, &answer));
-    assert_int_equal(answer.match, HONE_MATCH_DEVICE);
+    assert_true(answer.match == HONE_MATCH_DEVICE || answer.from_portfolio);
     instance_release(sized);
     hone_problem_release(problem);
     hone_db_release(db);
@@ -80,7 +81,9 @@ static hone_status check_hashes(const db_series *series, const db_record *record
     hone_problem *problem = NULL;
     char check[HASH_TEXT_BYTES] = "";
     assert_ok(hone_problem_load(path, series->variant, &problem));
-    if (!strstr(name, DB_BATCH_SUFFIX)) {
+    if (series_is_portfolio(series)) { /* it has no one size at which to hash the check */
+        snprintf(check, sizeof check, "%s", series->check);
+    } else if (!strstr(name, DB_BATCH_SUFFIX)) {
         hash_check(problem, series, check);
     }
     ++*(is_blas ? &counts->blas : &counts->kdf);
@@ -106,6 +109,15 @@ static void every_result_is_of_the_shipped_kernels(void **state) {
 
 static hone_status count_without_step(const db_series *series, const db_record *record,
                                       void *count) {
+    if (series_is_portfolio(series)) {
+        stored_portfolio stored;
+        assert_ok(portfolio_record_read(record, &stored));
+        for (size_t i = 0; i < stored.folio->count; i++) {
+            *(size_t *)count += stored.checks[i].step.rank == 0;
+        }
+        portfolio_free(stored.folio);
+        return HONE_OK;
+    }
     *(size_t *)count += *series->check && record->outcome == HONE_OUTCOME_OK && !record->size_step;
     return HONE_OK;
 }

@@ -22,7 +22,7 @@ from typing import Any
 from compilers import Failure, Program, ask, compiled, preprocessed
 from devices import DEVICES, Device
 
-# Places among a line's fields. Those after CONFIG pass through unread.
+# Places among a line's fields. Those after CONFIG pass through unchanged.
 KERNEL, VARIANT, DEVICE, BACKEND, SIZE, FINGERPRINT, CHECK, CONFIG = 0, 1, 2, 6, 8, 9, 10, 12
 PROGRAMS_A_RUN = 64
 
@@ -31,7 +31,11 @@ Description = dict[str, Any]
 
 @dataclass
 class Result:
+    """One configuration at one size. A portfolio's members share the fields of its line."""
+
     fields: list[str]
+    size: str
+    config: str
     old: Description = field(default_factory=dict)
     new: Description = field(default_factory=dict)
     obstacle: str = ""  # why it needs a run
@@ -47,7 +51,9 @@ class Result:
         return self.fields[KERNEL].endswith(":batch")
 
     def hashes(self, described: Description) -> list[str]:
-        return [described.get("fingerprint", ""), "" if self.is_sweep() else described["check"]]
+        """A sweep has no check, and a portfolio's is of no one size."""
+        check = self.fields[CHECK] if ":" in self.fields[KERNEL] else described["check"]
+        return [described.get("fingerprint", ""), check]
 
     def matches(self, described: Description) -> bool:
         return "check" in described and self.fields[FINGERPRINT : CHECK + 1] == self.hashes(
@@ -64,6 +70,18 @@ class Result:
         return {role: (program(self.old[role]), program(self.new[role])) for role in roles}
 
 
+def results_of(fields: list[str]) -> list[Result]:
+    if not fields[KERNEL].endswith(":portfolio"):
+        return [Result(fields, fields[SIZE], fields[CONFIG])]
+    details = dict(detail.split("=", 1) for detail in fields[CONFIG + 2 :])
+    members = details["log"].split("; ")[1:]
+    checks = details["sketch"].split()[1:]
+    return [
+        Result(fields, check.split("/")[0], member.split()[0])
+        for member, check in zip(members, checks, strict=True)
+    ]
+
+
 def find_problems(kernels: Path) -> dict[str, Path]:
     """The links make <hone/...> this folder's headers, and not those built into Hone."""
     for folder in list(kernels.iterdir()):
@@ -76,10 +94,10 @@ def describe(describer: Path, kernels: Path, results: list[Result]) -> list[Desc
 
     def request(result: Result) -> dict[str, Any]:
         fields, device = result.fields, result.device()
-        name = fields[KERNEL].removesuffix(":batch")
-        settings = dict(setting.split("=", 1) for setting in fields[CONFIG].split(","))
+        name = fields[KERNEL].split(":")[0]
+        settings = dict(setting.split("=", 1) for setting in result.config.split(","))
         # A sweep's size has 0 for the extent that it varied.
-        extents = [settings.get("batch_peak", n) if n == "0" else n for n in fields[SIZE].split("x")]
+        extents = [settings.get("batch_peak", n) if n == "0" else n for n in result.size.split("x")]
         return {
             "problem": str(problems.get(name, name)),
             "variant": fields[VARIANT],
@@ -161,8 +179,8 @@ def find_stale(results: list[Result], describer: Path, revision: str) -> list[Re
 def report(total: int, stale: list[Result]) -> None:
     left = [result for result in stale if result.obstacle]
     for result in left:
-        shown = [result.fields[at] for at in (KERNEL, VARIANT, DEVICE, BACKEND, SIZE, CONFIG)]
-        print(*shown, result.obstacle, sep="\t")
+        shown = [result.fields[at] for at in (KERNEL, VARIANT, DEVICE, BACKEND)]
+        print(*shown, result.size, result.config, result.obstacle, sep="\t")
     print(f"Already fresh: {total - len(stale)}", file=sys.stderr)
     for evidence, count in Counter(r.evidence for r in stale if not r.obstacle).items():
         print(f"Restamped, by {evidence}: {count}", file=sys.stderr)
@@ -181,11 +199,15 @@ def main() -> int:
         for path in sorted(Path("tunings").glob("*/*.txt"))
     }
     lines = [fields for content in files.values() for fields in content]
-    results = [Result(fields) for fields in lines if len(fields) > CONFIG and fields[0][:1] != "#"]
+    records = [fields for fields in lines if len(fields) > CONFIG and fields[0][:1] != "#"]
+    results = [result for fields in records for result in results_of(fields)]
     stale = find_stale(results, arguments.describer, arguments.revision)
     compare([r for r in stale if not r.obstacle], arguments.describer, arguments.compile)
+    blocked = {id(result.fields) for result in stale if result.obstacle}
     for result in stale:
-        if not result.obstacle:
+        if id(result.fields) in blocked:
+            result.obstacle = result.obstacle or "another member of its portfolio needs a run"
+        else:
             result.fields[FINGERPRINT : CHECK + 1] = result.hashes(result.new)
     for path, content in files.items():
         written = "\n".join("\t".join(fields) for fields in content).encode()
