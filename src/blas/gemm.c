@@ -2,8 +2,14 @@
 #include "blas/gemm.h"
 
 #include "blas/check_arguments.h"
+#include "blas/gemv.h"
+#include "blas/handle.h"
 
 #include <inttypes.h>
+
+enum {
+    LEAST_GEMV_TERMS = 64 /* with fewer, GEMM is faster than GEMV on PoCL */
+};
 
 /* The kernels count tiles, and steps of at least 8 along k, in 32 bits. */
 static hone_status check_counters(const blas_call *call, const gemm_job *job) {
@@ -84,9 +90,37 @@ static bool simplify(gemm_job *job) {
     return job->m > 0 && job->n > 0 && job->count > 0 && !(adds_nothing && job->beta.is_one);
 }
 
+/* A C of one column is op(A) times a vector, and one of one row is op(B)^T times a vector. GEMV
+ * cannot conjugate its vector. */
+static bool as_gemv(const blas_call *call, const gemm_job *job, gemv_job *product) {
+    /* With one element, the kernel that reads along the sum is faster. */
+    const bool column = job->n == 1 && (job->m > 1 || job->a.op != HONE_NO_TRANSPOSE);
+    const gemm_operand *matrix = column ? &job->a : &job->b, *vector = column ? &job->b : &job->a;
+    const hone_matrix x = vector->first, y = job->c.first;
+    const bool contiguous = (vector->op == HONE_NO_TRANSPOSE) == column;
+    *product = (gemv_job){.transposes = (matrix->op != HONE_NO_TRANSPOSE) == column,
+                          .conjugate_a = matrix->op == HONE_CONJUGATE_TRANSPOSE,
+                          .outputs = column ? job->m : job->n,
+                          .terms = job->k,
+                          .alpha = job->alpha,
+                          .beta = job->beta,
+                          .a = matrix->first,
+                          .x = {x.buffer, x.offset, contiguous ? 1 : x.leading},
+                          .y = {y.buffer, y.offset, column || job->n == 1 ? 1 : y.leading}};
+    return (column || job->m == 1) && job->k >= LEAST_GEMV_TERMS && job->count == 1 &&
+           !job->items &&
+           !(vector->op == HONE_CONJUGATE_TRANSPOSE && precision_is_complex(call->precision));
+}
+
+static hone_status enqueue(const blas_call *call, const void *job) {
+    gemv_job product;
+    return !call->blas->gemm_only && as_gemv(call, job, &product) ? gemv_enqueue(call, &product)
+                                                                  : gemm_enqueue(call, job);
+}
+
 hone_status gemm_from_routine(const blas_call *call, gemm_job job) {
     TRY(check_counters(call, &job));
-    return simplify(&job) ? gemm_enqueue(call, &job) : HONE_OK;
+    return simplify(&job) ? enqueue(call, &job) : HONE_OK;
 }
 
 static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job) {
@@ -99,7 +133,7 @@ static hone_status run(const blas_call *call, hone_layout layout, gemm_job *job)
         job->b = given.a;
         job->exchanged = true;
     }
-    return blas_run(call, simplify(job) ? gemm_enqueue : NULL, job);
+    return blas_run(call, simplify(job) ? enqueue : NULL, job);
 }
 
 static hone_status run_strided(const blas_call *call, hone_layout layout, hone_scalar alpha,

@@ -1,21 +1,13 @@
 /* gemv: the product of a general matrix and a vector. */
+#include "blas/gemv.h"
+
 #include "blas/check_arguments.h"
 #include "blas/operands.h"
 
 static blas_problem plain_problem = {.path = "hone/blas/gemv_n.json"};
 static blas_problem transposed_problem = {.path = "hone/blas/gemv_t.json"};
 
-/* With A read as column-major. */
-typedef struct gemv_job {
-    bool transposes;
-    int32_t conjugate_a;
-    int64_t outputs, terms;
-    blas_number alpha, beta;
-    hone_matrix a;
-    hone_vector x, y;
-} gemv_job;
-
-static hone_status launch(const blas_call *call, const void *context) {
+hone_status gemv_enqueue(const blas_call *call, const void *context) {
     const gemv_job *job = context;
     const hone_plan *plan = NULL;
     hone_buffer *partial = NULL;
@@ -67,5 +59,5 @@ hone_status hone_blas_gemv(hone_blas *blas, hone_precision precision, hone_layou
                           .a = a,
                           .x = from_first(x, terms),
                           .y = from_first(y, outputs)};
-    return blas_run(call, empty || (factor.is_zero && job.beta.is_one) ? NULL : launch, &job);
+    return blas_run(call, empty || (factor.is_zero && job.beta.is_one) ? NULL : gemv_enqueue, &job);
 }

@@ -5,6 +5,9 @@
 
 #include "cases.h"
 
+#include "base/text.h"
+#include "blas/handle.h"
+
 typedef enum storage {
     WHOLE,
     BAND,
@@ -164,6 +167,17 @@ static inline hone_status call_triangular(const trial *run, const subject *s, bo
     return (solves ? hone_blas_trsv : hone_blas_trmv)(run->blas, run->precision, s->layout,
                                                       s->triangle, s->op, s->diagonal, s->n,
                                                       s->a.matrix, x, NULL);
+}
+
+/* Whether trsv_pipelined can run. PoCL's groups are threads, so they may wait for each other too.
+ */
+static inline bool groups_may_wait(hone_queue *queue) {
+    hone_blas *blas = NULL;
+    assert_ok(hone_blas_create(queue, NULL, &blas));
+    const bool pipelines = blas->pipeline_rows > 0;
+    hone_blas_release(blas);
+    const char *name = hone_device_name(hone_queue_device(queue));
+    return pipelines || string_starts(name, "pthread-") || string_starts(name, "cpu-");
 }
 
 /* Of rank 1 if y is NULL. */

@@ -112,9 +112,9 @@ static void queue_routines(hone_blas *blas, const workload *work, int64_t n) {
     assert_ok(hone_blas_dot(blas, HONE_SINGLE, n * n, x, x, *outputs++, 0, NULL));
     assert_ok(hone_blas_symv(SINGLE, HONE_UPPER, n, one, a, x, one, VECTOR, NULL));
     assert_ok(hone_blas_trsv(SINGLE, TRIANGLE, n, a, VECTOR, NULL));
-    assert_ok(hone_blas_gemm(SINGLE, HONE_TRANSPOSE, HONE_NO_TRANSPOSE, 1, 1, n * n, one,
-                             (hone_matrix){work->input, 0, n * n},
-                             (hone_matrix){work->input, 0, n * n}, one, MATRIX, NULL));
+    assert_ok(hone_blas_gemm(SINGLE, HONE_TRANSPOSE, HONE_NO_TRANSPOSE, 2, 2, n * n / 2, one,
+                             (hone_matrix){work->input, 0, n * n / 2},
+                             (hone_matrix){work->input, 0, n * n / 2}, one, MATRIX, NULL));
     assert_ok(hone_blas_gemm(HALF, HONE_NO_TRANSPOSE, HONE_NO_TRANSPOSE, n, n, n, one, a, a, one,
                              MATRIX, NULL));
     assert_ok(

@@ -4,7 +4,7 @@
 
 #include "blas/handle.h"
 
-static bool in_complex;
+static bool in_complex, with_zeros;
 
 /* C's own complex product would turn some NaNs back into infinities. */
 static exact times(exact x, exact y) {
@@ -38,6 +38,9 @@ static exact any_beta(const trial *run) {
 
 /* In half of the operands, up to three parts. */
 static void plant(const trial *run, operand *target) {
+    for (size_t i = 0; with_zeros && i < target->count; i++) {
+        target->whole[i] = target->owned[i] && below(run, 2) ? 0 : target->whole[i];
+    }
     for (int left = below(run, 2) * (1 + below(run, 3)); left > 0;) {
         const int at = below(run, (int)target->count);
         const double odd = (double[]){INFINITY, -INFINITY, NAN}[below(run, 3)];
@@ -64,13 +67,15 @@ static operand planted_matrix(const trial *run, hone_layout layout, int rows, in
     return made;
 }
 
-/* A solver's diagonal stays finite, since compilers differ in how they divide by an infinity. */
+/* A solver's diagonal stays finite and not 0, since compilers differ in how they divide by those.
+ */
 static void plant_stored(const trial *run, subject *s, bool solves) {
     populate(run, s, solves ? 1.0 / s->n : 1);
     plant(run, &s->a);
     for (int i = 0; solves && is_stored(s, i, i) && i < s->n; i++) {
         exact *pivot = &s->a.values[position(s, i, i)];
-        *pivot = isfinite(creal(*pivot)) && isfinite(cimag(*pivot)) ? *pivot : CMPLX(1, 0.5);
+        *pivot = isfinite(creal(*pivot)) && isfinite(cimag(*pivot)) && *pivot != 0 ? *pivot
+                                                                                   : CMPLX(1, 0.5);
     }
     upload_operand(&s->a);
 }
@@ -179,6 +184,7 @@ static void try_stored_product(const trial *run) {
     const int n = any_order(run, solves);
     subject s =
         any_subject(run, kind == GENERAL ? BAND : (storage)below(run, 3), kind, n, awkward(run, n));
+    run->blas->pipeline_rows = below(run, 2) && groups_may_wait(run->queue) ? 4096 : 0;
     plant_stored(run, &s, solves);
     const exact alpha = any_factor(run), beta = any_beta(run);
     operand x = planted_vector(run, n), y = planted_vector(run, n);
@@ -250,28 +256,53 @@ static operand planted_factor(const trial *run, hone_layout layout, hone_transpo
     return planted_matrix(run, layout, plain ? rows : columns, plain ? columns : rows);
 }
 
-/* A deep product is split along k. */
-static void try_gemm(const trial *run) {
+static void try_product(const trial *run, hone_transpose op_a, hone_transpose op_b, int m, int n,
+                        int k) {
     const hone_layout layout = any_layout(run);
-    const hone_transpose op = any_op(run);
-    const bool deep = below(run, 4) == 0;
-    const int m = awkward(run, deep ? 8 : 70), n = awkward(run, deep ? 8 : 70);
-    const int k = awkward(run, deep ? 3000 : 70);
     const exact alpha = any_factor(run), beta = any_beta(run);
-    operand a = planted_factor(run, layout, op, m, k), b = planted_factor(run, layout, op, k, n);
+    operand a = planted_factor(run, layout, op_a, m, k),
+            b = planted_factor(run, layout, op_b, k, n);
     operand c = planted_matrix(run, layout, m, n);
-    describe_case("gemm %dx%dx%d, layout %d, op %d with %s", m, n, k, layout, op, run->params);
+    describe_case("gemm %dx%dx%d, layout %d, ops %d and %d with %s", m, n, k, layout, op_a, op_b,
+                  run->params);
     for (int i = 0; i < m; i++) {
         for (int j = 0; j < n; j++) {
             exact *result = at(&c, layout, i, j);
-            *result = blended(alpha, row_by_column(&a, op, &b, op, layout, i, j, k), beta, *result);
+            *result =
+                blended(alpha, row_by_column(&a, op_a, &b, op_b, layout, i, j, k), beta, *result);
         }
     }
-    assert_ok(hone_blas_gemm(run->blas, run->precision, layout, op, op, m, n, k, scalar_of(alpha),
-                             a.matrix, b.matrix, scalar_of(beta), c.matrix, NULL));
+    assert_ok(hone_blas_gemm(run->blas, run->precision, layout, op_a, op_b, m, n, k,
+                             scalar_of(alpha), a.matrix, b.matrix, scalar_of(beta), c.matrix,
+                             NULL));
     assert_operand(&c, k);
     release_operand(&a);
     release_operand(&b);
+}
+
+/* A deep product is split along k. */
+static void try_gemm(const trial *run) {
+    const hone_transpose op = any_op(run);
+    const bool deep = below(run, 4) == 0;
+    const int m = awkward(run, deep ? 8 : 70), n = awkward(run, deep ? 8 : 70);
+    try_product(run, op, op, m, n, awkward(run, deep ? 3000 : 70));
+}
+
+/* GEMV's kernels compute these, unless the vector is conjugated. */
+static void try_row_or_column(const trial *run) {
+    const bool row = below(run, 2);
+    const int length = 1 + awkward(run, 70), k = 63 + awkward(run, 200);
+    const hone_transpose op = any_op(run);
+    const hone_transpose of_vector = !in_complex     ? any_op(run)
+                                     : below(run, 2) ? HONE_TRANSPOSE
+                                                     : HONE_NO_TRANSPOSE;
+    run->blas->gemm_only = false;
+    try_product(run, row ? of_vector : op, row ? op : of_vector, row ? 1 : length, row ? length : 1,
+                k);
+    assert_contains(hone_plan_kernel_name(run->blas->latest, 0), "gemv");
+    try_product(run, of_vector, HONE_NO_TRANSPOSE, 1, 1, k);
+    try_product(run, HONE_CONJUGATE_TRANSPOSE, HONE_CONJUGATE_TRANSPOSE, row ? 1 : length,
+                row ? length : 1, k);
 }
 
 static hone_status call_sided(const trial *run, const subject *s, bool solves, bool right,
@@ -291,7 +322,7 @@ static hone_status call_sided(const trial *run, const subject *s, bool solves, b
 static void try_sided(const trial *run) {
     const structure kind =
         (structure[]){SYMMETRIC, HERMITIAN, TRIANGULAR, TRIANGULAR, TRIANGULAR}[below(run, 5)];
-    const bool solves = kind == TRIANGULAR && below(run, 2), right = below(run, 2);
+    const bool solves = kind == TRIANGULAR && (with_zeros || below(run, 2)), right = below(run, 2);
 
     /* trmm writes a tall panel back in several turns. */
     const bool tall = kind == TRIANGULAR && below(run, 4) == 0;
@@ -414,6 +445,7 @@ static void in_level_2(void **state) {
 
 static void in_gemm(void **state) {
     try_precisions(*state, try_gemm);
+    try_precisions(*state, try_row_or_column);
 }
 
 static void in_symm_trmm_and_trsm(void **state) {
@@ -424,8 +456,17 @@ static void in_rank_k_updates(void **state) {
     try_precisions(*state, try_rank_k);
 }
 
-/* Reference BLAS skips the zeros of A on the right, and those of B on the left. So the identity
- * keeps an infinity in its place, and an infinity in A leaves a B of zeros alone. */
+/* Half of each operand is 0, which the loops here multiply like any number. */
+static void through_the_zeros_of_trmv_solvers_and_rank_k_updates(void **state) {
+    with_zeros = true;
+    try_precisions(*state, try_stored_product);
+    try_precisions(*state, try_sided);
+    try_precisions(*state, try_rank_k);
+    with_zeros = false;
+}
+
+/* Reference BLAS 3.12 skips the zeros of A on the right, and those of B on the left. So the
+ * identity keeps an infinity in its place, and an infinity in A leaves a B of zeros alone. */
 static void try_zeros(const trial *run) {
     const bool right = below(run, 2);
     const int n = any_order(run, false), odd = below(run, n);
@@ -460,8 +501,12 @@ static void not_through_the_zeros_that_trmm_skips(void **state) {
 int main(void) {
     need_reference();
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(in_level_1),        DEVICE_TEST(in_level_2),
-        DEVICE_TEST(in_gemm),           DEVICE_TEST(in_symm_trmm_and_trsm),
-        DEVICE_TEST(in_rank_k_updates), DEVICE_TEST(not_through_the_zeros_that_trmm_skips)};
+        DEVICE_TEST(in_level_1),
+        DEVICE_TEST(in_level_2),
+        DEVICE_TEST(in_gemm),
+        DEVICE_TEST(in_symm_trmm_and_trsm),
+        DEVICE_TEST(in_rank_k_updates),
+        DEVICE_TEST(not_through_the_zeros_that_trmm_skips),
+        DEVICE_TEST(through_the_zeros_of_trmv_solvers_and_rank_k_updates)};
     return RUN_ON_EACH_DEVICE(tests);
 }

@@ -1,8 +1,6 @@
 /* Level 2 on bands and triangles against OpenBLAS. */
 #include "stored_cases.h"
 
-#include "base/text.h"
-#include "blas/handle.h"
 #include "device/load_library.h"
 
 static struct further_reference {
@@ -105,14 +103,8 @@ static void solvers_match_the_reference(void **state) {
     try_configurations(*state, "hone/blas/trsv.json", try_panels);
 }
 
-/* PoCL's groups are threads, which may wait for each other too. */
 static void pipelined_solvers_match_the_reference(void **state) {
-    hone_blas *blas = NULL;
-    assert_ok(hone_blas_create(*state, NULL, &blas));
-    const bool pipelines = blas->pipeline_rows > 0;
-    hone_blas_release(blas);
-    const char *name = hone_device_name(tested_device);
-    if (!pipelines && !string_starts(name, "pthread-") && !string_starts(name, "cpu-")) {
+    if (!groups_may_wait(*state)) {
         skip();
     }
     try_configurations(*state, "hone/blas/trsv_pipelined.json", try_pipeline);

@@ -37,6 +37,7 @@ forced_blas force_config(hone_queue *queue, const char *path, hone_precision pre
     forced_blas forced = {0};
     assert_ok(db_open_in_memory(&forced.db));
     assert_ok(hone_blas_create(queue, forced.db, &forced.blas));
+    forced.blas->gemm_only = true;
 
     char variant[16];
     snprintf(variant, sizeof variant, "%d", (int)precision);
