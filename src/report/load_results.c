@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
+#include "db/portfolios.h"
 #include "formats/t1_read.h"
 #include "lookup/records_to_export.h"
 #include "problem/instance.h"
@@ -32,7 +33,8 @@ static hone_status keep_records(report_results *all, const db_record *records,
             (!shown->default_record || record->measured_at > shown->default_record->measured_at)) {
             shown->default_record = record;
         }
-        record->sketch = "";
+        record->sketch = series_is_portfolio(&shown->source.series) ? record->sketch : "";
+        TRY(intern(&all->strings, &record->sketch));
         TRY(intern(&all->strings, &record->config));
         TRY(intern(&all->strings, &record->log));
         TRY(record->sweep ? intern(&all->strings, &record->sweep) : HONE_OK);
@@ -51,6 +53,10 @@ static hone_status keep_records(report_results *all, const db_record *records,
 static hone_status keep_series(const db_series *series, const db_record *records, size_t count,
                                void *context) {
     report_results *all = context;
+    /* The times that a rule was learnt from are a few each at very many sizes. */
+    if (kernel_has_suffix(series->kernel, DB_TIMINGS_SUFFIX)) {
+        return HONE_OK;
+    }
     shown_series shown = {.count = count};
     TRY(series_copy(series, &all->pool, &shown.source.series));
     device_keys_make(&series->device, &shown.source.keys);
@@ -59,7 +65,11 @@ static hone_status keep_series(const db_series *series, const db_record *records
     const char *suffix = strrchr(series->kernel, DB_BATCH_SUFFIX[0]);
     shown.is_sweep =
         suffix && strcmp(suffix, DB_BATCH_SUFFIX) == 0 && shown.timed == 0 && shown.failed == 0;
-    if (shown.is_sweep) {
+    if (series_is_portfolio(series)) {
+        shown.portfolio = shown.winner;
+        shown.winner = NULL;
+    }
+    if (shown.is_sweep || shown.portfolio) {
         shown.source.series.kernel =
             arena_substring(&all->pool, series->kernel, (size_t)(suffix - series->kernel));
         REQUIRE_MEMORY(shown.source.series.kernel);
@@ -79,6 +89,7 @@ static int compare_subjects(const shown_series *a, const shown_series *b) {
     const shape *first = &a->source.series.size;
     const shape *second = &b->source.series.size;
     int order = compare_kernels(a, b);
+    order = order ? order : COMPARE(!a->portfolio, !b->portfolio);
     order = order ? order : COMPARE(a->is_sweep, b->is_sweep);
     order = order ? order : COMPARE(first->rank, second->rank);
     for (size_t i = 0; !order && i < first->rank; i++) {
@@ -131,7 +142,7 @@ const db_record *shown_find(const shown_series *shown, const char *config) {
 }
 
 bool shown_has_views(const shown_series *shown) {
-    return shown->is_sweep || shown->timed > 0 || shown->failed > 0;
+    return shown->is_sweep || shown->portfolio || shown->timed > 0 || shown->failed > 0;
 }
 
 static void choose_charted(report_results *all, size_t most) {

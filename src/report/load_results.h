@@ -7,16 +7,17 @@
 #include "report/report.h"
 
 typedef struct shown_series {
-    ranked_series source; /* a sweep's kernel is without DB_BATCH_SUFFIX */
+    ranked_series source; /* a sweep's or a portfolio's kernel is without its suffix */
     bool is_sweep, charted;
     const db_record *records; /* sorted by configuration */
     size_t count, timed, failed;
     const db_record *winner, *default_record; /* either may be NULL */
+    const db_record *portfolio;               /* NULL unless the series is one */
 } shown_series;
 
 /* Starts as {0}. */
 typedef struct report_results {
-    shown_series *series; /* by kernel, variant, is_sweep, size, and then ranked_series_compare */
+    shown_series *series; /* by subject, and then ranked_series_compare */
     size_t count, capacity;
     size_t record_count, uncharted;
     string_set strings; /* configurations and logs, which repeat */
@@ -35,7 +36,7 @@ bool shown_has_views(const shown_series *shown);
 
 typedef bool (*shown_relation)(const shown_series *a, const shown_series *b);
 bool same_kernel(const shown_series *a, const shown_series *b);  /* and variant */
-bool same_subject(const shown_series *a, const shown_series *b); /* and size, and is_sweep */
+bool same_subject(const shown_series *a, const shown_series *b); /* and size, and kind */
 bool same_device(const shown_series *a, const shown_series *b);  /* and back end */
 
 /* How many in a row, from the first, are related to it. */

@@ -46,18 +46,20 @@ static void put_records(text *out, const shown_series *first, size_t count) {
     html_counted(out, records, "record", "records");
 }
 
-/* A sweep's size has 0 for the batch. */
+/* A sweep's size has 0 for the batch, and a portfolio's for each extent that is not categorical. */
 static void put_size(text *out, const shown_series *shown) {
     const shape *size = &shown->source.series.size;
     if (size->rank <= shown->is_sweep) {
         text_append(out, shown->is_sweep ? "Batch sweep" : "No size");
         return;
     }
-    text_append(out, shown->is_sweep ? "Batch sweep, size " : "Size ");
+    text_append(out, shown->is_sweep    ? "Batch sweep, size "
+                     : shown->portfolio ? "Portfolio for "
+                                        : "Size ");
     for (size_t i = 0; i < size->rank; i++) {
         text_append(out, i > 0 ? " × " : "");
-        if (shown->is_sweep && size->extent[i] == 0) {
-            text_append(out, "batch");
+        if ((shown->is_sweep || shown->portfolio) && size->extent[i] == 0) {
+            text_append(out, shown->is_sweep ? "batch" : "any");
         } else {
             text_format(out, "%" PRId64, size->extent[i]);
         }

@@ -120,6 +120,7 @@ static hone_status put_body(text *out, const shown_series *shown) {
     view_spread(out, shown);
     TRY(view_parameters(out, shown));
     TRY(view_sweep(out, shown));
+    TRY(view_portfolio(out, shown));
     text_append(out, "</div>");
     return view_failures(out, shown);
 }

@@ -9,6 +9,7 @@ void view_spread(text *out, const shown_series *shown);
 hone_status view_parameters(text *out, const shown_series *shown);
 hone_status view_failures(text *out, const shown_series *shown);
 hone_status view_sweep(text *out, const shown_series *shown);
+hone_status view_portfolio(text *out, const shown_series *shown);
 
 /* What each device loses on another's winner, among the series of one subject. */
 void view_transfer(text *out, const shown_series *first, size_t count);

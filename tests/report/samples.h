@@ -4,6 +4,8 @@
 
 #include "db/fixtures.h"
 
+#include "db/portfolios.h"
+
 #define SWEEP_JSON(reason)                                                                         \
     "{\"knee\":200,\"peak\":1600,\"saturated\":true,\"stop_reason\":\"" reason "\",\"curve\":["    \
     "{\"items\":100,\"wall_ms\":1},{\"items\":200,\"wall_ms\":1.1},"                               \
@@ -30,6 +32,19 @@ static inline void store_sweep(hone_db *db, const char *kernel, const char *json
     series.kernel = kernel;
     STORE(db, &series, with_log(timed("batch_knee=200,batch_peak=1600", 0), json));
 }
+
+static inline void store_rule(hone_db *db, const char *rule) {
+    portfolio *folio = NULL;
+    assert_ok(portfolio_parse(rule, &folio));
+    const db_series series = series_on("First");
+    assert_ok(db_store_portfolio(db, &series, folio, (member_check[PORTFOLIO_MAX_MEMBERS]){0}));
+    portfolio_free(folio);
+}
+
+/* The first member is ranked first while the first extent is under 64. */
+#define SAMPLE_RULE                                                                                \
+    "rule1 units=4 low=8x8x8x2 high=512x512x512x2 categorical=0001 sizes=90 "                      \
+    "held_out=20,0.015,0.2,0.3,1.5; A=<b>,SAME=1 1 1e-6*x0; A=2,SAME=1 1 64e-6; A=3,SAME=1 1 1.0"
 
 /* Something for every view, and every colour of the table of devices. */
 static inline void store_every_view(hone_db *db) {

@@ -99,7 +99,8 @@ static void every_view_fits_the_window(void **state) {
     static const char *const views[] = {".progress .curve", ".spread .bars", ".spread .default",
                                         ".spread .winner",  ".parameters",   ".throughput .curve",
                                         ".latency .curve",  ".mark.knee",    ".mark.peak",
-                                        ".failures pre",    ".transfer"};
+                                        ".failures pre",    ".transfer",     ".map .member",
+                                        ".members"};
     static const int widths[] = {340, 900, 1400};
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         show(widths[i], "light");
@@ -185,6 +186,7 @@ static int start(void **state) {
     assert_int_equal(error, 0);
     hone_db *db = open_db("shown.db");
     store_every_view(db);
+    store_rule(db, SAMPLE_RULE);
     store_awkward_names(db);
     hone_db_release(db);
     browser_open_tab(&tab);

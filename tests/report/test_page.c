@@ -118,6 +118,33 @@ static void compares_devices(void **state) {
     assert_int_equal(count_of(page, "<td class=\"own\">"), 4);
 }
 
+static void maps_a_portfolio(void **state) {
+    (void)state;
+    hone_db *db = open_db("rules.db");
+    store_rule(db, SAMPLE_RULE);
+    store_rule(db, "rule1 units=1 low=0 high=9 categorical=0 sizes=1 held_out=0,0,0,0,0; A=1 1 1");
+    store_rule(db,
+               "rule1 units=1 low=5x5 high=5x5 categorical=00 sizes=1 held_out=0,0,0,0,0; A=1 1 1");
+    db_series timings = series_on("First");
+    timings.kernel = "scale" DB_TIMINGS_SUFFIX;
+    STORE(db, &timings, timed("A=1", 1));
+    hone_db_release(db);
+    const char *page = page_of("--db rules.db");
+    assert_contains(page, "3 records in 3 series");
+    assert_int_equal(count_of(page, "<h2>"), 1);
+    assert_contains(page, "Portfolio for any × any × any × 2<");
+    assert_contains(page, "90 sizes in 8–512 × 8–512 × 8–512 × 2. At 20 sizes");
+    assert_contains(page, "<b>1.5%</b> on average against the best known, and 20% at worst");
+    assert_contains(page, "winner lost 30% and 150%");
+    assert_contains(page, "Ranked first at x × y × 256 × 2<");
+    assert_int_equal(count_of(page, "class=\"map\""), 4);
+    assert_int_equal(count_of(page, "--hue:210\" d=\"M0 23H12v1H0z"), 3);
+    assert_contains(page, ">1</td><td>50%</td><td><code>A=&#60;b&#62;</code></td>");
+    assert_contains(page, ">3</td><td>0%</td>");
+    assert_contains(page, "All have <code>SAME=1</code><");
+    assert_contains(page, "No size was held out");
+}
+
 static void ranks_parameters(void **state) {
     (void)state;
     enum {
@@ -287,6 +314,7 @@ int main(void) {
         cmocka_unit_test(any_bytes_become_text),
         cmocka_unit_test(shows_a_search),
         cmocka_unit_test(compares_devices),
+        cmocka_unit_test(maps_a_portfolio),
         cmocka_unit_test(ranks_parameters),
         cmocka_unit_test(groups_failures),
         cmocka_unit_test(shows_sweeps_under_their_kernel),
