@@ -30,7 +30,7 @@ need_packages() {
 # PoCL runs OpenCL on the CPU, so there is always a device.
 need_build_packages() {
     need_packages gcc libc6-dev make cmake libsqlite3-dev libjansson-dev zlib1g-dev \
-        opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd "$@"
+        opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd libclang1 "$@"
 }
 
 # Sets $scratch to a folder that goes when the script ends.

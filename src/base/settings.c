@@ -61,6 +61,10 @@ char *settings_worker_path(void) {
     return copy_of("HONE_WORKER");
 }
 
+char *settings_libclang_path(void) {
+    return copy_of("HONE_LIBCLANG");
+}
+
 char *settings_cuda_directory(void) {
     return copy_of(variable("CUDA_HOME") ? "CUDA_HOME" : "CUDA_PATH");
 }

@@ -17,6 +17,9 @@ uint64_t settings_cache_bytes(void);
 /* $HONE_WORKER. */
 char *settings_worker_path(void);
 
+/* $HONE_LIBCLANG. */
+char *settings_libclang_path(void);
+
 /* $CUDA_HOME, else $CUDA_PATH. */
 char *settings_cuda_directory(void);
 

@@ -48,13 +48,18 @@ static hone_status refuse_word(const char *kind, const char *word, const char *c
     return FAIL(HONE_ERROR_ARGUMENT, "unknown %s %s; see `%s --help`", kind, word, path);
 }
 
+/* As compilers have it: -DNAME=1, -Ifolder. */
+static bool is_attached(const char *word) {
+    return (word[1] == 'D' || word[1] == 'I') && word[2];
+}
+
 static hone_status find_option(const cli_command *command, const char *path, const char *word,
                                const cli_option **found) {
     /* Scripts pass these to every command. */
     static const cli_option shared[] = {CLI_JSON, CLI_DB, CLI_DEVICE, {0}};
     const cli_option *const tables[] = {command->options, shared};
     const char *name = word + (word[1] == '-' ? 2 : 1);
-    const size_t length = strcspn(name, "=");
+    const size_t length = is_attached(word) ? 1 : strcspn(name, "=");
     const char *names[MAX_NAMES];
     size_t count = 0;
     for (size_t table = 0; table < 2; table++) {
@@ -86,7 +91,7 @@ static hone_status parse(const cli_command *command, const char *path, int count
         }
         const cli_option *option = NULL;
         TRY(find_option(command, path, word, &option));
-        const char *equals = strchr(word, '=');
+        const char *equals = is_attached(word) ? word + 1 : strchr(word, '=');
         if (equals && !option->value) {
             return FAIL(HONE_ERROR_ARGUMENT, "--%s takes no value", option->name);
         }

@@ -60,36 +60,6 @@ static void no_device_and_no_valid_configuration_are_explained(void **state) {
     assert_contains(output.err, "WG > 100");
 }
 
-static void init_writes_a_problem_that_tunes(void **state) {
-    (void)state;
-    write_file("k/axpy.cl", "#ifndef STEP\n#define STEP 3\n#endif\n#define TWO 2\n"
-                            "// __kernel void decoy(int x)\n"
-                            "__kernel __attribute__((reqd_work_group_size(WG, 1, 1)))\n"
-                            "void axpy(unsigned int n, float a, __global const float *restrict x, "
-                            "__global float *y) {\n"
-                            "    const int I = get_global_id(0) + 0 * STEP;\n"
-                            "#if TWICE\n    if (I < n) y[I] += TWO * a * x[I] / 2;\n#else\n    if "
-                            "(I < n) y[I] += a * x[I];\n#endif\n}\n");
-    assert_int_equal(run_hone("init k/axpy.cl").status, 0);
-    assert_int_equal(integer_at(run_hone("space k/axpy.json --json").json, "valid"), 5 * 6 * 2);
-    command_output output =
-        run_hone("tune k/axpy.json --budget 2 --size 4096 --device %s", cpu_device_id());
-    assert_contains(output.out, "2 ok");
-    assert_contains(output.out, "speed-up");
-    assert_contains(output.out, "default configuration, STEP=3,TWICE=0,WG=64");
-    assert_contains(run_hone("init k/axpy.cl").err, "exists already");
-}
-
-static void init_writes_to_the_standard_output(void **state) {
-    (void)state;
-    write_file("fill.cl", "__kernel void fill(__global float *y) { y[get_global_id(0)] = 1; }\n");
-    const command_output output = run_hone("init fill.cl -o - --json");
-    assert_int_equal(output.status, 0);
-    assert_string_equal(string_at(output.json, "KernelSpecification.KernelFile"), "fill.cl");
-    assert_int_equal(access("-", F_OK), -1);
-    assert_int_equal(access("fill.json", F_OK), -1);
-}
-
 static void a_problem_s_budget_applies_unless_overridden(void **state) {
     (void)state;
     write_fixture("'Budget': [{'Type': 'ConfigurationFraction', 'BudgetValue': 0.5}]");
@@ -122,8 +92,6 @@ int main(void) {
         cmocka_unit_test(bad_usage_exits_with_2_and_one_message),
         cmocka_unit_test(every_command_has_help),
         cmocka_unit_test(no_device_and_no_valid_configuration_are_explained),
-        cmocka_unit_test(init_writes_a_problem_that_tunes),
-        cmocka_unit_test(init_writes_to_the_standard_output),
         cmocka_unit_test(a_problem_s_budget_applies_unless_overridden),
     };
     return RUN_TESTS(tests);

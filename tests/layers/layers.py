@@ -13,8 +13,8 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 
 # docs/architecture.md lists them in this order.
 LAYERS = (
-    "base expr space search select device problem db lookup plan measure runner tune batch_size "
-    "cluster formats report addon blas kdf compat mpi worker cli"
+    "base expr space search select device problem inspect db lookup plan measure runner tune "
+    "batch_size cluster formats report addon blas kdf compat mpi worker cli"
 ).split()
 
 # These are written as any user's library would be.
