@@ -57,7 +57,7 @@ list(JOIN addons "|" addon_folders)
 
 hone_embed(embedded_files kernels/ kernels/hone/* src/*.in)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "^src/(cli|compat|mpi|worker|${addon_folders})/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(capture|cli|compat|mpi|worker|${addon_folders})/")
 add_library(hone_objects OBJECT ${library_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_include_directories(hone_objects PUBLIC include src)
 target_include_directories(hone_objects SYSTEM PUBLIC
@@ -98,6 +98,11 @@ add_executable(hone::cli ALIAS hone_cli)
 set_target_properties(hone_cli PROPERTIES OUTPUT_NAME hone EXPORT_NAME cli)
 target_link_libraries(hone_cli PRIVATE hone_commands)
 add_dependencies(hone_cli hone-worker)
+file(RELATIVE_PATH modules_from_command
+  ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/hone)
+set_property(SOURCE src/cli/find_module.c PROPERTY COMPILE_DEFINITIONS
+  MODULES_FROM_COMMAND="${modules_from_command}")
+include(cmake/capture.cmake)
 include(cmake/mpi.cmake)
 include(cmake/compat.cmake)
 include(cmake/cblas.cmake)

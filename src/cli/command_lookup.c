@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/log.h"
+#include "cli/launch_advice.h"
 #include "db/device_key.h"
 #include "formats/t1_read.h"
 #include "tune/first_use_check.h"
@@ -15,6 +16,7 @@ typedef struct lookup_command {
     hone_db *db;
     hone_problem *problem;
     instance *sized;
+    const hone_device *device; /* that it is on, if that is here */
     string_set variants;
     text explanation;
     lookup_answer answer;
@@ -76,6 +78,7 @@ static hone_status look_up_problem(lookup_command *command, const char *path) {
     const hone_device *device = NULL;
     device_identity identity;
     TRY(choose_device(command, &device, &identity));
+    command->device = device;
     TRY(device ? instance_create(command->problem, &size, device, NULL, 0, &command->sized)
                : instance_create_remote(command->problem, &size, &identity, &command->sized));
     return device ? first_use_lookup(command->db, command->sized, device, &command->explanation,
@@ -137,6 +140,23 @@ static hone_status look_up_name(lookup_command *command, const char *kernel) {
     return HONE_OK;
 }
 
+static json_t *advice(const lookup_command *command) {
+    return advice_of_lookup(command->db, command->sized, command->device, &command->answer);
+}
+
+static hone_status print_options(const lookup_command *command) {
+    json_t *given = advice(command);
+    const char *options = json_string_value(json_object_get(given, "build_options"));
+    const hone_status status =
+        options ? HONE_OK
+                : FAIL(HONE_ERROR_ARGUMENT, "--options needs a problem file and its kernel");
+    if (options) {
+        puts(options);
+    }
+    json_decref(given);
+    return status;
+}
+
 static hone_status print_json(const lookup_command *command, const char *size) {
     const lookup_answer *answer = &command->answer;
     json_t *document =
@@ -145,6 +165,7 @@ static hone_status print_json(const lookup_command *command, const char *size) {
                   answer->stale, "checked", answer->checked, "measured_size", size, "time_ms",
                   answer->time_ms > 0 ? json_real(answer->time_ms) : json_null(), "portfolio",
                   answer->from_portfolio);
+    json_object_update_new(document, advice(command));
     if (cli_flag(command->arguments, "explain")) {
         json_t *lines = json_array();
         char *rest = command->explanation.data;
@@ -163,6 +184,9 @@ static hone_status print_answer(const lookup_command *command) {
     TRY(text_status(&command->explanation));
     if (cli_flag(command->arguments, "json")) {
         return print_json(command, size);
+    }
+    if (cli_flag(command->arguments, "options")) {
+        return print_options(command);
     }
     printf("%s\nmatch: %s", hone_config_text(answer->config), match_name(answer->match));
     if (answer->from_portfolio) {
@@ -218,6 +242,7 @@ static const cli_option options[] = {
     {"type", "TYPE", "gpu (the default), cpu or accelerator"},
     {"architecture", "NAME", "its architecture, such as SM9.0 or gfx90a"},
     {"backend", "NAME", "opencl or cuda (default: either)"},
+    {"options", NULL, "print only the build options, for a problem file"},
     {"explain", NULL, "say what each step of the chain found"},
     CLI_DB,
     CLI_JSON,

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/settings.h"
+#include "cli/find_module.h"
 #include "mpi/relay.h"
 
 #include <dlfcn.h>
@@ -37,25 +38,8 @@ hone_status ranks_cluster(const cluster **found) {
     return status;
 }
 
-/* Beside the command in a build tree, or beside the installed worker. NULL if it is absent. */
-static char *find_module(void) {
-    static const char *const places[] = {".", MODULES_FROM_COMMAND};
-    char *command = realpath("/proc/self/exe", NULL);
-    char *found = NULL;
-    for (size_t i = 0; command && !found && i < COUNT_OF(places); i++) {
-        found = string_format("%.*s/%s/hone-mpi.so", (int)(strrchr(command, '/') - command),
-                              command, places[i]);
-        if (found && access(found, F_OK) != 0) {
-            free(found);
-            found = NULL;
-        }
-    }
-    free(command);
-    return found;
-}
-
 static hone_status load_relay(void) {
-    char *path = find_module();
+    char *path = find_module("hone-mpi.so");
     if (!path) {
         return FAIL(HONE_ERROR_SYSTEM,
                     "this Hone has no hone-mpi.so; install libopenmpi-dev and build again");

@@ -157,7 +157,7 @@ hone_status cli_dispatch(const cli_command *command, const char *path, int count
     if (command->subcommands) {
         return dispatch_child(command, path, count, words);
     }
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
         if (is_help(words[i])) {
             print_help(command, path);
             return HONE_OK;

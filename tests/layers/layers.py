@@ -14,7 +14,7 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 # docs/architecture.md lists them in this order.
 LAYERS = (
     "base expr space search select device problem inspect db lookup plan measure runner tune "
-    "batch_size cluster formats report addon blas kdf compat mpi worker cli"
+    "batch_size cluster formats report capture addon blas kdf compat mpi worker cli"
 ).split()
 
 # These are written as any user's library would be.
@@ -55,7 +55,7 @@ def read_calls(build: Path) -> dict[str, dict[str, str]]:
         for symbol, kind, *_ in map(str.split, listing.splitlines()):
             if kind in "Uw":
                 needed[name].add(symbol)
-            else:
+            elif symbol != "dlsym":  # hone-capture.so's is for other programs
                 defined[symbol].add(name)
     if not needed:
         sys.exit(f"{build} has no object files")

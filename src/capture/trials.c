@@ -1,0 +1,159 @@
+#include "capture/trials.h"
+
+#include "base/file.h"
+#include "capture/problem_file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    LEAST_TRIALS = 8,   /* each is a compilation */
+    SHARED_TRIALS = 40, /* more, shared out by the kernels' device time */
+    MAX_OUTPUT_BYTES = 16 << 20,
+    MOST_WORK_PER_ITEM = 128
+};
+
+/* `hone run` keeps a crash or a hang to itself. Its messages go to `messages`, else nowhere. */
+static hone_status spawn_run(const problem_draft *draft, const char *params, int messages) {
+    const char *const words[] = {"hone",     "run",  "--device", hone_device_id(draft->device),
+                                 "--params", params, "--",       draft_problem_path(draft),
+                                 NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
+    pid_t child = 0;
+    const int error =
+        posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *const *)words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error) {
+        return FAIL(HONE_ERROR_SYSTEM, "cannot start `hone run`: %s", strerror(error));
+    }
+    int ended = 0;
+    while (waitpid(child, &ended, 0) < 0 && errno == EINTR) {
+    }
+    if (ended == 0) {
+        return HONE_OK;
+    }
+    text output = {0};
+    file_read(draft_format(draft, "/proc/self/fd/%d", messages), MAX_OUTPUT_BYTES, &output);
+    const char *reason = text_string(&output);
+    for (const char *at = reason; (at = strstr(at, "hone: ")); at++) {
+        reason = at == output.data || at[-1] == '\n' ? at + strlen("hone: ") : reason;
+    }
+    hone_set_error_message("%.*s", (int)strcspn(reason, "\n"), reason);
+    text_free(&output);
+    return HONE_ERROR_NO_RESULT;
+}
+
+static hone_status run_with(const problem_draft *draft, const char *params) {
+    TRY(draft_write_problem(draft));
+    const int messages = memfd_create("hone-run", MFD_CLOEXEC);
+    const hone_status status = spawn_run(draft, params, messages);
+    close(messages);
+    return status;
+}
+
+hone_status draft_replay(const problem_draft *draft) {
+    return run_with(draft, "");
+}
+
+typedef struct trial_state {
+    problem_draft *draft;
+    int left;
+    bool asked[3], needs_all[3];
+} trial_state;
+
+static bool is_right_with(trial_state *state, const proposal *each, int64_t other) {
+    problem_draft *draft = state->draft;
+    /* A coefficient may have little effect on these data, and much on others. */
+    draft->exact = !each->sounds_tunable;
+    const bool right =
+        other >= 1 && state->left-- > 0 &&
+        run_with(draft, draft_format(draft, "%s=%" PRId64, each->name, other)) == HONE_OK;
+    draft->exact = false;
+    return right;
+}
+
+/* With sparse data half of the work-items may be idle, and then fewer would prove nothing. */
+static bool needs_all_items(trial_state *state, size_t axis) {
+    if (!state->asked[axis] && draft_launch(state->draft, 0)->global[axis] > 1) {
+        state->asked[axis] = true;
+        state->draft->halved_axis = (int)axis + 1;
+        state->needs_all[axis] = draft_replay(state->draft) == HONE_ERROR_NO_RESULT;
+        state->draft->halved_axis = 0;
+    }
+    return state->needs_all[axis];
+}
+
+/* Either the groups stay as many, as with one for each row, or the work-items do. */
+static bool try_group(trial_state *state, proposal *each) {
+    const int64_t other = each->captured % 2 == 0 ? each->captured / 2 : each->captured * 2;
+    bool may_scale = other < each->captured;
+    for (size_t axis = 0; axis < 3; axis++) {
+        /* A value of 0, for a group that differs between sizes, can scale nothing. */
+        may_scale = may_scale &&
+                    (!each->sets_group[axis] ||
+                     (!strstr(state->draft->group[axis], " or ") && needs_all_items(state, axis)));
+    }
+    for (size_t axis = 0; axis < 3; axis++) {
+        each->scales_global[axis] = may_scale && each->sets_group[axis];
+    }
+    if (may_scale && is_right_with(state, each, other)) {
+        return true;
+    }
+    memset(each->scales_global, 0, sizeof each->scales_global);
+    return is_right_with(state, each, other);
+}
+
+/* Whether twice the value does the work with half of the work-items along an axis. */
+static bool try_work_per_item(trial_state *state, proposal *each) {
+    for (size_t axis = 0; axis < state->draft->kernel->dimensions; axis++) {
+        if (state->left <= 0 || !needs_all_items(state, axis)) {
+            continue;
+        }
+        each->scales_global[axis] = -1;
+        if (is_right_with(state, each, each->captured * 2)) {
+            each->least = (each->captured + 3) / 4;
+            return true;
+        }
+        each->scales_global[axis] = 0;
+    }
+    return false;
+}
+
+static bool try_proposal(trial_state *state, proposal *each) {
+    if (!each->is_macro && state->draft->driver_chose_group) {
+        return true;
+    }
+    if (each->captured <= MOST_WORK_PER_ITEM && each->is_macro && each->most > each->captured &&
+        (!proposal_sets_group(each) || state->draft->facts.required_group[0]) &&
+        try_work_per_item(state, each)) {
+        return true;
+    }
+    if (proposal_sets_group(each)) {
+        return try_group(state, each);
+    }
+    return (each->most > each->captured && is_right_with(state, each, each->captured * 2)) ||
+           (each->least < each->captured && is_right_with(state, each, each->captured / 2));
+}
+
+void draft_try_proposals(problem_draft *draft) {
+    const double share = draft->program_ms > 0 ? draft->kernel->ms / draft->program_ms : 0;
+    trial_state state = {.draft = draft, .left = LEAST_TRIALS + (int)(SHARED_TRIALS * share)};
+    /* The likeliest first, in case the trials run out. */
+    for (int rank = 2; rank >= 0; rank--) {
+        for (proposal *each = draft->proposals; each < draft->proposals + draft->proposal_count;
+             each++) {
+            if ((proposal_sets_group(each) ? 2 : each->sounds_tunable) == rank &&
+                each->least < each->most && !try_proposal(&state, each)) {
+                each->least = each->most = each->captured;
+                memset(each->scales_global, 0, sizeof each->scales_global);
+            }
+        }
+    }
+}
