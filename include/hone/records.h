@@ -30,6 +30,12 @@ typedef struct hone_series {
 /* The candidates of a run that has ended, measured or reused, in order. False past the last. */
 HONE_API bool hone_result_record(const hone_result *result, size_t index, hone_record *record);
 
+/* During a run, an estimate of the time that it has left; negative if there is none. */
+HONE_API double hone_result_seconds_left(const hone_result *result);
+
+/* Why the winner does not answer at every other size, in words; "" if it does. */
+HONE_API const char *hone_result_size_limit(const hone_result *result);
+
 /* Commits all the records or none. Each takes the place of the series' earlier one of that
  * configuration, unless that is wrong, or is a surer time. A NULL `db` is the default database. */
 HONE_API hone_status hone_db_store(hone_db *db, const hone_series *series,

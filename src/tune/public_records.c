@@ -26,6 +26,14 @@ bool hone_result_record(const hone_result *result, size_t index, hone_record *re
     return true;
 }
 
+double hone_result_seconds_left(const hone_result *result) {
+    return result ? result->seconds_left : -1;
+}
+
+const char *hone_result_size_limit(const hone_result *result) {
+    return result ? text_string(&result->size_limit) : "";
+}
+
 static const char *or_empty(const char *string) {
     return string ? string : "";
 }
