@@ -8,6 +8,7 @@
 #include <hone/db.h>
 #include <hone/device.h>
 #include <hone/lookup.h>
+#include <hone/online.h>
 #include <hone/predict.h>
 #include <hone/problem.h>
 #include <hone/records.h>

@@ -40,12 +40,27 @@ HONE_API hone_status hone_lookup(hone_db *db, const hone_problem *problem,
 HONE_API hone_status hone_prepare(hone_db *db, const hone_problem *problem, hone_queue *queue,
                                   const int64_t *size, size_t rank, hone_plan **plan);
 
+/* hone_prepare, which also checks and builds every member of the portfolio for this size's class,
+ * if there is one. While the plan lives, no size that the portfolio answers waits for a compiler.
+ */
+HONE_API hone_status hone_prepare_portfolio(hone_db *db, const hone_problem *problem,
+                                            hone_queue *queue, const int64_t *size, size_t rank,
+                                            hone_plan **plan);
+
+/* Queues all of a prepared plan's launches, and does not block. The arguments are the problem's, in
+ * its order. One that is {0}, or past `count`, is the plan's own: a scalar's value, local memory,
+ * or scratch, which the queue keeps. A buffer that is smaller than the problem says is refused. On
+ * CUDA a Symbol is copied to its variable, which all plans of the configuration share. */
+HONE_API hone_status hone_plan_launch(const hone_plan *plan, hone_queue *queue,
+                                      const hone_argument *arguments, size_t count);
+
 HONE_API void hone_plan_release(hone_plan *plan);
 
 HONE_API const hone_config *hone_plan_config(const hone_plan *plan);
 HONE_API hone_match hone_plan_match(const hone_plan *plan);
 
-/* Whether the answer was measured at this size rather than the nearest one. */
+/* Whether the answer was measured at this size: not at the nearest one, nor chosen by a
+ * portfolio's rule. */
 HONE_API bool hone_plan_exact_size(const hone_plan *plan);
 
 /* Whether it was measured with another driver, back end or source, or imported. */

@@ -47,7 +47,15 @@ hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas) {
     made->pipeline_rows = started_groups_progress(hone_queue_device(queue)) ? PIPELINE_ROWS : 0;
     pthread_mutex_init(&made->lock, NULL);
     made->creator = getpid();
+    const char *online = getenv("HONE_BLAS_ONLINE");
+    made->online = online && strcmp(online, "1") == 0;
     *blas = made;
+    return HONE_OK;
+}
+
+hone_status hone_blas_set_online(hone_blas *blas, bool online) {
+    REQUIRE(blas != NULL);
+    blas->online = online;
     return HONE_OK;
 }
 

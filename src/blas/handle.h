@@ -26,6 +26,7 @@ struct hone_blas {
     uint64_t capture_id;
     struct cached_plan *plans[BLAS_MOST_PLANS]; /* hash chains */
     size_t plan_count;
+    _Atomic bool online;
     const hone_plan *latest; /* the last one used, for tests and benchmarks; may be NULL */
 };
 

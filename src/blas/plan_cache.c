@@ -1,6 +1,7 @@
 /* Loads each problem once a process, and caches a handle's prepared plans by problem and size. */
 #include "blas/handle.h"
 
+#include <hone/online.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,8 +12,13 @@ typedef struct cached_plan {
     const hone_problem *problem;
     size_t rank;
     int64_t size[BLAS_MAX_RANK];
-    hone_plan *plan;
+    hone_plan *plan; /* one of these two */
+    hone_online *online;
 } cached_plan;
+
+static const hone_plan *next_plan(const cached_plan *kept) {
+    return kept->online ? hone_online_plan(kept->online) : kept->plan;
+}
 
 static size_t precision_index(hone_precision precision) {
     return (size_t)(precision > HONE_HALF) + (precision > HONE_SINGLE) + (precision > HONE_DOUBLE) +
@@ -52,7 +58,7 @@ static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
     for (const cached_plan *kept = *chain; kept; kept = kept->next) {
         if (kept->problem == problem && kept->rank == rank &&
             memcmp(kept->size, size, rank * sizeof *size) == 0) {
-            *plan = kept->plan;
+            *plan = next_plan(kept);
             return HONE_OK;
         }
     }
@@ -61,14 +67,16 @@ static hone_status find_or_prepare(hone_blas *blas, const hone_problem *problem,
     *added = (cached_plan){.next = *chain, .problem = problem, .rank = rank};
     memcpy(added->size, size, rank * sizeof *size);
     const hone_status status =
-        hone_prepare(blas->db, problem, blas->queue, size, rank, &added->plan);
+        blas->online
+            ? hone_online_create(blas->db, problem, blas->queue, size, rank, &added->online)
+            : hone_prepare(blas->db, problem, blas->queue, size, rank, &added->plan);
     if (status != HONE_OK) {
         free(added);
         return status;
     }
     *chain = added;
     blas->plan_count++;
-    *plan = added->plan;
+    *plan = next_plan(added);
     return HONE_OK;
 }
 
@@ -95,6 +103,7 @@ void blas_forget_plans(hone_blas *blas) {
             cached_plan *kept = blas->plans[i];
             blas->plans[i] = kept->next;
             hone_plan_release(kept->plan);
+            hone_online_release(kept->online);
             free(kept);
         }
     }

@@ -40,6 +40,10 @@ static inline bool series_is_portfolio(const db_series *series) {
     return kernel_has_suffix(series->kernel, DB_PORTFOLIO_SUFFIX);
 }
 
+/* The sketch that goes with a portfolio's text. */
+hone_status portfolio_record_sketch(const char *rule, const member_check *checks, size_t count,
+                                    text *sketch);
+
 /* These take the record of such a series. The first only refuses one that was cut or changed. */
 hone_status portfolio_record_validate(const db_record *record);
 hone_status portfolio_record_read(const db_record *record, stored_portfolio *stored);

@@ -14,7 +14,8 @@
 enum {
     DEVICE_TEXT_BYTES = 256,
     DEVICE_LIMIT_COUNT = HONE_LIMIT_CACHE_BYTES + 1,
-    KERNEL_MAX_ARGUMENTS = 256
+    KERNEL_MAX_ARGUMENTS = 256,
+    QUEUE_SCRATCH_SLOTS = 128
 };
 
 typedef struct backend backend;
@@ -57,6 +58,9 @@ struct hone_queue {
     bool adopted, timed;
     bool timing, launched;          /* since queue_start_timer */
     void *first_event, *last_event; /* the timer's */
+    _Atomic(hone_queue *) timed_twin;
+    pthread_mutex_t scratch_lock;
+    hone_buffer *scratch[QUEUE_SCRATCH_SLOTS];
 };
 
 struct hone_buffer {
@@ -114,6 +118,7 @@ struct hone_kernel {
     pthread_mutex_t lock;
     atomic_size_t shared_allowance; /* CUDA: the dynamic bytes that a launch may ask for */
     bool overlapping;               /* CUDA: it waits by itself for the kernel before it */
+    bool is_timed;                  /* it is a stand-in from timed_kernel.h */
 };
 
 typedef struct program_symbol {
@@ -162,6 +167,12 @@ struct backend {
     hone_status (*event_create)(hone_queue *queue, void *adopted, hone_event *event);
     void (*event_release)(hone_event *event);
     hone_status (*event_wait)(const hone_event *event);
+
+    /* Records an event that keeps its time. NULL where a timed queue's commands keep their own. */
+    hone_status (*event_create_timed)(hone_queue *queue, hone_event *event);
+
+    /* Between two such events, or without `start` of one command. False if it is not known yet. */
+    bool (*event_elapsed)(const hone_event *start, const hone_event *end, double *milliseconds);
 
     /* Sets `native` from the caller's, else from `whole`, else to new memory. */
     hone_status (*buffer_create)(hone_buffer *buffer, void *adopted);
@@ -223,6 +234,10 @@ static inline const backend *backend_of(const device_context *context) {
 
 /* A queue over the caller's. It takes over the reference to `context`, also on failure. */
 hone_status queue_wrap(device_context *context, void *native, hone_queue **queue);
+
+/* A timed queue in the same context, which lives as long as this one. */
+hone_status queue_timed_twin(hone_queue *queue, hone_queue **twin);
+hone_status event_record_timed(hone_queue *queue, hone_event **event);
 
 /* An empty program, and room in it for kernels and symbols. */
 hone_status program_create(hone_queue *queue, hone_program **program);

@@ -1,5 +1,6 @@
 /* The checks before a launch that all back ends share. */
 #include "device/backend.h"
+#include "device/timed_kernel.h"
 
 #include <inttypes.h>
 
@@ -46,7 +47,9 @@ static hone_status check_and_launch(hone_queue *queue, hone_kernel *kernel,
         return HONE_OK;
     }
     TRY(check_geometry(context->device, geometry));
-    return backend_of(context)->launch(queue, kernel, geometry, arguments, count);
+    return kernel->is_timed
+               ? timed_kernel_launch(queue, kernel, geometry, arguments, count)
+               : backend_of(context)->launch(queue, kernel, geometry, arguments, count);
 }
 
 hone_status hone_launch(hone_queue *queue, hone_kernel *kernel, const hone_geometry *geometry,

@@ -1,5 +1,6 @@
 /* Programs and their kernels. */
 #include "device/backend.h"
+#include "device/queue_scratch.h"
 
 #include <stdlib.h>
 
@@ -126,14 +127,31 @@ kernel_resources kernel_describe(const hone_kernel *kernel) {
     return kernel->resources;
 }
 
-hone_status program_write_symbol(hone_queue *queue, hone_program *program, size_t index,
-                                 const void *data, size_t bytes) {
-    REQUIRE(queue && program && index < program->symbol_count);
+static hone_status view_symbol(const hone_program *program, size_t index, size_t bytes,
+                               hone_buffer *view) {
+    REQUIRE(program && index < program->symbol_count);
     const program_symbol *symbol = &program->symbols[index];
     if (bytes > symbol->bytes) {
         return FAIL(HONE_ERROR_LAUNCH, "%zu bytes do not fit the variable %s, which has %zu", bytes,
                     symbol->name, symbol->bytes);
     }
-    hone_buffer view = {.context = program->context, .native = symbol->address, .bytes = bytes};
+    /* As adopted memory, no graph takes a reference to it. */
+    *view = (hone_buffer){
+        .context = program->context, .native = symbol->address, .bytes = bytes, .adopted = true};
+    return HONE_OK;
+}
+
+hone_status program_write_symbol(hone_queue *queue, hone_program *program, size_t index,
+                                 const void *data, size_t bytes) {
+    hone_buffer view;
+    TRY(view_symbol(program, index, bytes, &view));
     return hone_buffer_write(queue, &view, 0, data, bytes);
+}
+
+hone_status program_send_symbol(hone_queue *queue, hone_program *program, size_t index,
+                                const hone_argument *from) {
+    hone_buffer view;
+    TRY(view_symbol(program, index, from->bytes, &view));
+    return from->buffer ? hone_buffer_copy(queue, &view, 0, from->buffer, 0, from->bytes)
+                        : hone_buffer_send(queue, &view, 0, from->value, from->bytes);
 }

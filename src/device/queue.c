@@ -10,20 +10,37 @@ static hone_status allocate_queue(device_context *context, hone_queue **queue) {
         return FAIL_MEMORY();
     }
     (*queue)->context = context;
+    pthread_mutex_init(&(*queue)->scratch_lock, NULL);
     return HONE_OK;
 }
 
-static hone_status create_queue(const hone_device *device, bool timed, hone_queue **queue) {
-    device_context *context = NULL;
-    TRY(context_of_device(device, &context));
+/* Takes over the reference to `context`. */
+static hone_status create_queue_in(device_context *context, bool timed, hone_queue **queue) {
     TRY(allocate_queue(context, queue));
     (*queue)->timed = timed;
-    const hone_status status = device->backend->queue_create(*queue);
+    const hone_status status = context->device->backend->queue_create(*queue);
     if (status != HONE_OK) {
         hone_queue_release(*queue);
         *queue = NULL;
     }
     return status;
+}
+
+static hone_status create_queue(const hone_device *device, bool timed, hone_queue **queue) {
+    device_context *context = NULL;
+    TRY(context_of_device(device, &context));
+    return create_queue_in(context, timed, queue);
+}
+
+hone_status queue_timed_twin(hone_queue *queue, hone_queue **twin) {
+    if (!queue->timed_twin) {
+        TRY(create_queue_in(context_retain(queue->context), true, twin));
+        if (!atomic_compare_exchange_strong(&queue->timed_twin, &(hone_queue *){NULL}, *twin)) {
+            hone_queue_release(*twin); /* another thread was first */
+        }
+    }
+    *twin = queue->timed_twin;
+    return HONE_OK;
 }
 
 hone_status hone_queue_create(const hone_device *device, hone_queue **queue) {
@@ -47,6 +64,11 @@ hone_status queue_wrap(device_context *context, void *native, hone_queue **queue
 
 void hone_queue_release(hone_queue *queue) {
     if (queue) {
+        hone_queue_release(queue->timed_twin);
+        for (size_t i = 0; i < QUEUE_SCRATCH_SLOTS; i++) {
+            hone_buffer_release(queue->scratch[i]);
+        }
+        pthread_mutex_destroy(&queue->scratch_lock);
         backend_of(queue->context)->queue_release(queue);
         context_release(queue->context);
         free(queue);
@@ -126,6 +148,16 @@ hone_status hone_event_record(hone_queue *queue, hone_event **event) {
     *event = NULL;
     REQUIRE(queue);
     return create_event(queue, NULL, event);
+}
+
+hone_status event_record_timed(hone_queue *queue, hone_event **event) {
+    TRY(allocate_event(queue, event));
+    const hone_status status = backend_of(queue->context)->event_create_timed(queue, *event);
+    if (status != HONE_OK) {
+        hone_event_release(*event);
+        *event = NULL;
+    }
+    return status;
 }
 
 /* A call of hone_event_record_work. They may nest. */

@@ -42,7 +42,7 @@ struct class_portfolio {
     member_state members[PORTFOLIO_MAX_MEMBERS];
     uint64_t *recorded_sizes; /* the hardware's, as sorted hashes */
     size_t recorded_count, recorded_capacity;
-    shape *own_sizes; /* of the user's fresh results, if the portfolio is not fresh */
+    shape *own_sizes; /* of the user's fresh results with a step, unless it is fresh */
     size_t own_count, own_capacity;
     arena pool;
 };
@@ -229,11 +229,12 @@ static hone_status read_sizes(class_portfolio *choice, const query_state *asked,
                                 SELECT_SERIES "WHERE s.kernel = ? AND s.device IN " DEVICES_BY_KEY,
                                 "it", in->kernel, asked->keys.name);
     series_match one = {.layer = layer};
-    while (rows_next_series(in->link, rows, &(int64_t){0}, &one.series)) {
+    for (int64_t id = 0; rows_next_series(in->link, rows, &id, &one.series);) {
         TRY(ARRAY_RESERVE(choice->recorded_sizes, choice->recorded_capacity,
                           choice->recorded_count + 1));
         choice->recorded_sizes[choice->recorded_count++] = hash_of_size(&one.series.size);
-        if (layer == LAYER_USER && !is_fresh(&choice->origin)) {
+        if (layer == LAYER_USER && !is_fresh(&choice->origin) &&
+            sql_next(in->link, rows_with_step(in->link, id))) {
             series_match_fill(asked, &one);
             TRY(ARRAY_RESERVE(choice->own_sizes, choice->own_capacity, choice->own_count + 1));
             choice->own_sizes[choice->own_count] = one.series.size;
@@ -440,8 +441,4 @@ bool class_portfolio_example(const class_portfolio *choice, size_t member, shape
                             instance_size(choice->sized), categorical_of(choice));
     }
     return member < folio->count;
-}
-
-const char *class_portfolio_check(const class_portfolio *choice) {
-    return choice->origin.match.series.check;
 }

@@ -43,7 +43,4 @@ void class_portfolio_explain(const class_portfolio *choice, const member_walk *w
 /* A size of the class at which that member is likely to be admitted; false past the last. */
 bool class_portfolio_example(const class_portfolio *choice, size_t member, shape *size);
 
-/* The hash of what its members were checked against; "" if they were not. */
-const char *class_portfolio_check(const class_portfolio *choice);
-
 #endif

@@ -105,11 +105,10 @@ static void drop_answer(lookup_answer *answer) {
 }
 
 static hone_status take_member(const problem_lookup *lookup, class_portfolio *choice,
-                               lookup_answer *answer) {
+                               member_walk *walk, lookup_answer *answer) {
     text *explanation = lookup->query->explanation;
-    member_walk walk = {lookup->query->size, .explanation = explanation};
     for (bool excluded = true; excluded;) {
-        TRY(class_portfolio_next(choice, &walk, answer, NULL));
+        TRY(class_portfolio_next(choice, walk, answer, NULL));
         if (!answer->config) {
             break;
         }
@@ -118,7 +117,7 @@ static hone_status take_member(const problem_lookup *lookup, class_portfolio *ch
             text_format(explanation, "portfolio: not %s, as it failed on this device\n",
                         hone_config_text(answer->config));
         } else if (explanation) {
-            class_portfolio_explain(choice, &walk);
+            class_portfolio_explain(choice, walk);
         }
         if (status != HONE_OK || excluded) {
             drop_answer(answer);
@@ -138,8 +137,27 @@ static hone_status take_stored(const problem_lookup *lookup, class_portfolio *ch
         choice = class_portfolio_yields_to(choice, &query.size, answer) ? NULL : choice;
         drop_answer(answer);
     }
-    TRY(choice ? take_member(lookup, choice, answer) : HONE_OK);
+    member_walk walk = {query.size, .explanation = lookup->query->explanation};
+    TRY(choice ? take_member(lookup, choice, &walk, answer) : HONE_OK);
     return answer->config ? HONE_OK : lookup_resolve(lookup->db, lookup->query, answer);
+}
+
+hone_status lookup_members(hone_db *db, const instance *sized, const hone_device *device,
+                           lookup_answer answers[PORTFOLIO_MAX_MEMBERS], size_t *count) {
+    const hone_problem *problem = instance_problem(sized);
+    const lookup_query query = {hone_problem_name(problem), hone_problem_variant(problem),
+                                problem_fingerprint(problem), *instance_size(sized),
+                                .device = device_identify(device)};
+    const problem_lookup lookup = {.db = db, .query = &query};
+    class_portfolio *choice = NULL;
+    hone_status status = class_portfolio_load(db, sized, device, &query.device, &choice);
+    member_walk walk = {.size = query.size};
+    for (bool more = choice != NULL; more && *count < PORTFOLIO_MAX_MEMBERS; *count += more) {
+        status = take_member(&lookup, choice, &walk, &answers[*count]);
+        more = status == HONE_OK && answers[*count].config;
+    }
+    class_portfolio_free(choice);
+    return status;
 }
 
 void lookup_note_wanted(hone_db *db, const lookup_query *query, const lookup_answer *answer,

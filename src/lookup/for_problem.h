@@ -5,6 +5,7 @@
 
 #include "lookup/fallback_levels.h"
 #include "problem/instance.h"
+#include "select/portfolio.h"
 
 /* For a caller that checks the answer before using it. */
 typedef struct lookup_checker {
@@ -18,6 +19,11 @@ typedef struct lookup_checker {
 hone_status lookup_problem(hone_db *db, const instance *sized, const hone_device *device,
                            const device_identity *identity, const lookup_checker *checks,
                            text *explanation, lookup_answer *answer);
+
+/* All the members of the portfolio that may answer at this size, the best first. Their
+ * configurations are the caller's to release, also on failure. */
+hone_status lookup_members(hone_db *db, const instance *sized, const hone_device *device,
+                           lookup_answer answers[PORTFOLIO_MAX_MEMBERS], size_t *count);
 
 /* Records the size as wanted, if the user has opted in and the answer is not the device's own for
  * it. A failure is only a warning. */

@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include "device/timed_kernel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,11 +58,32 @@ hone_status plan_prepare(hone_plan *plain, hone_queue *queue, hone_plan **prepar
     return HONE_OK;
 }
 
+hone_status plan_prepare_timed(const hone_plan *prepared, hone_queue *queue, hone_plan **timed) {
+    prepared->plain->owners++;
+    hone_plan *made = NULL;
+    TRY(plan_prepare(prepared->plain, queue, &made));
+    made->timed_kernels = calloc(made->spec.stage_count + 1, sizeof(hone_kernel *));
+    hone_status status = made->timed_kernels ? HONE_OK : FAIL_MEMORY();
+    for (size_t i = 0; status == HONE_OK && i < made->spec.stage_count; i++) {
+        status = timed_kernel_create(hone_plan_kernel(prepared, i), &made->timed_kernels[i]);
+    }
+    if (status != HONE_OK) {
+        hone_plan_release(made);
+        return status;
+    }
+    *timed = made;
+    return HONE_OK;
+}
+
 void hone_plan_release(hone_plan *plan) {
     if (!plan || --plan->owners > 0) {
         return;
     }
     if (plan->plain) {
+        for (size_t i = 0; plan->timed_kernels && i < plan->spec.stage_count; i++) {
+            timed_kernel_free(plan->timed_kernels[i]);
+        }
+        free(plan->timed_kernels);
         shared_program_release(plan->program);
         hone_plan_release(plan->plain);
         hone_plan_release(plan->next);
@@ -113,7 +136,11 @@ const hone_geometry *hone_plan_geometry(const hone_plan *plan, size_t stage) {
 }
 
 hone_kernel *hone_plan_kernel(const hone_plan *plan, size_t stage) {
-    return plan && plan->program ? shared_program_kernel(plan->program, stage) : NULL;
+    if (!plan || !plan->program || stage >= plan->spec.stage_count) {
+        return NULL;
+    }
+    return plan->timed_kernels ? plan->timed_kernels[stage]
+                               : hone_program_kernel(shared_program_built(plan->program), stage);
 }
 
 static hone_status find_argument(const hone_plan *plan, const char *name,

@@ -20,7 +20,8 @@ struct hone_plan {
     /* A prepared plan borrows all of the above from a plain one, which it keeps alive. */
     hone_plan *plain;
     shared_program *program;
-    hone_plan *next; /* NULL, or another prepared plan that this one keeps alive */
+    hone_kernel **timed_kernels; /* NULL, or what stands in for each stage's */
+    hone_plan *next;             /* NULL, or another prepared plan that this one keeps alive */
 };
 
 /* These take over the answer's configuration, and the second the launch too, also on failure. */
@@ -31,6 +32,9 @@ hone_status plan_from_spec(const hone_problem *problem, const lookup_answer *ans
 
 /* Takes over the reference to `plain`, also on failure. */
 hone_status plan_prepare(hone_plan *plain, hone_queue *queue, hone_plan **prepared);
+
+/* Another prepared plan of the same configuration, whose launches are timed. */
+hone_status plan_prepare_timed(const hone_plan *prepared, hone_queue *queue, hone_plan **timed);
 
 /* Everything that an answer depends on. It has no padding, and is compared as bytes. */
 typedef struct plan_key {
@@ -57,6 +61,6 @@ void plan_cache_add(db_cache *owner, const plan_key *key, plan_epoch epoch, hone
 /* The plan's program in the queue's context, built unless the process still has it. */
 hone_status shared_program_get(hone_queue *queue, const hone_plan *plan, shared_program **shared);
 void shared_program_release(shared_program *shared);
-hone_kernel *shared_program_kernel(const shared_program *shared, size_t index);
+hone_program *shared_program_built(const shared_program *shared);
 
 #endif

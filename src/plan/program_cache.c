@@ -128,6 +128,6 @@ void shared_program_release(shared_program *shared) {
     }
 }
 
-hone_kernel *shared_program_kernel(const shared_program *shared, size_t index) {
-    return hone_program_kernel(shared->program, index);
+hone_program *shared_program_built(const shared_program *shared) {
+    return shared->program;
 }

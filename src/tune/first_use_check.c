@@ -213,6 +213,16 @@ static hone_status find_usable(hone_db *db, const instance *sized, const hone_de
                 identity.driver, text_string(reason));
 }
 
+bool first_use_has_passed(const instance *sized, const hone_device *device,
+                          const lookup_answer *answer) {
+    const hash key = key_of(sized, device, answer);
+    text result = {0};
+    const bool passed = !first_use_needs_check(answer) || is_known(&key, USABLE) ||
+                        (cache_load(&key, &result) && *text_string(&result) == USABLE);
+    text_free(&result);
+    return passed;
+}
+
 hone_status first_use_check(const instance *sized, const hone_device *device,
                             const lookup_answer *answer, bool *usable) {
     *usable = !first_use_needs_check(answer);

@@ -16,4 +16,8 @@ bool first_use_needs_check(const lookup_answer *answer);
 hone_status first_use_check(const instance *sized, const hone_device *device,
                             const lookup_answer *answer, bool *usable);
 
+/* Whether it needs none, or is known to have passed. */
+bool first_use_has_passed(const instance *sized, const hone_device *device,
+                          const lookup_answer *answer);
+
 #endif

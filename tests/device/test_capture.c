@@ -3,6 +3,8 @@
 #include "support/support.h"
 
 #include "device/cuda/cuda.h"
+#include "device/queue_scratch.h"
+#include "device/timed_kernel.h"
 
 #include <string.h>
 
@@ -20,6 +22,8 @@ static struct {
     } objects[MOST_OBJECTS];
     size_t object_count;
     const void *sent;
+    int events;
+    bool finished;
 } mock;
 
 static int get_context(void **context) {
@@ -114,6 +118,33 @@ static int unload(void *module) {
     return CUDA_OK;
 }
 
+static int create_event(void **event, unsigned flags) {
+    assert_true(!mock.capturing && flags == 0);
+    mock.events++;
+    *event = &mock;
+    return CUDA_OK;
+}
+
+static int record_event(void *event, void *stream) {
+    (void)event, (void)stream;
+    return CUDA_OK;
+}
+
+static int destroy_event(void *event) {
+    (void)event;
+    mock.events--;
+    return CUDA_OK;
+}
+
+static int elapsed(float *milliseconds, void *start, void *end) {
+    enum {
+        NOT_READY = 600
+    };
+    assert_true(start && end && mock.mode == CUDA_CAPTURE_RELAXED);
+    *milliseconds = 2;
+    return mock.finished ? CUDA_OK : NOT_READY;
+}
+
 static void destroy_graph(void) {
     const int allocations = mock.allocations;
     for (; mock.object_count > 0; mock.object_count--) {
@@ -143,6 +174,10 @@ static int open_queue(void **state) {
                     .MemFreeHost = release,
                     .MemcpyHtoDAsync = copy_in,
                     .ModuleUnload = unload,
+                    .EventCreate = create_event,
+                    .EventRecord = record_event,
+                    .EventDestroy = destroy_event,
+                    .EventElapsedTime = elapsed,
                     .LaunchKernel = launch};
     memset(&mock, 0, sizeof mock);
     device_context *context = NULL;
@@ -213,8 +248,51 @@ static void each_graph_keeps_the_programs_and_buffers_of_its_launches(void **sta
     assert_int_equal(mock.modules, 0);
 }
 
+static void a_timed_kernel_waits_for_nothing_and_puts_no_event_into_a_graph(void **state) {
+    hone_program *program = load_program(*state);
+    hone_kernel *timed = NULL;
+    const hone_geometry one = {{1, 1, 1}, {1, 1, 1}, 0};
+    double times[TIMED_LAUNCHES];
+    size_t count = 0;
+    assert_ok(timed_kernel_create(hone_program_kernel(program, 0), &timed));
+    assert_ok(hone_launch(*state, timed, &one, NULL, 0));
+    mock.capturing = CUDA_CAPTURE_ACTIVE;
+    mock.capture_id = 1;
+    assert_ok(hone_launch(*state, timed, &one, NULL, 0));
+    assert_false(timed_kernel_read(timed, times, &count));
+    mock.capturing = 0;
+    mock.finished = true;
+    assert_true(timed_kernel_read(timed, times, &count));
+    assert_true(count == 1 && times[0] == 2 && mock.events == 0);
+    timed_kernel_free(timed);
+    destroy_graph();
+    assert_ok(hone_queue_finish(*state));
+    hone_program_release(program);
+}
+
+static hone_status send_to_scratch(hone_buffer *const *scratch, void *queue) {
+    return hone_buffer_send(queue, scratch[0], 0, "data", 4);
+}
+
+static void a_graph_gets_scratch_of_its_own(void **state) {
+    for (int i = 0; i < 2; i++) {
+        assert_ok(queue_with_scratch(*state, &(size_t){4}, 1, send_to_scratch, *state));
+    }
+    assert_int_equal(mock.allocations, 1);
+    mock.capturing = CUDA_CAPTURE_ACTIVE;
+    mock.capture_id = 1;
+    assert_ok(queue_with_scratch(*state, &(size_t){4}, 1, send_to_scratch, *state));
+    assert_int_equal(mock.allocations, 3); /* and a copy of what was sent */
+    mock.capturing = 0;
+    destroy_graph();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(
+            a_timed_kernel_waits_for_nothing_and_puts_no_event_into_a_graph, open_queue,
+            close_queue),
+        cmocka_unit_test_setup_teardown(a_graph_gets_scratch_of_its_own, open_queue, close_queue),
         cmocka_unit_test_setup_teardown(sent_data_lives_as_long_as_the_graph, open_queue,
                                         close_queue),
         cmocka_unit_test_setup_teardown(each_graph_keeps_the_programs_and_buffers_of_its_launches,

@@ -17,6 +17,7 @@ int main(void) {
     const hone_argument arguments[] = {{NULL, &width, 4}, {NULL, &height, 4}, {in}, {out}};
 #include "blocks/use-a-tuned-result.c"
     assert(hone_buffer_read(queue, out, 0, &cell, sizeof cell) == HONE_OK && cell == 1);
+#include "blocks/tune-in-use.c"
 
 #define hone_tuner_set_time_limit(tuner, seconds) hone_tuner_set_budget(tuner, 3)
 #include "blocks/tune-from-a-program.c"

@@ -86,6 +86,11 @@ typedef struct hone_sync {
 HONE_API hone_status hone_blas_create(hone_queue *queue, hone_db *db, hone_blas **blas);
 HONE_API void hone_blas_release(hone_blas *blas);
 
+/* Turns tuning in use (<hone/online.h>) on or off, for the shapes that the handle meets from now
+ * on. It is off unless $HONE_BLAS_ONLINE is 1. Until a shape is settled, equal calls may round
+ * differently. */
+HONE_API hone_status hone_blas_set_online(hone_blas *blas, bool online);
+
 HONE_END
 
 #endif

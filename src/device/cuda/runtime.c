@@ -127,6 +127,27 @@ static hone_status create_event(hone_queue *queue, void *adopted, hone_event *ev
     return HONE_OK;
 }
 
+static hone_status create_timed_event(hone_queue *queue, hone_event *event) {
+    void *context = queue->context->native;
+    TRY_IN(context, cu.EventCreate(&event->native, 0), "create a timer");
+    TRY_IN(context, cu.EventRecord(event->native, queue->native), "start or stop a timer");
+    return HONE_OK;
+}
+
+static bool read_events(const hone_event *start, const hone_event *end, double *milliseconds) {
+    bool pushed = false;
+    if (cuda_enter(end->context->native, &pushed) != HONE_OK) {
+        return false;
+    }
+    float elapsed = 0;
+    const int mode = capture_relax(); /* another stream may be in a capture */
+    const int error = cu.EventElapsedTime(&elapsed, start->native, end->native);
+    capture_restore(mode);
+    cuda_leave(pushed);
+    *milliseconds = elapsed;
+    return error == CUDA_OK;
+}
+
 static void release_event(hone_event *event) {
     if (!event->adopted) {
         cuda_destroy(event->context, cu.EventDestroy, event->native);
@@ -259,6 +280,8 @@ const backend cuda_backend = {
     .event_create = create_event,
     .event_release = release_event,
     .event_wait = wait_for_event,
+    .event_create_timed = create_timed_event,
+    .event_elapsed = read_events,
     .buffer_create = create_buffer,
     .buffer_release = release_buffer,
     .buffer_write = write_buffer,

@@ -116,6 +116,20 @@ static hone_status read_elapsed(hone_queue *queue, double *milliseconds) {
     return HONE_OK;
 }
 
+static bool read_command(const hone_event *start, const hone_event *end, double *milliseconds) {
+    (void)start;
+    cl_ulong times[2] = {0};
+    const cl_profiling_info which[] = {CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
+    for (size_t i = 0; i < 2; i++) {
+        if (cl.GetEventProfilingInfo(end->native, which[i], sizeof *times, &times[i], NULL) !=
+            CL_SUCCESS) {
+            return false;
+        }
+    }
+    *milliseconds = times[1] > times[0] ? (double)(times[1] - times[0]) * 1e-6 : 0;
+    return true;
+}
+
 static hone_status create_event(hone_queue *queue, void *adopted, hone_event *event) {
     if (adopted) {
         TRY(opencl_check(cl.RetainEvent(adopted), "adopt the event"));
@@ -258,6 +272,7 @@ const backend opencl_backend = {
     .event_create = create_event,
     .event_release = release_event,
     .event_wait = wait_for_event,
+    .event_elapsed = read_command,
     .buffer_create = create_buffer,
     .buffer_release = release_buffer,
     .buffer_write = write_buffer,
