@@ -16,7 +16,7 @@
 
 enum {
     PRIOR_ROWS = 24,
-    POOLED_ROWS = 2000,
+    POOLED_ROWS = 1000,
     ROUNDS = 2
 };
 
@@ -24,16 +24,28 @@ typedef struct fitting {
     timing_table *table;
     extent_roles roles;
     term_list list;
-    double pooled[TERM_LIST_CAPACITY];
+    double pooled[TERM_LIST_CAPACITY], least_gain[TERM_LIST_CAPACITY];
     double *matrix, *target;
     double *prior; /* one candidate's pooled time at each size */
+    size_t round;
     size_t *row_size;
     double *row_seconds;
 } fitting;
 
 /* A time matters less the further it is from the best. */
 static double relevance(const table_size *size, double seconds) {
-    return pow(size->best / seconds, 1);
+    return pow(size->best / seconds, 0.5);
+}
+
+/* A term with a condition fits noise most easily, and the constant always belongs. */
+static void set_least_gains(fitting *fit, size_t measured) {
+    for (size_t j = 0; j < fit->list.count; j++) {
+        const double price = j == 0                                     ? 0.01
+                             : term_is_conditional(&fit->list.terms[j]) ? 15
+                             : j < fit->list.shared                     ? 1
+                                                                        : 2;
+        fit->least_gain[j] = price / (double)(measured + 8);
+    }
 }
 
 /* Rows are in relative error. */
@@ -47,13 +59,14 @@ static void fill_row(fitting *fit, const least_squares *problem, size_t row, con
     }
 }
 
-static hone_status fit_pooled(fitting *fit, size_t measured) {
+static hone_status fit_pooled_terms(fitting *fit, size_t measured, double *error) {
     timing_table *table = fit->table;
     const size_t stride = (measured + POOLED_ROWS - 1) / POOLED_ROWS;
     least_squares problem = {.rows = (measured + stride - 1) / stride,
                              .matrix = fit->matrix,
                              .target = fit->target,
-                             .most = MODEL_MAX_TERMS};
+                             .most = MODEL_MAX_TERMS,
+                             .least_gain = fit->least_gain};
     size_t seen = 0;
     for (size_t c = 0; c < table->candidate_count; c++) {
         const table_candidate *candidate = &table->candidates[c];
@@ -68,8 +81,22 @@ static hone_status fit_pooled(fitting *fit, size_t measured) {
             }
         }
     }
-    double error = 0;
-    return least_squares_solve(&problem, fit->pooled, &error);
+    set_least_gains(fit, problem.rows);
+    return least_squares_solve(&problem, fit->pooled, error);
+}
+
+/* Higher powers can mimic a cache's edge, and then go wild beyond the range. So they are allowed
+ * only if the times cannot be explained without them. */
+static hone_status fit_pooled(fitting *fit, size_t measured) {
+    double errors[MAX_EXTRA_DEGREE + 1];
+    int degree = 0;
+    for (int tried = 0; tried <= MAX_EXTRA_DEGREE; tried++) {
+        fit->roles.extra_degree = tried;
+        TRY(fit_pooled_terms(fit, measured, &errors[tried]));
+        degree = errors[tried] < 0.6 * errors[degree] ? tried : degree;
+    }
+    fit->roles.extra_degree = degree;
+    return degree == MAX_EXTRA_DEGREE ? HONE_OK : fit_pooled_terms(fit, measured, errors);
 }
 
 /* The pooled model with a reading's tiling, scaled to the candidate's times. */
@@ -107,8 +134,13 @@ static size_t choose_rows(fitting *fit, size_t c) {
     const size_t stride = lacking / PRIOR_ROWS + 1;
     for (size_t s = 0, seen = 0; s < table->size_count; s++) {
         if (table_learns_from(table, c, s)) {
-            fit->target[rows] = relevance(&table->sizes[s], cells[s].seconds);
-            fit->row_seconds[rows] = cells[s].seconds * exp(-table->sizes[s].offset);
+            const table_size *size = &table->sizes[s];
+            const double seconds = cells[s].seconds * exp(-size->offset);
+            const double modelled =
+                fit->round ? fmax(fmin(exp(cells[s].expected), seconds), seconds / 4) : seconds;
+            fit->target[rows] = relevance(size, fmax(modelled * exp(size->offset), size->best)) *
+                                sqrt(seconds / modelled);
+            fit->row_seconds[rows] = seconds;
             fit->row_size[rows++] = s;
         } else if (!table->sizes[s].held_out && seen++ % stride == 0) {
             fit->target[rows] = 0.1;
@@ -135,8 +167,8 @@ static hone_status fit_reading(fitting *fit, size_t c, time_model *model, double
                                    .matrix = fit->matrix,
                                    .target = fit->target,
                                    .most = (size_t)MODEL_MAX_TERMS,
-                                   .least_gain =
-                                       2 / (double)(fit->table->candidates[c].measured + 8)};
+                                   .least_gain = fit->least_gain};
+    set_least_gains(fit, fit->table->candidates[c].measured);
     for (size_t row = 0; row < problem.rows; row++) {
         fill_row(fit, &problem, row, &model->tiles, &fit->table->sizes[fit->row_size[row]],
                  fit->row_seconds[row]);
@@ -161,7 +193,7 @@ static hone_status fit_candidate(fitting *fit, size_t c) {
         double error = 0;
         TRY(fit_reading(fit, c, &model, &error));
         if (error < least) {
-            least = error;
+            least = r == 0 ? 0.8 * error : error;
             candidate->model = model;
         }
     }
@@ -275,7 +307,7 @@ static hone_status fit_within(timing_table *table, arena *pool) {
     fit->row_size = arena_allocate(pool, rows, sizeof(size_t));
     REQUIRE_MEMORY(fit->matrix && fit->target && fit->prior && fit->row_seconds && fit->row_size);
     TRY(measured ? fit_pooled(fit, measured) : HONE_OK);
-    for (size_t round = 0; measured && round < ROUNDS; round++) {
+    for (; measured && fit->round < ROUNDS; fit->round++) {
         for (size_t c = 0; c < table->candidate_count; c++) {
             TRY(table->candidates[c].dropped ? HONE_OK : fit_candidate(fit, c));
         }

@@ -8,8 +8,9 @@ typedef struct least_squares {
     size_t rows, columns;
     const double *matrix; /* column after column */
     const double *target;
-    size_t most;       /* coefficients that are not 0 */
-    double least_gain; /* the share of the squared error that each must save */
+    size_t most; /* coefficients that are not 0 */
+    const double
+        *least_gain; /* for each column, the share of the squared error that it must save */
 } least_squares;
 
 /* Gives a coefficient for each column, and the sum of the squared errors. */

@@ -32,7 +32,7 @@ static model_term spread(model_term work) {
 /* The same when the groups run in waves; a residency of 0 is one group's latency. */
 static model_term in_waves(model_term work, const tiling *tiles, uint8_t residency) {
     work.residency = residency;
-    return tiles->split.depth && work.count ? times(work, FACTOR_PER_SLICE) : work;
+    return tiles->split.depth && work.count && !residency ? times(work, FACTOR_PER_SLICE) : work;
 }
 
 /* The sizes of arrays, and the operations of loop nests. An extent that never varied is taken to
@@ -45,10 +45,10 @@ static void add_volumes(term_list *list, extent_roles roles) {
         if (order <= 2 || order >= rank - 1 || rank <= 5) {
             add(list, times_extents(unit, subset));
         }
-        if (rank <= 2 && order == 1) {
-            const model_term more = times_extents(times_extents(unit, roles.varying), subset);
+        model_term more = times_extents(unit, roles.varying);
+        for (int degree = 1; order == 1 && degree <= roles.extra_degree; degree++) {
+            more = times_extents(more, subset);
             add(list, more);
-            add(list, times_extents(more, subset));
         }
     }
 }
@@ -68,7 +68,8 @@ static void add_shared(term_list *list, const tiling *tiles, extent_roles roles)
     add(list, spread(work));
     add(list, in_waves(work, tiles, 1));
     add(list, in_waves((model_term){.coefficient = work.coefficient}, tiles, 1));
-    add(list, spread(times((model_term){.coefficient = work.coefficient}, FACTOR_SLICES)));
+    add(list, times(times((model_term){.coefficient = work.coefficient}, FACTOR_SLICES),
+                    FACTOR_PER_UNIT));
     work.coefficient *= edges;
     add(list, in_waves(work, tiles, 1));
     list->shared = list->count;
@@ -77,23 +78,27 @@ static void add_shared(term_list *list, const tiling *tiles, extent_roles roles)
 static void add_work(term_list *list, const tiling *tiles, model_term work, bool every_residency) {
     static const uint8_t residencies[] = {0, 1, 2, 4, 8, 3, 5, 6, 12, 16, 32};
     add(list, spread(work));
-    for (size_t i = 0; i < (every_residency ? COUNT_OF(residencies) : 5); i++) {
+    for (size_t i = 0; i < (every_residency ? COUNT_OF(residencies) : 4); i++) {
         add(list, in_waves(work, tiles, residencies[i]));
     }
 }
 
-/* What a group does may grow with nothing, with what no axis cuts, or with any one extent. */
+/* What a group does may grow with nothing, with the extents that no axis cuts, or with more. */
 static void add_group_work(term_list *list, const tiling *tiles, extent_roles roles) {
     const unsigned serial = roles.varying & ~tiling_extents(tiles);
-    const bool few = __builtin_popcount(roles.varying) <= 2;
-    add_work(list, tiles, one, true);
-    add_work(list, tiles, times(one, FACTOR_SERIAL), true);
+    const model_term work = times(one, FACTOR_SERIAL);
+    add_work(list, tiles, one, !serial);
+    if (serial) {
+        add_work(list, tiles, work, true);
+    }
     for (unsigned bit = 1; bit <= roles.varying; bit *= 2) {
-        if (serial & bit ? serial != bit : few && roles.varying & bit) {
-            add_work(list, tiles, times_extents(one, bit), few);
+        if (serial & bit && serial != bit) {
+            add_work(list, tiles, times_extents(one, bit), false);
         }
-        if (serial & bit && tiles->axis_count > 0 && !tiles->split.depth) {
-            add(list, spread(times_extents(times(one, FACTOR_SERIAL), bit)));
+        model_term more = work;
+        for (int degree = 1; roles.varying & bit && degree <= roles.extra_degree; degree++) {
+            more = times_extents(more, bit);
+            add_work(list, tiles, more, __builtin_popcount(roles.varying) <= 2);
         }
     }
 }
@@ -130,8 +135,11 @@ void model_terms_list(const tiling *tiles, extent_roles roles, term_list *list) 
     add_shared(list, tiles, roles);
     add_group_work(list, tiles, roles);
     add_edges(list, tiles);
-    if (tiles->split.depth) {
-        add(list, times(one, FACTOR_SLICES));
-    }
     add_alignments(list, tiles, roles);
+}
+
+bool term_is_conditional(const model_term *term) {
+    const size_t last = term->count ? term->factors[term->count - 1] : FACTOR_EXTENT;
+    return (last >= FACTOR_ODD && last < FACTOR_AXIS_TILES) ||
+           (last >= FACTOR_PARTIAL_TILE && last < FACTOR_PER_UNIT);
 }

@@ -5,12 +5,14 @@
 #include "select/time_model.h"
 
 enum {
-    TERM_LIST_CAPACITY = 384
+    TERM_LIST_CAPACITY = 384,
+    MAX_EXTRA_DEGREE = 2
 };
 
-/* A bit for each extent that is not categorical, by whether the table's sizes differ in it. */
 typedef struct extent_roles {
+    /* A bit for each extent that is not categorical, by whether the table's sizes differ in it. */
     unsigned varying, fixed;
+    int extra_degree; /* the work may be the product of the extents times this power of one */
 } extent_roles;
 
 /* The first `shared` mean the same for every tiling, and are scaled to be compared. */
@@ -20,5 +22,8 @@ typedef struct term_list {
 } term_list;
 
 void model_terms_list(const tiling *tiles, extent_roles roles, term_list *list);
+
+/* Whether it is 0 at sizes of some divisibility. */
+bool term_is_conditional(const model_term *term);
 
 #endif

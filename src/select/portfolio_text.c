@@ -1,10 +1,10 @@
 /* A portfolio as one line: a heading, and "; CONFIGURATION TILING TIME" for each member.
  *
  *   rule1 units=132 low=8x8x1 high=4096x4096x1 categorical=001 sizes=90
- * held_out=20,0.01,0.2,0.1,2.0 ; TILE=64 1*x0/64,x1/192<2.0u 3.1e-06+2e-09*g2*g3*w2
+ * held_out=20,0.01,0.2,0.1,2.0 ; TILE=64 1*x0/64,x1/192>192<2.0ft 3.1e-06+2e-09*g2*w2
  *
- * The tiling is the groups for a tile, then the axes, then after a comma the split with its limit:
- * slices, or with `u` groups for each unit. time_model.h names the factors; `w` is the waves. */
+ * The tiling is the groups for a tile, then the axes, then after a comma the split's depth, saving,
+ * limit and the initials of its flags. time_model.h names the factors; `w` is the waves. */
 #include "select/portfolio.h"
 
 #include "base/number.h"
@@ -41,12 +41,11 @@ static void put_tiling(text *out, const tiling *tiles) {
         text_format(out, "/%d", tiles->axes[a].tile);
     }
     const extent_split *split = &tiles->split;
-    if (split->depth && split->slices) {
-        text_format(out, ",x%d/%d<%d", split->extent, split->depth, split->slices);
-    } else if (split->depth) {
-        text_format(out, ",x%d/%d", split->extent, split->depth);
-        put_real(out, "<", split->fill);
-        text_append(out, "u");
+    if (split->depth) {
+        text_format(out, ",x%d/%d>%d", split->extent, split->depth, split->saving);
+        put_real(out, "<", split->limit);
+        text_format(out, "%s%s%s", split->fills ? "f" : "", split->tail ? "t" : "",
+                    split->uneven ? "u" : "");
     }
 }
 
@@ -183,13 +182,14 @@ static void read_tiling(reader *in, tiling *tiles) {
         split->extent = read_extent(in);
         expect(in, "/");
         split->depth = (int32_t)read_integer(in, 1, INT32_MAX);
+        expect(in, ">");
+        split->saving = (int32_t)read_integer(in, 1, INT32_MAX);
         expect(in, "<");
-        if (in->at[strcspn(in->at, "u ")] == 'u') {
-            split->fill = read_real(in);
-            expect(in, "u");
-        } else {
-            split->slices = (int32_t)read_integer(in, 1, INT32_MAX);
-        }
+        split->limit = read_real(in);
+        demand(in, split->limit >= 0.125, "a limit of 1/8 or more");
+        split->fills = accept(in, "f");
+        split->tail = split->fills && accept(in, "t");
+        split->uneven = split->fills && accept(in, "u");
     }
 }
 

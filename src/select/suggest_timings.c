@@ -27,8 +27,11 @@ static void score(batch *next, size_t c, size_t s) {
     next->scores[at] = 0;
     if (isnan(cell->seconds) && !table->sizes[s].held_out && !table->candidates[c].dropped) {
         const double margin = table->candidates[c].is_member ? member_margin : 0;
-        const double gain =
+        double gain =
             expected_improvement(next->best[s] + margin - cell->expected, cell_deviation(cell));
+        if (table->candidates[c].is_member) {
+            gain += 0.1 * (cell_deviation(cell) - 0.1 > 0 ? cell_deviation(cell) - 0.1 : 0);
+        }
         if (gain > least_improvement) {
             next->scores[at] =
                 table->sizes[s].weight * gain / sqrt(exp(cell->expected) + next->overhead);

@@ -28,7 +28,7 @@ typedef struct table_candidate {
     uint64_t program;
     bool dropped, is_member;
     size_t reading_count;
-    tiling readings[TILING_MAX_AXES + 1];
+    tiling readings[TILING_MAX_READINGS];
     size_t measured; /* at sizes that are learnt from */
     time_model model;
     table_cell *cells;

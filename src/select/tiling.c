@@ -1,6 +1,7 @@
 #include "select/tiling.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     LARGEST_EXTENT = 1 << 24
@@ -29,18 +30,18 @@ static double groups_along(const stage_probe *at, size_t extent, int64_t length)
     return groups_at(at, &size);
 }
 
-/* A geometry that rounds down has no groups below its tile. */
-static bool find_base(stage_probe *at, const bool *categorical) {
-    for (int64_t length = 1; length < LARGEST_EXTENT; length *= 2) {
+/* A geometry that rounds down has no groups below its tile. Returns the base's length, or 0. */
+static int64_t find_base(stage_probe *at, const bool *categorical, int64_t longest) {
+    for (int64_t length = 1; length <= longest; length *= 2) {
         for (size_t e = 0; e < at->base.rank; e++) {
             at->base.extent[e] = categorical[e] ? at->base.extent[e] : length;
         }
         at->base_groups = groups_at(at, &at->base);
         if (at->base_groups > 0) {
-            return true;
+            return length;
         }
     }
-    return false;
+    return 0;
 }
 
 /* The first length after `low` with more groups than it has, or 0. */
@@ -70,6 +71,7 @@ typedef struct growth {
     int32_t tile;   /* 0 if they do not */
     int32_t second; /* the tile of a second axis on the same extent, as of a square matrix, or 0 */
     double limit;   /* at which they stop, or 0 */
+    int64_t first;  /* the length at which they start */
 } growth;
 
 static growth find_growth(const stage_probe *at, size_t extent) {
@@ -78,14 +80,14 @@ static growth find_growth(const stage_probe *at, size_t extent) {
         return (growth){0};
     }
     const int64_t second = next_step(at, extent, first);
-    growth found = {.tile = (int32_t)(second ? second - first : first / 2)};
+    growth found = {.tile = (int32_t)(second ? second - first : first / 2), .first = first};
     int64_t far = LARGEST_EXTENT;
     while (far > 2 * first && groups_along(at, extent, far) == 0) {
         far /= 2;
     }
     const double most = groups_along(at, extent, far);
     const double half = groups_along(at, extent, far / 2);
-    if (most <= half) {
+    if (most <= 1.25 * half) {
         found.limit = most;
     } else if (most > 3 * half) {
         const double area = (double)far * (double)far / most;
@@ -119,21 +121,36 @@ static int32_t whole(double number) {
     return (int32_t)fmin(fmax(round(number), 1), LARGEST_EXTENT);
 }
 
-static extent_split make_split(const stage_probe *at, const growth *along, size_t extent,
-                               const tiling *tiles, size_t units) {
-    const double limit = along[extent].limit;
-    extent_split split = {(uint8_t)extent, along[extent].tile, 0, limit / (double)units};
-    if (tiles->axis_count > 0) {
-        const tile_axis *axis = &tiles->axes[0];
-        const size_t other = (size_t)__builtin_ctz(axis->extents);
-        const shape wide = with_extent(with_extent(at->base, extent, LARGEST_EXTENT), other,
-                                       4 * (at->base.extent[other] + axis->tile));
-        if (groups_at(at, &wide) > 2 * limit) {
-            split.slices = whole(limit / at->base_groups);
-            split.fill = 0;
-        }
+/* The groups with about so many tiles along the first axis and a long split extent, over what they
+ * would be without a split. */
+static double slices_at(const stage_probe *at, const tiling *tiles, double groups) {
+    const tile_axis *axis = &tiles->axes[0];
+    const double count = ceil(groups / at->base_groups);
+    const shape size = with_extent(with_extent(at->base, tiles->split.extent, LARGEST_EXTENT),
+                                   (size_t)__builtin_ctz(axis->extents), whole(count * axis->tile));
+    return groups_at(at, &size) / (count * at->base_groups);
+}
+
+static bool is_regular(const growth *along) {
+    return along->first == along->tile + 1;
+}
+
+static void add_split(const stage_probe *at, const growth *along, size_t extent, size_t units,
+                      tiling *tiles) {
+    extent_split *split = &tiles->split;
+    const double first = (double)along->first;
+    const double thinnest = first * at->base_groups / groups_along(at, extent, along->first);
+    const double most = along->limit / at->base_groups;
+    *split = (extent_split){.depth = is_regular(along) ? along->tile : whole(thinnest),
+                            .saving = first > 2 * thinnest ? whole(first - thinnest) : 1,
+                            .limit = most,
+                            .extent = (uint8_t)extent};
+    if (slices_at(at, tiles, 4 * at->base_groups) < 0.6 * most) {
+        split->fills = true;
+        split->limit = whole(along->limit / (double)units * 8) / 8.0;
+        split->tail = slices_at(at, tiles, 1.25 * along->limit) > 1.1;
+        split->uneven = slices_at(at, tiles, 0.7 * along->limit) > 1.1;
     }
-    return split;
 }
 
 /* `split` is the extent to read as one, or the rank. */
@@ -157,63 +174,101 @@ static tiling read_growth(const stage_probe *at, const growth *along, size_t spl
     }
     tiles.copies = whole(copies);
     if (split < at->base.rank) {
-        tiles.split = make_split(at, along, split, &tiles, units);
+        add_split(at, &along[split], split, units, &tiles);
     }
     return tiles;
 }
 
-/* The stage with the most groups at the example is taken for the one that matters, unless it has
- * none at the smallest sizes while another has: such a stage finishes what a split left. */
-static bool choose_stage(const geometry_probe *probe, const shape *example, const bool *categorical,
-                         stage_probe *chosen) {
-    double best = -INFINITY;
-    for (size_t stage = 0; stage < probe->stages; stage++) {
-        stage_probe at = {probe, stage, *example, 0};
-        if (!find_base(&at, categorical)) {
-            continue;
-        }
-        shape large = at.base;
-        double smallest = 1;
-        for (size_t e = 0; e < large.rank; e++) {
-            smallest = categorical[e] ? smallest : (double)at.base.extent[e];
-            large.extent[e] = categorical[e] ? large.extent[e] : at.base.extent[e] * 64;
-        }
-        const double score = log2(groups_at(&at, &large) + 1) - 1000 * smallest;
-        if (score > best) {
-            best = score;
-            *chosen = at;
+typedef struct reading_list {
+    tiling *items;
+    size_t count;
+    bool is_strict; /* takes only what is_product allows */
+} reading_list;
+
+/* A stage that copies several arrays has groups for a sum of products, and seldom matters most. */
+static bool is_product(const stage_probe *at, const tiling *tiles) {
+    shape size = at->base;
+    for (size_t a = 0; a < tiles->axis_count; a++) {
+        size.extent[__builtin_ctz(tiles->axes[a].extents)] += tiles->axes[a].tile;
+    }
+    return groups_at(at, &size) <= ldexp(at->base_groups, (int)tiles->axis_count);
+}
+
+static void add_reading(reading_list *list, const stage_probe *at, tiling tiles) {
+    if (list->count < TILING_MAX_READINGS && (!list->is_strict || is_product(at, &tiles))) {
+        list->items[list->count++] = tiles;
+    }
+}
+
+/* An extent whose groups stop growing is split, unless all stop: then the kernel is persistent, and
+ * a split shows at best by not starting as a tile does. */
+static void read_stage(const stage_probe *at, const bool *categorical, size_t units,
+                       reading_list *list) {
+    const size_t rank = at->base.rank;
+    growth along[SHAPE_MAX_RANK] = {0};
+    unsigned growing = 0;
+    unsigned limited = 0;
+    unsigned irregular = 0;
+    for (size_t e = 0; e < rank; e++) {
+        along[e] = categorical[e] ? (growth){0} : find_growth(at, e);
+        growing |= (unsigned)(along[e].tile > 0) << e;
+        limited |= (unsigned)(along[e].limit > 0) << e;
+        irregular |= (unsigned)(along[e].limit > 0 && !is_regular(&along[e])) << e;
+    }
+    const bool is_persistent = limited == growing;
+    const bool is_evident = is_persistent ? irregular && irregular != limited : limited;
+    const unsigned splits = is_persistent && is_evident ? irregular : limited;
+    if (!is_evident) {
+        add_reading(list, at, read_growth(at, along, rank, units));
+    }
+    for (size_t e = rank; __builtin_popcount(growing) > 1 && e-- > 0;) {
+        if (splits >> e & 1U) {
+            tiling tiles = read_growth(at, along, e, units);
+            if (is_persistent && tiles.split.fills) {
+                tiles.split.tail = true;
+                add_reading(list, at, tiles);
+                tiles.split.tail = false;
+            }
+            add_reading(list, at, tiles);
         }
     }
-    return best > -INFINITY;
+}
+
+static void read_stages(const geometry_probe *probe, const shape *example, const bool *categorical,
+                        size_t units, reading_list *list) {
+    int64_t longest = LARGEST_EXTENT;
+    for (size_t stage = 0; stage < probe->stages; stage++) {
+        stage_probe at = {probe, stage, *example, 0};
+        const int64_t base = find_base(&at, categorical, longest);
+        const size_t earlier = list->count;
+        if (base) {
+            read_stage(&at, categorical, units, list);
+        }
+        if (list->count > earlier) {
+            /* A later stage that has no groups where this one has finishes what a split left. */
+            longest = base;
+            /* Only the stage that matters is worth splitting. */
+            if (list->items[earlier].split.depth && !list->items[0].split.depth) {
+                list->count -= earlier;
+                memmove(list->items, list->items + earlier, list->count * sizeof *list->items);
+            }
+        }
+    }
 }
 
 size_t tiling_infer(const geometry_probe *probe, const shape *example,
                     const bool categorical[SHAPE_MAX_RANK], size_t units,
-                    tiling readings[TILING_MAX_AXES + 1]) {
-    stage_probe at = {0};
-    if (!choose_stage(probe, example, categorical, &at)) {
-        readings[0] = (tiling){.copies = 1};
-        return 1;
+                    tiling readings[TILING_MAX_READINGS]) {
+    reading_list list = {readings, .is_strict = true};
+    read_stages(probe, example, categorical, units, &list);
+    if (list.count == 0) {
+        list.is_strict = false;
+        read_stages(probe, example, categorical, units, &list);
     }
-    const size_t rank = example->rank;
-    growth along[SHAPE_MAX_RANK] = {0};
-    size_t growing = 0;
-    size_t limited = 0;
-    for (size_t e = 0; e < rank; e++) {
-        along[e] = categorical[e] ? (growth){0} : find_growth(&at, e);
-        growing += along[e].tile > 0;
-        limited += along[e].limit > 0;
+    if (list.count == 0) {
+        readings[list.count++] = (tiling){.copies = 1};
     }
-    size_t count = 0;
-    if (limited == 0 || limited == growing) {
-        readings[count++] = read_growth(&at, along, rank, units);
-    }
-    for (size_t e = rank; growing > 1 && e-- > 0;) {
-        if (along[e].limit > 0) {
-            readings[count++] = read_growth(&at, along, e, units);
-        }
-    }
-    return count;
+    return list.count;
 }
 
 unsigned tiling_extents(const tiling *tiles) {

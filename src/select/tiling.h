@@ -14,7 +14,8 @@ typedef struct geometry_probe {
 } geometry_probe;
 
 enum {
-    TILING_MAX_AXES = 8
+    TILING_MAX_AXES = 8,
+    TILING_MAX_READINGS = 8
 };
 
 /* Cuts the product of some extents into tiles. */
@@ -23,12 +24,15 @@ typedef struct tile_axis {
     int32_t tile;
 } tile_axis;
 
-/* Cuts an extent into slices only to give the device more groups, as split-k does. */
+/* Cuts an extent into slices only to give the device more groups, as split-k and Stream-K do. */
 typedef struct extent_split {
-    uint8_t extent;
     int32_t depth;  /* the least of a slice; 0 if nothing is split */
-    int32_t slices; /* the most for a tile, or 0 if `fill` limits them */
-    double fill;    /* slices are added up to so many groups for each compute unit */
+    int32_t saving; /* the least by which slices are shorter than the whole */
+    double limit;   /* of a tile's slices; with `fills`, of the groups for each compute unit */
+    uint8_t extent;
+    bool fills;
+    bool tail;   /* beyond the limit, the tiles of the last wave are still split */
+    bool uneven; /* slices of two lengths reach the limit exactly */
 } extent_split;
 
 typedef struct tiling {
@@ -38,11 +42,12 @@ typedef struct tiling {
     extent_split split;
 } tiling;
 
-/* A kernel that caps its groups hides which axis is really a split, so each reading is given, and
- * returns their number. `example` is any size of the class. */
+/* The geometry does not say which stage matters, and a cap on the groups hides some of a split. So
+ * several readings may be given, the likeliest first. Returns their number. `example` is any size
+ * of the class. */
 size_t tiling_infer(const geometry_probe *probe, const shape *example,
                     const bool categorical[SHAPE_MAX_RANK], size_t units,
-                    tiling readings[TILING_MAX_AXES + 1]);
+                    tiling readings[TILING_MAX_READINGS]);
 
 /* A bit for each extent that some axis cuts. */
 unsigned tiling_extents(const tiling *tiles);

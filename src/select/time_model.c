@@ -33,11 +33,25 @@ static double product_of(const double *value, unsigned extents) {
     return product;
 }
 
-static double count_slices(const model_factors *factors, const extent_split *split, double groups) {
-    const double most = split->slices ? split->slices : split->fill * factors->units / groups;
-    const double deep = factors->value[FACTOR_EXTENT + split->extent] / split->depth;
-    const double slices = round_down((most < deep ? most : deep) + 1e-6);
-    return slices > 1 ? slices : 1;
+/* The tolerance makes a quotient that should be whole count as such. */
+static const double tolerance = 1e-6;
+
+static void apply_split(model_factors *factors, const extent_split *split, double groups) {
+    const double wave = split->limit * factors->units;
+    const double tiles = split->tail ? groups - wave * round_down(groups / wave) : groups;
+    const double length = factors->value[FACTOR_EXTENT + split->extent];
+    const double room = !split->fills ? split->limit : tiles >= 1 ? wave / tiles : 1;
+    const double most = split->uneven ? room : round_down(room + tolerance);
+    const double deep = round_down(length / split->depth);
+    const double slices = most < deep ? most : deep;
+    if (slices > 1 && length * (slices - 1) >= split->saving * slices) {
+        factors->slices = slices;
+        factors->whole_groups = (groups - tiles) / factors->units;
+        factors->split_groups = tiles * slices / factors->units;
+        factors->value[FACTOR_PER_SLICE] = tiles < groups ? 1 : 1 / slices;
+        factors->value[FACTOR_SLICES] = tiles * slices;
+        factors->value[FACTOR_IS_SPLIT] = 1;
+    }
 }
 
 void factors_set_tiling(model_factors *factors, const tiling *tiles) {
@@ -52,13 +66,23 @@ void factors_set_tiling(model_factors *factors, const tiling *tiles) {
         groups *= count;
         serial &= ~(unsigned)tiles->axes[a].extents;
     }
-    const double slices = tiles->split.depth ? count_slices(factors, &tiles->split, groups) : 1;
     value[FACTOR_GROUPS] = groups;
     value[FACTOR_SERIAL] = product_of(value, serial);
-    value[FACTOR_PER_SLICE] = 1 / slices;
-    value[FACTOR_SLICES] = slices > 1 ? slices : 0;
-    value[FACTOR_IS_SPLIT] = slices > 1;
-    factors->groups_per_unit = groups * slices / factors->units;
+    value[FACTOR_PER_SLICE] = factors->slices = 1;
+    value[FACTOR_SLICES] = value[FACTOR_IS_SPLIT] = factors->split_groups = 0;
+    factors->whole_groups = groups / factors->units;
+    if (tiles->split.depth) {
+        apply_split(factors, &tiles->split, groups);
+    }
+}
+
+/* A wave of slices counts as its share of a wave of whole tiles. */
+static double count_waves(const model_factors *factors, double residency) {
+    if (factors->slices == 1) {
+        return round_up(factors->whole_groups / residency);
+    }
+    return factors->whole_groups / residency +
+           round_up(factors->split_groups / residency * (1 - tolerance)) / factors->slices;
 }
 
 double term_value(const model_term *term, const model_factors *factors) {
@@ -66,8 +90,7 @@ double term_value(const model_term *term, const model_factors *factors) {
     for (size_t i = 0; i < term->count; i++) {
         product *= factors->value[term->factors[i]];
     }
-    return term->residency ? product * round_up(factors->groups_per_unit / term->residency)
-                           : product;
+    return term->residency ? product * count_waves(factors, term->residency) : product;
 }
 
 double time_model_predict(const time_model *model, model_factors *factors) {

@@ -24,7 +24,7 @@ enum {
     FACTOR_GROUPS,            /* before any split */
     FACTOR_SERIAL,            /* the product of the extents that no axis cuts */
     FACTOR_PER_SLICE,         /* 1 over the slices */
-    FACTOR_SLICES,            /* 0 unless there are several */
+    FACTOR_SLICES,            /* of all tiles; 0 unless they are split */
     FACTOR_IS_SPLIT,
     FACTOR_COUNT
 };
@@ -44,7 +44,8 @@ typedef struct time_model {
 
 typedef struct model_factors {
     double value[FACTOR_COUNT];
-    double units, groups_per_unit;
+    double units, slices;
+    double whole_groups, split_groups; /* for each unit */
     size_t rank;
 } model_factors;
 
