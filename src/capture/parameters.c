@@ -164,7 +164,7 @@ static bool is_given_local_memory(const problem_draft *draft) {
     return given;
 }
 
-void draft_propose(problem_draft *draft) {
+void draft_propose(problem_draft *draft, bool trials_follow) {
     propose_macros(draft);
     for (size_t axis = 0; axis < draft->kernel->dimensions; axis++) {
         const char *tied = draft->facts.required_group[axis] ? tie_required(draft, axis)
@@ -178,6 +178,7 @@ void draft_propose(problem_draft *draft) {
         if (is_given_local_memory(draft) && !proposal_sets_group(each)) {
             each->most = each->captured;
         }
+        each->most = trials_follow || each->sounds_tunable ? each->most : each->captured;
     }
 }
 
@@ -225,7 +226,9 @@ static const char *global_size(const problem_draft *draft, size_t axis) {
         draft->halved_axis == (int)axis + 1 ? draft_format(draft, "%s / 2", name) : name;
     for (size_t i = 0; i < draft->proposal_count; i++) {
         const proposal *each = &draft->proposals[i];
-        if (each->scales_global[axis] < 0) {
+        if (each->scales_global[axis] < 0 && each->captured == 1) {
+            scaled = draft_format(draft, "%s / %s", scaled, each->name);
+        } else if (each->scales_global[axis] < 0) {
             scaled =
                 draft_format(draft, "%s * %" PRId64 " / %s", scaled, each->captured, each->name);
         } else if (each->scales_global[axis] > 0) {

@@ -7,8 +7,8 @@
 /* Starts the name of a parameter that is an axis of the work-group, and no macro of the source. */
 #define GROUP_PARAMETER "HONE_GROUP_"
 
-/* Sets `proposals` and `group`. */
-void draft_propose(problem_draft *draft);
+/* Sets `proposals` and `group`. Unless trials follow, only a name can make a macro tunable. */
+void draft_propose(problem_draft *draft, bool trials_follow);
 
 /* T1's ConfigurationSpace. */
 json_t *draft_space(const problem_draft *draft);

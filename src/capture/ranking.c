@@ -39,12 +39,14 @@ hone_status ranking_create(const recording *table, arena *pool, kernel_ranking *
     return HONE_OK;
 }
 
+/* Removes the file, which on a full disk makes room for the problem. */
 static hone_status read_part(const char *folder, const char *name, arena *pool, char **content,
                              size_t *bytes) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     text read = {0};
     hone_status status = file_read(path, MAX_PROGRAM_BYTES, &read);
+    remove(path);
     *bytes = read.length;
     *content = arena_allocate(pool, read.length + 1, 1);
     if (status == HONE_OK && *content) {

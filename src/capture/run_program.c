@@ -104,18 +104,34 @@ static hone_status make_environment(const program_run *run, int table, int libra
 }
 
 /* These end the program and not Hone, which still has to write what it has. */
+static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+bool program_run_is_interrupted(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        found |= sigismember(&pending, endings[i]) == 1;
+    }
+    return found;
+}
+
 static hone_status run_to_end(program_run *run, const environment *variables) {
-    sigset_t watched, before;
+    sigset_t watched;
     sigemptyset(&watched);
-    static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        sigaddset(&watched, signals[i]);
+    sigaddset(&watched, SIGCHLD);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        /* Under nohup, for one, it must stay ignored. */
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
+            sigaddset(&watched, endings[i]);
+        }
     }
     signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &watched, &before);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setsigmask(&attributes, &run->unblocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -137,7 +153,6 @@ static hone_status run_to_end(program_run *run, const environment *variables) {
     }
     while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0) {
     }
-    sigprocmask(SIG_SETMASK, &before, NULL);
     return error ? FAIL(HONE_ERROR_ARGUMENT, "cannot run %s: %s", run->words[0], strerror(error))
                  : HONE_OK;
 }
@@ -146,6 +161,7 @@ hone_status program_run_and_record(program_run *run) {
     const int table = memfd_create("hone-capture", MFD_CLOEXEC);
     const int library = open(run->library, O_RDONLY | O_CLOEXEC);
     environment variables = {0};
+    sigprocmask(SIG_BLOCK, NULL, &run->unblocked);
     hone_status status = make_table(run, table);
     status = status == HONE_OK ? make_environment(run, table, library, &variables) : status;
     status = status == HONE_OK ? run_to_end(run, &variables) : status;
@@ -167,4 +183,5 @@ void program_run_free(program_run *run) {
         munmap(run->table, sizeof *run->table);
     }
     run->table = NULL;
+    sigprocmask(SIG_SETMASK, &run->unblocked, NULL);
 }

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "capture/recording.h"
 
+#include <signal.h>
+
 typedef struct program_run {
     const char *const *words; /* the program and its arguments; ends with NULL */
     const char *library;
@@ -15,10 +17,14 @@ typedef struct program_run {
     recording *table;
     bool disk_is_limit; /* the limit was lowered, to leave room for the program's own files */
     int wait_status;
+    sigset_t unblocked; /* the signal mask from before */
 } program_run;
 
-/* Succeeds if the program started, however it ended. */
+/* Succeeds if the program started, however it ended. From then on, a signal that would end this
+ * process waits for program_run_free, so that no problem is left half written. */
 hone_status program_run_and_record(program_run *run);
+
+bool program_run_is_interrupted(void);
 
 /* Removes the samples. */
 void program_run_free(program_run *run);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "capture/problem_file.h"
+#include "capture/run_program.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,7 +18,7 @@ enum {
     MOST_WORK_PER_ITEM = 128
 };
 
-/* `hone run` keeps a crash or a hang to itself. Its messages go to `messages`, else nowhere. */
+/* `hone run` keeps a crash or a hang to itself. All that it prints goes to `messages`. */
 static hone_status spawn_run(const problem_draft *draft, const char *params, int messages) {
     const char *const words[] = {"hone",     "run",  "--device", hone_device_id(draft->device),
                                  "--params", params, "--",       draft_problem_path(draft),
@@ -26,10 +27,18 @@ static hone_status spawn_run(const problem_draft *draft, const char *params, int
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
+    /* Ctrl-C must reach it. */
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t child = 0;
     const int error =
-        posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *const *)words, environ);
+        posix_spawn(&child, "/proc/self/exe", &actions, &attributes, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     if (error) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot start `hone run`: %s", strerror(error));
     }
@@ -53,9 +62,10 @@ static hone_status spawn_run(const problem_draft *draft, const char *params, int
 static hone_status run_with(const problem_draft *draft, const char *params) {
     TRY(draft_write_problem(draft));
     const int messages = memfd_create("hone-run", MFD_CLOEXEC);
-    const hone_status status = spawn_run(draft, params, messages);
+    const hone_status status =
+        program_run_is_interrupted() ? HONE_OK : spawn_run(draft, params, messages);
     close(messages);
-    return status;
+    return program_run_is_interrupted() ? FAIL(HONE_ERROR_INTERRUPTED, "interrupted") : status;
 }
 
 hone_status draft_replay(const problem_draft *draft) {

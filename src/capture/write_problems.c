@@ -122,6 +122,10 @@ static void inspect(problem_writer *writer, problem_draft *draft) {
     }
 }
 
+static bool runs_trials(const problem_writer *writer) {
+    return writer->settings->run_trials && !program_run_is_interrupted();
+}
+
 static hone_status write_files(problem_writer *writer, problem_draft *draft) {
     TRY(ranking_read_samples(writer->run->table, draft->pool, draft->kernel));
     if (draft->kernel->size_count == 0) {
@@ -132,11 +136,11 @@ static hone_status write_files(problem_writer *writer, problem_draft *draft) {
     TRY(draft_prepare_source(draft));
     inspect(writer, draft);
     draft->driver_chose_group = draft_launch(draft, 0)->group[0] == 0;
-    if (draft->driver_chose_group || writer->settings->run_trials) {
+    if (draft->driver_chose_group || runs_trials(writer)) {
         TRY(find_device(draft));
     }
     TRY(draft->driver_chose_group ? default_group_find(draft->device, draft->kernel) : HONE_OK);
-    draft_propose(draft);
+    draft_propose(draft, runs_trials(writer));
     TRY(move_aside(writer, draft, "json"));
     TRY(move_aside(writer, draft, "data"));
     TRY(draft_describe_arguments(draft));
@@ -149,8 +153,12 @@ static hone_status write_problem(problem_writer *writer, problem_draft *draft,
     TRY(write_files(writer, draft));
     outcome->problem = draft_problem_path(draft);
     outcome->device = draft->device;
-    if (writer->settings->run_trials) {
-        TRY_WITHIN(draft_replay(draft), "it does not replay");
+    if (runs_trials(writer)) {
+        const hone_status replayed = draft_replay(draft);
+        if (replayed != HONE_OK) {
+            return replayed == HONE_ERROR_NO_RESULT ? FAIL_WITHIN(replayed, "it does not replay")
+                                                    : replayed;
+        }
         outcome->replays = true;
         draft_try_proposals(draft);
         TRY(draft_write_problem(draft));

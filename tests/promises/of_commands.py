@@ -18,6 +18,7 @@ tune: hone tune fixture.json --strategy exhaustive --set MODE=0,1,2,4,10
 tune: hone tune fixture.json --size 64 --strategy exhaustive --set MODE=0,3 --set WG=8,16,32
 tune --device all: hone tune fixture.json --budget 2 --device all
 run: hone run fixture.json
+capture: hone capture --no-check /proc/self/exe run fixture.json
 lookup: hone lookup fixture.json --explain
 replay: hone replay samples/space.csv --budget 2
 batch: hone batch chain/chain.json --size rounds=64 --budget 2 --sweep-time 1 --verify

@@ -324,7 +324,7 @@ HOOK cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel ker
         timers_advance(&timers, &started);
     }
     if (started.launch.sample) {
-        table_end_sample(&started.launch, met);
+        table_end_sample(&started.launch, error == CL_SUCCESS ? met : OBSTACLE_UNREADABLE);
     }
     sample_free(taken);
     return error;
