@@ -8,10 +8,9 @@
 #include "base/file.h"
 #include "base/string_set.h"
 #include "db/text_format.h"
-#include "problem/awkward_sizes.h"
 #include "problem/problem.h"
 #include "runner/idle_workers.h"
-#include "tune/check_at_size.h"
+#include "tune/check_awkward_sizes.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -101,40 +100,37 @@ static hone_status add_record(const db_series *series, const db_record *record, 
     return status;
 }
 
-static hone_status check(test_case *tested, size_report *report) {
-    const awkward_sizes awkward = awkward_sizes_find(tested->sized, tested->config, NULL);
+static hone_status check(test_case *tested, awkward_case *awkward) {
+    awkward->sizes = awkward_sizes_find(tested->sized, tested->config, NULL);
     hone_config *usual = NULL;
     TRY(instance_default(tested->sized, tested->device, NULL, &usual));
     size_checker checker = {.sized = tested->sized,
                             .anchor = tested->sized,
                             .usual = usual,
                             .workers = {tested->device, NULL, 1, 60, 300, NULL, 1}};
-    hone_status status = awkward.count ? HONE_OK : FAIL(HONE_ERROR_INPUT, "no other size is valid");
-    for (size_t i = 0; status == HONE_OK && i < awkward.count; i++) {
-        status =
-            size_check(&checker, &awkward.sizes[i], tested->config, i ? 0 : LAUNCHES, 1, report);
-        if (status == HONE_OK && report->outcome != SIZE_PASSED) {
-            char size[SHAPE_TEXT_BYTES];
-            shape_format(&awkward.sizes[i], size);
-            status = FAIL(HONE_ERROR_NO_RESULT, "at %s, %s", size, text_string(&report->reason));
-        }
-    }
+    const hone_status status = awkward_check(&checker, awkward, 1, 1, 1);
     hone_config_release(usual);
     TRY(status);
-    shape_format(&awkward.step, tested->step);
-    tested->conditional = awkward_is_conditional(tested->sized, tested->config, &awkward.step);
+    if (awkward->report.outcome != SIZE_PASSED) {
+        char size[SHAPE_TEXT_BYTES];
+        shape_format(&awkward->sizes.sizes[awkward->first], size);
+        return FAIL(HONE_ERROR_NO_RESULT, "at %s, %s", size, text_string(&awkward->report.reason));
+    }
+    shape_format(&awkward->sizes.step, tested->step);
+    tested->conditional =
+        awkward_is_conditional(tested->sized, tested->config, &awkward->sizes.step);
     return HONE_OK;
 }
 
 static void *check_cases(void *unused) {
     idle_workers_open();
     for (size_t i = 0; (i = work.next++) < work.keys.count;) {
-        size_report report = {0};
-        const bool passed = check(&work.cases[i], &report) == HONE_OK;
+        awkward_case awkward = {work.cases[i].config, .launches = LAUNCHES};
+        const bool passed = check(&work.cases[i], &awkward) == HONE_OK;
         work.failures += !passed;
         fprintf(stderr, "%s: %s %s\n", work.keys.strings[i], passed ? "passed, step" : "FAILED",
                 passed ? work.cases[i].step : hone_error_message());
-        text_free(&report.reason);
+        text_free(&awkward.report.reason);
     }
     idle_workers_close();
     return unused;

@@ -32,6 +32,12 @@ HONE_API void hone_tuner_release(hone_tuner *tuner);
 HONE_API hone_status hone_tuner_set_device(hone_tuner *tuner, const hone_device *device);
 HONE_API hone_status hone_tuner_set_size(hone_tuner *tuner, const int64_t *size, size_t rank);
 
+/* Tunes for many sizes in place of one: a portfolio of configurations for each class of them, with
+ * a rule that chooses among those at any size. `sizes` is what `hone tune --sizes` takes, or the
+ * text of such a file. `where` may be NULL, or a condition on the size. Calls add up, and hone_tune
+ * reads them. A budget is then for each class, and a time limit for all. */
+HONE_API hone_status hone_tuner_add_sizes(hone_tuner *tuner, const char *sizes, const char *where);
+
 /* Replaces one parameter's candidate values with a Python list expression. */
 HONE_API hone_status hone_tuner_set_values(hone_tuner *tuner, const char *name, const char *values);
 
@@ -83,7 +89,7 @@ HONE_API hone_status hone_tune_devices(hone_tuner *tuner, const hone_device *con
 
 HONE_API void hone_result_release(hone_result *result);
 
-/* That of the next kind of device; NULL after the last. */
+/* That of the next kind of device, or class of sizes; NULL after the last. */
 HONE_API const hone_result *hone_result_next(const hone_result *result);
 
 /* Of identical devices, the first. */
@@ -91,6 +97,15 @@ HONE_API const hone_device *hone_result_device(const hone_result *result);
 
 /* NULL if no candidate ran correctly. */
 HONE_API const hone_config *hone_result_config(const hone_result *result);
+
+/* The members of a portfolio, the most useful first; NULL past the last. The first is also the
+ * result's configuration, and has no one time. */
+HONE_API const hone_config *hone_result_member(const hone_result *result, size_t index);
+
+/* Gives the number of sizes that the rule was judged at and had not learnt from. A loss is its
+ * choice's time there over that of the best candidate of the run, less 1. Both may be NULL. */
+HONE_API size_t hone_result_held_out(const hone_result *result, double *mean_loss,
+                                     double *worst_loss);
 
 /* The winner's median time, and half the range of its middle 50% of samples. */
 HONE_API double hone_result_time_ms(const hone_result *result);

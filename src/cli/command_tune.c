@@ -9,6 +9,7 @@
 #include "db/wanted_sizes.h"
 #include "problem/registered_files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool names_blas(const cli_arguments *arguments) {
@@ -21,6 +22,7 @@ typedef struct wanted_tuning {
     json_t *reports;
     const hone_problem *only; /* the PROBLEM operand, if any */
     size_t tuned, failed, dropped;
+    string_set begun; /* with --sizes wanted */
 } wanted_tuning;
 
 static const hone_device *local_device(const device_identity *wanted) {
@@ -47,6 +49,27 @@ static bool is_empty(const shape *size) {
     return false;
 }
 
+/* The first of a problem's wanted sizes tunes for them all, and clears them. */
+static hone_status tune_wanted_together(wanted_tuning *work, const tune_request *request) {
+    char *key = string_format("%s\n%s\n%s", request->path, request->variant,
+                              request->device ? request->device : "");
+    const size_t count = work->begun.count;
+    size_t index = 0;
+    hone_status status = key ? string_set_add(&work->begun, key, &index) : FAIL_MEMORY();
+    free(key);
+    if (status != HONE_OK || index < count) {
+        return status;
+    }
+    status = tune_one(work->arguments, request, work->db, work->reports);
+    const bool goes_on = status == HONE_ERROR_NO_RESULT || status == HONE_ERROR_INPUT;
+    if (goes_on) {
+        log_warning("sizes stay wanted: %s", hone_error_message());
+    }
+    work->tuned += status == HONE_OK;
+    work->failed += goes_on;
+    return goes_on ? HONE_OK : status;
+}
+
 static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
     wanted_tuning *work = context;
     if ((work->only && strcmp(hone_problem_name(work->only), wanted->kernel) != 0) ||
@@ -65,9 +88,17 @@ static hone_status tune_wanted_size(const db_wanted *wanted, void *context) {
                            : "that device is not here");
         return HONE_OK;
     }
-    const tune_request request = {
-        path, wanted->variant, size,  ranks_are_many() ? NULL : hone_device_id(device),
-        0,    is_identical,    device};
+    const bool together = cli_flag(work->arguments, "sizes");
+    const tune_request request = {path,
+                                  wanted->variant,
+                                  together ? NULL : size,
+                                  ranks_are_many() ? NULL : hone_device_id(device),
+                                  0,
+                                  is_identical,
+                                  .context = device};
+    if (together) {
+        return tune_wanted_together(work, &request);
+    }
     const hone_status status = tune_one(work->arguments, &request, work->db, work->reports);
     if (status == HONE_OK) {
         work->tuned++;
@@ -101,6 +132,7 @@ static hone_status tune_wanted(const cli_arguments *arguments, hone_db *db, json
     wanted_tuning work = {arguments, db, reports, .only = only};
     const hone_status status = db_visit_wanted(db, tune_wanted_size, &work);
     hone_problem_release(only);
+    string_set_free(&work.begun);
     if (cli_flag(arguments, "json")) {
         cli_print_json(json_incref(reports));
     }
@@ -130,14 +162,39 @@ static hone_status tune_named(const cli_arguments *arguments, hone_db *db, json_
         if (is_all_devices(request.device)) {
             json_object_set(first, "searches", reports);
         }
+        if (cli_flag(arguments, "sizes")) {
+            json_object_set(first, "classes", reports);
+        }
         cli_print_json(first);
     }
     return status;
 }
 
+/* With a PROBLEM, `--sizes wanted` is for the variant and device given, like any other sizes. */
+static bool walks_wanted(const cli_arguments *arguments) {
+    const char *sizes = cli_text(arguments, "sizes");
+    return cli_flag(arguments, "wanted") ||
+           (sizes && strcmp(sizes, "wanted") == 0 &&
+            (arguments->operand_count == 0 || names_blas(arguments)));
+}
+
+static hone_status check_sizes_options(const cli_arguments *arguments) {
+    const bool ranges = cli_flag(arguments, "sizes");
+    if (ranges && (cli_flag(arguments, "size") || cli_flag(arguments, "wanted"))) {
+        return FAIL(HONE_ERROR_ARGUMENT, "--sizes goes with neither --size nor --wanted; for the "
+                                         "recorded sizes write --sizes wanted");
+    }
+    if (!ranges && cli_flag(arguments, "where") &&
+        (!names_blas(arguments) || cli_flag(arguments, "size") || cli_flag(arguments, "wanted"))) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "--where narrows --sizes, or the ranges of `hone tune blas`");
+    }
+    return walks_wanted(arguments) ? cli_once(arguments, "sizes") : HONE_OK;
+}
+
 static hone_status run(const cli_arguments *arguments) {
-    if (cli_flag(arguments, "routine") &&
-        (!names_blas(arguments) || cli_flag(arguments, "wanted"))) {
+    TRY(check_sizes_options(arguments));
+    if (cli_flag(arguments, "routine") && (!names_blas(arguments) || walks_wanted(arguments))) {
         return FAIL(HONE_ERROR_ARGUMENT, "--routine is for `hone tune blas` without --wanted");
     }
     if (!names_blas(arguments)) {
@@ -148,9 +205,9 @@ static hone_status run(const cli_arguments *arguments) {
     hone_db *db = NULL;
     TRY(hone_db_open(cli_text(arguments, "db"), &db));
     json_t *reports = json_array();
-    const hone_status status = cli_flag(arguments, "wanted") ? tune_wanted(arguments, db, reports)
-                               : names_blas(arguments)       ? tune_blas(arguments, db, reports)
-                                                             : tune_named(arguments, db, reports);
+    const hone_status status = walks_wanted(arguments) ? tune_wanted(arguments, db, reports)
+                               : names_blas(arguments) ? tune_blas(arguments, db, reports)
+                                                       : tune_named(arguments, db, reports);
     json_decref(reports);
     hone_db_release(db);
     return status;
@@ -158,6 +215,9 @@ static hone_status run(const cli_arguments *arguments) {
 
 static const cli_option options[] = {
     {"size", "AxBxC...", "the problem size; also M=64,N=32 or a size's name; several with blas"},
+    {"sizes", "SPEC...",
+     "a portfolio for many: 64..4096x1..512, a file, declared, a range's name or wanted"},
+    {"where", "CONDITION", "with --sizes: only those that meet this, such as 'm * n <= 1e8'"},
     {"variant", "NAME...", "one of the problem's variants; several with blas"},
     CLI_TUNING,
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},

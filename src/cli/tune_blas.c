@@ -40,7 +40,14 @@ static hone_status read_choice(blas_tuning *self, problem_set_choice *choice) {
     choice->routines = values_of(self, "routine");
     choice->variants = values_of(self, "variant");
     choice->sizes = values_of(self, "size");
-    REQUIRE_MEMORY(choice->routines && choice->variants && choice->sizes);
+    choice->ranges = values_of(self, "sizes");
+    choice->where = cli_text(self->arguments, "where");
+    choice->takes_ranges = !is_for_many(cli_text(self->arguments, "device"));
+    REQUIRE_MEMORY(choice->routines && choice->variants && choice->sizes && choice->ranges);
+    if ((*choice->ranges || choice->where) && !*choice->routines) {
+        return FAIL(HONE_ERROR_ARGUMENT,
+                    "each routine has extents of its own, so --sizes and --where need a --routine");
+    }
     for (const char *const *given = choice->routines; *given; given++) {
         if (!problem_set_has_routine(&self->set, *given)) {
             return FAIL(HONE_ERROR_ARGUMENT,
@@ -94,13 +101,16 @@ static hone_status list_runs(blas_tuning *self, const problem_set_choice *choice
                ? HONE_OK
                : FAIL(HONE_ERROR_ARGUMENT,
                       "nothing to tune: none of these routines and variants takes %s",
-                      *choice->sizes ? "that --size" : "this device without a --size");
+                      *choice->sizes  ? "that --size"
+                      : choice->where ? "a size that meets --where"
+                                      : "this device without a --size");
 }
 
 static hone_status tune_run(const listed_run *run, double seconds, void *context) {
     const blas_tuning *self = context;
-    const tune_request request = {run->path, run->variant,      run->size, self->device_id,
-                                  seconds,   listed_run_admits, run};
+    const tune_request request = {
+        run->path, run->variant,      run->size, self->device_id,
+        seconds,   listed_run_admits, run,       *run->size ? NULL : "declared"};
     return tune_one(self->arguments, &request, self->db, self->reports);
 }
 

@@ -23,9 +23,22 @@ device_choice choice_of_devices(const char *id) {
 static hone_status apply_request(const tune_request *request, const hone_problem *problem,
                                  hone_tuner *tuner) {
     shape size = {0};
-    TRY(request->size ? problem_parse_size(problem, request->size, &size) : HONE_OK);
+    TRY(request->size && *request->size ? problem_parse_size(problem, request->size, &size)
+                                        : HONE_OK);
     TRY(hone_tuner_set_size(tuner, size.extent, size.rank));
     return request->seconds > 0 ? hone_tuner_set_time_limit(tuner, request->seconds) : HONE_OK;
+}
+
+static hone_status add_ranges(const cli_arguments *arguments, const tune_request *request,
+                              hone_tuner *tuner) {
+    const char *where = cli_text(arguments, "where");
+    const char *given = NULL;
+    for (size_t i = 0; (given = cli_text_at(arguments, "sizes", i)); i++) {
+        TRY(hone_tuner_add_sizes(tuner, given, where));
+    }
+    return request->ranges && !cli_flag(arguments, "sizes")
+               ? hone_tuner_add_sizes(tuner, request->ranges, where)
+               : HONE_OK;
 }
 
 static hone_status tune_on_device(const tune_request *request, const hone_problem *problem,
@@ -57,6 +70,7 @@ hone_status tune_one(const cli_arguments *arguments, const tune_request *request
     status = status == HONE_OK ? hone_tuner_create(problem, &tuner) : status;
     status = status == HONE_OK ? cli_configure_tuner(arguments, &line, tuner) : status;
     status = status == HONE_OK ? apply_request(request, problem, tuner) : status;
+    status = status == HONE_OK ? add_ranges(arguments, request, tuner) : status;
     if (status == HONE_OK) {
         status = is_for_many(request->device)
                      ? tune_on_cluster(request, tuner, db, &result)

@@ -1,4 +1,4 @@
-/* Tuning one problem at one size, and printing the result. */
+/* Tuning one problem at one size or many, and printing the result. */
 #ifndef CLI_TUNE_ONE_H
 #define CLI_TUNE_ONE_H
 
@@ -14,6 +14,8 @@ typedef struct tune_request {
     /* Narrows the choice where there are many devices or ranks. */
     bool (*admits)(const hone_device *device, const void *context);
     const void *context;
+
+    const char *ranges; /* unless --sizes gives others */
 } tune_request;
 
 /* For a --device that may be NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/escape_control_characters.h"
+#include "cli/portfolio_output.h"
 #include "runner/remote.h"
 #include "tune/result.h"
 
@@ -26,10 +27,12 @@ static void describe_progress(const hone_result *so_far, text *out) {
     if (tried > so_far->counts[HONE_OUTCOME_OK]) {
         text_format(out, " (%" PRIu64 " failed)", tried - so_far->counts[HONE_OUTCOME_OK]);
     }
-    if (so_far->config) {
+    if (so_far->of_range) {
+        text_format(out, ", %zu timings at %zu sizes", so_far->timings, so_far->sizes);
+    } else if (so_far->config) {
         text_format(out, ", best %.4g ms", so_far->best.time_ms.median);
     }
-    if (so_far->config && so_far->baseline.time_ms.median > 0) {
+    if (so_far->config && !so_far->of_range && so_far->baseline.time_ms.median > 0) {
         text_format(out, " (%.2fx the default)", speedup(so_far));
     }
     const long left = (long)(so_far->seconds_left + 0.5);
@@ -92,7 +95,7 @@ void progress_clear(const progress_line *line) {
 }
 
 static json_t *best_json(const hone_result *result) {
-    if (!result->config) {
+    if (!result->config || result->of_range) {
         return json_null();
     }
     return json_pack("{so sf sf sI}", "params", cli_json_params(result->config), "time_ms",
@@ -166,6 +169,9 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
         result->seconds);
     json_object_set_new(report, "verification_seconds", json_real(result->verification_seconds));
     json_object_set_new(report, "other_sizes", other_sizes_json(result));
+    if (result->of_range) {
+        portfolio_add_json(result, report);
+    }
     if (result->slots) {
         json_object_set_new(report, "devices", slots_json(result));
     }
@@ -242,14 +248,7 @@ static void print_tries(const hone_result *result) {
     }
 }
 
-void tune_result_print(const hone_problem *problem, const hone_result *result,
-                       const char *database) {
-    char size[SHAPE_TEXT_BYTES];
-    shape_format(&result->size, size);
-    const char *variant = hone_problem_variant(problem);
-    printf("%s%s%s%s%s on %s (%s)\n", hone_problem_name(problem), *variant ? "/" : "", variant,
-           *size ? " " : "", size, hone_device_name(result->device),
-           hone_device_id(result->device));
+static void print_winner(const hone_result *result) {
     printf("  best     %s\n  time     %.4g ms +- %.2g (median of %" PRId64 ")",
            hone_config_text(result->config), result->best.time_ms.median,
            result->best.time_ms.spread, result->best.samples);
@@ -260,6 +259,25 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
     putchar('\n');
     print_check(result);
     print_sizes(result);
+}
+
+void tune_result_print(const hone_problem *problem, const hone_result *result,
+                       const char *database) {
+    char size[RANGE_TEXT_BYTES];
+    shape_format(&result->size, size);
+    if (result->folio) {
+        portfolio_format_range(result->folio, size);
+    }
+    const char *variant = hone_problem_variant(problem);
+    printf("%s%s%s%s%s on %s (%s)\n", hone_problem_name(problem), *variant ? "/" : "", variant,
+           *size ? " " : "", size, hone_device_name(result->device),
+           hone_device_id(result->device));
+    if (result->folio) {
+        portfolio_print(result);
+        print_check(result);
+    } else {
+        print_winner(result);
+    }
     print_tries(result);
     print_slots(result);
     printf("  stopped  %s\n  stored   %s\n", text_string(&result->stop_reason), database);

@@ -190,6 +190,11 @@ static bool can_run(const hone_device *device, const void *context) {
 hone_status multi_device_run(hone_tuner *tuner, const cluster *ranks, const device_choice *choice,
                              hone_db *db, hone_result **results) {
     *results = NULL;
+    if (tuner_settings(tuner).sizes) {
+        return FAIL(
+            HONE_ERROR_ARGUMENT,
+            "a range of sizes is tuned on one device, by one rank; name each device in turn");
+    }
     multi_device whole = {.settings = tuner_settings(tuner),
                           .db = db,
                           .board.lock = PTHREAD_MUTEX_INITIALIZER,

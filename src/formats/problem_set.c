@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "device/device.h"
 #include "formats/t1_read.h"
-#include "problem/instance.h"
+#include "problem/size_ranges.h"
 
 #include <string.h>
 
@@ -76,22 +76,6 @@ bool problem_set_has_variant(const problem_set *set, const char *variant) {
     return lists(set->variants, variant, "");
 }
 
-static bool is_for_variant(const char *size_name, const char *variant) {
-    const char *at = strchr(size_name, '@');
-    for (const char *next = at; next; next = strchr(next + 1, ',')) {
-        if (starts_with_word(next + 1, variant, ",")) {
-            return true;
-        }
-    }
-    return !at;
-}
-
-static bool is_for_device(const char *size_name, const hone_device *device) {
-    return string_starts(size_name, "volta")
-               ? capability_of(hone_device_architecture(device)) >= 70
-               : string_starts(size_name, "cpu") == device_is_cpu(device);
-}
-
 /* Three extents or more, as in MxNxK, are completed from the problem's own size. */
 static bool parse_extents(const hone_problem *problem, const char *given, shape *size) {
     if (problem_parse_size(problem, given, size) != HONE_OK) {
@@ -116,10 +100,10 @@ static hone_status add_sizes(const run_lister *lister, listed_run run, const hon
     bool is_name = !given;
     for (size_t i = 0; i < problem->size_count; i++) {
         const char *name = problem->sizes[i].name;
-        const bool asked =
-            given ? starts_with_word(name, given, "@") : is_for_device(name, lister->device);
+        const bool asked = given ? starts_with_word(name, given, "@")
+                                 : size_name_is_for_device(name, lister->device);
         is_name = is_name || asked;
-        if (asked && is_for_variant(name, run.variant)) {
+        if (asked && size_name_is_for_variant(name, run.variant)) {
             TRY(run_list_add(lister->list, run, problem, &problem->sizes[i].size));
         }
     }
@@ -132,11 +116,41 @@ static hone_status add_sizes(const run_lister *lister, listed_run run, const hon
                : HONE_OK;
 }
 
+static hone_status add_ranges(const run_lister *lister, listed_run run,
+                              const hone_problem *problem) {
+    size_ranges ranges = {problem, .device = lister->device};
+    range_class *classes = NULL;
+    size_t count = 0;
+    const char *const *given = lister->choice->ranges;
+    hone_status status =
+        *given ? HONE_OK : size_ranges_add(&ranges, "declared", lister->choice->where);
+    for (; status == HONE_OK && *given; given++) {
+        status = size_ranges_add(&ranges, *given, lister->choice->where);
+    }
+    status = status == HONE_OK ? size_ranges_classes(&ranges, &classes, &count) : status;
+    double weight = 0;
+    for (size_t i = 0; i < count; i++) {
+        weight += classes[i].weight;
+    }
+    size_ranges_free(&ranges);
+    return status == HONE_OK && count > 0 ? run_list_add_ranges(lister->list, run, problem, weight)
+                                          : status;
+}
+
+static hone_status add_own(const run_lister *lister, listed_run run, const hone_problem *problem) {
+    const problem_set_choice *choice = lister->choice;
+    const bool declares = problem_declares_ranges(problem, lister->device);
+    if (*choice->ranges || (declares && choice->takes_ranges)) {
+        return add_ranges(lister, run, problem);
+    }
+    return choice->where ? HONE_OK : add_sizes(lister, run, problem, NULL);
+}
+
 static hone_status add_problem(const run_lister *lister, listed_run run) {
     const char *const *sizes = lister->choice->sizes;
     hone_problem *problem = NULL;
     TRY(problem_load_without_source(run.path, run.variant, &problem));
-    hone_status status = *sizes ? HONE_OK : add_sizes(lister, run, problem, NULL);
+    hone_status status = *sizes ? HONE_OK : add_own(lister, run, problem);
     for (; status == HONE_OK && *sizes; sizes++) {
         status = add_sizes(lister, run, problem, *sizes);
     }

@@ -10,9 +10,7 @@
  * routine Quick           a quick tuning's Seconds, its one Variant, and the routine that it tunes
  * in EveryVariantOf
  *
- * A problem's named sizes are its default runs. Those that start with "cpu" are for CPUs, "volta"
- * for NVIDIA's GPUs from Volta on, and the rest for all but CPUs. "large@32,64" is for those two
- * variants, and "large" for all. */
+ * A problem's default run is its ranges for the device, or else each of its named sizes for it. */
 #ifndef FORMATS_PROBLEM_SET_H
 #define FORMATS_PROBLEM_SET_H
 
@@ -32,8 +30,9 @@ typedef struct problem_set {
 
 /* Each list ends with NULL. An empty one chooses all. */
 typedef struct problem_set_choice {
-    const char *const *routines, *const *variants, *const *sizes;
-    bool quick;
+    const char *const *routines, *const *variants, *const *sizes, *const *ranges;
+    const char *where; /* narrows the ranges; may be NULL */
+    bool quick, takes_ranges;
 } problem_set_choice;
 
 /* Close it whatever the status. */

@@ -96,6 +96,44 @@ static hone_status read_categorical(const t1_reader *reader) {
     return HONE_OK;
 }
 
+static hone_status read_range(const t1_reader *reader, const json_field *at, named_range *range) {
+    const bool detailed = json_is_object(at->json);
+    const json_field sizes = detailed ? field_member(at, "Sizes") : *at;
+    const json_field where = field_member(at, "Where");
+    const json_field weight = field_member(at, "Weight");
+    const json_field programs = field_member(at, "Programs");
+    int64_t most = 0;
+    *range = (named_range){at->key, .where = "True", .weight = 1};
+    TRY(field_required_string(&sizes, &range->sizes));
+    TRY(field_string(&where, &range->where));
+    TRY(field_real(&weight, &range->weight));
+    TRY(field_integer(&programs, 1, &most));
+    if (!(range->weight > 0 && range->weight <= 1e18)) {
+        return FAIL_AT(&weight, "must be above 0, and at most 1e18");
+    }
+    if (json_object_size(at->json) > (size_t)1 + !!where.json + !!weight.json + !!programs.json) {
+        return FAIL_AT(at, "a range has only Sizes, Where, Weight and Programs");
+    }
+    range->programs = (size_t)most;
+    TRY(builder_keep(reader->builder, &range->name));
+    TRY(builder_keep(reader->builder, &range->sizes));
+    return builder_keep(reader->builder, &range->where);
+}
+
+static hone_status read_ranges(const t1_reader *reader) {
+    hone_problem *problem = reader->problem;
+    const json_field ranges = field_member(&reader->hone, "Ranges");
+    TRY(field_object(&ranges));
+    TRY(BUILDER_ALLOCATE(reader->builder, problem->ranges, json_object_size(ranges.json)));
+    const char *name = NULL;
+    json_t *json = NULL;
+    json_object_foreach((json_t *)ranges.json, name, json) {
+        const json_field entry = field_member(&ranges, name);
+        TRY(read_range(reader, &entry, &problem->ranges[problem->range_count++]));
+    }
+    return HONE_OK;
+}
+
 static hone_status read_sizes(const t1_reader *reader) {
     hone_problem *problem = reader->problem;
     const json_field size = field_member(&reader->kernel, "ProblemSize");
@@ -116,6 +154,7 @@ static hone_status read_sizes(const t1_reader *reader) {
     }
     TRY_AT(&reader->hone, builder_end_sizes(reader->builder));
     TRY(read_categorical(reader));
+    TRY(read_ranges(reader));
     TRY(field_object(&sizes));
     TRY(BUILDER_ALLOCATE(reader->builder, problem->sizes, json_object_size(sizes.json)));
     const char *name = NULL;

@@ -1,6 +1,7 @@
 /* Creating and finishing a problem, and its arguments and stages. */
 #include "problem/builder.h"
 
+#include "problem/check_parameters_used.h"
 #include "problem/fill_arguments.h"
 #include "problem/fingerprint.h"
 #include "problem/formula_scope.h"
@@ -179,6 +180,7 @@ hone_status builder_finish(hone_builder *builder, hone_problem **problem) {
     if (built->stage_count > 0) {
         built->name = *built->name ? built->name : built->stages[0].kernel_name;
         fingerprint_code(built, built->fingerprint);
+        parameter_use_find_macros(built);
     }
     TRY(evaluate_at_own_size(built));
     builder->problem = NULL;

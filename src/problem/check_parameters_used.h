@@ -4,6 +4,9 @@
 
 #include "problem/instance.h"
 
+/* Sets `only_in_formulas` for each parameter that a formula uses and the compiler cannot. */
+void parameter_use_find_macros(hone_problem *problem);
+
 /* These concern only parameters with several values. */
 
 /* Refuses one that CompilerOptions defines too, and warns of one that nothing mentions. */

@@ -134,7 +134,9 @@ static hone_status specify_options(spec_context *context) {
     const hone_problem *problem = context->problem;
     text options = {0};
     for (size_t i = 0; i < problem_index_variable(problem); i++) {
-        if (i < problem->constant_count || i >= problem_first_parameter(problem)) {
+        const size_t first = problem_first_parameter(problem);
+        if (i < problem->constant_count ||
+            (i >= first && !problem->parameters[i - first].only_in_formulas)) {
             add_macro(&options, problem->variable_names[i], &context->chosen.variables[i]);
         }
     }

@@ -43,6 +43,7 @@ typedef struct problem_parameter {
     formula values; /* or, if absent, `listed` */
     value listed;
     const char *declared_default; /* as a configuration spells it; NULL if missing */
+    bool only_in_formulas;        /* it is not passed as a macro, so its values share one program */
 } problem_parameter;
 
 typedef struct problem_derived {
@@ -210,6 +211,13 @@ typedef struct named_size {
     shape size;
 } named_size;
 
+/* As size_ranges.h reads them. */
+typedef struct named_range {
+    const char *name, *sizes, *where;
+    double weight;
+    size_t programs;
+} named_range;
+
 /* 0 where there is no limit. */
 typedef struct problem_budget {
     double seconds, count, fraction;
@@ -251,6 +259,8 @@ struct hone_problem {
     bool categorical[SHAPE_MAX_RANK]; /* the extent picks a mode, and counts nothing */
     named_size *sizes;
     size_t size_count;
+    named_range *ranges;
+    size_t range_count;
     problem_budget budget;
 
     hone_backend language;

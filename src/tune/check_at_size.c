@@ -17,6 +17,8 @@ typedef struct sized_run {
     workload data;
     runner *workers;
     const hone_config *reference;
+    bool ready; /* that reference's output is in `data` */
+    bool kernel_failed;
 } sized_run;
 
 /* A run of one reference. */
@@ -119,20 +121,21 @@ static hone_status adopt_reference(sized_run *run, const hone_config *config, re
 static hone_status compare(sized_run *run, const hone_config *config, size_t launches,
                            double seconds, size_report *report) {
     job *work = NULL;
-    TRY(job_create(TRIAL_VERIFY, &work));
+    const bool once = run->checker->once;
+    TRY(job_create(once ? TRIAL_CANDIDATE : TRIAL_VERIFY, &work));
     work->launches = launches;
     work->final_seconds = seconds;
     hone_status specified = add_program(run, work, config);
-    if (specified == HONE_OK && config != run->reference && !run->checker->probes_fail) {
+    if (specified == HONE_OK && config != run->reference && !run->checker->probes_fail && !once) {
         specified = add_program(run, work, run->reference);
     }
     TRY(await(run, specified, &work));
     const trial_result *result = &work->results[0];
     const bool ran = result->outcome == HONE_OUTCOME_OK;
-    report->outcome = ran && result->launches > 0 ? SIZE_PASSED
-                      : ran                       ? SIZE_UNCHECKED
-                      : result->intermittent      ? SIZE_INTERMITTENT
-                                                  : SIZE_FAILED;
+    report->outcome = ran && (once || result->launches > 0) ? SIZE_PASSED
+                      : ran                                 ? SIZE_UNCHECKED
+                      : result->intermittent                ? SIZE_INTERMITTENT
+                                                            : SIZE_FAILED;
     report->failure = result->outcome;
     report->blames_reference = work->count > 1 && work->results[1].outcome == HONE_OUTCOME_WRONG;
     report->launches += result->launches;
@@ -172,13 +175,16 @@ static hone_status choose_reference(sized_run *run, reference_run usual, size_re
     return HONE_OK;
 }
 
+static bool is_usual(const sized_run *run) {
+    const hone_config *usual = run->checker->usual;
+    return usual && strcmp(hone_config_text(run->candidate), hone_config_text(usual)) == 0;
+}
+
 static hone_status run_second_reference(sized_run *run, reference_run usual, bool *ready) {
     const size_checker *checker = run->checker;
-    const bool is_own_reference =
-        strcmp(hone_config_text(run->candidate), hone_config_text(checker->usual)) == 0;
     *ready = true;
     if (!instance_of(run, checker->second) || run->data.shared_bytes > SECOND_OPINION_BYTES ||
-        !(checker->second_is_plainer || is_own_reference)) {
+        !(checker->second_is_plainer || is_usual(run))) {
         return HONE_OK;
     }
     size_report found = {0};
@@ -194,8 +200,9 @@ static hone_status find_reference(sized_run *run, bool *ready, text *why) {
     size_checker *checker = run->checker;
     const bool has_second = instance_of(run, checker->second) != NULL;
     reference_run given = {0};
-    if (instance_problem(run->sized)->reference) {
+    if (instance_problem(run->sized)->reference && !run->kernel_failed) {
         TRY(adopt_reference(run, REFERENCE_KERNEL, &given, why));
+        run->kernel_failed = !given.sound;
     }
     if (!given.sound && instance_of(run, checker->usual) &&
         !(checker->usual_failed && has_second)) {
@@ -232,7 +239,12 @@ static hone_status open_run(sized_run *run, const shape *size) {
     TRY(workload_create_computed(run->sized, run->anchor, checker->workers.device, &run->data));
     runner_settings settings = checker->workers;
     settings.data = &run->data;
-    return runner_create(&settings, checker->slots, &run->workers);
+    TRY(runner_create(&settings, checker->slots, &run->workers));
+    if (checker->once) {
+        runner_skimp_on_timing(run->workers);
+        run->workers->findings.timer = TIMER_HOST;
+    }
+    return HONE_OK;
 }
 
 static hone_status check(sized_run *run, size_t launches, double seconds, size_report *report) {
@@ -244,10 +256,11 @@ static hone_status check(sized_run *run, size_t launches, double seconds, size_r
         report->outcome = SIZE_PASSED;
         return HONE_OK;
     }
-    bool ready = false;
-    TRY(find_reference(run, &ready, &report->reason));
-    TRY(ready ? compare(run, run->candidate, launches, seconds, report) : HONE_OK);
-    if (!ready || !report->blames_reference || run->reference == REFERENCE_KERNEL) {
+    /* Only its own turn gets the usual one a second opinion. */
+    run->ready &= run->reference == REFERENCE_KERNEL || !is_usual(run);
+    TRY(run->ready ? HONE_OK : find_reference(run, &run->ready, &report->reason));
+    TRY(run->ready ? compare(run, run->candidate, launches, seconds, report) : HONE_OK);
+    if (!run->ready || !report->blames_reference || run->reference == REFERENCE_KERNEL) {
         return HONE_OK;
     }
     /* The candidate has a term that the reference loses, so the reference is at fault. */
@@ -257,26 +270,34 @@ static hone_status check(sized_run *run, size_t launches, double seconds, size_r
     reference_run given;
     report->outcome = SIZE_FAILED;
     TRY(adopt_reference(run, run->candidate, &given, &report->reason));
+    run->ready = given.sound;
     return given.sound ? compare(run, run->candidate, launches, seconds, report) : HONE_OK;
 }
 
-hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,
-                       size_t launches, double seconds, size_report *report) {
-    sized_run run = {.checker = checker, .candidate = config};
-    report->outcome = SIZE_UNCHECKED;
-    text_clear(&report->reason);
-    hone_status status = open_run(&run, size);
-    status = status == HONE_OK ? check(&run, launches, seconds, report) : status;
-    /* Such as a data file that fits only the problem's own size. */
-    if (status == HONE_ERROR_INPUT) {
-        report->outcome = SIZE_UNCHECKED;
-        text_clear(&report->reason);
-        text_append(&report->reason, hone_error_message());
-        status = HONE_OK;
+hone_status size_check_each(size_checker *checker, const shape *size, const size_request *requests,
+                            size_t count, double seconds) {
+    sized_run run = {.checker = checker};
+    hone_status status = count > 0 ? open_run(&run, size) : HONE_OK;
+    for (const size_request *one = requests; one < requests + count; one++) {
+        one->report->outcome = SIZE_UNCHECKED;
+        text_clear(&one->report->reason);
+        run.candidate = one->config;
+        status = status == HONE_OK ? check(&run, one->launches, seconds, one->report) : status;
+        /* Such as a data file that fits only the problem's own size. */
+        if (status == HONE_ERROR_INPUT) {
+            one->report->outcome = SIZE_UNCHECKED;
+            text_clear(&one->report->reason);
+            text_append(&one->report->reason, hone_error_message());
+        }
     }
     runner_release(run.workers);
     workload_free(&run.data);
     instance_release(run.anchor);
     instance_release(run.sized);
-    return status;
+    return status == HONE_ERROR_INPUT ? HONE_OK : status;
+}
+
+hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,
+                       size_t launches, double seconds, size_report *report) {
+    return size_check_each(checker, size, &(size_request){config, launches, report}, 1, seconds);
 }

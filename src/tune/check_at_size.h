@@ -4,6 +4,10 @@
 
 #include "runner/runner.h"
 
+enum {
+    MAX_CHECKED_TOGETHER = 32
+};
+
 typedef struct size_checker {
     const instance *sized;
     const instance *anchor; /* where `usual` is, if it is not in `sized` */
@@ -21,11 +25,19 @@ typedef struct size_checker {
     runner_settings workers; /* all but the data */
     const device_slot_list *slots;
     bool probes_fail;
+    bool once; /* only a candidate's checks, where a winner's would take too long */
 
-    /* May be NULL. Called while waiting; a failure ends the check. */
+    /* May be NULL. The first is called while waiting, and a failure ends the check. The second is
+     * asked before each of the awkward sizes. */
     hone_status (*keep_going)(void *context);
+    bool (*is_over)(void *context);
     void *context;
 } size_checker;
+
+/* For candidates that are only to be checked: each looks like a loser, and gets two samples. */
+static inline void runner_skimp_on_timing(runner *workers) {
+    workers->best_ms = 1e-9;
+}
 
 typedef enum size_outcome {
     SIZE_PASSED,
@@ -46,5 +58,15 @@ typedef struct size_report {
 /* Repeats the launch up to `launches` times, for at most `seconds`. */
 hone_status size_check(size_checker *checker, const shape *size, const hone_config *config,
                        size_t launches, double seconds, size_report *report);
+
+typedef struct size_request {
+    const hone_config *config;
+    size_t launches;
+    size_report *report;
+} size_request;
+
+/* The same for several, with one set of inputs and one run of the reference. */
+hone_status size_check_each(size_checker *checker, const shape *size, const size_request *requests,
+                            size_t count, double seconds);
 
 #endif

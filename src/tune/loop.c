@@ -10,7 +10,6 @@
 #include "search/search.h"
 #include "tune/diagnose_wrong_results.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,25 +115,6 @@ static hone_status search(tuning *run) {
     return HONE_OK;
 }
 
-static hone_status explain_failure(const tuning *run) {
-    const hone_result *result = run->result;
-    text counts = {0};
-    size_t commonest = HONE_OUTCOME_COMPILE;
-    for (size_t i = HONE_OUTCOME_COMPILE; i < OUTCOME_COUNT; i++) {
-        if (result->counts[i] > 0) {
-            text_format(&counts, "%s%" PRIu64 " %s", counts.length ? ", " : "", result->counts[i],
-                        outcome_name((hone_outcome)i));
-        }
-        commonest = result->counts[i] > result->counts[commonest] ? i : commonest;
-    }
-    const failure_example *example = &result->failures[commonest];
-    hone_set_error_message("%s: every candidate failed (%s). With %s: %s",
-                           run->settings.problem->label, text_string(&counts),
-                           hone_config_text(example->config), text_string(&example->log));
-    text_free(&counts);
-    return HONE_ERROR_NO_RESULT;
-}
-
 static hone_status note_slots(tuning *run) {
     const device_slot_list *used = run->settings.slots;
     if (!used) {
@@ -208,7 +188,7 @@ static hone_status tune(tuning *run) {
         return FAIL(status,
                     "interrupted; every finished measurement is stored, and the next run resumes");
     }
-    return run->result->config ? HONE_OK : explain_failure(run);
+    return run->result->config ? HONE_OK : tuning_explain_failure(run);
 }
 
 hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result) {
@@ -235,13 +215,4 @@ hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result *
         hone_result_release(run.result);
     }
     return status;
-}
-
-hone_status hone_tune(hone_tuner *tuner, hone_db *db, hone_result **result) {
-    if (result) {
-        *result = NULL;
-    }
-    REQUIRE(tuner != NULL);
-    const tune_settings settings = tuner_settings(tuner);
-    return tuning_run(&settings, db, result);
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "db/store.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,4 +108,23 @@ hone_status record_deferred(tuning *run) {
         TRY(status);
     }
     return HONE_OK;
+}
+
+hone_status tuning_explain_failure(const tuning *run) {
+    const hone_result *result = run->result;
+    text counts = {0};
+    size_t commonest = HONE_OUTCOME_COMPILE;
+    for (size_t i = HONE_OUTCOME_COMPILE; i < OUTCOME_COUNT; i++) {
+        if (result->counts[i] > 0) {
+            text_format(&counts, "%s%" PRIu64 " %s", counts.length ? ", " : "", result->counts[i],
+                        outcome_name((hone_outcome)i));
+        }
+        commonest = result->counts[i] > result->counts[commonest] ? i : commonest;
+    }
+    const failure_example *example = &result->failures[commonest];
+    hone_set_error_message("%s: every candidate failed (%s). With %s: %s",
+                           run->settings.problem->label, text_string(&counts),
+                           hone_config_text(example->config), text_string(&example->log));
+    text_free(&counts);
+    return HONE_ERROR_NO_RESULT;
 }

@@ -21,6 +21,7 @@ void hone_result_release(hone_result *result) {
     hone_config_release(result->config);
     hone_config_release(result->reference_config);
     hone_result_release(result->next);
+    portfolio_free(result->folio);
     free(result->slots);
     free(result);
 }
@@ -35,6 +36,24 @@ const hone_device *hone_result_device(const hone_result *result) {
 
 const hone_config *hone_result_config(const hone_result *result) {
     return result ? result->config : NULL;
+}
+
+const hone_config *hone_result_member(const hone_result *result, size_t index) {
+    return result && result->folio && index < result->folio->count
+               ? result->folio->members[index].config
+               : NULL;
+}
+
+size_t hone_result_held_out(const hone_result *result, double *mean_loss, double *worst_loss) {
+    const held_out_loss loss =
+        result && result->folio ? result->folio->held_out : (held_out_loss){0};
+    if (mean_loss) {
+        *mean_loss = loss.mean;
+    }
+    if (worst_loss) {
+        *worst_loss = loss.worst;
+    }
+    return loss.sizes;
 }
 
 double hone_result_time_ms(const hone_result *result) {

@@ -2,6 +2,7 @@
 #ifndef TUNE_RESULT_H
 #define TUNE_RESULT_H
 
+#include "select/portfolio.h"
 #include "tune/record_list.h"
 
 enum {
@@ -50,6 +51,13 @@ struct hone_result {
     failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
     disagreement diagnosis;
     record_list tried; /* empty until the run ends */
+
+    /* Set for a class of a range, whose categorical extents are `size`. */
+    bool of_range;
+    portfolio *folio;
+    size_t sizes, timings;
+    size_t replaced;   /* members that failed a check; size_limit says why the last did */
+    bool judged_fully; /* all that might be faster was timed at the held-out sizes */
 
     /* Set by a multi-device run. */
     struct device_slot *slots;

@@ -40,6 +40,14 @@ hone_status run_list_add(run_list *list, listed_run run, const hone_problem *pro
     return HONE_OK;
 }
 
+/* A class of weight 1 counts as two large sizes. */
+hone_status run_list_add_ranges(run_list *list, listed_run run, const hone_problem *problem,
+                                double weight) {
+    TRY(run_list_add(list, run, problem, &(shape){0}));
+    list->runs[list->count - 1].weight = 5 * weight * (double)problem->parameter_count;
+    return HONE_OK;
+}
+
 bool listed_run_admits(const hone_device *device, const void *run) {
     const listed_run *listed = run;
     return device_is_cpu(device) == listed->on_cpu &&
@@ -79,8 +87,8 @@ hone_status run_list_tune(run_list *list, double seconds, const volatile sig_ato
                         list->count);
             break;
         }
-        log_info("%zu of %zu: %s, variant %s, size %s", i + 1, list->count, next->path,
-                 next->variant, next->size);
+        log_info("%zu of %zu: %s, variant %s, %s%s", i + 1, list->count, next->path, next->variant,
+                 *next->size ? "size " : "ranges", next->size);
         const hone_status status = tune(next, seconds > 0 ? share : 0, context);
         if (status == HONE_ERROR_INTERRUPTED || status == HONE_ERROR_DATABASE ||
             status == HONE_ERROR_ARGUMENT) {

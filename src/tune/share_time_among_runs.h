@@ -11,7 +11,7 @@ typedef struct listed_run {
     bool on_cpu, needs_double;
 
     /* run_list_add sets these. */
-    char size[SHAPE_TEXT_BYTES];
+    char size[SHAPE_TEXT_BYTES]; /* "" for a run over ranges */
     size_t parameters, order;
     double weight;
 } listed_run;
@@ -24,6 +24,10 @@ typedef struct run_list {
 
 hone_status run_list_add(run_list *list, listed_run run, const hone_problem *problem,
                          const shape *size);
+
+/* `weight` is that of all the classes. */
+hone_status run_list_add_ranges(run_list *list, listed_run run, const hone_problem *problem,
+                                double weight);
 
 /* Whether a device can take the run, which is a listed_run. */
 bool listed_run_admits(const hone_device *device, const void *run);

@@ -74,6 +74,21 @@ hone_status hone_tuner_set_size(hone_tuner *tuner, const int64_t *size, size_t r
     return SET(tuner, size, given);
 }
 
+hone_status hone_tuner_add_sizes(hone_tuner *tuner, const char *sizes, const char *where) {
+    REQUIRE(tuner != NULL && sizes != NULL);
+    pthread_mutex_lock(&tuner->lock);
+    size_spec *spec = arena_allocate(&tuner->pool, 1, sizeof *spec);
+    if (spec) {
+        *spec =
+            (size_spec){arena_string(&tuner->pool, sizes),
+                        where ? arena_string(&tuner->pool, where) : NULL, tuner->settings.sizes};
+    }
+    const bool copied = spec && spec->sizes && (spec->where || !where);
+    tuner->settings.sizes = copied ? spec : tuner->settings.sizes;
+    pthread_mutex_unlock(&tuner->lock);
+    return copied ? HONE_OK : FAIL_MEMORY();
+}
+
 static hone_status override_locked(hone_tuner *tuner, const char *name, const char *values) {
     tune_settings *settings = &tuner->settings;
     const value_override given = {arena_string(&tuner->pool, name),

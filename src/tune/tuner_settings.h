@@ -5,11 +5,18 @@
 #include "problem/instance.h"
 #include <hone/tune.h>
 
+/* One call of hone_tuner_add_sizes. */
+typedef struct size_spec {
+    const char *sizes, *where;
+    const struct size_spec *next;
+} size_spec;
+
 /* A limit of 0 is not set. */
 typedef struct tune_settings {
     const hone_problem *problem;
     const hone_device *device;
     shape size;
+    const size_spec *sizes; /* NULL unless portfolios are to be tuned */
     value_override overrides[SPACE_MAX_PARAMETERS];
     size_t override_count;
     const char *strategy;
@@ -31,7 +38,7 @@ typedef struct tune_settings {
 /* A copy with the defaults filled in, but for the device. Its strings live as long as the tuner. */
 tune_settings tuner_settings(hone_tuner *tuner);
 
-/* hone_tune, with such a copy. */
+/* hone_tune at one size, with such a copy. */
 hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result);
 
 #endif

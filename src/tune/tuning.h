@@ -88,6 +88,9 @@ void record_update_winner(tuning *run);
 /* Records the failure of a candidate that had been found correct. */
 hone_status record_reject(tuning *run, size_t index, const trial_result *result);
 
+/* For a run with no correct candidate. */
+hone_status tuning_explain_failure(const tuning *run);
+
 /* warm_start.c. Reuses this series' records, and gives the search all others as priors. */
 hone_status warm_start_load(tuning *run);
 

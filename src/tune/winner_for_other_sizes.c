@@ -4,8 +4,7 @@
 
 #include "base/clock.h"
 #include "db/store.h"
-#include "problem/awkward_sizes.h"
-#include "tune/check_at_size.h"
+#include "tune/check_awkward_sizes.h"
 #include "tune/cross_check_config.h"
 
 #include <math.h>
@@ -31,26 +30,21 @@ static bool awaits_second(const size_search *search) {
            record_list_find(tried, search->checker.second) == tried->count;
 }
 
-static hone_status check_sizes(size_search *search, size_t index, const awkward_sizes *awkward,
-                               size_report *report) {
+static bool search_awaits_second(void *search) {
+    return awaits_second(search);
+}
+
+static hone_status check_sizes(size_search *search, size_t index, awkward_case *tested) {
     const tuning *run = search->run;
     const size_t done = index == run->verified_index         ? run->verified_launches
                         : run->tried.records[index].verified ? VERIFIED_LAUNCHES
                                                              : 0;
-    const size_t larger = awkward->count - awkward->tiny;
-    const size_t first = search->failed_size < awkward->count ? search->failed_size : 0;
-    const double seconds = verification_seconds(run) / (double)(larger + 1);
-    for (size_t step = 0;
-         step < awkward->count && report->outcome == SIZE_PASSED && !awaits_second(search);
-         step++) {
-        const size_t i = (first + step) % awkward->count;
-        const size_t owed =
-            done + report->launches < VERIFIED_LAUNCHES ? VERIFIED_LAUNCHES - done : 0;
-        /* The middling size is quick, and has enough groups for a race. */
-        TRY(size_check(&search->checker, &awkward->sizes[i], run->tried.configs[index],
-                       i < larger ? owed : 0, i == 0 ? fmax(seconds, 2) : seconds, report));
-        search->failed_size = report->outcome == SIZE_PASSED ? search->failed_size : i;
-    }
+    const double seconds =
+        verification_seconds(run) / (double)(tested->sizes.count - tested->sizes.tiny + 1);
+    tested->launches = done < VERIFIED_LAUNCHES ? VERIFIED_LAUNCHES - done : 0;
+    tested->first = search->failed_size;
+    TRY(awkward_check(&search->checker, tested, 1, seconds, fmax(seconds, 2)));
+    search->failed_size = tested->first;
     return HONE_OK;
 }
 
@@ -96,19 +90,18 @@ static hone_status apply_report(size_search *search, size_t index, const awkward
 
 static hone_status check_config(size_search *search, size_t index, const shape *multiple) {
     tuning *run = search->run;
-    const awkward_sizes awkward =
-        awkward_sizes_find(run->sized, run->tried.configs[index], multiple);
-    if (awkward.count == 0) {
+    const hone_config *config = run->tried.configs[index];
+    awkward_case tested = {config, .sizes = awkward_sizes_find(run->sized, config, multiple)};
+    if (tested.sizes.count == 0) {
         text_append(&run->result->size_limit,
                     run->result->size_limit.length ? "" : "no other size that was tried is valid");
         return HONE_OK;
     }
-    size_report report = {0};
-    hone_status status = check_sizes(search, index, &awkward, &report);
+    hone_status status = check_sizes(search, index, &tested);
     if (status == HONE_OK && !awaits_second(search)) {
-        status = apply_report(search, index, &awkward, &report);
+        status = apply_report(search, index, &tested.sizes, &tested.report);
     }
-    text_free(&report.reason);
+    text_free(&tested.report.reason);
     return status;
 }
 
@@ -194,8 +187,8 @@ static hone_status measure_second(tuning *run, const hone_config *second) {
     return record_deferred(run);
 }
 
-static hone_status report_progress(void *run) {
-    return tuning_report_progress(run);
+static hone_status report_progress(void *search) {
+    return tuning_report_progress(((size_search *)search)->run);
 }
 
 hone_status other_sizes_run(tuning *run) {
@@ -231,7 +224,8 @@ hone_status other_sizes_run(tuning *run) {
          .slots = settings->slots,
          .probes_fail = runner_findings(run->workers)->probes_fail,
          .keep_going = report_progress,
-         .context = run},
+         .is_over = search_awaits_second,
+         .context = &search},
         .tried = calloc(run->tried.count, sizeof(bool))};
     tuning_stop_workers(run);
     hone_status status = search.tried ? try_in_order(&search) : FAIL_MEMORY();

@@ -2,8 +2,8 @@
  * and SIMULATED_TIME_MS in place of a trial, and makes up a time from the compiler options. It
  * computes no outputs, so tune with --no-check. The device SIMULATED_BROKEN does not open.
  *
- * Each activity adds a line to the file SIMULATED_LOG: "build", "time" or "finals", the device, its
- * start and end, and a hash of the options. A new process adds "start", at time 0. */
+ * Each activity adds a line to the file SIMULATED_LOG: "build", "time", "sizes" or "finals", the
+ * device, its start and end, and a hash of the options. A new process adds "start", at time 0. */
 #include "base/clock.h"
 #include "base/hash.h"
 #include "runner/worker_protocol.h"
@@ -39,14 +39,31 @@ static void note(const char *what, const char *device, double start, double end,
     }
 }
 
+/* Grows with the data, and is less with more groups, up to a number that the options decide. */
+static double time_at_sizes(const order_message *order) {
+    const uint64_t options = identify(order->entries);
+    double total_ms = 0;
+    for (sized_launch *one = order->sizes; one < order->sizes + order->size_count; one++) {
+        double bytes = 0;
+        for (size_t i = 0; i < one->spec.argument_count; i++) {
+            bytes += (double)one->spec.arguments[i].bytes;
+        }
+        const double idle =
+            (double)(options % 200) / (double)(one->spec.stages->geometry.groups[0] + 1);
+        one->time_ms = 0.003 + bytes * 2e-8 * (1 + (double)(options % 97) / 50 + idle);
+        total_ms += one->time_ms + one->sample_ms;
+    }
+    return total_ms;
+}
+
 static void run_order(const char *device, message_kind kind, const order_message *order) {
     const bool building = kind == MESSAGE_BUILD;
     const double start = clock_seconds();
-    usleep((useconds_t)strtoul(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL,
-                               10) *
-           1000);
+    const double ms = strtod(setting(building ? "SIMULATED_BUILD_MS" : "SIMULATED_TIME_MS"), NULL);
+    usleep((useconds_t)(1e3 * (order->kind == TRIAL_SIZES ? time_at_sizes(order) : ms)));
     note(building                      ? "build"
          : order->kind == TRIAL_FINALS ? "finals"
+         : order->kind == TRIAL_SIZES  ? "sizes"
                                        : "time",
          device, start, clock_seconds(), identify(order->entries));
     trial_result results[MAX_FINALISTS] = {0};
@@ -57,7 +74,8 @@ static void run_order(const char *device, message_kind kind, const order_message
     }
     wire done = {0};
     wire_kind(&done, MESSAGE_DONE);
-    wire_done(&done, &(done_message){order->findings, results, order->count, .binary = NULL});
+    wire_done(&done, &(done_message){order->findings, results, order->count, .sizes = order->sizes,
+                                     .size_count = order->size_count});
     reply(&done);
 }
 

@@ -1,0 +1,342 @@
+/* Tuning one class of sizes: searching, learning, judging, verifying and storing. */
+#include "tune/range_tuning.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "runner/idle_workers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_REQUESTS = 256,
+    MOST_MEMBERS = 16, /* each costs its checks */
+    MOST_REPLACED = 48
+};
+
+static double elapsed(const range_tuning *run) {
+    return clock_seconds() - run->base.started;
+}
+
+static hone_status open_table(range_tuning *run) {
+    const tune_settings *settings = &run->base.settings;
+    timing_table_settings chosen = {
+        .units = (size_t)hone_device_limit(settings->device, HONE_LIMIT_COMPUTE_UNITS),
+        .max_programs = run->programs,
+        .max_members = run->programs > MOST_MEMBERS ? run->programs : MOST_MEMBERS};
+    memcpy(chosen.categorical, settings->problem->categorical, sizeof chosen.categorical);
+    TRY(timing_table_create(&chosen, &run->table));
+    for (const drawn_size *drawn = run->sizes; drawn < run->sizes + run->size_count; drawn++) {
+        TRY(timing_table_add_size(run->table, instance_size(drawn->sized), drawn->weight,
+                                  drawn->held_out));
+    }
+    return HONE_OK;
+}
+
+static hone_status open_class(range_tuning *run) {
+    tuning *base = &run->base;
+    const tune_settings given = base->settings;
+    run->timings_name = string_format("%s" DB_TIMINGS_SUFFIX, given.problem->name);
+    REQUIRE_MEMORY(run->timings_name);
+    TRY(range_draw_sizes(run));
+    base->settings.size = *instance_size(run->sizes[run->base_size].sized);
+    TRY(tuning_open(base));
+    base->settings.budget = given.budget; /* a problem's own Budget is meant for one size */
+    base->result->size = run->key;
+    base->result->sizes = run->size_count;
+    TRY(open_table(run));
+    TRY(range_load_stored(run));
+    TRY(range_open_searches(run));
+    TRY(workload_create(base->sized, base->anchor, given.device, given.check, given.cold_cache,
+                        &base->data));
+    base->data.device_bytes += range_timing_bytes(run);
+    TRY(tuning_start(base, NULL, &(bool){false}));
+    runner_skimp_on_timing(base->workers);
+    return HONE_OK;
+}
+
+static bool has_times(const range_tuning *run) {
+    bool any = false;
+    for (size_t i = 0; i < run->size_count; i++) {
+        any |= run->sizes[i].best_ms > 0 && !run->sizes[i].held_out;
+    }
+    return any;
+}
+
+/* Those that have yet to be checked and screened. */
+static size_t count_arriving(const range_tuning *run, bool only_incumbents) {
+    size_t count = 0;
+    for (const range_candidate *one = run->candidates; one < run->candidates + run->names.count;
+         one++) {
+        const bool unscreened =
+            one->state == CANDIDATE_BUILDING || one->state == CANDIDATE_BUILT ||
+            ((one->state == CANDIDATE_READY || one->state == CANDIDATE_TIMING) &&
+             one->screenings < 2);
+        count += unscreened && (one->incumbent || !only_incumbents);
+    }
+    return count;
+}
+
+/* Wishes for the table's next timings, enough to be worth its refitting. */
+static hone_status request_timings(range_tuning *run, bool held_out, size_t *wished) {
+    timing_request requests[MOST_REQUESTS];
+    size_t count = 0;
+    const double overhead = run->on_cpu ? 2e-3 : 6e-4;
+    const double start = clock_seconds();
+    *wished = 0;
+    TRY(!has_times(run) ? HONE_OK
+        : held_out      ? timing_table_suggest_held_out(run->table, requests, MOST_REQUESTS, &count)
+                   : timing_table_suggest(run->table, overhead, requests, MOST_REQUESTS, &count));
+    double seconds = fmax(run->seconds / 60, 5 * (clock_seconds() - start));
+    for (const timing_request *one = requests; one < requests + count && seconds > 0; one++) {
+        range_candidate *candidate = range_candidate_in_row(run, one->candidate);
+        if (candidate->wishes[one->size] == WISH_NONE) {
+            range_wish(run, candidate, one->size);
+            seconds -= overhead + one->seconds;
+            ++*wished;
+        }
+    }
+    return HONE_OK;
+}
+
+/* Keeps the device busy: more is requested while the last job runs, once there is news. */
+static hone_status learn_meanwhile(range_tuning *run, bool held_out) {
+    const uint64_t news = run->base.result->timings + run->rows + run->base.result->replaced + 1;
+    if (range_count_state(run, CANDIDATE_TIMING) > !run->on_cpu ||
+        (run->satisfied_at == news && range_is_timing(run))) {
+        return HONE_OK;
+    }
+    size_t wished = 0;
+    TRY(run->satisfied_at == news ? HONE_OK : request_timings(run, held_out, &wished));
+    run->satisfied_at = wished == 0 ? news : 0;
+    return HONE_OK;
+}
+
+/* Why no more candidates are to be tried, or NULL. */
+static const char *why_search_ends(const range_tuning *run, double end) {
+    static const size_t patience[] = {
+        [HONE_EFFORT_QUICK] = 30, [HONE_EFFORT_NORMAL] = 80, [HONE_EFFORT_THOROUGH] = 250};
+    const tune_settings *settings = &run->base.settings;
+    const bool until_limit =
+        settings->budget > 0 || (settings->time_limit_s > 0 && !settings->effort_given);
+    if (settings->budget > 0 && run->tried >= settings->budget) {
+        return "budget";
+    }
+    if (range_has_seed(run, true)) {
+        return NULL;
+    }
+    if (elapsed(run) > end && (has_times(run) || count_arriving(run, false) > 0)) {
+        return "time";
+    }
+    if (range_has_seed(run, false)) {
+        return NULL;
+    }
+    return range_searches_are_exhausted(run) ? "exhausted"
+           : !until_limit && run->tried > run->tried_at_gain + patience[settings->effort]
+               ? "converged"
+               : NULL;
+}
+
+static hone_status search(range_tuning *run, double end) {
+    const size_t jobs = run->base.settings.jobs;
+    const size_t capacity = run->on_cpu ? jobs : jobs + jobs / 4 + 1;
+    for (;;) {
+        const char *ended = why_search_ends(run, end);
+        const bool late = elapsed(run) > end && has_times(run);
+        if (ended && count_arriving(run, late) == 0 &&
+            (run->base.reference.ready || run->base.workers->pending == 0)) {
+            run->base.result->stopped = ended;
+            return HONE_OK;
+        }
+        const bool proposes = !ended && range_count_state(run, CANDIDATE_BUILDING) +
+                                                range_count_state(run, CANDIDATE_BUILT) <
+                                            capacity;
+        TRY(!proposes                    ? HONE_OK
+            : range_has_seed(run, false) ? range_try_seed(run)
+                                         : range_ask(run));
+        /* On a CPU, timing keeps the compilers waiting. */
+        TRY(!run->on_cpu || run->timing_seconds < 0.35 * elapsed(run) ? learn_meanwhile(run, false)
+                                                                      : HONE_OK);
+        /* On a CPU they had better start together, as a timing waits for them all. */
+        const bool fills_up =
+            proposes && run->on_cpu && range_count_state(run, CANDIDATE_BUILDING) < capacity;
+        TRY(range_step(run, fills_up ? 0 : proposes ? 1e-4 : 0.05));
+    }
+}
+
+/* Measures what the table asks for, until it is content or the time is up. */
+static hone_status learn(range_tuning *run, bool held_out, double end, bool *content) {
+    run->satisfied_at = 0;
+    for (*content = false; !*content && elapsed(run) < end;) {
+        TRY(learn_meanwhile(run, held_out));
+        *content = run->satisfied_at && !range_is_timing(run) &&
+                   (run->closed || count_arriving(run, false) == 0);
+        TRY(range_step(run, *content ? 0 : 0.05));
+    }
+    for (bool timing = true; timing;) {
+        for (size_t i = 0; i < run->names.count; i++) {
+            uint8_t *wishes = run->candidates[i].wishes;
+            for (size_t size = 0; size < run->size_count; size++) {
+                wishes[size] = wishes[size] == WISH_OPEN ? WISH_NONE : wishes[size];
+            }
+        }
+        run->closed = true;
+        timing = range_count_state(run, CANDIDATE_TIMING) > 0;
+        TRY(timing ? range_step(run, 0.05) : HONE_OK);
+    }
+    return HONE_OK;
+}
+
+static hone_status choose_members(range_tuning *run) {
+    hone_result *result = run->base.result;
+    portfolio_free(result->folio);
+    result->folio = NULL;
+    const hone_status status = result->replaced > MOST_REPLACED
+                                   ? HONE_ERROR_NOT_FOUND
+                                   : timing_table_portfolio(run->table, &result->folio);
+    if (status != HONE_ERROR_NOT_FOUND) {
+        return status;
+    }
+    return result->replaced > 0
+               ? FAIL(HONE_ERROR_NO_RESULT, "%s: no candidate passed at all the sizes checked: %s",
+                      run->base.settings.problem->label, text_string(&result->size_limit))
+               : tuning_explain_failure(&run->base);
+}
+
+/* Until all the members have passed. Sizes that a failed one leaves weak get a little time. */
+static hone_status settle_members(range_tuning *run, bool judges) {
+    hone_result *result = run->base.result;
+    for (bool passed = false; !passed;) {
+        TRY(judges ? learn(run, true, elapsed(run) + fmax(0.1 * run->seconds, 1),
+                           &result->judged_fully)
+                   : HONE_OK);
+        TRY(choose_members(run));
+        const double start = clock_seconds();
+        result->in_finals = true;
+        TRY(range_verify_members(run, result->folio, &passed));
+        result->verification_seconds += clock_seconds() - start;
+        TRY(passed || !judges
+                ? HONE_OK
+                : learn(run, false, elapsed(run) + fmax(0.05 * run->seconds, 0.5), &(bool){false}));
+    }
+    return HONE_OK;
+}
+
+/* The user wants the very sizes that they listed, so once those have judged they teach too. */
+static hone_status learn_listed_sizes(range_tuning *run) {
+    const held_out_loss judged = run->base.result->folio->held_out;
+    size_t column = run->size_count;
+    for (size_t size = 0; size < run->size_count; size++) {
+        const drawn_size *drawn = &run->sizes[size];
+        if (!drawn->held_out || !drawn->listed) {
+            continue;
+        }
+        TRY(timing_table_add_size(run->table, instance_size(drawn->sized), drawn->weight, false));
+        for (size_t row = 0; row < run->rows; row++) {
+            const double seconds = timing_table_get(run->table, row, size);
+            if (!isnan(seconds)) {
+                timing_table_set(run->table, row, column, seconds);
+            }
+        }
+        column++;
+    }
+    TRY(column > run->size_count ? settle_members(run, false) : HONE_OK);
+    run->base.result->folio->held_out = judged;
+    return HONE_OK;
+}
+
+static hone_status store(range_tuning *run) {
+    hone_result *result = run->base.result;
+    member_check checks[PORTFOLIO_MAX_MEMBERS];
+    for (size_t i = 0; i < result->folio->count; i++) {
+        range_candidate *member = NULL;
+        TRY(range_find_candidate(run, result->folio->members[i].config, &member));
+        checks[i] = member->check;
+    }
+    return db_store_portfolio(run->base.db, &run->base.series, result->folio, checks);
+}
+
+static hone_status tune_class(range_tuning *run, const shape *next_key, double *finishing) {
+    const tune_settings *settings = &run->base.settings;
+    const bool untimed = settings->time_limit_s == 0 && settings->budget > 0;
+    const double learning = run->seconds * (1 - *finishing);
+    TRY(open_class(run));
+    TRY(search(run, untimed ? INFINITY : 0.75 * learning));
+    if (next_key && !run->on_cpu) {
+        TRY(choose_members(run));
+        TRY(range_prebuild(run, run->base.result->folio, next_key));
+    }
+    TRY(learn(run, false, fmax(learning, elapsed(run) + 0.2 * learning), &(bool){false}));
+    const double learnt_at = elapsed(run);
+    TRY(settle_members(run, true));
+    TRY(learn_listed_sizes(run));
+    *finishing = fmin((elapsed(run) - learnt_at) / run->seconds, 0.5);
+    return store(run);
+}
+
+static void close_class(range_tuning *run) {
+    tuning_stop_workers(&run->base);
+    job_free_list(run->arrived);
+    for (size_t i = 0; i < SIZE_SEARCHES; i++) {
+        hone_search_release(run->searches[i].search);
+    }
+    for (size_t i = 0; i < run->names.count; i++) {
+        hone_config_release(run->candidates[i].config);
+    }
+    for (size_t i = 0; i < run->seed_count; i++) {
+        hone_config_release(run->seeds[i].config);
+    }
+    free(run->seeds);
+    free(run->candidates);
+    free(run->timings_name);
+    string_set_free(&run->names);
+    string_set_free(&run->excluded);
+    timing_table_free(run->table);
+    range_free_sizes(run);
+    tuning_close(&run->base);
+}
+
+/* What the base run left in the result was of its own size. */
+static void conclude(const range_tuning *run, hone_status status) {
+    hone_result *result = run->base.result;
+    if (status != HONE_OK) {
+        portfolio_free(result->folio);
+        result->folio = NULL;
+    }
+    hone_config_release(result->config);
+    result->config = result->folio ? hone_config_retain(result->folio->members[0].config) : NULL;
+    result->best = result->baseline = (measurement){0};
+    result->stopped = status == HONE_ERROR_INTERRUPTED ? "interrupted"
+                      : result->stopped                ? result->stopped
+                                                       : "failed";
+    text_append(&result->stop_reason, result->stopped);
+    result->seconds = elapsed(run);
+}
+
+hone_status range_tune_class(const tune_settings *settings, hone_db *db, const size_ranges *ranges,
+                             const range_class *tuned, const shape *next_key, double seconds,
+                             double *finishing, hone_result *result) {
+    range_tuning *run = calloc(1, sizeof *run);
+    REQUIRE_MEMORY(run);
+    run->base = (tuning){*settings,        db,
+                         clock_seconds(),  .default_index = SIZE_MAX,
+                         .result = result, .verified_index = SIZE_MAX};
+    run->ranges = ranges;
+    run->key = result->size = tuned->key;
+    run->programs = tuned->programs;
+    run->seconds = seconds;
+    run->on_cpu = device_is_cpu(settings->device);
+    run->repeatable = workload_is_repeatable(settings->problem);
+    run->random = (random_state){settings->seed};
+    result->device = settings->device;
+    result->of_range = true;
+    const hone_status status = tune_class(run, next_key, finishing);
+    conclude(run, status);
+    close_class(run);
+    free(run);
+    TRY(status == HONE_ERROR_DATABASE ? HONE_OK : db_flush(db));
+    return status == HONE_ERROR_INTERRUPTED
+               ? FAIL(status,
+                      "interrupted; every finished timing is stored, and the next run resumes")
+               : status;
+}

@@ -1,0 +1,283 @@
+/* The checks that a portfolio's members must pass: a winner's, at their home and awkward sizes, and
+ * a candidate's, at the far end of each extent's range and at a large size. */
+#include "tune/range_tuning.h"
+
+#include "tune/check_awkward_sizes.h"
+#include "tune/cross_check_config.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_LARGE_BYTES = 96 << 20,
+    MOST_LONG_BYTES = 512 << 20
+};
+
+typedef struct member_checks {
+    range_tuning *run;
+    size_checker checker;
+    size_t count;
+    range_candidate *members[MAX_CHECKED_TOGETHER];
+    awkward_case cases[MAX_CHECKED_TOGETHER];
+    shape latest[MAX_CHECKED_TOGETHER]; /* the size that each case's report is of */
+} member_checks;
+
+static bool passes(const member_checks *checks, size_t member) {
+    return checks->cases[member].report.outcome == SIZE_PASSED;
+}
+
+/* Checks those that are `due`, valid there, and have not failed. Where it is `optional`, having no
+ * reference is no failure. Those that were compared are no longer due. */
+static hone_status check_at(member_checks *checks, const instance *sized, bool *due,
+                            bool optional) {
+    size_request requests[MAX_CHECKED_TOGETHER] = {0};
+    size_t asked[MAX_CHECKED_TOGETHER];
+    size_t count = 0;
+    for (size_t i = 0; i < checks->count; i++) {
+        if (due[i] && passes(checks, i) && instance_allows(sized, checks->cases[i].config)) {
+            checks->latest[i] = *instance_size(sized);
+            asked[count] = i;
+            requests[count++] =
+                (size_request){checks->cases[i].config, 0, &checks->cases[i].report};
+        }
+    }
+    TRY(size_check_each(&checks->checker, instance_size(sized), requests, count, 0));
+    for (size_t i = 0; i < count; i++) {
+        size_report *report = requests[i].report;
+        /* A launch that is refused gives an error, and never a wrong result. */
+        const bool skipped =
+            optional &&
+            (report->outcome == SIZE_UNCHECKED ||
+             (report->outcome == SIZE_FAILED && report->failure == HONE_OUTCOME_LAUNCH));
+        due[asked[i]] = skipped;
+        report->outcome = skipped ? SIZE_PASSED : report->outcome;
+    }
+    return HONE_OK;
+}
+
+static void mark_all(bool due[MAX_CHECKED_TOGETHER]) {
+    for (size_t i = 0; i < MAX_CHECKED_TOGETHER; i++) {
+        due[i] = true;
+    }
+}
+
+static hone_status check_at_homes(member_checks *checks) {
+    bool due[MAX_CHECKED_TOGETHER];
+    mark_all(due);
+    for (size_t i = 0; i < checks->count; i++) {
+        TRY(due[i]
+                ? check_at(checks, checks->run->sizes[checks->members[i]->home].sized, due, false)
+                : HONE_OK);
+    }
+    return HONE_OK;
+}
+
+/* What all the sizes are multiples of. False if that is 1. */
+static bool common_divisor(const range_tuning *run, shape *divisor) {
+    bool any = false;
+    *divisor = (shape){.rank = run->key.rank};
+    for (size_t axis = 0; axis < divisor->rank; axis++) {
+        int64_t common = run->base.settings.problem->categorical[axis];
+        for (size_t i = 0; i < run->size_count; i++) {
+            for (int64_t other = instance_size(run->sizes[i].sized)->extent[axis]; other > 0;) {
+                const int64_t rest = common % other;
+                common = other;
+                other = rest;
+            }
+        }
+        divisor->extent[axis] = common > 0 ? common : 1;
+        any |= common > 1;
+    }
+    return any;
+}
+
+/* Checks the members that are `due`, at multiples of `multiple` if that is not NULL. */
+static hone_status check_awkward(member_checks *checks, const bool *due, const shape *multiple) {
+    const range_tuning *run = checks->run;
+    awkward_case *cases = calloc(checks->count, sizeof *cases);
+    REQUIRE_MEMORY(cases);
+    size_t count = 0;
+    for (size_t i = 0; i < checks->count; i++) {
+        const range_candidate *member = checks->members[i];
+        if (due[i]) {
+            cases[count++] = (awkward_case){
+                member->config,
+                awkward_sizes_find(run->sizes[member->home].sized, member->config, multiple),
+                .launches = VERIFIED_LAUNCHES};
+        }
+    }
+    const double seconds = 0.05 * run->seconds / (double)checks->count;
+    const hone_status status =
+        awkward_check(&checks->checker, cases, count, seconds / 8, fmax(seconds, 0.5));
+    for (size_t i = 0, taken = 0; i < checks->count; i++) {
+        if (due[i]) {
+            text_free(&checks->cases[i].report.reason);
+            checks->cases[i] = cases[taken++];
+            checks->latest[i] = checks->cases[i].sizes.sizes[checks->cases[i].first];
+        }
+    }
+    free(cases);
+    return status;
+}
+
+/* A kernel without bounds checks may still serve a range that has only whole tiles. */
+static hone_status check_other_sizes(member_checks *checks) {
+    bool due[MAX_CHECKED_TOGETHER];
+    for (size_t i = 0; i < checks->count; i++) {
+        due[i] = passes(checks, i);
+    }
+    TRY(check_awkward(checks, due, NULL));
+    shape multiple;
+    const bool has_multiple = common_divisor(checks->run, &multiple);
+    for (size_t i = 0; i < checks->count; i++) {
+        due[i] = due[i] && has_multiple && !passes(checks, i) &&
+                 checks->cases[i].report.outcome != SIZE_INTERMITTENT;
+    }
+    return check_awkward(checks, due, &multiple);
+}
+
+/* Of the sizes at which the member is valid. */
+static size_t longest_along(const range_tuning *run, const range_candidate *member, size_t axis) {
+    size_t longest = member->home;
+    for (size_t i = 0; i < run->size_count; i++) {
+        if (instance_size(run->sizes[i].sized)->extent[axis] >
+                instance_size(run->sizes[longest].sized)->extent[axis] &&
+            !isinf(range_time_ms(run, member, i))) {
+            longest = i;
+        }
+    }
+    return longest;
+}
+
+/* The home size, with one extent as long as the range has it, or halved until that is affordable.
+ */
+static hone_status check_long(member_checks *checks, size_t member, size_t axis, bool *due) {
+    const range_tuning *run = checks->run;
+    const drawn_size *home = &run->sizes[checks->members[member]->home];
+    shape size = *instance_size(home->sized);
+    const int64_t own = size.extent[axis];
+    size.extent[axis] =
+        instance_size(run->sizes[longest_along(run, checks->members[member], axis)].sized)
+            ->extent[axis];
+    const int64_t step = checks->cases[member].sizes.step.extent[axis];
+    for (; due[member] && passes(checks, member) && size.extent[axis] > own;
+         size.extent[axis] = size.extent[axis] / step / 2 * step) {
+        instance *sized = NULL;
+        hone_status status = HONE_OK;
+        if (instance_resize(home->sized, &size, &sized) == HONE_OK &&
+            range_bytes_of(sized, NULL) <= MOST_LONG_BYTES &&
+            instance_allows(sized, checks->cases[member].config)) {
+            status = check_at(checks, sized, due, true);
+        }
+        instance_release(sized);
+        TRY(status);
+    }
+    return HONE_OK;
+}
+
+/* The slowest size below `ceiling_ms` at which the member can run; SIZE_MAX if there is none. */
+static size_t slowest_below(const range_tuning *run, const range_candidate *member,
+                            double ceiling_ms) {
+    size_t slowest = SIZE_MAX;
+    for (size_t i = 0; i < run->size_count; i++) {
+        const drawn_size *drawn = &run->sizes[i];
+        if (drawn->best_ms > 0 && drawn->best_ms < ceiling_ms && drawn->bytes <= MOST_LARGE_BYTES &&
+            !isinf(range_time_ms(run, member, i)) &&
+            (slowest == SIZE_MAX || drawn->best_ms > run->sizes[slowest].best_ms)) {
+            slowest = i;
+        }
+    }
+    return slowest;
+}
+
+static hone_status check_large_sizes(member_checks *checks) {
+    const range_tuning *run = checks->run;
+    bool due[MAX_CHECKED_TOGETHER];
+    checks->checker.once = true;
+    for (size_t axis = 0; axis < run->key.rank; axis++) {
+        mark_all(due);
+        for (size_t i = 0; i < checks->count; i++) {
+            TRY(passes(checks, i) ? check_long(checks, i, axis, due) : HONE_OK);
+        }
+    }
+    mark_all(due);
+    for (size_t i = 0; i < checks->count; i++) {
+        /* A plain reference kernel may take a hundred times as long as the best. */
+        double ceiling_ms = fmax(run->seconds / 2, 5);
+        for (size_t size = 0;
+             due[i] && passes(checks, i) &&
+             (size = slowest_below(run, checks->members[i], ceiling_ms)) != SIZE_MAX;) {
+            TRY(check_at(checks, run->sizes[size].sized, due, true));
+            ceiling_ms = run->sizes[size].best_ms / 4;
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status conclude(member_checks *checks, bool *passed) {
+    range_tuning *run = checks->run;
+    for (size_t i = 0; i < checks->count; i++) {
+        range_candidate *member = checks->members[i];
+        const size_report *report = &checks->cases[i].report;
+        const char *reason = text_string(&report->reason);
+        member->verified = passes(checks, i);
+        member->check = (member_check){*instance_size(run->sizes[member->home].sized),
+                                       checks->cases[i].sizes.step};
+        if (member->verified) {
+            continue;
+        }
+        char size[SHAPE_TEXT_BYTES];
+        shape_format(&checks->latest[i], size);
+        text_clear(&run->base.result->size_limit);
+        text_format(&run->base.result->size_limit, "with %s%s%s, %s",
+                    hone_config_text(member->config), *size ? " at size " : "", size, reason);
+        run->base.result->replaced++;
+        *passed = false;
+        /* Where the references disagree, the fault is not sure enough to be stored. */
+        TRY(report->outcome == SIZE_UNCHECKED || checks->checker.usual_failed
+                ? range_drop(run, member)
+                : range_reject(run, member, &checks->latest[i], report->failure, reason));
+    }
+    return HONE_OK;
+}
+
+static hone_status verify(member_checks *checks, const portfolio *folio, bool *passed) {
+    range_tuning *run = checks->run;
+    for (size_t i = 0; i < folio->count; i++) {
+        range_candidate *member = NULL;
+        TRY(range_find_candidate(run, folio->members[i].config, &member));
+        if (!member->verified) {
+            checks->cases[checks->count].config = member->config;
+            checks->members[checks->count++] = member;
+        }
+    }
+    if (checks->count > 0 && run->base.settings.check) {
+        TRY(check_at_homes(checks));
+        TRY(check_other_sizes(checks));
+        TRY(check_large_sizes(checks));
+    }
+    return conclude(checks, passed);
+}
+
+hone_status range_verify_members(range_tuning *run, const portfolio *folio, bool *passed) {
+    const tuning *base = &run->base;
+    member_checks *checks = calloc(1, sizeof *checks);
+    REQUIRE_MEMORY(checks);
+    *passed = true;
+    checks->run = run;
+    checks->checker = range_checker(run);
+    const hone_config *usual = checks->checker.usual;
+    hone_config *plainest =
+        usual ? second_opinion_plainest(base->sized, base->settings.device, &base->tried, usual)
+              : NULL;
+    checks->checker.second =
+        plainest || !usual ? plainest : second_opinion_most_different(&base->tried, usual);
+    checks->checker.second_is_plainer = plainest != NULL;
+    const hone_status status = verify(checks, folio, passed);
+    for (size_t i = 0; i < checks->count; i++) {
+        text_free(&checks->cases[i].report.reason);
+    }
+    hone_config_release(plainest);
+    free(checks);
+    return status;
+}

@@ -1,0 +1,244 @@
+/* Drawing the sizes of a class, and choosing the one at which candidates are checked. */
+#include "tune/range_tuning.h"
+
+#include "base/log.h"
+#include "problem/formula_scope.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_SIZES = 40,
+    HELD_OUT_PERIOD = 5,
+    MOST_DRAWS = 50000,
+    MOST_REFUSALS = 200, /* in a row, of sizes that meet the range's own condition */
+    CHECKED_BYTES = 1 << 20,
+    SAMPLED_CONFIGS = 24
+};
+
+/* Inputs that depend on the size are made on the host, and kept on the device, for every size. */
+static const double MOST_OWN_INPUT_BYTES = 2e9;
+
+typedef struct size_drawing {
+    range_tuning *run;
+    double own_input_bytes;
+    size_t too_large;
+    text refusal; /* the latest */
+} size_drawing;
+
+size_t range_bytes_of(const instance *sized, size_t *largest) {
+    const hone_problem *problem = instance_problem(sized);
+    size_t total = 0;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        size_t bytes = 0;
+        if (argument_has_data(&problem->arguments[i]) &&
+            instance_data_bytes(sized, i, &bytes) != HONE_OK) {
+            return SIZE_MAX;
+        }
+        if (largest && bytes > *largest) {
+            *largest = bytes;
+        }
+        total += bytes;
+    }
+    return total;
+}
+
+static hone_status count_bytes(const size_drawing *drawing, const instance *sized, size_t *total) {
+    const hone_device *device = drawing->run->base.settings.device;
+    const uint64_t buffer_limit = hone_device_limit(device, HONE_LIMIT_BUFFER_BYTES);
+    const uint64_t memory = hone_device_limit(device, HONE_LIMIT_MEMORY_BYTES);
+    double room = memory > 0 ? (double)memory / 4 : INFINITY;
+    if (!drawing->run->repeatable) {
+        room = (fmin(room, MOST_OWN_INPUT_BYTES) - drawing->own_input_bytes) / 4;
+    }
+    size_t largest = 0;
+    *total = range_bytes_of(sized, &largest);
+    TRY(*total == SIZE_MAX ? HONE_ERROR_INPUT : HONE_OK);
+    return (buffer_limit == 0 || largest <= buffer_limit) && (double)*total <= room
+               ? HONE_OK
+               : FAIL(HONE_ERROR_LAUNCH, "its buffers of %zu MiB take too much memory",
+                      *total >> 20U);
+}
+
+/* A size that the problem refuses is left out. */
+static hone_status try_size(size_drawing *drawing, const shape *size, bool *added) {
+    range_tuning *run = drawing->run;
+    const tune_settings *settings = &run->base.settings;
+    *added = false;
+    for (size_t i = 0; i < run->size_count; i++) {
+        if (shape_equal(instance_size(run->sizes[i].sized), size)) {
+            return HONE_OK;
+        }
+    }
+    drawn_size drawn = {0};
+    value_index point[SPACE_MAX_PARAMETERS];
+    hone_status status =
+        instance_create(settings->problem, size, settings->device, settings->overrides,
+                        settings->override_count, &drawn.sized);
+    status = status == HONE_OK
+                 ? space_sample(instance_space(drawn.sized), &(random_state){0}, point)
+                 : status;
+    status = status == HONE_OK ? count_bytes(drawing, drawn.sized, &drawn.bytes) : status;
+    if (status != HONE_OK) {
+        char digits[SHAPE_TEXT_BYTES];
+        shape_format(size, digits);
+        text_clear(&drawing->refusal);
+        text_format(&drawing->refusal, "at %s, %s", digits, hone_error_message());
+        drawing->too_large += status == HONE_ERROR_LAUNCH;
+        instance_release(drawn.sized);
+        return status == HONE_ERROR_INPUT || status == HONE_ERROR_LAUNCH ? HONE_OK : status;
+    }
+    for (size_t axis = 0; axis < size->rank; axis++) {
+        drawn.log_volume += log((double)size->extent[axis] + 1);
+    }
+    drawing->own_input_bytes += (double)drawn.bytes;
+    run->sizes[run->size_count++] = drawn;
+    *added = true;
+    return HONE_OK;
+}
+
+/* A range has its own random numbers, so that a longer run draws a shorter one's sizes first. */
+static hone_status draw_from(size_drawing *drawing, const size_range *range, size_t wanted) {
+    range_tuning *run = drawing->run;
+    const bool single = size_range_is_single(run->ranges, range);
+    random_state random = {
+        random_mix(run->base.settings.seed + hash_key(&run->key, sizeof run->key)) + range->line};
+    const size_t first = run->size_count;
+    const size_t end = first + wanted < MAX_DRAWN_SIZES ? first + wanted : MAX_DRAWN_SIZES;
+    for (size_t draw = 0, refusals = 0;
+         draw < (single ? 1 : MOST_DRAWS) && run->size_count < end && refusals < MOST_REFUSALS;
+         draw++) {
+        const draw_kind kind = draw == 0                                              ? DRAW_LOWEST
+                               : draw == 1                                            ? DRAW_HIGHEST
+                               : (refusals > 20 || draw > MOST_DRAWS / 2) && draw % 2 ? DRAW_SQUARE
+                                                                                      : DRAW_ANY;
+        shape size;
+        bool meets = false, added = false;
+        TRY(size_range_draw(run->ranges, range, &run->key, kind, &random, &size, &meets));
+        TRY(meets ? try_size(drawing, &size, &added) : HONE_OK);
+        refusals = added ? 0 : refusals + meets;
+        for (size_t i = 0; single && meets && !added && i < first; i++) {
+            run->sizes[i].weight +=
+                shape_equal(instance_size(run->sizes[i].sized), &size) * range->weight;
+        }
+    }
+    for (size_t i = first; i < run->size_count; i++) {
+        run->sizes[i].weight = range->weight / (double)(run->size_count - first);
+        run->sizes[i].listed = single;
+    }
+    return HONE_OK;
+}
+
+/* Equal ones are shuffled, since a long list is cut short, and is often sorted. */
+static int heaviest_first(const void *left, const void *right) {
+    const size_range *a = *(const size_range *const *)left, *b = *(const size_range *const *)right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight)
+                                  : COMPARE(random_mix(a->line), random_mix(b->line));
+}
+
+static hone_status draw_all(size_drawing *drawing, const size_range **ranges) {
+    range_tuning *run = drawing->run;
+    size_t count = 0;
+    double weight = 0;
+    for (const size_range *range = run->ranges->ranges;
+         range < run->ranges->ranges + run->ranges->count; range++) {
+        if (size_range_has_class(run->ranges, range, &run->key)) {
+            ranges[count++] = range;
+            weight += range->weight;
+        }
+    }
+    SORT(ranges, count, heaviest_first);
+    const double wanted =
+        fmin(fmax(run->seconds * (run->on_cpu ? 3 : 15), LEAST_SIZES), MAX_DRAWN_SIZES);
+    for (size_t i = 0; i < count && run->size_count < MAX_DRAWN_SIZES; i++) {
+        TRY(draw_from(drawing, ranges[i], (size_t)fmax(wanted * ranges[i]->weight / weight, 10)));
+    }
+    if (run->size_count == 0) {
+        return FAIL(HONE_ERROR_INPUT, "%s: none of the sizes can run: %s",
+                    run->base.settings.problem->label, text_string(&drawing->refusal));
+    }
+    if (drawing->too_large > 0 || (drawing->refusal.length > 0 && run->sizes[0].listed)) {
+        log_warning("some sizes are left out: %s", text_string(&drawing->refusal));
+    }
+    return HONE_OK;
+}
+
+/* Low for a size that is quick to check, has no very short extent, and leaves tails. */
+static double cost_of_checking(const range_tuning *run, size_t index) {
+    const shape *size = instance_size(run->sizes[index].sized);
+    double cost = fabs(log2((double)run->sizes[index].bytes / CHECKED_BYTES));
+    for (size_t axis = 0; axis < size->rank; axis++) {
+        if (!run->base.settings.problem->categorical[axis]) {
+            cost +=
+                fmax(7 - log2((double)size->extent[axis] + 1), 0) + (size->extent[axis] % 8 == 0);
+        }
+    }
+    return cost;
+}
+
+size_t range_home_of(const range_tuning *run, const hone_config *config) {
+    if (instance_allows(run->sizes[run->base_size].sized, config)) {
+        return run->base_size;
+    }
+    size_t home = SIZE_MAX;
+    for (size_t i = 0; i < run->size_count; i++) {
+        if ((home == SIZE_MAX || cost_of_checking(run, i) < cost_of_checking(run, home)) &&
+            instance_allows(run->sizes[i].sized, config)) {
+            home = i;
+        }
+    }
+    return home;
+}
+
+/* Checking elsewhere is slow, so most configurations should be valid at the base size. */
+static hone_status choose_base_size(range_tuning *run) {
+    double costs[MAX_DRAWN_SIZES] = {0};
+    for (size_t sample = 0; sample < SAMPLED_CONFIGS; sample++) {
+        hone_space *space =
+            instance_space(run->sizes[sample * run->size_count / SAMPLED_CONFIGS].sized);
+        value_index point[SPACE_MAX_PARAMETERS];
+        hone_config *config = NULL;
+        TRY(space_sample(space, &run->random, point));
+        TRY(space_config(space, point, &config));
+        for (size_t i = 0; i < run->size_count; i++) {
+            costs[i] += instance_allows(run->sizes[i].sized, config) ? 0 : 12.0 / SAMPLED_CONFIGS;
+        }
+        hone_config_release(config);
+    }
+    for (size_t i = 0; i < run->size_count; i++) {
+        costs[i] += cost_of_checking(run, i);
+        run->base_size = costs[i] < costs[run->base_size] ? i : run->base_size;
+    }
+    return HONE_OK;
+}
+
+hone_status range_draw_sizes(range_tuning *run) {
+    size_drawing drawing = {.run = run};
+    const size_range **ranges = calloc(run->ranges->count, sizeof(size_range *));
+    const hone_status status = ranges ? draw_all(&drawing, ranges) : FAIL_MEMORY();
+    free(ranges);
+    text_free(&drawing.refusal);
+    TRY(status);
+    for (size_t i = 1; i < run->size_count; i++) {
+        run->sizes[i].held_out =
+            (i + 1) % HELD_OUT_PERIOD == 0 || (i + 1 == run->size_count && i < HELD_OUT_PERIOD);
+    }
+    return choose_base_size(run);
+}
+
+size_t range_timing_bytes(const range_tuning *run) {
+    size_t most = 0, total = 0;
+    for (size_t i = 0; i < run->size_count; i++) {
+        most = run->sizes[i].bytes > most ? run->sizes[i].bytes : most;
+        total += run->sizes[i].bytes;
+    }
+    /* Each buffer grows to its own largest size, and an own input has a copy to restore from. */
+    return 2 * (run->repeatable ? most : total);
+}
+
+void range_free_sizes(range_tuning *run) {
+    for (size_t i = 0; i < run->size_count; i++) {
+        instance_release(run->sizes[i].sized);
+        workload_free(&run->sizes[i].own);
+    }
+}

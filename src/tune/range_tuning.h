@@ -1,0 +1,179 @@
+/* The state of tuning one class of a range of sizes, shared by the files named range_*.
+ *
+ * Sizes are drawn once, and every fifth is held out. An ordinary run at one cheap size, `base`, has
+ * the reference and the workers. A candidate is built and checked there once, and then timed
+ * wherever a search or the timing table wants it. The table chooses the members, which must pass a
+ * winner's checks before they are stored. Each file below calls only those above it, and
+ * range_loop.c drives them all. */
+#ifndef TUNE_RANGE_TUNING_H
+#define TUNE_RANGE_TUNING_H
+
+#include "db/portfolios.h"
+#include "problem/size_ranges.h"
+#include "select/timing_table.h"
+#include "tune/check_at_size.h"
+#include "tune/tuning.h"
+
+enum {
+    MAX_DRAWN_SIZES = 400,
+    SIZE_SEARCHES = 4
+};
+
+typedef struct drawn_size {
+    instance *sized;
+    size_t bytes; /* of all its buffers */
+    double weight, log_volume;
+    bool held_out, listed; /* the user named this very size */
+    bool searched;
+    double best_ms; /* 0 until something has run */
+
+    /* Its inputs, once they are made, unless the problem's can be repeated. */
+    size_t shared_at;
+    workload own;
+} drawn_size;
+
+typedef enum candidate_state {
+    CANDIDATE_STORED,   /* an earlier run timed it; it is built when it is wanted again */
+    CANDIDATE_BUILDING, /* and being checked, if it is valid at the base size */
+    CANDIDATE_BUILT,    /* it has yet to be checked at a size where it is valid */
+    CANDIDATE_READY,
+    CANDIDATE_TIMING,
+    CANDIDATE_FAILED
+} candidate_state;
+
+typedef enum timing_wish {
+    WISH_NONE,
+    WISH_OPEN,
+    WISH_SENT
+} timing_wish;
+
+typedef struct range_candidate {
+    hone_config *config;
+    candidate_state state;
+    size_t home;    /* the size at which it is checked */
+    size_t row;     /* in the timing table; SIZE_MAX until it has passed that check */
+    size_t holder;  /* see job.h */
+    bool incumbent; /* it answers lookups now, so even a short run must try it */
+    int screenings;
+    bool verified;
+    member_check check;
+    uint8_t wishes[MAX_DRAWN_SIZES];
+} range_candidate;
+
+/* A search for new candidates at one size. */
+typedef struct range_search {
+    hone_search *search; /* may be NULL */
+    size_t size, proposals;
+} range_search;
+
+typedef struct range_seed {
+    hone_config *config;
+    int source; /* the lowest are tried first */
+    int64_t tuned_at;
+    size_t order;
+} range_seed;
+
+typedef struct range_tuning {
+    tuning base;
+    const size_ranges *ranges;
+    char *timings_name;
+    shape key;
+    size_t programs;
+    double seconds; /* that the class may take */
+    bool on_cpu, repeatable;
+    random_state random;
+
+    drawn_size sizes[MAX_DRAWN_SIZES];
+    size_t size_count, base_size;
+
+    timing_table *table;
+    string_set names; /* of the candidates, in their order */
+    range_candidate *candidates;
+    size_t candidate_capacity, rows;
+    size_t tried, tried_at_gain; /* candidates so far, and when one last gained 2% at a size */
+    string_set excluded;         /* configurations with a stored failure in this class */
+    bool excludes_failures;      /* and not only wrong results */
+
+    range_seed *seeds;
+    size_t seed_count, seed_capacity, seeds_used, seeds_of_source;
+    range_search searches[SIZE_SEARCHES];
+    size_t asks, fruitless_asks;
+
+    bool closed; /* candidates that arrive now are too late */
+    double timing_seconds;
+    job *arrived; /* finished during a check at another size */
+    double polled_at;
+    uint64_t satisfied_at; /* how much was known when the table last wanted nothing; else 0 */
+} range_tuning;
+
+/* range_sizes.c */
+hone_status range_draw_sizes(range_tuning *run);
+void range_free_sizes(range_tuning *run);
+
+/* Of all the buffers, and of the `largest` unless that is NULL. SIZE_MAX if the problem refuses. */
+size_t range_bytes_of(const instance *sized, size_t *largest);
+
+/* Where a configuration is best checked; SIZE_MAX if it is valid at none of the sizes. */
+size_t range_home_of(const range_tuning *run, const hone_config *config);
+
+/* What the device needs for timing, beyond the base size's buffers. */
+size_t range_timing_bytes(const range_tuning *run);
+
+/* range_candidates.c. Takes a reference of its own. `found` is valid until the next is added. */
+hone_status range_find_candidate(range_tuning *run, const hone_config *config,
+                                 range_candidate **found);
+range_candidate *range_candidate_in_row(const range_tuning *run, size_t row);
+size_t range_count_state(const range_tuning *run, candidate_state state);
+hone_status range_enter_candidate(range_tuning *run, range_candidate *candidate);
+
+/* NAN if it is not known. */
+double range_time_ms(const range_tuning *run, const range_candidate *candidate, size_t size);
+hone_status range_set_time(range_tuning *run, range_candidate *candidate, size_t size,
+                           double time_ms);
+void range_wish(const range_tuning *run, range_candidate *candidate, size_t size);
+hone_status range_drop(range_tuning *run, range_candidate *candidate);
+
+/* Also counts the failure, and stores it at that size. Only a wrong result bears on lookups. */
+hone_status range_reject(range_tuning *run, range_candidate *candidate, const shape *size,
+                         hone_outcome outcome, const char *reason);
+
+/* Where timings are stored. Lookups never read it. */
+db_series range_timing_series(const range_tuning *run, const shape *size);
+
+/* range_jobs.c */
+hone_status range_build(range_tuning *run, range_candidate *candidate);
+
+/* Whether any candidate has timings wanted or under way. */
+bool range_is_timing(const range_tuning *run);
+
+/* Submits what is wanted, waits for at most so long, and takes what finished. */
+hone_status range_step(range_tuning *run, double seconds);
+
+/* For checks at other sizes, during which nothing may be timed. */
+size_checker range_checker(range_tuning *run);
+
+/* range_warm_start.c. Reuses stored timings and failures, and lists the seeds. */
+hone_status range_load_stored(range_tuning *run);
+
+/* Starts building the next seed, unless it is known or not valid. There must be one. */
+bool range_has_seed(const range_tuning *run, bool incumbent);
+hone_status range_try_seed(range_tuning *run);
+
+/* Lets idle compilers build what the next class will start with. */
+hone_status range_prebuild(range_tuning *run, const portfolio *folio, const shape *next_key);
+
+/* range_search.c. Asks one of the searches, and starts building its answer if that is new. */
+hone_status range_open_searches(range_tuning *run);
+hone_status range_ask(range_tuning *run);
+bool range_searches_are_exhausted(const range_tuning *run);
+
+/* range_members.c. Members that fail are dropped, and then `passed` is false. */
+hone_status range_verify_members(range_tuning *run, const portfolio *folio, bool *passed);
+
+/* range_loop.c. `next_key` may be NULL. `finishing` is the share of the time that the steps after
+ * learning are expected to take, and then did take. */
+hone_status range_tune_class(const tune_settings *settings, hone_db *db, const size_ranges *ranges,
+                             const range_class *tuned, const shape *next_key, double seconds,
+                             double *finishing, hone_result *result);
+
+#endif

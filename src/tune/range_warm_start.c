@@ -1,0 +1,223 @@
+/* Starting a class from what is known: its stored timings and failures, and as seeds the members of
+ * stored portfolios, the problem's starts, and the winners at single sizes. */
+#include "tune/range_tuning.h"
+
+#include "base/array.h"
+
+#include <stdlib.h>
+
+typedef enum seed_source {
+    SEED_DEFAULT,
+    SEED_INCUMBENT, /* a member of this class's portfolio on this device */
+    SEED_MEMBER,    /* of another class's or device's */
+    SEED_START,
+    SEED_WINNER
+} seed_source;
+
+enum {
+    MOST_FOREIGN_SEEDS = 14 /* of members, and again of winners */
+};
+
+static hone_status add_seed(range_tuning *run, const hone_config *config, seed_source source,
+                            int64_t tuned_at) {
+    TRY(ARRAY_RESERVE(run->seeds, run->seed_capacity, run->seed_count + 1));
+    run->seeds[run->seed_count] =
+        (range_seed){hone_config_retain(config), (int)source, tuned_at, run->seed_count};
+    run->seed_count++;
+    return HONE_OK;
+}
+
+static bool is_of_class(const range_tuning *run, const db_series *series) {
+    const shape key = size_class(&series->size, run->base.settings.problem->categorical);
+    return shape_equal(&key, &run->key);
+}
+
+static bool is_related(const range_tuning *run, const db_series *series) {
+    return strcmp(series->variant, run->base.series.variant) == 0 &&
+           strcmp(series->device.type, run->base.series.device.type) == 0;
+}
+
+static hone_status take_portfolio(const db_series *series, const db_record *record, void *context) {
+    range_tuning *run = context;
+    stored_portfolio stored;
+    if (!is_related(run, series) || portfolio_record_read(record, &stored) != HONE_OK) {
+        return HONE_OK;
+    }
+    const bool own =
+        is_of_class(run, series) && strcmp(series->device.name, run->base.series.device.name) == 0;
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < stored.folio->count; i++) {
+        status = add_seed(run, stored.folio->members[i].config, own ? SEED_INCUMBENT : SEED_MEMBER,
+                          series->tuned_at);
+    }
+    portfolio_free(stored.folio);
+    return status;
+}
+
+/* Whether it was measured as this run measures, at some size of the class. */
+static bool is_own(const range_tuning *run, const db_series *series) {
+    db_series own = run->base.series;
+    own.kernel = series->kernel;
+    own.size = series->size;
+    return is_of_class(run, series) && db_series_equal(series, &own);
+}
+
+static hone_status take_result(const db_series *series, const db_record *record, void *context) {
+    range_tuning *run = context;
+    if (record->outcome != HONE_OUTCOME_OK) {
+        const bool retried = record->outcome != HONE_OUTCOME_WRONG && !run->excludes_failures;
+        return record->outcome == HONE_OUTCOME_LAUNCH || retried || !is_own(run, series)
+                   ? HONE_OK
+                   : string_set_add(&run->excluded, record->config, NULL);
+    }
+    if (!is_related(run, series) || !(record->verified || record->size_step)) {
+        return HONE_OK;
+    }
+    hone_config *config = NULL;
+    TRY(hone_config_parse(record->config, &config));
+    const hone_status status = add_seed(run, config, SEED_WINNER, is_of_class(run, series));
+    hone_config_release(config);
+    return status;
+}
+
+static hone_status note_success(const db_series *series, const db_record *record, void *context) {
+    range_tuning *run = context;
+    run->excludes_failures |= record->outcome == HONE_OUTCOME_OK &&
+                              !run->base.settings.retry_failed && is_own(run, series);
+    return HONE_OK;
+}
+
+static hone_status take_timing(const db_series *series, const db_record *record, void *context) {
+    range_tuning *run = context;
+    size_t size = 0;
+    while (size < run->size_count &&
+           !shape_equal(instance_size(run->sizes[size].sized), &series->size)) {
+        size++;
+    }
+    if (size == run->size_count || !record_is_timed(record) || !is_own(run, series)) {
+        return HONE_OK;
+    }
+    hone_config *config = NULL;
+    range_candidate *candidate = NULL;
+    TRY(hone_config_parse(record->config, &config));
+    const hone_status status = instance_allows(run->sizes[size].sized, config)
+                                   ? range_find_candidate(run, config, &candidate)
+                                   : HONE_OK;
+    hone_config_release(config);
+    if (!candidate || candidate->state == CANDIDATE_FAILED) {
+        return status;
+    }
+    run->tried += candidate->row == SIZE_MAX;
+    run->base.result->reused += candidate->row == SIZE_MAX;
+    TRY(range_enter_candidate(run, candidate));
+    return range_set_time(run, candidate, size, record_time_ms(record));
+}
+
+static int compare_seeds(const void *left, const void *right) {
+    const range_seed *a = left, *b = right;
+    return a->source != b->source       ? COMPARE(a->source, b->source)
+           : a->tuned_at != b->tuned_at ? COMPARE(b->tuned_at, a->tuned_at)
+                                        : COMPARE(a->order, b->order);
+}
+
+hone_status range_load_stored(range_tuning *run) {
+    tuning *base = &run->base;
+    const hone_problem *problem = base->settings.problem;
+    /* If nothing has ever worked, the machine may have been at fault. */
+    TRY(db_visit_kernel(base->db, run->timings_name, note_success, run));
+    TRY(db_visit_kernel(base->db, problem->name, take_result, run));
+    TRY(db_visit_kernel(base->db, run->timings_name, take_result, run));
+    TRY(db_visit_kernel(base->db, run->timings_name, take_timing, run));
+    char *portfolios = string_format("%s" DB_PORTFOLIO_SUFFIX, problem->name);
+    const hone_status status =
+        portfolios ? db_visit_kernel(base->db, portfolios, take_portfolio, run) : FAIL_MEMORY();
+    free(portfolios);
+    TRY(status);
+    TRY(add_seed(run, base->default_config, SEED_DEFAULT, 0));
+    for (size_t i = 0; i < problem->start_count; i++) {
+        TRY(add_seed(run, problem->starts[i], SEED_START, 0));
+    }
+    SORT(run->seeds, run->seed_count, compare_seeds);
+    return HONE_OK;
+}
+
+/* NULL if it is valid at none of the sizes. */
+static hone_status fit_seed(const range_tuning *run, const hone_config *seed,
+                            hone_config **fitted) {
+    *fitted = NULL;
+    for (size_t i = 0; !*fitted && i < run->size_count; i++) {
+        const instance *sized = run->sizes[(run->base_size + i) % run->size_count].sized;
+        const hone_status status = instance_adapt(sized, seed, run->base.settings.device, fitted);
+        TRY(status == HONE_ERROR_MEMORY ? status : HONE_OK);
+    }
+    return HONE_OK;
+}
+
+bool range_has_seed(const range_tuning *run, bool incumbent) {
+    return run->seeds_used < run->seed_count &&
+           (!incumbent || run->seeds[run->seeds_used].source <= SEED_INCUMBENT);
+}
+
+hone_status range_try_seed(range_tuning *run) {
+    const range_seed *seed = &run->seeds[run->seeds_used++];
+    run->seeds_of_source =
+        seed > run->seeds && seed[-1].source == seed->source ? run->seeds_of_source : 0;
+    if ((seed->source == SEED_MEMBER || seed->source == SEED_WINNER) &&
+        run->seeds_of_source == MOST_FOREIGN_SEEDS) {
+        return HONE_OK;
+    }
+    hone_config *config = NULL;
+    range_candidate *candidate = NULL;
+    TRY(fit_seed(run, seed->config, &config));
+    const hone_status status = config ? range_find_candidate(run, config, &candidate) : HONE_OK;
+    hone_config_release(config);
+    /* The default is always checked again, since it may have to serve as the reference. */
+    if (!candidate || candidate->state != CANDIDATE_STORED ||
+        (candidate->row != SIZE_MAX && seed->source != SEED_DEFAULT)) {
+        return status;
+    }
+    candidate->incumbent = seed->source <= SEED_INCUMBENT;
+    run->seeds_of_source++;
+    return range_build(run, candidate);
+}
+
+static hone_status prebuild(range_tuning *run, const instance *sized, const hone_config *seed) {
+    const hone_device *device = run->base.settings.device;
+    hone_config *config = NULL;
+    job *work = NULL;
+    if (instance_adapt(sized, seed, device, &config) != HONE_OK) {
+        return HONE_OK;
+    }
+    hone_status status = job_create(TRIAL_BUILD, &work);
+    status = status == HONE_OK ? job_add(work, sized, device, config) : status;
+    hone_config_release(config);
+    if (status != HONE_OK) {
+        job_free(work);
+        return status;
+    }
+    work->keep = true;
+    work->number = 1;
+    runner_submit(run->base.workers, work);
+    return HONE_OK;
+}
+
+hone_status range_prebuild(range_tuning *run, const portfolio *folio, const shape *next_key) {
+    const hone_problem *problem = run->base.settings.problem;
+    shape size = *instance_size(run->base.sized);
+    for (size_t axis = 0; axis < size.rank; axis++) {
+        size.extent[axis] = problem->categorical[axis] ? next_key->extent[axis] : size.extent[axis];
+    }
+    instance *sized = NULL;
+    if (instance_resize(run->base.sized, &size, &sized) != HONE_OK) {
+        return HONE_OK;
+    }
+    hone_status status = HONE_OK;
+    for (size_t i = 0; status == HONE_OK && i < problem->start_count + folio->count; i++) {
+        status =
+            prebuild(run, sized,
+                     i < problem->start_count ? problem->starts[i]
+                                              : folio->members[i - problem->start_count].config);
+    }
+    instance_release(sized);
+    return status;
+}

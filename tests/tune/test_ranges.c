@@ -1,0 +1,155 @@
+/* `hone tune --sizes`, on a kernel whose modes are fast at different sizes, or wrong at some. */
+#include "support/simulated.h"
+
+#include <hone/hone.h>
+
+/* 1 is best for few elements, and 2 for many. The later ones are always fastest, and all right at
+ * the size where candidates are checked. */
+static const char source[] =
+    "__kernel void scale(const int count, __global float *in, __global float *out) {\n"
+    "    const int i = get_global_id(0);\n"
+    "    const int turns[] = {3000000, 10 * count + 20000, 400000, 0, 0, 0};\n"
+    "    for (volatile int delay = i ? 0 : turns[MODE]; delay; delay--) {\n"
+    "    }\n"
+    "    if (i >= count || (MODE == 3 && i > 700000) || (MODE == 4 && count < 3)) return;\n"
+    "    if (MODE == 5 && count > 700000) *(volatile __global float *)(size_t)(count < 0) = 0;\n"
+    "#ifdef SORTED\n"
+    "    if (in[count - 1] != count) *(volatile __global float *)(size_t)(count < 0) = 0;\n"
+    "#endif\n"
+    "    out[i] = 2 * in[i];\n"
+    "}\n";
+
+#define PROBLEM(modes, more)                                                                       \
+    MODES(modes)                                                                                   \
+    ", 'KernelSpecification.KernelFile': 'modes.cl', "                                             \
+    "'ConfigurationSpace.TuningParameters.1': {'Name': 'WG', 'Values': [256]}" more
+
+static void write_problem(const char *edits) {
+    write_file("modes.cl", source);
+    write_fixture(edits);
+}
+
+static int64_t mode_at(const char *size) {
+    const command_output found = run_hone(
+        "lookup p.json --db fixture.db --size %s --device %s --json", size, cpu_device_id());
+    assert_int_equal(found.status, 0);
+    return integer_at(found.json, "params.MODE");
+}
+
+static void the_rule_chooses_and_no_wrong_member_is_stored(void **state) {
+    (void)state;
+    write_problem(PROBLEM("range(6)", ""));
+    command_output run = tune_fixture("--sizes 100..1000000 --time 20 --seed 1");
+    assert_int_equal(run.status, 0);
+    const json_t *members = json_at(run.json, "portfolio");
+    for (size_t i = 0; i < json_array_size(members); i++) {
+        assert_in_range(integer_at(json_array_get(members, i), "params.MODE"), 0, 2);
+    }
+    assert_int_equal(integer_at(run.json, "counts.wrong"), 2);
+    assert_int_equal(integer_at(run.json, "counts.crash"), 1);
+    assert_in_range(integer_at(run.json, "held_out.sizes"), 8, 12);
+    assert_true(json_real_value(json_at(run.json, "held_out.mean_loss")) <=
+                json_real_value(json_at(run.json, "held_out.worst_loss")));
+    const int64_t timings = integer_at(run.json, "timings");
+    assert_int_equal(mode_at("777"), 1);
+    assert_int_equal(mode_at("800001"), 2);
+
+    run = tune_fixture("--sizes 100..1000000 --time 20 --seed 1");
+    assert_int_equal(run.status, 0);
+    assert_int_equal(integer_at(run.json, "reused"), 3);
+    assert_int_equal(integer_at(run.json, "counts.wrong") + integer_at(run.json, "counts.crash"),
+                     0);
+    assert_true(integer_at(run.json, "timings") < timings / 2);
+}
+
+static void each_class_gets_a_portfolio_within_the_conditions(void **state) {
+    (void)state;
+    write_problem(
+        PROBLEM("[0, 1, 2]",
+                ", 'KernelSpecification.ProblemSize': [1024, 0], 'Hone.SizeNames': ['n', 'kind'],"
+                "'Hone.Categorical': ['kind'], 'ConfigurationSpace.Conditions': ['n % 2 == 0', "
+                "'MODE != 1 or (kind == 1 and n < 999)']"));
+    write_file("sizes.txt", "100x0\n300x0 2\n301x0\n100x1 5\n200x1\n500000x1\n");
+    const command_output run = tune_fixture("--sizes sizes.txt --effort quick");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "some sizes are left out: at 301x0");
+    assert_string_equal(string_at(run.json, "classes.0.range"), "100..500000x1");
+    assert_string_equal(string_at(run.json, "classes.1.range"), "100..300x0");
+    assert_int_equal(mode_at("100x1"), 1);
+    assert_int_equal(mode_at("500000x1"), 2);
+    assert_int_not_equal(mode_at("100x0"), 1);
+}
+
+static void wanted_sizes_are_tuned_together(void **state) {
+    (void)state;
+    write_problem(PROBLEM("[0, 1]", ""));
+    assert_contains(tune_fixture("--sizes wanted").err, "no size is wanted");
+    setenv("HONE_RECORD_WANTED", "1", 1);
+    assert_int_equal(mode_at("50") + mode_at("700") + mode_at("9000"), 0);
+    unsetenv("HONE_RECORD_WANTED");
+    const command_output run = run_hone("tune --db fixture.db --sizes wanted --json");
+    assert_int_equal(json_array_size(run.json), 1);
+    assert_string_equal(string_at(run.json, "0.range"), "50..9000");
+    assert_int_equal(mode_at("700"), 1);
+    assert_contains(run_hone("tune --db fixture.db --wanted").err, "nothing to tune");
+}
+
+static void a_gpu_times_while_others_compile(void **state) {
+    (void)state;
+    write_fixture(COPIES(
+        "24") ", 'KernelSpecification.ProblemSize': [1024, 0], 'Hone.SizeNames': ['n', 'kind'],"
+              "'Hone.Categorical': ['kind'], 'Hone.Ranges': {'all': 'n=100..100000,kind=0,1'}");
+    simulate("A");
+    setenv("SIMULATED_BUILD_MS", "40", 1);
+    setenv("SIMULATED_TIME_MS", "1", 1);
+    const command_output run =
+        run_hone("tune p.json --json --no-check --sizes all --jobs 4 --time 3");
+    assert_int_equal(run.status, 0);
+    assert_int_equal(json_array_size(json_at(run.json, "classes")), 2);
+    assert_true(integer_at(run.json, "timings") > integer_at(run.json, "measured"));
+    assert_true(count_overlaps("sizes *", "build *") > 0);
+    assert_int_equal(count_overlaps("sizes *", "[st]i*"), 0);
+    simulate(NULL);
+}
+
+static void a_parameter_of_formulas_alone_is_no_macro(void **state) {
+    (void)state;
+    write_problem(PROBLEM("[0]", ""));
+    hone_problem *problem = NULL;
+    hone_plan *plan = NULL;
+    const hone_device *device = NULL;
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    write_file("pasted.cl", "#define OF(axis) TILE_##axis\n__kernel void scale(int n, __global "
+                            "float *a, __global float *b) { b[MODE] = OF(X); }");
+    edit_fixture("'KernelSpecification.KernelFile': 'pasted.cl', "
+                 "'KernelSpecification.GlobalSize.X': 'n * TILE_X * SPLIT',"
+                 "'ConfigurationSpace.TuningParameters.2': {'Name': 'TILE_X', 'Values': [1]},"
+                 "'ConfigurationSpace.TuningParameters.3': {'Name': 'SPLIT', 'Values': [1]}");
+    assert_ok(hone_problem_load("p.json", NULL, &problem));
+    assert_ok(hone_lookup(NULL, problem, device, NULL, 0, &plan));
+    assert_string_equal(hone_plan_build_options(plan), "-DMODE=0 -DWG=16 -DTILE_X=1");
+    hone_plan_release(plan);
+    hone_problem_release(problem);
+}
+
+static void bad_requests_are_refused(void **state) {
+    (void)state;
+    write_problem(PROBLEM("[0]", ", 'ConfigurationSpace.Conditions': ['n > 100']"));
+    assert_contains(tune_fixture("--sizes 1..9 --size 5").err, "neither --size");
+    assert_contains(tune_fixture("--where True").err, "--where narrows");
+    assert_contains(tune_fixture("--sizes 1..9 --where 'n > 9'").err, "none of the sizes meets");
+    assert_contains(tune_fixture("--sizes 1..9").err, "n > 100");
+    assert_contains(tune_fixture("--sizes declared").err, "Hone.Ranges has none");
+    assert_contains(run_hone("tune p.json --sizes 200..900 --device all").err, "one device");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_rule_chooses_and_no_wrong_member_is_stored),
+        cmocka_unit_test(each_class_gets_a_portfolio_within_the_conditions),
+        cmocka_unit_test(wanted_sizes_are_tuned_together),
+        cmocka_unit_test(a_gpu_times_while_others_compile),
+        cmocka_unit_test(a_parameter_of_formulas_alone_is_no_macro),
+        cmocka_unit_test(bad_requests_are_refused)};
+    return RUN_TESTS(tests);
+}
