@@ -65,6 +65,10 @@ HONE_API hone_status hone_builder_add_parameter(hone_builder *builder, const cha
                                                 const char *values, const char *default_value);
 HONE_API hone_status hone_builder_add_condition(hone_builder *builder, const char *condition);
 
+/* A name for an expression, after the parameters. The kernel sees it as a macro. */
+HONE_API hone_status hone_builder_add_macro(hone_builder *builder, const char *name,
+                                            const char *expression);
+
 /* An argument that is passed by value: one number from an expression, or a copy of `count` numbers,
  * which make a vector or a struct. */
 HONE_API hone_status hone_builder_add_scalar(hone_builder *builder, const char *name,
@@ -85,6 +89,85 @@ HONE_API hone_status hone_builder_set_input(hone_builder *builder, const char *n
 HONE_API hone_status hone_builder_set_expected(hone_builder *builder, const char *name,
                                                hone_type type, const void *data, size_t count);
 
+/* As hone_builder_set_input, for numbers that are valid at any size: there they are repeated or cut
+ * short, so the winner is checked at other sizes, and answers at them. */
+HONE_API hone_status hone_builder_set_sample(hone_builder *builder, const char *name,
+                                             hone_type type, const void *data, size_t count);
+
+/* The same from a raw or .npy file. A path such as "x_{n}.npy" gives a file for each size. */
+HONE_API hone_status hone_builder_set_input_file(hone_builder *builder, const char *name,
+                                                 const char *path);
+HONE_API hone_status hone_builder_set_expected_file(hone_builder *builder, const char *name,
+                                                    const char *path);
+
+/* On CUDA an input buffer is copied to the __constant__ variable of its name, and is a parameter of
+ * the kernel too only if `passed`. */
+HONE_API hone_status hone_builder_set_symbol(hone_builder *builder, const char *name, bool passed);
+
+/* docs/problem-format.md says more of structs, indices, images, aliases, comparisons and loops. */
+
+typedef struct hone_field {
+    const char *name;
+    hone_type type;
+    size_t offset;     /* in bytes */
+    size_t count;      /* of numbers; 0 is 1 */
+    const char *value; /* NULL, or an expression that fills it, in which i counts its numbers */
+} hone_field;
+
+/* Makes a HONE_TYPE_BYTES buffer or value hold structs, which are filled and compared field by
+ * field. A buffer's length then counts structs; its data from memory still count bytes. */
+HONE_API hone_status hone_builder_set_fields(hone_builder *builder, const char *name,
+                                             const hone_field *fields, size_t count,
+                                             size_t struct_bytes);
+
+typedef enum hone_indices {
+    HONE_INDICES_ANY = 0,         /* below the bound */
+    HONE_INDICES_PERMUTATION = 1, /* all different, and below the bound; NULL is their number */
+    HONE_INDICES_OFFSETS = 2      /* rising from 0 to the bound */
+} hone_indices;
+
+/* Fills an input, or if `field` is not NULL that field of it, with random indices. */
+HONE_API hone_status hone_builder_set_indices(hone_builder *builder, const char *name,
+                                              const char *field, hone_indices kind,
+                                              const char *bound);
+
+/* Names are spelled as in a problem file, such as "RGBA", and NULL is the default there. */
+typedef struct hone_sampler {
+    bool normalized;
+    const char *addressing, *filter;
+} hone_sampler;
+
+typedef struct hone_image {
+    const char *size[3]; /* expressions, and NULL in unused dimensions */
+    const char *kind, *channel_order, *channel_type;
+    const hone_sampler *sampler; /* for a CUDA texture; may be NULL */
+} hone_image;
+
+/* An image counts as a buffer of the numbers that it stores, each of `type`. */
+HONE_API hone_status hone_builder_add_image(hone_builder *builder, const char *name,
+                                            hone_usage usage, hone_type type,
+                                            const hone_image *image);
+HONE_API hone_status hone_builder_add_sampler(hone_builder *builder, const char *name,
+                                              const hone_sampler *sampler);
+
+/* Makes a buffer a part of the earlier `parent`. `offset` is an expression for bytes, or NULL. */
+HONE_API hone_status hone_builder_set_alias(hone_builder *builder, const char *name,
+                                            const char *parent, const char *offset);
+
+typedef enum hone_comparison {
+    HONE_COMPARE_SET = 0,
+    HONE_COMPARE_SUM = 1,
+    HONE_COMPARE_MIN = 2,
+    HONE_COMPARE_MAX = 3,
+    HONE_COMPARE_KERNEL = 4 /* left to the kernel of hone_builder_set_check */
+} hone_comparison;
+
+/* Compares an output as rows of `columns` numbers or structs, in any order or reduced to one row.
+ * `count` says how many rows count: an expression, an integer output's name, or NULL for all. */
+HONE_API hone_status hone_builder_set_comparison(hone_builder *builder, const char *name,
+                                                 hone_comparison kind, const char *count,
+                                                 size_t columns);
+
 /* For an output, as docs/checking.md defines it. The default suits its type. */
 HONE_API hone_status hone_builder_set_tolerance(hone_builder *builder, const char *name,
                                                 double limit);
@@ -96,6 +179,15 @@ HONE_API hone_status hone_builder_add_stage(hone_builder *builder, const hone_st
  * configuration does. A NULL `source` is the problem's own. */
 HONE_API hone_status hone_builder_set_reference(hone_builder *builder, const char *source,
                                                 const hone_stage *stage);
+
+/* Repeats the stage or reference that was added last. `swaps` is NULL, or pairs of buffers' names
+ * and then NULL; `counter` is NULL, or a scalar that grows by 1 with each launch. */
+HONE_API hone_status hone_builder_set_loop(hone_builder *builder, const char *launches,
+                                           const char *const *swaps, const char *counter);
+
+/* A kernel of the problem's source that runs after the stages, untimed. It takes one more, last
+ * argument: a buffer of one uint32, which it makes non-zero if the outputs are wrong. */
+HONE_API hone_status hone_builder_set_check(hone_builder *builder, const hone_stage *stage);
 
 /* Hands over the problem; the builder can then only be released. An argument is refused if the
  * kernel declares it with another built-in type, or as a value where it is a buffer or the reverse.

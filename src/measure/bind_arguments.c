@@ -31,14 +31,15 @@ static hone_argument to_argument(const argument_binding *bound, const launch_spe
     return (hone_argument){.buffer = bound->buffer};
 }
 
+void binder_bind(const launch_spec *spec, const argument_binding *bindings, hone_argument *bound) {
+    for (size_t i = 0; i < spec->argument_count; i++) {
+        bound[i] = to_argument(&bindings[i], &spec->arguments[i]);
+    }
+}
+
 hone_status binder_launch(hone_queue *queue, hone_program *program, const launch_spec *spec,
                           size_t stage, const argument_binding *bindings) {
-    const launch_spec_stage *launched = &spec->stages[stage];
-    hone_argument arguments[PROBLEM_MAX_ARGUMENTS];
-    for (size_t i = 0; i < launched->argument_count; i++) {
-        const size_t index = launched->arguments[i];
-        arguments[i] = to_argument(&bindings[index], &spec->arguments[index]);
-    }
-    return hone_launch(queue, hone_program_kernel(program, stage), &launched->geometry, arguments,
-                       launched->argument_count);
+    hone_argument bound[PROBLEM_MAX_ARGUMENTS];
+    binder_bind(spec, bindings, bound);
+    return stage_launch(queue, hone_program_kernel(program, stage), &spec->stages[stage], bound);
 }

@@ -19,6 +19,9 @@ typedef struct argument_binding {
 hone_status binder_write_symbols(hone_queue *queue, hone_program *program, const launch_spec *spec,
                                  const argument_binding *bindings);
 
+/* What a kernel is passed for each of the specification's arguments. */
+void binder_bind(const launch_spec *spec, const argument_binding *bindings, hone_argument *bound);
+
 /* Queues one stage. */
 hone_status binder_launch(hone_queue *queue, hone_program *program, const launch_spec *spec,
                           size_t stage, const argument_binding *bindings);

@@ -14,6 +14,7 @@ hone_status check_inputs(test_harness *harness, const trial_findings *findings,
 hone_status check_outputs(trial *run, const trial_entry *entry);
 
 /* Takes the outputs as the reference, and notes which inputs were written to. */
-hone_status check_adopt_reference(test_harness *harness, trial_findings *findings);
+hone_status check_adopt_reference(test_harness *harness, const loaded_candidate *candidate,
+                                  trial_findings *findings);
 
 #endif

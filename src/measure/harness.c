@@ -1,5 +1,6 @@
 #include "measure/harness.h"
 
+#include "measure/canonical_output.h"
 #include "measure/compare_outputs.h"
 #include "problem/formula_scope.h"
 
@@ -22,20 +23,41 @@ static size_t whole_words(size_t bytes) {
     return (bytes + 3) / 4 * 4;
 }
 
-hone_status guarded_buffer_create(hone_queue *queue, size_t argument, size_t bytes,
+static hone_status create_guarded(hone_queue *queue, size_t argument, size_t before, size_t bytes,
                                   guarded_buffer *buffer) {
     if (bytes > MAX_BUFFER_BYTES) {
         return FAIL(HONE_ERROR_LAUNCH, "%zu bytes are past the limit of 16 GiB for a buffer",
                     bytes);
     }
-    const size_t total = whole_words(bytes) + 2 * (size_t)GUARD_BYTES;
+    const size_t total = before + whole_words(bytes) + GUARD_BYTES;
+    buffer->before = before;
     buffer->guard_word = guard_word(GUARD_ORDINARY, argument);
     TRY(hone_buffer_create(queue, total, &buffer->whole));
     TRY(hone_buffer_fill(queue, buffer->whole, 0, total, &buffer->guard_word, sizeof(uint32_t)));
-    return buffer_slice(buffer->whole, GUARD_BYTES, bytes, &buffer->data);
+    return buffer_slice(buffer->whole, before, bytes, &buffer->data);
+}
+
+hone_status guarded_buffer_create(hone_queue *queue, size_t argument, size_t bytes,
+                                  guarded_buffer *buffer) {
+    return create_guarded(queue, argument, GUARD_BYTES, bytes, buffer);
+}
+
+/* PoCL makes an image only of the start of an allocation, which leaves no room for a guard. */
+static size_t guard_before(const workload *data, size_t index) {
+    for (size_t i = index; i < data->argument_count; i++) {
+        const workload_argument *view = &data->arguments[i];
+        if (view->image.kind == IMAGE_1D_BUFFER &&
+            (i == index ||
+             (view->is_alias && view->parent == index && workload_alias_offset(data, view) == 0))) {
+            return 0;
+        }
+    }
+    return GUARD_BYTES;
 }
 
 void guarded_buffer_release(guarded_buffer *buffer) {
+    hone_buffer_release(buffer->image);
+    hone_buffer_release(buffer->poison);
     hone_buffer_release(buffer->data);
     hone_buffer_release(buffer->whole);
     hone_buffer_release(buffer->pristine);
@@ -48,37 +70,97 @@ static void release_guarded(guarded_buffer buffers[PROBLEM_MAX_ARGUMENTS]) {
     }
 }
 
-static hone_status upload(test_harness *harness, size_t argument) {
-    const size_t bytes = harness->data->arguments[argument].bytes;
-    const void *input = workload_input(harness->data, argument);
-    guarded_buffer *buffer = &harness->buffers[argument];
-    TRY(guarded_buffer_create(harness->queue, argument, bytes, buffer));
-    if (!input) {
+static hone_status create_image(guarded_buffer *buffer, const image_spec *image) {
+    return image->kind != IMAGE_NONE ? image_create(buffer->data, image, &buffer->image) : HONE_OK;
+}
+
+/* An alias of the whole is the very same buffer, as OpenCL orders no writes to two that overlap. */
+static hone_status create_alias(test_harness *harness, size_t index) {
+    const workload_argument *alias = &harness->data->arguments[index];
+    hone_buffer *parent = harness->buffers[alias->parent].data;
+    hone_buffer **data = &harness->buffers[index].data;
+    if (alias->bytes == hone_buffer_bytes(parent)) {
+        *data = buffer_retain(parent);
         return HONE_OK;
     }
-    TRY(hone_buffer_create(harness->queue, bytes, &buffer->pristine));
-    return hone_buffer_write(harness->queue, buffer->pristine, 0, input, bytes);
+    const size_t offset = workload_alias_offset(harness->data, alias);
+    for (size_t i = 0; i < index; i++) {
+        const workload_argument *other = &harness->data->arguments[i];
+        if (other->is_alias && other->input_at == alias->input_at && other->bytes == alias->bytes) {
+            *data = buffer_retain(harness->buffers[i].data);
+            return HONE_OK;
+        }
+    }
+    return buffer_slice(parent, offset, alias->bytes, data);
+}
+
+static const void *poison_structs(const workload_argument *argument, uint8_t *structs) {
+    memset(structs, 0, argument->bytes);
+    for (size_t at = 0; at < argument->bytes; at += argument->type.lanes) {
+        for (size_t i = 0; i < argument->field_count; i++) {
+            const struct_field *field = &argument->fields[i];
+            memset(structs + at + field->offset, compare_poison(field->type), field_bytes(field));
+        }
+    }
+    return structs;
+}
+
+static hone_status upload(test_harness *harness, size_t index) {
+    const workload_argument *argument = &harness->data->arguments[index];
+    const void *input = workload_input(harness->data, index);
+    guarded_buffer *buffer = &harness->buffers[index];
+    if (argument->is_sampler) {
+        return sampler_create(harness->queue, &argument->image.sampler, &harness->samplers[index]);
+    }
+    if (argument->bytes == 0) {
+        return HONE_OK;
+    }
+    TRY(argument->is_alias
+            ? create_alias(harness, index)
+            : create_guarded(harness->queue, index, guard_before(harness->data, index),
+                             argument->bytes, buffer));
+    TRY(create_image(buffer, &argument->image));
+    if (input ? argument->is_alias && argument->access == ACCESS_READ
+              : argument->field_count == 0) {
+        return HONE_OK;
+    }
+    hone_buffer **copy = input ? &buffer->pristine : &buffer->poison;
+    TRY(hone_buffer_create(harness->queue, argument->bytes, copy));
+    return hone_buffer_write(harness->queue, *copy, 0,
+                             input ? input : poison_structs(argument, harness->staging),
+                             argument->bytes);
+}
+
+static void forget_swaps(test_harness *harness) {
+    for (size_t i = 0; i < harness->data->argument_count; i++) {
+        harness->holder[i] = (uint8_t)i;
+    }
 }
 
 hone_status harness_open(test_harness *harness, const hone_device *device, const workload *data) {
     *harness = (test_harness){.data = data};
+    forget_swaps(harness);
     TRY(queue_create_timed(device, &harness->queue));
     size_t largest = GUARD_BYTES;
     for (size_t i = 0; i < data->argument_count; i++) {
-        const size_t bytes = data->arguments[i].bytes;
-        largest = bytes > largest ? bytes : largest;
-        TRY_WITHIN(bytes > 0 ? upload(harness, i) : HONE_OK, "argument %s",
-                   data->arguments[i].name);
+        largest = data->arguments[i].bytes > largest ? data->arguments[i].bytes : largest;
+    }
+    harness->staging = malloc(largest);
+    REQUIRE_MEMORY(harness->staging);
+    for (size_t i = 0; i < data->argument_count; i++) {
+        TRY_WITHIN(upload(harness, i), "argument %s", data->arguments[i].name);
     }
     if (data->eviction_bytes > 0) {
         TRY(hone_buffer_create(harness->queue, data->eviction_bytes, &harness->eviction));
     }
-    harness->staging = malloc(largest);
-    return harness->staging ? hone_queue_finish(harness->queue) : FAIL_MEMORY();
+    return hone_queue_finish(harness->queue);
 }
 
 void harness_close(test_harness *harness) {
     release_guarded(harness->buffers);
+    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
+        sampler_release(&harness->samplers[i]);
+    }
     hone_buffer_release(harness->eviction);
     hone_queue_release(harness->queue);
     free(harness->staging);
@@ -96,15 +178,18 @@ hone_status harness_load(test_harness *harness, loaded_candidate *candidate) {
         const workload_argument *argument = &harness->data->arguments[i];
         if (argument->scratch) {
             const size_t bytes = candidate->spec->arguments[i].bytes;
-            TRY(guarded_buffer_create(harness->queue, i, bytes > 0 ? bytes : 1,
-                                      &candidate->scratch[i]));
+            TRY(create_guarded(harness->queue, i, guard_before(harness->data, i),
+                               bytes > 0 ? bytes : 1, &candidate->scratch[i]));
+            TRY(create_image(&candidate->scratch[i], &candidate->spec->arguments[i].image));
         }
-        candidate->bindings[i] = (argument_binding){argument->name,
-                                                    argument->type,
-                                                    argument->memory,
-                                                    buffer_of(harness, candidate, i)->data,
-                                                    workload_input(harness->data, i),
-                                                    argument->bytes};
+        const guarded_buffer *buffer = buffer_of(harness, candidate, i);
+        candidate->bindings[i] = (argument_binding){
+            argument->name,
+            argument->type,
+            argument->memory,
+            buffer->image ? buffer->image : buffer->data,
+            argument->is_sampler ? &harness->samplers[i].native : workload_input(harness->data, i),
+            argument->bytes};
     }
     return binder_write_symbols(harness->queue, candidate->program, candidate->spec,
                                 candidate->bindings);
@@ -116,27 +201,36 @@ void harness_unload(loaded_candidate *candidate) {
     candidate->program = NULL;
 }
 
+hone_status harness_commit(test_harness *harness, size_t argument) {
+    return image_load(harness->queue, harness->buffers[argument].image);
+}
+
 hone_status harness_restore(test_harness *harness, size_t argument) {
     const guarded_buffer *buffer = &harness->buffers[argument];
-    return hone_buffer_copy(harness->queue, buffer->data, 0, buffer->pristine, 0,
-                            hone_buffer_bytes(buffer->data));
+    TRY(hone_buffer_copy(harness->queue, buffer->data, 0, buffer->pristine, 0,
+                         hone_buffer_bytes(buffer->data)));
+    return harness_commit(harness, argument);
 }
 
 hone_status harness_reset(test_harness *harness, const loaded_candidate *candidate) {
     for (size_t i = 0; i < harness->data->argument_count; i++) {
         TRY(harness->buffers[i].pristine ? harness_restore(harness, i) : HONE_OK);
     }
+    forget_swaps(harness);
     return harness_poison(harness, candidate);
 }
 
 hone_status harness_poison(test_harness *harness, const loaded_candidate *candidate) {
     for (size_t i = 0; i < harness->data->argument_count; i++) {
         const guarded_buffer *buffer = buffer_of(harness, candidate, i);
-        if (buffer->data && !buffer->pristine) {
+        if (buffer->data && harness->data->arguments[i].access == ACCESS_WRITE) {
             const uint32_t poison = compare_poison(harness->data->arguments[i].type) * 0x01010101U;
             const size_t bytes = hone_buffer_bytes(buffer->data);
-            TRY(hone_buffer_fill(harness->queue, buffer->data, 0, bytes, &poison,
-                                 bytes % 4 ? 1 : 4));
+            TRY(buffer->poison
+                    ? hone_buffer_copy(harness->queue, buffer->data, 0, buffer->poison, 0, bytes)
+                    : hone_buffer_fill(harness->queue, buffer->data, 0, bytes, &poison,
+                                       bytes % 4 ? 1 : 4));
+            TRY(image_load(harness->queue, buffer->image));
         }
     }
     return HONE_OK;
@@ -150,28 +244,53 @@ hone_status harness_evict_cache(test_harness *harness) {
 }
 
 hone_status harness_launch(test_harness *harness, const loaded_candidate *candidate) {
-    for (size_t i = 0; i < candidate->spec->stage_count; i++) {
-        TRY(binder_launch(harness->queue, candidate->program, candidate->spec, i,
-                          candidate->bindings));
+    const launch_spec *spec = candidate->spec;
+    hone_argument bound[PROBLEM_MAX_ARGUMENTS];
+    binder_bind(spec, candidate->bindings, bound);
+    for (size_t i = 0; i < spec->stage_count; i++) {
+        TRY(stage_launch(harness->queue, hone_program_kernel(candidate->program, i),
+                         &spec->stages[i], bound));
+    }
+    for (size_t i = 0; i < spec->argument_count; i++) {
+        harness->holder[i] = (uint8_t)launch_spec_holder(spec, i);
     }
     return HONE_OK;
 }
 
+static hone_status read_start(test_harness *harness, size_t argument, size_t bytes) {
+    const guarded_buffer *buffer = &harness->buffers[harness->holder[argument]];
+    TRY(image_store(harness->queue, buffer->image));
+    return hone_buffer_read(harness->queue, buffer->data, 0, harness->staging, bytes);
+}
+
 hone_status harness_read(test_harness *harness, size_t argument) {
-    const hone_buffer *data = harness->buffers[argument].data;
-    return hone_buffer_read(harness->queue, data, 0, harness->staging, hone_buffer_bytes(data));
+    return read_start(harness, argument, harness->data->arguments[argument].bytes);
+}
+
+hone_status harness_read_output(test_harness *harness, const loaded_candidate *candidate,
+                                size_t argument) {
+    const workload_argument *output = &harness->data->arguments[argument];
+    size_t rows = candidate->spec->arguments[argument].rows;
+    if (output->compare.kind != COMPARE_EACH && output->compare.counter != SIZE_MAX) {
+        const element_type type = harness->data->arguments[output->compare.counter].type;
+        TRY(read_start(harness, output->compare.counter, type.bytes));
+        rows = canonical_count_rows(type, harness->staging);
+    }
+    TRY(harness_read(harness, argument));
+    canonical_output(output, harness->staging, rows);
+    return HONE_OK;
 }
 
 /* It may spill into the last bytes of the data, which the next reset writes again. */
 hone_status harness_set_guard(test_harness *harness, loaded_candidate *candidate, size_t argument,
                               guard_kind kind) {
     guarded_buffer *buffer = (guarded_buffer *)buffer_of(harness, candidate, argument);
-    if (!buffer->data) {
+    if (!buffer->whole) {
         return HONE_OK;
     }
     buffer->guard_word = guard_word(kind, argument);
-    const size_t after = GUARD_BYTES + hone_buffer_bytes(buffer->data) / 4 * 4;
-    TRY(hone_buffer_fill(harness->queue, buffer->whole, 0, GUARD_BYTES, &buffer->guard_word,
+    const size_t after = buffer->before + hone_buffer_bytes(buffer->data) / 4 * 4;
+    TRY(hone_buffer_fill(harness->queue, buffer->whole, 0, buffer->before, &buffer->guard_word,
                          sizeof(uint32_t)));
     return hone_buffer_fill(harness->queue, buffer->whole, after,
                             hone_buffer_bytes(buffer->whole) - after, &buffer->guard_word,
@@ -200,10 +319,11 @@ hone_status harness_inspect_guards(test_harness *harness, const loaded_candidate
                                    text *damage) {
     for (size_t i = 0; i < harness->data->argument_count; i++) {
         const guarded_buffer *buffer = buffer_of(harness, candidate, i);
-        for (size_t after = 0; buffer->data && after < 2; after++) {
+        for (size_t after = buffer->before == 0; buffer->whole && after < 2; after++) {
             bool intact = true;
             TRY(guard_is_intact(harness, buffer,
-                                after * (GUARD_BYTES + hone_buffer_bytes(buffer->data)), &intact));
+                                after * (buffer->before + hone_buffer_bytes(buffer->data)),
+                                &intact));
             if (!intact) {
                 text_format(damage, "overrun: it wrote %s of %s",
                             after ? "past the end" : "before the start",

@@ -16,9 +16,12 @@ typedef enum guard_kind {
 } guard_kind;
 
 typedef struct guarded_buffer {
-    hone_buffer *whole, *data;
+    hone_buffer *whole, *data; /* an alias has no guards, and so no `whole` */
+    size_t before;             /* the bytes of the first guard */
     uint32_t guard_word;
     hone_buffer *pristine; /* the input, to restore from */
+    hone_buffer *poison;   /* for structs, whose fields each have their own */
+    hone_buffer *image;    /* NULL, or what kernels get in place of `data` */
 } guarded_buffer;
 
 /* Release it whatever the status. */
@@ -30,6 +33,8 @@ typedef struct test_harness {
     const workload *data;
     hone_queue *queue;
     guarded_buffer buffers[PROBLEM_MAX_ARGUMENTS];
+    device_sampler samplers[PROBLEM_MAX_ARGUMENTS];
+    uint8_t holder[PROBLEM_MAX_ARGUMENTS]; /* the buffer that each name means, after any swaps */
     hone_buffer *eviction;
     void *staging; /* room on the host for any one buffer */
 } test_harness;
@@ -64,6 +69,13 @@ hone_status harness_launch(test_harness *harness, const loaded_candidate *candid
 
 /* Reads an argument into `staging`. */
 hone_status harness_read(test_harness *harness, size_t argument);
+
+/* The same for what this candidate left in an output, which it makes canonical. */
+hone_status harness_read_output(test_harness *harness, const loaded_candidate *candidate,
+                                size_t argument);
+
+/* Call it after writing to an argument's `data`, so that its image follows. */
+hone_status harness_commit(test_harness *harness, size_t argument);
 
 /* Rewrites the guards of one argument, or of all. They must be ordinary again when a trial ends. */
 hone_status harness_set_guard(test_harness *harness, loaded_candidate *candidate, size_t argument,

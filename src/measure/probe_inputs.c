@@ -23,10 +23,18 @@ static size_t count_of(const workload_argument *argument) {
     return argument->bytes / argument->type.bytes;
 }
 
+static size_t compared_count(const workload_argument *output) {
+    return comparison_reduces(output->compare.kind) ? output->compare.row_bytes / output->type.bytes
+                                                    : count_of(output);
+}
+
 static bool is_real_input(const workload *data, size_t index) {
     const workload_argument *argument = &data->arguments[index];
-    return argument->memory == MEMORY_VECTOR && argument->type.kind == ELEMENT_REAL &&
-           workload_input(data, index);
+    bool real = argument->type.kind == ELEMENT_REAL || channel_is_normalized(argument->image.type);
+    for (size_t i = 0; i < argument->field_count; i++) {
+        real |= argument->fields[i].type.kind == ELEMENT_REAL;
+    }
+    return argument->memory == MEMORY_VECTOR && real && workload_input(data, index);
 }
 
 /* A generator or a file may make a sorted or a symmetric input, which a pattern is not. */
@@ -37,7 +45,8 @@ static bool takes_patterns(const workload *data, size_t index) {
 }
 
 static bool is_real_output(const workload_argument *argument) {
-    return argument->compared && argument->type.kind == ELEMENT_REAL;
+    return argument->compared && argument->type.kind == ELEMENT_REAL &&
+           argument->compare.kind != COMPARE_SET && argument->compare.kind != COMPARE_KERNEL;
 }
 
 static hone_status finish_probe(trial *run, const trial_entry *entry) {
@@ -46,40 +55,56 @@ static hone_status finish_probe(trial *run, const trial_entry *entry) {
     return harness_reset(run->harness, entry->candidate);
 }
 
-/* Towards zero, so that an input stays within its range. */
+/* Towards zero, so that an input stays within its range. A packed struct's are not aligned. */
+static void perturb_numbers(element_type type, char *numbers, size_t count, double share,
+                            random_state *random) {
+    share = fmax(share, ldexp(8, -significand_bits(type)));
+    for (char *at = numbers; at < numbers + count * type.bytes; at += type.bytes) {
+        any_number number;
+        memcpy(&number, at, type.bytes);
+        element_store_real(type, &number, 0,
+                           element_load(type, &number, 0) * (1 - 2 * share * random_unit(random)));
+        memcpy(at, &number, type.bytes);
+    }
+}
+
 static hone_status perturb_input(test_harness *harness, size_t index, double share,
                                  random_state *random) {
     const workload_argument *argument = &harness->data->arguments[index];
-    const element_type type = argument->type;
-    share = fmax(share, ldexp(8, -significand_bits(type)));
-    const void *input = workload_input(harness->data, index);
-    for (size_t i = 0; i < count_of(argument); i++) {
-        element_store_real(type, harness->staging, i,
-                           element_load(type, input, i) * (1 - 2 * share * random_unit(random)));
+    char *data = memcpy(harness->staging, workload_input(harness->data, index), argument->bytes);
+    if (argument->field_count == 0) {
+        perturb_numbers(argument->type, data, count_of(argument), share, random);
     }
-    return hone_buffer_write(harness->queue, harness->buffers[index].data, 0, harness->staging,
-                             argument->bytes);
+    for (size_t i = 0; i < argument->field_count; i++) {
+        const struct_field *field = &argument->fields[i];
+        for (size_t at = field->offset; field->type.kind == ELEMENT_REAL && at < argument->bytes;
+             at += argument->type.lanes) {
+            perturb_numbers(field->type, data + at, field->type.lanes, share, random);
+        }
+    }
+    TRY(hone_buffer_write(harness->queue, harness->buffers[index].data, 0, data, argument->bytes));
+    return harness_commit(harness, index);
 }
 
-hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output, const void *got,
-                               bool *cancels) {
+hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output,
+                               output_part *part, const void *got, bool *cancels) {
     test_harness *harness = run->harness;
-    const workload_argument *argument = &harness->data->arguments[output];
     random_state random = {0};
     *cancels = false;
     for (size_t round = 0; round < NUDGES && !*cancels && !run->findings.probes_fail; round++) {
         TRY(harness_reset(harness, entry->candidate));
         for (size_t i = 0; i < harness->data->argument_count; i++) {
             TRY(is_real_input(harness->data, i)
-                    ? perturb_input(harness, i, fmin(argument->allowed.limit, 0x1p-6), &random)
+                    ? perturb_input(harness, i, fmin(part->allowed.limit, 0x1p-6), &random)
                     : HONE_OK);
         }
         TRY(launch_probe(run, entry));
         launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-        TRY(harness_read(harness, output));
-        *cancels = compare_is_cancellation(argument->type, argument->allowed, got,
-                                           workload_expected(harness->data, output),
-                                           harness->staging, count_of(argument));
+        const void *nudged = NULL;
+        TRY(harness_read_output(harness, entry->candidate, output));
+        TRY(output_part_gather(part, harness->staging, &nudged));
+        *cancels = compare_is_cancellation(part->type, part->allowed, got, part->wanted, nudged,
+                                           part->count);
     }
     return finish_probe(run, entry);
 }
@@ -136,7 +161,8 @@ static hone_status write_pattern(test_harness *harness, size_t index, size_t spa
                              (length - done < done ? length - done : done) * bytes));
     }
     TRY(clear(harness, index, 0, kept.start));
-    return clear(harness, index, kept.end, count_of(argument));
+    TRY(clear(harness, index, kept.end, count_of(argument)));
+    return harness_commit(harness, index);
 }
 
 hone_status probe_other_inputs(trial *run, const trial_entry *entry) {
@@ -167,7 +193,7 @@ static hone_status launch_on(const term_search *search, const trial_entry *entry
         }
     }
     TRY(launch_probe(search->run, entry));
-    return harness_read(harness, search->output);
+    return harness_read_output(harness, entry->candidate, search->output);
 }
 
 static hone_status measure_gap(const term_search *search, element_range kept, output_gap *found) {
@@ -294,7 +320,7 @@ hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_e
     for (; search.output < data->argument_count && is_undecided(&search); search.output++) {
         const workload_argument *output = &data->arguments[search.output];
         const size_t terms = is_real_output(output)
-                                 ? count_of(&data->arguments[search.input]) / count_of(output)
+                                 ? count_of(&data->arguments[search.input]) / compared_count(output)
                                  : 0;
         if (terms < LEAST_TERMS) {
             continue;

@@ -4,11 +4,13 @@
 #define MEASURE_PROBE_INPUTS_H
 
 #include "measure/launch.h"
+#include "measure/output_part.h"
 
-/* Whether the errors in the small values of `got`, an output of this candidate, are cancellation:
- * such values move as far when the inputs are nudged, and a field that was lost does not. */
-hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output, const void *got,
-                               bool *cancels);
+/* Whether the errors in the small values of `got`, a part of this candidate's output, are
+ * cancellation: such values move as far when the inputs are nudged, and a field that was lost does
+ * not. */
+hone_status probe_cancellation(trial *run, const trial_entry *entry, size_t output,
+                               output_part *part, const void *got, bool *cancels);
 
 /* Launches on other inputs. What that leaves in local memory no longer passes for the right values
  * in a kernel that lacks a barrier. */

@@ -9,8 +9,12 @@
 
 enum {
     RETRIES = 4,
+    REFERENCE_LAUNCHES = 16,
     ACCUMULATOR_FACTOR = 30 /* times as many launches, as such a race is rare on a busy CPU */
 };
+
+/* How long a reference may be launched again, at the tuned size. */
+static const double REFERENCE_SECONDS = 0.05;
 
 static hone_status launch_and_compare(trial *run, const trial_entry *entry) {
     launch_span took;
@@ -76,6 +80,18 @@ hone_status verify_reference(trial *run, const trial_entry *entry) {
     TRY(harness_set_guards(run->harness, entry->candidate, GUARD_NAN));
     TRY(launch_and_compare(run, entry));
     TRY(entry_is_ok(entry) ? HONE_OK : explain_failure(run, entry, GUARD_NAN));
+    const double deadline =
+        clock_seconds() + (run->harness->data->computes_all ? 0 : REFERENCE_SECONDS);
+    for (size_t i = 2; entry_is_ok(entry) && i < REFERENCE_LAUNCHES && clock_seconds() < deadline;
+         i++) {
+        TRY(launch_and_compare(run, entry));
+        TRY(entry_is_ok(entry) ? HONE_OK : explain_failure(run, entry, GUARD_ORDINARY));
+    }
+    if (entry->result->intermittent) {
+        hone_set_error_message("the reference disagrees with itself: %s",
+                               text_string(&entry->result->log));
+        trial_result_fail(entry->result, HONE_OUTCOME_WRONG);
+    }
     run->warmed = warmed;
     return restore_guards(run, entry);
 }
@@ -85,17 +101,83 @@ typedef struct accepted_outputs {
     void *of[PROBLEM_MAX_ARGUMENTS];
 } accepted_outputs;
 
-static hone_status accept_outputs(test_harness *harness, accepted_outputs *accepted) {
+static void free_outputs(accepted_outputs *accepted) {
+    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
+        free(accepted->of[i]);
+    }
+}
+
+static hone_status accept_outputs(test_harness *harness, const loaded_candidate *candidate,
+                                  accepted_outputs *accepted) {
     for (size_t i = 0; i < harness->data->argument_count; i++) {
         const workload_argument *argument = &harness->data->arguments[i];
         if (argument->compared) {
             accepted->of[i] = malloc(argument->bytes);
-            TRY(accepted->of[i] ? hone_buffer_read(harness->queue, harness->buffers[i].data, 0,
-                                                   accepted->of[i], argument->bytes)
-                                : FAIL_MEMORY());
+            REQUIRE_MEMORY(accepted->of[i]);
+            TRY(harness_read_output(harness, candidate, i));
+            memcpy(accepted->of[i], harness->staging, argument->bytes);
         }
     }
     return HONE_OK;
+}
+
+static hone_status part_differs(output_part *part, const void *one, const void *other,
+                                bool *differs) {
+    TRY(output_part_gather(part, one, &one));
+    TRY(output_part_gather(part, other, &other));
+    *differs = compare_output(part->type, part->allowed, one, other, part->count).count > 0;
+    return HONE_OK;
+}
+
+/* `unsteady` names an output that the next launch leaves otherwise, if there is one. */
+static hone_status find_unsteady(trial *run, const trial_entry *entry, accepted_outputs *first,
+                                 const char **unsteady) {
+    test_harness *harness = run->harness;
+    launch_span took;
+    TRY(launch_from_reset(run, entry, &took));
+    TRY(accept_outputs(harness, entry->candidate, first));
+    TRY(launch_from_reset(run, entry, &took));
+    for (size_t i = 0; i < harness->data->argument_count; i++) {
+        const workload_argument *argument = &harness->data->arguments[i];
+        const bool held = argument->given && argument->compare.kind != COMPARE_KERNEL;
+        TRY(held ? harness_read_output(harness, entry->candidate, i) : HONE_OK);
+        for (size_t position = 0; held && !*unsteady && position < output_part_count(argument);
+             position++) {
+            output_part part;
+            bool differs = false;
+            hone_status status = output_part_open(harness->data, i, position, &part);
+            status = status == HONE_OK
+                         ? part_differs(&part, harness->staging, first->of[i], &differs)
+                         : status;
+            output_part_close(&part);
+            TRY(status);
+            *unsteady = differs ? argument->name : NULL;
+        }
+    }
+    return check_guards(harness, entry->candidate, entry->result);
+}
+
+hone_status explain_mismatch_with_data(trial *run, const trial_entry *entry) {
+    bool any_given = false;
+    for (size_t i = 0; i < run->harness->data->argument_count; i++) {
+        any_given |= run->harness->data->arguments[i].given;
+    }
+    /* Once a candidate has matched the data, they are not in doubt. */
+    if (!any_given || run->best_ms > 0) {
+        return HONE_OK;
+    }
+    accepted_outputs first = {0};
+    const char *unsteady = NULL;
+    const hone_status status = find_unsteady(run, entry, &first, &unsteady);
+    free_outputs(&first);
+    if (unsteady) {
+        hone_set_error_message("it disagrees with itself: %s changes from launch to launch, so the "
+                               "expected data may be just one of its results: %s",
+                               unsteady, text_string(&entry->result->log));
+        trial_result_fail(entry->result, HONE_OUTCOME_WRONG);
+        entry->result->sketch[0] = '\0';
+    }
+    return status;
 }
 
 static hone_status launch_again(trial *run, const trial_entry *entry,
@@ -106,7 +188,7 @@ static hone_status launch_again(trial *run, const trial_entry *entry,
     entry->result->launches++;
     for (size_t i = 0; i < harness->data->argument_count; i++) {
         if (accepted->of[i]) {
-            TRY(harness_read(harness, i));
+            TRY(harness_read_output(harness, entry->candidate, i));
             if (memcmp(harness->staging, accepted->of[i], harness->data->arguments[i].bytes) != 0) {
                 return check_outputs(run, entry);
             }
@@ -122,7 +204,7 @@ static hone_status launch_first(trial *run, const trial_entry *entry, accepted_o
     entry->result->launches = 1;
     TRY(check_guards(run->harness, entry->candidate, entry->result));
     TRY(check_inputs(run->harness, &run->findings, entry->result));
-    TRY(accept_outputs(run->harness, accepted));
+    TRY(accept_outputs(run->harness, entry->candidate, accepted));
     return check_outputs(run, entry);
 }
 
@@ -170,9 +252,7 @@ hone_status verify_candidate(trial *run, const trial_entry *entry, const trial_e
     hone_status status = launch_first(run, entry, &accepted);
     status =
         status == HONE_OK && entry_is_ok(entry) ? repeat_launches(run, entry, &accepted) : status;
-    for (size_t i = 0; i < PROBLEM_MAX_ARGUMENTS; i++) {
-        free(accepted.of[i]);
-    }
+    free_outputs(&accepted);
     TRY(status);
     if (!reference || entry_is_ok(entry)) {
         return reference ? probe_lost_terms(run, entry, reference) : HONE_OK;

@@ -53,6 +53,7 @@ static hone_status open_own(const test_harness *usual, const sized_launch *launc
     for (size_t i = 0; i < own->data.argument_count; i++) {
         own->data.arguments[i] = launch->own.arguments[i];
         own->data.arguments[i].name = usual->data->arguments[i].name;
+        own->data.arguments[i].fields = usual->data->arguments[i].fields;
     }
     TRY(workload_map(&own->data, usual->data->descriptor, launch->shared_at));
     return harness_open(&own->harness, hone_queue_device(usual->queue), &own->data);
@@ -147,6 +148,7 @@ static hone_status time_with_own_inputs(const trial *run, const trial_entry *ent
     trial here = *run;
     TRY(find_own(run, launch, &here.harness));
     TRY(harness_load(here.harness, entry->candidate));
+    TRY(harness_reset(here.harness, entry->candidate));
     TRY(sample(run, &here, entry, launch));
     return check_guards(here.harness, entry->candidate, entry->result);
 }

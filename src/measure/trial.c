@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "measure/check_buffers.h"
+#include "measure/check_by_kernel.h"
 #include "measure/repeat_launches.h"
 #include "measure/time_at_sizes.h"
 #include "measure/timing_samples.h"
@@ -63,9 +64,10 @@ static hone_status launch_and_check(trial *run, const trial_entry *entry, launch
         return HONE_OK;
     }
     if (run->kind != TRIAL_DEFAULT && run->kind != TRIAL_REFERENCE) {
-        return check_outputs(run, entry);
+        TRY(check_outputs(run, entry));
+        return entry_is_ok(entry) ? HONE_OK : explain_mismatch_with_data(run, entry);
     }
-    TRY(check_adopt_reference(run->harness, &run->findings));
+    TRY(check_adopt_reference(run->harness, entry->candidate, &run->findings));
     return verify_reference(run, entry);
 }
 
@@ -92,6 +94,7 @@ static hone_status check_after_timing(trial *run, const trial_entry *entry) {
 static hone_status measure_one(trial *run, trial_entry *entry) {
     launch_span first;
     TRY(launch_and_check(run, entry, &first));
+    TRY(entry_is_ok(entry) ? check_kernel_can_fail(run, entry) : HONE_OK);
     if (!entry_is_ok(entry) || run->kind == TRIAL_REFERENCE) {
         return HONE_OK;
     }

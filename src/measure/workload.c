@@ -1,9 +1,8 @@
 #include "measure/workload.h"
 
-#include "base/log.h"
-#include "measure/compare_outputs.h"
+#include "measure/canonical_output.h"
+#include "problem/data_file.h"
 #include "problem/fill_arguments.h"
-#include "problem/formula_scope.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +22,50 @@ static size_t reserve_shared(workload *made, size_t bytes) {
     return at;
 }
 
+static bool is_unstructured(const hone_problem *problem, size_t index) {
+    const problem_argument *argument = &problem->arguments[index];
+    const problem_fill *fill = &argument->fill;
+    if (fill->distribution != DISTRIBUTION_ANY || argument->field_count > 0 ||
+        problem_shares_memory(problem, index)) {
+        return false;
+    }
+    return fill->kind == FILL_RANDOM ||
+           (fill->kind == FILL_CONSTANT && argument->type.kind == ELEMENT_REAL &&
+            argument->access != ACCESS_READ_WRITE);
+}
+
+/* A launch specification does without such a value if its file is missing. */
+static hone_status check_scalar_file(const instance *sized, size_t index) {
+    const problem_argument *argument = &instance_problem(sized)->arguments[index];
+    void *data = calloc(argument->type.lanes, argument->type.bytes);
+    REQUIRE_MEMORY(data);
+    const hone_status status =
+        fill_data(sized, index, &argument->fill, data, argument->type.lanes * argument->type.bytes);
+    free(data);
+    return status;
+}
+
+static hone_status describe_data(const instance *sized, size_t index, workload_argument *argument,
+                                 size_t *offset) {
+    const problem_argument *from = &instance_problem(sized)->arguments[index];
+    size_t bytes = 0;
+    TRY(instance_data_bytes(sized, index, &bytes));
+    if (from->compare.kind != COMPARE_EACH && bytes % from->compare.row_bytes != 0) {
+        return FAIL(HONE_ERROR_INPUT, "%s: its %zu bytes are not whole rows of %zu, to compare",
+                    from->where, bytes, from->compare.row_bytes);
+    }
+    if (bytes <= argument->bytes) {
+        return HONE_OK;
+    }
+    argument->bytes = bytes;
+    scope names;
+    scope_open(&names, sized, NULL);
+    hone_status status = scope_image(&names, from, &argument->image);
+    status = status == HONE_OK ? scope_count(&names, &from->offset, 0, offset) : status;
+    scope_close(&names);
+    return status;
+}
+
 static hone_status describe_argument(const instance *sized, const instance *other,
                                      const hone_device *device, size_t index, workload *made) {
     const hone_problem *problem = instance_problem(sized);
@@ -35,19 +78,24 @@ static hone_status describe_argument(const instance *sized, const instance *othe
                                     .access = from->access,
                                     .allowed = from->allowed,
                                     .scratch = from->scratch,
-                                    .unstructured = from->fill.kind == FILL_RANDOM ||
-                                                    (from->fill.kind == FILL_CONSTANT &&
-                                                     from->type.kind == ELEMENT_REAL &&
-                                                     from->access != ACCESS_READ_WRITE),
+                                    .unstructured = is_unstructured(problem, index),
                                     .compared = made->checked && from->output,
-                                    .given = made->checked && given};
+                                    .given = made->checked && given,
+                                    .compare = from->compare,
+                                    .fields = from->fields,
+                                    .field_count = from->field_count,
+                                    .image = from->image,
+                                    .is_sampler = from->is_sampler,
+                                    .is_alias = from->is_alias,
+                                    .parent = from->parent};
     if (!argument_has_data(from)) {
-        return HONE_OK;
+        return from->memory == MEMORY_SCALAR && from->fill.kind == FILL_FILE
+                   ? check_scalar_file(sized, index)
+                   : HONE_OK;
     }
-    size_t other_bytes = 0;
-    TRY(instance_data_bytes(sized, index, &argument->bytes));
-    TRY(instance_data_bytes(other, index, &other_bytes));
-    argument->bytes = other_bytes > argument->bytes ? other_bytes : argument->bytes;
+    size_t offset = 0;
+    TRY(describe_data(sized, index, argument, &offset));
+    TRY(describe_data(other, index, argument, &offset));
     const uint64_t limit = hone_device_limit(device, HONE_LIMIT_BUFFER_BYTES);
     if (limit > 0 && argument->bytes > limit) {
         return FAIL(HONE_ERROR_INPUT,
@@ -55,10 +103,14 @@ static hone_status describe_argument(const instance *sized, const instance *othe
                     argument->bytes, hone_device_id(device), limit);
     }
     const bool filled = argument->access != ACCESS_WRITE;
-    argument->input_at = reserve_shared(made, filled ? argument->bytes : 0);
+    argument->input_at = from->is_alias ? made->arguments[from->parent].input_at + offset
+                                        : reserve_shared(made, filled ? argument->bytes : 0);
     argument->expected_at = reserve_shared(made, argument->compared ? argument->bytes : 0);
-    /* Inputs are restored from a second copy on the device. */
-    made->device_bytes += argument->bytes * (filled ? 2 : 1);
+    /* Inputs are restored from a second copy on the device, and so is a struct's poison. */
+    const bool has_copy =
+        from->is_alias ? from->access != ACCESS_READ : filled || from->field_count > 0;
+    const bool has_image = from->image.kind != IMAGE_NONE && from->image.kind != IMAGE_1D_BUFFER;
+    made->device_bytes += argument->bytes * (size_t)(!from->is_alias + has_copy + has_image);
     return HONE_OK;
 }
 
@@ -87,18 +139,48 @@ static hone_status check_room(const hone_problem *problem, const hone_device *de
                 on_device ? hone_device_id(device) : "this host");
 }
 
+static hone_status fill_expected(const instance *sized, const workload *made, size_t index) {
+    const problem_argument *from = &instance_problem(sized)->arguments[index];
+    const workload_argument *argument = &made->arguments[index];
+    const comparison *compare = &argument->compare;
+    void *expected = (void *)workload_expected(made, index);
+    size_t bytes = argument->bytes;
+    TRY(fill_expected_bytes(sized, index, &bytes));
+    TRY(fill_data(sized, index, &from->expected, expected, bytes));
+    size_t rows = compare->kind == COMPARE_EACH ? 0 : bytes / compare->row_bytes;
+    hone_status status = HONE_OK;
+    if (compare->kind != COMPARE_EACH && compare->counter != SIZE_MAX) {
+        const size_t counted = canonical_count_rows(made->arguments[compare->counter].type,
+                                                    workload_expected(made, compare->counter));
+        rows = counted < rows ? counted : rows;
+    } else if (compare->kind == COMPARE_SET) {
+        scope names;
+        scope_open(&names, sized, NULL);
+        status = scope_count(&names, &from->rows, 0, &rows);
+        scope_close(&names);
+    }
+    canonical_output(argument, expected, rows);
+    return status;
+}
+
 static hone_status fill_shared(const instance *sized, const workload *made) {
     uint8_t *shared = (uint8_t *)made->shared;
     for (size_t i = 0; i < made->argument_count; i++) {
         const problem_argument *from = &instance_problem(sized)->arguments[i];
         const workload_argument *argument = &made->arguments[i];
-        if (workload_input(made, i)) {
+        if (workload_input(made, i) && !argument->is_alias) {
             TRY(fill_data(sized, i, &from->fill, shared + argument->input_at, argument->bytes));
         }
-        if (argument->given) {
-            TRY(fill_data(sized, i, &from->expected, shared + argument->expected_at,
-                          argument->bytes));
-        }
+        TRY(argument->given && argument->compare.kind == COMPARE_EACH
+                ? fill_expected(sized, made, i)
+                : HONE_OK);
+    }
+    /* These may need the counts among those above. */
+    for (size_t i = 0; i < made->argument_count; i++) {
+        const workload_argument *argument = &made->arguments[i];
+        TRY(argument->given && argument->compare.kind != COMPARE_EACH
+                ? fill_expected(sized, made, i)
+                : HONE_OK);
     }
     return HONE_OK;
 }
@@ -202,6 +284,10 @@ bool workload_is_repeatable(const hone_problem *problem) {
         const fill_kind kind = argument->fill.kind;
         const bool any_length = (kind == FILL_RANDOM || kind == FILL_CONSTANT) &&
                                 argument->memory == MEMORY_VECTOR && !argument->copied_to_symbol;
+        repeatable &=
+            argument->image.kind == IMAGE_NONE && !argument->is_alias &&
+            argument->field_count == 0 && argument->fill.distribution == DISTRIBUTION_ANY &&
+            !argument_sizing_file(argument) && !fill_has_file_for_each_size(&argument->fill);
         if (argument_has_data(argument) && argument->access != ACCESS_WRITE) {
             repeatable &= !uses_size(problem, &argument->fill.amount) &&
                           (any_length || !uses_size(problem, &argument->size));
@@ -265,62 +351,4 @@ const void *workload_input(const workload *data, size_t index) {
 
 const void *workload_expected(const workload *data, size_t index) {
     return data->shared + data->arguments[index].expected_at;
-}
-
-static const char *const POISON_HINT =
-    " (a WriteOnly buffer starts poisoned: declare it ReadWrite if the kernel adds to it)";
-
-static void warn_if_loose(const workload *data, size_t index) {
-    const workload_argument *argument = &data->arguments[index];
-    const void *expected = workload_expected(data, index);
-    const size_t count = argument->bytes / argument->type.bytes;
-    if (compare_is_lax(argument->type, argument->allowed, expected, count)) {
-        log_warning(
-            "the tolerance of %g for %s is larger than most of its values, so it proves little",
-            argument->allowed.limit, argument->name);
-    }
-    if (argument->access == ACCESS_WRITE &&
-        compare_is_mostly_unwritten(argument->type, expected, count)) {
-        log_warning("the reference gives no value for most of %s%s", argument->name, POISON_HINT);
-    }
-}
-
-hone_status workload_vet_reference(const workload *data, const char *described) {
-    static const char *const reasons[] = {[WEAKNESS_UNTOUCHED] = "is untouched",
-                                          [WEAKNESS_ZERO] = "is all zero",
-                                          [WEAKNESS_ZERO_OR_NAN] = "is all zero or NaN",
-                                          [WEAKNESS_NOT_FINITE] = "is all NaN or infinite"};
-    text weak = {0};
-    bool proves_something = false;
-    bool poisoned = false;
-    for (size_t i = 0; i < data->argument_count; i++) {
-        const workload_argument *argument = &data->arguments[i];
-        if (!argument->compared) {
-            continue;
-        }
-        const weakness found =
-            compare_weakness(argument->type, workload_expected(data, i), workload_input(data, i),
-                             argument->bytes / argument->type.bytes);
-        proves_something |= found == WEAKNESS_NONE;
-        if (found == WEAKNESS_NONE) {
-            warn_if_loose(data, i);
-        } else {
-            text_format(&weak, "%s%s %s", weak.length ? ", " : "", argument->name, reasons[found]);
-            poisoned |=
-                argument->access == ACCESS_WRITE && !argument->given && found != WEAKNESS_ZERO;
-        }
-    }
-    const char *hint = poisoned ? POISON_HINT : "";
-    hone_status status = HONE_OK;
-    if (!proves_something) {
-        status = FAIL(HONE_ERROR_INPUT,
-                      "the reference proves nothing and is refused: with %s, %s%s; use inputs that "
-                      "give a real result, or --no-check",
-                      described, text_string(&weak), hint);
-    } else if (weak.length > 0) {
-        log_warning("part of the reference proves little: with %s, %s%s", described,
-                    text_string(&weak), hint);
-    }
-    text_free(&weak);
-    return status;
 }

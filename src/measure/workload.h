@@ -15,7 +15,13 @@ typedef struct workload_argument {
     bool compared;
     bool given;   /* the problem supplies the expected output, rather than a kernel */
     size_t bytes; /* 0 unless its size is fixed */
-    size_t input_at, expected_at;
+    size_t input_at, expected_at; /* what is expected is kept as canonical_output leaves it */
+    comparison compare;
+    const struct_field *fields;
+    size_t field_count;
+    image_spec image;
+    bool is_sampler, is_alias;
+    size_t parent; /* of an alias, whose input lies within the parent's */
 } workload_argument;
 
 typedef struct workload {
@@ -57,6 +63,11 @@ hone_status workload_copy(const workload *received, bool same_process, workload 
 
 hone_status workload_write(const workload *data, size_t at, const void *piece, size_t bytes);
 hone_status workload_set_expected(const workload *data, size_t index, const void *output);
+
+/* Where an alias starts within its parent. */
+static inline size_t workload_alias_offset(const workload *data, const workload_argument *alias) {
+    return alias->input_at - data->arguments[alias->parent].input_at;
+}
 
 /* NULL for an argument that starts poisoned. */
 const void *workload_input(const workload *data, size_t index);

@@ -1,7 +1,7 @@
 #include "problem/awkward_sizes.h"
 
 #include "base/array.h"
-#include "problem/formula_scope.h"
+#include "problem/data_file.h"
 
 #include <math.h>
 
@@ -259,6 +259,15 @@ static void add_doubled_and_halved(finder *search) {
     }
 }
 
+/* The few sizes that have files are no awkward ones. */
+static bool has_inputs_for_each_size(const hone_problem *problem) {
+    bool has = false;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        has |= fill_has_file_for_each_size(&problem->arguments[i].fill);
+    }
+    return has;
+}
+
 awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *config,
                                  const shape *multiple) {
     /* By the number of extents, so that each size is small. */
@@ -276,7 +285,7 @@ awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *confi
         search.axes[search.axis_count] = axis;
         search.axis_count += counts;
     }
-    if (search.axis_count == 0) {
+    if (search.axis_count == 0 || has_inputs_for_each_size(instance_problem(sized))) {
         return search.found;
     }
     const size_t row = (search.axis_count < 4 ? search.axis_count : 4) - 1;

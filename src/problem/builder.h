@@ -31,6 +31,7 @@ struct hone_builder {
     hone_status failure;
     text failure_message;
     const char *source, *reference_source; /* without their headers */
+    problem_stage *latest_stage;           /* NULL, or the one that a loop is for */
     hone_type types[PROBLEM_MAX_ARGUMENTS];
 };
 
@@ -123,6 +124,10 @@ hone_status builder_add_options(hone_builder *builder, const char *words);
 /* Reads the file, or `code` in its place, with its headers. The reference's comes second. */
 hone_status builder_load_source(hone_builder *builder, const char *file, const char *code,
                                 bool is_reference);
+
+static inline bool argument_is_integer(const problem_argument *argument) {
+    return argument->type.kind != ELEMENT_REAL && !argument->is_record && !argument->is_sampler;
+}
 
 /* The rules that hold between arguments, for builder_finish. */
 hone_status builder_check_arguments(const hone_problem *problem);

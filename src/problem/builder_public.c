@@ -1,6 +1,6 @@
 /* The functions of <hone/builder.h>: each checks what it is given, and takes the builder's steps.
  */
-#include "problem/builder.h"
+#include "problem/builder_public.h"
 
 #include "base/array.h"
 #include "problem/check_signature.h"
@@ -19,8 +19,7 @@ static const char *const type_names[] = {"uint8",  "bool",  "int8",   "uint8", "
                                          "uint16", "int32", "uint32", "int64", "uint64",
                                          "half",   "float", "double"};
 
-/* The builder stays locked unless this fails. */
-static hone_status enter(hone_builder *builder) {
+hone_status builder_enter(hone_builder *builder) {
     if (!builder) {
         return FAIL(HONE_ERROR_ARGUMENT, "the builder is NULL");
     }
@@ -36,7 +35,7 @@ static hone_status enter(hone_builder *builder) {
     return status;
 }
 
-static hone_status leave(hone_builder *builder, hone_status status) {
+hone_status builder_leave(hone_builder *builder, hone_status status) {
     builder->failure = status;
     if (status != HONE_OK) {
         text_append(&builder->failure_message, hone_error_message());
@@ -45,21 +44,10 @@ static hone_status leave(hone_builder *builder, hone_status status) {
     return status;
 }
 
-enum {
-    WHERE_BYTES = 512
-};
-
-/* "PROBLEM: KIND NAME" */
-static const char *describe(const hone_builder *builder, const char *kind, const char *name,
-                            char where[WHERE_BYTES]) {
+const char *builder_describe(const hone_builder *builder, const char *kind, const char *name,
+                             char where[WHERE_BYTES]) {
     snprintf(where, WHERE_BYTES, "%.200s: %s %.200s", builder->problem->label, kind, name);
     return where;
-}
-
-static hone_status compile(hone_builder *builder, const char *where, const char *expression,
-                           formula *compiled) {
-    return builder_compile(builder, where, expression, problem_index_variable(builder->problem),
-                           compiled);
 }
 
 hone_status hone_builder_create(const char *name, hone_backend language, const char *source,
@@ -88,14 +76,14 @@ static hone_status add_options(hone_builder *builder, const char *options) {
 }
 
 hone_status hone_builder_add_options(hone_builder *builder, const char *options) {
-    TRY(enter(builder));
-    return leave(builder, add_options(builder, options));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_options(builder, options));
 }
 
 static hone_status add_size(hone_builder *builder, const char *name, int64_t extent) {
     REQUIRE(name != NULL);
     char where[WHERE_BYTES];
-    describe(builder, "size", name, where);
+    builder_describe(builder, "size", name, where);
     if (builder->sizes_ended || extent < 0) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s: %s", where,
                     extent < 0 ? "it cannot be negative"
@@ -107,8 +95,8 @@ static hone_status add_size(hone_builder *builder, const char *name, int64_t ext
 }
 
 hone_status hone_builder_add_size(hone_builder *builder, const char *name, int64_t extent) {
-    TRY(enter(builder));
-    return leave(builder, add_size(builder, name, extent));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_size(builder, name, extent));
 }
 
 static hone_status add_parameter(hone_builder *builder, const char *name, const char *values,
@@ -116,7 +104,7 @@ static hone_status add_parameter(hone_builder *builder, const char *name, const 
     REQUIRE(name != NULL && values != NULL);
     char where[WHERE_BYTES];
     problem_parameter *parameter = NULL;
-    describe(builder, "parameter", name, where);
+    builder_describe(builder, "parameter", name, where);
     TRY(builder_end_sizes(builder));
     TRY_WITHIN(builder_add_parameter(builder, name, &parameter), "%s", where);
     TRY(builder_compile(builder, where, values, problem_first_parameter(builder->problem),
@@ -128,42 +116,59 @@ static hone_status add_parameter(hone_builder *builder, const char *name, const 
 
 hone_status hone_builder_add_parameter(hone_builder *builder, const char *name, const char *values,
                                        const char *default_value) {
-    TRY(enter(builder));
-    return leave(builder, add_parameter(builder, name, values, default_value));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_parameter(builder, name, values, default_value));
 }
 
 static hone_status add_condition(hone_builder *builder, const char *condition) {
     REQUIRE(condition != NULL);
     char where[WHERE_BYTES];
-    return builder_add_condition(builder, describe(builder, "condition", condition, where),
+    return builder_add_condition(builder, builder_describe(builder, "condition", condition, where),
                                  condition);
 }
 
 hone_status hone_builder_add_condition(hone_builder *builder, const char *condition) {
-    TRY(enter(builder));
-    return leave(builder, add_condition(builder, condition));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_condition(builder, condition));
 }
 
-static hone_status check_type(const char *where, hone_type type) {
+static hone_status add_macro(hone_builder *builder, const char *name, const char *expression) {
+    REQUIRE(name != NULL && expression != NULL);
+    char where[WHERE_BYTES];
+    problem_derived *derived = NULL;
+    builder_describe(builder, "macro", name, where);
+    TRY(builder_end_sizes(builder));
+    TRY_WITHIN(builder_add_derived(builder, name, &derived), "%s", where);
+    derived->is_macro = true;
+    return builder_formula(builder, where, expression, &derived->meaning);
+}
+
+hone_status hone_builder_add_macro(hone_builder *builder, const char *name,
+                                   const char *expression) {
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_macro(builder, name, expression));
+}
+
+hone_status builder_element_type(const char *where, hone_type type, element_type *element) {
     return (size_t)type < COUNT_OF(type_names)
-               ? HONE_OK
+               ? element_parse(type_names[type], element)
                : FAIL(HONE_ERROR_ARGUMENT, "%s: %d is not a hone_type", where, (int)type);
 }
 
-/* It starts as a scalar. */
-static hone_status add_argument(hone_builder *builder, const char *name, hone_type type,
-                                problem_argument **argument) {
+hone_status builder_add_typed(hone_builder *builder, const char *name, hone_type type,
+                              problem_argument **argument) {
     REQUIRE(name != NULL);
     char where[WHERE_BYTES];
     element_type element = {0};
-    TRY(check_type(describe(builder, "argument", name, where), type));
-    if (builder->problem->stage_count > 0 || builder->problem->reference) {
+    TRY(builder_element_type(builder_describe(builder, "argument", name, where), type, &element));
+    if (builder->problem->stage_count > 0 || builder->problem->reference ||
+        builder->problem->check) {
         return FAIL(HONE_ERROR_ARGUMENT, "%s: add arguments before stages", where);
     }
     TRY(builder_end_sizes(builder));
-    TRY(element_parse(type_names[type], &element));
     TRY_WITHIN(builder_add_argument(builder, where, name, argument), "%s", where);
     builder_set_type(*argument, element);
+    (*argument)->is_record = type == HONE_TYPE_BYTES;
     builder->types[builder->problem->argument_count - 1] = type;
     return HONE_OK;
 }
@@ -172,14 +177,14 @@ static hone_status add_scalar(hone_builder *builder, const char *name, hone_type
                               const char *expression) {
     REQUIRE(expression != NULL);
     problem_argument *argument = NULL;
-    TRY(add_argument(builder, name, type, &argument));
-    return compile(builder, argument->where, expression, &argument->fill.amount);
+    TRY(builder_add_typed(builder, name, type, &argument));
+    return builder_formula(builder, argument->where, expression, &argument->fill.amount);
 }
 
 hone_status hone_builder_add_scalar(hone_builder *builder, const char *name, hone_type type,
                                     const char *expression) {
-    TRY(enter(builder));
-    return leave(builder, add_scalar(builder, name, type, expression));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_scalar(builder, name, type, expression));
 }
 
 static hone_status copy_numbers(hone_builder *builder, const char *where, size_t each,
@@ -199,7 +204,7 @@ static hone_status copy_numbers(hone_builder *builder, const char *where, size_t
 static hone_status add_value(hone_builder *builder, const char *name, hone_type type,
                              const void *data, size_t count) {
     problem_argument *argument = NULL;
-    TRY(add_argument(builder, name, type, &argument));
+    TRY(builder_add_typed(builder, name, type, &argument));
     argument->type.lanes = count;
     return copy_numbers(builder, argument->where, argument->type.bytes, data, count,
                         &argument->fill);
@@ -207,46 +212,55 @@ static hone_status add_value(hone_builder *builder, const char *name, hone_type 
 
 hone_status hone_builder_add_value(hone_builder *builder, const char *name, hone_type type,
                                    const void *data, size_t count) {
-    TRY(enter(builder));
-    return leave(builder, add_value(builder, name, type, data, count));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_value(builder, name, type, data, count));
 }
 
-static hone_status add_buffer(hone_builder *builder, const char *name, hone_usage usage,
-                              hone_type type, const char *length) {
+hone_status builder_add_memory(hone_builder *builder, const char *name, hone_usage usage,
+                               hone_type type, problem_argument **added) {
     static const access_kind accesses[] = {[HONE_USAGE_INPUT] = ACCESS_READ,
                                            [HONE_USAGE_OUTPUT] = ACCESS_WRITE,
                                            [HONE_USAGE_INPUT_OUTPUT] = ACCESS_READ_WRITE,
                                            [HONE_USAGE_SCRATCH] = ACCESS_WRITE,
                                            [HONE_USAGE_LOCAL] = ACCESS_READ};
-    REQUIRE(length != NULL && (size_t)usage <= HONE_USAGE_LOCAL);
-    problem_argument *argument = NULL;
-    TRY(add_argument(builder, name, type, &argument));
+    REQUIRE((size_t)usage <= HONE_USAGE_LOCAL);
+    TRY(builder_add_typed(builder, name, type, added));
+    problem_argument *argument = *added;
     argument->memory = usage == HONE_USAGE_LOCAL ? MEMORY_LOCAL : MEMORY_VECTOR;
     argument->access = accesses[usage];
     argument->scratch = usage == HONE_USAGE_SCRATCH;
     argument->output = argument->access != ACCESS_READ && !argument->scratch;
     argument->fill.kind = FILL_RANDOM;
-    return compile(builder, argument->where, length, &argument->size);
+    return HONE_OK;
+}
+
+static hone_status add_buffer(hone_builder *builder, const char *name, hone_usage usage,
+                              hone_type type, const char *length) {
+    REQUIRE(length != NULL);
+    problem_argument *argument = NULL;
+    TRY(builder_add_memory(builder, name, usage, type, &argument));
+    return builder_formula(builder, argument->where, length, &argument->size);
 }
 
 hone_status hone_builder_add_buffer(hone_builder *builder, const char *name, hone_usage usage,
                                     hone_type type, const char *length) {
-    TRY(enter(builder));
-    return leave(builder, add_buffer(builder, name, usage, type, length));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_buffer(builder, name, usage, type, length));
 }
 
-static hone_status find_buffer(const hone_builder *builder, const char *name, bool is_output,
-                               size_t *index) {
+hone_status builder_find_buffer(const hone_builder *builder, const char *name, bool is_output,
+                                problem_argument **argument) {
     REQUIRE(name != NULL);
-    TRY_WITHIN(problem_argument_index(builder->problem, name, index), "%s",
+    size_t index = 0;
+    TRY_WITHIN(problem_argument_index(builder->problem, name, &index), "%s",
                builder->problem->label);
-    const problem_argument *argument = &builder->problem->arguments[*index];
-    if (is_output ? argument->output
-                  : argument_has_data(argument) && argument->access != ACCESS_WRITE) {
+    const problem_argument *found = *argument = &builder->problem->arguments[index];
+    if (is_output ? found->output
+                  : argument_has_data(found) && found->access != ACCESS_WRITE && !found->is_alias) {
         return HONE_OK;
     }
-    return FAIL(HONE_ERROR_ARGUMENT, "%s is not an %s buffer", argument->where,
-                is_output ? "output" : "input");
+    return FAIL(HONE_ERROR_ARGUMENT, "%s is not an %s buffer%s", found->where,
+                is_output ? "output" : "input", found->is_alias ? " of its own" : "");
 }
 
 static const char *type_name(hone_type type) {
@@ -256,12 +270,12 @@ static const char *type_name(hone_type type) {
 static hone_status set_data(hone_builder *builder, const char *name, bool is_output, hone_type type,
                             const void *data, size_t count) {
     char where[WHERE_BYTES];
-    size_t index = 0;
-    TRY(find_buffer(builder, name, is_output, &index));
-    problem_argument *argument = &builder->problem->arguments[index];
-    describe(builder, is_output ? "the expected data of argument" : "the data of argument", name,
-             where);
-    TRY(check_type(where, type));
+    problem_argument *argument = NULL;
+    TRY(builder_find_buffer(builder, name, is_output, &argument));
+    const ptrdiff_t index = argument - builder->problem->arguments;
+    builder_describe(builder, is_output ? "the expected data of argument" : "the data of argument",
+                     name, where);
+    TRY(builder_element_type(where, type, &(element_type){0}));
     if (type != builder->types[index]) {
         return FAIL(HONE_ERROR_INPUT, "%s is %s, but the buffer is %s", where, type_name(type),
                     type_name(builder->types[index]));
@@ -272,47 +286,61 @@ static hone_status set_data(hone_builder *builder, const char *name, bool is_out
 
 hone_status hone_builder_set_input(hone_builder *builder, const char *name, hone_type type,
                                    const void *data, size_t count) {
-    TRY(enter(builder));
-    return leave(builder, set_data(builder, name, false, type, data, count));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, set_data(builder, name, false, type, data, count));
+}
+
+static hone_status set_sample(hone_builder *builder, const char *name, hone_type type,
+                              const void *data, size_t count) {
+    problem_argument *argument = NULL;
+    TRY(set_data(builder, name, false, type, data, count));
+    TRY(builder_find_buffer(builder, name, false, &argument));
+    argument->fill.seed = 1; /* marks a sample */
+    return HONE_OK;
+}
+
+hone_status hone_builder_set_sample(hone_builder *builder, const char *name, hone_type type,
+                                    const void *data, size_t count) {
+    TRY(builder_enter(builder));
+    return builder_leave(builder, set_sample(builder, name, type, data, count));
 }
 
 hone_status hone_builder_set_expected(hone_builder *builder, const char *name, hone_type type,
                                       const void *data, size_t count) {
-    TRY(enter(builder));
-    return leave(builder, set_data(builder, name, true, type, data, count));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, set_data(builder, name, true, type, data, count));
 }
 
 static hone_status set_tolerance(hone_builder *builder, const char *name, double limit) {
     REQUIRE(isfinite(limit));
-    size_t index = 0;
-    TRY(find_buffer(builder, name, true, &index));
-    problem_argument *argument = &builder->problem->arguments[index];
+    problem_argument *argument = NULL;
+    TRY(builder_find_buffer(builder, name, true, &argument));
     TRY_WITHIN(builder_set_tolerance(argument, limit), "%s", argument->where);
     return HONE_OK;
 }
 
 hone_status hone_builder_set_tolerance(hone_builder *builder, const char *name, double limit) {
-    TRY(enter(builder));
-    return leave(builder, set_tolerance(builder, name, limit));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, set_tolerance(builder, name, limit));
 }
 
-static hone_status add_stage(hone_builder *builder, const hone_stage *stage, bool is_reference) {
+static hone_status add_stage(hone_builder *builder, const hone_stage *stage, stage_role role) {
     REQUIRE(stage != NULL && stage->kernel_name != NULL);
     REQUIRE(stage->global_size[0] != NULL && stage->local_size[0] != NULL);
     char global[WHERE_BYTES];
     char local[WHERE_BYTES];
     problem_stage *added = NULL;
-    describe(builder, "the global size of", stage->kernel_name, global);
-    describe(builder, "the local size of", stage->kernel_name, local);
+    builder_describe(builder, "the global size of", stage->kernel_name, global);
+    builder_describe(builder, "the local size of", stage->kernel_name, local);
     TRY(builder_end_sizes(builder));
-    TRY(builder_add_stage(builder, stage->kernel_name,
-                          is_reference ? STAGE_REFERENCE : STAGE_CANDIDATE, &added));
+    TRY(builder_add_stage(builder, stage->kernel_name, role, &added));
+    builder->latest_stage = role == STAGE_CHECK ? NULL : added;
     for (size_t axis = 0; axis < 3; axis++) {
         if (stage->global_size[axis]) {
-            TRY(compile(builder, global, stage->global_size[axis], &added->global[axis]));
+            TRY(builder_formula(builder, global, stage->global_size[axis], &added->global[axis]));
         }
         if (stage->local_size[axis]) {
-            TRY(compile(builder, local, stage->local_size[axis], &added->local[axis]));
+            TRY(builder_formula(builder, local, stage->local_size[axis], &added->local[axis]));
         }
     }
     if (!stage->arguments) {
@@ -325,21 +353,51 @@ static hone_status add_stage(hone_builder *builder, const hone_stage *stage, boo
 }
 
 hone_status hone_builder_add_stage(hone_builder *builder, const hone_stage *stage) {
-    TRY(enter(builder));
-    return leave(builder, add_stage(builder, stage, false));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_stage(builder, stage, STAGE_CANDIDATE));
 }
 
 static hone_status set_reference(hone_builder *builder, const char *source,
                                  const hone_stage *stage) {
     builder->reference_source = source;
     TRY(source ? builder_keep(builder, &builder->reference_source) : HONE_OK);
-    return add_stage(builder, stage, true);
+    return add_stage(builder, stage, STAGE_REFERENCE);
 }
 
 hone_status hone_builder_set_reference(hone_builder *builder, const char *source,
                                        const hone_stage *stage) {
-    TRY(enter(builder));
-    return leave(builder, set_reference(builder, source, stage));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, set_reference(builder, source, stage));
+}
+
+static hone_status set_loop(hone_builder *builder, const char *launches, const char *const *swaps,
+                            const char *counter) {
+    problem_stage *stage = builder->latest_stage;
+    REQUIRE(launches != NULL);
+    if (!stage || stage->launches.compiled) {
+        return FAIL(HONE_ERROR_ARGUMENT, "%s: a loop must follow its stage or reference",
+                    builder->problem->label);
+    }
+    char where[WHERE_BYTES];
+    builder_describe(builder, "the loop of", stage->kernel_name, where);
+    TRY(builder_formula(builder, where, launches, &stage->launches));
+    for (; swaps && swaps[0]; swaps += 2) {
+        REQUIRE(swaps[1] != NULL);
+        TRY_WITHIN(builder_add_swap(builder, stage, swaps), "%s", where);
+    }
+    TRY_WITHIN(counter ? builder_set_counter(builder, stage, counter) : HONE_OK, "%s", where);
+    return HONE_OK;
+}
+
+hone_status hone_builder_set_loop(hone_builder *builder, const char *launches,
+                                  const char *const *swaps, const char *counter) {
+    TRY(builder_enter(builder));
+    return builder_leave(builder, set_loop(builder, launches, swaps, counter));
+}
+
+hone_status hone_builder_set_check(hone_builder *builder, const hone_stage *stage) {
+    TRY(builder_enter(builder));
+    return builder_leave(builder, add_stage(builder, stage, STAGE_CHECK));
 }
 
 static hone_status finish(hone_builder *builder, hone_problem **problem) {
@@ -365,6 +423,6 @@ static hone_status finish(hone_builder *builder, hone_problem **problem) {
 hone_status hone_builder_finish(hone_builder *builder, hone_problem **problem) {
     REQUIRE(problem != NULL);
     *problem = NULL;
-    TRY(enter(builder));
-    return leave(builder, finish(builder, problem));
+    TRY(builder_enter(builder));
+    return builder_leave(builder, finish(builder, problem));
 }

@@ -18,6 +18,16 @@ typedef struct element_type {
     size_t lanes;
 } element_type;
 
+/* Aligned room for one number of any type. */
+typedef union any_number {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    float f32;
+    double f64;
+} any_number;
+
 hone_status element_parse(const char *name, element_type *type);
 
 /* Of one number, such as "int32" or "float". */

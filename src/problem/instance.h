@@ -29,6 +29,9 @@ hone_status problem_parse_size(const hone_problem *problem, const char *string, 
 
 hone_status problem_parameter_index(const hone_problem *problem, const char *name, size_t *index);
 
+/* Whether the argument is an alias, or has one. */
+bool problem_shares_memory(const hone_problem *problem, size_t index);
+
 /* Refuses a value that cannot be passed as a macro. */
 hone_status instance_check_macro(const value *scalar);
 
@@ -150,5 +153,8 @@ hone_status instance_launch_spec(const instance *sized, const hone_config *confi
 hone_status instance_reference_launch_spec(const instance *sized, const hone_config *config,
                                            hone_backend backend, launch_spec *spec);
 void launch_spec_free(launch_spec *spec);
+
+/* The argument whose buffer this one's name means once all stages have swapped theirs. */
+size_t launch_spec_holder(const launch_spec *spec, size_t argument);
 
 #endif

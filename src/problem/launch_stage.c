@@ -34,3 +34,15 @@ hone_status stage_launch(hone_queue *queue, hone_kernel *kernel, const launch_sp
     }
     return HONE_OK;
 }
+
+size_t launch_spec_holder(const launch_spec *spec, size_t argument) {
+    for (size_t stage = spec->stage_count; stage-- > 0;) {
+        const stage_loop *loop = &spec->stages[stage].loop;
+        const bool swapped = loop->launches > 0 && loop->launches % 2 == 0;
+        for (size_t i = 0; swapped && i < loop->swap_count; i++) {
+            const size_t *pair = loop->swaps[i];
+            argument = argument == pair[0] ? pair[1] : argument == pair[1] ? pair[0] : argument;
+        }
+    }
+    return argument;
+}

@@ -73,3 +73,11 @@ hone_status problem_argument_index(const hone_problem *problem, const char *name
     }
     return FAIL(HONE_ERROR_INPUT, "no argument is named \"%s\"", name);
 }
+
+bool problem_shares_memory(const hone_problem *problem, size_t index) {
+    bool shares = problem->arguments[index].is_alias;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        shares |= problem->arguments[i].is_alias && problem->arguments[i].parent == index;
+    }
+    return shares;
+}

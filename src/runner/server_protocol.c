@@ -98,7 +98,7 @@ static bool send_piece(wire *message, const workload *data, size_t start, size_t
 bool wire_next_data(wire *message, const workload *data, bool computed, size_t *at) {
     for (size_t i = 0; i < data->argument_count; i++) {
         const workload_argument *argument = &data->arguments[i];
-        const bool input = !computed && workload_input(data, i);
+        const bool input = !computed && !argument->is_alias && workload_input(data, i);
         const bool output = argument->compared && argument->given != computed;
         if ((input && send_piece(message, data, argument->input_at, argument->bytes, at)) ||
             (output && send_piece(message, data, argument->expected_at, argument->bytes, at))) {

@@ -1,7 +1,7 @@
 #include "runner/worker_protocol.h"
 
 /* Raise it with any change to a message or a structure in one, here or in server.h. */
-#define PROTOCOL_REVISION "6"
+#define PROTOCOL_REVISION "7"
 
 const char *protocol_version(void) {
     return HONE_VERSION "/" PROTOCOL_REVISION;
@@ -14,14 +14,22 @@ message_kind wire_kind(wire *message, message_kind kind) {
 
 static void wire_workload(wire *message, workload *data) {
     WIRE(message, data->checked);
+    WIRE(message, data->computes_all);
     WIRE(message, data->eviction_bytes);
     WIRE(message, data->device_bytes);
     WIRE(message, data->shared_bytes);
     data->arguments =
         wire_list(message, data->arguments, &data->argument_count, sizeof *data->arguments);
     for (size_t i = 0; i < data->argument_count; i++) {
-        WIRE(message, data->arguments[i]);
-        wire_string(message, &data->arguments[i].name);
+        workload_argument *argument = &data->arguments[i];
+        WIRE(message, *argument);
+        wire_string(message, &argument->name);
+        struct_field *fields =
+            wire_list(message, argument->fields, &argument->field_count, sizeof *fields);
+        for (size_t field = 0; field < argument->field_count; field++) {
+            WIRE(message, fields[field]);
+        }
+        argument->fields = fields;
     }
 }
 
@@ -49,6 +57,7 @@ static const char *const *wire_strings(wire *message, const char *const *given, 
 static void wire_stage(wire *message, launch_spec_stage *stage) {
     wire_string(message, &stage->kernel_name);
     WIRE(message, stage->geometry);
+    WIRE(message, stage->loop);
     size_t *passed = wire_list(message, stage->arguments, &stage->argument_count, sizeof *passed);
     for (size_t i = 0; i < stage->argument_count; i++) {
         WIRE(message, passed[i]);
@@ -68,10 +77,15 @@ static void wire_launch_spec(wire *message, launch_spec *spec) {
         wire_stage(message, &stages[i]);
     }
     spec->stages = stages;
+    if (recipe->kernel_count > spec->stage_count) {
+        wire_stage(message, &spec->check);
+    }
     launch_spec_argument *arguments =
         wire_list(message, spec->arguments, &spec->argument_count, sizeof *arguments);
     for (size_t i = 0; i < spec->argument_count; i++) {
         wire_blob(message, &arguments[i].scalar, &arguments[i].bytes);
+        WIRE(message, arguments[i].rows);
+        WIRE(message, arguments[i].image);
     }
     spec->arguments = arguments;
 }

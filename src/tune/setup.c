@@ -68,8 +68,9 @@ static hone_status hash_check(tuning *run) {
         depends = !instance_allows(as_written, run->default_config);
         instance_release(as_written);
     }
-    return fingerprint_check(problem, depends ? hone_config_text(run->default_config) : "",
-                             run->check);
+    TRY(fingerprint_check(problem, depends ? hone_config_text(run->default_config) : "",
+                          run->check));
+    return fingerprint_add_files(run->sized, run->check);
 }
 
 static hone_status apply_own_budget(tuning *run) {

@@ -37,7 +37,9 @@ hone_status opencl_image_create(hone_buffer *image) {
     const cl_image_format format = format_of(spec);
     cl_image_desc layout = {.image_type = kinds[spec->kind], .image_width = spec->size[0]};
     if (spec->kind == IMAGE_1D_BUFFER) {
-        layout.buffer = image->pixels->native;
+        /* PoCL refuses a sub-buffer. */
+        layout.buffer =
+            image->pixels->offset == 0 ? buffer_allocation(image->pixels) : image->pixels->native;
     } else if (spec->kind == IMAGE_1D_ARRAY) {
         layout.image_array_size = spec->size[1];
     } else if (spec->kind != IMAGE_1D) {

@@ -1,25 +1,12 @@
-/* The builder's steps for loops and for outputs that may differ, and the rules that hold between
- * arguments once all are there. */
+/* The builder's steps for loops, and for outputs that may differ. */
 #include "problem/builder.h"
-
-static bool is_integer(const problem_argument *argument) {
-    return argument->type.kind != ELEMENT_REAL && !argument->is_record && !argument->is_sampler;
-}
 
 hone_status builder_set_counter(hone_builder *builder, problem_stage *stage, const char *name) {
     TRY(problem_argument_index(builder->problem, name, &stage->loop.counter));
     const problem_argument *counter = &builder->problem->arguments[stage->loop.counter];
-    return counter->memory == MEMORY_SCALAR && is_integer(counter) && counter->type.lanes == 1
+    return counter->memory == MEMORY_SCALAR && argument_is_integer(counter) && counter->type.lanes == 1
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT, "%s is not an integer scalar", name);
-}
-
-static bool shares_memory(const hone_problem *problem, size_t index) {
-    bool shares = problem->arguments[index].is_alias;
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        shares |= problem->arguments[i].is_alias && problem->arguments[i].parent == index;
-    }
-    return shares;
 }
 
 static bool are_alike(const problem_argument *a, const problem_argument *b) {
@@ -39,7 +26,7 @@ hone_status builder_add_swap(hone_builder *builder, problem_stage *stage,
         TRY(problem_argument_index(problem, names[side], &pair[side]));
         const problem_argument *argument = &problem->arguments[pair[side]];
         if (argument->memory != MEMORY_VECTOR || argument->copied_to_symbol ||
-            shares_memory(problem, pair[side])) {
+            problem_shares_memory(problem, pair[side])) {
             return FAIL(HONE_ERROR_INPUT, "%s is not a buffer with global memory of its own",
                         names[side]);
         }
@@ -103,72 +90,4 @@ hone_status builder_set_comparison(hone_builder *builder, const char *where,
         return FAIL(HONE_ERROR_INPUT, "%s: %zu columns are too many", where, columns);
     }
     return count ? set_count(builder, where, argument, count) : HONE_OK;
-}
-
-static hone_status check_comparison(const hone_problem *problem, const problem_argument *argument) {
-    const comparison *compare = &argument->compare;
-    const bool given = argument->expected.kind != FILL_NONE;
-    if (!argument->output && (given || compare->kind != COMPARE_EACH)) {
-        return FAIL(HONE_ERROR_INPUT, "%s: it comes first in a swap, so it cannot be compared",
-                    argument->where);
-    }
-    if (compare->kind == COMPARE_KERNEL && !problem->check) {
-        return FAIL(HONE_ERROR_INPUT, "%s: it is left to a checking kernel, but there is none",
-                    argument->where);
-    }
-    if (compare->kind == COMPARE_EACH || compare->counter == SIZE_MAX) {
-        return HONE_OK;
-    }
-    const problem_argument *counter = &problem->arguments[compare->counter];
-    if (!counter->output || !is_integer(counter) || counter->compare.kind != COMPARE_EACH) {
-        return FAIL(HONE_ERROR_INPUT, "%s: its count, %s, is not a plain output of integers",
-                    argument->where, counter->name);
-    }
-    return !given || counter->expected.kind != FILL_NONE
-               ? HONE_OK
-               : FAIL(HONE_ERROR_INPUT,
-                      "%s: it has expected data, so its count, %s, needs some too", argument->where,
-                      counter->name);
-}
-
-static hone_status check_versions(const hone_problem *problem, const problem_stage *check) {
-    for (size_t i = 0; i < check->argument_count; i++) {
-        const problem_argument *argument =
-            &problem->arguments[passed_argument(check->arguments[i])];
-        const argument_version version = passed_version(check->arguments[i]);
-        if (version == VERSION_INPUT
-                ? argument->memory != MEMORY_VECTOR || argument->access == ACCESS_WRITE
-                : version == VERSION_EXPECTED && !argument->output) {
-            return FAIL(HONE_ERROR_INPUT, "%s: it has no %s for the kernel %s", argument->where,
-                        version == VERSION_INPUT ? "input" : "expected output", check->kernel_name);
-        }
-    }
-    return HONE_OK;
-}
-
-hone_status builder_check_arguments(const hone_problem *problem) {
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        const problem_argument *argument = &problem->arguments[i];
-        TRY(check_comparison(problem, argument));
-        if (argument->scratch && shares_memory(problem, i)) {
-            return FAIL(HONE_ERROR_INPUT, "%s: scratch cannot share memory", argument->where);
-        }
-        if (problem->batch &&
-            (argument->is_alias || argument->is_sampler || argument->image.kind != IMAGE_NONE)) {
-            return FAIL(HONE_ERROR_INPUT, "%s: a batch cannot have images, samplers or aliases",
-                        argument->where);
-        }
-    }
-    for (size_t i = 0; problem->batch && i < problem->stage_count; i++) {
-        if (problem->stages[i].launches.compiled) {
-            return FAIL(HONE_ERROR_INPUT, "%s: a batch repeats a stage by its own Loop",
-                        problem->stages[i].launches.where);
-        }
-    }
-    if (!problem->check) {
-        return HONE_OK;
-    }
-    TRY(builder_check_room(problem->stage_count, PROBLEM_MAX_STAGES,
-                           "stages, its check among them"));
-    return check_versions(problem, problem->check);
 }
