@@ -33,6 +33,15 @@ need_build_packages() {
         opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd libclang1 "$@"
 }
 
+# Builds the named targets, or all, in the folder $1. .ci/run builds once and then runs scripts side
+# by side, so it names that folder in ALREADY_BUILT.
+build_targets() {
+    if [[ $(realpath -m "$1") != "${ALREADY_BUILT-}" ]]; then
+        cmake -B "$1" >/dev/null
+        cmake --build "$1" --parallel "$(nproc)" ${2+--target} "${@:2}"
+    fi
+}
+
 # Sets $scratch to a folder that goes when the script ends.
 make_scratch() {
     scratch=$(mktemp -d)

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 unset PKG_CONFIG_PATH LD_LIBRARY_PATH
+export CMAKE_BUILD_TYPE=None # for speed; scripts/packages installs an optimised build
 git clone --quiet "$SOURCE" checkout
 cd checkout || exit
 cat >app.c <<'END'
