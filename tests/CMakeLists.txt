@@ -55,6 +55,8 @@ target_link_libraries(test_compat_cblas PRIVATE hone_cblas_objects hone_compat_o
 target_link_options(test_compat_cblas_library PRIVATE LINKER:--export-dynamic-symbol=cblas_xerbla)
 add_dependencies(test_compat_cblas_library hone-cblas)
 
+include(capture/programs.cmake)
+
 # For scripts/restamp.
 add_executable(restamp-describe restamp/describe.c)
 target_link_libraries(restamp-describe PRIVATE hone_internal)

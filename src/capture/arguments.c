@@ -264,10 +264,11 @@ static hone_status describe_argument(problem_draft *draft, size_t index) {
         argument.at[i] = &draft_launch(draft, i < argument.size_count ? i : 0)->arguments[index];
     }
     const kernel_facts *facts = &draft->facts;
-    argument.name = *argument.at[0]->name ? argument.at[0]->name
-                    : index < facts->argument_count && *facts->arguments[index].name
-                        ? facts->arguments[index].name
-                        : draft_format(draft, "argument%zu", index);
+    const bool declared = index < facts->argument_count && *facts->arguments[index].name &&
+                          argument.at[0]->kind != RECORDED_SYMBOL;
+    argument.name = declared                ? facts->arguments[index].name
+                    : *argument.at[0]->name ? argument.at[0]->name
+                                            : draft_format(draft, "argument%zu", index);
     argument.type = find_type(&argument, index);
     argument.json = json_pack("{so}", "Name", json_string_lenient(argument.name));
     REQUIRE_MEMORY(json_array_append_new(draft->arguments, argument.json) == 0);

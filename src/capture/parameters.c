@@ -85,7 +85,7 @@ static bool group_is(const problem_draft *draft, size_t axis, int64_t extent) {
 /* 2 for BLOCK_X or LSIZE0 and the first axis, 1 for BLOCK, and 0 for BLOCK_Y. */
 static int suits_axis(const char *name, size_t axis) {
     const char *last = strpbrk(name + strlen(name) - 1, "XYZxyz012");
-    const char letter = last ? (char)toupper((unsigned char)*last) : '\0';
+    const int letter = last ? toupper((unsigned char)*last) : 0;
     return !last ? 1 : letter == "XYZ"[axis] || letter == "012"[axis] ? 2 : 0;
 }
 

@@ -122,7 +122,7 @@ json_t *advice_of_result(const hone_problem *problem, const hone_result *result)
         count += values[count].values != NULL;
     }
     instance *sized = NULL;
-    if (result->config &&
+    if (result->config && !result->folio &&
         (instance_create(problem, &result->size, result->device, NULL, 0, &sized) != HONE_OK ||
          !instance_allows(sized, result->config))) {
         instance_release(sized);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/escape_control_characters.h"
+#include "cli/launch_advice.h"
 #include "cli/portfolio_output.h"
 #include "runner/remote.h"
 #include "tune/result.h"
@@ -172,6 +173,7 @@ json_t *tune_result_json(const hone_problem *problem, const hone_result *result)
     if (result->of_range) {
         portfolio_add_json(result, report);
     }
+    json_object_update_new(report, advice_of_result(problem, result));
     if (result->slots) {
         json_object_set_new(report, "devices", slots_json(result));
     }
@@ -248,7 +250,7 @@ static void print_tries(const hone_result *result) {
     }
 }
 
-static void print_winner(const hone_result *result) {
+static void print_winner(const hone_problem *problem, const hone_result *result) {
     printf("  best     %s\n  time     %.4g ms +- %.2g (median of %" PRId64 ")",
            hone_config_text(result->config), result->best.time_ms.median,
            result->best.time_ms.spread, result->best.samples);
@@ -257,6 +259,10 @@ static void print_winner(const hone_result *result) {
                result->baseline.time_ms.median);
     }
     putchar('\n');
+    /* The libraries launch their own kernels. */
+    if (*problem_path(problem) == '/') {
+        advice_print(advice_of_result(problem, result));
+    }
     print_check(result);
     print_sizes(result);
 }
@@ -276,7 +282,7 @@ void tune_result_print(const hone_problem *problem, const hone_result *result,
         portfolio_print(result);
         print_check(result);
     } else {
-        print_winner(result);
+        print_winner(problem, result);
     }
     print_tries(result);
     print_slots(result);

@@ -205,8 +205,8 @@ static int launch_watched(const cuda_launch *call, const traced_function *traced
     /* Or else waiting here would spoil a graph that another stream is capturing. */
     int mode = CUDA_CAPTURE_RELAXED;
     REAL(cuThreadExchangeStreamCaptureMode)(&mode);
-    const int error = started->launch.sample ? launch_sampled(call, traced, started, met)
-                                             : launch_timed(call, started);
+    const int error = traced && started->launch.sample ? launch_sampled(call, traced, started, met)
+                                                       : launch_timed(call, started);
     timer_queue *timers = started->end ? current_timers() : NULL;
     if (timers) {
         static exit_reading last = {.read = read_last_timers};
@@ -221,7 +221,10 @@ static int launch_watched(const cuda_launch *call, const traced_function *traced
 
 static recorded_kernel *other_kernels(void) {
     static recorded_kernel *_Atomic known;
-    return known ? known : (known = table_kernel(NULL, "(other kernels)", HONE_BACKEND_CUDA));
+    if (!known) {
+        known = table_kernel(NULL, "(other kernels)", HONE_BACKEND_CUDA);
+    }
+    return known;
 }
 
 static int launch(const cuda_launch *call) {

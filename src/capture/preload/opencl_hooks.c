@@ -12,7 +12,7 @@ enum {
     MAX_QUEUE_PROPERTIES = 32
 };
 
-static handle_map programs, kernels;
+static handle_map programs, traced_kernels;
 static atomic_long open_user_events;
 
 HOOK cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
@@ -131,7 +131,7 @@ static traced_kernel *trace_kernel(cl_kernel kernel) {
         traced->program = program;
         traced->argument_count = program ? count : 0;
     }
-    traced_kernel *released = handle_set(&kernels, kernel, traced);
+    traced_kernel *released = handle_set(&traced_kernels, kernel, traced);
     for (cl_uint i = 0; released && i < released->argument_count; i++) {
         free(released->arguments[i].value);
     }
@@ -145,13 +145,13 @@ HOOK cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_in
     return kernel;
 }
 
-HOOK cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *created,
+HOOK cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels,
                                      cl_uint *num_kernels_ret) {
     cl_uint own_count = 0;
     cl_uint *count = num_kernels_ret ? num_kernels_ret : &own_count;
-    const cl_int error = REAL(clCreateKernelsInProgram)(program, num_kernels, created, count);
-    for (cl_uint i = 0; error == CL_SUCCESS && created && i < *count; i++) {
-        trace_kernel(created[i]);
+    const cl_int error = REAL(clCreateKernelsInProgram)(program, num_kernels, kernels, count);
+    for (cl_uint i = 0; error == CL_SUCCESS && kernels && i < *count; i++) {
+        trace_kernel(kernels[i]);
     }
     return error;
 }
@@ -165,7 +165,7 @@ static void keep_value(traced_argument *argument, const void *value, size_t byte
 HOOK cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret) {
     cl_kernel kernel = REAL(clCloneKernel)(source_kernel, errcode_ret);
     traced_kernel *to = trace_kernel(kernel);
-    const traced_kernel *from = to ? handle_find(&kernels, source_kernel) : NULL;
+    const traced_kernel *from = to ? handle_find(&traced_kernels, source_kernel) : NULL;
     for (cl_uint i = 0; from && i < to->argument_count && i < from->argument_count; i++) {
         to->arguments[i] = from->arguments[i];
         to->arguments[i].value = NULL;
@@ -178,7 +178,7 @@ HOOK cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret) {
 
 static traced_argument *find_argument(cl_int error, cl_kernel kernel, cl_uint index) {
     traced_kernel *traced =
-        error == CL_SUCCESS && table_get() ? handle_find(&kernels, kernel) : NULL;
+        error == CL_SUCCESS && table_get() ? handle_find(&traced_kernels, kernel) : NULL;
     return traced && index < traced->argument_count ? &traced->arguments[index] : NULL;
 }
 
@@ -283,7 +283,7 @@ HOOK cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel ker
                                    const size_t *global_work_size, const size_t *local_work_size,
                                    cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                    cl_event *event) {
-    const traced_kernel *traced = table_get() ? handle_find(&kernels, kernel) : NULL;
+    const traced_kernel *traced = table_get() ? handle_find(&traced_kernels, kernel) : NULL;
     launch_geometry geometry = {.global = {1, 1, 1}};
     timer started = {0};
     if (traced && global_work_size && work_dim >= 1 && work_dim <= 3) {

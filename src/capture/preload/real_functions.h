@@ -12,11 +12,18 @@
 #define REAL(name)                                                                                 \
     __extension__({                                                                                \
         static void *_Atomic known_;                                                               \
-        (__typeof__(name) *)(known_ ? known_ : (known_ = real_function(#name)));                   \
+        (__typeof__(name) *)real_function_once(&known_, #name);                                    \
     })
 
 /* NULL unless the OpenCL loader, the CUDA driver or NVRTC is loaded and has it. */
 void *real_function(const char *name);
+
+static inline void *real_function_once(void *_Atomic *known, const char *name) {
+    if (!atomic_load(known)) {
+        atomic_store(known, real_function(name));
+    }
+    return atomic_load(known);
+}
 
 /* The same, but first from the library that the code at `caller` was linked with. */
 void *real_function_for(const void *caller, const char *name);
