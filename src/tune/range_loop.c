@@ -43,6 +43,7 @@ static hone_status open_class(range_tuning *run) {
     TRY(tuning_open(base));
     base->settings.budget = given.budget; /* a problem's own Budget is meant for one size */
     base->result->size = run->key;
+    TRY(range_load_portfolios(run));
     base->result->sizes = run->size_count;
     TRY(open_table(run));
     TRY(range_load_stored(run));
@@ -266,7 +267,7 @@ static hone_status tune_class(range_tuning *run, const shape *next_key, double *
         TRY(choose_members(run));
         TRY(range_prebuild(run, run->base.result->folio, next_key));
     }
-    TRY(learn(run, false, fmax(learning, elapsed(run) + 0.2 * learning), &(bool){false}));
+    TRY(learn(run, false, fmax(learning, elapsed(run) + fmax(0.2 * learning, 1)), &(bool){false}));
     const double learnt_at = elapsed(run);
     TRY(settle_members(run, true));
     TRY(learn_listed_sizes(run));

@@ -226,6 +226,60 @@ hone_status range_draw_sizes(range_tuning *run) {
     return choose_base_size(run);
 }
 
+static bool is_spanned(const range_tuning *run, size_t count, const shape *size) {
+    bool spanned = true;
+    for (size_t axis = 0; axis < size->rank; axis++) {
+        bool below = false, above = false;
+        for (size_t i = 0; i < count; i++) {
+            below |= instance_size(run->sizes[i].sized)->extent[axis] <= size->extent[axis];
+            above |= instance_size(run->sizes[i].sized)->extent[axis] >= size->extent[axis];
+        }
+        spanned &= below && above;
+    }
+    return spanned;
+}
+
+/* They weigh at most half as much as the others. The corners of a range may be far slower than any
+ * size that met its condition, so the earlier rule says which can be afforded. */
+hone_status range_keep_earlier_sizes(range_tuning *run, const stored_portfolio *earlier) {
+    const portfolio *folio = earlier->folio;
+    const shape *step = &earlier->checks[0].step;
+    const size_t first = run->size_count;
+    size_range span = {0};
+    for (size_t axis = 0; axis < run->key.rank; axis++) {
+        const int64_t multiple = axis < step->rank ? step->extent[axis] : 1;
+        span.extents[axis] =
+            (extent_range){folio->low.extent[axis], folio->high.extent[axis], .step = multiple};
+    }
+    double weight = 0;
+    for (size_t i = 0; i < first; i++) {
+        weight += run->sizes[i].weight;
+    }
+    size_drawing drawing = {.run = run};
+    random_state random = {run->base.settings.seed};
+    hone_status status = HONE_OK;
+    for (size_t draw = 0;
+         status == HONE_OK && draw < LEAST_SIZES && run->size_count < MAX_DRAWN_SIZES; draw++) {
+        shape size;
+        bool added = false;
+        double seconds[PORTFOLIO_MAX_MEMBERS];
+        TRY(size_range_draw(run->ranges, &span, &run->key,
+                            draw == 0   ? DRAW_LOWEST
+                            : draw == 1 ? DRAW_HIGHEST
+                                        : DRAW_ANY,
+                            &random, &size, &(bool){false}));
+        portfolio_predict(folio, &size, 0, seconds);
+        if (!is_spanned(run, first, &size) && seconds[0] < fmax(run->seconds / 500, 0.01)) {
+            status = try_size(&drawing, &size, &added);
+        }
+        if (added) {
+            run->sizes[run->size_count - 1].weight = weight / 2 / LEAST_SIZES;
+        }
+    }
+    text_free(&drawing.refusal);
+    return status;
+}
+
 size_t range_timing_bytes(const range_tuning *run) {
     size_t most = 0, total = 0;
     for (size_t i = 0; i < run->size_count; i++) {

@@ -94,6 +94,7 @@ typedef struct range_tuning {
     string_set excluded;         /* configurations with a stored failure in this class */
     bool excludes_failures;      /* and not only wrong results */
 
+    bool has_portfolio; /* of this class and device, from an earlier run */
     range_seed *seeds;
     size_t seed_count, seed_capacity, seeds_used, seeds_of_source;
     range_search searches[SIZE_SEARCHES];
@@ -108,6 +109,9 @@ typedef struct range_tuning {
 
 /* range_sizes.c */
 hone_status range_draw_sizes(range_tuning *run);
+
+/* The new portfolio replaces this one, so it gets some of the sizes that only this one spans. */
+hone_status range_keep_earlier_sizes(range_tuning *run, const stored_portfolio *earlier);
 void range_free_sizes(range_tuning *run);
 
 /* Of all the buffers, and of the `largest` unless that is NULL. SIZE_MAX if the problem refuses. */
@@ -152,7 +156,10 @@ hone_status range_step(range_tuning *run, double seconds);
 /* For checks at other sizes, during which nothing may be timed. */
 size_checker range_checker(range_tuning *run);
 
-/* range_warm_start.c. Reuses stored timings and failures, and lists the seeds. */
+/* range_warm_start.c. Takes seeds and sizes from the stored portfolios, before there is a table. */
+hone_status range_load_portfolios(range_tuning *run);
+
+/* Reuses stored timings and failures, and lists the other seeds. */
 hone_status range_load_stored(range_tuning *run);
 
 /* Starts building the next seed, unless it is known or not valid. There must be one. */

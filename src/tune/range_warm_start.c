@@ -8,13 +8,14 @@
 
 typedef enum seed_source {
     SEED_DEFAULT,
-    SEED_INCUMBENT, /* a member of this class's portfolio on this device */
+    SEED_INCUMBENT, /* what answers lookups of this class now */
     SEED_MEMBER,    /* of another class's or device's */
     SEED_START,
     SEED_WINNER
 } seed_source;
 
 enum {
+    ANSWERED_SIZES = 8,
     MOST_FOREIGN_SEEDS = 14 /* of members, and again of winners */
 };
 
@@ -43,9 +44,11 @@ static hone_status take_portfolio(const db_series *series, const db_record *reco
     if (!is_related(run, series) || portfolio_record_read(record, &stored) != HONE_OK) {
         return HONE_OK;
     }
-    const bool own =
-        is_of_class(run, series) && strcmp(series->device.name, run->base.series.device.name) == 0;
-    hone_status status = HONE_OK;
+    const bool own = is_of_class(run, series) &&
+                     strcmp(series->device.name, run->base.series.device.name) == 0 &&
+                     strcmp(series->device.backend, run->base.series.device.backend) == 0;
+    run->has_portfolio |= own;
+    hone_status status = own ? range_keep_earlier_sizes(run, &stored) : HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < stored.folio->count; i++) {
         status = add_seed(run, stored.folio->members[i].config, own ? SEED_INCUMBENT : SEED_MEMBER,
                           series->tuned_at);
@@ -120,6 +123,27 @@ static int compare_seeds(const void *left, const void *right) {
                                         : COMPARE(a->order, b->order);
 }
 
+hone_status range_load_portfolios(range_tuning *run) {
+    char *name = string_format("%s" DB_PORTFOLIO_SUFFIX, run->base.series.kernel);
+    const hone_status status =
+        name ? db_visit_kernel(run->base.db, name, take_portfolio, run) : FAIL_MEMORY();
+    free(name);
+    return status;
+}
+
+/* The portfolio will answer in place of the winners at single sizes. */
+static hone_status add_answers(range_tuning *run) {
+    for (size_t i = 0; i < run->size_count; i += 1 + run->size_count / ANSWERED_SIZES) {
+        lookup_answer answer;
+        TRY(warm_start_look_up(&run->base, run->sizes[i].sized, HONE_MATCH_DEVICE, &answer));
+        const hone_status status =
+            answer.config ? add_seed(run, answer.config, SEED_INCUMBENT, 0) : HONE_OK;
+        hone_config_release(answer.config);
+        TRY(status);
+    }
+    return HONE_OK;
+}
+
 hone_status range_load_stored(range_tuning *run) {
     tuning *base = &run->base;
     const hone_problem *problem = base->settings.problem;
@@ -128,11 +152,7 @@ hone_status range_load_stored(range_tuning *run) {
     TRY(db_visit_kernel(base->db, problem->name, take_result, run));
     TRY(db_visit_kernel(base->db, run->timings_name, take_result, run));
     TRY(db_visit_kernel(base->db, run->timings_name, take_timing, run));
-    char *portfolios = string_format("%s" DB_PORTFOLIO_SUFFIX, problem->name);
-    const hone_status status =
-        portfolios ? db_visit_kernel(base->db, portfolios, take_portfolio, run) : FAIL_MEMORY();
-    free(portfolios);
-    TRY(status);
+    TRY(run->has_portfolio ? HONE_OK : add_answers(run));
     TRY(add_seed(run, base->default_config, SEED_DEFAULT, 0));
     for (size_t i = 0; i < problem->start_count; i++) {
         TRY(add_seed(run, problem->starts[i], SEED_START, 0));

@@ -5,7 +5,11 @@
 #include "base/log.h"
 #include "device/device.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* What a run over ranges gets beyond its weight's share, so that a light one can do something. */
+static const double LEAST_RANGE_SECONDS = 2;
 
 static double volume_of(const shape *size) {
     double volume = 1;
@@ -70,15 +74,20 @@ hone_status run_list_tune(run_list *list, double seconds, const volatile sig_ato
                           run_tuner tune, void *context) {
     qsort(list->runs, list->count, sizeof *list->runs, compare_runs);
     const double end = clock_seconds() + seconds;
-    double weight_left = 0;
+    double weight_left = 0, ranges_left = 0;
     size_t failed = 0;
     for (size_t i = 0; i < list->count; i++) {
         weight_left += list->runs[i].weight;
+        ranges_left += !*list->runs[i].size;
     }
     for (size_t i = 0; i < list->count; i++) {
         const listed_run *next = &list->runs[i];
-        const double share = (end - clock_seconds()) * next->weight / weight_left;
+        const double left = end - clock_seconds();
+        const double least = fmin(LEAST_RANGE_SECONDS, left / (double)(list->count - i));
+        const double share =
+            (left - least * ranges_left) * next->weight / weight_left + (*next->size ? 0 : least);
         weight_left -= next->weight;
+        ranges_left -= !*next->size;
         if (*interrupted) {
             return FAIL(HONE_ERROR_INTERRUPTED, "interrupted; what was measured is stored");
         }

@@ -6,6 +6,7 @@
 #ifndef TUNE_TUNING_H
 #define TUNE_TUNING_H
 
+#include "lookup/query.h"
 #include "runner/runner.h"
 #include "tune/record_list.h"
 #include "tune/result.h"
@@ -93,6 +94,10 @@ hone_status tuning_explain_failure(const tuning *run);
 
 /* warm_start.c. Reuses this series' records, and gives the search all others as priors. */
 hone_status warm_start_load(tuning *run);
+
+/* What the results at single sizes answer for an instance, from that level of match on. */
+hone_status warm_start_look_up(const tuning *run, const instance *sized, hone_match first_level,
+                               lookup_answer *answer);
 
 /* Suggests to the search what a lookup would answer now. */
 hone_status warm_start_suggest_answer(tuning *run);

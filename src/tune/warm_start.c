@@ -79,10 +79,30 @@ static hone_status note_success(const db_series *series, const db_record *record
     return HONE_OK;
 }
 
-static hone_status fit_to_run(const hone_config *stored, const void *context,
-                              hone_config **fitted) {
-    const tuning *run = context;
-    return instance_adapt(run->sized, stored, run->settings.device, fitted);
+typedef struct fit_target {
+    const instance *sized;
+    const hone_device *device;
+} fit_target;
+
+static hone_status fit_to_target(const hone_config *stored, const void *context,
+                                 hone_config **fitted) {
+    const fit_target *target = context;
+    return instance_adapt(target->sized, stored, target->device, fitted);
+}
+
+hone_status warm_start_look_up(const tuning *run, const instance *sized, hone_match first_level,
+                               lookup_answer *answer) {
+    const db_series *series = &run->series;
+    const lookup_query query = {.kernel = series->kernel,
+                                .variant = series->variant,
+                                .fingerprint = series->fingerprint,
+                                .size = *instance_size(sized),
+                                .device = series->device,
+                                .first_level = first_level,
+                                .as_suggestion = true,
+                                .fit = fit_to_target,
+                                .context = &(fit_target){sized, run->settings.device}};
+    return lookup_resolve(run->db, &query, answer);
 }
 
 /* Unlike the search, a lookup knows which size and device are nearest. And once its answer has been
@@ -92,26 +112,16 @@ hone_status warm_start_suggest_answer(tuning *run) {
     if (!search_uses_priors(run->search)) {
         return HONE_OK;
     }
-    const db_series *series = &run->series;
-    lookup_query query = {.kernel = series->kernel,
-                          .variant = series->variant,
-                          .fingerprint = series->fingerprint,
-                          .size = series->size,
-                          .device = series->device,
-                          .as_suggestion = true,
-                          .fit = fit_to_run,
-                          .context = run};
     lookup_answer answer;
-    TRY(lookup_resolve(run->db, &query, &answer));
+    TRY(warm_start_look_up(run, run->sized, HONE_MATCH_DEVICE, &answer));
     run->incumbent = answer.config;
     TRY(answer.config ? hone_search_suggest(run->search, answer.config) : HONE_OK);
     if (answer.match != HONE_MATCH_DEVICE || answer.exact_size) {
         return HONE_OK;
     }
-    query.first_level = HONE_MATCH_ARCHITECTURE;
-    while (!run->overridden && query.first_level <= HONE_MATCH_GLOBAL) {
-        TRY(lookup_resolve(run->db, &query, &answer));
-        query.first_level = answer.match + 1;
+    for (hone_match level = HONE_MATCH_ARCHITECTURE; !run->overridden && level <= HONE_MATCH_GLOBAL;
+         level = answer.match + 1) {
+        TRY(warm_start_look_up(run, run->sized, level, &answer));
         if (answer.exact_size) {
             run->overridden = answer.config;
         } else {
@@ -135,7 +145,7 @@ hone_status warm_start_exchange_leaders(tuning *run) {
     for (const hone_config *leader = NULL; (leader = leaderboard_at(board, run->leaders_read));
          run->leaders_read++) {
         hone_config *fitted = NULL;
-        hone_status status = fit_to_run(leader, run, &fitted);
+        hone_status status = instance_adapt(run->sized, leader, run->settings.device, &fitted);
         status = status == HONE_OK ? hone_search_suggest(run->search, fitted) : status;
         hone_config_release(fitted);
         TRY(status == HONE_ERROR_MEMORY ? status : HONE_OK);

@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "blas/handle.h"
 #include "device/cuda/nvrtc.h"
-#include "problem/problem.h"
+#include "problem/size_ranges.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -46,14 +46,16 @@ static void tunes_what_it_is_narrowed_to_in_one_worker(void **state) {
 
 static void shares_out_its_time_over_the_sizes_that_suit_the_device(void **state) {
     (void)state;
-    const command_output got = tune("--routine axpy --time 0.001 --db timed.db");
+    const command_output got =
+        tune("--routine axpy --time 0.001 --db timed.db --sizes 1024..65536");
     assert_int_equal(got.status, 0);
     assert_int_equal(json_array_size(got.json), 1);
-    assert_string_equal(string_at(got.json, "0.size"), "4194304");
+    assert_string_equal(string_at(got.json, "0.range"), "1024..65536");
     assert_string_equal(string_at(got.json, "0.stopped"), "time");
     assert_contains(got.err, "4 of 5 runs left out");
-    const char *quick = tune("--routine axpy --effort quick --time 0.001 --db timed.db").err;
-    assert_contains(quick, "1 of 1: hone/blas/axpy.json, variant 32");
+    const char *quick =
+        tune("--routine axpy --effort quick --time 0.001 --db timed.db --where 'n < 9999'").err;
+    assert_contains(quick, "1 of 1: hone/blas/axpy.json, variant 32, ranges");
 }
 
 static void mistakes_are_named(void **state) {
@@ -61,8 +63,9 @@ static void mistakes_are_named(void **state) {
     static const char *const cases[][2] = {
         {"--routine sgemv", "--routine sgemv is unknown"},
         {"--routine ge", "--routine ge is unknown"},
-        {"--routine hbmv", "without a --size"},
-        {"--routine col2im", "without a --size"},
+        {"--routine triangle", "without a --size"},
+        {"--sizes 1..9", "need a --routine"},
+        {"--routine dot --where 'n < 0'", "meets --where"},
         {"--routine rotg", "has nothing to tune"},
         {"--variant 8", "--variant 8 is not"},
         {"--routine dot --size 3x4", "takes that --size"},
@@ -76,6 +79,27 @@ static void mistakes_are_named(void **state) {
         assert_contains(got.err, cases[i][1]);
     }
     assert_int_not_equal(access("untouched.db", F_OK), 0);
+}
+
+static void every_declared_range_has_sizes(void **state) {
+    (void)state;
+    assert_ok(blas_register());
+    EACH_PROBLEM(file) {
+        for (size_t v = 0; v < COUNT_OF(variants); v++) {
+            hone_problem *problem = NULL;
+            assert_ok(hone_problem_load(file->path, variants[v], &problem));
+            for (const named_range *one = problem->ranges;
+                 one < problem->ranges + problem->range_count; one++) {
+                size_ranges set = {.problem = problem};
+                size_t count = 0;
+                assert_ok(size_ranges_add(&set, one->sizes, one->where));
+                assert_ok(size_ranges_classes(&set, &(range_class *){NULL}, &count));
+                assert_true(count > 0 || !size_name_is_for_variant(one->name, variants[v]));
+                size_ranges_free(&set);
+            }
+            hone_problem_release(problem);
+        }
+    }
 }
 
 /* Gives whether the library's plan was tuned for that very size. */
@@ -240,6 +264,7 @@ int main(void) {
         cmocka_unit_test(tunes_what_it_is_narrowed_to_in_one_worker),
         cmocka_unit_test(shares_out_its_time_over_the_sizes_that_suit_the_device),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(every_declared_range_has_sizes),
         cmocka_unit_test(tunes_the_sizes_that_the_library_wanted),
         cmocka_unit_test(defaults_shrink_for_a_small_device),
         cmocka_unit_test(defaults_build_for_cuda_within_their_limits),

@@ -60,6 +60,11 @@ static void the_rule_chooses_and_no_wrong_member_is_stored(void **state) {
     assert_int_equal(integer_at(run.json, "counts.wrong") + integer_at(run.json, "counts.crash"),
                      0);
     assert_true(integer_at(run.json, "timings") < timings / 2);
+
+    /* A narrower range does not lose the rest. */
+    run = tune_fixture("--sizes 100,200,300 --effort quick");
+    assert_string_equal(string_at(run.json, "range"), "100..1000000");
+    assert_int_equal(mode_at("800001"), 2);
 }
 
 static void each_class_gets_a_portfolio_within_the_conditions(void **state) {
@@ -78,6 +83,43 @@ static void each_class_gets_a_portfolio_within_the_conditions(void **state) {
     assert_int_equal(mode_at("100x1"), 1);
     assert_int_equal(mode_at("500000x1"), 2);
     assert_int_not_equal(mode_at("100x0"), 1);
+}
+
+static bool stop_after_timings(const hone_result *so_far, void *calls) {
+    return hone_result_measured(so_far) == 0 || ++*(int *)calls < 4;
+}
+
+/* The kernel crashes unless it gets the inputs of the very size. */
+static void generated_inputs_are_made_for_each_size_and_an_interrupt_loses_nothing(void **state) {
+    (void)state;
+    write_problem(PROBLEM("[0]", ", 'KernelSpecification.CompilerOptions': ['-DSORTED'],"
+                                 "'KernelSpecification.Arguments.1.FillType': 'Generator', "
+                                 "'KernelSpecification.Arguments.1.DataSource': 'i + 1'"));
+    hone_problem *problem = NULL;
+    hone_tuner *tuner = NULL;
+    hone_result *result = NULL;
+    const hone_device *device = NULL;
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    assert_ok(hone_problem_load("p.json", NULL, &problem));
+    assert_ok(hone_tuner_create(problem, &tuner));
+    assert_ok(hone_tuner_set_device(tuner, device));
+    assert_ok(hone_tuner_add_sizes(tuner, "10..40", "n != 20"));
+    assert_ok(hone_tuner_set_progress(tuner, stop_after_timings, &(int){0}));
+    assert_fails(hone_tune(tuner, NULL, &result), HONE_ERROR_INTERRUPTED, "resumes");
+    assert_null(hone_result_member(result, 0));
+    hone_result_release(result);
+
+    assert_ok(hone_tuner_set_progress(tuner, NULL, NULL));
+    assert_ok(hone_tune(tuner, NULL, &result));
+    assert_int_equal(hone_result_reused(result), 1);
+    assert_int_equal(hone_result_count(result, HONE_OUTCOME_CRASH), 0);
+    assert_string_equal(hone_config_value(hone_result_member(result, 0), "MODE"), "0");
+    double worst = 1;
+    assert_int_equal(hone_result_held_out(result, NULL, &worst), 6);
+    assert_true(worst == 0);
+    hone_result_release(result);
+    hone_tuner_release(tuner);
+    hone_problem_release(problem);
 }
 
 static void wanted_sizes_are_tuned_together(void **state) {
@@ -147,6 +189,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rule_chooses_and_no_wrong_member_is_stored),
         cmocka_unit_test(each_class_gets_a_portfolio_within_the_conditions),
+        cmocka_unit_test(generated_inputs_are_made_for_each_size_and_an_interrupt_loses_nothing),
         cmocka_unit_test(wanted_sizes_are_tuned_together),
         cmocka_unit_test(a_gpu_times_while_others_compile),
         cmocka_unit_test(a_parameter_of_formulas_alone_is_no_macro),
