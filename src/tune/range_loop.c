@@ -1,9 +1,8 @@
 /* Tuning one class of sizes: searching, learning, judging, verifying and storing. */
 #include "tune/range_tuning.h"
 
+#include "base/array.h"
 #include "base/clock.h"
-#include "base/log.h"
-#include "runner/idle_workers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -120,11 +119,11 @@ static const char *why_search_ends(const range_tuning *run, double end) {
     const tune_settings *settings = &run->base.settings;
     const bool until_limit =
         settings->budget > 0 || (settings->time_limit_s > 0 && !settings->effort_given);
-    if (settings->budget > 0 && run->tried >= settings->budget) {
-        return "budget";
-    }
     if (range_has_seed(run, true)) {
         return NULL;
+    }
+    if (settings->budget > 0 && run->tried >= settings->budget) {
+        return "budget";
     }
     if (elapsed(run) > end && (has_times(run) || count_arriving(run, false) > 0)) {
         return "time";
@@ -297,6 +296,19 @@ static void close_class(range_tuning *run) {
     tuning_close(&run->base);
 }
 
+static const char *stop_in_words(const char *stopped) {
+    static const char *const words[][2] = {{"budget", "the budget is spent"},
+                                           {"time", "the search's share of the time is up"},
+                                           {"exhausted", "the searches find no untried candidate"},
+                                           {"converged", "new candidates have stopped gaining"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcmp(stopped, words[i][0]) == 0) {
+            return words[i][1];
+        }
+    }
+    return stopped;
+}
+
 /* What the base run left in the result was of its own size. */
 static void conclude(const range_tuning *run, hone_status status) {
     hone_result *result = run->base.result;
@@ -310,7 +322,7 @@ static void conclude(const range_tuning *run, hone_status status) {
     result->stopped = status == HONE_ERROR_INTERRUPTED ? "interrupted"
                       : result->stopped                ? result->stopped
                                                        : "failed";
-    text_append(&result->stop_reason, result->stopped);
+    text_append(&result->stop_reason, stop_in_words(result->stopped));
     result->seconds = elapsed(run);
 }
 

@@ -17,6 +17,7 @@ space: hone space fixture.json
 tune: hone tune fixture.json --strategy exhaustive --set MODE=0,1,2,4,10
 tune: hone tune fixture.json --size 64 --strategy exhaustive --set MODE=0,3 --set WG=8,16,32
 tune --device all: hone tune fixture.json --budget 2 --device all
+tune --sizes: hone tune fixture.json --sizes 16,32,64 --set MODE=1
 run: hone run fixture.json
 capture: hone capture --no-check /proc/self/exe run fixture.json
 lookup: hone lookup fixture.json --explain
