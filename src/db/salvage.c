@@ -11,8 +11,9 @@
 #include <math.h>
 #include <string.h>
 
-/* The tables, and then the indices that repeat enough of one to stand in for a lost page of it. The
- * last keeps a wrong configuration excluded. */
+/* The tables, then the indices that repeat enough of one to stand in for a lost page of it, and
+ * then those that serve only as a second copy. record_failed keeps a wrong configuration excluded.
+ */
 static const char *const tree_names[] = {"kernel",
                                          "device",
                                          "config",
@@ -22,12 +23,25 @@ static const char *const tree_names[] = {"kernel",
                                          "sqlite_autoindex_device_1",
                                          "sqlite_autoindex_config_1",
                                          "sqlite_autoindex_series_1",
-                                         "record_failed"};
+                                         "record_failed",
+                                         "record_by_merit",
+                                         "record_step_of_config"};
 
 enum {
     TABLE_COUNT = 5,
+    STAND_IN_END = 10,
     TREE_COUNT = COUNT_OF(tree_names)
 };
+
+/* Pages have no checksums, and where two copies differ nothing tells which is right. So a row goes
+ * that an index contradicts in what a lookup relies on. The parameters are the table's columns. */
+static const char *const contradictions[TREE_COUNT] = {
+    [7] = "DELETE FROM config WHERE id = ?1 AND text <> ?2",
+    [8] = "DELETE FROM series WHERE id = ?1 AND (kernel, device, size, fingerprint, checked_by) <> "
+          "(?2, ?3, ?4, ?5, ?6)",
+    [10] = "DELETE FROM record WHERE series = ?1 AND outcome = 0 AND merit = ?13 AND time_ms > 0 "
+           "AND NOT EXISTS(SELECT 1 FROM record WHERE series = ?1 AND config = ?2)",
+    [11] = "DELETE FROM record WHERE series = ?1 AND config = ?2 AND size_step <> ?17"};
 
 typedef struct schema_column {
     int type; /* as a page_value's */
@@ -40,14 +54,16 @@ typedef struct schema_tree {
     schema_column columns[PAGE_ROW_MAX_VALUES]; /* of its table */
     size_t places[PAGE_ROW_MAX_VALUES];         /* which of those each stored value is */
     size_t least, most; /* values; a row from before a migration has fewer */
-    sqlite3_stmt *insert;
+    sqlite3_stmt *insert, *contradict;
 } schema_tree;
 
 typedef struct salvage_job {
     connection *link;
     schema_tree trees[TREE_COUNT];
-    size_t first, end; /* the trees that a row may belong to */
-    bool doubtful;     /* which rows are taken */
+    size_t records;     /* that were found, before any was contradicted */
+    size_t first, end;  /* the trees that a row may belong to */
+    bool contradicting; /* rather than inserting */
+    bool doubtful;      /* which rows are taken */
 } salvage_job;
 
 static int type_named(const char *name) {
@@ -104,8 +120,11 @@ static hone_status describe_tree(connection *link, size_t index, schema_tree *in
         describe_index(link, tree_names[index], into);
     }
     const bool prepared =
-        !insertion.failed && sqlite3_prepare_v2(link->sqlite, text_string(&insertion), -1,
-                                                &into->insert, NULL) == SQLITE_OK;
+        !insertion.failed &&
+        sqlite3_prepare_v2(link->sqlite, text_string(&insertion), -1, &into->insert, NULL) ==
+            SQLITE_OK &&
+        (!contradictions[index] || sqlite3_prepare_v2(link->sqlite, contradictions[index], -1,
+                                                      &into->contradict, NULL) == SQLITE_OK);
     text_free(&insertion);
     return prepared ? HONE_OK : FAIL_MEMORY();
 }
@@ -138,24 +157,24 @@ static bool belongs_to(const page_row *row, const schema_tree *owner) {
     return fits;
 }
 
-static hone_status insert_row(const page_row *row, const schema_tree *owner) {
-    sqlite3_stmt *insert = owner->insert;
-    sqlite3_clear_bindings(insert);
+static hone_status apply_row(const page_row *row, const schema_tree *owner,
+                             sqlite3_stmt *statement) {
+    sqlite3_clear_bindings(statement);
     for (size_t i = 0; i < row->count; i++) {
         const page_value *field = &row->values[i];
         const int place = (int)owner->places[i] + 1;
         if (field->type == SQLITE_TEXT) {
-            sqlite3_bind_text64(insert, place, field->text, field->bytes, NULL, SQLITE_UTF8);
+            sqlite3_bind_text64(statement, place, field->text, field->bytes, NULL, SQLITE_UTF8);
         } else if (field->type == SQLITE_FLOAT) {
-            sqlite3_bind_double(insert, place, field->real);
+            sqlite3_bind_double(statement, place, field->real);
         } else if (field->type == SQLITE_INTEGER) {
-            sqlite3_bind_int64(insert, place, field->integer);
+            sqlite3_bind_int64(statement, place, field->integer);
         } else if (owner->columns[owner->places[i]].is_rowid) {
-            sqlite3_bind_int64(insert, place, row->rowid);
+            sqlite3_bind_int64(statement, place, row->rowid);
         }
     }
-    sqlite3_step(insert);
-    const int code = sqlite3_reset(insert);
+    sqlite3_step(statement);
+    const int code = sqlite3_reset(statement);
     return code == SQLITE_OK
                ? HONE_OK
                : FAIL(HONE_ERROR_DATABASE, "cannot keep a recovered row: %s", sqlite3_errstr(code));
@@ -165,7 +184,9 @@ static hone_status take_row(const page_row *row, void *context) {
     const salvage_job *job = context;
     for (size_t i = job->first; row->doubtful == job->doubtful && i < job->end; i++) {
         if (belongs_to(row, &job->trees[i])) {
-            return insert_row(row, &job->trees[i]);
+            const schema_tree *owner = &job->trees[i];
+            sqlite3_stmt *statement = job->contradicting ? owner->contradict : owner->insert;
+            return statement ? apply_row(row, owner, statement) : HONE_OK;
         }
     }
     return HONE_OK;
@@ -209,9 +230,12 @@ static hone_status take_rows(salvage_job *job, page_file *file) {
         job->doubtful = pass == 1;
         TRY(take_trees(job, file, 0, TABLE_COUNT));
         TRY(take_unreached(job, file));
-        TRY(take_trees(job, file, TABLE_COUNT, TREE_COUNT));
+        TRY(take_trees(job, file, TABLE_COUNT, STAND_IN_END));
     }
-    return HONE_OK;
+    job->records = (size_t)sql_run(job->link, "SELECT count(*) FROM record", "");
+    job->doubtful = false;
+    job->contradicting = true;
+    return take_trees(job, file, TABLE_COUNT, TREE_COUNT);
 }
 
 /* Lets a query go on after a row that Hone cannot have written. */
@@ -247,7 +271,8 @@ static hone_status import_series(connection *link, int64_t id, const db_series *
     return HONE_OK;
 }
 
-static hone_status import_records(connection *link, db_import *import, db_salvage_counts *counts) {
+static hone_status import_records(connection *link, size_t found, db_import *import,
+                                  db_salvage_counts *counts) {
     sqlite3_stmt *rows = sql_query(link, SELECT_SERIES "ORDER BY s.id", "");
     for (bool more = true; more;) {
         int64_t id = 0;
@@ -256,7 +281,7 @@ static hone_status import_records(connection *link, db_import *import, db_salvag
         TRY(read ? import_series(link, id, &series, import, counts) : HONE_OK);
         more = read || skip_damaged(link);
     }
-    counts->unusable = (size_t)sql_run(link, "SELECT count(*) FROM record", "") - counts->recovered;
+    counts->unusable = found - counts->recovered;
     return HONE_OK;
 }
 
@@ -266,9 +291,10 @@ static hone_status recover(page_file *file, db_import *import, db_salvage_counts
     hone_status status = connection_write(&memory);
     if (status == HONE_OK) {
         status = take_rows(&job, file);
-        status = status == HONE_OK ? import_records(&memory, import, counts) : status;
+        status = status == HONE_OK ? import_records(&memory, job.records, import, counts) : status;
         for (size_t i = 0; i < TREE_COUNT; i++) {
             sqlite3_finalize(job.trees[i].insert);
+            sqlite3_finalize(job.trees[i].contradict);
         }
         status = connection_end(&memory, status);
     }

@@ -52,4 +52,4 @@ const char *const schema_steps[SCHEMA_VERSION] = {
     "ALTER TABLE record ADD COLUMN size_step TEXT;"
     "ALTER TABLE record ADD COLUMN conditional INTEGER NOT NULL DEFAULT 0;"
     "CREATE INDEX record_by_step ON record(series, merit) WHERE size_step IS NOT NULL;"
-    "CREATE INDEX record_step_of_config ON record(config) WHERE size_step IS NOT NULL;"};
+    "CREATE INDEX record_step_of_config ON record(config, size_step) WHERE size_step IS NOT NULL;"};

@@ -162,6 +162,9 @@ static hone_status consider(query_state *asked, hone_match level, const series_m
         origin->series.size.rank > 0 && *origin->series.check && !step_admits(asked, step);
     const bool owes_sizes = size_bound && needs_step(asked, &origin->series);
     if (owes_sizes && (step || !may_owe_sizes(asked, origin))) {
+        if (!origin->other_source && asked->answer.tuned_only_at.rank == 0) {
+            asked->answer.tuned_only_at = origin->series.size;
+        }
         reject(asked, level, config, "it has not passed at sizes like this one");
         return HONE_OK;
     }
@@ -173,6 +176,7 @@ static hone_status consider(query_state *asked, hone_match level, const series_m
     const db_series *series = &origin->series;
     const bool as_default = level != HONE_MATCH_DEVICE;
     const bool altered = strcmp(config, hone_config_text(fitted)) != 0;
+    const bool imported = !*series->fingerprint;
     const char *reason = NULL;
     if (asked->collect) {
         bool last = false;
@@ -194,16 +198,19 @@ static hone_status consider(query_state *asked, hone_match level, const series_m
         hone_config_release(fitted);
         return HONE_OK;
     }
-    asked->answer = (lookup_answer){.config = fitted,
-                                    .match = level,
-                                    .exact_size = shape_equal(&series->size, &asked->query.size),
-                                    .stale = origin->stale || altered,
-                                    .checked = *series->check && !altered && !origin->other_source,
-                                    .owes_sizes = owes_sizes,
-                                    .size = series->size,
-                                    .shipped = origin->layer == LAYER_SHIPPED,
-                                    .other_source = origin->other_source,
-                                    .other_backend = origin->other_backend};
+    asked->answer = (lookup_answer){
+        .config = fitted,
+        .match = level,
+        .exact_size = shape_equal(&series->size, &asked->query.size),
+        .stale = origin->stale || altered,
+        .checked = *series->check && !altered && !origin->other_source,
+        .owes_sizes = owes_sizes || imported,
+        .owes_check = imported || (*series->check && (altered || origin->other_source)),
+        .tuned_only_at = asked->answer.tuned_only_at,
+        .size = series->size,
+        .shipped = origin->layer == LAYER_SHIPPED,
+        .other_source = origin->other_source,
+        .other_backend = origin->other_backend};
     TRY(step ? shape_parse(step, &asked->answer.step) : HONE_OK);
     asked->answer_backend = arena_string(&asked->pool, series->device.backend);
     return asked->answer_backend ? HONE_OK : FAIL_MEMORY();

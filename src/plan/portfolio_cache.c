@@ -15,7 +15,8 @@ enum {
 typedef struct cached_class {
     plan_key key;            /* its size is the class */
     class_portfolio *choice; /* NULL if there is none */
-    uint32_t passed, failed; /* a bit for each member, by its first-use check */
+    uint32_t failed;         /* a bit for each member */
+    uint16_t passed[PORTFOLIO_MAX_MEMBERS];
 } cached_class;
 
 typedef struct handle_portfolios {
@@ -79,17 +80,18 @@ hone_status portfolio_cache_choose(const plan_request *request, member_pick *pic
     if (found && found->choice && !class_portfolio_is_contested(found->choice, &request->size)) {
         member_walk walk = {request->size, .skipped = found->failed};
         status = class_portfolio_next(found->choice, &walk, &pick->answer, &pick->spec);
-        pick->passed = found->passed >> pick->answer.member & 1U;
+        pick->passed = found->passed[pick->answer.member];
     }
     fork_safe_unlock(&request->db->portfolios.lock);
     return status;
 }
 
-void portfolio_cache_mark(const plan_request *request, size_t member, bool passed) {
+void portfolio_cache_mark(const plan_request *request, size_t member, unsigned passed) {
     fork_safe_lock(&request->db->portfolios.lock);
     cached_class *found = find_class(request);
     if (found) {
-        *(passed ? &found->passed : &found->failed) |= 1U << member;
+        found->passed[member] |= (uint16_t)passed;
+        found->failed |= passed ? 0 : 1U << member;
     }
     fork_safe_unlock(&request->db->portfolios.lock);
 }

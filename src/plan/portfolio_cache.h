@@ -19,7 +19,7 @@ typedef struct member_pick {
     /* The caller's to free. Without a configuration, only a full lookup can answer. */
     lookup_answer answer;
     launch_spec spec;
-    bool passed; /* it was marked so */
+    unsigned passed; /* the first-use checks that it was marked with */
 } member_pick;
 
 /* Takes over `choice`, which is NULL for a class without a portfolio. Without memory it remembers
@@ -29,7 +29,8 @@ void portfolio_cache_add(const plan_request *request, class_portfolio *choice);
 /* The best member that is admitted, and is not marked as failed. */
 hone_status portfolio_cache_choose(const plan_request *request, member_pick *pick);
 
-/* Remembers the outcome of a member's first-use check. */
-void portfolio_cache_mark(const plan_request *request, size_t member, bool passed);
+/* Remembers the first-use checks that a member has passed, or with none that it fails at every
+ * size. */
+void portfolio_cache_mark(const plan_request *request, size_t member, unsigned passed);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct device_slot_list device_slot_list;
 typedef struct runner_settings {
     const hone_device *device;
     const workload *data; /* outlives the runner */
-    size_t jobs;
+    size_t jobs;          /* worker processes; 0 is in_process.h */
     double launch_limit_s, build_limit_s;
     device_lock *lock; /* NULL unless other runners use the same hardware */
     size_t sharers;    /* those and this one */

@@ -1,63 +1,92 @@
 #include "tune/first_use_check.h"
 
+#include "base/array.h"
 #include "base/fork_safe_lock.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "device/binary_cache.h"
-#include "problem/awkward_sizes.h"
-#include "problem/problem.h"
 #include "runner/idle_workers.h"
-#include "tune/check_at_size.h"
+#include "tune/first_use_run.h"
+#include "tune/long_sizes.h"
 
 enum {
     /* Stored answers tend to share their fault, and each try is a compilation. */
     MOST_STORED_FAILURES = 6,
     MOST_FAILURES = 12,
-    LAUNCH_LIMIT_S = 30,
-    BUILD_LIMIT_S = 120
+    FIRST_USE_OF_SIZE = FIRST_USE_OF_PROGRAM << 1
 };
 
-/* This process's results, as a key and then one of the marks. The cache on disk has the mark, and
- * for a failure the reason. */
+/* This process's results, as an outcome's letter and a key. The cache on disk has the letter, and
+ * then the reason. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static string_set known;
-enum {
-    USABLE = '+',
-    FAILED = '-'
-};
 
-static hash key_of(const instance *sized, const hone_device *device, const lookup_answer *answer) {
-    const hone_problem *problem = instance_problem(sized);
-    const device_identity identity = device_identify(device);
-    const char *const parts[] = {answer->owes_sizes ? "awkward sizes" : "first use",
-                                 problem_fingerprint(problem),
-                                 hone_problem_variant(problem),
-                                 hone_config_text(answer->config),
-                                 identity.name,
-                                 identity.backend,
-                                 identity.driver};
+typedef struct answer_trial {
+    const instance *sized;
+    const hone_device *device;
+    lookup_answer *answer;
+    bool only_recalls;
+    bool ran; /* some check, just now */
+    text reason;
+} answer_trial;
+
+/* Members of a portfolio that compile to one program share a check of the compiler. */
+static void hash_program(const answer_trial *run, check_kind kind, hash *key) {
+    const lookup_answer *answer = run->answer;
+    instance *example = NULL;
+    launch_spec spec = {0};
+    const bool by_options =
+        kind == CHECK_ONE_AWKWARD_SIZE && answer->from_portfolio && answer->checked &&
+        instance_resize(run->sized, &answer->size, &example) == HONE_OK &&
+        instance_launch_spec(example, answer->config, hone_device_backend(run->device), &spec) ==
+            HONE_OK;
+    hash_string(key, by_options ? spec.recipe.options : hone_config_text(answer->config));
+    launch_spec_free(&spec);
+    instance_release(example);
+}
+
+static hash key_of(const answer_trial *run, check_kind kind) {
+    static const char *const names[] = {"one awkward size", "awkward sizes", "long size",
+                                        "asked size"};
+    const hone_problem *problem = instance_problem(run->sized);
+    const shape *size = instance_size(run->sized);
+    const device_identity identity = device_identify(run->device);
+    const char *const parts[] = {names[kind],   problem->fingerprint, problem->variant,
+                                 identity.name, identity.backend,     identity.driver};
     hash key = hash_start();
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
         hash_string(&key, parts[i]);
     }
-    const shape *size = instance_size(sized);
+    hash_program(run, kind, &key);
     for (size_t axis = 0; axis < size->rank; axis++) {
-        hash_integer(&key, problem->categorical[axis] ? size->extent[axis] : 0);
+        const bool matters = problem->categorical[axis] || kind == CHECK_ASKED_SIZE;
+        hash_integer(&key, matters ? size->extent[axis] : 0);
+        hash_integer(&key, run->answer->step.extent[axis]);
+    }
+    if (kind == CHECK_LONG_SIZE) {
+        const shape base = first_use_base_size(problem, size, run->answer);
+        hash_integer(&key, long_extents(problem, &base, size));
     }
     return key;
 }
 
-static bool is_known(const hash *key, int mark) {
-    char entry[HASH_TEXT_BYTES + 1] = {(char)mark};
+/* 0 if this process knows none. */
+static check_outcome recall(const hash *key) {
+    static const char outcomes[] = {CHECK_PASSED, CHECK_FAILED, CHECK_DOES_NOT_BUILD,
+                                    CHECK_IMPOSSIBLE, 0};
+    char entry[HASH_TEXT_BYTES + 1];
     hash_format(key, entry + 1);
     fork_safe_lock(&lock);
-    const bool found = string_set_has(&known, entry);
+    const char *outcome = outcomes;
+    while ((entry[0] = *outcome) && !string_set_has(&known, entry)) {
+        outcome++;
+    }
     fork_safe_unlock(&lock);
-    return found;
+    return (check_outcome)*outcome;
 }
 
-static hone_status remember(const hash *key, int mark) {
-    char entry[HASH_TEXT_BYTES + 1] = {(char)mark};
+static hone_status remember(const hash *key, check_outcome outcome) {
+    char entry[HASH_TEXT_BYTES + 1] = {(char)outcome};
     hash_format(key, entry + 1);
     fork_safe_lock(&lock);
     const hone_status status = string_set_add(&known, entry, NULL);
@@ -65,138 +94,131 @@ static hone_status remember(const hash *key, int mark) {
     return status;
 }
 
-/* Awkward sizes stay near the size that they are made from, and the asked one may be trivial. */
-static hone_status choose_sizes(const instance *sized, const lookup_answer *answer,
-                                awkward_sizes *awkward) {
-    const hone_problem *problem = instance_problem(sized);
-    const shape *asked = instance_size(sized);
-    shape typical = answer->size.rank == asked->rank ? answer->size : problem->size;
-    shape multiple = {.rank = asked->rank};
-    for (size_t axis = 0; axis < asked->rank; axis++) {
-        typical.extent[axis] =
-            problem->categorical[axis] ? asked->extent[axis] : typical.extent[axis];
-        multiple.extent[axis] = axis < answer->step.rank ? answer->step.extent[axis] : 1;
+static void run_and_store(answer_trial *run, check_kind kind, const hash *key, text *entry) {
+    check_result result = {0};
+    first_use_run(run->sized, run->device, run->answer, kind, &result);
+    run->ran = true;
+    text_format(entry, "%c%s", result.outcome, text_string(&result.reason));
+    if (result.lasting && !entry->failed) {
+        cache_store(key, text_string(entry), entry->length);
     }
-    instance *resized = NULL;
-    TRY(instance_resize(sized, &typical, &resized));
-    *awkward = awkward_sizes_find(instance_allows(resized, answer->config) ? resized : sized,
-                                  answer->config, &multiple);
-    instance_release(resized);
-    if (awkward->count == 0 && !answer->owes_sizes) {
-        awkward->sizes[awkward->count++] = *asked;
-    }
-    return HONE_OK;
+    text_free(&result.reason);
 }
 
-static hone_status check_sizes(size_checker *checker, const lookup_answer *answer,
-                               size_report *report) {
-    const shape *asked = instance_size(checker->sized);
-    awkward_sizes awkward;
-    TRY(choose_sizes(checker->sized, answer, &awkward));
-    report->outcome = awkward.count > 0 ? SIZE_PASSED : SIZE_UNCHECKED;
-    const size_t count = answer->owes_sizes ? awkward.count : 1;
-    for (size_t i = 0; i < count && report->outcome == SIZE_PASSED; i++) {
-        TRY(size_check(checker, &awkward.sizes[i], answer->config, 0, 0, report));
-    }
-    const bool claims_other_sizes = answer->owes_sizes || answer->step.rank > 0;
-    if (report->outcome == SIZE_FAILED && report->failure != HONE_OUTCOME_COMPILE &&
-        !claims_other_sizes && !shape_equal(&awkward.sizes[0], asked)) {
-        return size_check(checker, asked, answer->config, 0, 0, report);
-    }
-    return HONE_OK;
-}
-
-static hone_status run_check(const instance *sized, const hone_device *device,
-                             const lookup_answer *answer, size_report *report) {
-    hone_config *usual = NULL;
-    TRY(instance_default(sized, device, NULL, &usual));
-    size_checker checker = {.sized = sized,
-                            .anchor = sized,
-                            .usual = usual,
-                            .workers = {device, NULL, 1, LAUNCH_LIMIT_S, BUILD_LIMIT_S, NULL, 1},
-                            .probes_fail = true};
-    const hone_status status = check_sizes(&checker, answer, report);
-    hone_config_release(usual);
-    return status;
-}
-
-/* Gives the mark and the reason. What may have been the machine's fault is not kept on disk. */
-static hone_status check_and_store(const instance *sized, const hone_device *device,
-                                   const lookup_answer *answer, const hash *key, text *result) {
-    size_report report = {0};
-    const hone_status status = run_check(sized, device, answer, &report);
-    const bool ran = status == HONE_OK && report.outcome != SIZE_UNCHECKED;
-    const bool failed = ran && report.outcome != SIZE_PASSED;
-    const char *name = hone_problem_name(instance_problem(sized));
-    const bool usable = ran ? !failed : !answer->owes_sizes;
-    text_format(result, "%c%s", usable ? USABLE : FAILED,
-                usable ? "" : text_string(&report.reason));
-    if (failed) {
-        log_warning("%s: %s fails on this device and driver, so another configuration answers: %s",
-                    name, hone_config_text(answer->config), text_string(&report.reason));
-    } else if (!ran) {
-        log_warning("%s: %s could not be checked on this device and driver: %s", name,
-                    hone_config_text(answer->config),
-                    status == HONE_OK ? text_string(&report.reason) : hone_error_message());
-    }
-    if (ran && report.failure != HONE_OUTCOME_TIMEOUT) {
-        cache_store(key, text_string(result), result->length);
-    }
-    text_free(&report.reason);
-    return text_status(result);
-}
-
-static hone_status check_answer(const instance *sized, const hone_device *device,
-                                const lookup_answer *answer, bool *usable, text *reason) {
-    const hash key = key_of(sized, device, answer);
-    *usable = is_known(&key, USABLE);
-    if (*usable) {
+static hone_status check(answer_trial *run, check_kind kind, check_outcome *outcome) {
+    const hash key = key_of(run, kind);
+    *outcome = recall(&key);
+    if (*outcome == CHECK_PASSED) {
         return HONE_OK;
     }
-    text result = {0};
-    hone_status status = HONE_OK;
-    if (!cache_load(&key, &result)) {
-        text_clear(&result);
-        if (is_known(&key, FAILED)) {
-            text_format(&result, "%cit failed earlier", FAILED);
+    text entry = {0};
+    if (!cache_load(&key, &entry) || entry.length == 0) {
+        text_clear(&entry);
+        if (*outcome) {
+            text_format(&entry, "%cit did not pass earlier", *outcome);
+        } else if (run->only_recalls) {
+            text_free(&entry);
+            return HONE_ERROR_NOT_FOUND;
         } else {
-            status = check_and_store(sized, device, answer, &key, &result);
+            run_and_store(run, kind, &key, &entry);
         }
     }
-    if (status == HONE_OK && result.length > 0) {
-        *usable = *text_string(&result) == USABLE;
-        text_clear(reason);
-        text_format(reason, "%s: %s", hone_config_text(answer->config), text_string(&result) + 1);
-        status = remember(&key, *usable ? USABLE : FAILED);
+    hone_status status = text_status(&entry);
+    if (status == HONE_OK) {
+        *outcome = (check_outcome)*text_string(&entry);
+        text_clear(&run->reason);
+        text_format(&run->reason, "%s: %s", hone_config_text(run->answer->config),
+                    text_string(&entry) + 1);
+        status = remember(&key, *outcome);
     }
-    text_free(&result);
+    text_free(&entry);
     return status;
 }
 
-bool first_use_needs_check(const lookup_answer *answer) {
-    const bool checked_here = answer->match == HONE_MATCH_DEVICE && answer->checked &&
-                              !answer->stale && !answer->owes_sizes;
-    return (answer->has_shipped || (answer->from_portfolio && answer->step.rank > 0)) &&
-           !checked_here && settings_check_first_use();
+unsigned first_use_checks(const hone_problem *problem, const shape *size,
+                          const lookup_answer *answer) {
+    const bool stored = answer->match != HONE_MATCH_DECLARED;
+    const bool tuned_here = answer->match == HONE_MATCH_DEVICE && answer->checked &&
+                            !answer->stale && !answer->owes_sizes;
+    const bool distrusted = answer->has_shipped || answer->owes_check ||
+                            (answer->from_portfolio && answer->step.rank > 0);
+    unsigned checks = distrusted && !tuned_here ? FIRST_USE_OF_PROGRAM : 0;
+    if (stored && (answer->step.rank > 0 || answer->owes_sizes)) {
+        const shape base = first_use_base_size(problem, size, answer);
+        checks |= long_extents(problem, &base, size);
+    }
+    checks |= !stored && answer->tuned_only_at.rank > 0 ? FIRST_USE_OF_SIZE : 0;
+    return checks && problem->stage_count > 0 && settings_check_first_use() ? checks : 0;
 }
 
-static hone_status find_usable(hone_db *db, const instance *sized, const hone_device *device,
-                               text *explanation, lookup_answer *answer, lookup_checker *checks,
-                               text *reason) {
-    const device_identity identity = device_identify(device);
+/* Whether passing it over for the defaults would be no safer. */
+static bool stands_unchecked(const lookup_answer *answer) {
+    return answer->match == HONE_MATCH_DECLARED || (answer->checked && !answer->owes_sizes);
+}
+
+/* What fails at other sizes may still be right at the asked one, unless it claimed to be right at
+ * those. */
+static hone_status run_checks(answer_trial *run, unsigned checks, check_outcome *outcome) {
+    lookup_answer *answer = run->answer;
+    *outcome = CHECK_PASSED;
+    if (checks & FIRST_USE_OF_PROGRAM) {
+        TRY(check(run, answer->owes_sizes ? CHECK_AWKWARD_SIZES : CHECK_ONE_AWKWARD_SIZE, outcome));
+        const bool claimed = answer->step.rank > 0 || (answer->owes_sizes && !answer->owes_check);
+        if (*outcome == CHECK_DOES_NOT_BUILD || (*outcome != CHECK_PASSED && claimed)) {
+            return HONE_OK;
+        }
+    }
+    if (*outcome == CHECK_PASSED && checks % FIRST_USE_OF_PROGRAM != 0) {
+        TRY(check(run, CHECK_LONG_SIZE, outcome));
+    }
+    answer->only_this_size = *outcome != CHECK_PASSED || checks & FIRST_USE_OF_SIZE;
+    const bool failed = *outcome == CHECK_FAILED;
+    TRY(answer->only_this_size ? check(run, CHECK_ASKED_SIZE, outcome) : HONE_OK);
+    *outcome = failed && *outcome == CHECK_IMPOSSIBLE ? CHECK_FAILED : *outcome;
+    return HONE_OK;
+}
+
+static hone_status judge(answer_trial *run, bool *usable) {
+    const hone_problem *problem = instance_problem(run->sized);
+    lookup_answer *answer = run->answer;
+    const unsigned checks = first_use_checks(problem, instance_size(run->sized), answer);
+    check_outcome outcome = CHECK_PASSED;
+    run->ran = *usable = false;
+    TRY(run_checks(run, checks, &outcome));
+    *usable = outcome == CHECK_PASSED || (outcome == CHECK_IMPOSSIBLE && stands_unchecked(answer));
+    answer->checked |= checks && outcome == CHECK_PASSED && answer->owes_sizes;
+    if (run->ran && !*usable) {
+        log_warning("%s: another configuration answers, as one did not pass its check: %s",
+                    problem->name, text_string(&run->reason));
+    } else if (run->ran && outcome != CHECK_PASSED && checks & FIRST_USE_OF_PROGRAM) {
+        log_warning("%s: a configuration could not be checked here: %s", problem->name,
+                    text_string(&run->reason));
+    }
+    return HONE_OK;
+}
+
+static hone_status find_usable(hone_db *db, answer_trial *run, text *explanation,
+                               lookup_checker *checks) {
+    const hone_problem *problem = instance_problem(run->sized);
+    const device_identity identity = device_identify(run->device);
+    lookup_answer *answer = run->answer;
+    shape doubted = {0}; /* once set, the defaults are no safe way out */
     for (size_t failures = 0; failures < MOST_FAILURES; failures++) {
         checks->skips_stored = failures >= MOST_STORED_FAILURES;
         if (explanation) {
             text_clear(explanation);
         }
-        TRY(lookup_problem(db, sized, device, &identity, checks, explanation, answer));
+        TRY(lookup_problem(db, run->sized, run->device, &identity, checks, explanation, answer));
+        doubted = answer->tuned_only_at = doubted.rank ? doubted : answer->tuned_only_at;
         const char *config = hone_config_text(answer->config);
         const bool exhausted = string_set_has(&checks->failed, config);
-        bool usable = !exhausted && !first_use_needs_check(answer);
-        hone_status status =
-            usable || exhausted ? HONE_OK : check_answer(sized, device, answer, &usable, reason);
+        bool usable = false;
+        hone_status status = exhausted ? HONE_OK : judge(run, &usable);
         if (status == HONE_OK && usable) {
             return HONE_OK;
+        }
+        if (answer->only_this_size) {
+            doubted = first_use_base_size(problem, instance_size(run->sized), answer);
         }
         status = status == HONE_OK ? string_set_add(&checks->failed, config, NULL) : status;
         hone_config_release(answer->config);
@@ -207,45 +229,39 @@ static hone_status find_usable(hone_db *db, const instance *sized, const hone_de
         }
     }
     return FAIL(HONE_ERROR_NO_RESULT,
-                "%s: none of %zu configurations works on %s with the driver %s; `hone tune` "
-                "searches further. The last was %s",
-                hone_problem_name(instance_problem(sized)), checks->failed.count, identity.name,
-                identity.driver, text_string(reason));
-}
-
-bool first_use_has_passed(const instance *sized, const hone_device *device,
-                          const lookup_answer *answer) {
-    const hash key = key_of(sized, device, answer);
-    text result = {0};
-    const bool passed = !first_use_needs_check(answer) || is_known(&key, USABLE) ||
-                        (cache_load(&key, &result) && *text_string(&result) == USABLE);
-    text_free(&result);
-    return passed;
-}
-
-hone_status first_use_check(const instance *sized, const hone_device *device,
-                            const lookup_answer *answer, bool *usable) {
-    *usable = !first_use_needs_check(answer);
-    if (*usable) {
-        return HONE_OK;
-    }
-    text reason = {0};
-    idle_workers_open();
-    const hone_status status = check_answer(sized, device, answer, usable, &reason);
-    idle_workers_close();
-    text_free(&reason);
-    return status;
+                "%s: none of %zu configurations works at this size on %s with the driver %s; `hone "
+                "tune` searches further. The last was %s",
+                problem->name, checks->failed.count, identity.name, identity.driver,
+                text_string(&run->reason));
 }
 
 hone_status first_use_lookup(hone_db *db, const instance *sized, const hone_device *device,
                              text *explanation, lookup_answer *answer) {
     lookup_checker checks = {.checks_shipped = settings_check_first_use()};
-    text reason = {0};
+    answer_trial run = {sized, device, .answer = answer};
     idle_workers_open();
-    const hone_status status =
-        find_usable(db, sized, device, explanation, answer, &checks, &reason);
+    const hone_status status = find_usable(db, &run, explanation, &checks);
     idle_workers_close();
-    text_free(&reason);
+    text_free(&run.reason);
     string_set_free(&checks.failed);
     return status;
+}
+
+static hone_status judge_one(const instance *sized, const hone_device *device, lookup_answer answer,
+                             bool only_recalls, bool *usable) {
+    answer_trial run = {sized, device, &answer, .only_recalls = only_recalls};
+    const hone_status status = judge(&run, usable);
+    text_free(&run.reason);
+    return status;
+}
+
+hone_status first_use_check(const instance *sized, const hone_device *device,
+                            const lookup_answer *answer, bool *usable) {
+    return judge_one(sized, device, *answer, false, usable);
+}
+
+bool first_use_has_passed(const instance *sized, const hone_device *device,
+                          const lookup_answer *answer) {
+    bool usable = false;
+    return judge_one(sized, device, *answer, true, &usable) == HONE_OK && usable;
 }

@@ -13,9 +13,22 @@ typedef struct plan_job {
     hone_plan **plan;
 } plan_job;
 
-static bool pick_is_usable(const member_pick *pick) {
-    return pick->answer.config && (pick->passed || !first_use_needs_check(&pick->answer)) &&
-           !settings_record_wanted();
+/* The first-use checks that the picked member is not known to have passed. */
+static unsigned checks_owed(const plan_job *work) {
+    const plan_request *request = &work->request;
+    return first_use_checks(request->problem, &request->size, &work->pick.answer) &
+           ~work->pick.passed;
+}
+
+/* The full lookup has the same first choice, unless that fails a check. */
+static void mark_pick(const plan_job *work, const lookup_answer *answer) {
+    const lookup_answer *picked = &work->pick.answer;
+    const unsigned owed = picked->config ? checks_owed(work) : 0;
+    const bool answers =
+        owed && strcmp(hone_config_text(picked->config), hone_config_text(answer->config)) == 0;
+    if (answers ? !answer->only_this_size : owed == FIRST_USE_OF_PROGRAM) {
+        portfolio_cache_mark(&work->request, picked->member, answers ? owed : 0);
+    }
 }
 
 static void drop_pick(member_pick *pick) {
@@ -35,12 +48,7 @@ static hone_status look_up_in_full(hone_db *db, const instance *sized, plan_job 
     }
     lookup_answer answer;
     TRY(first_use_lookup(db, sized, request->device, NULL, &answer));
-    const lookup_answer *picked = &work->pick.answer;
-    if (picked->config) { /* only its check can have kept it from answering */
-        portfolio_cache_mark(
-            request, picked->member,
-            strcmp(hone_config_text(picked->config), hone_config_text(answer.config)) == 0);
-    }
+    mark_pick(work, &answer);
     return plan_create(sized, request->device, &answer, work->plan);
 }
 
@@ -57,7 +65,7 @@ static hone_status ask_database(hone_db *db, void *context) {
 
 static hone_status make_plan(plan_job *work) {
     TRY(portfolio_cache_choose(&work->request, &work->pick));
-    if (pick_is_usable(&work->pick)) {
+    if (work->pick.answer.config && !checks_owed(work) && !settings_record_wanted()) {
         return plan_from_spec(work->request.problem, &work->pick.answer, &work->pick.spec,
                               work->plan);
     }

@@ -53,7 +53,7 @@ static int make_database(void **state) {
                                 : failed(configs[i], HONE_OUTCOME_WRONG);
         }
         records[150].log = memset(log, 'x', sizeof log - 1);
-        db_series series = series_at("64");
+        db_series series = series_at("6402");
         series.kernel = kernels[k];
         assert_ok(db_store(db, &series, records, CONFIGS));
     }
@@ -139,6 +139,28 @@ static void a_bad_sector_makes_nothing_up(void **state) {
     }
 }
 
+/* Each copy of the bytes in turn gets another last digit. */
+static void change_each_copy(const char *bytes, size_t lost) {
+    size_t copies = 0;
+    const size_t length = strlen(bytes);
+    for (char *at = whole.data;
+         (at = memmem(at, (size_t)(whole.data + whole.length - at), bytes, length)); at++) {
+        at[length - 1] ^= 4;
+        write_damaged(whole.length, 0, 0, NULL);
+        at[length - 1] ^= 4;
+        const size_t records = salvage_file().records;
+        assert_true(records == RECORDS || records == RECORDS - lost); /* some copies are unused */
+        copies += records < RECORDS;
+    }
+    assert_true(copies >= 2);
+}
+
+static void a_changed_digit_makes_nothing_up(void **state) {
+    (void)state;
+    change_each_copy("A_LONG_NAME=123,B=0", 2);
+    change_each_copy("6402", CONFIGS);
+}
+
 static void a_cut_file_gives_what_is_before_the_cut(void **state) {
     (void)state;
     write_damaged(whole.length / 4 * 3 + 1000, 0, 0, NULL);
@@ -179,6 +201,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_one_page_costs_only_the_records_on_it),
         cmocka_unit_test(a_bad_sector_makes_nothing_up),
+        cmocka_unit_test(a_changed_digit_makes_nothing_up),
         cmocka_unit_test(a_cut_file_gives_what_is_before_the_cut),
         cmocka_unit_test(every_field_of_the_first_format_comes_back),
         cmocka_unit_test(the_command_says_what_it_cannot_do),

@@ -44,5 +44,5 @@ CREATE INDEX record_failed ON record(config, outcome) WHERE outcome <> 0;
 CREATE INDEX ranking_by_scope ON ranking(kernel, scope, volume);
 CREATE INDEX ranking_outdated ON ranking(kernel, size) WHERE outdated;
 CREATE INDEX record_by_step ON record(series, merit) WHERE size_step IS NOT NULL;
-CREATE INDEX record_step_of_config ON record(config) WHERE size_step IS NOT NULL;
+CREATE INDEX record_step_of_config ON record(config, size_step) WHERE size_step IS NOT NULL;
 COMMIT;

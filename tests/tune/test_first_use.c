@@ -85,13 +85,11 @@ static void the_default_answers_last_and_is_checked_too(void **state) {
     assert_int_equal(mode_answered("4"), 99);
 }
 
-static void a_check_that_cannot_run_stops_nothing_and_is_tried_again(void **state) {
+static void without_a_worker_the_process_itself_checks(void **state) {
     (void)state;
-    write_fixture(LIBRARY_KERNEL MODES("[0, 1, 3]"));
+    write_fixture(LIBRARY_KERNEL MODES("[0, 1, 2, 3, 5]"));
     setenv("HONE_WORKER", "/bin/false", 1);
-    assert_int_equal(mode_answered("3 1"), MODE_WRONG);
-    unsetenv("HONE_WORKER");
-    assert_int_equal(mode_answered("3 1"), MODE_FAST);
+    assert_int_equal(mode_answered("2 5 3 1"), MODE_FAST);
 }
 
 static void a_result_without_a_step_must_pass_at_awkward_sizes(void **state) {
@@ -103,12 +101,84 @@ static void a_result_without_a_step_must_pass_at_awkward_sizes(void **state) {
                "    if (i < n && (MODE < 2 || n > 3)) out[i] = in[i];\n}\n");
     assert_int_equal(mode_answered("2 1"), 2);
     setenv("NO_STEP", "", 1);
-    setenv("HONE_WORKER", "/bin/false", 1);
-    assert_int_equal(mode_answered("2 1"), 0);
-    unsetenv("HONE_WORKER");
     assert_int_equal(mode_answered("2 1"), 1);
     setenv("HONE_FIRST_USE_CHECK", "0", 1);
     assert_int_equal(mode_answered("2 1"), 0);
+}
+
+/* Stores the line's configuration as the winner at 1024 on this device. */
+static void store_here(bool imported, const char *config, const char *details) {
+    const hone_device *device = NULL;
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    const device_identity own = device_identify(device);
+    hone_problem *problem = NULL;
+    assert_ok(hone_problem_load("p.json", NULL, &problem));
+    text line = {0};
+    text_format(&line,
+                "#hone-tunings 1\nscale\t\t%s\t%s\t%s\t%s\t%s\t%s\t1024\t%s\t%s\twarm\t%s\tok\t"
+                "time_ms=1\t%s\n",
+                own.name, own.vendor, own.type, own.architecture, own.backend, own.driver,
+                imported ? "" : problem_fingerprint(problem), imported ? "" : "check", config,
+                details);
+    write_file("results.txt", text_string(&line));
+    assert_int_equal(run_hone("db import results.txt --db fixture.db").status, 0);
+    text_free(&line);
+    hone_problem_release(problem);
+}
+
+static command_output look_up(int size) {
+    return run_hone("lookup p.json --db fixture.db --size %d --device %s", size, cpu_device_id());
+}
+
+static void write_kernel(const char *body) {
+    char source[512];
+    snprintf(source, sizeof source,
+             "__kernel void scale(int n, __global float *in, __global float *out) {\n%s\n}\n",
+             body);
+    write_file("fixture.cl", source);
+}
+
+#define LOSES_ODD_TAIL(when)                                                                       \
+    "int i = get_global_id(0); if (i < (" when " ? n & ~1 : n)) out[i] = in[i];"
+
+static void an_import_answers_only_where_it_is_right(void **state) {
+    (void)state;
+    write_fixture("");
+    write_kernel(LOSES_ODD_TAIL("MODE"));
+    store_here(true, "MODE=1,WG=16", "");
+    const command_output even = look_up(2000);
+    assert_contains(even.out, "MODE=1");
+    assert_null(strstr(even.out, "unchecked"));
+    assert_contains(look_up(2001).out, "MODE=0");
+}
+
+static void a_result_of_another_source_is_checked_with_this_one(void **state) {
+    (void)state;
+    write_fixture("");
+    store_here(false, "MODE=1,WG=16", "size_step=1");
+    write_kernel(LOSES_ODD_TAIL("MODE"));
+    assert_contains(look_up(2001).out, "MODE=0");
+}
+
+static void where_nothing_passed_the_default_must_pass_at_the_asked_size(void **state) {
+    (void)state;
+    write_fixture("");
+    write_kernel(LOSES_ODD_TAIL("1"));
+    store_here(false, "MODE=1,WG=16", "verified=1");
+    assert_contains(look_up(2000).out, "MODE=0");
+    const command_output odd = look_up(2001);
+    assert_int_not_equal(odd.status, 0);
+    assert_contains(odd.err, "at size 2001");
+    assert_contains(odd.err, "1 values of out were not written");
+}
+
+static void a_short_index_answers_only_as_far_as_it_reaches(void **state) {
+    (void)state;
+    write_fixture("");
+    write_kernel("int i = get_global_id(0); if (i < n) out[i] = in[MODE ? (ushort)i : i];");
+    store_here(false, "MODE=1,WG=16", "size_step=1");
+    assert_contains(look_up(100000).out, "MODE=0");
+    assert_contains(look_up(50000).out, "MODE=1");
 }
 
 int main(int argc, char **argv) {
@@ -116,11 +186,15 @@ int main(int argc, char **argv) {
         _exit(answer(argv[1], argv + 2, (size_t)argc - 2));
     }
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(an_import_answers_only_where_it_is_right, start_afresh),
+        cmocka_unit_test_setup(a_result_of_another_source_is_checked_with_this_one, start_afresh),
+        cmocka_unit_test_setup(where_nothing_passed_the_default_must_pass_at_the_asked_size,
+                               start_afresh),
+        cmocka_unit_test_setup(a_short_index_answers_only_as_far_as_it_reaches, start_afresh),
         cmocka_unit_test_setup(a_result_without_a_step_must_pass_at_awkward_sizes, start_afresh),
         cmocka_unit_test_setup(what_fails_to_build_launch_or_agree_is_passed_over_for_good,
                                start_afresh),
         cmocka_unit_test_setup(the_default_answers_last_and_is_checked_too, start_afresh),
-        cmocka_unit_test_setup(a_check_that_cannot_run_stops_nothing_and_is_tried_again,
-                               start_afresh)};
+        cmocka_unit_test_setup(without_a_worker_the_process_itself_checks, start_afresh)};
     return RUN_TESTS(tests);
 }
