@@ -21,7 +21,8 @@ static hone_status measure(hone_db *db, const hone_problem *gemm, const hone_dev
     random_state random = {1};
     shape size = gemm->size;
     double least = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
+    const clock_t deadline = clock() + 2 * CLOCKS_PER_SEC;
+    for (int round = 0; round < ROUNDS && clock() < deadline; round++) {
         const clock_t start = clock();
         for (int i = 0; i < SHAPES; i++) {
             for (size_t axis = 0; axis < 3; axis++) {
@@ -32,7 +33,7 @@ static hone_status measure(hone_db *db, const hone_problem *gemm, const hone_dev
             hone_plan_release(plan);
         }
         /* The first rounds fill the plan cache, and so free no plan. */
-        least = round < 5 ? least : fmin(least, (double)(clock() - start) / CLOCKS_PER_SEC);
+        least = fmin(round <= 5 ? INFINITY : least, (double)(clock() - start) / CLOCKS_PER_SEC);
     }
     printf("%s (%s), %s: %.1f us a new shape\n", hone_device_name(device), hone_device_id(device),
            with, least / SHAPES * 1e6);

@@ -135,6 +135,16 @@ static hone_status check(answer_trial *run, check_kind kind, check_outcome *outc
     return status;
 }
 
+/* Categorical extents pick other code. */
+static bool is_of_other_class(const hone_problem *problem, const shape *size,
+                              const lookup_answer *answer) {
+    bool differs = false;
+    for (size_t axis = 0; answer->step.rank > 0 && axis < answer->size.rank; axis++) {
+        differs |= problem->categorical[axis] && answer->size.extent[axis] != size->extent[axis];
+    }
+    return differs;
+}
+
 unsigned first_use_checks(const hone_problem *problem, const shape *size,
                           const lookup_answer *answer) {
     const bool stored = answer->match != HONE_MATCH_DECLARED;
@@ -142,7 +152,9 @@ unsigned first_use_checks(const hone_problem *problem, const shape *size,
                             !answer->stale && !answer->owes_sizes;
     const bool distrusted = answer->has_shipped || answer->owes_check ||
                             (answer->from_portfolio && answer->step.rank > 0);
-    unsigned checks = distrusted && !tuned_here ? FIRST_USE_OF_PROGRAM : 0;
+    unsigned checks = (distrusted && !tuned_here) || is_of_other_class(problem, size, answer)
+                          ? FIRST_USE_OF_PROGRAM
+                          : 0;
     if (stored && (answer->step.rank > 0 || answer->owes_sizes)) {
         const shape base = first_use_base_size(problem, size, answer);
         checks |= long_extents(problem, &base, size);

@@ -1,9 +1,8 @@
 #include "tune/first_use_run.h"
 
 #include "base/log.h"
-#include "problem/awkward_sizes.h"
 #include "problem/formula_scope.h"
-#include "tune/check_at_size.h"
+#include "tune/check_awkward_sizes.h"
 #include "tune/cross_check_config.h"
 #include "tune/long_sizes.h"
 
@@ -19,7 +18,6 @@ typedef struct answer_check {
     check_kind kind;
     instance *base;
     hone_config *usual, *plainest;
-    awkward_sizes sizes;
     workload at_base;
     size_checker checker;
 } answer_check;
@@ -90,7 +88,6 @@ static hone_status prepare(answer_check *run, const hone_device *device, size_t 
     const shape base = first_use_base_size(problem, asked, run->answer);
     TRY(instance_resize(run->sized, &base, &run->base));
     TRY(instance_default(run->sized, device, NULL, &run->usual));
-    run->sizes = choose_sizes(run);
     run->checker =
         (size_checker){.sized = run->base,
                        .anchor = run->sized,
@@ -138,8 +135,10 @@ static bool is_small(const answer_check *run, const shape *size) {
     return known && total <= MOST_LONG_BYTES;
 }
 
-static hone_status check_sizes(answer_check *run, size_report *report, check_result *result) {
-    const awkward_sizes *sizes = &run->sizes;
+static hone_status check_sizes(answer_check *run, awkward_case *tested, check_result *result) {
+    tested->sizes = choose_sizes(run);
+    const awkward_sizes *sizes = &tested->sizes;
+    const size_report *report = &tested->report;
     /* One that has passed at awkward sizes is not worth a check of any cost. */
     const bool optional = run->kind == CHECK_LONG_SIZE ||
                           (run->kind == CHECK_ASKED_SIZE && run->answer->step.rank > 0);
@@ -148,11 +147,8 @@ static hone_status check_sizes(answer_check *run, size_report *report, check_res
         text_append(&result->reason, "no size to check it at is valid and small enough");
         return HONE_OK;
     }
-    size_t done = 0;
-    for (; done < sizes->count && report->outcome == SIZE_PASSED; done++) {
-        TRY(size_check(&run->checker, &sizes->sizes[done], run->answer->config, 0, 0, report));
-    }
-    const shape *last = &sizes->sizes[done - 1];
+    TRY(awkward_check(&run->checker, tested, 1, 0, 0));
+    const shape *last = &sizes->sizes[tested->first];
     result->outcome = report->outcome == SIZE_PASSED ? CHECK_PASSED
                       : report->outcome == SIZE_UNCHECKED
                           ? (can_run_at(run, last) ? CHECK_FAILED : CHECK_IMPOSSIBLE)
@@ -170,10 +166,10 @@ static hone_status check_sizes(answer_check *run, size_report *report, check_res
 
 static hone_status run_with(answer_check run, const hone_device *device, size_t workers,
                             check_result *result) {
-    size_report report = {0};
+    awkward_case tested = {.config = run.answer->config};
     hone_status status = prepare(&run, device, workers);
-    status = status == HONE_OK ? check_sizes(&run, &report, result) : status;
-    text_free(&report.reason);
+    status = status == HONE_OK ? check_sizes(&run, &tested, result) : status;
+    text_free(&tested.report.reason);
     workload_free(&run.at_base);
     hone_config_release(run.plainest);
     hone_config_release(run.usual);

@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/text.h"
-#include "problem/instance.h"
+#include "problem/problem.h"
 
 #include <hone/hone.h>
 #include <string.h>
@@ -115,11 +115,11 @@ static void store_here(bool imported, const char *config, const char *details) {
     assert_ok(hone_problem_load("p.json", NULL, &problem));
     text line = {0};
     text_format(&line,
-                "#hone-tunings 1\nscale\t\t%s\t%s\t%s\t%s\t%s\t%s\t1024\t%s\t%s\twarm\t%s\tok\t"
+                "#hone-tunings 1\nscale\t\t%s\t%s\t%s\t%s\t%s\t%s\t1024%s\t%s\t%s\twarm\t%s\tok\t"
                 "time_ms=1\t%s\n",
                 own.name, own.vendor, own.type, own.architecture, own.backend, own.driver,
-                imported ? "" : problem_fingerprint(problem), imported ? "" : "check", config,
-                details);
+                problem->size.rank > 1 ? "x1" : "", imported ? "" : problem_fingerprint(problem),
+                imported ? "" : "check", config, details);
     write_file("results.txt", text_string(&line));
     assert_int_equal(run_hone("db import results.txt --db fixture.db").status, 0);
     text_free(&line);
@@ -181,11 +181,26 @@ static void a_short_index_answers_only_as_far_as_it_reaches(void **state) {
     assert_contains(look_up(50000).out, "MODE=1");
 }
 
+static void a_result_of_another_class_is_checked_in_this_one(void **state) {
+    (void)state;
+    write_fixture("'KernelSpecification.ProblemSize': [1024, 1], 'Hone.SizeNames': ['n', 'kind'], "
+                  "'Hone.Categorical': ['kind'], 'Hone.Derived': {'KIND': 'kind'}, "
+                  "'Hone.Macros': ['KIND']");
+    write_kernel(LOSES_ODD_TAIL("MODE && KIND == 2"));
+    store_here(false, "MODE=1,WG=16", "size_step=1x1");
+    const char *device = cpu_device_id();
+    assert_contains(run_hone("lookup p.json --db fixture.db --size 999x1 --device %s", device).out,
+                    "MODE=1");
+    assert_contains(run_hone("lookup p.json --db fixture.db --size 999x2 --device %s", device).out,
+                    "MODE=0");
+}
+
 int main(int argc, char **argv) {
     if (argc > 2) {
         _exit(answer(argv[1], argv + 2, (size_t)argc - 2));
     }
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_result_of_another_class_is_checked_in_this_one, start_afresh),
         cmocka_unit_test_setup(an_import_answers_only_where_it_is_right, start_afresh),
         cmocka_unit_test_setup(a_result_of_another_source_is_checked_with_this_one, start_afresh),
         cmocka_unit_test_setup(where_nothing_passed_the_default_must_pass_at_the_asked_size,
