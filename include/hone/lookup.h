@@ -50,7 +50,12 @@ HONE_API hone_status hone_prepare_portfolio(hone_db *db, const hone_problem *pro
 /* Queues all of a prepared plan's launches, and does not block. The arguments are the problem's, in
  * its order. One that is {0}, or past `count`, is the plan's own: a scalar's value, local memory,
  * or scratch, which the queue keeps. A buffer that is smaller than the problem says is refused. On
- * CUDA a Symbol is copied to its variable, which all plans of the configuration share. */
+ * CUDA a Symbol is copied to its variable, which all plans of the configuration share.
+ *
+ * Images, samplers and aliases are the caller's. An OpenCL image is a buffer from
+ * hone_buffer_adopt, of 0 bytes; a cl_sampler, or CUDA's texture or surface object, is a value.
+ * Where a stage swaps buffers, one more copy may be queued, so that each output ends in the buffer
+ * of its name. */
 HONE_API hone_status hone_plan_launch(const hone_plan *plan, hone_queue *queue,
                                       const hone_argument *arguments, size_t count);
 
@@ -78,6 +83,9 @@ HONE_API const char *hone_plan_build_options(const hone_plan *plan);
 HONE_API size_t hone_plan_stage_count(const hone_plan *plan);
 HONE_API const char *hone_plan_kernel_name(const hone_plan *plan, size_t stage);
 HONE_API const hone_geometry *hone_plan_geometry(const hone_plan *plan, size_t stage);
+
+/* How often a stage is launched: once, unless it repeats. Past the last stage it is 0. */
+HONE_API size_t hone_plan_launch_count(const hone_plan *plan, size_t stage);
 
 /* Lives as long as the plan. NULL unless the plan came from hone_prepare. */
 HONE_API hone_kernel *hone_plan_kernel(const hone_plan *plan, size_t stage);

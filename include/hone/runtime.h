@@ -45,7 +45,8 @@ HONE_API hone_status hone_queue_capture_id(hone_queue *queue, uint64_t *id);
 
 HONE_API hone_status hone_buffer_create(hone_queue *queue, size_t bytes, hone_buffer **buffer);
 
-/* Wraps the first `bytes` of the caller's cl_mem (retained) or CUDA device pointer (not owned). */
+/* Wraps the first `bytes` of the caller's cl_mem (retained) or CUDA device pointer (not owned). A
+ * cl_mem may be an image, which can then only be passed to a kernel. */
 HONE_API hone_status hone_buffer_adopt(hone_queue *queue, void *native, size_t bytes,
                                        hone_buffer **buffer);
 HONE_API void hone_buffer_release(hone_buffer *buffer);

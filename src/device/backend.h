@@ -191,6 +191,9 @@ struct backend {
     /* buffer_release releases images too. */
     hone_status (*image_create)(hone_buffer *image);
     hone_status (*image_copy)(hone_queue *queue, const hone_buffer *image, bool into_image);
+    /* NULL if an application's images are no buffers. */
+    hone_status (*image_duplicate)(hone_queue *queue, const hone_buffer *to,
+                                   const hone_buffer *from, const size_t size[3]);
     /* NULL if only images have samplers. */
     hone_status (*sampler_create)(device_sampler *sampler, const sampler_spec *spec);
     void (*sampler_release)(device_sampler *sampler);

@@ -36,6 +36,14 @@ hone_status image_store(hone_queue *queue, const hone_buffer *image) {
     return copy_pixels(queue, image, false);
 }
 
+hone_status image_duplicate(hone_queue *queue, const hone_buffer *to, const hone_buffer *from,
+                            const size_t size[3]) {
+    const backend *own = backend_of(queue->context);
+    return own->image_duplicate
+               ? own->image_duplicate(queue, to, from, size)
+               : FAIL(HONE_ERROR_ARGUMENT, "%s cannot copy images", queue->context->device->id);
+}
+
 hone_status sampler_create(hone_queue *queue, const sampler_spec *spec, device_sampler *sampler) {
     *sampler = (device_sampler){context_retain(queue->context), NULL};
     const backend *own = backend_of(queue->context);

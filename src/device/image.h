@@ -83,6 +83,10 @@ hone_status image_create(hone_buffer *pixels, const image_spec *spec, hone_buffe
 hone_status image_load(hone_queue *queue, const hone_buffer *image);
 hone_status image_store(hone_queue *queue, const hone_buffer *image);
 
+/* Copies one adopted image to another of that size, without blocking. */
+hone_status image_duplicate(hone_queue *queue, const hone_buffer *to, const hone_buffer *from,
+                            const size_t size[3]);
+
 /* Kernels take `native` by value. */
 typedef struct device_sampler {
     struct device_context *context;

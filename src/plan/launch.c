@@ -7,6 +7,7 @@
 typedef struct plan_launch {
     const hone_plan *plan;
     hone_queue *queue;
+    const hone_argument *given;
     hone_argument bound[PROBLEM_MAX_ARGUMENTS];
     size_t scratch_bytes[PROBLEM_MAX_ARGUMENTS], scratch_count;
     size_t scratch_arguments[PROBLEM_MAX_ARGUMENTS];
@@ -37,7 +38,7 @@ static hone_status fill_in(plan_launch *run, size_t index) {
         run->bound[index] = (hone_argument){NULL, own->scalar, own->bytes};
     } else if (argument->memory == MEMORY_LOCAL) {
         run->bound[index] = (hone_argument){.bytes = bytes};
-    } else if (argument->scratch) {
+    } else if (argument->scratch && argument->image.kind == IMAGE_NONE) {
         run->scratch_arguments[run->scratch_count] = index;
         run->scratch_bytes[run->scratch_count++] = bytes;
     } else if (argument->copied_to_symbol || is_passed(&run->plan->spec, index)) {
@@ -45,6 +46,12 @@ static hone_status fill_in(plan_launch *run, size_t index) {
         return blame(run->plan, index);
     }
     return HONE_OK;
+}
+
+/* After an even number of launches a result lies in the other buffer of its pair. */
+static bool is_misplaced(const hone_plan *plan, size_t index) {
+    return plan->problem->arguments[index].output &&
+           launch_spec_holder(&plan->spec, index) != index;
 }
 
 static hone_status bind_all(plan_launch *run, const hone_argument *arguments, size_t count) {
@@ -57,6 +64,10 @@ static hone_status bind_all(plan_launch *run, const hone_argument *arguments, si
                    hone_buffer_bytes(given.buffer) < spec->arguments[i].bytes) {
             hone_set_error_message("it has %zu bytes, and needs %zu",
                                    hone_buffer_bytes(given.buffer), spec->arguments[i].bytes);
+            return blame(run->plan, i);
+        }
+        if (!given.buffer && is_misplaced(run->plan, i)) {
+            hone_set_error_message("it is swapped, so it must be a hone_buffer");
             return blame(run->plan, i);
         }
     }
@@ -76,6 +87,23 @@ static hone_status fill_symbols(const plan_launch *run) {
     return HONE_OK;
 }
 
+/* By now `bound` has the buffer that each name means, and `given` the one that the caller reads. */
+static hone_status copy_results_back(const plan_launch *run) {
+    for (size_t i = 0; i < run->plan->spec.argument_count; i++) {
+        const launch_spec_argument *own = &run->plan->spec.arguments[i];
+        if (is_misplaced(run->plan, i)) {
+            const hone_buffer *result = run->bound[i].buffer;
+            hone_buffer *to = (hone_buffer *)run->given[i].buffer;
+            REQUIRE(result != NULL);
+            TRY(own->image.kind != IMAGE_NONE
+                    ? image_duplicate(run->queue, to, result, own->image.size)
+                    : hone_buffer_copy(run->queue, to, 0, result, 0,
+                                       own->bytes > 0 ? own->bytes : hone_buffer_bytes(to)));
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status launch_stages(hone_buffer *const *scratch, void *context) {
     plan_launch *run = context;
     for (size_t i = 0; i < run->scratch_count; i++) {
@@ -87,7 +115,7 @@ static hone_status launch_stages(hone_buffer *const *scratch, void *context) {
         TRY(stage_launch(run->queue, hone_plan_kernel(run->plan, stage), &spec->stages[stage],
                          run->bound));
     }
-    return HONE_OK;
+    return copy_results_back(run);
 }
 
 hone_status hone_plan_launch(const hone_plan *plan, hone_queue *queue,
@@ -100,7 +128,7 @@ hone_status hone_plan_launch(const hone_plan *plan, hone_queue *queue,
         return FAIL(HONE_ERROR_ARGUMENT, "%s has %zu arguments, not %zu",
                     hone_problem_name(plan->problem), plan->spec.argument_count, count);
     }
-    plan_launch run = {.plan = plan, .queue = queue};
+    plan_launch run = {.plan = plan, .queue = queue, .given = arguments};
     TRY(bind_all(&run, arguments, count));
     return queue_with_scratch(queue, run.scratch_bytes, run.scratch_count, launch_stages, &run);
 }

@@ -135,6 +135,10 @@ const hone_geometry *hone_plan_geometry(const hone_plan *plan, size_t stage) {
     return plan && stage < plan->spec.stage_count ? &plan->spec.stages[stage].geometry : NULL;
 }
 
+size_t hone_plan_launch_count(const hone_plan *plan, size_t stage) {
+    return plan && stage < plan->spec.stage_count ? plan->spec.stages[stage].loop.launches : 0;
+}
+
 hone_kernel *hone_plan_kernel(const hone_plan *plan, size_t stage) {
     if (!plan || !plan->program || stage >= plan->spec.stage_count) {
         return NULL;

@@ -295,7 +295,7 @@ static hone_status set_sample(hone_builder *builder, const char *name, hone_type
     problem_argument *argument = NULL;
     TRY(set_data(builder, name, false, type, data, count));
     TRY(builder_find_buffer(builder, name, false, &argument));
-    argument->fill.seed = 1; /* marks a sample */
+    argument->fill.is_sample = true;
     return HONE_OK;
 }
 

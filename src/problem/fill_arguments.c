@@ -64,7 +64,7 @@ hone_status fill_check_fit(const instance *sized, size_t index, const problem_fi
     const hone_problem *problem = instance_problem(sized);
     /* Even at an equal length: the numbers of a 2x8 matrix are not those of an 8x2 one. */
     if (!shape_equal(instance_size(sized), &problem->size)) {
-        if (fill->seed == 1) { /* a sample */
+        if (fill->is_sample) {
             return HONE_OK;
         }
         char own[SHAPE_TEXT_BYTES];

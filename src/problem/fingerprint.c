@@ -48,7 +48,7 @@ static void hash_fill(hash *sum, const problem_fill *fill) {
     hash_integer(sum, fill->kind);
     hash_formula(sum, &fill->amount);
     hash_integer(sum, fill->seed);
-    if (fill->distribution != DISTRIBUTION_ANY) {
+    if (fill->distribution != DISTRIBUTION_ANY || fill->is_sample) {
         hash_integer(sum, fill->distribution);
     }
 }

@@ -94,6 +94,7 @@ typedef struct problem_fill {
     const char *where;
     const void *data; /* FILL_MEMORY */
     size_t bytes;
+    bool is_sample; /* repeated or cut short at other sizes */
 } problem_fill;
 
 typedef enum tolerance_method {

@@ -1,5 +1,7 @@
 #include "tune/check_at_size.h"
 
+#include "measure/output_part.h"
+
 #include <string.h>
 
 /* Stands for the problem's reference kernel where a configuration is expected. */
@@ -63,32 +65,26 @@ static hone_status await(sized_run *run, hone_status specified, job **work) {
     return HONE_OK;
 }
 
-static size_t count_untouched(const workload *data, size_t index) {
-    const workload_argument *argument = &data->arguments[index];
-    return compare_count_untouched(argument->type, workload_expected(data, index),
-                                   workload_input(data, index),
-                                   argument->bytes / argument->type.bytes);
-}
-
 /* A correct update may leave some numbers unchanged, but an unchanged last one is a lost tail. */
 static bool ends_untouched(const workload *data, const workload *tuned, size_t index) {
     const workload_argument *argument = &data->arguments[index];
-    const size_t last = argument->bytes - argument->type.bytes;
+    const size_t each = argument->field_count > 0 ? argument->type.lanes : argument->type.bytes;
+    const size_t last = argument->bytes - each;
     return argument->bytes != tuned->arguments[index].bytes &&
-           argument->bytes >= LEAST_TELLING_LENGTH * argument->type.bytes &&
+           argument->bytes >= LEAST_TELLING_LENGTH * each &&
            memcmp((const char *)workload_expected(data, index) + last,
-                  (const char *)workload_input(data, index) + last, argument->type.bytes) == 0;
+                  (const char *)workload_input(data, index) + last, each) == 0;
 }
 
 static void check_coverage(const sized_run *run, reference_run *given, text *fault) {
     const workload *tuned = run->checker->tuned;
     for (size_t i = 0; i < run->data.argument_count; i++) {
         const workload_argument *argument = &run->data.arguments[i];
-        const size_t untouched = argument->compared ? count_untouched(&run->data, i) : 0;
+        const size_t untouched = argument->compared ? output_count_untouched(&run->data, i) : 0;
         given->untouched += untouched;
         if (given->sound && untouched > 0 && tuned &&
             (argument->access == ACCESS_WRITE || ends_untouched(&run->data, tuned, i)) &&
-            count_untouched(tuned, i) == 0) {
+            output_count_untouched(tuned, i) == 0) {
             given->sound = false;
             text_format(fault, "%zu values of %s were not written", untouched, argument->name);
         }

@@ -2,7 +2,8 @@
 #include "support/fixture.h"
 #include "support/run_once.h"
 
-#include "base/file.h"
+#include "base/text.h"
+#include "device/image.h"
 
 #include <hone/hone.h>
 #include <unistd.h>
@@ -115,7 +116,7 @@ static void aliases_share_memory_and_leave_the_rest_alone(void **state) {
     assert_outcomes(describe("doubled", IN_POOL("8192"), doubled, "'Name': 'in place'"),
                     OUTCOMES("ok", "y[0] is 4097", "past the end of pool"));
     assert_outcomes(describe("doubled", IN_POOL("4"), doubled, "'Name': 'misaligned'"),
-                    OUTCOMES("argument y: cannot create a buffer: the offset is not aligned"));
+                    OUTCOMES("argument y: cannot create a sub-buffer: the offset is not aligned"));
 }
 
 #define QUEUE(size)                                                                                \
@@ -164,21 +165,87 @@ static void partial_results_are_reduced(void **state) {
                     OUTCOMES("ok"));
 }
 
+/* The "fault" is one less than the number of launches. */
+static char *describe_steps(void) {
+    return describe("stepped",
+                    SCALAR("pass", "10") "," VECTOR(
+                        "from", "int32", "ReadOnly",
+                        "'Size': 'n', 'FillType': 'Generator', "
+                        "'DataSource': 'i'") "," VECTOR("to", "int32", "WriteOnly", "'Size': 'n'"),
+                    "{'TargetName': 'to', 'FillType': 'Generator',"
+                    "'DataSource': '(i + mode + 1) % n + sum(range(10, 11 + mode))'}",
+                    "'Stages': [{'KernelName': 'stepped', " GEOMETRY
+                    ", 'Repeat': 'PARTS - 3 + mode',"
+                    "'Swap': [['from', 'to']], 'Counter': 'pass'}]");
+}
+
 static void a_stage_repeats_and_swaps_its_buffers(void **state) {
     (void)state;
-    /* The "fault" makes one to four launches. */
-    assert_outcomes(
-        describe("stepped",
-                 SCALAR("pass", "10") "," VECTOR("from", "int32", "ReadOnly",
-                                                 "'Size': 'n', 'FillType': 'Generator', "
-                                                 "'DataSource': 'i'") "," VECTOR("to", "int32",
-                                                                                 "WriteOnly",
-                                                                                 "'Size': 'n'"),
-                 "{'TargetName': 'to', 'FillType': 'Generator',"
-                 "'DataSource': '(i + mode + 1) % n + sum(range(10, 11 + mode))'}",
-                 "'Stages': [{'KernelName': 'stepped', " GEOMETRY ", 'Repeat': 'PARTS - 3 + mode',"
-                 "'Swap': [['from', 'to']], 'Counter': 'pass'}]"),
-        OUTCOMES("ok", "ok", "ok", "ok"));
+    assert_outcomes(describe_steps(), OUTCOMES("ok", "ok", "ok", "ok"));
+}
+
+/* Launches a plan as an application would, on two buffers or images that start as `result`, which
+ * then receives the second. */
+static void launch_plan(char *json, int64_t mode, const image_spec *image, size_t launches,
+                        void *result, size_t bytes) {
+    hone_problem *problem = NULL;
+    hone_queue *queue = NULL;
+    hone_plan *plan = NULL;
+    hone_buffer *buffers[2] = {0};
+    hone_buffer *images[2] = {0};
+    hone_buffer *adopted[2] = {0};
+    device_sampler edge = {0};
+    assert_ok(parse_quoted(json, &problem));
+    assert_ok(hone_queue_create(device, &queue));
+    assert_ok(hone_prepare(NULL, problem, queue, (int64_t[]){64, mode}, 2, &plan));
+    assert_int_equal(hone_plan_launch_count(plan, 0), launches);
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(hone_buffer_create(queue, bytes, &buffers[i]));
+        assert_ok(hone_buffer_write(queue, buffers[i], 0, result, bytes));
+        assert_ok(image ? image_create(buffers[i], image, &images[i]) : HONE_OK);
+        assert_ok(image_load(queue, images[i]));
+        assert_ok(image ? hone_buffer_adopt(queue, hone_buffer_native(images[i]), 0, &adopted[i])
+                        : HONE_OK);
+    }
+    assert_ok(sampler_create(queue, &(sampler_spec){0}, &edge));
+    const hone_argument for_images[] = {[3] = {.buffer = adopted[0]},
+                                        {NULL, &edge.native, sizeof edge.native},
+                                        {.buffer = adopted[1]}};
+    const hone_argument for_buffers[] = {[4] = {.buffer = buffers[0]}, {.buffer = buffers[1]}};
+    assert_ok(hone_plan_launch(plan, queue, image ? for_images : for_buffers, 6));
+    assert_ok(image_store(queue, images[1]));
+    assert_ok(hone_buffer_read(queue, buffers[1], 0, result, bytes));
+    for (size_t i = 0; i < 2; i++) {
+        hone_buffer_release(adopted[i]);
+        hone_buffer_release(images[i]);
+        hone_buffer_release(buffers[i]);
+    }
+    sampler_release(&edge);
+    hone_plan_release(plan);
+    hone_queue_release(queue);
+    hone_problem_release(problem);
+    free(json);
+}
+
+static void a_plan_leaves_its_result_in_the_buffer_or_image_of_that_name(void **state) {
+    (void)state;
+    const image_spec picture = {IMAGE_2D, ORDER_RGBA, CHANNEL_UNORM8, {64, 3, 1}, .written = true};
+    for (int launches = 1; launches <= 2; launches++) {
+        int32_t numbers[64 * 3];
+        for (int i = 0; i < 64 * 3; i++) {
+            numbers[i] = i;
+        }
+        launch_plan(describe_steps(), launches - 1, NULL, (size_t)launches, numbers,
+                    64 * sizeof *numbers);
+        assert_int_equal(numbers[0], launches == 1 ? 1 + 10 : 2 + 10 + 11);
+        char *loop = string_format("'Stages': [{'KernelName': 'shift', " GEOMETRY
+                                   ", 'Repeat': %d, 'Swap': [['in', 'out']]}]",
+                                   launches);
+        launch_plan(describe("shift", PICTURES("CLAMP_TO_EDGE"), "", loop), 0, &picture,
+                    (size_t)launches, numbers, sizeof numbers);
+        assert_int_equal(numbers[64], 64 + launches);
+        free(loop);
+    }
 }
 
 #define COLOURS VECTOR("colours", "int32", "ReadWrite", "'Size': 'n', 'FillValue': -1")
@@ -246,7 +313,7 @@ static void structs_pass_a_winners_checks_on_another_rank(void **state) {
     write_file("no-drivers/.keep", "");
     const command_output output = run_shell(
         "'" SOURCE_DIR "/tests/tune/simulated/mpirun' -n 1 env -u OCL_ICD_FILENAMES "
-                       "OCL_ICD_VENDORS=no-drivers " HONE
+        "OCL_ICD_VENDORS=no-drivers " HONE
         " tune p.json --json --db fixture.db --size 64x1 --device %s : -n 1 " HONE " tune",
         cpu_device_id());
     assert_int_equal(integer_at(output.json, "devices.0.rank"), 1);
@@ -263,6 +330,7 @@ int main(void) {
         cmocka_unit_test(a_set_may_come_in_any_order),
         cmocka_unit_test(partial_results_are_reduced),
         cmocka_unit_test(a_stage_repeats_and_swaps_its_buffers),
+        cmocka_unit_test(a_plan_leaves_its_result_in_the_buffer_or_image_of_that_name),
         cmocka_unit_test(a_kernel_can_judge_an_output_unless_it_passes_anything),
         cmocka_unit_test(a_wrong_order_is_named),
         cmocka_unit_test(a_reference_that_disagrees_with_itself_is_named),

@@ -37,6 +37,7 @@
     ENTRY(CreateImage)                                                                             \
     ENTRY(EnqueueCopyBufferToImage)                                                                \
     ENTRY(EnqueueCopyImageToBuffer)                                                                \
+    ENTRY(EnqueueCopyImage)                                                                        \
     ENTRY(CreateSampler)                                                                           \
     ENTRY(ReleaseSampler)                                                                          \
     ENTRY(CreateProgramWithSource)                                                                 \

@@ -5,6 +5,8 @@ enum {
     DEPTH_ORDER = 0x10BD /* CL_DEPTH, of OpenCL 2.0 */
 };
 
+static const size_t origin[3];
+
 static cl_image_format format_of(const image_spec *spec) {
     static const cl_channel_order orders[] = {[ORDER_R] = CL_R,
                                               [ORDER_A] = CL_A,
@@ -55,7 +57,6 @@ hone_status opencl_image_create(hone_buffer *image) {
 }
 
 hone_status opencl_image_copy(hone_queue *queue, const hone_buffer *image, bool into_image) {
-    static const size_t origin[3];
     cl_mem buffer = buffer_allocation(image->pixels);
     const size_t offset = image->pixels->offset;
     return opencl_check(
@@ -64,6 +65,16 @@ hone_status opencl_image_copy(hone_queue *queue, const hone_buffer *image, bool 
                    : cl.EnqueueCopyImageToBuffer(queue->native, image->native, buffer, origin,
                                                  image->image.size, offset, 0, NULL, NULL),
         "copy an image");
+}
+
+hone_status opencl_image_duplicate(hone_queue *queue, const hone_buffer *to,
+                                   const hone_buffer *from, const size_t size[3]) {
+    cl_event done = NULL;
+    const cl_int error =
+        cl.EnqueueCopyImage(queue->native, from->native, to->native, origin, origin, size, 0, NULL,
+                            queue_work_event(queue) ? &done : NULL);
+    opencl_keep_event(queue, done);
+    return opencl_check(error, "copy an image");
 }
 
 hone_status opencl_sampler_create(device_sampler *sampler, const sampler_spec *spec) {

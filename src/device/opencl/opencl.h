@@ -17,6 +17,8 @@ hone_status opencl_launch(hone_queue *queue, hone_kernel *kernel, const hone_geo
 
 hone_status opencl_image_create(hone_buffer *image);
 hone_status opencl_image_copy(hone_queue *queue, const hone_buffer *image, bool into_image);
+hone_status opencl_image_duplicate(hone_queue *queue, const hone_buffer *to,
+                                   const hone_buffer *from, const size_t size[3]);
 hone_status opencl_sampler_create(device_sampler *sampler, const sampler_spec *spec);
 void opencl_sampler_release(device_sampler *sampler);
 

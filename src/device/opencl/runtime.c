@@ -197,7 +197,9 @@ static hone_status create_buffer(hone_buffer *buffer, void *adopted) {
         buffer->native = cl.CreateBuffer(buffer->context->native, CL_MEM_READ_WRITE,
                                          buffer->bytes ? buffer->bytes : 1, NULL, &error);
     }
-    return opencl_check(error, "create a buffer");
+    return error == CL_MISALIGNED_SUB_BUFFER_OFFSET
+               ? opencl_fail(error, HONE_ERROR_INPUT, "create a sub-buffer")
+               : opencl_check(error, "create a buffer");
 }
 
 static void release_buffer(hone_buffer *buffer) {
@@ -282,6 +284,7 @@ const backend opencl_backend = {
     .buffer_fill = fill_buffer,
     .image_create = opencl_image_create,
     .image_copy = opencl_image_copy,
+    .image_duplicate = opencl_image_duplicate,
     .sampler_create = opencl_sampler_create,
     .sampler_release = opencl_sampler_release,
     .program_build = opencl_program_build,
