@@ -1,70 +1,25 @@
 #include "capture/trials.h"
 
-#include "base/file.h"
 #include "capture/problem_file.h"
+#include "capture/run_problem.h"
 #include "capture/run_program.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     LEAST_TRIALS = 8,   /* each is a compilation */
     SHARED_TRIALS = 40, /* more, shared out by the kernels' device time */
-    MAX_OUTPUT_BYTES = 16 << 20,
     MOST_WORK_PER_ITEM = 128
 };
 
-/* `hone run` keeps a crash or a hang to itself. All that it prints goes to `messages`. */
-static hone_status spawn_run(const problem_draft *draft, const char *params, int messages) {
-    const char *const words[] = {"hone",     "run",  "--device", hone_device_id(draft->device),
-                                 "--params", params, "--",       draft_problem_path(draft),
-                                 NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
-    /* Ctrl-C must reach it. */
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t child = 0;
-    const int error =
-        posix_spawn(&child, "/proc/self/exe", &actions, &attributes, (char *const *)words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (error) {
-        return FAIL(HONE_ERROR_SYSTEM, "cannot start `hone run`: %s", strerror(error));
-    }
-    int ended = 0;
-    while (waitpid(child, &ended, 0) < 0 && errno == EINTR) {
-    }
-    if (ended == 0) {
-        return HONE_OK;
-    }
-    text output = {0};
-    file_read(draft_format(draft, "/proc/self/fd/%d", messages), MAX_OUTPUT_BYTES, &output);
-    const char *reason = text_string(&output);
-    for (const char *at = reason; (at = strstr(at, "hone: ")); at++) {
-        reason = at == output.data || at[-1] == '\n' ? at + strlen("hone: ") : reason;
-    }
-    hone_set_error_message("%.*s", (int)strcspn(reason, "\n"), reason);
-    text_free(&output);
-    return HONE_ERROR_NO_RESULT;
-}
-
 static hone_status run_with(const problem_draft *draft, const char *params) {
     TRY(draft_write_problem(draft));
-    const int messages = memfd_create("hone-run", MFD_CLOEXEC);
+    char size[SHAPE_TEXT_BYTES];
+    shape_format(&draft->kernel->sizes[0].size, size);
     const hone_status status =
-        program_run_is_interrupted() ? HONE_OK : spawn_run(draft, params, messages);
-    close(messages);
+        program_run_is_interrupted()
+            ? HONE_OK
+            : run_problem(draft_problem_path(draft), draft->device, size, params);
     return program_run_is_interrupted() ? FAIL(HONE_ERROR_INTERRUPTED, "interrupted") : status;
 }
 

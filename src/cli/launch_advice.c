@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "capture/parameters.h"
+#include "capture/run_problem.h"
 #include "db/store.h"
 #include "problem/problem.h"
 #include "tune/result.h"
@@ -65,12 +66,13 @@ static json_t *stage_json(const hone_problem *problem, const launch_spec *spec,
                      (json_int_t)geometry->shared_bytes, "local_arguments", local);
 }
 
-static bool is_size(const json_t *extents, const shape *size) {
-    bool same = json_array_size(extents) == size->rank;
-    for (size_t axis = 0; same && axis < size->rank; axis++) {
-        same = json_integer_value(json_array_get(extents, axis)) == size->extent[axis];
+static shape captured_size_of(const json_t *entry) {
+    const json_t *extents = json_object_get(entry, "Size");
+    shape size = {0};
+    for (; size.rank < json_array_size(extents) && size.rank < SHAPE_MAX_RANK; size.rank++) {
+        size.extent[size.rank] = json_integer_value(json_array_get(extents, size.rank));
     }
-    return same;
+    return size;
 }
 
 static json_t *gain_json(const json_t *capture, const shape *size, double speedup) {
@@ -79,7 +81,8 @@ static json_t *gain_json(const json_t *capture, const shape *size, double speedu
         const json_t *entry = json_array_get(sizes, i);
         const double share = json_number_value(json_object_get(entry, "Share"));
         const double all = json_number_value(json_object_get(capture, "Share"));
-        if (is_size(json_object_get(entry, "Size"), size)) {
+        const shape captured = captured_size_of(entry);
+        if (shape_equal(&captured, size)) {
             return json_pack("{sf sf sf sf sO?}", "speedup", speedup, "size_share", share, "saved",
                              share * (1 - 1 / speedup), "saved_at_all_sizes",
                              all * (1 - 1 / speedup), "defined_in_source",
@@ -111,6 +114,26 @@ static json_t *advice_json(const instance *sized, const hone_device *device,
     return advice;
 }
 
+/* A program's build options apply at all of its sizes. */
+static json_t *check_other_sizes(const hone_problem *problem, const hone_result *result,
+                                 const json_t *capture) {
+    const json_t *sizes = json_object_get(capture, "Sizes");
+    json_t *checks = json_array();
+    for (size_t i = 0; i < json_array_size(sizes); i++) {
+        const shape other = captured_size_of(json_array_get(sizes, i));
+        char size[SHAPE_TEXT_BYTES];
+        shape_format(&other, size);
+        if (!shape_equal(&other, &result->size)) {
+            const bool right = run_problem(problem_path(problem), result->device, size,
+                                           hone_config_text(result->config)) == HONE_OK;
+            json_array_append_new(
+                checks, json_pack("{ss so}", "size", size, "error",
+                                  right ? json_null() : json_string_lenient(hone_error_message())));
+        }
+    }
+    return checks;
+}
+
 json_t *advice_of_result(const hone_problem *problem, const hone_result *result) {
     /* The winner's values may have come from --set. */
     value_override values[SPACE_MAX_PARAMETERS];
@@ -133,6 +156,9 @@ json_t *advice_of_result(const hone_problem *problem, const hone_result *result)
     json_t *advice =
         advice_json(sized, result->device, result->config, capture,
                     sized ? result->baseline.time_ms.median / result->best.time_ms.median : 0);
+    if (capture && sized && !result->slots && strcmp(result->stopped, "interrupted") != 0) {
+        json_object_set_new(advice, "captured_sizes", check_other_sizes(problem, result, capture));
+    }
     json_decref(capture);
     instance_release(sized);
     return advice;
@@ -237,6 +263,16 @@ void advice_print(json_t *advice) {
     }
     if (json_is_object(json_object_get(advice, "gain"))) {
         print_gain(json_object_get(advice, "gain"));
+    }
+    const json_t *checks = json_object_get(advice, "captured_sizes");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const char *size = json_string_value(json_object_get(json_array_get(checks, i), "size"));
+        const char *error = json_string_value(json_object_get(json_array_get(checks, i), "error"));
+        if (error) {
+            printf("  not at   %s, which needs its own tuning: %s\n", size, error);
+        } else {
+            printf("  also     right at the program's size %s\n", size);
+        }
     }
     json_decref(advice);
 }

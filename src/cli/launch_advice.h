@@ -7,7 +7,8 @@
 #include "problem/instance.h"
 #include <hone/tune.h>
 
-/* These give {"build_options", "geometry", "gain"}, with null for what is not known. */
+/* These give {"build_options", "geometry", "gain"}, with null for what is not known. The first
+ * also runs a captured problem's winner at its other sizes, and adds "captured_sizes". */
 json_t *advice_of_result(const hone_problem *problem, const hone_result *result);
 
 /* `sized` and `device` may be NULL. */

@@ -259,8 +259,7 @@ static void add_doubled_and_halved(finder *search) {
     }
 }
 
-/* The few sizes that have files are no awkward ones. */
-static bool has_inputs_for_each_size(const hone_problem *problem) {
+bool awkward_lacks_inputs(const hone_problem *problem) {
     bool has = false;
     for (size_t i = 0; i < problem->argument_count; i++) {
         has |= fill_has_file_for_each_size(&problem->arguments[i].fill);
@@ -285,7 +284,7 @@ awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *confi
         search.axes[search.axis_count] = axis;
         search.axis_count += counts;
     }
-    if (search.axis_count == 0 || has_inputs_for_each_size(instance_problem(sized))) {
+    if (search.axis_count == 0 || awkward_lacks_inputs(instance_problem(sized))) {
         return search.found;
     }
     const size_t row = (search.axis_count < 4 ? search.axis_count : 4) - 1;

@@ -22,6 +22,9 @@ typedef struct awkward_sizes {
 awkward_sizes awkward_sizes_find(const instance *sized, const hone_config *config,
                                  const shape *multiple);
 
+/* Whether the inputs are a file for each size. The few sizes that have them are no awkward ones. */
+bool awkward_lacks_inputs(const hone_problem *problem);
+
 /* Whether the problem rules the configuration out at some multiples of `step`, small or huge. */
 bool awkward_is_conditional(const instance *sized, const hone_config *config, const shape *step);
 

@@ -198,7 +198,7 @@ hone_status other_sizes_run(tuning *run) {
     text_clear(&result->size_limit);
     hone_config_release(result->other_sizes_config);
     result->other_sizes_config = NULL;
-    if (run->series.size.rank == 0) {
+    if (run->series.size.rank == 0 || awkward_lacks_inputs(instance_problem(run->sized))) {
         return HONE_OK;
     }
     if (run->tried.records[winner].size_step) {

@@ -73,12 +73,20 @@ static void goes_from_a_program_to_its_options_and_geometry(void **state) {
     assert_true(share > 0 && share < 1);
     const double saved = share * (1 - 1 / json_real_value(json_at(tuned, "speedup")));
     assert_true(fabs(json_real_value(json_at(tuned, "gain.saved")) - saved) < 1e-6);
+    assert_string_equal(string_at(tuned, "captured_sizes.0.size"), "128");
+    assert_true(json_is_null(json_at(tuned, "captured_sizes.0.error")));
     ran = run_hone("lookup moved/scale.json --size 2048 --json");
     assert_true(json_equal(json_at(ran.json, "geometry"), json_at(tuned, "geometry")));
     assert_true(json_equal(json_at(ran.json, "gain"), json_at(tuned, "gain")));
     assert_contains(run_hone("lookup moved/scale.json --size 2048 --options").out,
                     string_at(tuned, "build_options"));
     json_decref(tuned);
+
+    /* At the larger size this is within the tolerance. */
+    ran = run_hone(
+        "tune moved/scale.json --size 2048 --set BIAS=4 --set PER_ITEM=2 --set HONE_GROUP_X=32");
+    assert_contains(ran.out, "not at   128, which needs its own tuning: wrong");
+    assert_null(strstr(ran.err, "every size"));
 }
 
 static void replays_structs_aliases_offsets_and_images(void **state) {
