@@ -34,10 +34,10 @@ static void fill_costs(cover *state) {
     }
     for (size_t s = 0; s < table->size_count; s++) {
         state->weights[s] = state->weights[s] > 0 ? state->weights[s] / total : 0;
+        const double best = log(table->sizes[s].best);
         for (size_t c = 0; state->weights[s] > 0 && c < table->candidate_count; c++) {
             const table_cell *cell = &table->candidates[c].cells[s];
-            const double loss =
-                fmax(cell->expected - log(table->sizes[s].best), 0) + cell_deviation(cell);
+            const double loss = fmax(cell->expected - best, 0) + cell_deviation(cell);
             state->costs[c * table->size_count + s] =
                 state->weights[s] * fmin(loss + 2 * loss * loss, unserved_cost);
         }
@@ -109,7 +109,7 @@ static member_set without_program(const timing_table *table, const member_set *s
     return rest;
 }
 
-hone_status choose_members(timing_table *table) {
+hone_status choose_members(timing_table *table, bool thorough) {
     const size_t sizes = table->size_count;
     double *memory = calloc((table->candidate_count + 2) * sizes + 1, sizeof *memory);
     REQUIRE_MEMORY(memory);
@@ -117,7 +117,8 @@ hone_status choose_members(timing_table *table) {
     fill_costs(&state);
     member_set best = {0};
     double least = extend(&state, &best);
-    for (size_t i = 0, changes = 0; i < best.count && changes < PORTFOLIO_MAX_MEMBERS; i++) {
+    for (size_t i = 0, changes = 0; thorough && i < best.count && changes < PORTFOLIO_MAX_MEMBERS;
+         i++) {
         member_set other = without_program(table, &best, i);
         const double cost = extend(&state, &other);
         if (cost < least - 1e-9) {

@@ -5,6 +5,6 @@
 #include "select/table_state.h"
 
 /* From the expected times. Only a candidate that has run becomes a member. */
-hone_status choose_members(timing_table *table);
+hone_status choose_members(timing_table *table, bool thorough);
 
 #endif

@@ -1,205 +1,200 @@
-/* A time is modelled as the candidate's sum of terms, times a factor for the size that all
- * candidates share. That factor takes up what the terms miss alike for all, such as a cache's
- * capacity; it changes no ranking, so the rule does without it.
+/* A time is modelled as the candidate's own model, times a factor for the size that all candidates
+ * share. That offset takes up what the terms miss alike for all, such as a cache's capacity; it
+ * changes no ranking, so the rule does without it.
  *
- * One pooled model is fitted to all the times first. Each candidate's own then leans on it with the
- * weight of a fraction of a measurement, which decides where the candidate has none. */
+ * One pooled model is fitted to all the times first. Each family's own then leans on it with the
+ * weight of a fraction of a measurement, which decides where the family has none. */
 #include "select/fit_models.h"
 
-#include "base/arena.h"
-#include "base/number.h"
-#include "select/least_squares.h"
-#include "select/model_terms.h"
+#include "select/model_fit.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    PRIOR_ROWS = 24,
-    POOLED_ROWS = 1000,
-    ROUNDS = 2
-};
-
-typedef struct fitting {
-    timing_table *table;
-    extent_roles roles;
-    term_list list;
-    double pooled[TERM_LIST_CAPACITY], least_gain[TERM_LIST_CAPACITY];
-    double *matrix, *target;
-    double *prior; /* one candidate's pooled time at each size */
-    size_t round;
-    size_t *row_size;
-    double *row_seconds;
-} fitting;
 
 /* A time matters less the further it is from the best. */
 static double relevance(const table_size *size, double seconds) {
-    return pow(size->best / seconds, 0.5);
+    return seconds > size->best ? pow(size->best / seconds, 0.5) : 1;
 }
 
-/* A term with a condition fits noise most easily, and the constant always belongs. */
-static void set_least_gains(fitting *fit, size_t measured) {
-    for (size_t j = 0; j < fit->list.count; j++) {
-        const double price = j == 0                                     ? 0.01
-                             : term_is_conditional(&fit->list.terms[j]) ? 15
-                             : j < fit->list.shared                     ? 1
-                                                                        : 2;
-        fit->least_gain[j] = price / (double)(measured + 8);
-    }
+/* Whether to take the next of `total` things, so that `most` are taken evenly. */
+static bool takes(size_t *seen, size_t total, size_t most) {
+    const size_t before = (*seen)++;
+    return total <= most || *seen * most / total > before * most / total;
 }
 
-/* Rows are in relative error. */
-static void fill_row(fitting *fit, const least_squares *problem, size_t row, const tiling *tiles,
-                     table_size *size, double seconds) {
-    factors_set_tiling(&size->factors, tiles);
-    const double scale = fit->target[row] / seconds;
-    for (size_t j = 0; j < problem->columns; j++) {
-        fit->matrix[j * problem->rows + row] =
-            term_value(&fit->list.terms[j], &size->factors) * scale;
-    }
+static fit_sample *add_sample(model_fit *fit, const table_size *size, const tiling *tiles) {
+    fit_sample *sample = &fit->samples[fit->count++];
+    sample->factors = size->factors;
+    factors_set_tiling(&sample->factors, tiles);
+    return sample;
 }
 
-static hone_status fit_pooled_terms(fitting *fit, size_t measured, double *error) {
-    timing_table *table = fit->table;
-    const size_t stride = (measured + POOLED_ROWS - 1) / POOLED_ROWS;
-    least_squares problem = {.rows = (measured + stride - 1) / stride,
-                             .matrix = fit->matrix,
-                             .target = fit->target,
-                             .most = MODEL_MAX_TERMS,
-                             .least_gain = fit->least_gain};
+static hone_status fit_pooled_terms(timing_table *table, model_fit *fit, double *error) {
+    const size_t rows = table->measured < FIT_MAX_SAMPLES ? table->measured : FIT_MAX_SAMPLES;
+    fit->sizes = rows;
     size_t seen = 0;
+    size_t row = 0;
     for (size_t c = 0; c < table->candidate_count; c++) {
         const table_candidate *candidate = &table->candidates[c];
-        model_terms_list(&candidate->readings[0], fit->roles, &fit->list);
-        problem.columns = fit->list.shared;
+        model_terms_list(&candidate->readings[0], table->roles, &fit->list);
         for (size_t s = 0; s < table->size_count; s++) {
-            if (table_learns_from(table, c, s) && seen++ % stride == 0) {
-                const size_t row = (seen - 1) / stride;
-                const double seconds = candidate->cells[s].seconds;
-                fit->target[row] = relevance(&table->sizes[s], seconds);
-                fill_row(fit, &problem, row, &candidate->readings[0], &table->sizes[s], seconds);
+            if (table_learns_from(table, c, s) && takes(&seen, table->measured, rows)) {
+                fit->count = row;
+                fit_sample *sample = add_sample(fit, &table->sizes[s], &candidate->readings[0]);
+                sample->seconds = candidate->cells[s].seconds;
+                sample->weight = relevance(&table->sizes[s], sample->seconds);
+                fit->count = rows;
+                model_fit_fill(fit, row++, fit->list.shared);
             }
         }
     }
-    set_least_gains(fit, problem.rows);
-    return least_squares_solve(&problem, fit->pooled, error);
+    return model_fit_solve(fit, fit->list.shared, table->pooled, error);
 }
 
 /* Higher powers can mimic a cache's edge, and then go wild beyond the range. So they are allowed
  * only if the times cannot be explained without them. */
-static hone_status fit_pooled(fitting *fit, size_t measured) {
+static hone_status fit_pooled(timing_table *table, model_fit *fit) {
     double errors[MAX_EXTRA_DEGREE + 1];
     int degree = 0;
     for (int tried = 0; tried <= MAX_EXTRA_DEGREE; tried++) {
-        fit->roles.extra_degree = tried;
-        TRY(fit_pooled_terms(fit, measured, &errors[tried]));
+        table->roles.extra_degree = tried;
+        TRY(fit_pooled_terms(table, fit, &errors[tried]));
         degree = errors[tried] < 0.6 * errors[degree] ? tried : degree;
     }
-    fit->roles.extra_degree = degree;
-    return degree == MAX_EXTRA_DEGREE ? HONE_OK : fit_pooled_terms(fit, measured, errors);
+    table->roles.extra_degree = degree;
+    table->pooled_from = table->measured;
+    return degree == MAX_EXTRA_DEGREE ? HONE_OK : fit_pooled_terms(table, fit, errors);
 }
 
-/* The pooled model with a reading's tiling, scaled to the candidate's times. */
-static void predict_prior(fitting *fit, size_t c, const tiling *tiles) {
-    timing_table *table = fit->table;
+static double pooled_seconds(const timing_table *table, const model_fit *fit,
+                             const fit_sample *sample) {
+    double seconds = 1e-12;
+    for (size_t j = 0; j < fit->list.shared; j++) {
+        if (table->pooled[j] > 0) {
+            seconds += table->pooled[j] * term_value(&fit->list.terms[j], &sample->factors);
+        }
+    }
+    return seconds;
+}
+
+/* Relative error forgives a model that is far too hopeful, which is the costly mistake. So a time
+ * that the last fit put too low weighs more. */
+static double sample_weight(const table_candidate *candidate, const table_size *size, size_t s) {
+    const double seconds = candidate->cells[s].seconds;
+    const double modelled =
+        candidate->fitted_from ? exp(candidate->cells[s].modelled + size->offset) : seconds;
+    const double hoped = fmax(fmin(modelled, seconds), seconds / 4);
+    return relevance(size, hoped) * sqrt(seconds / hoped);
+}
+
+static void add_measured(const timing_table *table, size_t first, size_t reading, size_t total,
+                         model_fit *fit) {
+    size_t seen = 0;
+    fit->count = fit->sizes = 0;
+    for (size_t s = 0; s < table->size_count; s++) {
+        const table_size *size = &table->sizes[s];
+        const size_t before = fit->count;
+        for (size_t c = first; c != NO_CANDIDATE; c = table->candidates[c].next_in_family) {
+            const table_candidate *candidate = &table->candidates[c];
+            if (table_learns_from(table, c, s) && takes(&seen, total, FIT_MAX_SAMPLES)) {
+                fit_sample *sample = add_sample(fit, size, &candidate->readings[reading]);
+                sample->seconds = candidate->cells[s].seconds * exp(-size->offset);
+                sample->weight = sample_weight(candidate, size, s);
+            }
+        }
+        fit->sizes += fit->count > before;
+    }
+    fit->measured = fit->count;
+}
+
+/* Squared. */
+static double nearest_measured(const timing_table *table, size_t c, size_t s) {
+    double least = INFINITY;
+    for (size_t other = 0; other < table->size_count; other++) {
+        if (table_learns_from(table, c, other)) {
+            least = fmin(least, table_distance(table, &table->sizes[s], &table->sizes[other]));
+        }
+    }
+    return fmax(least, 1e-3);
+}
+
+/* The pooled model, scaled to the family's times, at sizes all over the table. */
+static void add_prior(const timing_table *table, size_t first, size_t reading, model_fit *fit) {
     double sum = 0;
-    double weights = 0.1;
-    for (size_t s = 0; s < table->size_count; s++) {
-        table_size *size = &table->sizes[s];
-        factors_set_tiling(&size->factors, tiles);
-        fit->prior[s] = 1e-12;
-        for (size_t j = 0; j < fit->list.shared; j++) {
-            fit->prior[s] += fit->pooled[j]
-                                 ? fit->pooled[j] * term_value(&fit->list.terms[j], &size->factors)
-                                 : 0;
-        }
-        if (table_learns_from(table, c, s)) {
-            sum += log(table->candidates[c].cells[s].seconds / fit->prior[s]) - size->offset;
-            weights++;
-        }
+    for (const fit_sample *sample = fit->samples; sample < fit->samples + fit->measured; sample++) {
+        sum += log(sample->seconds / pooled_seconds(table, fit, sample));
     }
+    const double scale = exp(sum / ((double)fit->measured + 0.1));
+    size_t seen = 0;
+    size_t c = first;
     for (size_t s = 0; s < table->size_count; s++) {
-        fit->prior[s] *= exp(sum / weights);
+        if (!table->sizes[s].held_out &&
+            takes(&seen, table->size_count - table->held_out_count, FIT_PRIOR_SAMPLES)) {
+            fit_sample *sample =
+                add_sample(fit, &table->sizes[s], &table->candidates[c].readings[reading]);
+            sample->seconds = scale * pooled_seconds(table, fit, sample);
+            sample->weight = 0.4 / (1 + 4 / nearest_measured(table, c, s));
+            c = table->candidates[c].next_in_family;
+            c = c == NO_CANDIDATE ? first : c;
+        }
     }
 }
 
-static size_t choose_rows(fitting *fit, size_t c) {
-    const timing_table *table = fit->table;
-    const table_cell *cells = table->candidates[c].cells;
-    size_t rows = 0;
-    size_t lacking = 0;
+static void apply_model(timing_table *table, table_candidate *candidate) {
     for (size_t s = 0; s < table->size_count; s++) {
-        lacking += !table->sizes[s].held_out && !table_learns_from(table, c, s);
+        const double seconds = time_model_predict(&candidate->model, &table->sizes[s].factors);
+        candidate->cells[s].modelled = log(fmax(seconds, 1e-12));
     }
-    const size_t stride = lacking / PRIOR_ROWS + 1;
-    for (size_t s = 0, seen = 0; s < table->size_count; s++) {
-        if (table_learns_from(table, c, s)) {
-            const table_size *size = &table->sizes[s];
-            const double seconds = cells[s].seconds * exp(-size->offset);
-            const double modelled =
-                fit->round ? fmax(fmin(exp(cells[s].expected), seconds), seconds / 4) : seconds;
-            fit->target[rows] = relevance(size, fmax(modelled * exp(size->offset), size->best)) *
-                                sqrt(seconds / modelled);
-            fit->row_seconds[rows] = seconds;
-            fit->row_size[rows++] = s;
-        } else if (!table->sizes[s].held_out && seen++ % stride == 0) {
-            fit->target[rows] = 0.1;
-            fit->row_seconds[rows] = fit->prior[s];
-            fit->row_size[rows++] = s;
-        }
-    }
-    return rows;
+    candidate->modelled_sizes = table->size_count;
+    candidate->has_changed = true;
 }
 
-/* To four digits, which keeps the text short. */
-static double round_coefficient(double coefficient) {
-    const int exponent = (int)floor(log10(coefficient)) - 3;
-    char digits[NUMBER_TEXT_BYTES];
-    snprintf(digits, sizeof digits, "%lde%d", lround(coefficient / pow(10, exponent)), exponent);
-    return number_scan_real(digits, NULL);
-}
-
-static hone_status fit_reading(fitting *fit, size_t c, time_model *model, double *error) {
-    model_terms_list(&model->tiles, fit->roles, &fit->list);
-    predict_prior(fit, c, &model->tiles);
-    const least_squares problem = {.rows = choose_rows(fit, c),
-                                   .columns = fit->list.count,
-                                   .matrix = fit->matrix,
-                                   .target = fit->target,
-                                   .most = (size_t)MODEL_MAX_TERMS,
-                                   .least_gain = fit->least_gain};
-    set_least_gains(fit, fit->table->candidates[c].measured);
-    for (size_t row = 0; row < problem.rows; row++) {
-        fill_row(fit, &problem, row, &model->tiles, &fit->table->sizes[fit->row_size[row]],
-                 fit->row_seconds[row]);
-    }
-    double coefficients[TERM_LIST_CAPACITY];
-    TRY(least_squares_solve(&problem, coefficients, error));
-    for (size_t j = 0; j < problem.columns; j++) {
-        const double coefficient = coefficients[j] * fit->list.terms[j].coefficient;
-        if (isnormal(coefficient)) {
-            model->terms[model->count] = fit->list.terms[j];
-            model->terms[model->count++].coefficient = round_coefficient(coefficient);
+/* A later reading of the geometry must be clearly better than the likeliest. */
+static hone_status fit_family(timing_table *table, size_t first, size_t measured, model_fit *fit) {
+    const table_candidate *head = &table->candidates[first];
+    time_model best = head->model;
+    size_t chosen = 0;
+    double least = INFINITY;
+    for (size_t reading = 0; reading < head->reading_count; reading++) {
+        model_terms_list(&head->readings[reading], table->roles, &fit->list);
+        add_measured(table, first, reading, measured, fit);
+        add_prior(table, first, reading, fit);
+        time_model model = head->model;
+        model.step_count = reading == head->reading ? model.step_count : 0;
+        double error = 0;
+        TRY(model_fit_all(fit, &model, &error));
+        if (error < least) {
+            least = reading == 0 ? 0.8 * error : error;
+            best = model;
+            chosen = reading;
         }
+    }
+    for (size_t c = first; c != NO_CANDIDATE; c = table->candidates[c].next_in_family) {
+        table_candidate *candidate = &table->candidates[c];
+        candidate->model = best;
+        candidate->model.tiles = candidate->readings[chosen];
+        candidate->reading = chosen;
+        candidate->fitted_from = measured;
+        apply_model(table, candidate);
     }
     return HONE_OK;
 }
 
-static hone_status fit_candidate(fitting *fit, size_t c) {
-    table_candidate *candidate = &fit->table->candidates[c];
-    double least = INFINITY;
-    for (size_t r = 0; r < candidate->reading_count; r++) {
-        time_model model = {.tiles = candidate->readings[r]};
-        double error = 0;
-        TRY(fit_reading(fit, c, &model, &error));
-        if (error < least) {
-            least = r == 0 ? 0.8 * error : error;
-            candidate->model = model;
+static hone_status fit_families(timing_table *table, bool thorough, model_fit *fit) {
+    for (size_t first = 0; first < table->candidate_count; first++) {
+        table_candidate *head = &table->candidates[first];
+        size_t measured = 0;
+        bool is_new = false;
+        for (size_t c = first; head->family == first && c != NO_CANDIDATE;
+             c = table->candidates[c].next_in_family) {
+            measured += table->candidates[c].measured;
+            is_new = is_new || table->candidates[c].modelled_sizes == 0;
         }
-    }
-    for (size_t s = 0; s < fit->table->size_count; s++) {
-        const double seconds = time_model_predict(&candidate->model, &fit->table->sizes[s].factors);
-        candidate->cells[s].expected = log(fmax(seconds, 1e-12));
+        if (is_new || (thorough && measured > 0) ||
+            (double)measured > 1.2 * (double)head->fitted_from) {
+            TRY(fit_family(table, first, measured, fit));
+        } else if (head->modelled_sizes < table->size_count) {
+            apply_model(table, head);
+        }
     }
     return HONE_OK;
 }
@@ -207,12 +202,12 @@ static hone_status fit_candidate(fitting *fit, size_t c) {
 static void fit_offsets(timing_table *table) {
     for (size_t s = 0; s < table->size_count; s++) {
         double sum = 0;
-        double weights = 1;
+        double weights = 0.5;
         for (size_t c = 0; c < table->candidate_count; c++) {
             const table_cell *cell = &table->candidates[c].cells[s];
             if (table_learns_from(table, c, s)) {
-                const double weight = pow(relevance(&table->sizes[s], cell->seconds), 2);
-                sum += weight * (log(cell->seconds) - cell->expected);
+                const double weight = table->sizes[s].best / cell->seconds;
+                sum += weight * (log(cell->seconds) - cell->modelled);
                 weights += weight;
             }
         }
@@ -220,41 +215,11 @@ static void fit_offsets(timing_table *table) {
     }
 }
 
-/* Adds to each modelled time the size's offset, and the model's error at measured sizes nearby. */
-static void predict_cells(fitting *fit, size_t c) {
-    const timing_table *table = fit->table;
-    table_cell *cells = table->candidates[c].cells;
-    double *errors = fit->row_seconds;
-    size_t count = 0;
-    for (size_t s = 0; s < table->size_count; s++) {
-        cells[s].expected += table->sizes[s].offset;
-        if (table_learns_from(table, c, s)) {
-            errors[count] = log(cells[s].seconds) - cells[s].expected;
-            fit->row_size[count++] = s;
-        }
-    }
-    for (size_t s = 0; s < table->size_count; s++) {
-        double sum = 0;
-        double weights = 0.5;
-        cells[s].distance = INFINITY;
-        for (size_t i = 0; isnan(cells[s].seconds) && i < count; i++) {
-            const double distance =
-                table_distance(&table->sizes[s], &table->sizes[fit->row_size[i]]);
-            const double weight = 1 / (1 + distance * distance);
-            sum += weight * errors[i];
-            weights += weight;
-            cells[s].distance = fmin(cells[s].distance, distance);
-        }
-        cells[s].expected =
-            isnan(cells[s].seconds) ? cells[s].expected + sum / weights : log(cells[s].seconds);
-    }
-}
-
 static extent_roles find_roles(const timing_table *table) {
     shape low;
     shape high;
     table_range(table, &low, &high);
-    extent_roles roles = {0};
+    extent_roles roles = {.extra_degree = table->roles.extra_degree};
     for (size_t e = 0; e < low.rank; e++) {
         if (!table->settings.categorical[e]) {
             *(low.extent[e] < high.extent[e] ? &roles.varying : &roles.fixed) |= 1U << e;
@@ -263,68 +228,24 @@ static extent_roles find_roles(const timing_table *table) {
     return roles;
 }
 
-/* Returns the number of times to learn from. */
-static size_t summarise(timing_table *table) {
-    size_t total = 0;
-    for (size_t s = 0; s < table->size_count; s++) {
-        const size_t winner = table_winner(table, s);
-        table->sizes[s].best =
-            winner == SIZE_MAX ? INFINITY : table->candidates[winner].cells[s].seconds;
-        table->sizes[s].offset = 0;
+static hone_status fit_with(timing_table *table, bool thorough, model_fit *fit) {
+    const extent_roles roles = find_roles(table);
+    if (thorough || roles.varying != table->roles.varying ||
+        2 * table->measured > 3 * table->pooled_from) {
+        table->roles = roles;
+        TRY(fit_pooled(table, fit));
     }
-    for (size_t c = 0; c < table->candidate_count; c++) {
-        table->candidates[c].measured = 0;
-        for (size_t s = 0; s < table->size_count; s++) {
-            table->candidates[c].measured += table_learns_from(table, c, s);
-        }
-        total += table->candidates[c].measured;
-    }
-    return total;
-}
-
-/* Before anything is measured, a time is guessed from the product of the extents. */
-static void guess_cells(timing_table *table, size_t c) {
-    for (size_t s = 0; s < table->size_count; s++) {
-        double doublings = 0;
-        for (size_t e = 0; e < SHAPE_MAX_RANK; e++) {
-            doublings += table->sizes[s].place[e];
-        }
-        table->candidates[c].cells[s].expected = log(1e-5 + 1e-12 * exp2(doublings));
-    }
-}
-
-static hone_status fit_within(timing_table *table, arena *pool) {
-    const size_t measured = summarise(table);
-    const size_t rows = table->size_count > POOLED_ROWS ? table->size_count : POOLED_ROWS;
-    fitting *fit = arena_allocate(pool, 1, sizeof *fit);
-    REQUIRE_MEMORY(fit);
-    fit->table = table;
-    fit->roles = find_roles(table);
-    fit->matrix = arena_allocate(pool, rows * TERM_LIST_CAPACITY, sizeof(double));
-    fit->target = arena_allocate(pool, rows, sizeof(double));
-    fit->prior = arena_allocate(pool, rows, sizeof(double));
-    fit->row_seconds = arena_allocate(pool, rows, sizeof(double));
-    fit->row_size = arena_allocate(pool, rows, sizeof(size_t));
-    REQUIRE_MEMORY(fit->matrix && fit->target && fit->prior && fit->row_seconds && fit->row_size);
-    TRY(measured ? fit_pooled(fit, measured) : HONE_OK);
-    for (; measured && fit->round < ROUNDS; fit->round++) {
-        for (size_t c = 0; c < table->candidate_count; c++) {
-            TRY(table->candidates[c].dropped ? HONE_OK : fit_candidate(fit, c));
-        }
+    for (int round = 0; round < (thorough ? 2 : 1); round++) {
+        TRY(fit_families(table, thorough, fit));
         fit_offsets(table);
-    }
-    for (size_t c = 0; c < table->candidate_count; c++) {
-        if (!measured) {
-            guess_cells(table, c);
-        }
-        predict_cells(fit, c);
     }
     return HONE_OK;
 }
 
-hone_status fit_models(timing_table *table) {
-    arena pool = {0};
-    const hone_status status = table->size_count ? fit_within(table, &pool) : HONE_OK;
-    arena_free(&pool);
+hone_status fit_models(timing_table *table, bool thorough) {
+    model_fit *fit = malloc(sizeof *fit);
+    REQUIRE_MEMORY(fit);
+    const hone_status status = fit_with(table, thorough, fit);
+    free(fit);
     return status;
 }

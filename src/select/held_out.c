@@ -5,16 +5,16 @@ static const double rival_deviations = 2;
 static const double rival_margin = 0.1;
 
 static double seconds_of(const timing_table *table, size_t candidate, size_t size) {
-    return candidate == SIZE_MAX ? NAN : table->candidates[candidate].cells[size].seconds;
+    return candidate == NO_CANDIDATE ? NAN : table->candidates[candidate].cells[size].seconds;
 }
 
 static size_t rule_choice(const timing_table *table, size_t size) {
     model_factors factors = table->sizes[size].factors;
-    size_t choice = SIZE_MAX;
+    size_t choice = NO_CANDIDATE;
     double least = INFINITY;
     for (size_t i = 0; i < table->member_count; i++) {
         const size_t c = table->members[i];
-        const double seconds = time_model_predict(&table->candidates[c].model, &factors);
+        const double seconds = time_model_predict(&table->rules[i], &factors);
         if (seconds < least && !isinf(seconds_of(table, c, size))) {
             least = seconds;
             choice = c;
@@ -24,13 +24,13 @@ static size_t rule_choice(const timing_table *table, size_t size) {
 }
 
 static size_t nearest_choice(const timing_table *table, size_t size) {
-    size_t choice = SIZE_MAX;
+    size_t choice = NO_CANDIDATE;
     double least = INFINITY;
     for (size_t s = 0; s < table->size_count; s++) {
-        const double distance = table_distance(&table->sizes[size], &table->sizes[s]);
+        const double distance = table_distance(table, &table->sizes[size], &table->sizes[s]);
         if (!table->sizes[s].held_out && distance < least) {
             const size_t winner = table_winner(table, s);
-            if (winner != SIZE_MAX && !isinf(seconds_of(table, winner, size))) {
+            if (winner != NO_CANDIDATE && !isinf(seconds_of(table, winner, size))) {
                 least = distance;
                 choice = winner;
             }
@@ -41,7 +41,7 @@ static size_t nearest_choice(const timing_table *table, size_t size) {
 
 /* The log time under which a candidate is a rival. */
 static double rival_bound(const timing_table *table, size_t size, size_t choice) {
-    if (choice == SIZE_MAX) {
+    if (choice == NO_CANDIDATE) {
         return INFINITY;
     }
     model_factors factors = table->sizes[size].factors;

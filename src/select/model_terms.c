@@ -30,9 +30,9 @@ static model_term spread(model_term work) {
 }
 
 /* The same when the groups run in waves; a residency of 0 is one group's latency. */
-static model_term in_waves(model_term work, const tiling *tiles, uint8_t residency) {
+static model_term in_waves(model_term work, uint8_t residency) {
     work.residency = residency;
-    return tiles->split.depth && work.count && !residency ? times(work, FACTOR_PER_SLICE) : work;
+    return work.count && !residency ? times(work, FACTOR_PER_SLICE) : work;
 }
 
 /* The sizes of arrays, and the operations of loop nests. An extent that never varied is taken to
@@ -57,7 +57,7 @@ static void add_shared(term_list *list, const tiling *tiles, extent_roles roles)
     add(list, one);
     add_volumes(list, roles);
     model_term work = times(one, FACTOR_SERIAL);
-    add(list, in_waves(work, tiles, 0));
+    add(list, in_waves(work, 0));
     add(list, times(one, FACTOR_IS_SPLIT));
     double edges = 0;
     work.coefficient = 1.0 / tiles->copies;
@@ -66,39 +66,49 @@ static void add_shared(term_list *list, const tiling *tiles, extent_roles roles)
         edges += tiles->axes[a].tile > 1 ? 1.0 / tiles->axes[a].tile : 0;
     }
     add(list, spread(work));
-    add(list, in_waves(work, tiles, 1));
-    add(list, in_waves((model_term){.coefficient = work.coefficient}, tiles, 1));
+    add(list, in_waves(work, 1));
+    add(list, in_waves((model_term){.coefficient = work.coefficient}, 1));
     add(list, times(times((model_term){.coefficient = work.coefficient}, FACTOR_SLICES),
                     FACTOR_PER_UNIT));
     work.coefficient *= edges;
-    add(list, in_waves(work, tiles, 1));
+    add(list, in_waves(work, 1));
     list->shared = list->count;
 }
 
-static void add_work(term_list *list, const tiling *tiles, model_term work, bool every_residency) {
+static void add_work(term_list *list, model_term work, bool every_residency) {
     static const uint8_t residencies[] = {0, 1, 2, 4, 8, 3, 5, 6, 12, 16, 32};
     add(list, spread(work));
     for (size_t i = 0; i < (every_residency ? COUNT_OF(residencies) : 4); i++) {
-        add(list, in_waves(work, tiles, residencies[i]));
+        add(list, in_waves(work, residencies[i]));
     }
+}
+
+/* The power of an extent in the groups times the serial product. */
+static int degree_of(const tiling *tiles, unsigned bit) {
+    int axes = 0;
+    for (size_t a = 0; a < tiles->axis_count; a++) {
+        axes += (tiles->axes[a].extents & bit) != 0;
+    }
+    return axes ? axes : 1;
 }
 
 /* What a group does may grow with nothing, with the extents that no axis cuts, or with more. */
 static void add_group_work(term_list *list, const tiling *tiles, extent_roles roles) {
     const unsigned serial = roles.varying & ~tiling_extents(tiles);
     const model_term work = times(one, FACTOR_SERIAL);
-    add_work(list, tiles, one, !serial);
+    add_work(list, one, !serial);
     if (serial) {
-        add_work(list, tiles, work, true);
+        add_work(list, work, true);
     }
     for (unsigned bit = 1; bit <= roles.varying; bit *= 2) {
         if (serial & bit && serial != bit) {
-            add_work(list, tiles, times_extents(one, bit), false);
+            add_work(list, times_extents(one, bit), false);
         }
         model_term more = work;
-        for (int degree = 1; roles.varying & bit && degree <= roles.extra_degree; degree++) {
+        for (int degree = degree_of(tiles, bit);
+             roles.varying & bit && degree <= roles.extra_degree; degree++) {
             more = times_extents(more, bit);
-            add_work(list, tiles, more, __builtin_popcount(roles.varying) <= 2);
+            add_work(list, more, __builtin_popcount(roles.varying) <= 2);
         }
     }
 }
@@ -115,19 +125,31 @@ static void add_edges(term_list *list, const tiling *tiles) {
             add(list, clipped);
             add(list, times(clipped, FACTOR_SERIAL));
             add(list, times(one, FACTOR_PARTIAL_TILE + a));
-            add(list, times(in_waves(work, tiles, 0), FACTOR_PARTIAL_TILE + a));
+            add(list, times(in_waves(work, 0), FACTOR_PARTIAL_TILE + a));
             add(list, times(spread(work), FACTOR_PARTIAL_TILE + a));
         }
     }
 }
 
-static void add_alignments(term_list *list, const tiling *tiles, extent_roles roles) {
+static void add_alignments(term_list *list, extent_roles roles) {
     for (size_t factor = FACTOR_ODD; factor < FACTOR_AXIS_TILES; factor++) {
         if (roles.varying >> factor % 8 & 1U) {
-            add(list, times(in_waves(times(one, FACTOR_SERIAL), tiles, 1), factor));
+            add(list, times(in_waves(times(one, FACTOR_SERIAL), 1), factor));
             add(list, times(spread(one), factor));
         }
     }
+}
+
+static void add_step_factors(term_list *list, extent_roles roles) {
+    uint8_t *next = list->step_factors;
+    for (size_t factor = FACTOR_EXTENT; factor < FACTOR_AXIS_TILES; factor++) {
+        if (roles.varying >> factor % 8 & 1U) {
+            *next++ = (uint8_t)factor;
+        }
+    }
+    *next++ = FACTOR_VOLUME;
+    *next++ = FACTOR_GROUPS;
+    list->step_factor_count = (size_t)(next - list->step_factors);
 }
 
 void model_terms_list(const tiling *tiles, extent_roles roles, term_list *list) {
@@ -135,7 +157,8 @@ void model_terms_list(const tiling *tiles, extent_roles roles, term_list *list) 
     add_shared(list, tiles, roles);
     add_group_work(list, tiles, roles);
     add_edges(list, tiles);
-    add_alignments(list, tiles, roles);
+    add_alignments(list, roles);
+    add_step_factors(list, roles);
 }
 
 bool term_is_conditional(const model_term *term) {

@@ -19,6 +19,8 @@ typedef struct extent_roles {
 typedef struct term_list {
     size_t count, shared;
     model_term terms[TERM_LIST_CAPACITY];
+    size_t step_factor_count;
+    uint8_t step_factors[FACTOR_COUNT]; /* those in which a step may be */
 } term_list;
 
 void model_terms_list(const tiling *tiles, extent_roles roles, term_list *list);

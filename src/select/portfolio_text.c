@@ -1,10 +1,11 @@
 /* A portfolio as one line: a heading, and "; CONFIGURATION TILING TIME" for each member.
  *
  *   rule1 units=132 low=8x8x1 high=4096x4096x1 categorical=001 sizes=90
- * held_out=20,0.01,0.2,0.1,2.0 ; TILE=64 1*x0/64,x1/192>192<2.0ft 3.1e-06+2e-09*g2*w2
+ * held_out=20,0.01,0.2,0.1,2.0 ; TILE=64 1*x0/64,x1/192>192<2.0ft 3.1e-06+2e-09*g2*w2,x0>900.0:1.3
  *
  * The tiling is the groups for a tile, then the axes, then after a comma the split's depth, saving,
- * limit and the initials of its flags. time_model.h names the factors; `w` is the waves. */
+ * limit and the initials of its flags. The time is the terms, then the steps. time_model.h names
+ * the factors; `w` is the waves. */
 #include "select/portfolio.h"
 
 #include "base/number.h"
@@ -49,16 +50,25 @@ static void put_tiling(text *out, const tiling *tiles) {
     }
 }
 
-static void put_terms(text *out, const time_model *model) {
+static void put_factor(text *out, const char *before, uint8_t factor) {
+    text_format(out, "%s%c%d", before, FACTOR_LETTERS[factor / 8], factor % 8);
+}
+
+static void put_time(text *out, const time_model *model) {
     for (size_t t = 0; t < model->count; t++) {
         const model_term *term = &model->terms[t];
         put_real(out, t ? "+" : " ", term->coefficient);
         for (size_t i = 0; i < term->count; i++) {
-            text_format(out, "*%c%d", FACTOR_LETTERS[term->factors[i] / 8], term->factors[i] % 8);
+            put_factor(out, "*", term->factors[i]);
         }
         if (term->residency) {
             text_format(out, "*w%d", term->residency);
         }
+    }
+    for (const model_step *step = model->steps; step < model->steps + model->step_count; step++) {
+        put_factor(out, ",", step->factor);
+        put_real(out, ">", step->threshold);
+        put_real(out, ":", step->ratio);
     }
 }
 
@@ -80,7 +90,7 @@ void portfolio_format(const portfolio *folio, text *out) {
         text_append(out, "; ");
         put_config(out, folio->members[i].config);
         put_tiling(out, &folio->members[i].model.tiles);
-        put_terms(out, &folio->members[i].model);
+        put_time(out, &folio->members[i].model);
     }
 }
 
@@ -207,7 +217,7 @@ static uint8_t read_factor(reader *in, const tiling *tiles) {
     return (uint8_t)(row + read_integer(in, 0, length - 1));
 }
 
-static void read_terms(reader *in, time_model *model) {
+static void read_time(reader *in, time_model *model) {
     expect(in, " ");
     do {
         model_term *term = &model->terms[model->count++];
@@ -222,6 +232,14 @@ static void read_terms(reader *in, time_model *model) {
             }
         }
     } while (model->count < MODEL_MAX_TERMS && accept(in, "+"));
+    while (model->step_count < MODEL_MAX_STEPS && accept(in, ",")) {
+        model_step *step = &model->steps[model->step_count++];
+        step->factor = read_factor(in, &model->tiles);
+        expect(in, ">");
+        step->threshold = read_real(in);
+        expect(in, ":");
+        step->ratio = read_real(in);
+    }
 }
 
 static hone_status read_member(reader *in, portfolio_member *member) {
@@ -236,7 +254,7 @@ static hone_status read_member(reader *in, portfolio_member *member) {
     free(spelling);
     in->at += length;
     read_tiling(in, &member->model.tiles);
-    read_terms(in, &member->model);
+    read_time(in, &member->model);
     return status;
 }
 

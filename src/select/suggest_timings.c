@@ -1,113 +1,142 @@
 /* A pair is worth its expected improvement on the best time at its size. A member's is worth
- * measuring when it is merely close, since the rule has to learn where it stops being the best. */
+ * measuring when it is merely close, since the rule has to learn where it stops being the best. And
+ * any pair far from the candidate's times is worth a little, as a slow start may hide a high rate.
+ */
 #include "select/suggest_timings.h"
 
-#include <stdlib.h>
+#include "base/arena.h"
 
-static const double member_margin = 0.2;
 static const double least_improvement = 0.001;
 
 typedef struct batch {
     const timing_table *table;
     double overhead;
     table_cell *cells; /* a copy, in which each request counts as measured */
-    double *scores;
-    double *best; /* log of each size's best time */
+    double *scores;    /* only ever lowered */
+    double *top;       /* no less than each candidate's highest score */
+    double *best;      /* log of each size's best time */
+    double longest;    /* of those that were measured */
 } batch;
 
 static double expected_improvement(double lead, double deviation) {
     const double z = lead / deviation;
-    return lead * 0.5 * erfc(-z * M_SQRT1_2) + deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
+    return z < -3
+               ? 0
+               : lead * 0.5 * erfc(-z * M_SQRT1_2) + deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
 }
 
-static void score(batch *next, size_t c, size_t s) {
+static double score(const batch *next, size_t c, size_t s) {
     const timing_table *table = next->table;
-    const size_t at = c * table->size_count + s;
-    const table_cell *cell = &next->cells[at];
-    next->scores[at] = 0;
-    if (isnan(cell->seconds) && !table->sizes[s].held_out && !table->candidates[c].dropped) {
-        const double margin = table->candidates[c].is_member ? member_margin : 0;
-        double gain =
-            expected_improvement(next->best[s] + margin - cell->expected, cell_deviation(cell));
-        if (table->candidates[c].is_member) {
-            gain += 0.1 * (cell_deviation(cell) - 0.1 > 0 ? cell_deviation(cell) - 0.1 : 0);
-        }
-        if (gain > least_improvement) {
-            next->scores[at] =
-                table->sizes[s].weight * gain / sqrt(exp(cell->expected) + next->overhead);
-        }
+    const table_cell *cell = &next->cells[c * table->size_count + s];
+    if (cell->is_known || table->sizes[s].held_out || table->candidates[c].dropped) {
+        return 0;
     }
+    const double deviation = cell_deviation(cell);
+    const double lead = next->best[s] - cell->expected;
+    const bool is_member = table->candidates[c].is_member;
+    const double curiosity = is_member                        ? 0.1 * (deviation - 0.1)
+                             : cell->expected < next->longest ? 0.03 * (deviation - 0.2)
+                                                              : 0;
+    const double gain =
+        expected_improvement(lead + (is_member ? 0.2 : 0), deviation) + fmax(curiosity, 0);
+    return gain > least_improvement
+               ? table->sizes[s].weight * gain / sqrt(exp(cell->expected) + next->overhead)
+               : 0;
 }
 
 /* A size without a time is worth more than any improvement. */
 static double starting_best(const timing_table *table, size_t s) {
-    double least = INFINITY;
-    for (size_t c = 0; c < table->candidate_count; c++) {
-        const table_cell *cell = &table->candidates[c].cells[s];
-        if (!table->candidates[c].dropped && isnan(cell->seconds)) {
-            least = fmin(least, cell->expected + 2);
+    double least = log(table->sizes[s].best);
+    for (size_t c = 0; isinf(table->sizes[s].best) && c < table->candidate_count; c++) {
+        if (!table->candidates[c].dropped) {
+            least = fmin(least, table->candidates[c].cells[s].expected + 2);
         }
     }
-    return isfinite(table->sizes[s].best) ? log(table->sizes[s].best) : least;
+    return least;
 }
 
 static void assume_measured(batch *next, size_t c, size_t s) {
     const timing_table *table = next->table;
     table_cell *cells = next->cells + c * table->size_count;
-    cells[s].seconds = exp(cells[s].expected);
     next->best[s] = fmin(next->best[s], cells[s].expected);
-    for (size_t other = 0; other < table->size_count; other++) {
-        const double distance = table_distance(&table->sizes[s], &table->sizes[other]);
-        if (distance < cells[other].distance) {
-            cells[other].distance = distance;
-            score(next, c, other);
-        }
+    cells[s].is_known = true;
+    for (size_t kin = table->candidates[c].family; table->measured && kin != NO_CANDIDATE;
+         kin = table->candidates[kin].next_in_family) {
+        table_cell *cell = &next->cells[kin * table->size_count + s];
+        cell->is_known = cell->is_known || cell->modelled == cells[s].modelled;
     }
-    for (size_t other = 0; other < table->candidate_count; other++) {
-        score(next, other, s);
+    for (size_t other = 0; other < table->size_count; other++) {
+        const double distance = table_distance(table, &table->sizes[s], &table->sizes[other]);
+        cells[other].distance = distance < cells[other].distance ? distance : cells[other].distance;
     }
 }
 
-static size_t fill_batch(batch *next, timing_request *requests, size_t most) {
+static size_t highest(const double *scores, size_t count) {
+    size_t top = 0;
+    for (size_t i = 1; i < count; i++) {
+        top = scores[i] > scores[top] ? i : top;
+    }
+    return top;
+}
+
+/* A request only lowers other scores, so each is brought up to date when it comes to the top. */
+static bool take_best(batch *next, timing_request *request) {
     const timing_table *table = next->table;
-    const size_t sizes = table->size_count;
-    for (size_t s = 0; s < sizes; s++) {
-        next->best[s] = starting_best(table, s);
-        for (size_t c = 0; c < table->candidate_count; c++) {
-            next->cells[c * sizes + s] = table->candidates[c].cells[s];
-            score(next, c, s);
+    for (;;) {
+        const size_t c = highest(next->top, table->candidate_count);
+        double *scores = next->scores + c * table->size_count;
+        const size_t s = highest(scores, table->size_count);
+        if (!(next->top[c] > 0)) {
+            return false;
         }
+        const double now = score(next, c, s);
+        if (now >= 0.9 * next->top[c]) {
+            const double guess = exp(table->candidates[c].cells[s].expected);
+            *request = (timing_request){c, s, table->measured ? guess : 0};
+            assume_measured(next, c, s);
+            scores[s] = 0;
+            return true;
+        }
+        next->top[c] = scores[s];
+        scores[s] = fmin(now, scores[s]);
     }
-    for (size_t count = 0; count < most; count++) {
-        size_t top = 0;
-        for (size_t at = 1; at < table->candidate_count * sizes; at++) {
-            top = next->scores[at] > next->scores[top] ? at : top;
-        }
-        if (!(next->scores[top] > 0)) {
-            return count;
-        }
-        const double seconds = table->member_count ? exp(next->cells[top].expected) : 0;
-        requests[count] = (timing_request){top / sizes, top % sizes, seconds};
-        assume_measured(next, top / sizes, top % sizes);
-    }
-    return most;
 }
 
 hone_status suggest_timings(const timing_table *table, double overhead, timing_request *requests,
                             size_t most, size_t *count) {
-    const size_t pairs = table->candidate_count * table->size_count;
+    const size_t sizes = table->size_count;
+    const size_t pairs = table->candidate_count * sizes;
     *count = 0;
     if (pairs == 0) {
         return HONE_OK;
     }
-    batch next = {table, overhead, calloc(pairs, sizeof(table_cell)), calloc(pairs, sizeof(double)),
-                  calloc(table->size_count, sizeof(double))};
-    const bool allocated = next.cells && next.scores && next.best;
-    if (allocated) {
-        *count = fill_batch(&next, requests, most);
+    arena pool = {0};
+    batch next = {table,
+                  overhead,
+                  arena_allocate(&pool, pairs, sizeof(table_cell)),
+                  arena_allocate(&pool, pairs, sizeof(double)),
+                  arena_allocate(&pool, table->candidate_count, sizeof(double)),
+                  arena_allocate(&pool, sizes, sizeof(double)),
+                  -INFINITY};
+    if (!next.cells || !next.scores || !next.top || !next.best) {
+        arena_free(&pool);
+        return FAIL_MEMORY();
     }
-    free(next.cells);
-    free(next.scores);
-    free(next.best);
-    return allocated ? HONE_OK : FAIL_MEMORY();
+    for (size_t s = 0; s < sizes; s++) {
+        next.best[s] = starting_best(table, s);
+        next.longest =
+            isfinite(table->sizes[s].best) ? fmax(next.longest, next.best[s]) : next.longest;
+    }
+    for (size_t c = 0; c < table->candidate_count; c++) {
+        memcpy(next.cells + c * sizes, table->candidates[c].cells, sizes * sizeof(table_cell));
+        for (size_t s = 0; s < sizes; s++) {
+            next.scores[c * sizes + s] = score(&next, c, s);
+        }
+        next.top[c] = next.scores[c * sizes + highest(next.scores + c * sizes, sizes)];
+    }
+    while (*count < most && take_best(&next, &requests[*count])) {
+        ++*count;
+    }
+    arena_free(&pool);
+    return HONE_OK;
 }

@@ -1,62 +1,85 @@
-/* What the files behind timing_table.h share. */
+/* What the files behind timing_table.h share. Logarithms are natural, and of seconds. */
 #ifndef SELECT_TABLE_STATE_H
 #define SELECT_TABLE_STATE_H
 
+#include "select/model_terms.h"
 #include "select/timing_table.h"
 
 #include <math.h>
+
+#define NO_CANDIDATE SIZE_MAX
 
 typedef struct table_size {
     shape size;
     double weight;
     bool held_out;
     model_factors factors;
-    double place[SHAPE_MAX_RANK]; /* log2 of the extents */
+    double place[SHAPE_MAX_RANK]; /* log2 of each extent that is not categorical */
     double best;                  /* the least time measured, or INFINITY */
     double offset;                /* log of measured over modelled time, common to all candidates */
 } table_size;
 
 /* One candidate at one size. */
 typedef struct table_cell {
-    double seconds;  /* NAN until it is set */
-    double expected; /* log of the time: measured, or else predicted */
-    double distance; /* squared, to the nearest size at which the candidate was measured */
+    double seconds;              /* NAN until it is set */
+    double modelled, correction; /* logs: of the model's time, and of its error nearby */
+    double expected;             /* log of the time: measured, or else predicted */
+    double distance;             /* squared, to the nearest size at which the time is known */
+    bool is_known;               /* it was set, or the same launch of another candidate was */
 } table_cell;
 
+/* A family is candidates of one program that differ in how they split. They share a model's terms,
+ * and so learn from each other's times. */
 typedef struct table_candidate {
     hone_config *config;
     uint64_t program;
+    size_t family, next_in_family; /* its first candidate, and the one after this */
     bool dropped, is_member;
-    size_t reading_count;
+    bool has_changed; /* since its corrections were made */
+    size_t reading_count, reading;
     tiling readings[TILING_MAX_READINGS];
-    size_t measured; /* at sizes that are learnt from */
+    size_t measured;       /* times at sizes that are learnt from */
+    size_t fitted_from;    /* the family's, at its last fit */
+    size_t modelled_sizes; /* that the table had when the model was last applied */
     time_model model;
     table_cell *cells;
     size_t cell_capacity;
 } table_candidate;
 
+/* How well the models, expected times and members follow from the times. */
+typedef enum table_fit {
+    FIT_OUTDATED,
+    FIT_ROUGH,
+    FIT_THOROUGH
+} table_fit;
+
 struct timing_table {
     timing_table_settings settings;
     table_size *sizes;
-    size_t size_count, size_capacity;
+    size_t size_count, size_capacity, held_out_count;
+    size_t dimensions; /* of a size's place */
     table_candidate *candidates;
     size_t candidate_count, candidate_capacity;
 
-    /* The models, expected times and members follow from the times, when this is true. */
-    bool is_fitted;
+    table_fit fit;
+    size_t measured, pooled_from;
+    extent_roles roles;
+    double pooled[TERM_LIST_CAPACITY];
     size_t members[PORTFOLIO_MAX_MEMBERS];
+    time_model rules[PORTFOLIO_MAX_MEMBERS]; /* of the members, after a thorough fit */
     size_t member_count;
 };
 
 static inline bool table_learns_from(const timing_table *table, size_t candidate, size_t size) {
-    return !table->sizes[size].held_out && !table->candidates[candidate].dropped &&
-           isfinite(table->candidates[candidate].cells[size].seconds);
+    return isfinite(table->candidates[candidate].cells[size].seconds) &&
+           !table->sizes[size].held_out && !table->candidates[candidate].dropped;
 }
 
 /* Squared, in doublings. */
-static inline double table_distance(const table_size *a, const table_size *b) {
+static inline double table_distance(const timing_table *table, const table_size *a,
+                                    const table_size *b) {
     double sum = 0;
-    for (size_t e = 0; e < a->size.rank; e++) {
+    for (size_t e = 0; e < table->dimensions; e++) {
         sum += (a->place[e] - b->place[e]) * (a->place[e] - b->place[e]);
     }
     return sum;
@@ -64,13 +87,17 @@ static inline double table_distance(const table_size *a, const table_size *b) {
 
 /* The standard deviation of a cell's expected log time. */
 static inline double cell_deviation(const table_cell *cell) {
-    return isnan(cell->seconds) ? fmin(sqrt(0.002 + 0.004 * cell->distance), 0.6) : 0;
+    const double variance = 0.002 + 0.004 * cell->distance;
+    return cell->is_known ? 0 : variance < 0.36 ? sqrt(variance) : 0.6;
 }
 
-/* The candidate with the least time measured at a size, or SIZE_MAX. */
+/* The candidate with the least time measured at a size, or NO_CANDIDATE. */
 size_t table_winner(const timing_table *table, size_t size);
 
 /* The least and the greatest extents of the sizes, held out or not. */
 void table_range(const timing_table *table, shape *low, shape *high);
+
+/* Sets each size's `best`, and counts what was measured. */
+void table_summarise(timing_table *table);
 
 #endif

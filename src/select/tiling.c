@@ -278,3 +278,18 @@ unsigned tiling_extents(const tiling *tiles) {
     }
     return extents;
 }
+
+bool tiling_same_axes(const tiling *a, const tiling *b) {
+    bool same = a->axis_count == b->axis_count && a->copies == b->copies;
+    for (size_t i = 0; same && i < a->axis_count; i++) {
+        same = a->axes[i].extents == b->axes[i].extents && a->axes[i].tile == b->axes[i].tile;
+    }
+    return same;
+}
+
+bool tiling_same_split(const tiling *a, const tiling *b) {
+    const extent_split *one = &a->split;
+    const extent_split *other = &b->split;
+    return one->depth == other->depth && one->saving == other->saving &&
+           one->limit == other->limit && one->tail == other->tail && one->uneven == other->uneven;
+}

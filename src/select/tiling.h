@@ -52,4 +52,7 @@ size_t tiling_infer(const geometry_probe *probe, const shape *example,
 /* A bit for each extent that some axis cuts. */
 unsigned tiling_extents(const tiling *tiles);
 
+bool tiling_same_axes(const tiling *a, const tiling *b);
+bool tiling_same_split(const tiling *a, const tiling *b);
+
 #endif

@@ -14,9 +14,11 @@ void factors_set_size(model_factors *factors, const shape *size,
                       const bool categorical[SHAPE_MAX_RANK], size_t units) {
     *factors = (model_factors){.units = (double)units, .rank = size->rank};
     double *value = factors->value;
+    value[FACTOR_VOLUME] = 1;
     for (size_t e = 0; e < size->rank; e++) {
         const int64_t length = categorical[e] || size->extent[e] < 1 ? 1 : size->extent[e];
         value[FACTOR_EXTENT + e] = (double)length;
+        value[FACTOR_VOLUME] *= (double)length;
         value[FACTOR_ODD + e] = length % 2 != 0;
         value[FACTOR_NOT_MULTIPLE_OF_8 + e] = length % 8 != 0;
         value[FACTOR_NOT_MULTIPLE_OF_32 + e] = length % 32 != 0;
@@ -93,11 +95,23 @@ double term_value(const model_term *term, const model_factors *factors) {
     return term->residency ? product * count_waves(factors, term->residency) : product;
 }
 
-double time_model_predict(const time_model *model, model_factors *factors) {
-    factors_set_tiling(factors, &model->tiles);
+double time_model_steps(const time_model *model, const model_factors *factors) {
+    double product = 1;
+    for (const model_step *step = model->steps; step < model->steps + model->step_count; step++) {
+        product *= factors->value[step->factor] > step->threshold ? step->ratio : 1;
+    }
+    return product;
+}
+
+double time_model_evaluate(const time_model *model, const model_factors *factors) {
     double seconds = 0;
     for (size_t i = 0; i < model->count; i++) {
         seconds += term_value(&model->terms[i], factors);
     }
-    return seconds;
+    return seconds * time_model_steps(model, factors);
+}
+
+double time_model_predict(const time_model *model, model_factors *factors) {
+    factors_set_tiling(factors, &model->tiles);
+    return time_model_evaluate(model, factors);
 }

@@ -1,4 +1,4 @@
-/* One configuration's time at any size: a sum of a few products of factors. */
+/* One configuration's time at any size: a sum of a few products of factors, times a few steps. */
 #ifndef SELECT_TIME_MODEL_H
 #define SELECT_TIME_MODEL_H
 
@@ -6,7 +6,10 @@
 
 enum {
     TERM_MAX_FACTORS = 10,
-    MODEL_MAX_TERMS = 10
+    MODEL_MAX_TERMS = 10,
+    MODEL_FITTED_STEPS = 4,
+    MODEL_GUARD_STEPS = 3,
+    MODEL_MAX_STEPS = MODEL_FITTED_STEPS + MODEL_GUARD_STEPS
 };
 
 /* Each of the first kinds is a row of eight, one for each extent or axis. The text form writes a
@@ -26,6 +29,7 @@ enum {
     FACTOR_PER_SLICE,         /* 1 over the slices */
     FACTOR_SLICES,            /* of all tiles; 0 unless they are split */
     FACTOR_IS_SPLIT,
+    FACTOR_VOLUME, /* the product of all extents */
     FACTOR_COUNT
 };
 
@@ -36,10 +40,17 @@ typedef struct model_term {
     uint8_t factors[TERM_MAX_FACTORS];
 } model_term;
 
+/* A cliff, such as a cache's edge or a branch on the size: above it the time is so many times. */
+typedef struct model_step {
+    double threshold, ratio;
+    uint8_t factor;
+} model_step;
+
 typedef struct time_model {
     tiling tiles;
-    size_t count;
+    size_t count, step_count;
     model_term terms[MODEL_MAX_TERMS];
+    model_step steps[MODEL_MAX_STEPS];
 } time_model;
 
 typedef struct model_factors {
@@ -56,8 +67,10 @@ void factors_set_size(model_factors *factors, const shape *size,
 void factors_set_tiling(model_factors *factors, const tiling *tiles);
 
 double term_value(const model_term *term, const model_factors *factors);
+double time_model_steps(const time_model *model, const model_factors *factors);
 
-/* In seconds. The factors have their size, and get the model's tiling. */
+/* Both give seconds. The second first sets the factors of the model's own tiling. */
+double time_model_evaluate(const time_model *model, const model_factors *factors);
 double time_model_predict(const time_model *model, model_factors *factors);
 
 #endif

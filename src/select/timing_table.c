@@ -2,8 +2,10 @@
 
 #include "base/array.h"
 #include "select/choose_members.h"
+#include "select/expect_times.h"
 #include "select/fit_models.h"
 #include "select/held_out.h"
+#include "select/member_rule.h"
 #include "select/suggest_timings.h"
 
 #include <stdlib.h>
@@ -61,11 +63,42 @@ hone_status timing_table_add_size(timing_table *table, const shape *size, double
     table_size *added = &table->sizes[table->size_count++];
     *added = (table_size){.size = *size, .weight = weight, .held_out = held_out};
     factors_set_size(&added->factors, size, table->settings.categorical, table->settings.units);
+    table->dimensions = 0;
     for (size_t e = 0; e < size->rank; e++) {
-        added->place[e] = log2(added->factors.value[FACTOR_EXTENT + e]);
+        if (!table->settings.categorical[e]) {
+            added->place[table->dimensions++] = log2(added->factors.value[FACTOR_EXTENT + e]);
+        }
     }
-    table->is_fitted = false;
+    table->held_out_count += held_out;
+    table->fit = FIT_OUTDATED;
     return HONE_OK;
+}
+
+/* One that splits as another does differs in a way that only a model of its own can show. */
+static bool may_join(const timing_table *table, size_t first, const table_candidate *added) {
+    const table_candidate *head = &table->candidates[first];
+    bool may = head->family == first && head->program == added->program &&
+               head->reading_count == added->reading_count;
+    for (size_t r = 0; may && r < head->reading_count; r++) {
+        may = tiling_same_axes(&head->readings[r], &added->readings[r]);
+    }
+    for (size_t c = first; may && c != NO_CANDIDATE; c = table->candidates[c].next_in_family) {
+        may = !tiling_same_split(&table->candidates[c].readings[0], &added->readings[0]);
+    }
+    return may;
+}
+
+static void join_family(timing_table *table, size_t index) {
+    table_candidate *added = &table->candidates[index];
+    added->family = 0;
+    added->next_in_family = NO_CANDIDATE;
+    while (added->family < index && !may_join(table, added->family, added)) {
+        added->family++;
+    }
+    if (added->family < index) {
+        added->next_in_family = table->candidates[added->family].next_in_family;
+        table->candidates[added->family].next_in_family = index;
+    }
 }
 
 hone_status timing_table_add_candidate(timing_table *table, const hone_config *config,
@@ -81,15 +114,18 @@ hone_status timing_table_add_candidate(timing_table *table, const hone_config *c
     added->config = hone_config_retain(config);
     added->reading_count = tiling_infer(probe, &table->sizes[0].size, table->settings.categorical,
                                         table->settings.units, added->readings);
-    table->candidate_count++;
-    table->is_fitted = false;
+    join_family(table, table->candidate_count++);
+    table->fit = FIT_OUTDATED;
     return HONE_OK;
 }
 
 void timing_table_set(timing_table *table, size_t candidate, size_t size, double seconds) {
     /* A clock too coarse for the launch gives 0, which has no logarithm. */
     table->candidates[candidate].cells[size].seconds = seconds < 1e-9 ? 1e-9 : seconds;
-    table->is_fitted = table->is_fitted && table->sizes[size].held_out;
+    if (!table->sizes[size].held_out) {
+        table->candidates[candidate].has_changed = true;
+        table->fit = FIT_OUTDATED;
+    }
 }
 
 double timing_table_get(const timing_table *table, size_t candidate, size_t size) {
@@ -98,14 +134,19 @@ double timing_table_get(const timing_table *table, size_t candidate, size_t size
 
 void timing_table_drop(timing_table *table, size_t candidate) {
     table->candidates[candidate].dropped = true;
-    table->is_fitted = false;
+    table->fit = FIT_OUTDATED;
 }
 
-static hone_status refit(timing_table *table) {
-    if (!table->is_fitted) {
-        TRY(fit_models(table));
-        TRY(choose_members(table));
-        table->is_fitted = true;
+static hone_status refit(timing_table *table, table_fit wanted) {
+    if (table->fit < wanted) {
+        table_summarise(table);
+        TRY(table->measured ? fit_models(table, wanted == FIT_THOROUGH) : HONE_OK);
+        TRY(expect_times(table));
+        TRY(choose_members(table, wanted == FIT_THOROUGH));
+        for (size_t i = 0; wanted == FIT_THOROUGH && i < table->member_count; i++) {
+            table->rules[i] = member_rule(table, table->members[i]);
+        }
+        table->fit = wanted;
     }
     return HONE_OK;
 }
@@ -113,21 +154,21 @@ static hone_status refit(timing_table *table) {
 hone_status timing_table_suggest(timing_table *table, double overhead, timing_request *requests,
                                  size_t most, size_t *count) {
     *count = 0;
-    TRY(refit(table));
+    TRY(refit(table, FIT_ROUGH));
     return suggest_timings(table, overhead, requests, most, count);
 }
 
 hone_status timing_table_suggest_held_out(timing_table *table, timing_request *requests,
                                           size_t most, size_t *count) {
     *count = 0;
-    TRY(refit(table));
+    TRY(refit(table, FIT_THOROUGH));
     *count = held_out_suggest(table, requests, most);
     return HONE_OK;
 }
 
 hone_status timing_table_portfolio(timing_table *table, portfolio **learnt) {
     *learnt = NULL;
-    TRY(refit(table));
+    TRY(refit(table, FIT_THOROUGH));
     if (table->member_count == 0) {
         return FAIL(HONE_ERROR_NOT_FOUND, "no candidate has run at any of the sizes");
     }
@@ -142,7 +183,7 @@ hone_status timing_table_portfolio(timing_table *table, portfolio **learnt) {
     folio->held_out = held_out_judge(table);
     for (size_t i = 0; i < folio->count; i++) {
         const table_candidate *member = &table->candidates[table->members[i]];
-        folio->members[i] = (portfolio_member){hone_config_retain(member->config), member->model};
+        folio->members[i] = (portfolio_member){hone_config_retain(member->config), table->rules[i]};
     }
     return HONE_OK;
 }

@@ -23,6 +23,8 @@ typedef struct synthetic_gpu {
     const synthetic_kernel *probed;
 } synthetic_gpu;
 
+static const double SYNTHETIC_OVERHEAD = 2e-4;
+
 enum {
     SYNTHETIC_KERNELS = 4 * 4 * 2 * 3
 };
@@ -110,19 +112,22 @@ static inline hone_status synthetic_add_kernels(synthetic_gpu *gpu, timing_table
     return HONE_OK;
 }
 
-static inline void synthetic_measure(synthetic_gpu *gpu, timing_table *table, const shape *sizes,
-                                     const timing_request *requests, size_t count) {
-    for (size_t i = 0; i < count; i++) {
+/* Returns the seconds that it takes. */
+static inline double synthetic_measure(synthetic_gpu *gpu, timing_table *table, const shape *sizes,
+                                       const timing_request *requests, size_t count) {
+    double spent = 0;
+    for (const timing_request *one = requests; one < requests + count; one++) {
         const double error = 1 + gpu->noise * (2 * random_unit(&gpu->random) - 1);
-        timing_table_set(
-            table, requests[i].candidate, requests[i].size,
-            error * synthetic_seconds(gpu, requests[i].candidate, &sizes[requests[i].size]));
+        const double seconds = error * synthetic_seconds(gpu, one->candidate, &sizes[one->size]);
+        timing_table_set(table, one->candidate, one->size, seconds);
+        spent += seconds + SYNTHETIC_OVERHEAD;
     }
+    return spent;
 }
 
-/* Every fifth size is held out, and at most `budget` times are learnt from. */
+/* Every fifth size is held out, and learning takes about `budget` seconds of the device. */
 static inline hone_status synthetic_tune(synthetic_gpu *gpu, timing_table *table,
-                                         const shape *sizes, size_t size_count, size_t budget) {
+                                         const shape *sizes, size_t size_count, double budget) {
     for (size_t s = 0; s < size_count; s++) {
         TRY(timing_table_add_size(table, &sizes[s], 1, s % 5 == 4));
     }
@@ -134,9 +139,9 @@ static inline hone_status synthetic_tune(synthetic_gpu *gpu, timing_table *table
     }
     timing_request requests[200];
     size_t count = 1;
-    for (size_t spent = 0; spent < budget && count > 0; spent += count) {
-        TRY(timing_table_suggest(table, 1e-4, requests, 200, &count));
-        synthetic_measure(gpu, table, sizes, requests, count);
+    for (double spent = 0; spent < budget && count > 0;) {
+        TRY(timing_table_suggest(table, SYNTHETIC_OVERHEAD, requests, 200, &count));
+        spent += synthetic_measure(gpu, table, sizes, requests, count);
     }
     do {
         TRY(timing_table_suggest_held_out(table, requests, 200, &count));

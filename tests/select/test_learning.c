@@ -1,4 +1,4 @@
-/* Learning a portfolio from a synthetic GPU. */
+/* Learning a portfolio from a synthetic GPU, and from formulas. */
 #include "select/synthetic_gpu.h"
 #include "support/support.h"
 
@@ -21,7 +21,7 @@ static void tune(tuned *run, size_t rank, timing_table_settings settings) {
     }
     settings.units = UNITS;
     assert_ok(timing_table_create(&settings, &run->table));
-    assert_ok(synthetic_tune(&run->gpu, run->table, run->sizes, SIZES, 1400));
+    assert_ok(synthetic_tune(&run->gpu, run->table, run->sizes, SIZES, 2));
     assert_ok(timing_table_portfolio(run->table, &run->folio));
 }
 
@@ -39,21 +39,246 @@ static double mean_loss(tuned *run, double low, double high) {
     return sum / 200;
 }
 
-static void test_loses_little_at_new_sizes(void **state) {
+static size_t kernel_of(const portfolio *folio, size_t member) {
+    int64_t index = 0;
+    assert_ok(hone_config_integer(folio->members[member].config, "KERNEL", &index));
+    return (size_t)index;
+}
+
+static char *text_of(const portfolio *folio) {
+    text line = {0};
+    portfolio_format(folio, &line);
+    assert_ok(text_status(&line));
+    return line.data;
+}
+
+static void loses_little_at_new_sizes_and_on_other_devices(void **state) {
     (void)state;
     for (size_t rank = 1; rank <= 3; rank++) {
         tuned run;
         tune(&run, rank, (timing_table_settings){0});
-        assert_true(mean_loss(&run, 8, 8192) < 0.04);
-        assert_int_equal(run.folio->held_out.sizes, SIZES / 5);
-        assert_true(run.folio->held_out.mean < run.folio->held_out.nearest_mean);
+        assert_true(mean_loss(&run, 8, 8192) < 0.03);
+        assert_true(mean_loss(&run, 8192, 100000) < 0.15);
+        run.gpu.units = UNITS / 3;
+        assert_true(mean_loss(&run, 8, 8192) < 0.05);
         finish(&run);
     }
 }
 
+static void judges_itself_fairly_without_learning_from_it(void **state) {
+    (void)state;
+    tuned run;
+    tune(&run, 3, (timing_table_settings){0});
+    const held_out_loss loss = run.folio->held_out;
+    assert_int_equal(loss.sizes, SIZES / 5);
+    assert_int_equal(run.folio->learnt_sizes, SIZES - SIZES / 5);
+    assert_true(2 * loss.mean < loss.nearest_mean && loss.mean < loss.worst);
+
+    /* With every time known and exact, the figure is the true loss. */
+    double truth = 0;
+    for (size_t s = 4; s < SIZES; s += 5) {
+        truth += synthetic_loss(&run.gpu, run.folio, &run.sizes[s]) / (double)loss.sizes;
+        for (size_t c = 0; c < SYNTHETIC_KERNELS; c++) {
+            timing_table_set(run.table, c, s, synthetic_seconds(&run.gpu, c, &run.sizes[s]));
+        }
+    }
+    portfolio *again = NULL;
+    assert_ok(timing_table_portfolio(run.table, &again));
+    assert_true(fabs(again->held_out.mean - truth) < 1e-4);
+    assert_true(fabs(loss.mean - truth) < 0.02);
+    portfolio_free(again);
+    finish(&run);
+}
+
+static void keeps_to_its_limits_and_forgets_what_is_dropped(void **state) {
+    (void)state;
+    tuned run;
+    tune(&run, 3, (timing_table_settings){.max_programs = 3, .max_members = 5});
+    uint32_t programs = 0;
+    for (size_t i = 0; i < run.folio->count; i++) {
+        programs |= 1U << kernel_of(run.folio, i) % 32;
+    }
+    assert_int_equal(__builtin_popcount(programs), 3);
+    assert_in_range(run.folio->count, 4, 5);
+    assert_true(isfinite(mean_loss(&run, 8, 8192)));
+
+    const size_t dropped = kernel_of(run.folio, 0);
+    timing_table_drop(run.table, dropped);
+    timing_request requests[500];
+    size_t count = 0;
+    assert_ok(timing_table_add_size(run.table, &(shape){3, {99, 99, 99}}, 1, false));
+    assert_ok(timing_table_suggest(run.table, 1e-4, requests, 500, &count));
+    assert_true(count > 0);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(requests[i].candidate != dropped && requests[i].size % 5 != 4);
+        assert_true(isnan(timing_table_get(run.table, requests[i].candidate, requests[i].size)));
+        timing_table_set(run.table, requests[i].candidate, requests[i].size, 1);
+    }
+    portfolio_free(run.folio);
+    assert_ok(timing_table_portfolio(run.table, &run.folio));
+    for (size_t i = 0; i < run.folio->count; i++) {
+        assert_int_not_equal(kernel_of(run.folio, i), dropped);
+    }
+    finish(&run);
+}
+
+static void reads_back_and_ranks_alike(void **state) {
+    (void)state;
+    tuned run;
+    tune(&run, 3, (timing_table_settings){0});
+    char *line = text_of(run.folio);
+    portfolio *read = NULL;
+    assert_ok(portfolio_parse(line, &read));
+    char *again = text_of(read);
+    assert_string_equal(line, again);
+    for (size_t i = 0; i < 200; i++) {
+        const shape size = synthetic_size(&run.gpu, 8, 1e6);
+        double seconds[2][PORTFOLIO_MAX_MEMBERS];
+        portfolio_predict(run.folio, &size, i, seconds[0]);
+        portfolio_predict(read, &size, i, seconds[1]);
+        assert_memory_equal(seconds[0], seconds[1], read->count * sizeof(double));
+    }
+    free(line);
+    free(again);
+    portfolio_free(read);
+    finish(&run);
+}
+
+/* Two kernels of one geometry, whose times are a formula. */
+typedef double (*formula)(size_t kernel, const shape *size);
+
+static double groups_of_256(void *context, size_t stage, const shape *size) {
+    (void)context, (void)stage;
+    return ceil((double)size->extent[0] / 256);
+}
+
+static void add_kernel(timing_table *table, size_t kernel) {
+    hone_config *config = NULL;
+    assert_ok(hone_config_parse(kernel ? "KERNEL=1" : "KERNEL=0", &config));
+    assert_ok(timing_table_add_candidate(table, config, kernel,
+                                         &(geometry_probe){groups_of_256, NULL, 1}));
+    hone_config_release(config);
+}
+
+static shape random_size(random_state *random, size_t rank) {
+    shape size = {.rank = rank};
+    for (size_t e = 0; e < rank; e++) {
+        size.extent[e] = (int64_t)exp2((e ? 6 : 20) * random_unit(random));
+    }
+    return size;
+}
+
+/* The share of new sizes at which the rule takes the slower. The second kernel and half the sizes
+ * come late. */
+static double share_wrong(formula seconds, size_t rank) {
+    random_state random = {rank};
+    timing_table *table = NULL;
+    assert_ok(timing_table_create(&(timing_table_settings){.units = 8}, &table));
+    shape sizes[SIZES];
+    for (size_t s = 0; s < SIZES; s++) {
+        sizes[s] = random_size(&random, rank);
+        assert_ok(timing_table_add_size(table, &sizes[s], 1, false));
+        if (s % (SIZES / 2) == 0) {
+            add_kernel(table, s > 0);
+        }
+        timing_request requests[SIZES];
+        for (size_t count = s % 10 == 9; count > 0;) {
+            assert_ok(timing_table_suggest(table, 1e-4, requests, SIZES, &count));
+            for (const timing_request *one = requests; one < requests + count; one++) {
+                timing_table_set(table, one->candidate, one->size,
+                                 seconds(one->candidate, &sizes[one->size]));
+            }
+        }
+    }
+    portfolio *folio = NULL;
+    assert_ok(timing_table_portfolio(table, &folio));
+    double wrong = 0;
+    for (size_t i = 0; i < 500; i++) {
+        const shape size = random_size(&random, rank);
+        uint8_t order[PORTFOLIO_MAX_MEMBERS];
+        portfolio_rank(folio, &size, 0, order);
+        const size_t kernel = kernel_of(folio, order[0]);
+        wrong += seconds(kernel, &size) > 1.05 * seconds(!kernel, &size);
+    }
+    portfolio_free(folio);
+    timing_table_free(table);
+    return wrong / 500;
+}
+
+static double cliff(size_t kernel, const shape *size) {
+    return (size->extent[0] < 20000) == kernel ? 4e-5 : 7e-4;
+}
+
+static double window(size_t kernel, const shape *size) {
+    const bool within = size->extent[1] > 4 && size->extent[1] <= 20;
+    return (1e-5 + 1e-9 * (double)size->extent[0]) * (kernel ? 2 : within ? 4 : 1);
+}
+
+static double alignment(size_t kernel, const shape *size) {
+    return 1e-8 * (double)(size->extent[0] + 500) * (kernel ? 1.5 : size->extent[0] % 8 ? 2 : 1);
+}
+
+static double all_pairs(size_t kernel, const shape *size) {
+    const double n = (double)size->extent[0];
+    return kernel ? 1e-3 + 1e-12 * n * n : 1e-5 + 3e-12 * n * n;
+}
+
+static double loop_nest(size_t kernel, const shape *size) {
+    double work = 1e-14;
+    for (size_t e = 0; e < size->rank; e++) {
+        work *= (double)size->extent[e];
+    }
+    return kernel ? 1e-4 + work : 1e-5 + 3 * work;
+}
+
+static void learns_what_no_geometry_shows(void **state) {
+    (void)state;
+    assert_true(share_wrong(cliff, 1) < 0.03);
+    assert_true(share_wrong(cliff, 3) < 0.03);
+    assert_true(share_wrong(window, 2) < 0.06);
+    assert_true(share_wrong(alignment, 1) < 0.03);
+    assert_true(share_wrong(all_pairs, 1) < 0.03);
+    assert_true(share_wrong(loop_nest, SHAPE_MAX_RANK) < 0.03);
+}
+
+static void refuses_what_it_cannot_learn_from(void **state) {
+    (void)state;
+    timing_table *table = NULL;
+    portfolio *folio = NULL;
+    timing_request request;
+    size_t count = 1;
+    assert_ok(timing_table_create(&(timing_table_settings){.categorical = {[1] = true}}, &table));
+    assert_ok(timing_table_suggest(table, 0, &request, 1, &count));
+    assert_int_equal(count, 0);
+    assert_ok(timing_table_add_size(table, &(shape){2, {0, 1}}, 1, false));
+    assert_fails(timing_table_add_size(table, &(shape){2, {8, 2}}, 1, false), HONE_ERROR_ARGUMENT,
+                 "class");
+    assert_fails(timing_table_add_size(table, &(shape){2, {8, 1}}, NAN, false), HONE_ERROR_ARGUMENT,
+                 "weight");
+    add_kernel(table, 0);
+    timing_table_set(table, 0, 0, INFINITY);
+    assert_fails(timing_table_portfolio(table, &folio), HONE_ERROR_NOT_FOUND,
+                 "no candidate has run");
+
+    /* One time, of nothing at an empty size, is enough. */
+    timing_table_set(table, 0, 0, 0);
+    assert_ok(timing_table_portfolio(table, &folio));
+    char *line = text_of(folio);
+    portfolio_free(folio);
+    assert_ok(portfolio_parse(line, &folio));
+    free(line);
+    portfolio_free(folio);
+    timing_table_free(table);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_loses_little_at_new_sizes),
+        cmocka_unit_test(loses_little_at_new_sizes_and_on_other_devices),
+        cmocka_unit_test(judges_itself_fairly_without_learning_from_it),
+        cmocka_unit_test(keeps_to_its_limits_and_forgets_what_is_dropped),
+        cmocka_unit_test(reads_back_and_ranks_alike),
+        cmocka_unit_test(learns_what_no_geometry_shows),
+        cmocka_unit_test(refuses_what_it_cannot_learn_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

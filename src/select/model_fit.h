@@ -1,0 +1,37 @@
+/* Fitting a time model to samples. */
+#ifndef SELECT_MODEL_FIT_H
+#define SELECT_MODEL_FIT_H
+
+#include "select/model_terms.h"
+
+enum {
+    FIT_MAX_SAMPLES = 600,
+    FIT_PRIOR_SAMPLES = 24
+};
+
+typedef struct fit_sample {
+    model_factors factors;
+    double seconds;
+    double weight; /* of its relative error */
+} fit_sample;
+
+/* The prior's samples follow the measured ones. */
+typedef struct model_fit {
+    term_list list;
+    fit_sample samples[FIT_MAX_SAMPLES + FIT_PRIOR_SAMPLES];
+    size_t count, measured;
+    size_t sizes; /* among the measured samples, as those of one size err alike */
+    double matrix[(FIT_MAX_SAMPLES + FIT_PRIOR_SAMPLES) * TERM_LIST_CAPACITY];
+} model_fit;
+
+/* Sets a sample's row of the matrix from the first `columns` terms of the list. */
+void model_fit_fill(model_fit *fit, size_t sample, size_t columns);
+
+/* A coefficient for each of those terms. */
+hone_status model_fit_solve(const model_fit *fit, size_t columns, double *coefficients,
+                            double *error);
+
+/* Replaces the model's terms, given its steps so far, and then its steps. */
+hone_status model_fit_all(model_fit *fit, time_model *model, double *error);
+
+#endif
