@@ -60,6 +60,7 @@ static hone_status init(const cli_arguments *arguments, const char *output, aren
     TRY(t1_draft(&request, &facts, output, draft, notes));
     if (strcmp(output, "-") == 0) {
         fputs(text_string(draft), terminal_data_stream());
+        fflush(terminal_data_stream());
         for (size_t i = 0; i < notes->count; i++) {
             fprintf(stderr, "- %s\n", notes->strings[i]);
         }

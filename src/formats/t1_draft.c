@@ -254,8 +254,8 @@ static hone_status add_options(problem_draft *draft) {
 
 static hone_status note_macros(const problem_draft *draft) {
     static const char *const starts[] = {
-        "These macros are taken for tuning parameters, with guessed values (move any that changes "
-        "the result to CompilerOptions): ",
+        ("These macros are taken for tuning parameters, with guessed values (move any that changes "
+         "the result to CompilerOptions): "),
         "Nothing defines these, so their values in CompilerOptions are made up: ",
         "These are not tuned, since an argument's type depends on them: ",
         "These switches are not tuned, and stay as the source has them unless -D sets them: "};

@@ -70,23 +70,49 @@ hone_status kernel_definition(const translation_unit *unit, const char *wanted,
     return HONE_OK;
 }
 
-static void append_first_arguments(const token_list *tokens, const char *name, text *out) {
-    size_t at = 0;
-    while (at < tokens->count && (strcmp(tokens->items[at].word, name) != 0 ||
-                                  *tokens->items[at].directive || !token_is(tokens, at + 1, "<"))) {
-        at++;
+static bool is_defined(const translation_unit *unit, const char *name) {
+    for (size_t i = 0; i < unit->definition_count; i++) {
+        if (strcmp(unit->definitions[i].name, name) == 0) {
+            return true;
+        }
     }
-    text_append(out, at == tokens->count ? "<>" : "");
-    for (int depth = 0; ++at < tokens->count;) {
-        const char *word = tokens->items[at].word;
+    return false;
+}
+
+/* What follows the template arguments that open at `at`. 0 if they name something local, as they do
+ * in another template. */
+static size_t skip_arguments(const translation_unit *unit, const token_list *tokens, size_t at) {
+    for (int depth = 0; at < tokens->count; at++) {
+        const source_token *token = &tokens->items[at];
+        if (token->identifier && !is_defined(unit, token->word)) {
+            return 0;
+        }
+        depth +=
+            word_is(token->word, "<") - word_is(token->word, ">") - 2 * word_is(token->word, ">>");
+        if (depth <= 0) {
+            return at + 1;
+        }
+    }
+    return 0;
+}
+
+static void append_first_arguments(const translation_unit *unit, const token_list *tokens,
+                                   const char *name, text *out) {
+    size_t at = 0;
+    size_t end = 0;
+    while (!end && ++at < tokens->count) {
+        if (strcmp(token_word(tokens, at - 1), name) == 0 && token_is(tokens, at, "<") &&
+            !*tokens->items[at].directive) {
+            end = skip_arguments(unit, tokens, at);
+        }
+    }
+    text_append(out, end ? "" : "<>");
+    for (; at < end; at++) {
+        const char *word = token_word(tokens, at);
         const bool spaced =
             token_is(tokens, at - 1, ",") ||
             (source_is_word_byte(*word) && source_is_word_byte(*token_word(tokens, at - 1)));
         text_format(out, "%s%s", spaced ? " " : "", word);
-        depth += word_is(word, "<") - word_is(word, ">") - 2 * word_is(word, ">>");
-        if (depth <= 0) {
-            break;
-        }
     }
 }
 
@@ -99,7 +125,7 @@ hone_status kernel_full_name(const translation_unit *unit, const token_list *tok
     if (wanted && strchr(wanted, '<')) {
         text_append(&built, strchr(wanted, '<'));
     } else if (definition->cursor.kind == CX_FUNCTION_TEMPLATE) {
-        append_first_arguments(tokens, definition->name, &built);
+        append_first_arguments(unit, tokens, definition->name, &built);
     }
     return text_move_to_arena(&built, unit->pool, name);
 }

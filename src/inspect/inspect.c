@@ -93,9 +93,9 @@ static hone_status quote_error(const unit_error *error, arena *pool, const char 
 static hone_status note_first_error(inspection *self, const char *start, const char **quoted) {
     for (size_t i = 0; !*quoted && i < self->unit.error_count; i++) {
         const unit_error *error = &self->unit.errors[i];
-        const bool lost_file = strstr(error->message, "file not found") &&
-                               error->offset != OUTSIDE_SOURCE &&
-                               self->input.code[error->offset] == '"';
+        const bool lost_file =
+            strstr(error->message, "file not found") && !string_starts(error->message, "'cuda_") &&
+            error->offset != OUTSIDE_SOURCE && self->input.code[error->offset] == '"';
         const bool stray = !self->input.cuda && !macros_error_is_built_in(error);
         if (lost_file || (stray && string_starts(error->message, start))) {
             TRY(quote_error(error, self->pool, quoted));
@@ -237,15 +237,22 @@ static hone_status read_macros(inspection *self) {
                         self->facts->name, MAX_TUNABLE_MACROS);
         }
     }
+    /* Host code leaves many names undefined that are no macros. */
+    const bool host_code = self->input.cuda && usage_has_host_code(&self->tokens);
+    if (host_code) {
+        self->facts->first_error =
+            "the file has host code, which NVRTC refuses; keep the kernels in a file of their own";
+    }
     kernel_macro *macros = arena_allocate(self->pool, self->macros.count + 1, sizeof *macros);
     REQUIRE_MEMORY(macros);
     for (size_t i = 0; i < self->macros.count; i++) {
         kernel_macro *macro = &self->macros.items[i];
         TRY(macro->role == MACRO_TUNABLE ? check_for_type_macro(self, macro) : HONE_OK);
-        macros[i] = *macro;
+        if (!(host_code && macro->missing && macro->role != MACRO_TUNABLE)) {
+            macros[self->facts->macro_count++] = *macro;
+        }
     }
     self->facts->macros = macros;
-    self->facts->macro_count = self->macros.count;
     const bool sized = self->facts->required_group[0] || self->facts->most_threads;
     return tunable > 0 && sized ? read_group_size_by_macros(self) : HONE_OK;
 }

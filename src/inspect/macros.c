@@ -133,6 +133,7 @@ static void read_undefined_name(const unit_error *error, char name[128]) {
     const char *quoted = strchr(error->message, '\'');
     *name = '\0';
     if (quoted && (string_starts(error->message, "use of undeclared identifier") ||
+                   string_starts(error->message, "implicit declaration of function") ||
                    string_starts(error->message, "unknown type name"))) {
         const size_t length = strcspn(quoted + 1, "'");
         strncat(name, quoted + 1, length < 128 ? length : 0);
@@ -142,7 +143,10 @@ static void read_undefined_name(const unit_error *error, char name[128]) {
 bool macros_error_is_built_in(const unit_error *error) {
     char name[128];
     read_undefined_name(error, name);
-    return is_built_in(name);
+    /* Which of these functions there are depends on the device. */
+    return is_built_in(name) || strstr(name, "sub_group") || strstr(name, "4x8packed") ||
+           string_starts(name, "intel_") || string_starts(name, "amd_") ||
+           string_starts(name, "qcom_");
 }
 
 hone_status macros_define_missing(macro_list *list, const translation_unit *unit,

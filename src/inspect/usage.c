@@ -1,5 +1,15 @@
 #include "inspect/usage.h"
 
+bool usage_has_host_code(const token_list *tokens) {
+    for (size_t at = 0; at < tokens->count; at++) {
+        if (token_is(tokens, at, "<<") && token_is(tokens, at + 1, "<") &&
+            !token_is(tokens, at - 1, "operator")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 size_t usage_dimensions(const token_list *tokens) {
     size_t dimensions = 1;
     for (size_t at = 0; at < tokens->count; at++) {

@@ -5,6 +5,9 @@
 #include "inspect/inspect.h"
 #include "inspect/tokens.h"
 
+/* Whether anything in the source launches a kernel with <<< >>>. */
+bool usage_has_host_code(const token_list *tokens);
+
 /* These read the tokens that are marked as reached. */
 size_t usage_dimensions(const token_list *tokens);
 bool usage_dynamic_shared_memory(const token_list *tokens);

@@ -16,11 +16,19 @@ static kernel_facts inspect(const char *code, const char *options, const char *n
     return facts;
 }
 
+static void append_count(text *out, const char *before, const char *after, size_t count) {
+    if (count > 1) {
+        text_format(out, "%s%zu%s", before, count, after);
+    }
+}
+
 static void spell_type(const kernel_type *type, text *out) {
     if (type->kind == TYPE_NUMBER || type->kind == TYPE_IMAGE) {
         text_append(out, element_name(type->number));
-        text_format(out, type->number.lanes > 1 ? "x%zu" : "", type->number.lanes);
-        text_format(out, type->image_kind ? "/%s" : "", type->image_kind);
+        append_count(out, "x", "", type->number.lanes);
+        if (type->image_kind) {
+            text_format(out, "/%s", type->image_kind);
+        }
     } else if (type->kind == TYPE_SAMPLER) {
         text_append(out, "sampler");
     } else {
@@ -29,7 +37,7 @@ static void spell_type(const kernel_type *type, text *out) {
             const kernel_field *field = &type->fields[i];
             text_format(out, "%s%s@%zu:", i ? " " : "", field->name, field->offset);
             spell_type(&field->type, out);
-            text_format(out, field->count > 1 ? "[%zu]" : "", field->count);
+            append_count(out, "[", "]", field->count);
         }
         text_append(out, "}");
     }
@@ -44,7 +52,7 @@ static void assert_arguments(kernel_facts facts, const char *wanted) {
         text_format(&out, "%s%s:%s%s", i ? ", " : "", argument->name,
                     argument->read_only ? "const " : "", argument->write_only ? "out " : "");
         spell_type(&argument->type, &out);
-        text_format(&out, argument->count > 1 ? "[%zu]" : "", argument->count);
+        append_count(&out, "[", "]", argument->count);
         text_append(&out, endings[argument->passing]);
     }
     assert_string_equal(text_string(&out), wanted);
@@ -240,6 +248,17 @@ static void cuda_templates_are_instantiated(void **state) {
                      "p:20{a@0:int8 h@4:halfx2 p@8:floatx3}, v:int32x4*");
 }
 
+static void host_code_is_noted_and_names_an_instance(void **state) {
+    (void)state;
+    const char *code = "template <class T, int N> __global__ void k(T *x) {}\n"
+                       "template <class T> void run(T *x) { k<T, 2><<<1, 1>>>(x); }\n"
+                       "int main() { k<unsigned char, 4><<<1, 1>>>(0); return EXIT_SUCCESS; }\n";
+    const kernel_facts facts = inspect(code, "", NULL);
+    assert_string_equal(facts.name, "k<unsigned char, 4>");
+    assert_contains(facts.first_error, "host code");
+    assert_int_equal(facts.macro_count, 0);
+}
+
 static void a_cuda_source_may_define_the_headers_types_itself(void **state) {
     (void)state;
     const char *code =
@@ -275,6 +294,7 @@ int main(void) {
         cmocka_unit_test(a_type_that_is_not_known_is_never_guessed),
         cmocka_unit_test(cuda_templates_are_instantiated),
         cmocka_unit_test(a_cuda_source_may_define_the_headers_types_itself),
+        cmocka_unit_test(host_code_is_noted_and_names_an_instance),
         cmocka_unit_test(a_portable_source_reads_in_both_languages),
     };
     return RUN_TESTS(tests);
