@@ -67,7 +67,7 @@ class Device:
         """The kernels, which are none if the build fails, and the log."""
         source = ctypes.byref(ctypes.c_char_p(code))
         program = ctypes.c_void_p(CL.clCreateProgramWithSource(self.context, 1, source, None, None))
-        words = f"-cl-kernel-arg-info -w {options}".encode()
+        words = f"-cl-kernel-arg-info -cl-opt-disable -w {options}".encode()
         failed = CL.clBuildProgram(program, 1, ctypes.byref(self.id), words, None, None)
         names = "" if failed else string(query("clGetProgramInfo", program, KERNEL_NAMES))
         kernels = {name: self.arguments(program, name) for name in names.split(";") if name}
@@ -113,12 +113,14 @@ def claims(place: str, entry: Entry) -> list[str]:
     if not fields:  # Only a union or a pointer may be left as bytes.
         kind = f"__builtin_classify_type({place})"
         return [*found, f"{kind} == 13 || {kind} == 5"]
-    if [field["Name"] for field in fields] == ["s"]:
+    if [(field["Name"], field["Offset"]) for field in fields] == [("s", 0)]:
         return [*found, is_numbers(place, fields[0]["Type"], fields[0].get("Count", 1))]
-    # No field is missing if each one starts where the one before ends, but for alignment.
+    # Each field must start where the one before ends, but for alignment. One that is missing
+    # shows, unless it would fit in such a gap.
     end = "0"
     for field in fields:
         if re.fullmatch(r"field\d+", field["Name"]):  # It has no name to ask by.
+            found.append(f"{field['Offset']} - ({end}) < {field['TypeSize']}ul")
             end = str(field["Offset"] + field["TypeSize"])
             continue
         member = f"{place}.{field['Name']}"
@@ -149,7 +151,7 @@ def judge(device: Device, hone: str, path: Path, options: str, drafts: Path) -> 
     code, own_options = path.read_bytes(), f"{options} -I{path.parent}"
     kernels, _ = device.build(code, own_options)
     wrong: dict[str, str] = {}
-    assertions = ""
+    assertions: dict[str, str] = {}
     for name, declared in kernels.items():
         draft = drafts / f"{len(list(drafts.iterdir()))}-{path.stem}-{name}.json"
         command = [hone, "init", str(path), "--kernel", name, "-o", str(draft)]
@@ -163,14 +165,18 @@ def judge(device: Device, hone: str, path: Path, options: str, drafts: Path) -> 
             continue
         all_claims = [c for pair in zip(declared, entries) for c in argument_claims(*pair)]
         joined = " && ".join(f"({claim})" for claim in all_claims) or "1"
-        assertions += f'#line 1 "judged_{name}"\n_Static_assert({joined}, "");\n'
-    if assertions:
+        assertions[name] = f'\n#line 1 "judged_{name}"\n_Static_assert({joined}, "");'
+    while assertions:
         # The last error saves generating code, and shows that the compiler came that far.
-        ending = f'\n{assertions}#line 1 "end"\n#error all_judged\n'
+        ending = "".join(assertions.values()) + '\n#line 1 "end"\n_Static_assert(0, "all_judged");\n'
         _, log = device.build(code + ending.encode(), own_options)
-        for name in kernels.keys() - wrong.keys():
-            if f"judged_{name}:1:" in log or "all_judged" not in log:
-                wrong[name] = "an assertion fails"
+        failed = [name for name in assertions if f"judged_{name}:1:" in log]
+        if "all_judged" in log:
+            wrong |= dict.fromkeys(failed, "an assertion fails")
+            break
+        for name in failed or list(assertions):
+            wrong[name] = "an assertion fails" if failed else "the compiler did not judge it"
+            del assertions[name]
     for name, cause in wrong.items():
         print(f"  {path}: {name}: {cause}", flush=True)
     return Counter(files=1, built=int(bool(kernels)), kernels=len(kernels), wrong=len(wrong))

@@ -72,7 +72,8 @@ const char *t1_expression_from_c(const char *c, const kernel_facts *facts, arena
                : NULL;
 }
 
-json_t *t1_draft_parameter(const char *name, int64_t usual, int64_t least, int64_t most) {
+/* Its values are the powers of two from `least` to `most`, and the default. */
+static json_t *make_parameter(const char *name, int64_t usual, int64_t least, int64_t most) {
     text values = {0};
     bool listed = false;
     for (int64_t each = least; each <= most || !listed; each += each ? each : 1) {
@@ -185,8 +186,7 @@ static hone_status add_parameter(problem_draft *draft, const kernel_macro *macro
         least *= 2;
     }
     const int64_t most = line ? 1024 : group ? 32 : large ? usual * 4 : 8;
-    return json_array_append_new(draft->parameters,
-                                 t1_draft_parameter(macro->name, usual, least, most))
+    return json_array_append_new(draft->parameters, make_parameter(macro->name, usual, least, most))
                ? FAIL_MEMORY()
                : HONE_OK;
 }

@@ -11,9 +11,6 @@
 hone_status t1_draft(const kernel_request *request, const kernel_facts *facts,
                      const char *problem_path, text *out, string_set *notes);
 
-/* An entry of TuningParameters: the powers of two from `least` to `most`, and the default. */
-json_t *t1_draft_parameter(const char *name, int64_t usual, int64_t least, int64_t most);
-
 /* Sets Type, and where T1 has no name for it TypeSize and Fields, with no fills. Not for images. */
 void t1_describe_type(json_t *argument, const kernel_type *type);
 

@@ -50,7 +50,7 @@ static void a_draft_tunes_as_it_stands(void **state) {
     assert_contains(run_hone("init k/axpy.cl").err, "exists already");
 }
 
-static void a_draft_with_structs_and_images_loads(void **state) {
+static void a_draft_with_structs_and_images_runs(void **state) {
     (void)state;
     write_file("my headers/cell.h", "typedef struct { char tag; REAL v[3]; int3 at; } cell;\n");
     write_file(
@@ -81,7 +81,8 @@ static void a_draft_with_structs_and_images_loads(void **state) {
     write_file("elsewhere/file", "");
     assert_string_equal(
         string_at(run_hone("%s -o elsewhere/p.json --json", init).json, "kernels.0"), "first");
-    const command_output ran = run_hone("space elsewhere/p.json");
+    const command_output ran =
+        run_hone("run elsewhere/p.json --size 13x7 --device %s", cpu_device_id());
     assert_string_equal(ran.err, "");
     assert_int_equal(ran.status, 0);
 }
@@ -133,7 +134,7 @@ static void a_failure_names_its_cause_and_writes_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_draft_tunes_as_it_stands),
-        cmocka_unit_test(a_draft_with_structs_and_images_loads),
+        cmocka_unit_test(a_draft_with_structs_and_images_runs),
         cmocka_unit_test(a_type_or_a_macro_s_parameter_is_not_tuned),
         cmocka_unit_test(a_cuda_draft_loads),
         cmocka_unit_test(a_failure_names_its_cause_and_writes_nothing),
