@@ -65,8 +65,13 @@ hone_status check_by_kernel(trial *run, const trial_entry *entry) {
 }
 
 hone_status check_kernel_can_fail(trial *run, const trial_entry *entry) {
-    /* At a tiny size there may be nothing to do. */
-    if (!has_check(run, entry) || run->harness->data->computes_all || run->findings.probes_fail) {
+    const workload *data = run->harness->data;
+    bool relied_on = false;
+    for (size_t i = 0; i < data->argument_count; i++) {
+        relied_on |= data->arguments[i].compare.kind == COMPARE_KERNEL;
+    }
+    /* At other sizes, such as 1, there may be nothing to do. */
+    if (!relied_on || !has_check(run, entry) || data->computes_all || run->findings.probes_fail) {
         return HONE_OK;
     }
     uint32_t errors = 0;

@@ -19,8 +19,10 @@ static int significand_bits(element_type type) {
     return type.bytes == 2 ? 11 : type.bytes == 4 ? 24 : 53;
 }
 
+/* Of numbers, or of structs. */
 static size_t count_of(const workload_argument *argument) {
-    return argument->bytes / argument->type.bytes;
+    return argument->bytes /
+           (argument->field_count > 0 ? argument->type.lanes : argument->type.bytes);
 }
 
 static size_t compared_count(const workload_argument *output) {
@@ -138,19 +140,48 @@ static hone_status clear(test_harness *harness, size_t index, size_t start, size
                : HONE_OK;
 }
 
+static double pattern_at(size_t element, size_t index, size_t sparsity, element_range kept,
+                         element_type type) {
+    const uint64_t bits = random_mix(element % PERIOD + index * PERIOD);
+    const bool set = kept.end - kept.start == 1 || (bits >> 1U) % sparsity == 0;
+    /* Random integers may be indices, of which only 0 and 1 are sure to be valid. */
+    const bool two = type.kind == ELEMENT_REAL && bits & 1U;
+    return set && element >= kept.start && element < kept.end ? 1 + (double)two : 0;
+}
+
+/* All reals of a struct get its one number, and the other fields stay. */
+static hone_status write_struct_pattern(test_harness *harness, size_t index, size_t sparsity,
+                                        element_range kept) {
+    const workload_argument *argument = &harness->data->arguments[index];
+    char *data = memcpy(harness->staging, workload_input(harness->data, index), argument->bytes);
+    for (const struct_field *field = argument->fields;
+         field < argument->fields + argument->field_count; field++) {
+        const element_type type = field->type;
+        for (size_t i = 0; type.kind == ELEMENT_REAL && i < count_of(argument); i++) {
+            any_number number;
+            element_store_real(type, &number, 0, pattern_at(i, index, sparsity, kept, type));
+            for (size_t at = 0; at < field_bytes(field); at += type.bytes) {
+                memcpy(data + i * argument->type.lanes + field->offset + at, &number, type.bytes);
+            }
+        }
+    }
+    return hone_buffer_write(harness->queue, harness->buffers[index].data, 0, data,
+                             argument->bytes);
+}
+
 static hone_status write_pattern(test_harness *harness, size_t index, size_t sparsity,
                                  element_range kept) {
     const workload_argument *argument = &harness->data->arguments[index];
+    if (argument->field_count > 0) {
+        return write_struct_pattern(harness, index, sparsity, kept);
+    }
     hone_buffer *buffer = harness->buffers[index].data;
     const size_t bytes = argument->type.bytes;
     const size_t length = kept.end - kept.start;
     const size_t written = length < PERIOD ? length : PERIOD;
     for (size_t i = 0; i < written; i++) {
-        const uint64_t bits = random_mix((kept.start + i) % PERIOD + index * PERIOD);
-        const bool set = length == 1 || (bits >> 1U) % sparsity == 0;
-        /* Random integers may be indices, of which only 0 and 1 are sure to be valid. */
-        const bool two = argument->type.kind == ELEMENT_REAL && bits & 1U;
-        element_store_real(argument->type, harness->staging, i, set ? 1 + (double)two : 0);
+        element_store_real(argument->type, harness->staging, i,
+                           pattern_at(kept.start + i, index, sparsity, kept, argument->type));
     }
     TRY(written > 0 ? hone_buffer_write(harness->queue, buffer, kept.start * bytes,
                                         harness->staging, written * bytes)

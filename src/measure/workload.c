@@ -22,16 +22,26 @@ static size_t reserve_shared(workload *made, size_t bytes) {
     return at;
 }
 
+static bool has_no_structure(const problem_fill *fill, element_type type, access_kind access) {
+    return fill->kind == FILL_RANDOM ? fill->distribution == DISTRIBUTION_ANY
+                                     : fill->kind == FILL_CONSTANT && type.kind == ELEMENT_REAL &&
+                                           access != ACCESS_READ_WRITE;
+}
+
+/* Of a struct only the reals count, as a probe changes no other field. */
 static bool is_unstructured(const hone_problem *problem, size_t index) {
     const problem_argument *argument = &problem->arguments[index];
-    const problem_fill *fill = &argument->fill;
-    if (fill->distribution != DISTRIBUTION_ANY || argument->field_count > 0 ||
-        problem_shares_memory(problem, index)) {
-        return false;
+    bool any = argument->field_count == 0;
+    bool all = !any || has_no_structure(&argument->fill, argument->type, argument->access);
+    for (size_t i = 0; i < argument->field_count; i++) {
+        const element_type type = argument->fields[i].type;
+        const problem_fill *own = &argument->field_fills[i];
+        any |= type.kind == ELEMENT_REAL;
+        all &= type.kind != ELEMENT_REAL ||
+               has_no_structure(own->kind == FILL_NONE ? &argument->fill : own, type,
+                                argument->access);
     }
-    return fill->kind == FILL_RANDOM ||
-           (fill->kind == FILL_CONSTANT && argument->type.kind == ELEMENT_REAL &&
-            argument->access != ACCESS_READ_WRITE);
+    return any && all && !problem_shares_memory(problem, index);
 }
 
 /* A launch specification does without such a value if its file is missing. */

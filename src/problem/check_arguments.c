@@ -1,6 +1,14 @@
 /* The rules that hold between arguments, once all are there. */
 #include "problem/builder.h"
 
+static bool is_checked(const hone_problem *problem, const problem_argument *argument) {
+    bool taken = false;
+    for (size_t i = 0; problem->check && i < problem->check->argument_count; i++) {
+        taken |= problem->check->arguments[i] == (size_t)(argument - problem->arguments);
+    }
+    return taken;
+}
+
 static hone_status check_comparison(const hone_problem *problem, const problem_argument *argument) {
     const comparison *compare = &argument->compare;
     const bool given = argument->expected.kind != FILL_NONE;
@@ -8,8 +16,8 @@ static hone_status check_comparison(const hone_problem *problem, const problem_a
         return FAIL(HONE_ERROR_INPUT, "%s: it comes first in a swap, so it cannot be compared",
                     argument->where);
     }
-    if (compare->kind == COMPARE_KERNEL && !problem->check) {
-        return FAIL(HONE_ERROR_INPUT, "%s: it is left to a checking kernel, but there is none",
+    if (compare->kind == COMPARE_KERNEL && !is_checked(problem, argument)) {
+        return FAIL(HONE_ERROR_INPUT, "%s: it is left to a checking kernel, but none takes it",
                     argument->where);
     }
     if (compare->kind == COMPARE_EACH || compare->counter == SIZE_MAX) {

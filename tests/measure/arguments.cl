@@ -73,6 +73,15 @@ __kernel void summed(START, int parts, __global const float *x, __global float *
     }
 }
 
+__kernel void weighed(START, __global const record *in, __global float *total) {
+    if (get_global_id(0) == 0) {
+        *total = 0;
+        for (int i = 0; i < count; i++) {
+            *total += fault == 1 && i == count / 3 ? 0 : in[in[i].id].large.y;
+        }
+    }
+}
+
 __kernel void stepped(START, int pass, __global const int *from, __global int *to) {
     EACH;
     to[i] = from[(i + 1) % count] + pass;

@@ -59,26 +59,27 @@ static void assert_outcomes(char *json, const char *const *outcomes) {
 }
 #define OUTCOMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char records[] =
-    "{'Name': 'given', 'Type': 'custom', 'MemoryType': 'Scalar', 'Fields': ["
-    "{'Name': 'offset', 'Type': 'int16', 'FillValue': '-n'},"
-    "{'Name': 'factors', 'Type': 'float2', 'FillValue': [1e-6, 1e6]}]}," VECTOR(
-        "in", "custom", "ReadOnly",
-        "'Size': 'n', 'FillType': 'Random', 'Fields': 'record'") "," VECTOR("out", "custom",
-                                                                            "WriteOnly",
-                                                                            "'Size': 'n', "
-                                                                            "'Fields': 'record'");
-static const char record_fields[] =
-    "'Structs': {'record': [{'Name': 'tag', 'Type': 'uint8'}, {'Name': 'small', 'Type': 'float'},"
-    "{'Name': 'zero', 'Type': 'float'},"
-    "{'Name': 'id', 'Type': 'int32', 'FillType': 'Random', 'Distribution': 'Permutation'},"
-    "{'Name': 'large', 'Type': 'float2'}]}," REFERENCE("records", "'given', 'in', 'out'");
+#define RECORD_TYPE                                                                                \
+    "'Structs': {'record': [{'Name': 'tag', 'Type': 'uint8'}, {'Name': 'small', 'Type': 'float'}," \
+    "{'Name': 'zero', 'Type': 'float'},"                                                           \
+    "{'Name': 'id', 'Type': 'int32', 'FillType': 'Random', 'Distribution': 'Permutation'},"        \
+    "{'Name': 'large', 'Type': 'float2'}]},"
+#define RECORDS(name, access)                                                                      \
+    VECTOR(name, "custom", access, "'Size': 'n', 'FillType': 'Random', 'Fields': 'record'")
+
+static char *describe_records(void) {
+    return describe("records",
+                    "{'Name': 'given', 'Type': 'custom', 'MemoryType': 'Scalar', 'Fields': ["
+                    "{'Name': 'offset', 'Type': 'int16', 'FillValue': '-n'},"
+                    "{'Name': 'factors', 'Type': 'float2', 'FillValue': [1e-6, 1e6]}]}," RECORDS(
+                        "in", "ReadOnly") "," RECORDS("out", "WriteOnly"),
+                    "", RECORD_TYPE REFERENCE("records", "'given', 'in', 'out'"));
+}
 
 static void structs_are_compared_field_by_field(void **state) {
     (void)state;
-    assert_outcomes(
-        describe("records", records, "", record_fields),
-        OUTCOMES("ok", "ok", "out[0].small is", "out[5].id is", "out[0].zero was not written"));
+    assert_outcomes(describe_records(), OUTCOMES("ok", "ok", "out[0].small is", "out[5].id is",
+                                                 "out[0].zero was not written"));
 }
 
 #define PICTURE "'Image': {'Size': ['n', 3], 'ChannelOrder': 'RGBA', 'ChannelType': 'UNORM_INT8'}"
@@ -293,13 +294,15 @@ static void save(char *json) {
     free(json);
 }
 
-static void a_winner_that_loses_one_term_of_its_partial_sums_is_caught(void **state) {
+static void a_winner_that_loses_one_term_is_caught(void **state) {
     (void)state;
     save(describe_sum("'FillType': 'Random'", "",
                       REDUCED("Sum") ", 'Tolerance': 1e-2," SUM_REFERENCE));
-    const command_output output = tune_fixture("--size 4096x2");
-    assert_int_not_equal(output.status, 0);
-    assert_contains(output.err, "loses or repeats a term");
+    assert_contains(tune_fixture("--size 4096x2").err, "loses or repeats a term");
+    save(describe("weighed",
+                  RECORDS("in", "ReadOnly") "," VECTOR("total", "float", "WriteOnly", "'Size': 1"),
+                  "", RECORD_TYPE "'Tolerance': 1e-2," REFERENCE("weighed", "'in', 'total'")));
+    assert_contains(tune_fixture("--size 4096x1").err, "loses or repeats a term: when in is 0");
 }
 
 /* The first rank sees no device, so all goes through the protocol. */
@@ -309,7 +312,7 @@ static void structs_pass_a_winners_checks_on_another_rank(void **state) {
         system("mpirun --version 2>&1 | grep -q 'Open MPI'") != 0) {
         skip();
     }
-    save(describe("records", records, "", record_fields));
+    save(describe_records());
     write_file("no-drivers/.keep", "");
     const command_output output = run_shell(
         "'" SOURCE_DIR "/tests/tune/simulated/mpirun' -n 1 env -u OCL_ICD_FILENAMES "
@@ -334,7 +337,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_can_judge_an_output_unless_it_passes_anything),
         cmocka_unit_test(a_wrong_order_is_named),
         cmocka_unit_test(a_reference_that_disagrees_with_itself_is_named),
-        cmocka_unit_test(a_winner_that_loses_one_term_of_its_partial_sums_is_caught),
+        cmocka_unit_test(a_winner_that_loses_one_term_is_caught),
         cmocka_unit_test(structs_pass_a_winners_checks_on_another_rank),
     };
     return RUN_TESTS(tests);

@@ -228,7 +228,7 @@ static void mistakes_are_refused_by_name(void **state) {
         {PAIR("ReadOnly"), LOOP("'Repeat': 2, 'Swap': [['a', 'b']]"), "b is only read"},
         {PAIR("WriteOnly"), LOOP("'Repeat': 2, 'Counter': 'a'"), "not an integer scalar"},
         {PAIR("WriteOnly"), "'Compare': {'a': 'Set'}", "a is not an output"},
-        {PAIR("WriteOnly"), "'Compare': {'b': 'Kernel'}", "there is none"},
+        {PAIR("WriteOnly"), "'Compare': {'b': 'Kernel'}", "none takes it"},
         {PAIR("WriteOnly"), "'Compare': {'b': {'As': 'Set', 'Count': 'a'}}", "output of integers"},
         {PAIR("WriteOnly"), "'Compare': {'b': {'As': 'Set', 'Count': 'WG'}}", "the parameter WG"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -280,7 +280,7 @@ static void the_builder_makes_what_a_file_does(void **state) {
                                                      "'Count': 1, 'Columns': 2}, 'b': 'Kernel'},"
                                                      "'Check': {'KernelName': 'c', 'GlobalSize': "
                                                      "[1], 'LocalSize': [1], 'Arguments': "
-                                                     "['b.expected']}",
+                                                     "['b', 'b.expected']}",
         &read));
     assert_ok(hone_builder_create("k", HONE_BACKEND_OPENCL, "__kernel void k() {}\n", &builder));
     hone_builder_add_size(builder, "n", 4);
@@ -304,8 +304,8 @@ static void the_builder_makes_what_a_file_does(void **state) {
     hone_builder_set_comparison(builder, "b", HONE_COMPARE_KERNEL, NULL, 1);
     hone_builder_add_stage(builder, &(hone_stage){"k", {"1"}, {"1"}, NULL});
     hone_builder_set_loop(builder, "WG", (const char *[]){"a", "b", NULL}, NULL);
-    hone_builder_set_check(builder,
-                           &(hone_stage){"c", {"1"}, {"1"}, (const char *[]){"b.expected", NULL}});
+    hone_builder_set_check(
+        builder, &(hone_stage){"c", {"1"}, {"1"}, (const char *[]){"b", "b.expected", NULL}});
     assert_ok(hone_builder_finish(builder, &built));
     char checks[2][HASH_TEXT_BYTES];
     assert_ok(fingerprint_check(read, "", checks[0]));
