@@ -5,6 +5,7 @@ bench=("$1" blas --db absent.db --suite)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+export HONE_FIRST_USE_CHECK=0 # it has a test of its own, and compiles twice more
 
 "${bench[@]}" random --seed 7 --count 2000 --list >drawn
 awk -F '[ x]' '
