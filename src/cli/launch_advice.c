@@ -61,9 +61,10 @@ static json_t *stage_json(const hone_problem *problem, const launch_spec *spec,
                                             "bytes", (json_int_t)argument->bytes));
         }
     }
-    return json_pack("{so so so so sI so}", "kernel", json_string_lenient(stage->kernel_name),
+    return json_pack("{so so so so sI so sI}", "kernel", json_string_lenient(stage->kernel_name),
                      "global_size", global, "groups", groups, "group_size", group, "shared_bytes",
-                     (json_int_t)geometry->shared_bytes, "local_arguments", local);
+                     (json_int_t)geometry->shared_bytes, "local_arguments", local, "launches",
+                     (json_int_t)stage->loop.launches);
 }
 
 static shape captured_size_of(const json_t *entry) {
@@ -232,6 +233,10 @@ static void print_stage(const json_t *stage) {
         printf(", %" JSON_INTEGER_FORMAT " bytes for %s",
                json_integer_value(json_object_get(argument, "bytes")),
                json_string_value(json_object_get(argument, "name")));
+    }
+    const json_int_t launches = json_integer_value(json_object_get(stage, "launches"));
+    if (launches != 1) {
+        printf(", %" JSON_INTEGER_FORMAT " times", launches);
     }
     putchar('\n');
 }

@@ -35,7 +35,11 @@ hone_status awkward_check(size_checker *checker, awkward_case *cases, size_t cou
         const size_t first = one->first < sizes ? one->first : 0;
         if (sizes == 0) {
             one->report.outcome = SIZE_UNCHECKED;
-            text_append(&one->report.reason, "no other size that was tried is valid");
+            text_append(
+                &one->report.reason,
+                awkward_lacks_inputs(instance_problem(checker->sized))
+                    ? "the inputs are files for certain sizes, so tune each of those with --size"
+                    : "no other size that was tried is valid");
         }
         for (size_t step = 0; step < sizes && one->report.outcome == SIZE_PASSED &&
                               !(checker->is_over && checker->is_over(checker->context));
