@@ -20,7 +20,7 @@ typedef struct sized_run {
     runner *workers;
     const hone_config *reference;
     bool ready; /* that reference's output is in `data` */
-    bool kernel_failed;
+    bool kernel_failed, once;
 } sized_run;
 
 /* A run of one reference. */
@@ -117,7 +117,7 @@ static hone_status adopt_reference(sized_run *run, const hone_config *config, re
 static hone_status compare(sized_run *run, const hone_config *config, size_t launches,
                            double seconds, size_report *report) {
     job *work = NULL;
-    const bool once = run->checker->once;
+    const bool once = run->once;
     TRY(job_create(once ? TRIAL_CANDIDATE : TRIAL_VERIFY, &work));
     work->launches = launches;
     work->final_seconds = seconds;
@@ -236,7 +236,8 @@ static hone_status open_run(sized_run *run, const shape *size) {
     runner_settings settings = checker->workers;
     settings.data = &run->data;
     TRY(runner_create(&settings, checker->slots, &run->workers));
-    if (checker->once) {
+    run->once = checker->once_above > 0 && run->data.shared_bytes > checker->once_above;
+    if (run->once) {
         runner_skimp_on_timing(run->workers);
         run->workers->findings.timer = TIMER_HOST;
     }

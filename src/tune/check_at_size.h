@@ -25,7 +25,7 @@ typedef struct size_checker {
     runner_settings workers; /* all but the data */
     const device_slot_list *slots;
     bool probes_fail;
-    bool once; /* only a candidate's checks, where a winner's would take too long */
+    size_t once_above; /* more bytes of data get only a candidate's checks; 0 for no limit */
 
     /* May be NULL. The first is called while waiting, and a failure ends the check. The second is
      * asked before each of the awkward sizes. */

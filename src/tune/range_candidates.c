@@ -145,9 +145,12 @@ hone_status range_reject(range_tuning *run, range_candidate *candidate, const sh
                          hone_outcome outcome, const char *reason) {
     hone_result *result = run->base.result;
     db_record record = record_from_trial(candidate->config, &(trial_result){.outcome = outcome});
-    db_series series = range_timing_series(run, size);
+    db_series series = range_timing_series(run, instance_size(run->sizes[candidate->home].sized));
     record.log = reason;
-    series.kernel = outcome == HONE_OUTCOME_WRONG ? run->base.series.kernel : series.kernel;
+    if (outcome == HONE_OUTCOME_WRONG) {
+        series.kernel = run->base.series.kernel;
+        series.size = *size;
+    }
     result->counts[outcome]++;
     result->counts[HONE_OUTCOME_OK] -=
         candidate->state != CANDIDATE_STORED && candidate->row != SIZE_MAX;

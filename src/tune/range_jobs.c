@@ -285,7 +285,7 @@ static hone_status check_built(range_tuning *run) {
         }
     }
     size_checker checker = range_checker(run);
-    checker.once = true;
+    checker.once_above = 1;
     const shape *size = count > 0 ? instance_size(run->sizes[checked[0]->home].sized) : NULL;
     hone_status status =
         run->base.settings.check ? size_check_each(&checker, size, requests, count, 0) : HONE_OK;

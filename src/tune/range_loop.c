@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/log.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,6 +84,8 @@ static hone_status request_timings(range_tuning *run, bool held_out, size_t *wis
     size_t count = 0;
     const double overhead = run->on_cpu ? 2e-3 : 6e-4;
     const double start = clock_seconds();
+    /* A launch that ran into its time-out would cost the candidate at every size. */
+    const double longest = fmin(fmax(run->seconds / 8, 0.1), run->base.settings.launch_limit_s / 4);
     *wished = 0;
     TRY(!has_times(run) ? HONE_OK
         : held_out      ? timing_table_suggest_held_out(run->table, requests, MOST_REQUESTS, &count)
@@ -90,7 +93,7 @@ static hone_status request_timings(range_tuning *run, bool held_out, size_t *wis
     double seconds = fmax(run->seconds / 60, 5 * (clock_seconds() - start));
     for (const timing_request *one = requests; one < requests + count && seconds > 0; one++) {
         range_candidate *candidate = range_candidate_in_row(run, one->candidate);
-        if (candidate->wishes[one->size] == WISH_NONE) {
+        if (candidate->wishes[one->size] == WISH_NONE && one->seconds < longest) {
             range_wish(run, candidate, one->size);
             seconds -= overhead + one->seconds;
             ++*wished;
@@ -217,7 +220,9 @@ static hone_status settle_members(range_tuning *run, bool judges) {
         result->verification_seconds += clock_seconds() - start;
         TRY(passed || !judges
                 ? HONE_OK
-                : learn(run, false, elapsed(run) + fmax(0.05 * run->seconds, 0.5), &(bool){false}));
+                : learn(run, false,
+                        fmax(elapsed(run) + fmax(0.05 * run->seconds, 1), 0.8 * run->seconds),
+                        &(bool){false}));
     }
     return HONE_OK;
 }
@@ -252,6 +257,13 @@ static hone_status store(range_tuning *run) {
         range_candidate *member = NULL;
         TRY(range_find_candidate(run, result->folio->members[i].config, &member));
         checks[i] = member->check;
+        if (run->base.settings.override_count > 0 &&
+            !space_point(instance_space(run->base.anchor), member->config,
+                         (value_index[SPACE_MAX_PARAMETERS]){0})) {
+            log_warning("%s does not list a value of %s; add it there, or lookups will pass that "
+                        "member over",
+                        run->base.settings.problem->label, hone_config_text(member->config));
+        }
     }
     return db_store_portfolio(run->base.db, &run->base.series, result->folio, checks);
 }

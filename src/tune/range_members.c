@@ -1,5 +1,6 @@
 /* The checks that a portfolio's members must pass: a winner's, at their home and awkward sizes, and
- * a candidate's, at the far end of each extent's range and at a large size. */
+ * a candidate's, at the far end of each extent's range, where they lead most, and at a large size.
+ */
 #include "tune/range_tuning.h"
 
 #include "tune/check_awkward_sizes.h"
@@ -9,9 +10,12 @@
 #include <stdlib.h>
 
 enum {
+    MOST_REPEATED_BYTES = 2 << 20, /* beyond a multiple of the base size's */
     MOST_LARGE_BYTES = 96 << 20,
     MOST_LONG_BYTES = 512 << 20
 };
+
+static const double LEAST_LEAD = 1.05, SUSPICIOUS_LEAD = 2;
 
 typedef struct member_checks {
     range_tuning *run;
@@ -175,6 +179,11 @@ static hone_status check_long(member_checks *checks, size_t member, size_t axis,
     return HONE_OK;
 }
 
+/* A plain reference kernel may take a hundred times as long as the best. */
+static double affordable_ms(const range_tuning *run) {
+    return fmax(run->seconds / 2, 5);
+}
+
 /* The slowest size below `ceiling_ms` at which the member can run; SIZE_MAX if there is none. */
 static size_t slowest_below(const range_tuning *run, const range_candidate *member,
                             double ceiling_ms) {
@@ -190,10 +199,40 @@ static size_t slowest_below(const range_tuning *run, const range_candidate *memb
     return slowest;
 }
 
+/* The best time of the others, over the member's. */
+static double lead_at(const range_tuning *run, const range_candidate *member, size_t size) {
+    double others_ms = INFINITY;
+    for (size_t i = 0; i < run->names.count; i++) {
+        const range_candidate *other = &run->candidates[i];
+        others_ms = other == member ? others_ms : fmin(others_ms, range_time_ms(run, other, size));
+    }
+    return isfinite(others_ms) ? others_ms / range_time_ms(run, member, size) : 0;
+}
+
+/* One that skips work at some sizes leads there, so it is checked where it leads most. */
+static hone_status check_where_it_leads(member_checks *checks, size_t member) {
+    const range_tuning *run = checks->run;
+    double most = LEAST_LEAD;
+    size_t chosen = SIZE_MAX;
+    for (size_t i = 0; i < run->size_count; i++) {
+        const double lead = lead_at(run, checks->members[member], i);
+        const bool cheap = run->sizes[i].bytes <= MOST_LARGE_BYTES / 4 &&
+                           run->sizes[i].best_ms < affordable_ms(run);
+        if (lead > most &&
+            (cheap || (lead > SUSPICIOUS_LEAD && run->sizes[i].bytes <= MOST_LONG_BYTES))) {
+            most = lead;
+            chosen = i;
+        }
+    }
+    bool due[MAX_CHECKED_TOGETHER] = {false};
+    due[member] = true;
+    return chosen == SIZE_MAX ? HONE_OK : check_at(checks, run->sizes[chosen].sized, due, true);
+}
+
 static hone_status check_large_sizes(member_checks *checks) {
     const range_tuning *run = checks->run;
     bool due[MAX_CHECKED_TOGETHER];
-    checks->checker.once = true;
+    checks->checker.once_above = 1;
     for (size_t axis = 0; axis < run->key.rank; axis++) {
         mark_all(due);
         for (size_t i = 0; i < checks->count; i++) {
@@ -202,8 +241,8 @@ static hone_status check_large_sizes(member_checks *checks) {
     }
     mark_all(due);
     for (size_t i = 0; i < checks->count; i++) {
-        /* A plain reference kernel may take a hundred times as long as the best. */
-        double ceiling_ms = fmax(run->seconds / 2, 5);
+        TRY(check_where_it_leads(checks, i));
+        double ceiling_ms = affordable_ms(run);
         for (size_t size = 0;
              due[i] && passes(checks, i) &&
              (size = slowest_below(run, checks->members[i], ceiling_ms)) != SIZE_MAX;) {
@@ -253,6 +292,7 @@ static hone_status verify(member_checks *checks, const portfolio *folio, bool *p
     }
     if (checks->count > 0 && run->base.settings.check) {
         TRY(check_at_homes(checks));
+        checks->checker.once_above = 3 * run->sizes[run->base_size].bytes + MOST_REPEATED_BYTES;
         TRY(check_other_sizes(checks));
         TRY(check_large_sizes(checks));
     }

@@ -2,7 +2,7 @@
 #include "tune/range_tuning.h"
 
 #include "base/log.h"
-#include "problem/formula_scope.h"
+#include "problem/data_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -213,6 +213,15 @@ static hone_status choose_base_size(range_tuning *run) {
 }
 
 hone_status range_draw_sizes(range_tuning *run) {
+    const hone_problem *problem = run->base.settings.problem;
+    for (size_t i = 0; run->base.settings.check && i < problem->argument_count; i++) {
+        if (fill_has_file_for_each_size(&problem->arguments[i].fill)) {
+            return FAIL(HONE_ERROR_ARGUMENT,
+                        "%s: with a file for each size, no portfolio could be checked at other "
+                        "sizes; tune each with --size",
+                        problem->arguments[i].where);
+        }
+    }
     size_drawing drawing = {.run = run};
     const size_range **ranges = calloc(run->ranges->count, sizeof(size_range *));
     const hone_status status = ranges ? draw_all(&drawing, ranges) : FAIL_MEMORY();

@@ -137,7 +137,8 @@ hone_status range_set_time(range_tuning *run, range_candidate *candidate, size_t
 void range_wish(const range_tuning *run, range_candidate *candidate, size_t size);
 hone_status range_drop(range_tuning *run, range_candidate *candidate);
 
-/* Also counts the failure, and stores it at that size. Only a wrong result bears on lookups. */
+/* Also counts the failure, and stores it: a wrong result where lookups see it, and any other with
+ * the timings. */
 hone_status range_reject(range_tuning *run, range_candidate *candidate, const shape *size,
                          hone_outcome outcome, const char *reason);
 

@@ -84,9 +84,10 @@ static hone_status take_result(const db_series *series, const db_record *record,
 }
 
 static hone_status note_success(const db_series *series, const db_record *record, void *context) {
+    (void)series;
     range_tuning *run = context;
-    run->excludes_failures |= record->outcome == HONE_OUTCOME_OK &&
-                              !run->base.settings.retry_failed && is_own(run, series);
+    run->excludes_failures |=
+        record->outcome == HONE_OUTCOME_OK && !run->base.settings.retry_failed;
     return HONE_OK;
 }
 
@@ -97,7 +98,7 @@ static hone_status take_timing(const db_series *series, const db_record *record,
            !shape_equal(instance_size(run->sizes[size].sized), &series->size)) {
         size++;
     }
-    if (size == run->size_count || !record_is_timed(record) || !is_own(run, series)) {
+    if (size == run->size_count || !record_is_timed(record)) {
         return HONE_OK;
     }
     hone_config *config = NULL;
@@ -114,6 +115,14 @@ static hone_status take_timing(const db_series *series, const db_record *record,
     run->base.result->reused += candidate->row == SIZE_MAX;
     TRY(range_enter_candidate(run, candidate));
     return range_set_time(run, candidate, size, record_time_ms(record));
+}
+
+static hone_status visit_timings(range_tuning *run, db_visitor visit) {
+    for (size_t i = 0; i < run->size_count; i++) {
+        const db_series series = range_timing_series(run, instance_size(run->sizes[i].sized));
+        TRY(db_visit_series(run->base.db, &series, visit, run));
+    }
+    return HONE_OK;
 }
 
 static int compare_seeds(const void *left, const void *right) {
@@ -148,10 +157,10 @@ hone_status range_load_stored(range_tuning *run) {
     tuning *base = &run->base;
     const hone_problem *problem = base->settings.problem;
     /* If nothing has ever worked, the machine may have been at fault. */
-    TRY(db_visit_kernel(base->db, run->timings_name, note_success, run));
+    TRY(visit_timings(run, note_success));
     TRY(db_visit_kernel(base->db, problem->name, take_result, run));
-    TRY(db_visit_kernel(base->db, run->timings_name, take_result, run));
-    TRY(db_visit_kernel(base->db, run->timings_name, take_timing, run));
+    TRY(visit_timings(run, take_result));
+    TRY(visit_timings(run, take_timing));
     TRY(run->has_portfolio ? HONE_OK : add_answers(run));
     TRY(add_seed(run, base->default_config, SEED_DEFAULT, 0));
     for (size_t i = 0; i < problem->start_count; i++) {

@@ -37,26 +37,25 @@ struct hone_result {
     measurement best, baseline; /* of `config`, and of the default configuration */
     uint64_t measured, reused, counts[OUTCOME_COUNT];
     checked_against reference;
+    bool stand_in; /* reference_config is not the default, which does not run */
+    bool host_timer, in_finals;
     hone_config *reference_config;           /* if its output is a reference */
-    bool stand_in;                           /* that is not the default, which does not run */
     hone_config *other_sizes_config;         /* what answers at other sizes; NULL if nothing may */
     char other_sizes_step[SHAPE_TEXT_BYTES]; /* it answers at the multiples of this */
     double verification_seconds;             /* for the checks that only a winner gets */
     text size_limit;                         /* why that is not the winner */
-    bool host_timer;
-    const char *stopped; /* one word, for scripts */
+    const char *stopped;                     /* one word, for scripts */
     text stop_reason;
-    double seconds, seconds_left; /* the latter is negative if unknown */
-    bool in_finals;
+    double seconds, seconds_left;            /* the latter is negative if unknown */
     failure_example failures[OUTCOME_COUNT]; /* the first of each kind */
     disagreement diagnosis;
     record_list tried; /* empty until the run ends */
 
     /* Set for a class of a range, whose categorical extents are `size`. */
-    bool of_range;
     portfolio *folio;
     size_t sizes, timings;
-    size_t replaced;   /* members that failed a check; size_limit says why the last did */
+    size_t replaced; /* members that failed a check; size_limit says why the last did */
+    bool of_range;
     bool judged_fully; /* all that might be faster was timed at the held-out sizes */
 
     /* Set by a multi-device run. */

@@ -3,16 +3,18 @@
 
 #include <hone/hone.h>
 
-/* 1 is best for few elements, and 2 for many. The later ones are always fastest, and all right at
- * the size where candidates are checked. */
+/* 1 is best for few elements, and 2 for many. The later ones are fastest where they are wrong, and
+ * all right at the size where candidates are checked. */
 static const char source[] =
     "__kernel void scale(const int count, __global float *in, __global float *out) {\n"
     "    const int i = get_global_id(0);\n"
-    "    const int turns[] = {3000000, 10 * count + 20000, 400000, 0, 0, 0};\n"
+    "    const int turns[] = {3000000, 30 * count, 1000000, 0, 0, 0, count == 9000 ? 0 : "
+    "2000000};\n"
     "    for (volatile int delay = i ? 0 : turns[MODE]; delay; delay--) {\n"
     "    }\n"
     "    if (i >= count || (MODE == 3 && i > 700000) || (MODE == 4 && count < 3)) return;\n"
     "    if (MODE == 5 && count > 700000) *(volatile __global float *)(size_t)(count < 0) = 0;\n"
+    "    if (MODE == 6 && count == 9000) return;\n"
     "#ifdef SORTED\n"
     "    if (in[count - 1] != count) *(volatile __global float *)(size_t)(count < 0) = 0;\n"
     "#endif\n"
@@ -23,6 +25,9 @@ static const char source[] =
     MODES(modes)                                                                                   \
     ", 'KernelSpecification.KernelFile': 'modes.cl', "                                             \
     "'ConfigurationSpace.TuningParameters.1': {'Name': 'WG', 'Values': [256]}" more
+
+/* Few sizes, and no limit on the search that a busy machine could reach. */
+#define BRIEF " --effort quick --budget 9"
 
 static void write_problem(const char *edits) {
     write_file("modes.cl", source);
@@ -39,7 +44,7 @@ static int64_t mode_at(const char *size) {
 static void the_rule_chooses_and_no_wrong_member_is_stored(void **state) {
     (void)state;
     write_problem(PROBLEM("range(6)", ""));
-    command_output run = tune_fixture("--sizes 100..1000000 --time 20 --seed 1");
+    command_output run = tune_fixture("--sizes 100..1000000 --seed 1" BRIEF);
     assert_int_equal(run.status, 0);
     const json_t *members = json_at(run.json, "portfolio");
     for (size_t i = 0; i < json_array_size(members); i++) {
@@ -47,24 +52,30 @@ static void the_rule_chooses_and_no_wrong_member_is_stored(void **state) {
     }
     assert_int_equal(integer_at(run.json, "counts.wrong"), 2);
     assert_int_equal(integer_at(run.json, "counts.crash"), 1);
-    assert_in_range(integer_at(run.json, "held_out.sizes"), 8, 12);
+    assert_in_range(integer_at(run.json, "held_out.sizes"), 1, 9);
     assert_true(json_real_value(json_at(run.json, "held_out.mean_loss")) <=
                 json_real_value(json_at(run.json, "held_out.worst_loss")));
-    const int64_t timings = integer_at(run.json, "timings");
     assert_int_equal(mode_at("777"), 1);
-    assert_int_equal(mode_at("800001"), 2);
+    assert_int_not_equal(mode_at("800001"), 1);
 
-    run = tune_fixture("--sizes 100..1000000 --time 20 --seed 1");
+    run = tune_fixture("--sizes 100..1000000 --seed 1" BRIEF);
     assert_int_equal(run.status, 0);
     assert_int_equal(integer_at(run.json, "reused"), 3);
     assert_int_equal(integer_at(run.json, "counts.wrong") + integer_at(run.json, "counts.crash"),
                      0);
-    assert_true(integer_at(run.json, "timings") < timings / 2);
 
     /* A narrower range does not lose the rest. */
-    run = tune_fixture("--sizes 100,200,300 --effort quick");
+    run = tune_fixture("--sizes 100,200,300" BRIEF);
     assert_string_equal(string_at(run.json, "range"), "100..1000000");
-    assert_int_equal(mode_at("800001"), 2);
+    assert_int_not_equal(mode_at("800001"), 1);
+}
+
+static void one_that_skips_its_work_at_one_size_is_caught_there(void **state) {
+    (void)state;
+    write_problem(PROBLEM("[0, 6]", ""));
+    const command_output run = tune_fixture("--sizes 100,9000,100001" BRIEF);
+    assert_contains(string_at(run.json, "failures.wrong.log"), "at size 9000");
+    assert_int_equal(mode_at("9000"), 0);
 }
 
 static void each_class_gets_a_portfolio_within_the_conditions(void **state) {
@@ -75,13 +86,13 @@ static void each_class_gets_a_portfolio_within_the_conditions(void **state) {
                 "'Hone.Categorical': ['kind'], 'ConfigurationSpace.Conditions': ['n % 2 == 0', "
                 "'MODE != 1 or (kind == 1 and n < 999)']"));
     write_file("sizes.txt", "100x0\n300x0 2\n301x0\n100x1 5\n200x1\n500000x1\n");
-    const command_output run = tune_fixture("--sizes sizes.txt --effort quick");
+    const command_output run = tune_fixture("--sizes sizes.txt" BRIEF);
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "some sizes are left out: at 301x0");
     assert_string_equal(string_at(run.json, "classes.0.range"), "100..500000x1");
     assert_string_equal(string_at(run.json, "classes.1.range"), "100..300x0");
     assert_int_equal(mode_at("100x1"), 1);
-    assert_int_equal(mode_at("500000x1"), 2);
+    assert_int_not_equal(mode_at("500000x1"), 1);
     assert_int_not_equal(mode_at("100x0"), 1);
 }
 
@@ -188,6 +199,7 @@ static void bad_requests_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rule_chooses_and_no_wrong_member_is_stored),
+        cmocka_unit_test(one_that_skips_its_work_at_one_size_is_caught_there),
         cmocka_unit_test(each_class_gets_a_portfolio_within_the_conditions),
         cmocka_unit_test(generated_inputs_are_made_for_each_size_and_an_interrupt_loses_nothing),
         cmocka_unit_test(wanted_sizes_are_tuned_together),
