@@ -3,12 +3,14 @@
 
 #include "base/log.h"
 #include "problem/data_file.h"
+#include "problem/fingerprint.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     LEAST_SIZES = 40,
+    MOST_SIZES = MAX_DRAWN_SIZES - LEAST_SIZES - 1, /* the rest are for earlier sizes and its own */
     HELD_OUT_PERIOD = 5,
     MOST_DRAWS = 50000,
     MOST_REFUSALS = 200, /* in a row, of sizes that meet the range's own condition */
@@ -104,7 +106,7 @@ static hone_status draw_from(size_drawing *drawing, const size_range *range, siz
     random_state random = {
         random_mix(run->base.settings.seed + hash_key(&run->key, sizeof run->key)) + range->line};
     const size_t first = run->size_count;
-    const size_t end = first + wanted < MAX_DRAWN_SIZES ? first + wanted : MAX_DRAWN_SIZES;
+    const size_t end = first + wanted < MOST_SIZES ? first + wanted : MOST_SIZES;
     for (size_t draw = 0, refusals = 0;
          draw < (single ? 1 : MOST_DRAWS) && run->size_count < end && refusals < MOST_REFUSALS;
          draw++) {
@@ -149,8 +151,8 @@ static hone_status draw_all(size_drawing *drawing, const size_range **ranges) {
     }
     SORT(ranges, count, heaviest_first);
     const double wanted =
-        fmin(fmax(run->seconds * (run->on_cpu ? 3 : 15), LEAST_SIZES), MAX_DRAWN_SIZES);
-    for (size_t i = 0; i < count && run->size_count < MAX_DRAWN_SIZES; i++) {
+        fmin(fmax(run->seconds * (run->on_cpu ? 3 : 15), LEAST_SIZES), MOST_SIZES);
+    for (size_t i = 0; i < count && run->size_count < MOST_SIZES; i++) {
         TRY(draw_from(drawing, ranges[i], (size_t)fmax(wanted * ranges[i]->weight / weight, 10)));
     }
     if (run->size_count == 0) {
@@ -212,6 +214,29 @@ static hone_status choose_base_size(range_tuning *run) {
     return HONE_OK;
 }
 
+/* Expected data that the problem gives are for its own size, so candidates are checked there. */
+static hone_status find_own_size(range_tuning *run, bool *found) {
+    const hone_problem *problem = run->base.settings.problem;
+    const shape key = size_class(&problem->size, problem->categorical);
+    *found = false;
+    if (!problem_has_expected_data(problem) || !shape_equal(&key, &run->key)) {
+        return HONE_OK;
+    }
+    size_drawing drawing = {.run = run};
+    const hone_status status = try_size(&drawing, &problem->size, found);
+    text_free(&drawing.refusal);
+    if (*found) {
+        run->sizes[run->size_count - 1].weight = run->sizes[0].weight / LEAST_SIZES;
+    }
+    for (size_t i = 0; i < run->size_count; i++) {
+        if (shape_equal(instance_size(run->sizes[i].sized), &problem->size)) {
+            run->base_size = i;
+            *found = true;
+        }
+    }
+    return status;
+}
+
 hone_status range_draw_sizes(range_tuning *run) {
     const hone_problem *problem = run->base.settings.problem;
     for (size_t i = 0; run->base.settings.check && i < problem->argument_count; i++) {
@@ -232,7 +257,9 @@ hone_status range_draw_sizes(range_tuning *run) {
         run->sizes[i].held_out =
             (i + 1) % HELD_OUT_PERIOD == 0 || (i + 1 == run->size_count && i < HELD_OUT_PERIOD);
     }
-    return choose_base_size(run);
+    bool found = false;
+    TRY(find_own_size(run, &found));
+    return found ? HONE_OK : choose_base_size(run);
 }
 
 static bool is_spanned(const range_tuning *run, size_t count, const shape *size) {

@@ -15,7 +15,7 @@
 #include "tune/tuning.h"
 
 enum {
-    MAX_DRAWN_SIZES = 400,
+    MAX_DRAWN_SIZES = 441,
     SIZE_SEARCHES = 4
 };
 

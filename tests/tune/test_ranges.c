@@ -133,6 +133,17 @@ static void generated_inputs_are_made_for_each_size_and_an_interrupt_loses_nothi
     hone_problem_release(problem);
 }
 
+static void given_outputs_are_compared_at_the_size_that_they_fit(void **state) {
+    (void)state;
+    write_problem(PROBLEM("[1]",
+                          ", 'ConfigurationSpace.TuningParameters.0.Default': 1, "
+                          "'KernelSpecification.ProblemSize': [1],"
+                          "'KernelSpecification.ReferenceArguments': [{'Name': 'r', 'TargetName': "
+                          "'out', 'FillType': 'BinaryRaw', 'DataSource': 'four.bin'}]"));
+    write_file("four.bin", "AAAA");
+    assert_contains(tune_fixture("--sizes 10,20" BRIEF).err, "but should be 12.07");
+}
+
 static void wanted_sizes_are_tuned_together(void **state) {
     (void)state;
     write_problem(PROBLEM("[0, 1]", ""));
@@ -202,6 +213,7 @@ int main(void) {
         cmocka_unit_test(one_that_skips_its_work_at_one_size_is_caught_there),
         cmocka_unit_test(each_class_gets_a_portfolio_within_the_conditions),
         cmocka_unit_test(generated_inputs_are_made_for_each_size_and_an_interrupt_loses_nothing),
+        cmocka_unit_test(given_outputs_are_compared_at_the_size_that_they_fit),
         cmocka_unit_test(wanted_sizes_are_tuned_together),
         cmocka_unit_test(a_gpu_times_while_others_compile),
         cmocka_unit_test(a_parameter_of_formulas_alone_is_no_macro),
