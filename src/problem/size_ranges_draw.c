@@ -12,7 +12,7 @@ enum {
 
 static bool extent_has(const extent_range *extent, int64_t length) {
     bool listed = !extent->listed;
-    for (size_t i = 0; i < extent->listed_count; i++) {
+    for (size_t i = 0; extent->listed && i < extent->listed_count; i++) {
         listed |= extent->listed[i] == length;
     }
     return listed && length >= extent->low && length <= extent->high && length % extent->step == 0;

@@ -98,7 +98,7 @@ static bool common_divisor(const range_tuning *run, shape *divisor) {
 /* Checks the members that are `due`, at multiples of `multiple` if that is not NULL. */
 static hone_status check_awkward(member_checks *checks, const bool *due, const shape *multiple) {
     const range_tuning *run = checks->run;
-    awkward_case *cases = calloc(checks->count, sizeof *cases);
+    awkward_case *cases = calloc(MAX_CHECKED_TOGETHER, sizeof *cases);
     REQUIRE_MEMORY(cases);
     size_t count = 0;
     for (size_t i = 0; i < checks->count; i++) {
@@ -126,7 +126,7 @@ static hone_status check_awkward(member_checks *checks, const bool *due, const s
 
 /* A kernel without bounds checks may still serve a range that has only whole tiles. */
 static hone_status check_other_sizes(member_checks *checks) {
-    bool due[MAX_CHECKED_TOGETHER];
+    bool due[MAX_CHECKED_TOGETHER] = {false};
     for (size_t i = 0; i < checks->count; i++) {
         due[i] = passes(checks, i);
     }
