@@ -24,7 +24,7 @@ hone_status builder_add_typed(hone_builder *builder, const char *name, hone_type
 
 /* It has no size yet. */
 hone_status builder_add_memory(hone_builder *builder, const char *name, hone_usage usage,
-                               hone_type type, problem_argument **argument);
+                               hone_type type, problem_argument **added);
 
 /* A buffer that is compared, or else one that is filled. */
 hone_status builder_find_buffer(const hone_builder *builder, const char *name, bool is_output,

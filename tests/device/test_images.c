@@ -9,7 +9,7 @@
 
 enum {
     WIDTH = 8,
-    HEIGHT = 3,
+    HEIGHT = 4, /* powers of two, as GPUs filter in fixed point */
     DEPTH = 2
 };
 
@@ -22,7 +22,7 @@ static const char opencl_source[] =
     "    const int x = get_global_id(0), y = get_global_id(1);\n"
     "    write_imagef(out, (int2)(x, y), (float4)(\n"
     "        read_imagef(line, x).x + 1000 * read_imagei(lines, (int2)(x, y)).x,\n"
-    "        read_imagef(plane, wrap, (float2)(1 + (x + 1) / 8.0f, (y + 0.5f) / 3)).x,\n"
+    "        read_imagef(plane, wrap, (float2)(1 + (x + 1) / 8.0f, (y + 0.5f) / 4)).x,\n"
     "        read_imagef(cube, (int4)(x, y, 1, 0)).w + 1000 * read_imagef(linear, x).x,\n"
     "        round(255 * read_imagef(planes, (int4)(x, y, 1, 0)).z)));\n"
     "}\n";
@@ -34,7 +34,7 @@ static const char cuda_source[] =
     "    const int x = threadIdx.x, y = blockIdx.y;\n"
     "    surf2Dwrite(make_float4(\n"
     "        tex1D<float>(line, x + 0.5f) + 1000 * tex1DLayered<int>(lines, x + 0.5f, y),\n"
-    "        tex2D<float>(plane, 1 + (x + 1) / 8.0f, (y + 0.5f) / 3),\n"
+    "        tex2D<float>(plane, 1 + (x + 1) / 8.0f, (y + 0.5f) / 4),\n"
     "        tex3D<float4>(cube, x + 0.5f, y + 0.5f, 1.5f).w + 1000 * tex1Dfetch<float>(linear, "
     "x),\n"
     "        roundf(255 * tex2DLayered<float4>(planes, x + 0.5f, y + 0.5f, 1).z)), out, 16 * x, "
@@ -84,22 +84,22 @@ static hone_problem *describe(bool cuda, float wanted[HEIGHT][WIDTH][4]) {
     hone_builder_add_parameter(builder, "WG", "[8]", NULL);
     add_counting(builder, "line", real, WIDTH, &(hone_image){.size = {"8"}});
     add_counting(builder, "plane", real, area,
-                 &(hone_image){.size = {"8", "3"}, .sampler = cuda ? &wrap : NULL});
+                 &(hone_image){.size = {"8", "4"}, .sampler = cuda ? &wrap : NULL});
     add_counting(builder, "cube", real, 4 * area * DEPTH,
-                 &(hone_image){.size = {"8", "3", "2"}, .channel_order = "RGBA"});
+                 &(hone_image){.size = {"8", "4", "2"}, .channel_order = "RGBA"});
     add_counting(builder, "linear", real, WIDTH, &(hone_image){.size = {"8"}, .kind = "1D_BUFFER"});
     add_counting(builder, "lines", HONE_TYPE_INT32, area,
-                 &(hone_image){.size = {"8", "3"}, .kind = "1D_ARRAY"});
+                 &(hone_image){.size = {"8", "4"}, .kind = "1D_ARRAY"});
     add_counting(builder, "planes", HONE_TYPE_UINT8, 4 * area * DEPTH,
-                 &(hone_image){{"8", "3", "2"}, "2D_ARRAY", "RGBA", "UNORM_INT8", NULL});
+                 &(hone_image){{"8", "4", "2"}, "2D_ARRAY", "RGBA", "UNORM_INT8", NULL});
     if (!cuda) {
         hone_builder_add_sampler(builder, "wrap", &wrap);
     }
     hone_builder_add_image(builder, "out", HONE_USAGE_OUTPUT, real,
-                           &(hone_image){.size = {"8", "3"}, .channel_order = "RGBA"});
+                           &(hone_image){.size = {"8", "4"}, .channel_order = "RGBA"});
     hone_builder_set_expected(builder, "out", real, wanted, 4 * area);
     hone_builder_set_tolerance(builder, "out", 1e-6);
-    hone_builder_add_stage(builder, &(hone_stage){"gather", {"8", "3"}, {"WG"}, NULL});
+    hone_builder_add_stage(builder, &(hone_stage){"gather", {"8", "4"}, {"WG"}, NULL});
     assert_ok(hone_builder_finish(builder, &problem));
     hone_builder_release(builder);
     return problem;
@@ -112,9 +112,10 @@ static void each_kind_gives_the_right_pixels(void **state) {
     hone_problem *problem = describe(testing_cuda(), wanted);
     assert_string_equal(run_default(problem, tested_device, NULL), "ok");
     hone_problem_release(problem);
-    wanted[2][7][3]++;
+    wanted[3][7][3]++;
     problem = describe(testing_cuda(), wanted);
-    assert_contains(run_default(problem, tested_device, NULL), "out[95] is 190, but should be 191");
+    assert_contains(run_default(problem, tested_device, NULL),
+                    "out[127] is 254, but should be 255");
     hone_problem_release(problem);
 }
 

@@ -139,7 +139,7 @@ static void npy_files_are_read_or_refused(void **state) {
                                            {"'<f4'", "False", "5,", "not 5 items"},
                                            {"'<f4'", "False", "x", "damaged"}};
     hone_problem *problem = NULL;
-    float numbers[8];
+    float numbers[8] = {0};
     size_t bytes = 0;
     char check[HASH_TEXT_BYTES];
     assert_ok(parse("OpenCL", FROM("x.npy"), "", &problem));
@@ -162,7 +162,7 @@ static void npy_files_are_read_or_refused(void **state) {
 static void each_size_has_its_own_file_and_hash(void **state) {
     (void)state;
     hone_problem *problem = NULL;
-    float numbers[8];
+    float numbers[8] = {0};
     size_t bytes = 0;
     char checks[4][HASH_TEXT_BYTES];
     assert_ok(parse("OpenCL", FROM("x_{2 * n}.npy"), "", &problem));
@@ -321,7 +321,7 @@ static void a_sample_is_repeated_at_other_sizes(void **state) {
     (void)state;
     hone_builder *builder = NULL;
     hone_problem *problem = NULL;
-    float numbers[8];
+    float numbers[8] = {0};
     size_t bytes = 0;
     char check[HASH_TEXT_BYTES];
     assert_ok(hone_builder_create("k", HONE_BACKEND_OPENCL, "", &builder));
