@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,12 +79,26 @@ static handle_entry *entry_of(handle_map *map, uintptr_t handle) {
     return entry;
 }
 
+static atomic_ulong handle_changes;
+
+/* A launch and each of its arguments ask for one handle, so the last answer is kept. */
 void *handle_find(handle_map *map, const void *handle) {
-    lock();
-    const handle_entry *entry = entry_of(map, (uintptr_t)handle);
-    void *meaning = entry ? entry->meaning : NULL;
-    unlock();
-    return meaning;
+    static _Thread_local struct {
+        const handle_map *map;
+        const void *handle;
+        unsigned long changes;
+        void *meaning;
+    } last __attribute__((tls_model("initial-exec")));
+    if (last.map != map || last.handle != handle || last.changes != handle_changes) {
+        lock();
+        const handle_entry *entry = entry_of(map, (uintptr_t)handle);
+        last.map = map;
+        last.handle = handle;
+        last.changes = handle_changes;
+        last.meaning = entry ? entry->meaning : NULL;
+        unlock();
+    }
+    return last.meaning;
 }
 
 void *handle_set(handle_map *map, const void *handle, void *meaning) {
@@ -92,6 +107,7 @@ void *handle_set(handle_map *map, const void *handle, void *meaning) {
     void *before = entry ? entry->meaning : NULL;
     if (entry) {
         entry->meaning = meaning;
+        handle_changes++;
     }
     unlock();
     return before;
