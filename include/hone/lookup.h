@@ -28,8 +28,9 @@ typedef enum hone_match {
  * through this handle. A database that is unreadable, or locked for 2 s, gives a warning and no
  * failure: the shipped results and the problem's defaults answer.
  *
- * Where a library ships results for the kernel, a configuration that was not tuned on this device
- * and driver is first checked in a worker process, once. One that fails is passed over. */
+ * What tuning has not checked is checked first, once, in a worker process: an import, a result of
+ * another source, or a library's on a new driver (docs/checking.md). One that fails is passed over,
+ * and if all do that is HONE_ERROR_NO_RESULT. */
 HONE_API hone_status hone_lookup(hone_db *db, const hone_problem *problem,
                                  const hone_device *device, const int64_t *size, size_t rank,
                                  hone_plan **plan);

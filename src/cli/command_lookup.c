@@ -90,6 +90,15 @@ static hone_status look_up_problem(lookup_command *command, const char *path) {
 static hone_status refuse_kernel(const lookup_command *command, const char *kernel) {
     string_set known = {0};
     const bool listed = db_list_names(command->db, NULL, true, &known) == HONE_OK;
+    const size_t length = strlen(kernel);
+    for (size_t i = 0; i < known.count; i++) {
+        if (strncmp(known.strings[i], kernel, length) == 0 &&
+            strcmp(known.strings[i] + length, DB_PORTFOLIO_SUFFIX) == 0) {
+            string_set_free(&known);
+            return FAIL(HONE_ERROR_NOT_FOUND, "%s has only portfolios, which need its problem file",
+                        kernel);
+        }
+    }
     const char *meant = listed ? string_nearest(kernel, known.strings, known.count) : NULL;
     hone_set_error_message("no results for a kernel named %s in %s; %s%s%s", kernel,
                            db_path(command->db),
@@ -122,6 +131,9 @@ static hone_status choose_variant(lookup_command *command, const char *kernel,
 }
 
 static hone_status look_up_name(lookup_command *command, const char *kernel) {
+    if (!kernel_has_winners(kernel)) {
+        return FAIL(HONE_ERROR_ARGUMENT, "to look up in a portfolio, give its problem file");
+    }
     lookup_query query = {
         .kernel = kernel, .fingerprint = "", .explanation = &command->explanation};
     TRY(shape_parse(text_or_empty(command->arguments, "size"), &query.size));

@@ -29,19 +29,24 @@ static const char *const tree_names[] = {"kernel",
 
 enum {
     TABLE_COUNT = 5,
-    STAND_IN_END = 10,
+    CONFIG_INDEX = 7,
+    SERIES_INDEX = 8,
+    MERIT_INDEX = 10,
+    STEP_INDEX = 11,
     TREE_COUNT = COUNT_OF(tree_names)
 };
 
 /* Pages have no checksums, and where two copies differ nothing tells which is right. So a row goes
  * that an index contradicts in what a lookup relies on. The parameters are the table's columns. */
 static const char *const contradictions[TREE_COUNT] = {
-    [7] = "DELETE FROM config WHERE id = ?1 AND text <> ?2",
-    [8] = "DELETE FROM series WHERE id = ?1 AND (kernel, device, size, fingerprint, checked_by) <> "
-          "(?2, ?3, ?4, ?5, ?6)",
-    [10] = "DELETE FROM record WHERE series = ?1 AND outcome = 0 AND merit = ?13 AND time_ms > 0 "
-           "AND NOT EXISTS(SELECT 1 FROM record WHERE series = ?1 AND config = ?2)",
-    [11] = "DELETE FROM record WHERE series = ?1 AND config = ?2 AND size_step <> ?17"};
+    [CONFIG_INDEX] = "DELETE FROM config WHERE id = ?1 AND text <> ?2",
+    [SERIES_INDEX] =
+        ("DELETE FROM series WHERE id = ?1 AND (kernel, device, size, fingerprint, checked_by) <> "
+         "(?2, ?3, ?4, ?5, ?6)"),
+    [MERIT_INDEX] =
+        ("DELETE FROM record WHERE series = ?1 AND outcome = 0 AND merit = ?13 AND time_ms > 0 "
+         "AND NOT EXISTS(SELECT 1 FROM record WHERE series = ?1 AND config = ?2)"),
+    [STEP_INDEX] = "DELETE FROM record WHERE series = ?1 AND config = ?2 AND size_step <> ?17"};
 
 typedef struct schema_column {
     int type; /* as a page_value's */
@@ -230,7 +235,7 @@ static hone_status take_rows(salvage_job *job, page_file *file) {
         job->doubtful = pass == 1;
         TRY(take_trees(job, file, 0, TABLE_COUNT));
         TRY(take_unreached(job, file));
-        TRY(take_trees(job, file, TABLE_COUNT, STAND_IN_END));
+        TRY(take_trees(job, file, TABLE_COUNT, MERIT_INDEX));
     }
     job->records = (size_t)sql_run(job->link, "SELECT count(*) FROM record", "");
     job->doubtful = false;

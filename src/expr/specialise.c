@@ -157,7 +157,7 @@ static hone_status specialise(expr_specialiser *special, const node *tree, size_
     }
     TRY(specialise_children(special, tree, outer_locals, made));
     const node *first = made->first;
-    if (tree->kind == NODE_CHOICE && first->kind == NODE_CONSTANT) {
+    if (tree->kind == NODE_CHOICE && first && first->kind == NODE_CONSTANT) {
         *made = value_is_true(&first->constant) ? *first->next : *first->next->next;
         made->next = NULL;
         return HONE_OK;

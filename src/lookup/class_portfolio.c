@@ -72,7 +72,8 @@ static const bool *categorical_of(const class_portfolio *choice) {
 }
 
 static bool is_fresh(const portfolio_origin *origin) {
-    return origin->level == HONE_MATCH_DEVICE && !origin->match.stale && !origin->class_distance;
+    return origin->level == HONE_MATCH_DEVICE && !origin->match.stale &&
+           origin->class_distance == 0;
 }
 
 static shape in_class_of(const shape *size, const shape *model, const bool *categorical) {
@@ -159,7 +160,7 @@ static hone_status suits(class_portfolio *choice, const portfolio_origin *origin
     const size_t rank = instance_size(choice->sized)->rank;
     *suitable = folio->low.rank == rank &&
                 memcmp(folio->categorical, categorical_of(choice), rank * sizeof(bool)) == 0;
-    if (*suitable && (origin->class_distance || origin->match.other_source)) {
+    if (*suitable && (origin->class_distance > 0 || origin->match.other_source)) {
         size_t valid = 0;
         for (size_t i = 0; i < folio->count; i++) {
             TRY(prepare_member(choice, i));
@@ -344,7 +345,8 @@ static void explain_portfolio(const class_portfolio *choice, text *out) {
     shape_format(&folio->high, high);
     text_format(out, "portfolio: %zu members on %s, learnt from %s to %s%s, from %s", folio->count,
                 choice->origin.match.series.device.name, low, high,
-                choice->origin.class_distance ? " (the nearest class)" : "", choice->layer_name);
+                choice->origin.class_distance > 0 ? " (the nearest class)" : "",
+                choice->layer_name);
     series_match_explain(&choice->origin.match, out);
     if (folio->held_out.sizes > 0) {
         text_format(out,
@@ -394,7 +396,7 @@ static lookup_answer answer_with(const class_portfolio *choice, size_t index) {
     lookup_answer answer = {.config =
                                 hone_config_retain(choice->stored.folio->members[index].config),
                             .match = origin->level,
-                            .stale = origin->match.stale || origin->class_distance,
+                            .stale = origin->match.stale || origin->class_distance > 0,
                             .checked = *origin->match.series.check && !origin->match.other_source,
                             .step = choice->stored.checks[index].step,
                             .has_shipped = choice->has_shipped,

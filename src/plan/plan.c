@@ -69,7 +69,7 @@ hone_status plan_prepare_timed(const hone_plan *prepared, hone_queue *queue, hon
     }
     if (status != HONE_OK) {
         hone_plan_release(made);
-        return status;
+        return status; /* NOLINT(clang-analyzer-unix.Malloc): that was its only owner */
     }
     *timed = made;
     return HONE_OK;

@@ -1,7 +1,8 @@
-/* Portfolios in the database and in lookups. No kernel runs. */
+/* Portfolios in the database and in lookups. No kernel is launched. */
 #include "support/portfolios.h"
 
 #include "base/clock.h"
+#include "lookup/for_problem.h"
 
 #include <hone/hone.h>
 #include <string.h>
@@ -104,6 +105,7 @@ static void it_is_listed_exported_merged_compared_and_pruned_whole(void **state)
     series.kernel = "scale" DB_TIMINGS_SUFFIX;
     store_one(series, "MODE=1,WG=8", HONE_OUTCOME_OK);
     assert_int_equal(group_at("64x1", ON_H100), 1);
+    assert_contains(run_hone("lookup scale " ON_H100).err, "need its problem file");
     assert_int_equal(integer_at(run_hone("db list --kernel scale --json").json, "0.params.members"),
                      3);
     assert_int_equal(run_hone("db export --winners -o old.txt").status, 0);
@@ -156,6 +158,64 @@ static void hone_lookup_gives_what_the_full_lookup_does(void **state) {
     hone_problem_release(problem);
 }
 
+static void members_that_differ_only_in_formulas_share_a_program(void **state) {
+    (void)state;
+    const hone_device *device = NULL;
+    hone_problem *problem = NULL;
+    hone_queue *queue = NULL;
+    hone_plan *plans[2];
+    assert_ok(hone_device_find(cpu_device_id(), &device));
+    write_fixture(WITH_KINDS
+                  "'KernelSpecification.LocalSize.X': 'WIDTH', "
+                  "'ConfigurationSpace.TuningParameters.2': {'Name': 'WIDTH', 'Values': [1, 4]}");
+    const db_series series = fixture_series(device_identify(device), 0, 1);
+    STORE_MEMBERS(NULL, &series, "MODE=1,WG=1,WIDTH=1", "MODE=1,WG=1,WIDTH=4");
+    hone_db_refresh(NULL);
+    assert_ok(hone_problem_load("p.json", NULL, &problem));
+    assert_ok(hone_queue_create(device, &queue));
+    for (int i = 0; i < 2; i++) {
+        assert_ok(hone_prepare(NULL, problem, queue, (int64_t[]){i ? 4096 : 64, 1}, 2, &plans[i]));
+        assert_int_equal(hone_plan_geometry(plans[i], 0)->group_size[0], i ? 4 : 1);
+    }
+    assert_ptr_equal(hone_plan_kernel(plans[0], 0), hone_plan_kernel(plans[1], 0));
+    hone_plan_release(plans[0]);
+    hone_plan_release(plans[1]);
+    hone_queue_release(queue);
+    hone_problem_release(problem);
+}
+
+static int64_t shipped_group_at(int64_t n, const device_identity *device) {
+    hone_db *db = NULL;
+    hone_problem *problem = NULL;
+    instance *sized = NULL;
+    lookup_answer answer;
+    int64_t group = 0;
+    assert_ok(db_open_in_memory(&db));
+    assert_ok(hone_problem_load("p.json", NULL, &problem));
+    assert_ok(instance_create_remote(problem, &(shape){2, {n, 1}}, device, &sized));
+    assert_ok(lookup_problem(db, sized, NULL, device, NULL, NULL, &answer));
+    assert_ok(hone_config_integer(answer.config, "WG", &group));
+    hone_config_release(answer.config);
+    instance_release(sized);
+    hone_problem_release(problem);
+    hone_db_release(db);
+    return group;
+}
+
+/* The last test, as a registration lasts. */
+static void a_shipped_one_yields_to_no_shipped_result_of_another_size(void **state) {
+    (void)state;
+    store_one(fixture_series(h200, 4096, 1), "MODE=1,WG=8", HONE_OUTCOME_OK);
+    assert_int_equal(run_hone("db export --winners -o shipped.txt").status, 0);
+    const char *lines = read_file("shipped.txt");
+    assert_ok(hone_register_tunings(lines, strlen(lines)));
+    assert_int_equal(shipped_group_at(4096, &h200), 8);
+    assert_int_equal(shipped_group_at(4104, &h200), 4);
+    device_identity through_cuda = h200;
+    through_cuda.backend = "cuda";
+    assert_int_equal(shipped_group_at(4104, &through_cuda), 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_best_member_that_is_admitted_answers, with_three_on_h100),
@@ -164,6 +224,10 @@ int main(void) {
                                with_three_on_h100),
         cmocka_unit_test_setup(it_is_listed_exported_merged_compared_and_pruned_whole,
                                with_three_on_h100),
-        cmocka_unit_test_setup(hone_lookup_gives_what_the_full_lookup_does, with_three_on_h100)};
+        cmocka_unit_test_setup(hone_lookup_gives_what_the_full_lookup_does, with_three_on_h100),
+        cmocka_unit_test_setup(members_that_differ_only_in_formulas_share_a_program,
+                               with_three_on_h100),
+        cmocka_unit_test_setup(a_shipped_one_yields_to_no_shipped_result_of_another_size,
+                               with_three_on_h100)};
     return RUN_TESTS(tests);
 }

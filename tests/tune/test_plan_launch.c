@@ -93,7 +93,7 @@ static void threads_on_one_queue_do_not_mix_their_scratch(void **state) {
     }
     for (size_t i = 0; i < COUNT_OF(threads); i++) {
         pthread_join(threads[i].thread, NULL);
-        assert_int_equal(element_of(queue, threads[i].out, 0), 100 * 3 * 64 * (i + 1));
+        assert_int_equal(element_of(queue, threads[i].out, 0), (i + 1) * 100 * 3 * 64);
         hone_buffer_release(threads[i].in);
         hone_buffer_release(threads[i].out);
     }
