@@ -1,18 +1,18 @@
 /* A C header that answers lookups by itself. Its code is c_header.h.in, in which @p stands for the
- * prefix, @P for that in capitals, and @tables for what is made here. */
+ * prefix, @P for that in capitals, @rules for c_header_rules.h.in, and @tables and @rule_tables
+ * for what is made here. */
 #include "formats/export.h"
 
 #include "base/embedded.h"
 #include "base/number.h"
+#include "formats/c_header_rules.h"
 #include "lookup/fallback_levels.h"
-#include "lookup/snapshot.h"
+#include "lookup/portfolio_snapshot.h"
 #include "space/config.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-
-static const char TEMPLATE_PATH[] = "src/formats/c_header.h.in";
-static const char TABLES_MARK[] = "@tables";
 
 _Static_assert(SHAPE_MAX_RANK == 8, "the template's sizes hold 8 extents");
 
@@ -20,7 +20,8 @@ _Static_assert(SHAPE_MAX_RANK == 8, "the template's sizes hold 8 extents");
 typedef struct header_tables {
     const export_request *request;
     string_set hardware, sizes, configs;
-    text kernels, rows, exclusions, item;
+    text kernels, rows, exclusions, portfolios, item;
+    rule_tables rules;
     size_t row_count, exclusion_count;
 } header_tables;
 
@@ -127,18 +128,78 @@ static hone_status add_answers(header_tables *made, const lookup_snapshot *table
     return HONE_OK;
 }
 
+static hone_status add_portfolio_level(header_tables *made, const portfolio_snapshot *one,
+                                       const snapshot_row *rows, size_t first_model) {
+    const portfolio *folio = one->folio;
+    unsigned categorical = 0;
+    unsigned long answering = 0;
+    const size_t first_row = made->row_count;
+    for (size_t e = 0; e < folio->low.rank; e++) {
+        categorical |= (unsigned)folio->categorical[e] << e;
+    }
+    for (size_t i = 0; i < folio->count; i++) {
+        snapshot_row row = rows[i];
+        answering |= (unsigned long)(row.config != NULL) << i;
+        row.config = hone_config_text(folio->members[i].config);
+        TRY(add_row(made, &row, &one->exclusions));
+    }
+    size_t size = 0;
+    TRY(share_size(made, &folio->low, &size));
+    text_append(&made->portfolios, "    {");
+    put_strings(&made->portfolios, (const char *const[]){rows->kernel, rows->variant}, 2);
+    text_format(&made->portfolios, ", %zu, %u, %zu, %d, %zu, %zu, %zu, 0x%lxUL},\n", size,
+                categorical, folio->units, one->standing, first_row, first_model, folio->count,
+                answering);
+    return HONE_OK;
+}
+
+static hone_status add_portfolio(const portfolio_snapshot *one, void *context) {
+    header_tables *made = context;
+    const size_t first_model = made->rules.model_count;
+    bool wanted = false;
+    for (size_t level = 0; level < one->levels; level++) {
+        if (is_wanted(&made->request->filter, one->rows[level])) {
+            TRY(add_portfolio_level(made, one, one->rows[level], first_model));
+            wanted = true;
+        }
+    }
+    for (size_t i = 0; wanted && i < one->folio->count; i++) {
+        rule_tables_add(&made->rules, &one->folio->members[i].model);
+    }
+    return HONE_OK;
+}
+
+/* A kernel may have nothing but portfolios. */
+static hone_status list_kernels(const export_request *request, string_set *kernels) {
+    if (request->filter.kernel) {
+        return string_set_add(kernels, request->filter.kernel, NULL);
+    }
+    TRY(db_list_names(request->db, NULL, false, kernels));
+    hone_status status = HONE_OK;
+    for (size_t i = 0, stored = kernels->count; status == HONE_OK && i < stored; i++) {
+        const char *name = kernels->strings[i];
+        if (kernel_has_suffix(name, DB_PORTFOLIO_SUFFIX)) {
+            char *plain = strndup(name, strlen(name) - strlen(DB_PORTFOLIO_SUFFIX));
+            status = plain ? string_set_add(kernels, plain, NULL) : FAIL_MEMORY();
+            free(plain);
+        }
+    }
+    return status;
+}
+
 /* Shipped results lie beneath the user's, as in a lookup, but bring no kernels of their own. */
 static hone_status add_kernels(header_tables *made) {
     const export_request *request = made->request;
     string_set kernels = {0};
-    hone_status status = request->filter.kernel
-                             ? string_set_add(&kernels, request->filter.kernel, NULL)
-                             : db_list_names(request->db, NULL, false, &kernels);
+    hone_status status = list_kernels(request, &kernels);
     for (size_t i = 0; status == HONE_OK && i < kernels.count; i++) {
         lookup_snapshot table = {0};
         status = snapshot_take_with_fallbacks(request->db, kernels.strings[i], &table);
         status = status == HONE_OK ? add_answers(made, &table) : status;
         snapshot_free(&table);
+        if (status == HONE_OK) {
+            status = portfolio_snapshot_visit(request->db, kernels.strings[i], add_portfolio, made);
+        }
     }
     string_set_free(&kernels);
     return status;
@@ -241,14 +302,33 @@ static hone_status put_tables(header_tables *made, text *out) {
     return text_status(out);
 }
 
-static void expand(const char *at, const char *made, const export_request *request) {
+static hone_status put_rule_tables(const header_tables *made, text *out) {
+    put_table(out, "term_", "term", &made->rules.terms, "0, 0, 0, {0}");
+    put_table(out, "step_", "step", &made->rules.steps, "0, 0, 0");
+    put_table(out, "model_", "model", &made->rules.models,
+              "0, 0, 0, 0, 0, 0, {{0, 0}}, {0, 0, 0, 0, 0, 0, 0}");
+    put_table(out, "portfolio_", "portfolio", &made->portfolios,
+              "NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0");
+    return text_status(out);
+}
+
+/* A list of them ends with a NULL mark. */
+typedef struct template_part {
+    const char *mark, *content;
+} template_part;
+
+static void expand(const char *at, const template_part *parts, const export_request *request) {
     while (*at) {
         const size_t plain = strcspn(at, "@");
         fwrite(at, 1, plain, request->out);
         at += plain;
-        if (strncmp(at, TABLES_MARK, strlen(TABLES_MARK)) == 0) {
-            expand(made, "", request);
-            at += strlen(TABLES_MARK);
+        const template_part *part = parts;
+        while (part->mark && !string_starts(at, part->mark)) {
+            part++;
+        }
+        if (part->mark) {
+            expand(part->content, parts, request);
+            at += strlen(part->mark);
         } else if (*at) {
             for (const char *letter = request->prefix; *letter; letter++) {
                 const bool raise = at[1] == 'P' && *letter >= 'a' && *letter <= 'z';
@@ -263,16 +343,20 @@ hone_status export_c_header(const export_request *request) {
     if (!string_is_identifier(request->prefix)) {
         return FAIL(HONE_ERROR_ARGUMENT, "the prefix \"%s\" is not a name in C", request->prefix);
     }
-    const embedded_file *pattern = embedded_files;
-    while (pattern->path && strcmp(pattern->path, TEMPLATE_PATH) != 0) {
-        pattern++;
-    }
-    REQUIRE(pattern->path != NULL);
+    const char *pattern = embedded_content(embedded_files, "src/formats/c_header.h.in");
+    const char *rules = embedded_content(embedded_files, "src/formats/c_header_rules.h.in");
+    REQUIRE(pattern != NULL && rules != NULL);
     header_tables made = {.request = request};
     text code = {0};
-    const hone_status status = put_tables(&made, &code);
+    text rule_code = {0};
+    hone_status status = put_tables(&made, &code);
+    status = status == HONE_OK ? put_rule_tables(&made, &rule_code) : status;
     if (status == HONE_OK) {
-        expand(pattern->data, text_string(&code), request);
+        const template_part parts[] = {{"@tables", text_string(&code)},
+                                       {"@rules\n", rules},
+                                       {"@rule_tables", text_string(&rule_code)},
+                                       {0}};
+        expand(pattern, parts, request);
     }
     string_set_free(&made.hardware);
     string_set_free(&made.sizes);
@@ -281,6 +365,9 @@ hone_status export_c_header(const export_request *request) {
     text_free(&made.rows);
     text_free(&made.exclusions);
     text_free(&made.item);
+    text_free(&made.portfolios);
+    rule_tables_free(&made.rules);
     text_free(&code);
+    text_free(&rule_code);
     return status;
 }

@@ -23,7 +23,7 @@ static hone_status find_latest_source(query_state *asked) {
                                                     "ORDER BY 1 DESC, 2 DESC LIMIT 1",
                                                     "i", in->kernel);
         if (sql_next(in->link, row) && sqlite3_column_int64(row, 0) > latest) {
-            latest = sqlite3_column_int64(row, 0);
+            asked->source_tuned_at = latest = sqlite3_column_int64(row, 0);
             asked->source = arena_string(&asked->pool, sql_text(in->link, row, 1));
         }
     }

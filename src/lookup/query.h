@@ -25,7 +25,8 @@ typedef struct query_state {
     device_keys keys;
     hone_db *db;
     query_layer layers[LAYER_COUNT];
-    const char *source; /* the fingerprint that is fresh; "" if none is */
+    const char *source;      /* the fingerprint that is fresh; "" if none is */
+    int64_t source_tuned_at; /* if that was not given, but found */
     string_set unfit;
     size_t rejected; /* configurations, at this level */
     lookup_answer answer;

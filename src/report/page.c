@@ -23,11 +23,7 @@ typedef struct page_outline {
 } page_outline;
 
 static const char *embedded(const char *path) {
-    const embedded_file *file = embedded_files;
-    while (file->path && strcmp(file->path, path) != 0) {
-        file++;
-    }
-    return file->data;
+    return embedded_content(embedded_files, path);
 }
 
 static size_t count_runs(const shown_series *first, size_t count, shown_relation related) {
