@@ -24,7 +24,7 @@ typedef struct size_range {
     size_t line;       /* its place in the set */
 } size_range;
 
-/* Starts with its problem and its device, which may be NULL. */
+/* Starts with its problem and its device. Only "declared" needs a device. */
 typedef struct size_ranges {
     const hone_problem *problem;
     const hone_device *device;

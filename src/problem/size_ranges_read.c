@@ -196,7 +196,7 @@ static hone_status add_named(size_ranges *set, const char *wanted, const char *w
     const bool all = strcmp(wanted, "declared") == 0;
     /* A problem that has none for CPUs means its ranges for every device. */
     const bool any_device =
-        !problem_declares_ranges(problem, set->device) && device_is_cpu(set->device);
+        all && !problem_declares_ranges(problem, set->device) && device_is_cpu(set->device);
     for (size_t i = 0; i < problem->range_count; i++) {
         const char *name = problem->ranges[i].name;
         if (size_name_is_for_variant(name, problem->variant) &&
