@@ -37,7 +37,7 @@ static void fill_costs(cover *state) {
         const double best = log(table->sizes[s].best);
         for (size_t c = 0; state->weights[s] > 0 && c < table->candidate_count; c++) {
             const table_cell *cell = &table->candidates[c].cells[s];
-            const double loss = fmax(cell->expected - best, 0) + cell_deviation(cell);
+            const double loss = fmax(cell->expected - best, 0) + 1 * cell_deviation(cell);
             state->costs[c * table->size_count + s] =
                 state->weights[s] * fmin(loss + 2 * loss * loss, unserved_cost);
         }

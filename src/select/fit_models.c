@@ -2,78 +2,19 @@
  * share. That offset takes up what the terms miss alike for all, such as a cache's capacity; it
  * changes no ranking, so the rule does without it.
  *
- * One pooled model is fitted to all the times first. Each family's own then leans on it with the
- * weight of a fraction of a measurement, which decides where the family has none. */
+ * A family's model leans on a pooled one (pooled_model.h) where the family has few times. */
 #include "select/fit_models.h"
 
 #include "select/model_fit.h"
+#include "select/pooled_model.h"
 
 #include <stdlib.h>
-
-/* A time matters less the further it is from the best. */
-static double relevance(const table_size *size, double seconds) {
-    return seconds > size->best ? pow(size->best / seconds, 0.5) : 1;
-}
-
-/* Whether to take the next of `total` things, so that `most` are taken evenly. */
-static bool takes(size_t *seen, size_t total, size_t most) {
-    const size_t before = (*seen)++;
-    return total <= most || *seen * most / total > before * most / total;
-}
 
 static fit_sample *add_sample(model_fit *fit, const table_size *size, const tiling *tiles) {
     fit_sample *sample = &fit->samples[fit->count++];
     sample->factors = size->factors;
     factors_set_tiling(&sample->factors, tiles);
     return sample;
-}
-
-static hone_status fit_pooled_terms(timing_table *table, model_fit *fit, double *error) {
-    const size_t rows = table->measured < FIT_MAX_SAMPLES ? table->measured : FIT_MAX_SAMPLES;
-    fit->sizes = rows;
-    size_t seen = 0;
-    size_t row = 0;
-    for (size_t c = 0; c < table->candidate_count; c++) {
-        const table_candidate *candidate = &table->candidates[c];
-        model_terms_list(&candidate->readings[0], table->roles, &fit->list);
-        for (size_t s = 0; s < table->size_count; s++) {
-            if (table_learns_from(table, c, s) && takes(&seen, table->measured, rows)) {
-                fit->count = row;
-                fit_sample *sample = add_sample(fit, &table->sizes[s], &candidate->readings[0]);
-                sample->seconds = candidate->cells[s].seconds;
-                sample->weight = relevance(&table->sizes[s], sample->seconds);
-                fit->count = rows;
-                model_fit_fill(fit, row++, fit->list.shared);
-            }
-        }
-    }
-    return model_fit_solve(fit, fit->list.shared, table->pooled, error);
-}
-
-/* Higher powers can mimic a cache's edge, and then go wild beyond the range. So they are allowed
- * only if the times cannot be explained without them. */
-static hone_status fit_pooled(timing_table *table, model_fit *fit) {
-    double errors[MAX_EXTRA_DEGREE + 1];
-    int degree = 0;
-    for (int tried = 0; tried <= MAX_EXTRA_DEGREE; tried++) {
-        table->roles.extra_degree = tried;
-        TRY(fit_pooled_terms(table, fit, &errors[tried]));
-        degree = errors[tried] < 0.6 * errors[degree] ? tried : degree;
-    }
-    table->roles.extra_degree = degree;
-    table->pooled_from = table->measured;
-    return degree == MAX_EXTRA_DEGREE ? HONE_OK : fit_pooled_terms(table, fit, errors);
-}
-
-static double pooled_seconds(const timing_table *table, const model_fit *fit,
-                             const fit_sample *sample) {
-    double seconds = 1e-12;
-    for (size_t j = 0; j < fit->list.shared; j++) {
-        if (table->pooled[j] > 0) {
-            seconds += table->pooled[j] * term_value(&fit->list.terms[j], &sample->factors);
-        }
-    }
-    return seconds;
 }
 
 /* Relative error forgives a model that is far too hopeful, which is the costly mistake. So a time
@@ -83,7 +24,7 @@ static double sample_weight(const table_candidate *candidate, const table_size *
     const double modelled =
         candidate->fitted_from ? exp(candidate->cells[s].modelled + size->offset) : seconds;
     const double hoped = fmax(fmin(modelled, seconds), seconds / 4);
-    return relevance(size, hoped) * sqrt(seconds / hoped);
+    return table_relevance(size, hoped) * sqrt(seconds / hoped);
 }
 
 static void add_measured(const timing_table *table, size_t first, size_t reading, size_t total,
@@ -95,7 +36,7 @@ static void add_measured(const timing_table *table, size_t first, size_t reading
         const size_t before = fit->count;
         for (size_t c = first; c != NO_CANDIDATE; c = table->candidates[c].next_in_family) {
             const table_candidate *candidate = &table->candidates[c];
-            if (table_learns_from(table, c, s) && takes(&seen, total, FIT_MAX_SAMPLES)) {
+            if (table_learns_from(table, c, s) && takes_next(&seen, total, FIT_MAX_SAMPLES)) {
                 fit_sample *sample = add_sample(fit, size, &candidate->readings[reading]);
                 sample->seconds = candidate->cells[s].seconds * exp(-size->offset);
                 sample->weight = sample_weight(candidate, size, s);
@@ -118,21 +59,22 @@ static double nearest_measured(const timing_table *table, size_t c, size_t s) {
 }
 
 /* The pooled model, scaled to the family's times, at sizes all over the table. */
-static void add_prior(const timing_table *table, size_t first, size_t reading, model_fit *fit) {
+static void add_prior(const timing_table *table, size_t first, size_t reading, const double *pooled,
+                      model_fit *fit) {
     double sum = 0;
     for (const fit_sample *sample = fit->samples; sample < fit->samples + fit->measured; sample++) {
-        sum += log(sample->seconds / pooled_seconds(table, fit, sample));
+        sum += log(sample->seconds / pooled_seconds(pooled, &fit->list, &sample->factors));
     }
     const double scale = exp(sum / ((double)fit->measured + 0.1));
     size_t seen = 0;
     size_t c = first;
     for (size_t s = 0; s < table->size_count; s++) {
         if (!table->sizes[s].held_out &&
-            takes(&seen, table->size_count - table->held_out_count, FIT_PRIOR_SAMPLES)) {
+            takes_next(&seen, table->size_count - table->held_out_count, FIT_PRIOR_SAMPLES)) {
             fit_sample *sample =
                 add_sample(fit, &table->sizes[s], &table->candidates[c].readings[reading]);
-            sample->seconds = scale * pooled_seconds(table, fit, sample);
-            sample->weight = 0.4 / (1 + 4 / nearest_measured(table, c, s));
+            sample->seconds = scale * pooled_seconds(pooled, &fit->list, &sample->factors);
+            sample->weight = 0.7 / (1 + 2 / nearest_measured(table, c, s));
             c = table->candidates[c].next_in_family;
             c = c == NO_CANDIDATE ? first : c;
         }
@@ -151,13 +93,15 @@ static void apply_model(timing_table *table, table_candidate *candidate) {
 /* A later reading of the geometry must be clearly better than the likeliest. */
 static hone_status fit_family(timing_table *table, size_t first, size_t measured, model_fit *fit) {
     const table_candidate *head = &table->candidates[first];
+    double pooled[POOLED_MAX_TERMS];
+    TRY(pooled_fit(table, first, pooled));
     time_model best = head->model;
     size_t chosen = 0;
     double least = INFINITY;
     for (size_t reading = 0; reading < head->reading_count; reading++) {
         model_terms_list(&head->readings[reading], table->roles, &fit->list);
         add_measured(table, first, reading, measured, fit);
-        add_prior(table, first, reading, fit);
+        add_prior(table, first, reading, pooled, fit);
         time_model model = head->model;
         model.step_count = reading == head->reading ? model.step_count : 0;
         double error = 0;
@@ -215,6 +159,20 @@ static void fit_offsets(timing_table *table) {
     }
 }
 
+/* As with a batch: each of its values has groups of its own, whatever the candidate. */
+static bool repeats_all_work(const timing_table *table, size_t extent) {
+    bool repeats = true;
+    for (size_t c = 0; repeats && c < table->candidate_count; c++) {
+        const tiling *tiles = &table->candidates[c].readings[0];
+        repeats = false;
+        for (size_t a = 0; a < tiles->axis_count; a++) {
+            repeats =
+                repeats || (tiles->axes[a].extents == 1U << extent && tiles->axes[a].tile == 1);
+        }
+    }
+    return repeats;
+}
+
 static extent_roles find_roles(const timing_table *table) {
     shape low;
     shape high;
@@ -222,7 +180,9 @@ static extent_roles find_roles(const timing_table *table) {
     extent_roles roles = {.extra_degree = table->roles.extra_degree};
     for (size_t e = 0; e < low.rank; e++) {
         if (!table->settings.categorical[e]) {
-            *(low.extent[e] < high.extent[e] ? &roles.varying : &roles.fixed) |= 1U << e;
+            *(low.extent[e] < high.extent[e] && !repeats_all_work(table, e) ? &roles.varying
+                                                                            : &roles.fixed) |= 1U
+                                                                                               << e;
         }
     }
     return roles;
@@ -230,10 +190,10 @@ static extent_roles find_roles(const timing_table *table) {
 
 static hone_status fit_with(timing_table *table, bool thorough, model_fit *fit) {
     const extent_roles roles = find_roles(table);
-    if (thorough || roles.varying != table->roles.varying ||
-        2 * table->measured > 3 * table->pooled_from) {
+    if (thorough || !table->pooled || roles.varying != table->roles.varying ||
+        4 * table->measured > 5 * table->pooled->measured) {
         table->roles = roles;
-        TRY(fit_pooled(table, fit));
+        TRY(pooled_gather(table, &fit->list));
     }
     for (int round = 0; round < (thorough ? 2 : 1); round++) {
         TRY(fit_families(table, thorough, fit));

@@ -16,7 +16,7 @@ enum {
  * tilings have is the likeliest to be real, and the constant always belongs. */
 static double price_of(const term_list *list, size_t term) {
     return term == 0                                 ? 0.01
-           : term_is_conditional(&list->terms[term]) ? 15
+           : term_is_conditional(&list->terms[term]) ? 30
            : term < list->shared                     ? 1
                                                      : 3;
 }
@@ -32,10 +32,6 @@ static void fill_row(model_fit *fit, size_t row, size_t columns, double seconds)
         fit->matrix[j * fit->count + row] =
             term_value(&fit->list.terms[j], &sample->factors) * scale;
     }
-}
-
-void model_fit_fill(model_fit *fit, size_t sample, size_t columns) {
-    fill_row(fit, sample, columns, fit->samples[sample].seconds);
 }
 
 hone_status model_fit_solve(const model_fit *fit, size_t columns, double *coefficients,

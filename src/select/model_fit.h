@@ -6,7 +6,7 @@
 
 enum {
     FIT_MAX_SAMPLES = 600,
-    FIT_PRIOR_SAMPLES = 24
+    FIT_PRIOR_SAMPLES = 64
 };
 
 typedef struct fit_sample {
@@ -24,10 +24,7 @@ typedef struct model_fit {
     double matrix[(FIT_MAX_SAMPLES + FIT_PRIOR_SAMPLES) * TERM_LIST_CAPACITY];
 } model_fit;
 
-/* Sets a sample's row of the matrix from the first `columns` terms of the list. */
-void model_fit_fill(model_fit *fit, size_t sample, size_t columns);
-
-/* A coefficient for each of those terms. */
+/* A coefficient for each of the list's first `columns` terms, from the matrix and the weights. */
 hone_status model_fit_solve(const model_fit *fit, size_t columns, double *coefficients,
                             double *error);
 

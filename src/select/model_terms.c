@@ -70,7 +70,12 @@ static void add_shared(term_list *list, const tiling *tiles, extent_roles roles)
     add(list, in_waves((model_term){.coefficient = work.coefficient}, 1));
     add(list, times(times((model_term){.coefficient = work.coefficient}, FACTOR_SLICES),
                     FACTOR_PER_UNIT));
+    for (uint8_t residency = 2; residency <= 8; residency *= 2) {
+        add(list, in_waves(times(one, FACTOR_SERIAL), residency));
+        add(list, in_waves(one, residency));
+    }
     work.coefficient *= edges;
+    add(list, spread(work));
     add(list, in_waves(work, 1));
     list->shared = list->count;
 }

@@ -39,9 +39,9 @@ static double score(const batch *next, size_t c, size_t s) {
                                                               : 0;
     const double gain =
         expected_improvement(lead + (is_member ? 0.2 : 0), deviation) + fmax(curiosity, 0);
-    return gain > least_improvement
-               ? table->sizes[s].weight * gain / sqrt(exp(cell->expected) + next->overhead)
-               : 0;
+    return gain > least_improvement ? table->sizes[s].weight * gain * (is_member ? 2 : 1) /
+                                          sqrt(exp(cell->expected) + next->overhead)
+                                    : 0;
 }
 
 /* A size without a time is worth more than any improvement. */

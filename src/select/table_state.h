@@ -62,9 +62,9 @@ struct timing_table {
     size_t candidate_count, candidate_capacity;
 
     table_fit fit;
-    size_t measured, pooled_from;
+    size_t measured;
     extent_roles roles;
-    double pooled[TERM_LIST_CAPACITY];
+    struct pooled_samples *pooled;
     size_t members[PORTFOLIO_MAX_MEMBERS];
     time_model rules[PORTFOLIO_MAX_MEMBERS]; /* of the members, after a thorough fit */
     size_t member_count;
@@ -73,6 +73,17 @@ struct timing_table {
 static inline bool table_learns_from(const timing_table *table, size_t candidate, size_t size) {
     return isfinite(table->candidates[candidate].cells[size].seconds) &&
            !table->sizes[size].held_out && !table->candidates[candidate].dropped;
+}
+
+/* A time matters less the further it is from the best. */
+static inline double table_relevance(const table_size *size, double seconds) {
+    return seconds > size->best ? sqrt(size->best / seconds) : 1;
+}
+
+/* Whether to take the next of `total` things, so that `most` are taken evenly. */
+static inline bool takes_next(size_t *seen, size_t total, size_t most) {
+    const size_t before = (*seen)++;
+    return total <= most || *seen * most / total > before * most / total;
 }
 
 /* Squared, in doublings. */
@@ -87,7 +98,7 @@ static inline double table_distance(const timing_table *table, const table_size 
 
 /* The standard deviation of a cell's expected log time. */
 static inline double cell_deviation(const table_cell *cell) {
-    const double variance = 0.002 + 0.004 * cell->distance;
+    const double variance = 0.002 + 0.002 * cell->distance;
     return cell->is_known ? 0 : variance < 0.36 ? sqrt(variance) : 0.6;
 }
 

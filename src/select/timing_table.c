@@ -37,6 +37,7 @@ void timing_table_free(timing_table *table) {
     }
     free(table->candidates);
     free(table->sizes);
+    free(table->pooled);
     free(table);
 }
 
@@ -88,6 +89,22 @@ static bool may_join(const timing_table *table, size_t first, const table_candid
     return may;
 }
 
+/* Which extent a kernel splits does not depend on the candidate, though some hide it. */
+static void keep_likely_readings(const timing_table *table, table_candidate *added) {
+    for (const table_candidate *other = table->candidates; other < added; other++) {
+        size_t kept = 0;
+        for (size_t r = 0; other->readings[0].split.depth && r < added->reading_count; r++) {
+            if (tiling_extents(&added->readings[r]) == tiling_extents(&other->readings[0])) {
+                added->readings[kept++] = added->readings[r];
+            }
+        }
+        if (kept > 0) {
+            added->reading_count = kept;
+            return;
+        }
+    }
+}
+
 static void join_family(timing_table *table, size_t index) {
     table_candidate *added = &table->candidates[index];
     added->family = 0;
@@ -114,6 +131,7 @@ hone_status timing_table_add_candidate(timing_table *table, const hone_config *c
     added->config = hone_config_retain(config);
     added->reading_count = tiling_infer(probe, &table->sizes[0].size, table->settings.categorical,
                                         table->settings.units, added->readings);
+    keep_likely_readings(table, added);
     join_family(table, table->candidate_count++);
     table->fit = FIT_OUTDATED;
     return HONE_OK;
