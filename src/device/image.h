@@ -78,7 +78,7 @@ static inline bool channel_is_normalized(channel_type type) {
  * hone_buffer_release releases it. */
 hone_status image_create(hone_buffer *pixels, const image_spec *spec, hone_buffer **image);
 
-/* Copy the buffer's pixels into the image, and back, without blocking. A 1D_BUFFER image is the
+/* Copy the buffer's pixels into the image, and back. A 1D_BUFFER image is the
  * buffer's own memory, and NULL is no image, so for those there is nothing to do. */
 hone_status image_load(hone_queue *queue, const hone_buffer *image);
 hone_status image_store(hone_queue *queue, const hone_buffer *image);

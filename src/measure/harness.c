@@ -202,7 +202,9 @@ void harness_unload(loaded_candidate *candidate) {
 }
 
 hone_status harness_commit(test_harness *harness, size_t argument) {
-    return image_load(harness->queue, harness->buffers[argument].image);
+    TRY_WITHIN(image_load(harness->queue, harness->buffers[argument].image), "argument %s",
+               harness->data->arguments[argument].name);
+    return HONE_OK;
 }
 
 hone_status harness_restore(test_harness *harness, size_t argument) {

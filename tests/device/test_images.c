@@ -119,6 +119,53 @@ static void each_kind_gives_the_right_pixels(void **state) {
     hone_problem_release(problem);
 }
 
+static hone_status copy_in_and_out(hone_queue *queue, hone_buffer *pixels,
+                                   const hone_buffer *image) {
+    int32_t sent[WIDTH * HEIGHT * DEPTH];
+    int32_t received[COUNT_OF(sent)];
+    const size_t bytes = hone_buffer_bytes(pixels);
+    for (size_t i = 0; i < COUNT_OF(sent); i++) {
+        sent[i] = (int32_t)i;
+    }
+    TRY(hone_buffer_write(queue, pixels, 0, sent, bytes));
+    TRY(image_load(queue, image));
+    TRY(hone_buffer_fill(queue, pixels, 0, bytes, "", 1));
+    TRY(image_store(queue, image));
+    TRY(hone_buffer_read(queue, pixels, 0, received, bytes));
+    return memcmp(sent, received, bytes) == 0 ? HONE_OK : FAIL(HONE_ERROR_DEVICE, "pixels changed");
+}
+
+static void each_kind_keeps_its_pixels(void **state) {
+    static const struct {
+        const char *name;
+        image_kind kind;
+        size_t height, depth;
+    } kinds[] = {{"1D", IMAGE_1D, 1, 1},
+                 {"2D", IMAGE_2D, HEIGHT, 1},
+                 {"3D", IMAGE_3D, HEIGHT, DEPTH},
+                 {"1D_ARRAY", IMAGE_1D_ARRAY, HEIGHT, 1},
+                 {"2D_ARRAY", IMAGE_2D_ARRAY, HEIGHT, DEPTH}};
+    hone_buffer *whole = filled_buffer(*state, 2048, 0);
+    size_t failures = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const image_spec spec = {kinds[i].kind, .type = CHANNEL_INT32,
+                                 .size = {WIDTH, kinds[i].height, kinds[i].depth}};
+        hone_buffer *pixels = NULL;
+        hone_buffer *image = NULL;
+        assert_ok(buffer_slice(whole, 4096, sizeof(int32_t) * WIDTH * spec.size[1] * spec.size[2],
+                               &pixels));
+        if (image_create(pixels, &spec, &image) != HONE_OK ||
+            copy_in_and_out(*state, pixels, image) != HONE_OK) {
+            print_error("%s: %s\n", kinds[i].name, hone_error_message());
+            failures++;
+        }
+        hone_buffer_release(image);
+        hone_buffer_release(pixels);
+    }
+    hone_buffer_release(whole);
+    assert_int_equal(failures, 0);
+}
+
 static void an_image_is_no_buffer(void **state) {
     hone_queue *queue = *state;
     hone_buffer *pixels = filled_buffer(queue, WIDTH, 1);
@@ -160,8 +207,8 @@ static void the_cuda_source_compiles(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {DEVICE_TEST(each_kind_gives_the_right_pixels),
-                                       DEVICE_TEST(an_image_is_no_buffer),
-                                       DEVICE_TEST(the_cuda_source_compiles)};
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(each_kind_gives_the_right_pixels), DEVICE_TEST(each_kind_keeps_its_pixels),
+        DEVICE_TEST(an_image_is_no_buffer), DEVICE_TEST(the_cuda_source_compiles)};
     return RUN_ON_EACH_DEVICE(tests);
 }

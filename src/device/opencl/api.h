@@ -35,9 +35,9 @@
     ENTRY(EnqueueCopyBuffer)                                                                       \
     ENTRY(EnqueueFillBuffer)                                                                       \
     ENTRY(CreateImage)                                                                             \
-    ENTRY(EnqueueCopyBufferToImage)                                                                \
-    ENTRY(EnqueueCopyImageToBuffer)                                                                \
     ENTRY(EnqueueCopyImage)                                                                        \
+    ENTRY(EnqueueWriteImage)                                                                       \
+    ENTRY(EnqueueReadImage)                                                                        \
     ENTRY(CreateSampler)                                                                           \
     ENTRY(ReleaseSampler)                                                                          \
     ENTRY(CreateProgramWithSource)                                                                 \

@@ -1,6 +1,8 @@
 /* OpenCL's images and samplers. */
 #include "device/opencl/opencl.h"
 
+#include <stdlib.h>
+
 enum {
     DEPTH_ORDER = 0x10BD /* CL_DEPTH, of OpenCL 2.0 */
 };
@@ -56,15 +58,27 @@ hone_status opencl_image_create(hone_buffer *image) {
     return error == CL_SUCCESS ? HONE_OK : opencl_fail(error, HONE_ERROR_INPUT, "create an image");
 }
 
+static hone_status copy_through(hone_queue *queue, const hone_buffer *image, bool into_image,
+                                void *host) {
+    hone_buffer *pixels = image->pixels;
+    if (into_image) {
+        TRY(hone_buffer_read(queue, pixels, 0, host, pixels->bytes));
+        return opencl_check(cl.EnqueueWriteImage(queue->native, image->native, CL_TRUE, origin,
+                                                 image->image.size, 0, 0, host, 0, NULL, NULL),
+                            "write an image");
+    }
+    TRY(opencl_check(cl.EnqueueReadImage(queue->native, image->native, CL_TRUE, origin,
+                                         image->image.size, 0, 0, host, 0, NULL, NULL),
+                     "read an image"));
+    return hone_buffer_write(queue, pixels, 0, host, pixels->bytes);
+}
+
+/* Through the host, as NVIDIA's driver refuses some copies between a buffer and an image. */
 hone_status opencl_image_copy(hone_queue *queue, const hone_buffer *image, bool into_image) {
-    cl_mem buffer = buffer_allocation(image->pixels);
-    const size_t offset = image->pixels->offset;
-    return opencl_check(
-        into_image ? cl.EnqueueCopyBufferToImage(queue->native, buffer, image->native, offset,
-                                                 origin, image->image.size, 0, NULL, NULL)
-                   : cl.EnqueueCopyImageToBuffer(queue->native, image->native, buffer, origin,
-                                                 image->image.size, offset, 0, NULL, NULL),
-        "copy an image");
+    void *host = malloc(image->pixels->bytes);
+    const hone_status status = host ? copy_through(queue, image, into_image, host) : FAIL_MEMORY();
+    free(host);
+    return status;
 }
 
 hone_status opencl_image_duplicate(hone_queue *queue, const hone_buffer *to,
