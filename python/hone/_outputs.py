@@ -1,0 +1,231 @@
+"""Finding, restoring and comparing what a call in this process writes or returns."""
+
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ._arrays import is_array, library_of, to_host, type_name
+from ._library import InputError
+
+POISON = -0.8359375  # exact in bfloat16, and harmless in an array that proves to be an input
+_TOLERANCES = {"float64": 1e-10, "complex128": 1e-10, "float32": 1e-4, "complex64": 1e-4}
+_TOLERANCES |= {"float16": 1e-2, "bfloat16": 4e-2}
+_FLOAT8_TOLERANCE = 0.25
+
+Outputs = dict[str, Any]
+Tolerance = Callable[[Any], float]  # for an output
+
+
+def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """What a value holds, each with a path. Triton's descriptors and wrappers hold a `base`."""
+    if isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from leaves(f"{name}[{index}]", item)
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from leaves(f"{name}[{key!r}]", item)
+    elif not is_array(value) and is_array(getattr(value, "base", None)):
+        yield name, value.base
+    else:
+        yield name, value
+
+
+def _module(array: Any) -> Any:
+    return sys.modules[library_of(array)]
+
+
+def _is_real(array: Any) -> bool:
+    return "float" in type_name(array) or "complex" in type_name(array)
+
+
+def _is_writable(array: Any) -> bool:
+    strides = array.stride() if library_of(array) == "torch" else array.strides
+    repeats = any(s == 0 and n > 1 for s, n in zip(strides, array.shape, strict=True))
+    return not repeats and (library_of(array) != "numpy" or array.flags.writeable)
+
+
+def _copy(value: Any) -> Any:
+    if library_of(value) == "torch":
+        return value.detach().clone()
+    if library_of(value) == "cupy":
+        return value.copy()
+    return (
+        to_host(value).copy()
+        if is_array(value) or isinstance(value, float | complex | np.inexact)
+        else value
+    )
+
+
+def _widened(array: Any) -> Any:
+    if not _is_real(array) or type_name(array).endswith(("32", "64", "128")):
+        return array
+    return array.float() if library_of(array) == "torch" else array.astype("float32")
+
+
+def _equal(a: Any, b: Any) -> Any:
+    if "float8" in type_name(a):
+        a, b = _widened(a), _widened(b)
+    return (a == b) | ((a != a) & (b != b)) if _is_real(a) else a == b
+
+
+def usual_tolerance(arrays: Collection[Any]) -> float:
+    """That of the coarsest type, as its rounding reaches every output."""
+    names = [type_name(array) for array in arrays if _is_real(array)]
+    return max((_TOLERANCES.get(name, _FLOAT8_TOLERANCE) for name in names), default=0)
+
+
+def _difference(got: Any, right: Any, tolerance_of: Tolerance) -> str | None:
+    if not is_array(got) and not is_array(right):
+        by_identity = getattr(type(got).__eq__, "__objclass__", None) is object
+        same = (by_identity and type(got) is type(right)) or np.all(got == right)
+        return None if same else f"is {got!r:.60}, not {right!r:.60}"
+    places = {(library_of(array), str(getattr(array, "device", ""))) for array in (got, right)}
+    if len(places) > 1:
+        got, right = (to_host(_widened(a) if is_array(a) else a) for a in (got, right))
+    if tuple(got.shape) != tuple(right.shape):
+        return f"has the shape {tuple(got.shape)}, not {tuple(right.shape)}"
+    tolerance = tolerance_of(got)
+    got, right = _widened(got), _widened(right)
+    passes = _equal(got, right)
+    if _is_real(got) and not passes.all():
+        # A number that cancelled keeps the rounding of the typical ones. The geometric mean
+        # stands for those, as a few huge ones do not move it.
+        magnitude, module = abs(right), _module(got)
+        counts = (magnitude > 0) & (magnitude < np.inf)
+        logarithms = module.log(module.where(counts, magnitude, module.ones_like(magnitude)))
+        typical = np.exp(float(logarithms.sum()) / int(counts.sum())) if counts.any() else 0
+        with np.errstate(invalid="ignore"):
+            near = abs(got - right) <= tolerance * (magnitude + float(typical))
+        passes = passes | (near & (magnitude < np.inf))
+    wrong = int((~passes).sum())
+    return f"differs in {wrong} of {int(np.prod(got.shape))} numbers" if wrong else None
+
+
+class Workspace:
+    """The caller's arrays while candidates run on them. `close` puts them back as they were."""
+
+    def __init__(self, arrays: Mapping[str, Any], tolerance: Tolerance) -> None:
+        # Through .data, PyTorch's autograd does not see the writes, which are all undone.
+        views = {
+            name: array.data if library_of(array) == "torch" else array
+            for name, array in arrays.items()
+            if library_of(array) in ("numpy", "torch", "cupy") and _is_writable(array)
+        }
+        self._arrays, self._tolerance = views, tolerance
+        self._given = {name: _copy(array) for name, array in views.items()}
+        self._start = dict(self._given)
+        self.pure: set[str] = set()  # outputs whose content before a call does not matter
+        self.updated: set[str] = set()  # the other arrays that a call has changed
+
+    def _changed(self, since: Mapping[str, Any]) -> list[str]:
+        return [name for name, a in self._arrays.items() if not _equal(a, since[name]).all()]
+
+    def _put(self, names: Collection[str], contents: Mapping[str, Any]) -> None:
+        for name in names:
+            self._arrays[name][...] = contents[name]
+
+    def restore(self) -> None:
+        self._put(self._changed(self._start), self._start)
+
+    def restore_updated(self) -> None:
+        self._put(self.updated, self._start)
+
+    def close(self) -> None:
+        self._put(self._changed(self._given), self._given)
+
+    def start_with(self, names: Collection[str], value: float) -> None:
+        """Every call is to find this number throughout these arrays."""
+        self.restore()
+        for name in self._arrays.keys() & set(names):
+            self._arrays[name][...] = value if _is_real(self._arrays[name]) or not value else 90
+        self._start |= {name: _copy(self._arrays[name]) for name in self._changed(self._start)}
+
+    def poison(self, names: Collection[str]) -> None:
+        """Else a candidate that writes nothing could pass on what an earlier call left there."""
+        self.start_with(names, POISON)
+        self.pure = self._arrays.keys() & set(names)
+
+    def find_pure_outputs(self, call: Callable[[], Any], apart: Collection[str]) -> set[str]:
+        """Those real arrays that a call writes, and writes the same whatever they held."""
+        self.restore()
+        call()
+        usual = {name: _copy(self._arrays[name]) for name in self._changed(self._start)}
+        pure = set()
+        for name, array in self._arrays.items():
+            if _is_real(array) and name not in apart:
+                self.restore()
+                array[...] = POISON
+                poisoned = _copy(array)
+                try:
+                    call()
+                except Exception:  # so it is an input
+                    continue
+                written = ~_equal(array, poisoned)
+                got, right = (_widened(a)[written] for a in (array, (self._start | usual)[name]))
+                if written.any() and not _difference(got, right, self._tolerance):
+                    pure.add(name)
+        self.restore()
+        return pure
+
+    def observe(self, call: Callable[[], Any]) -> Outputs:
+        """What a call returns, and the arrays that it changes."""
+        self.restore()
+        seen = {path: _copy(leaf) for path, leaf in leaves("the result", call())}
+        changed = self._changed(self._start)
+        self.updated |= set(changed) - self.pure
+        return seen | {name: _copy(self._arrays[name]) for name in changed}
+
+    def expect(self, given: Any, result: Outputs) -> Outputs:
+        """The outputs that a reference function stands for, where a candidate's are `result`."""
+        if any(name not in self._arrays and result[name] is not None for name in result):
+            return {path: _copy(leaf) for path, leaf in leaves("the result", given)}
+        if not isinstance(given, Mapping):
+            names = [name for name in self._arrays if name in self.pure or name in result]
+            listed = given if isinstance(given, tuple) else (given,)
+            if len(listed) != len(names):
+                raise InputError(
+                    f"the reference gives {len(listed)} arrays, and the outputs seem to be "
+                    f"{names}; let it give a dictionary"
+                )
+            given = dict(zip(names, listed, strict=True))
+        if unknown := given.keys() - self._arrays.keys():
+            raise InputError(f"the reference gives {min(unknown)}, which is no writable array")
+        return {
+            name: _copy(array).reshape(self._arrays[name].shape) for name, array in given.items()
+        }
+
+    def compare(self, got: Outputs, right: Outputs, only_right: bool = False) -> str | None:
+        """How they differ, in words, if they do."""
+        missing = object()
+        for name in right if only_right else right | got:
+            a, b = (side.get(name, self._start.get(name, missing)) for side in (got, right))
+            if a is missing or b is missing:
+                return f"{name} is missing from one of them"
+            if difference := _difference(a, b, self._tolerance):
+                return f"{name} {difference}"
+        return None
+
+    def is_complete(self, outputs: Outputs) -> bool:
+        """Whether no number of an output is as it was."""
+        names = self.pure | self.updated
+        return all(n in outputs and not _equal(outputs[n], self._start[n]).any() for n in names)
+
+
+@dataclass
+class Group:
+    """Candidates whose outputs agree."""
+
+    outputs: Outputs
+    members: list[str] = field(default_factory=list)
+
+
+def prevailing(groups: list[Group], voters: int, workspace: Workspace) -> Group | None:
+    """The majority, or the only group that writes all of the outputs; None if those conflict."""
+    majority = next((group for group in groups if 2 * len(group.members) > voters), None)
+    complete = [group for group in groups if workspace.is_complete(group.outputs)]
+    if majority is None:
+        return complete[0] if len(complete) == 1 else None
+    return majority if not complete or any(group is majority for group in complete) else None

@@ -1,0 +1,238 @@
+import itertools
+import math
+import signal
+
+import numpy as np
+import pytest
+
+import hone
+from hone._timers import HostTimer
+
+X = np.linspace(1, 2, 64)
+
+
+class Clock:
+    """A function states its own time, so that no test depends on the machine's."""
+
+    def __init__(self):
+        self.ms, self.calls = 1, []
+
+    def spend(self, ms, *what):
+        self.ms = ms
+        self.calls.append(what)
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    clock = Clock()
+
+    def sample(timer, prepare, call, count):
+        return [(prepare(), call(), clock.ms)[2] for _ in range(count)]
+
+    monkeypatch.setattr(HostTimer, "sample", sample)
+    return clock
+
+
+def doubler(clock, modes, **options):
+    """Modes that are numbers are right, and take that long. The faulty ones are the fastest."""
+
+    @hone.autotune([{"mode": mode} for mode in modes], key=["x"], **options)
+    def double(x, out, mode):
+        clock.spend(mode if isinstance(mode, int) else 0.1, mode)
+        if mode == "raises":
+            raise RuntimeError("planted")
+        end = {"idle": 0, "tail": -1}.get(mode, len(x))
+        out[:end] = 2 * x[:end] + (mode == "offset") + (np.nan if mode == "nan" else 0)
+        if mode == "input":
+            x[3] = 0
+
+    return double
+
+
+FAULTS = ["idle", "tail", "offset", "nan", "input", "raises"]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_wrong_configuration_never_wins(clock, fault, place, library):
+    modes = [5, 3]
+    modes.insert(place, fault)
+    x, out = X.copy(), 2 * X  # as where an allocator hands out the last result's memory
+    convert = pytest.importorskip(library).asarray
+    double = doubler(clock, modes)
+    double(convert(x), convert(out))
+    assert double.best_config == {"mode": 3}
+    assert np.array_equal(x, X) and np.array_equal(out, 2 * X)
+    statuses = {row["mode"]: row["status"] for row in double.result.table}
+    assert statuses == {5: "ok", 3: "ok", fault: "launch" if fault == "raises" else "wrong"}
+
+
+def test_of_two_the_one_that_writes_everything_is_right_and_else_neither(clock):
+    double = doubler(clock, ["tail", 5])
+    double(X.copy(), np.zeros(64))
+    assert double.best_config == {"mode": 5}
+    out = np.zeros(64)
+    with pytest.raises(hone.NoResultError, match="disagree.*out differs in 64 of 64"):
+        doubler(clock, ["offset", 5])(X.copy(), out)
+    assert not out.any()
+
+
+@pytest.mark.parametrize("outputs", [None, ["out"]])
+def test_a_reference_outvotes_the_majority(clock, outputs):
+    double = doubler(
+        clock, ["offset", "idle", "tail", 9], reference=lambda x: 2 * x, outputs=outputs
+    )
+    double(X.copy(), 2 * X)
+    assert double.best_config == {"mode": 9}
+
+
+def test_an_update_is_made_once_and_a_result_is_checked(clock):
+    @hone.autotune({"step": [1, 2, 3, 4]}, conditions=lambda step, a0: step < a0)
+    def advance(a, step):
+        clock.spend(1 / step)
+        a += 1
+        return {"sum": float(a.sum()) + (step == 4), "label": "ok"}
+
+    a = np.zeros(5)
+    assert advance(a) == {"sum": 5, "label": "ok"} and advance.best_config == {"step": 3}
+    advance(a[:3])
+    assert a.tolist() == [2, 2, 2, 1, 1] and advance.best_config == {"step": 2}
+
+
+def test_small_fields_are_checked_beside_huge_ones_but_rounding_passes(clock):
+    right = np.array([1e9, *np.linspace(1e-7, 2e-7, 99)], np.float32)
+
+    @hone.autotune({"mode": ["zeroes", "rounds", "exact"]}, reference=lambda: right)
+    def make(mode):
+        clock.spend({"zeroes": 1, "rounds": 2, "exact": 3}[mode])
+        return {"zeroes": right * (right > 1), "rounds": right * np.float32(1 + 1e-6)}.get(
+            mode, right
+        )
+
+    make()
+    assert make.best_config == {"mode": "rounds"}
+
+
+def test_an_intermittent_fault_does_not_win(clock):
+    calls = itertools.count()
+
+    @hone.autotune({"racy": [0, 1]}, reference=lambda: 1, outputs=[])
+    def one(racy):
+        clock.spend(2 - racy)
+        return 1 + (racy and next(calls) % 3 == 2)
+
+    assert one() == 1 and one.best_config == {"racy": 0}
+
+
+def test_stored_results_answer_until_the_code_or_the_list_changes(clock):
+    def calls(function, x=X):
+        clock.calls.clear()
+        function(x.copy(), np.empty_like(x))
+        return len(clock.calls)
+
+    def scaler(factor):
+        @hone.autotune({"mode": [1, 2]})
+        def scale(x, out, mode):
+            clock.spend(mode)
+            out[:] = factor * x
+
+        return scale
+
+    assert calls(doubler(clock, [5, 3])) > 1 == calls(doubler(clock, [5, 3]))
+    assert calls(doubler(clock, [5, 3]), X.astype(np.float32)) > 1
+    assert calls(doubler(clock, [5, 3, 2])) > 1
+    assert calls(scaler(2)) > 1 == calls(scaler(2)) < calls(scaler(3))
+    assert "scale" in hone.report()
+
+
+@pytest.mark.parametrize("as_list", [False, True])
+def test_a_large_space_is_searched_and_a_fast_wrong_region_loses(clock, as_list):
+    space = {"a": range(20), "b": range(20), "c": range(5)}
+    listed = [dict(zip(space, point)) for point in itertools.product(*space.values())][::3]
+
+    @hone.autotune(listed if as_list else space, conditions="a >= 2", budget=80)
+    def valley(x, a, b, c):
+        clock.spend(0.5 if b > 17 else 1 + (a - 13) ** 2 / 20 + (b - 6) ** 2 / 20 + c, a)
+        return x + (b > 17)
+
+    assert np.array_equal(valley(X), X)
+    assert len(valley.result.trials) == 80 and valley.result.time_ms < 1.5
+    assert min(clock.calls) >= (2,) and (not as_list or valley.best_config in listed)
+
+
+def test_the_rule_shortens_tuning_between_tuned_sizes(clock):
+    def cost(n, tile):
+        return math.ceil(n / tile) * (50 + tile + tile**2 / 2000) / 1000
+
+    tiles = [2**i * k for i in range(2, 12) for k in (2, 3)]
+
+    @hone.autotune({"tile": tiles}, key=["n"])
+    def work(n, tile):
+        clock.spend(cost(n, tile))
+        return n
+
+    for n in (10, 100000, 60, 400, 2500, 15000):
+        work(n)
+        assert len(work.result.trials) == len(tiles)
+    for n in (5000, 40000):
+        work(n)
+        assert len(work.result.trials) <= 7
+        assert work.result.time_ms <= 1.03 * min(cost(n, tile) for tile in tiles)
+
+
+def test_a_candidate_that_kills_the_process_is_skipped_by_the_next(run_script):
+    script = """
+        import os, hone
+
+        @hone.autotune({"mode": [0, 1, 2]}, key=["n"])
+        def risky(n, mode):
+            if mode == 1:
+                os.kill(os.getpid(), 9)
+            return n
+
+        print(risky(7), risky.result.measured)
+    """
+    assert run_script(script).returncode == -signal.SIGKILL
+    assert [run_script(script).stdout for _ in range(2)] == ["7 2\n", "7 0\n"]
+
+
+def test_ctrl_c_restores_the_arrays_and_blames_nobody(clock):
+    stop = [True]
+
+    @hone.autotune({"mode": [2, 1]})
+    def clear(a, mode):
+        clock.spend(mode)
+        a[:] = 0
+        if mode == 1 and stop and stop.pop():
+            raise KeyboardInterrupt
+
+    a = X.copy()
+    with pytest.raises(KeyboardInterrupt):
+        clear(a)
+    assert np.array_equal(a, X)
+    clear(a)
+    assert clear.best_config == {"mode": 1}
+
+
+def test_a_damaged_database_only_warns(clock, tmp_path, caplog):
+    (tmp_path / "hone.db").write_text("not a database" * 100)
+    double = doubler(clock, [5, 3])
+    double(X.copy(), X.copy())
+    assert double.best_config == {"mode": 3} and "cannot store" in caplog.text
+
+
+def test_methods_and_bad_calls(clock):
+    class Model:
+        @hone.autotune({"mode": [2, 1]}, key=["x"])
+        def total(self, x, mode):
+            clock.spend(mode)
+            return x.sum()
+
+    assert Model().total(X) == X.sum()
+    with pytest.raises(AttributeError, match="sum"):
+        Model().total(3)
+    with pytest.raises(hone.InputError, match="mode is tuned"):
+        Model().total(X[:2], mode=1)
+    with pytest.raises(hone.InputError, match="names m, which"):
+        hone.autotune({"mode": [1]}, key=["m"])(lambda n, mode: n)
