@@ -58,7 +58,7 @@ def current_stream_of(array: Any, ordinal: int) -> Callable[[], int]:
         # What Triton calls too: torch.cuda.current_stream takes microseconds.
         return functools.partial(sys.modules["torch"]._C._cuda_getCurrentRawStream, ordinal)
     if library_of(array) == "cupy":
-        current = sys.modules["cupy"].cuda.getcurrent_stream_of
+        current = sys.modules["cupy"].cuda.get_current_stream
         return lambda: current(ordinal).ptr
     return lambda: 0
 
