@@ -189,7 +189,7 @@ def test_structs_are_compared_field_by_field():
 
 
 def test_a_range_of_sizes_gives_a_portfolio():
-    kernel = make({"WG": [8, 32], "MODE": [0]}, local_size="min(WG, 8)")
+    kernel = make({"WG": [8, 32], "MODE": [0]}, local_size="min(WG, 8)", reference=2 * X)
     result = kernel.tune(sizes="n=500..4000", time=1)
     assert result.best == result.portfolio[0] and "portfolio" in repr(kernel)
     answer = kernel.lookup(n=1234)
