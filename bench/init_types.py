@@ -67,7 +67,7 @@ class Device:
         """The kernels, which are none if the build fails, and the log."""
         source = ctypes.byref(ctypes.c_char_p(code))
         program = ctypes.c_void_p(CL.clCreateProgramWithSource(self.context, 1, source, None, None))
-        words = f"-cl-kernel-arg-info -cl-opt-disable -w {options}".encode()
+        words = f"-cl-kernel-arg-info -w {options}".encode()
         failed = CL.clBuildProgram(program, 1, ctypes.byref(self.id), words, None, None)
         names = "" if failed else string(query("clGetProgramInfo", program, KERNEL_NAMES))
         kernels = {name: self.arguments(program, name) for name in names.split(";") if name}
