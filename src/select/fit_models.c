@@ -10,6 +10,16 @@
 
 #include <stdlib.h>
 
+/* Of a pooled time, against a measured one's 1. It halves 1.4 doublings from a measurement. */
+static const double prior_weight = 0.7;
+
+/* Of its error, for a later reading of the geometry to replace the likeliest. */
+static const double reading_share = 0.8;
+
+static bool has_grown(size_t now, size_t then) {
+    return 5 * now > 6 * then;
+}
+
 static fit_sample *add_sample(model_fit *fit, const table_size *size, const tiling *tiles) {
     fit_sample *sample = &fit->samples[fit->count++];
     sample->factors = size->factors;
@@ -74,7 +84,7 @@ static void add_prior(const timing_table *table, size_t first, size_t reading, c
             fit_sample *sample =
                 add_sample(fit, &table->sizes[s], &table->candidates[c].readings[reading]);
             sample->seconds = scale * pooled_seconds(pooled, &fit->list, &sample->factors);
-            sample->weight = 0.7 / (1 + 2 / nearest_measured(table, c, s));
+            sample->weight = prior_weight / (1 + 2 / nearest_measured(table, c, s));
             c = table->candidates[c].next_in_family;
             c = c == NO_CANDIDATE ? first : c;
         }
@@ -90,7 +100,6 @@ static void apply_model(timing_table *table, table_candidate *candidate) {
     candidate->has_changed = true;
 }
 
-/* A later reading of the geometry must be clearly better than the likeliest. */
 static hone_status fit_family(timing_table *table, size_t first, size_t measured, model_fit *fit) {
     const table_candidate *head = &table->candidates[first];
     double pooled[POOLED_MAX_TERMS];
@@ -105,9 +114,9 @@ static hone_status fit_family(timing_table *table, size_t first, size_t measured
         time_model model = head->model;
         model.step_count = reading == head->reading ? model.step_count : 0;
         double error = 0;
-        TRY(model_fit_all(fit, &model, &error));
+        TRY(model_fit_run(fit, &model, &error));
         if (error < least) {
-            least = reading == 0 ? 0.8 * error : error;
+            least = reading == 0 ? reading_share * error : error;
             best = model;
             chosen = reading;
         }
@@ -133,8 +142,7 @@ static hone_status fit_families(timing_table *table, bool thorough, model_fit *f
             measured += table->candidates[c].measured;
             is_new = is_new || table->candidates[c].modelled_sizes == 0;
         }
-        if (is_new || (thorough && measured > 0) ||
-            (double)measured > 1.2 * (double)head->fitted_from) {
+        if (is_new || (thorough && measured > 0) || has_grown(measured, head->fitted_from)) {
             TRY(fit_family(table, first, measured, fit));
         } else if (head->modelled_sizes < table->size_count) {
             apply_model(table, head);
@@ -146,7 +154,7 @@ static hone_status fit_families(timing_table *table, bool thorough, model_fit *f
 static void fit_offsets(timing_table *table) {
     for (size_t s = 0; s < table->size_count; s++) {
         double sum = 0;
-        double weights = 0.5;
+        double weights = 0.5; /* shrinks the offset of a size with few times */
         for (size_t c = 0; c < table->candidate_count; c++) {
             const table_cell *cell = &table->candidates[c].cells[s];
             if (table_learns_from(table, c, s)) {
@@ -179,22 +187,24 @@ static extent_roles find_roles(const timing_table *table) {
     table_range(table, &low, &high);
     extent_roles roles = {.extra_degree = table->roles.extra_degree};
     for (size_t e = 0; e < low.rank; e++) {
-        if (!table->settings.categorical[e]) {
-            *(low.extent[e] < high.extent[e] && !repeats_all_work(table, e) ? &roles.varying
-                                                                            : &roles.fixed) |= 1U
-                                                                                               << e;
-        }
+        const bool varies = low.extent[e] < high.extent[e];
+        roles.varying |= (unsigned)varies << e;
+        roles.fixed |= (unsigned)(!varies && !table->settings.categorical[e]) << e;
+        roles.repeating |= (unsigned)(varies && repeats_all_work(table, e)) << e;
     }
+    roles.repeating = roles.repeating == roles.varying ? 0 : roles.repeating;
     return roles;
 }
 
 static hone_status fit_with(timing_table *table, bool thorough, model_fit *fit) {
     const extent_roles roles = find_roles(table);
     if (thorough || !table->pooled || roles.varying != table->roles.varying ||
-        4 * table->measured > 5 * table->pooled->measured) {
+        roles.repeating != table->roles.repeating ||
+        has_grown(table->measured, table->pooled->measured)) {
         table->roles = roles;
         TRY(pooled_gather(table, &fit->list));
     }
+    /* The second round has the first one's offsets, steps and weights. */
     for (int round = 0; round < (thorough ? 2 : 1); round++) {
         TRY(fit_families(table, thorough, fit));
         fit_offsets(table);

@@ -13,8 +13,7 @@ enum {
 typedef struct solver {
     const least_squares *problem;
     double *scale, *projection;
-    double *gram;    /* a row for each column; only those that have been active are filled */
-    bool *is_barred; /* has been eliminated */
+    double *gram; /* a row for each column; only those that have been active are filled */
     double target_square;
     size_t count;
     size_t active[MAX_ACTIVE];
@@ -131,7 +130,7 @@ static void add_columns(solver *state) {
         double steepest = 1e-5 * sqrt(state->target_square);
         size_t best = SIZE_MAX;
         for (size_t j = 0; j < state->problem->columns; j++) {
-            const double slope = state->is_barred[j] ? 0 : gradient(state, j);
+            const double slope = gradient(state, j);
             if (slope > steepest * (1 + 1e-9)) {
                 steepest = slope;
                 best = j;
@@ -163,7 +162,6 @@ static void remove_columns(solver *state) {
         if (state->count <= state->problem->most && least > squared_error(state)) {
             return;
         }
-        state->is_barred[state->active[weakest]] = true;
         deactivate(state, weakest);
         solve_active(state);
     }
@@ -171,13 +169,12 @@ static void remove_columns(solver *state) {
 
 hone_status least_squares_solve(const least_squares *problem, double *coefficients, double *error) {
     const size_t columns = problem->columns;
-    double *memory = calloc(columns * (columns + 3), sizeof *memory);
+    double *memory = calloc(columns * (columns + 2), sizeof *memory);
     REQUIRE_MEMORY(memory);
     solver state = {.problem = problem,
                     .scale = memory,
                     .projection = memory + columns,
-                    .is_barred = (bool *)(memory + 2 * columns),
-                    .gram = memory + 3 * columns,
+                    .gram = memory + 2 * columns,
                     .target_square = dot(problem->target, problem->target, problem->rows)};
     for (size_t j = 0; j < columns; j++) {
         const double *column = column_of(&state, j);
@@ -187,10 +184,8 @@ hone_status least_squares_solve(const least_squares *problem, double *coefficien
             state.projection[j] = dot(column, problem->target, problem->rows) * state.scale[j];
         }
     }
-    for (size_t round = 0; round < 2; round++) {
-        add_columns(&state);
-        remove_columns(&state);
-    }
+    add_columns(&state);
+    remove_columns(&state);
     memset(coefficients, 0, columns * sizeof *coefficients);
     for (size_t i = 0; i < state.count; i++) {
         coefficients[state.active[i]] = state.value[i] * state.scale[state.active[i]];

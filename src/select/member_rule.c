@@ -1,5 +1,6 @@
 #include "select/member_rule.h"
 
+static const double guard_ratio = 3;
 static const uint8_t guarded[MODEL_GUARD_STEPS] = {FACTOR_VOLUME, FACTOR_GROUPS, FACTOR_SERIAL};
 
 time_model member_rule(const timing_table *table, size_t candidate) {
@@ -20,9 +21,9 @@ time_model member_rule(const timing_table *table, size_t candidate) {
         }
     }
     for (size_t i = 0; i < MODEL_GUARD_STEPS; i++) {
-        const double threshold = exp2(ceil(log2(measured[i])) + 0);
+        const double threshold = exp2(ceil(log2(measured[i])));
         if (2 * threshold < largest[i]) {
-            model.steps[model.step_count++] = (model_step){threshold, 3, guarded[i]};
+            model.steps[model.step_count++] = (model_step){threshold, guard_ratio, guarded[i]};
         }
     }
     return model;

@@ -21,21 +21,24 @@ static double price_of(const term_list *list, size_t term) {
                                                      : 3;
 }
 
+static const double step_price = 10;
+
 static double share_of_error(const model_fit *fit, double price) {
     return price / (double)(fit->sizes + 8);
 }
 
-static void fill_row(model_fit *fit, size_t row, size_t columns, double seconds) {
+static void fill_row(model_fit *fit, size_t row, double seconds) {
     const fit_sample *sample = &fit->samples[row];
     const double scale = sample->weight / seconds;
-    for (size_t j = 0; j < columns; j++) {
+    for (size_t j = 0; j < fit->list.count; j++) {
         fit->matrix[j * fit->count + row] =
             term_value(&fit->list.terms[j], &sample->factors) * scale;
     }
 }
 
-hone_status model_fit_solve(const model_fit *fit, size_t columns, double *coefficients,
-                            double *error) {
+static hone_status solve(const model_fit *fit, double *coefficients) {
+    const size_t columns = fit->list.count;
+    double error = 0;
     double target[FIT_MAX_SAMPLES + FIT_PRIOR_SAMPLES];
     double least_gain[TERM_LIST_CAPACITY];
     for (size_t row = 0; row < fit->count; row++) {
@@ -46,7 +49,7 @@ hone_status model_fit_solve(const model_fit *fit, size_t columns, double *coeffi
     }
     const least_squares problem = {fit->count, columns,         fit->matrix,
                                    target,     MODEL_MAX_TERMS, least_gain};
-    return least_squares_solve(&problem, coefficients, error);
+    return least_squares_solve(&problem, coefficients, &error);
 }
 
 /* The samples whose factor is in one narrow range, or below it. */
@@ -131,7 +134,7 @@ static double fit_steps(const model_fit *fit, time_model *model, double *error) 
         squares += pow(fit->samples[row].weight * errors[row], 2);
     }
     while (fit->measured > 0 && model->step_count < MODEL_FITTED_STEPS) {
-        step_choice best = {.gain = squares * share_of_error(fit, 10)};
+        step_choice best = {.gain = squares * share_of_error(fit, step_price)};
         for (size_t i = 0; i < fit->list.step_factor_count; i++) {
             try_factor(fit, errors, fit->list.step_factors[i], &best);
         }
@@ -148,7 +151,7 @@ static double fit_steps(const model_fit *fit, time_model *model, double *error) 
         scale += best.below;
         squares -= best.gain;
     }
-    *error = fmax(squares, 0) * pow(1 + share_of_error(fit, 10), (double)model->step_count);
+    *error = fmax(squares, 0) * pow(1 + share_of_error(fit, step_price), (double)model->step_count);
     return scale;
 }
 
@@ -156,10 +159,10 @@ static hone_status fit_given_steps(model_fit *fit, time_model *model, double *er
     for (size_t row = 0; row < fit->count; row++) {
         const fit_sample *sample = &fit->samples[row];
         const double steps = row < fit->measured ? time_model_steps(model, &sample->factors) : 1;
-        fill_row(fit, row, fit->list.count, sample->seconds / steps);
+        fill_row(fit, row, sample->seconds / steps);
     }
     double coefficients[TERM_LIST_CAPACITY];
-    TRY(model_fit_solve(fit, fit->list.count, coefficients, error));
+    TRY(solve(fit, coefficients));
     model->count = 0;
     for (size_t j = 0; j < fit->list.count; j++) {
         const double coefficient = coefficients[j] * fit->list.terms[j].coefficient;
@@ -176,7 +179,7 @@ static hone_status fit_given_steps(model_fit *fit, time_model *model, double *er
 }
 
 /* Steps and terms can keep each other wrong, so a fresh start is tried too. */
-hone_status model_fit_all(model_fit *fit, time_model *model, double *error) {
+hone_status model_fit_run(model_fit *fit, time_model *model, double *error) {
     time_model fresh = {.tiles = model->tiles};
     double fresh_error = INFINITY;
     TRY(model->step_count ? fit_given_steps(fit, &fresh, &fresh_error) : HONE_OK);

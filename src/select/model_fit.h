@@ -24,11 +24,7 @@ typedef struct model_fit {
     double matrix[(FIT_MAX_SAMPLES + FIT_PRIOR_SAMPLES) * TERM_LIST_CAPACITY];
 } model_fit;
 
-/* A coefficient for each of the list's first `columns` terms, from the matrix and the weights. */
-hone_status model_fit_solve(const model_fit *fit, size_t columns, double *coefficients,
-                            double *error);
-
 /* Replaces the model's terms, given its steps so far, and then its steps. */
-hone_status model_fit_all(model_fit *fit, time_model *model, double *error);
+hone_status model_fit_run(model_fit *fit, time_model *model, double *error);
 
 #endif

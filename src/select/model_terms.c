@@ -38,16 +38,20 @@ static model_term in_waves(model_term work, uint8_t residency) {
 /* The sizes of arrays, and the operations of loop nests. An extent that never varied is taken to
  * count in all of them. */
 static void add_volumes(term_list *list, extent_roles roles) {
-    const int rank = __builtin_popcount(roles.varying);
-    const model_term unit = times_extents(times(one, FACTOR_PER_UNIT), roles.fixed);
-    for (unsigned subset = roles.varying; subset; subset = (subset - 1) & roles.varying) {
+    const unsigned optional = roles.varying & ~roles.repeating;
+    const int rank = __builtin_popcount(optional);
+    const model_term unit =
+        times_extents(times(one, FACTOR_PER_UNIT), roles.fixed | roles.repeating);
+    for (unsigned subset = optional; subset; subset = (subset - 1) & optional) {
         const int order = __builtin_popcount(subset);
         if (order <= 2 || order >= rank - 1 || rank <= 5) {
             add(list, times_extents(unit, subset));
         }
-        model_term more = times_extents(unit, roles.varying);
-        for (int degree = 1; order == 1 && degree <= roles.extra_degree; degree++) {
-            more = times_extents(more, subset);
+    }
+    for (unsigned rest = roles.varying; rest; rest &= rest - 1) {
+        model_term more = times_extents(unit, optional);
+        for (int degree = 1; degree <= roles.extra_degree; degree++) {
+            more = times_extents(more, rest & -rest);
             add(list, more);
         }
     }
@@ -138,7 +142,7 @@ static void add_edges(term_list *list, const tiling *tiles) {
 
 static void add_alignments(term_list *list, extent_roles roles) {
     for (size_t factor = FACTOR_ODD; factor < FACTOR_AXIS_TILES; factor++) {
-        if (roles.varying >> factor % 8 & 1U) {
+        if ((roles.varying & ~roles.repeating) >> factor % 8 & 1U) {
             add(list, times(in_waves(times(one, FACTOR_SERIAL), 1), factor));
             add(list, times(spread(one), factor));
         }
@@ -148,7 +152,7 @@ static void add_alignments(term_list *list, extent_roles roles) {
 static void add_step_factors(term_list *list, extent_roles roles) {
     uint8_t *next = list->step_factors;
     for (size_t factor = FACTOR_EXTENT; factor < FACTOR_AXIS_TILES; factor++) {
-        if (roles.varying >> factor % 8 & 1U) {
+        if ((roles.varying & ~roles.repeating) >> factor % 8 & 1U) {
             *next++ = (uint8_t)factor;
         }
     }

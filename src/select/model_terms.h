@@ -12,7 +12,8 @@ enum {
 typedef struct extent_roles {
     /* A bit for each extent that is not categorical, by whether the table's sizes differ in it. */
     unsigned varying, fixed;
-    int extra_degree; /* the work may be the product of the extents times this power of one */
+    unsigned repeating; /* those of the varying that multiply all work, as a batch does */
+    int extra_degree;   /* the work may be the product of the extents times this power of one */
 } extent_roles;
 
 /* The first `shared` mean the same for every tiling, and are scaled to be compared. */

@@ -24,7 +24,7 @@ static void take_samples(const timing_table *table, term_list *list) {
             const double seconds = candidate->cells[s].seconds;
             model_factors factors = size->factors;
             factors_set_tiling(&factors, &candidate->readings[0]);
-            const double scale = 1 / seconds;
+            const double scale = exp(size->offset) / seconds;
             for (size_t j = 0; j < pooled->columns; j++) {
                 pooled->matrix[j * pooled->rows + row] =
                     term_value(&list->terms[j], &factors) * scale;
@@ -69,6 +69,7 @@ hone_status pooled_gather(timing_table *table, term_list *list) {
     return HONE_OK;
 }
 
+/* Chosen by cross-validation on GEMM's times on an H100; the result depends little on them. */
 static double likeness(const table_candidate *a, const table_candidate *b) {
     const tiling *one = &a->readings[0];
     const tiling *other = &b->readings[0];

@@ -133,7 +133,7 @@ static int64_t read_integer(reader *in, int64_t least, int64_t most) {
 static double read_real(reader *in) {
     char *end = NULL;
     const double real = number_scan_real(in->at, &end);
-    demand(in, isdigit((unsigned char)*in->at) && real < 1e30, "a number from 0 to 1e30");
+    demand(in, isdigit((unsigned char)*in->at) && real < 1e200, "a number from 0 to 1e200");
     in->at = in->expected ? in->at : end;
     return in->expected ? 0 : real;
 }

@@ -7,6 +7,8 @@
 #include "base/arena.h"
 
 static const double least_improvement = 0.001;
+static const double member_margin = 0.2;
+static const double member_priority = 2;
 
 typedef struct batch {
     const timing_table *table;
@@ -37,11 +39,12 @@ static double score(const batch *next, size_t c, size_t s) {
     const double curiosity = is_member                        ? 0.1 * (deviation - 0.1)
                              : cell->expected < next->longest ? 0.03 * (deviation - 0.2)
                                                               : 0;
-    const double gain =
-        expected_improvement(lead + (is_member ? 0.2 : 0), deviation) + fmax(curiosity, 0);
-    return gain > least_improvement ? table->sizes[s].weight * gain * (is_member ? 2 : 1) /
-                                          sqrt(exp(cell->expected) + next->overhead)
-                                    : 0;
+    const double gain = expected_improvement(lead + (is_member ? member_margin : 0), deviation) +
+                        fmax(curiosity, 0);
+    return gain > least_improvement
+               ? table->sizes[s].weight * gain * (is_member ? member_priority : 1) /
+                     sqrt(exp(cell->expected) + next->overhead)
+               : 0;
 }
 
 /* A size without a time is worth more than any improvement. */

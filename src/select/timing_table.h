@@ -58,7 +58,8 @@ hone_status timing_table_suggest_held_out(timing_table *table, timing_request *r
                                           size_t most, size_t *count);
 
 /* Chooses the members, fits their rule, and judges it at the held-out sizes where its choice was
- * measured. HONE_ERROR_NOT_FOUND if nothing has run. May be called often. */
+ * measured. HONE_ERROR_NOT_FOUND if nothing has run. After any new time to learn from, this and
+ * timing_table_suggest_held_out refit everything, which may take some tenths of a second. */
 hone_status timing_table_portfolio(timing_table *table, portfolio **learnt);
 
 #endif

@@ -147,16 +147,16 @@ static void reads_back_and_ranks_alike(void **state) {
 /* Two kernels of one geometry, whose times are a formula. */
 typedef double (*formula)(size_t kernel, const shape *size);
 
-static double groups_of_256(void *context, size_t stage, const shape *size) {
-    (void)context, (void)stage;
-    return ceil((double)size->extent[0] / 256);
+static double groups_of_tile(void *context, size_t stage, const shape *size) {
+    (void)stage;
+    return ceil((double)size->extent[0] / *(const double *)context);
 }
 
-static void add_kernel(timing_table *table, size_t kernel) {
+static void add_kernel(timing_table *table, size_t kernel, double tile) {
     hone_config *config = NULL;
     assert_ok(hone_config_parse(kernel ? "KERNEL=1" : "KERNEL=0", &config));
     assert_ok(timing_table_add_candidate(table, config, kernel,
-                                         &(geometry_probe){groups_of_256, NULL, 1}));
+                                         &(geometry_probe){groups_of_tile, &tile, 1}));
     hone_config_release(config);
 }
 
@@ -170,7 +170,7 @@ static shape random_size(random_state *random, size_t rank) {
 
 /* The share of new sizes at which the rule takes the slower. The second kernel and half the sizes
  * come late. */
-static double share_wrong(formula seconds, size_t rank) {
+static double share_wrong(formula seconds, size_t rank, double tile) {
     random_state random = {rank};
     timing_table *table = NULL;
     assert_ok(timing_table_create(&(timing_table_settings){.units = 8}, &table));
@@ -179,7 +179,7 @@ static double share_wrong(formula seconds, size_t rank) {
         sizes[s] = random_size(&random, rank);
         assert_ok(timing_table_add_size(table, &sizes[s], 1, false));
         if (s % (SIZES / 2) == 0) {
-            add_kernel(table, s > 0);
+            add_kernel(table, s > 0, tile);
         }
         timing_request requests[SIZES];
         for (size_t count = s % 10 == 9; count > 0;) {
@@ -224,7 +224,7 @@ static double all_pairs(size_t kernel, const shape *size) {
 }
 
 static double loop_nest(size_t kernel, const shape *size) {
-    double work = 1e-14;
+    double work = size->rank > 3 ? 1e-14 : 1e-10;
     for (size_t e = 0; e < size->rank; e++) {
         work *= (double)size->extent[e];
     }
@@ -233,12 +233,14 @@ static double loop_nest(size_t kernel, const shape *size) {
 
 static void learns_what_no_geometry_shows(void **state) {
     (void)state;
-    assert_true(share_wrong(cliff, 1) < 0.03);
-    assert_true(share_wrong(cliff, 3) < 0.03);
-    assert_true(share_wrong(window, 2) < 0.06);
-    assert_true(share_wrong(alignment, 1) < 0.03);
-    assert_true(share_wrong(all_pairs, 1) < 0.03);
-    assert_true(share_wrong(loop_nest, SHAPE_MAX_RANK) < 0.03);
+    assert_true(share_wrong(cliff, 1, 256) < 0.03);
+    assert_true(share_wrong(cliff, 3, 256) < 0.03);
+    assert_true(share_wrong(window, 2, 256) < 0.06);
+    assert_true(share_wrong(alignment, 1, 256) < 0.03);
+    assert_true(share_wrong(all_pairs, 1, 256) < 0.03);
+    assert_true(share_wrong(loop_nest, SHAPE_MAX_RANK, 256) < 0.03);
+    assert_true(share_wrong(loop_nest, 3, 1) < 0.03);
+    assert_true(share_wrong(all_pairs, 2, 1) < 0.03);
 }
 
 static void refuses_what_it_cannot_learn_from(void **state) {
@@ -255,7 +257,7 @@ static void refuses_what_it_cannot_learn_from(void **state) {
                  "class");
     assert_fails(timing_table_add_size(table, &(shape){2, {8, 1}}, NAN, false), HONE_ERROR_ARGUMENT,
                  "weight");
-    add_kernel(table, 0);
+    add_kernel(table, 0, 256);
     timing_table_set(table, 0, 0, INFINITY);
     assert_fails(timing_table_portfolio(table, &folio), HONE_ERROR_NOT_FOUND,
                  "no candidate has run");
