@@ -10,7 +10,8 @@ import numpy as np
 from ._arrays import is_array, library_of, to_host, type_name
 from ._library import InputError
 
-POISON = -0.8359375  # exact in bfloat16, and harmless in an array that proves to be an input
+MILD_POISON = -0.8359375  # harmless in an array that proves to be an input
+POISON = -23456.0  # rare among results even in 16 bits; not NaN, as 0 times that is not 0
 _TOLERANCES = {"float64": 1e-10, "complex128": 1e-10, "float32": 1e-4, "complex64": 1e-4}
 _TOLERANCES |= {"float16": 1e-2, "bfloat16": 4e-2}
 _FLOAT8_TOLERANCE = 0.25
@@ -71,13 +72,19 @@ def _equal(a: Any, b: Any) -> Any:
     return (a == b) | ((a != a) & (b != b)) if _is_real(a) else a == b
 
 
+def _fill(array: Any, value: float) -> None:
+    is_wide = _is_real(array) and "float8" not in type_name(array)
+    array[...] = value if is_wide or abs(value) < 1 else 90
+
+
 def usual_tolerance(arrays: Collection[Any]) -> float:
     """That of the coarsest type, as its rounding reaches every output."""
     names = [type_name(array) for array in arrays if _is_real(array)]
     return max((_TOLERANCES.get(name, _FLOAT8_TOLERANCE) for name in names), default=0)
 
 
-def _difference(got: Any, right: Any, tolerance_of: Tolerance) -> str | None:
+def _difference(got: Any, right: Any, tolerance_of: Tolerance, start: Any = None) -> str | None:
+    """`start` is what the array held before the call, if it was there."""
     if not is_array(got) and not is_array(right):
         by_identity = getattr(type(got).__eq__, "__objclass__", None) is object
         same = (by_identity and type(got) is type(right)) or np.all(got == right)
@@ -85,16 +92,20 @@ def _difference(got: Any, right: Any, tolerance_of: Tolerance) -> str | None:
     places = {(library_of(array), str(getattr(array, "device", ""))) for array in (got, right)}
     if len(places) > 1:
         got, right = (to_host(_widened(a) if is_array(a) else a) for a in (got, right))
+        start = None if start is None else to_host(_widened(start))
     if tuple(got.shape) != tuple(right.shape):
         return f"has the shape {tuple(got.shape)}, not {tuple(right.shape)}"
     tolerance = tolerance_of(got)
     got, right = _widened(got), _widened(right)
     passes = _equal(got, right)
     if _is_real(got) and not passes.all():
+        if start is not None and any(_equal(a, _widened(start)).all() for a in (got, right)):
+            return "is written by one and not the other"  # however small the update
         # A number that cancelled keeps the rounding of the typical ones. The geometric mean
         # stands for those, as a few huge ones do not move it.
         magnitude, module = abs(right), _module(got)
         counts = (magnitude > 0) & (magnitude < np.inf)
+        counts = counts if start is None else counts & (right != _widened(start))
         logarithms = module.log(module.where(counts, magnitude, module.ones_like(magnitude)))
         typical = np.exp(float(logarithms.sum()) / int(counts.sum())) if counts.any() else 0
         with np.errstate(invalid="ignore"):
@@ -140,7 +151,7 @@ class Workspace:
         """Every call is to find this number throughout these arrays."""
         self.restore()
         for name in self._arrays.keys() & set(names):
-            self._arrays[name][...] = value if _is_real(self._arrays[name]) or not value else 90
+            _fill(self._arrays[name], value)
         self._start |= {name: _copy(self._arrays[name]) for name in self._changed(self._start)}
 
     def poison(self, names: Collection[str]) -> None:
@@ -153,20 +164,22 @@ class Workspace:
         self.restore()
         call()
         usual = {name: _copy(self._arrays[name]) for name in self._changed(self._start)}
-        pure = set()
-        for name, array in self._arrays.items():
-            if _is_real(array) and name not in apart:
-                self.restore()
-                array[...] = POISON
-                poisoned = _copy(array)
-                try:
-                    call()
-                except Exception:  # so it is an input
-                    continue
-                written = ~_equal(array, poisoned)
-                got, right = (_widened(a)[written] for a in (array, (self._start | usual)[name]))
-                if written.any() and not _difference(got, right, self._tolerance):
-                    pure.add(name)
+
+        def ignores(name: str, poison: float) -> bool:
+            self.restore()
+            array, start = self._arrays[name], self._start[name]
+            _fill(array, poison)
+            poisoned, right = _copy(array), usual.get(name, start)
+            try:
+                call()
+            except Exception:  # so it is an input
+                return False
+            written = ~_equal(array, poisoned) | ~_equal(right, start)
+            got, right = (_widened(a)[written] for a in (array, right))
+            return bool(written.any()) and not _difference(got, right, self._tolerance)
+
+        real = [name for name, a in self._arrays.items() if _is_real(a) and name not in apart]
+        pure = {name for name in real if ignores(name, MILD_POISON) and ignores(name, POISON)}
         self.restore()
         return pure
 
@@ -204,7 +217,7 @@ class Workspace:
             a, b = (side.get(name, self._start.get(name, missing)) for side in (got, right))
             if a is missing or b is missing:
                 return f"{name} is missing from one of them"
-            if difference := _difference(a, b, self._tolerance):
+            if difference := _difference(a, b, self._tolerance, self._start.get(name)):
                 return f"{name} {difference}"
         return None
 

@@ -114,6 +114,29 @@ def test_small_fields_are_checked_beside_huge_ones_but_rounding_passes(clock):
     assert make.best_config == {"mode": "rounds"}
 
 
+@pytest.mark.parametrize(
+    "update",
+    [
+        lambda a, x: np.minimum(a, x - 2, out=a),
+        lambda a, x: np.add(a, 1e-12 * x, out=a),
+        lambda a, x: np.multiply(x[:2], 1e-9, out=a[:2]),
+    ],
+    ids=["minimum", "tiny update", "tiny part"],
+)
+@pytest.mark.parametrize("factor", [0, 1.5])
+def test_faults_show_in_partial_and_tiny_writes(clock, update, factor):
+    @hone.autotune({"mode": [0, 1, 2]}, tolerance=1e-4 if factor == 0 else 1e-14)
+    def apply(a, x, mode):
+        clock.spend(1 + mode)
+        if mode or factor:
+            update(a, x if mode else factor * x)
+
+    a, right = np.ones(64), np.ones(64)
+    apply(a, X)
+    update(right, X)
+    assert apply.best_config == {"mode": 1} and np.array_equal(a, right)
+
+
 def test_an_intermittent_fault_does_not_win(clock):
     calls = itertools.count()
 
