@@ -16,7 +16,7 @@ from ._arrays import HostArray, Memory, as_scalar, is_array, to_host, type_name
 from ._devices import Device, find_device
 from ._expressions import Formula, Translator, by_names
 from ._launch import Launcher, argument_bytes, default_queue, queue_of, scalar_for
-from ._library import Handle, InputError, PathLike, c, create, extents, log, open_db
+from ._library import Handle, InputError, NoResultError, PathLike, c, create, extents, log, open_db
 from ._params import Config, Params
 from ._problem import INPUT, INPUT_OUTPUT, LOCAL, OUTPUT, Argument, Description, build, read_source
 from ._relaunch import Relauncher
@@ -66,6 +66,12 @@ def _guess_length(shape: tuple[int, ...], size: Mapping[str, int]) -> str | None
     if all(choices == axes[0] for choices in axes) and len(axes) == len(axes[0]):
         return " * ".join(axes[0])  # a square one, with two extents to choose from
     return None
+
+
+def _hint(fixed: set[str]) -> str:
+    """For arrays whose lengths were taken for constant."""
+    names = " or ".join(sorted(fixed))
+    return names and f"; if the length of {names} depends on the size, give `lengths`"
 
 
 def _choose_device(source: str, device: str | Device | None, arrays: list[Any]) -> Device:
@@ -194,7 +200,9 @@ class Kernel:
 
         formulas = [*geometry[0], *geometry[1], *rules, *(a.expression for a in arguments)]
         mentioned = {*re.findall(r"\w+", " ".join(formulas)), *(size or ())}
-        self.size = {key: extent for key, extent in integers.items() if key in mentioned}
+        # One that may be the length of an axis is an extent too, lest the winner serve any value.
+        axes = {extent for key in self._fixed for extent in host[key].shape if extent > 1}
+        self.size = {key: n for key, n in integers.items() if key in mentioned or n in axes}
         for argument in arguments:
             if argument.usage is None and argument.name in self.size:
                 argument.expression = argument.name
@@ -240,12 +248,8 @@ class Kernel:
         result = run_tuner(
             self.name, launcher.problem, self._params, self.device, launcher.db, settings, keep
         )
-        if result.size_limit:
-            hint = f"; if the length of {min(self._fixed)} depends on the size, give `lengths`"
-            log.warning(
-                "%s: other sizes do not get the winner: %s%s",
-                *(self.name, result.size_limit, hint if self._fixed else ""),
-            )
+        if result.size_limit and self._fixed:
+            log.warning("%s: its winner serves this size only%s", self.name, _hint(self._fixed))
         return result
 
     def lookup(self, **size: int) -> Answer:
@@ -286,7 +290,10 @@ class Kernel:
         size |= named
 
         queue = default_queue(list(filter(is_array, given)), stream, self.device)
-        plan = launcher.call(given, list(size.values()), queue, self._check_array)
+        try:
+            plan = launcher.call(given, list(size.values()), queue, self._check_array)
+        except NoResultError as error:
+            raise NoResultError(f"{error}{_hint(self._fixed)}") from None
         if usual and Relauncher.suits(launcher, given):
             by_shape = any(axis is not None for _, axis in self._extent_sources.values())
             self._relauncher = self._relauncher or Relauncher(launcher, given, by_shape)
@@ -298,7 +305,7 @@ class Kernel:
         if array.type_name != self._types[name]:
             raise InputError(f"the argument {name} is {array.type_name}, not {self._types[name]}")
         if array.bytes < needed:
-            hint = "; if that depends on the size, give `lengths`" if name in self._fixed else ""
+            hint = _hint(self._fixed & {name})
             raise InputError(
                 f"the argument {name} has {array.bytes} bytes, and needs {needed}{hint}"
             )

@@ -114,7 +114,7 @@ class ProgressBar:
         line += f", best {best_ms:.4g} ms" if best_ms else ""
         if self._shown:
             line = line[: shutil.get_terminal_size().columns - 1]
-            print(f"\r{line:<{self._width}}", end="", file=sys.stderr, flush=True)
+            print(f"\r{line:<{self._width}}", end="\r", file=sys.stderr, flush=True)
             self._width = len(line)
 
     def close(self) -> None:

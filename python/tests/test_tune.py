@@ -172,6 +172,24 @@ def test_sizes_come_from_shapes_with_local_memory_and_updates(tmp_path):
     assert a.ravel().tolist() == list(range(1, 15))
 
 
+@pytest.mark.parametrize(
+    "shape, size, extents, length",
+    [
+        ((6, 4), (6, 5, 4), "mk", "m * k"),
+        ((24,), (6, 5, 4), "mk", "m * k"),
+        ((6, 3), (6, 5, 4), "m", "m * 3"),
+        ((6, 6), (6, 6, 4), "mn", "m * n"),
+        ((6, 6), (6, 6, 6), "mnk", "36"),
+        ((7,), (6, 5, 4), "m", "7"),
+    ],
+)
+def test_lengths_are_guessed_only_where_shapes_leave_no_doubt(shape, size, extents, length):
+    source = "__kernel void f(__global float *a, int m, int n, int k) {}"
+    args = {"a": np.ones(shape, np.float32), **dict(zip("mnk", size))}
+    kernel = hone.Kernel(source, "f", args, {}, global_size="m", local_size=1, device="opencl")
+    assert ("".join(kernel.size), kernel._launcher.arguments[0].expression) == (extents, length)
+
+
 def test_structs_are_compared_field_by_field():
     source = """typedef struct { char kind; float at[2]; } point;
     __kernel void move(__global point *p) {
