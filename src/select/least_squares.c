@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    MAX_ACTIVE = 24
+    MAX_ACTIVE = 24,
+    MAX_ROUNDS = 4 * MAX_ACTIVE
 };
 
 /* Columns are scaled to length 1. */
@@ -126,7 +127,7 @@ static double squared_error(const solver *state) {
 }
 
 static void add_columns(solver *state) {
-    for (size_t round = 0; round < 4 * MAX_ACTIVE && state->count < MAX_ACTIVE; round++) {
+    for (size_t round = 0; round < MAX_ROUNDS && state->count < MAX_ACTIVE; round++) {
         double steepest = 1e-5 * sqrt(state->target_square);
         size_t best = SIZE_MAX;
         for (size_t j = 0; j < state->problem->columns; j++) {

@@ -122,6 +122,31 @@ static void keeps_to_its_limits_and_forgets_what_is_dropped(void **state) {
     finish(&run);
 }
 
+/* Kernels 0 and 32 are one program, and differ only where the second splits. */
+static void does_not_ask_for_a_launch_twice(void **state) {
+    (void)state;
+    static const shape sizes[] = {{3, {16, 16, 16}}, {3, {16, 16, 4096}}, {3, {2048, 2048, 512}}};
+    synthetic_gpu gpu = {.units = UNITS, .rank = 3};
+    timing_table *table = NULL;
+    assert_ok(timing_table_create(&(timing_table_settings){.units = UNITS}, &table));
+    for (size_t s = 0; s < 3; s++) {
+        assert_ok(timing_table_add_size(table, &sizes[s], 1, false));
+    }
+    assert_ok(synthetic_add_kernels(&gpu, table));
+    for (size_t c = 1; c < SYNTHETIC_KERNELS; c++) {
+        if (c != 32) {
+            timing_table_drop(table, c);
+        }
+    }
+    synthetic_measure(&gpu, table, sizes, (timing_request[]){{0, 0, 0}, {0, 1, 0}, {0, 2, 0}}, 3);
+    timing_request requests[3];
+    size_t count = 0;
+    assert_ok(timing_table_suggest(table, 1e-4, requests, 3, &count));
+    assert_int_equal(count, 1);
+    assert_true(requests[0].candidate == 32 && requests[0].size == 1);
+    timing_table_free(table);
+}
+
 static void reads_back_and_ranks_alike(void **state) {
     (void)state;
     tuned run;
@@ -278,6 +303,7 @@ int main(void) {
         cmocka_unit_test(loses_little_at_new_sizes_and_on_other_devices),
         cmocka_unit_test(judges_itself_fairly_without_learning_from_it),
         cmocka_unit_test(keeps_to_its_limits_and_forgets_what_is_dropped),
+        cmocka_unit_test(does_not_ask_for_a_launch_twice),
         cmocka_unit_test(reads_back_and_ranks_alike),
         cmocka_unit_test(learns_what_no_geometry_shows),
         cmocka_unit_test(refuses_what_it_cannot_learn_from),

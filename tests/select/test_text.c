@@ -18,7 +18,8 @@ static void assert_predicts(const portfolio *folio, shape size, size_t units,
                             const double *expected) {
     double seconds[PORTFOLIO_MAX_MEMBERS];
     portfolio_predict(folio, &size, units, seconds);
-    for (size_t i = 0; i < folio->count; i++) {
+    assert_int_equal(folio->count, 3);
+    for (size_t i = 0; i < 3; i++) {
         assert_true(fabs(seconds[i] - expected[i]) < 1e-9);
     }
 }
