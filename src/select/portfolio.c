@@ -17,22 +17,13 @@ void portfolio_free(portfolio *folio) {
     free(folio);
 }
 
-static bool is_within(const portfolio *folio, const shape *size, bool every_extent) {
+bool portfolio_spans(const portfolio *folio, const shape *size) {
     bool within = size->rank == folio->low.rank;
     for (size_t e = 0; within && e < size->rank; e++) {
         within =
-            !(every_extent || folio->categorical[e]) ||
-            (size->extent[e] >= folio->low.extent[e] && size->extent[e] <= folio->high.extent[e]);
+            size->extent[e] >= folio->low.extent[e] && size->extent[e] <= folio->high.extent[e];
     }
     return within;
-}
-
-bool portfolio_serves(const portfolio *folio, const shape *size) {
-    return is_within(folio, size, false);
-}
-
-bool portfolio_spans(const portfolio *folio, const shape *size) {
-    return is_within(folio, size, true);
 }
 
 void portfolio_predict(const portfolio *folio, const shape *size, size_t units,

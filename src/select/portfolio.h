@@ -38,8 +38,7 @@ typedef struct portfolio {
 portfolio *portfolio_allocate(size_t count);
 void portfolio_free(portfolio *folio);
 
-/* Whether the size is of the portfolio's class; the second also asks that it is in the range. */
-bool portfolio_serves(const portfolio *folio, const shape *size);
+/* Whether the size is of the portfolio's class, and in its range. */
 bool portfolio_spans(const portfolio *folio, const shape *size);
 
 /* Each member's predicted seconds at a size of the class, on a device of `units` compute units (0:

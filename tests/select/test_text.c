@@ -43,9 +43,10 @@ static void means_what_it_says(void **state) {
     portfolio_rank(folio, &(shape){3, {79, 400, 2}}, 2, order);
     assert_memory_equal(order, ((uint8_t[]){1, 2, 0}), 3);
 
-    assert_true(portfolio_serves(folio, &(shape){3, {1, 999, 2}}));
-    assert_false(portfolio_serves(folio, &(shape){3, {8, 8, 1}}));
-    assert_false(portfolio_serves(folio, &(shape){2, {8, 8}}));
+    assert_true(portfolio_spans(folio, &(shape){3, {8, 64, 2}}));
+    assert_false(portfolio_spans(folio, &(shape){3, {8, 65, 2}}));
+    assert_false(portfolio_spans(folio, &(shape){3, {8, 8, 1}}));
+    assert_false(portfolio_spans(folio, &(shape){2, {8, 8}}));
     portfolio_free(folio);
 }
 
