@@ -21,7 +21,7 @@ static int by_precision(const trial *run, int half, int single, int twice) {
 }
 
 /* Of a size up to `reach` binary orders from 1. */
-static exact any_number(const trial *run, int reach) {
+static exact any_value(const trial *run, int reach) {
     return random_scalar(run->precision, run->random) * (0.5 + random_unit(run->random) / 2) *
            ldexp(1, below(run, 2 * reach + 1) - reach);
 }
@@ -60,8 +60,8 @@ static void try_rotg(const trial *run) {
     const int shift = by_precision(run, 6, FLT_MAX_EXP - 8, DBL_MAX_EXP - 8) - reach;
     for (int i = 0; i < 3 * setting("TEST_CASES", 40); i++) {
         const double unit = ldexp(1, (i % 3 - 1) * shift);
-        const exact first = unit * any_number(run, i % 2 * reach);
-        check_rotg(run, first, unit * any_number(run, i % 2 * reach));
+        const exact first = unit * any_value(run, i % 2 * reach);
+        check_rotg(run, first, unit * any_value(run, i % 2 * reach));
     }
 }
 
@@ -153,8 +153,8 @@ static void try_rotmg(const trial *run) {
     for (int i = 0; i < 3 * setting("TEST_CASES", 40); i++) {
         double given[FLAG];
         for (int j = 0; j < FLAG; j++) {
-            given[j] = j <= D2 ? cabs(any_number(run, i % 3 ? by_precision(run, 1, 52, 300) : 1))
-                               : creal(any_number(run, 1));
+            given[j] = j <= D2 ? cabs(any_value(run, i % 3 ? by_precision(run, 1, 52, 300) : 1))
+                               : creal(any_value(run, 1));
         }
         check_rotmg(run, given);
     }
