@@ -218,6 +218,8 @@ static const cli_option options[] = {
     {"sizes", "SPEC...",
      "a portfolio for many: 64..4096x1..512, a file, declared, a range's name or wanted"},
     {"where", "CONDITION", "with --sizes: only those that meet this, such as 'm * n <= 1e8'"},
+    {"no-search", NULL,
+     "for a range: try only stored members and winners, and the problem's Starts"},
     {"variant", "NAME...", "one of the problem's variants; several with blas"},
     CLI_TUNING,
     {"wanted", NULL, "tune the sizes that recorded lookups missed; PROBLEM is optional"},

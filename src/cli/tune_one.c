@@ -4,6 +4,7 @@
 #include "cli/tune_options.h"
 #include "cluster/tune_on_many_devices.h"
 #include "db/store.h"
+#include "tune/tuner_settings.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -33,6 +34,7 @@ static hone_status add_ranges(const cli_arguments *arguments, const tune_request
                               hone_tuner *tuner) {
     const char *where = cli_text(arguments, "where");
     const char *given = NULL;
+    TRY(tuner_set_no_search(tuner, cli_flag(arguments, "no-search")));
     for (size_t i = 0; (given = cli_text_at(arguments, "sizes", i)); i++) {
         TRY(hone_tuner_add_sizes(tuner, given, where));
     }

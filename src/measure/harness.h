@@ -29,6 +29,16 @@ hone_status guarded_buffer_create(hone_queue *queue, size_t argument, size_t byt
                                   guarded_buffer *buffer);
 void guarded_buffer_release(guarded_buffer *buffer);
 
+/* Repeats the first `done` bytes until there are `bytes`. */
+static inline hone_status buffer_repeat(hone_queue *queue, hone_buffer *buffer, size_t done,
+                                        size_t bytes) {
+    for (; done < bytes; done *= 2) {
+        TRY(hone_buffer_copy(queue, buffer, done, buffer, 0,
+                             bytes - done < done ? bytes - done : done));
+    }
+    return HONE_OK;
+}
+
 typedef struct test_harness {
     const workload *data;
     hone_queue *queue;

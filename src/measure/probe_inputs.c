@@ -196,6 +196,24 @@ static hone_status write_pattern(test_harness *harness, size_t index, size_t spa
     return harness_commit(harness, index);
 }
 
+/* Any values will do for a random input, so a block of them is repeated on the device. */
+static hone_status write_other_input(test_harness *harness, size_t index) {
+    const workload_argument *argument = &harness->data->arguments[index];
+    const size_t count = PERIOD * argument->type.lanes;
+    if (!takes_patterns(harness->data, index) || argument->field_count > 0 ||
+        count > count_of(argument)) {
+        return perturb_input(harness, index, 0.25, &(random_state){index});
+    }
+    const size_t block = count * argument->type.bytes;
+    hone_buffer *buffer = harness->buffers[index].data;
+    perturb_numbers(argument->type,
+                    memcpy(harness->staging, workload_input(harness->data, index), block), count,
+                    0.25, &(random_state){index});
+    TRY(hone_buffer_write(harness->queue, buffer, 0, harness->staging, block));
+    TRY(buffer_repeat(harness->queue, buffer, block, argument->bytes));
+    return harness_commit(harness, index);
+}
+
 hone_status probe_other_inputs(trial *run, const trial_entry *entry) {
     const workload *data = run->harness->data;
     if (run->findings.probes_fail) {
@@ -203,8 +221,7 @@ hone_status probe_other_inputs(trial *run, const trial_entry *entry) {
     }
     TRY(harness_reset(run->harness, entry->candidate));
     for (size_t i = 0; i < data->argument_count; i++) {
-        TRY(is_real_input(data, i) ? perturb_input(run->harness, i, 0.25, &(random_state){i})
-                                   : HONE_OK);
+        TRY(is_real_input(data, i) ? write_other_input(run->harness, i) : HONE_OK);
     }
     TRY(launch_probe(run, entry));
     return finish_probe(run, entry);

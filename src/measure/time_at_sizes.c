@@ -15,6 +15,9 @@ enum {
 /* A launch by itself takes this much longer than one of a train, at most. */
 static const double LAUNCH_LATENCY_MS = 0.02;
 
+/* A shorter launch is slowed by cold caches, and so its first does not count as a sample. */
+static const double COLD_START_MATTERS_MS = 1;
+
 /* The buffers of a size that has a workload of its own. */
 typedef struct own_inputs {
     size_t shared_at;
@@ -84,13 +87,9 @@ static hone_status repeat_input(const trial *run, size_t argument, size_t bytes)
     hone_queue *queue = run->harness->queue;
     hone_buffer *input = run->harness->buffers[argument].pristine;
     hone_buffer *grown = run->size_buffers->grown.buffers[argument].data;
-    size_t done = hone_buffer_bytes(input) < bytes ? hone_buffer_bytes(input) : bytes;
+    const size_t done = hone_buffer_bytes(input) < bytes ? hone_buffer_bytes(input) : bytes;
     TRY(hone_buffer_copy(queue, grown, 0, input, 0, done));
-    for (; done < bytes; done *= 2) {
-        TRY(hone_buffer_copy(queue, grown, done, grown, 0,
-                             bytes - done < done ? bytes - done : done));
-    }
-    return HONE_OK;
+    return buffer_repeat(queue, grown, done, bytes);
 }
 
 static hone_status bind_grown(const trial *run, size_t argument, loaded_candidate *candidate) {
@@ -120,7 +119,7 @@ static hone_status restore_grown(const trial *run, const launch_spec *spec) {
 static hone_status sample(const trial *run, trial *here, const trial_entry *entry,
                           sized_launch *launch) {
     /* On a CPU the first launch may include compiling for this geometry. */
-    const size_t least = device_is_cpu(hone_queue_device(run->harness->queue)) ? 2 : 1;
+    const bool on_cpu = device_is_cpu(hone_queue_device(run->harness->queue));
     size_t train = 1;
     double spent_ms = 0;
     launch->time_ms = INFINITY;
@@ -133,10 +132,11 @@ static hone_status sample(const trial *run, trial *here, const trial_entry *entr
         launch_span took;
         TRY(launch_timed(here, entry, train, &took));
         launch->time_ms = fmin(launch->time_ms, launch_trusted_ms(run, took) / (double)train);
-        spent_ms += taken < least ? 0 : took.host_ms;
-        const bool loses =
-            launch->give_up_ms > 0 && launch->time_ms > launch->give_up_ms + LAUNCH_LATENCY_MS;
-        if (taken == MOST_SAMPLES || (taken >= least && (loses || spent_ms >= launch->sample_ms))) {
+        const bool warms_up = taken == 1 && (on_cpu || launch->time_ms < COLD_START_MATTERS_MS);
+        spent_ms += warms_up ? 0 : took.host_ms;
+        const bool loses = launch->give_up_ms > 0 && !(warms_up && on_cpu) &&
+                           launch->time_ms > launch->give_up_ms + LAUNCH_LATENCY_MS;
+        if (taken == MOST_SAMPLES || loses || spent_ms >= launch->sample_ms) {
             return HONE_OK;
         }
         train = launch_can_repeat(run) ? timing_repeats(launch->time_ms) : 1;
@@ -153,12 +153,24 @@ static hone_status time_with_own_inputs(const trial *run, const trial_entry *ent
     return check_guards(here.harness, entry->candidate, entry->result);
 }
 
-static hone_status time_with_grown(trial *run, const trial_entry *entry,
-                                   const loaded_candidate *usual, sized_launch *launch) {
-    memcpy(entry->candidate->bindings, usual->bindings, sizeof usual->bindings);
-    for (size_t i = 0; i < launch->spec.argument_count; i++) {
-        TRY(usual->bindings[i].buffer ? bind_grown(run, i, entry->candidate) : HONE_OK);
+static hone_status time_with_grown(trial *run, const trial_entry *entry, sized_launch *launch,
+                                   bool *near_end) {
+    const workload *data = run->harness->data;
+    for (size_t i = 0; i < data->argument_count; i++) {
+        const workload_argument *argument = &data->arguments[i];
+        argument_binding *bound = &entry->candidate->bindings[i];
+        *bound = (argument_binding){argument->name, argument->type,          argument->memory,
+                                    NULL,           workload_input(data, i), argument->bytes};
+        if (argument->is_sampler) {
+            bound->input = &run->harness->samplers[i].native;
+        } else if (argument->bytes > 0 || argument->scratch) {
+            TRY(bind_grown(run, i, entry->candidate));
+            *near_end |= argument->access != ACCESS_READ && !argument->scratch &&
+                         2 * launch->spec.arguments[i].bytes > hone_buffer_bytes(bound->buffer);
+        }
     }
+    TRY(binder_write_symbols(run->harness->queue, entry->candidate->program, entry->candidate->spec,
+                             entry->candidate->bindings));
     return sample(run, run, entry, launch);
 }
 
@@ -167,15 +179,17 @@ hone_status time_at_sizes(trial *run, const trial_entry *entry) {
     grown->data = run->harness->data;
     grown->queue = run->harness->queue;
     grown->staging = run->harness->staging;
+    bool near_end = false; /* reading the guards takes as long as several timings */
     const double deadline = clock_seconds() + run->final_seconds;
     for (size_t i = 0;
          i < run->size_count && entry_is_ok(entry) && (i == 0 || clock_seconds() < deadline); i++) {
         sized_launch *launch = &run->sizes[i];
+        launch->spec.recipe = entry->candidate->spec->recipe;
         loaded_candidate resized = {.spec = &launch->spec, .program = entry->candidate->program};
         const trial_entry at_size = {&resized, entry->result, entry->index, 1};
         const hone_status status = launch->shared_at
                                        ? time_with_own_inputs(run, &at_size, launch)
-                                       : time_with_grown(run, &at_size, entry->candidate, launch);
+                                       : time_with_grown(run, &at_size, launch, &near_end);
         resized.program = NULL;
         harness_unload(&resized);
         /* Too many groups, or too much scratch, rules out this size only. */
@@ -187,5 +201,5 @@ hone_status time_at_sizes(trial *run, const trial_entry *entry) {
         }
     }
     launch_announce(run, ACTIVITY_HOUSEKEEPING, entry);
-    return check_guards(grown, &(loaded_candidate){0}, entry->result);
+    return near_end ? check_guards(grown, &(loaded_candidate){0}, entry->result) : HONE_OK;
 }

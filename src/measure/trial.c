@@ -196,6 +196,8 @@ void trial_run(trial *run, loaded_candidate *candidates, trial_result *results, 
         const bool with_reference = count > 1 && entry_is_ok(&entries[1]);
         fail_on_error(run, results,
                       verify_candidate(run, entries, with_reference ? &entries[1] : NULL));
+    } else if (run->kind == TRIAL_CHECK && count > 0 && entry_is_ok(entries)) {
+        fail_on_error(run, results, launch_and_check(run, entries, &(launch_span){0}));
     } else if (run->kind == TRIAL_SIZES && count > 0 && entry_is_ok(entries)) {
         fail_on_error(run, results, time_at_sizes(run, entries));
     } else if (count == 1 && entry_is_ok(entries)) {

@@ -19,6 +19,7 @@ typedef enum trial_kind {
     TRIAL_REFERENCE, /* the reference kernel, which is not timed */
     TRIAL_FINALS,    /* several candidates, timed in turn */
     TRIAL_VERIFY,    /* a winner's costly checks; a second entry, if any, is the reference */
+    TRIAL_CHECK,     /* one launch, compared and not timed */
     TRIAL_SIZES,     /* a checked candidate, timed at other sizes */
     TRIAL_BUILD      /* only compiled, so that a later trial finds it in a cache */
 } trial_kind;

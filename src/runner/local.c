@@ -143,7 +143,7 @@ static hone_status ignore_if_others_run(const local_runner *workers, hone_status
 /* NULL unless the worker that kept the job's program still runs. */
 static worker *holder_of(local_runner *workers, const job *work) {
     worker *one =
-        work->kind == TRIAL_SIZES && work->holder ? &workers->processes[work->holder - 1] : NULL;
+        job_builds_in_place(work) && work->holder ? &workers->processes[work->holder - 1] : NULL;
     return one && one->running.id ? one : NULL;
 }
 

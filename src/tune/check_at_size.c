@@ -114,15 +114,29 @@ static hone_status adopt_reference(sized_run *run, const hone_config *config, re
     return HONE_OK;
 }
 
+/* Only the search for lost terms needs the reference again, and it needs many inputs an output. */
+static bool may_sum(const workload *data) {
+    size_t most_read = 0, least_written = SIZE_MAX;
+    for (const workload_argument *one = data->arguments;
+         one < data->arguments + data->argument_count; one++) {
+        const size_t written =
+            one->field_count > 0 || one->compare.kind != COMPARE_EACH ? 0 : one->bytes;
+        most_read = one->access != ACCESS_WRITE && one->bytes > most_read ? one->bytes : most_read;
+        least_written = one->compared && written < least_written ? written : least_written;
+    }
+    return most_read / 2 >= least_written;
+}
+
 static hone_status compare(sized_run *run, const hone_config *config, size_t launches,
                            double seconds, size_report *report) {
     job *work = NULL;
     const bool once = run->once;
-    TRY(job_create(once ? TRIAL_CANDIDATE : TRIAL_VERIFY, &work));
+    TRY(job_create(once ? TRIAL_CHECK : TRIAL_VERIFY, &work));
     work->launches = launches;
     work->final_seconds = seconds;
     hone_status specified = add_program(run, work, config);
-    if (specified == HONE_OK && config != run->reference && !run->checker->probes_fail && !once) {
+    if (specified == HONE_OK && config != run->reference && !run->checker->probes_fail && !once &&
+        may_sum(&run->data)) {
         specified = add_program(run, work, run->reference);
     }
     TRY(await(run, specified, &work));
@@ -237,10 +251,6 @@ static hone_status open_run(sized_run *run, const shape *size) {
     settings.data = &run->data;
     TRY(runner_create(&settings, checker->slots, &run->workers));
     run->once = checker->once_above > 0 && run->data.shared_bytes > checker->once_above;
-    if (run->once) {
-        runner_skimp_on_timing(run->workers);
-        run->workers->findings.timer = TIMER_HOST;
-    }
     return HONE_OK;
 }
 

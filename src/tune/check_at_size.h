@@ -34,11 +34,6 @@ typedef struct size_checker {
     void *context;
 } size_checker;
 
-/* For candidates that are only to be checked: each looks like a loser, and gets two samples. */
-static inline void runner_skimp_on_timing(runner *workers) {
-    workers->best_ms = 1e-9;
-}
-
 typedef enum size_outcome {
     SIZE_PASSED,
     SIZE_FAILED,

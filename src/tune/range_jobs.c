@@ -4,7 +4,12 @@
 #include "base/clock.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
+
+enum {
+    JOBS_AT_ONCE = 3
+};
 
 /* Times the best. A slower launch is not repeated, and a candidate that is hopeless at the cheaper
  * of the searches' sizes is spared the dearer. */
@@ -23,15 +28,36 @@ static hone_status submit(range_tuning *run, hone_status specified, job *work) {
     return HONE_OK;
 }
 
+/* One that has been built, and differs only in parameters that are no macros; or NULL. */
+static const range_candidate *find_sibling(const range_tuning *run,
+                                           const range_candidate *candidate) {
+    for (const range_candidate *one = run->candidates; one < run->candidates + run->names.count;
+         one++) {
+        if ((one->state == CANDIDATE_READY || one->state == CANDIDATE_TIMING) &&
+            one->program == candidate->program) {
+            return one;
+        }
+    }
+    return NULL;
+}
+
 hone_status range_build(range_tuning *run, range_candidate *candidate) {
     job *work = NULL;
-    TRY(job_create(candidate->home == run->base_size ? TRIAL_CANDIDATE : TRIAL_BUILD, &work));
+    TRY(job_create(TRIAL_BUILD, &work));
+    const hone_status specified = job_add(work, run->sizes[candidate->home].sized,
+                                          run->base.settings.device, candidate->config);
+    const char *options = work->entries[0].spec.recipe.options;
+    candidate->program = options ? hash_key(options, strlen(options)) : 0;
+    if (candidate->home == run->base_size) {
+        const range_candidate *sibling = find_sibling(run, candidate);
+        work->kind = sibling && !candidate->incumbent && run->base.reference.ready
+                         ? TRIAL_CHECK
+                         : TRIAL_CANDIDATE;
+        work->holder = sibling ? sibling->holder : 0;
+    }
     candidate->state = CANDIDATE_BUILDING;
     run->tried += candidate->row == SIZE_MAX;
-    return submit(run,
-                  job_add(work, run->sizes[candidate->home].sized, run->base.settings.device,
-                          candidate->config),
-                  work);
+    return submit(run, specified, work);
 }
 
 static bool has_wish(const range_candidate *candidate) {
@@ -50,7 +76,7 @@ bool range_is_timing(const range_tuning *run) {
 }
 
 static double sample_ms(const range_tuning *run) {
-    return run->on_cpu ? TIME_SLICE_MS : fmin(fmax(run->seconds * 0.04, 0.5), 5);
+    return run->on_cpu ? TIME_SLICE_MS : fmin(fmax(run->seconds * 0.012, 0.12), 2);
 }
 
 /* Leaves out a size whose macros differ from the job's. */
@@ -198,6 +224,10 @@ static hone_status take_built(range_tuning *run, range_candidate *candidate, con
     const trial_result *result = &work->results[0];
     candidate->state = CANDIDATE_BUILT;
     run->base.result->measured++;
+    if (result->outcome == HONE_OUTCOME_OK && work->kind == TRIAL_CHECK) {
+        run->base.result->counts[HONE_OUTCOME_OK]++;
+        return accept(run, candidate);
+    }
     return result->outcome == HONE_OUTCOME_OK
                ? HONE_OK
                : range_reject(run, candidate, instance_size(run->sizes[candidate->home].sized),
@@ -214,7 +244,7 @@ static hone_status take_job(range_tuning *run, job *work) {
         work->number ? HONE_OK : range_find_candidate(run, work->configs[0], &candidate);
     if (candidate) {
         candidate->holder = work->holder;
-        if (work->kind != TRIAL_SIZES && work->kind != TRIAL_BUILD) {
+        if (work->kind == TRIAL_CANDIDATE || work->kind == TRIAL_DEFAULT) {
             return take_checked(run, candidate, work);
         }
         status = work->kind == TRIAL_SIZES ? take_timings(run, candidate, work)
@@ -243,18 +273,59 @@ static hone_status take_finished(range_tuning *run, double seconds) {
     return report_progress(run);
 }
 
-/* Keeps the compilers busy. No candidate may change meanwhile, so finished jobs have to wait. */
+/* Keeps the workers busy while no candidate may change, so finished jobs have to wait. */
+static hone_status feed_workers(range_tuning *run) {
+    job *work = NULL;
+    TRY(runner_wait(run->base.workers, 1e-4, &work));
+    for (; work; work = runner_take_finished(run->base.workers)) {
+        job_append(&run->arrived, work);
+    }
+    return HONE_OK;
+}
+
 static hone_status while_checking(void *context) {
     range_tuning *run = context;
     if (!run->on_cpu && clock_seconds() > run->polled_at + 0.05) {
-        job *work = NULL;
-        TRY(runner_wait(run->base.workers, 1e-4, &work));
-        for (; work; work = runner_take_finished(run->base.workers)) {
-            job_append(&run->arrived, work);
-        }
+        TRY(feed_workers(run));
         run->polled_at = clock_seconds();
     }
     return report_progress(run);
+}
+
+typedef struct computation {
+    hone_status (*compute)(void *context);
+    void *context;
+    hone_status status;
+    text message;
+    atomic_bool done;
+} computation;
+
+static void *compute_aside(void *context) {
+    computation *task = context;
+    task->status = task->compute(task->context);
+    text_append(&task->message, task->status == HONE_OK ? "" : hone_error_message());
+    task->done = true;
+    return NULL;
+}
+
+/* Workers end with the thread that started them, so it is the computing that moves. */
+hone_status range_compute(range_tuning *run, hone_status (*compute)(void *context), void *context) {
+    computation task = {compute, context, .status = HONE_OK};
+    pthread_t thread;
+    if (run->on_cpu || run->base.workers->pending == 0 ||
+        pthread_create(&thread, NULL, compute_aside, &task) != 0) {
+        return compute(context);
+    }
+    hone_status status = HONE_OK;
+    while (status == HONE_OK && !task.done && run->base.workers->pending > 0) {
+        status = feed_workers(run);
+    }
+    pthread_join(thread, NULL);
+    status = status == HONE_OK && task.status != HONE_OK
+                 ? FAIL(task.status, "%s", text_string(&task.message))
+                 : status;
+    text_free(&task.message);
+    return status;
 }
 
 size_checker range_checker(range_tuning *run) {
@@ -314,17 +385,19 @@ hone_status range_step(range_tuning *run, double seconds) {
     if (must_check && range_count_state(run, CANDIDATE_TIMING) == 0) {
         return check_built(run);
     }
-    for (range_candidate *one = run->candidates;
-         !must_check && one < run->candidates + run->names.count; one++) {
+    /* Specifying a job takes a while, in which the device must not run dry. */
+    size_t submitted = 0;
+    for (size_t turn = 0; !must_check && turn < run->names.count && submitted < JOBS_AT_ONCE;
+         turn++) {
+        range_candidate *one = &run->candidates[run->next_turn++ % run->names.count];
         while (one->state == CANDIDATE_READY && !run->closed && one->screenings < 2 &&
                (one->screenings == 0 || !has_wish(one))) {
             screen(run, one);
         }
-        if (has_wish(one)) {
-            TRY(one->state == CANDIDATE_READY    ? submit_timings(run, one)
-                : one->state == CANDIDATE_STORED ? range_build(run, one)
-                                                 : HONE_OK);
+        if (has_wish(one) && (one->state == CANDIDATE_READY || one->state == CANDIDATE_STORED)) {
+            TRY(one->state == CANDIDATE_READY ? submit_timings(run, one) : range_build(run, one));
+            submitted++;
         }
     }
-    return take_finished(run, seconds);
+    return take_finished(run, submitted == JOBS_AT_ONCE ? fmin(seconds, 1e-4) : seconds);
 }

@@ -9,8 +9,10 @@
 #include <stdlib.h>
 
 enum {
-    MOST_REQUESTS = 256,
+    MOST_REQUESTS = 1536,
     MOST_MEMBERS = 16, /* each costs its checks */
+    CANDIDATES_A_SECOND = 6,
+    LEAST_CANDIDATES = 30,
     MOST_REPLACED = 48
 };
 
@@ -52,7 +54,8 @@ static hone_status open_class(range_tuning *run) {
                         &base->data));
     base->data.device_bytes += range_timing_bytes(run);
     TRY(tuning_start(base, NULL, &(bool){false}));
-    runner_skimp_on_timing(base->workers);
+    /* Each candidate then looks like a loser at the base size, and gets only two samples. */
+    base->workers->best_ms = 1e-9;
     return HONE_OK;
 }
 
@@ -78,40 +81,67 @@ static size_t count_arriving(const range_tuning *run, bool only_incumbents) {
     return count;
 }
 
-/* Wishes for the table's next timings, enough to be worth its refitting. */
-static hone_status request_timings(range_tuning *run, bool held_out, size_t *wished) {
+typedef struct request_batch {
+    range_tuning *run;
+    bool held_out;
+    double overhead;
+    size_t most, count;
     timing_request requests[MOST_REQUESTS];
+} request_batch;
+
+static hone_status suggest(void *context) {
+    request_batch *batch = context;
+    timing_table *table = batch->run->table;
+    return batch->held_out
+               ? timing_table_suggest_held_out(table, batch->requests, MOST_REQUESTS, &batch->count)
+               : timing_table_suggest(table, batch->overhead, batch->requests, batch->most,
+                                      &batch->count);
+}
+
+static size_t count_wishes(const range_tuning *run) {
     size_t count = 0;
-    const double overhead = run->on_cpu ? 2e-3 : 6e-4;
+    for (const range_candidate *one = run->candidates; one < run->candidates + run->names.count;
+         one++) {
+        for (size_t size = 0; one->row != SIZE_MAX && size < run->size_count; size++) {
+            count += one->wishes[size] != WISH_NONE;
+        }
+    }
+    return count;
+}
+
+/* Wishes for the table's next timings. A job costs as much as several of them, so a batch should
+ * have many for each candidate. The table asks again for those that are `waiting`. */
+static hone_status request_timings(range_tuning *run, bool held_out, size_t waiting) {
+    request_batch batch = {run, held_out, .overhead = run->on_cpu ? 2e-3 : 3e-4};
+    double seconds = run->seconds / (count_arriving(run, false) > 0 ? 60 : 25);
+    batch.most = (size_t)fmin((double)waiting + fmax(seconds / batch.overhead, 64), MOST_REQUESTS);
     const double start = clock_seconds();
+    TRY(has_times(run) ? range_compute(run, suggest, &batch) : HONE_OK);
+    seconds = fmax(seconds, 4 * (clock_seconds() - start));
     /* A launch that ran into its time-out would cost the candidate at every size. */
     const double longest = fmin(fmax(run->seconds / 8, 0.1), run->base.settings.launch_limit_s / 4);
-    *wished = 0;
-    TRY(!has_times(run) ? HONE_OK
-        : held_out      ? timing_table_suggest_held_out(run->table, requests, MOST_REQUESTS, &count)
-                   : timing_table_suggest(run->table, overhead, requests, MOST_REQUESTS, &count));
-    double seconds = fmax(run->seconds / 60, 5 * (clock_seconds() - start));
-    for (const timing_request *one = requests; one < requests + count && seconds > 0; one++) {
+    run->last_batch = 0;
+    for (const timing_request *one = batch.requests;
+         one < batch.requests + batch.count && seconds > 0; one++) {
         range_candidate *candidate = range_candidate_in_row(run, one->candidate);
         if (candidate->wishes[one->size] == WISH_NONE && one->seconds < longest) {
             range_wish(run, candidate, one->size);
-            seconds -= overhead + one->seconds;
-            ++*wished;
+            seconds -= batch.overhead + one->seconds;
+            run->last_batch++;
         }
     }
     return HONE_OK;
 }
 
-/* Keeps the device busy: more is requested while the last job runs, once there is news. */
+/* Keeps the device busy: more is requested while a GPU still has work, once there is news. */
 static hone_status learn_meanwhile(range_tuning *run, bool held_out) {
     const uint64_t news = run->base.result->timings + run->rows + run->base.result->replaced + 1;
-    if (range_count_state(run, CANDIDATE_TIMING) > !run->on_cpu ||
-        (run->satisfied_at == news && range_is_timing(run))) {
+    const size_t waiting = count_wishes(run);
+    if (waiting > (run->on_cpu ? 0 : run->last_batch / 3) || run->satisfied_at == news) {
         return HONE_OK;
     }
-    size_t wished = 0;
-    TRY(run->satisfied_at == news ? HONE_OK : request_timings(run, held_out, &wished));
-    run->satisfied_at = wished == 0 ? news : 0;
+    TRY(request_timings(run, held_out, waiting));
+    run->satisfied_at = run->last_batch == 0 ? news : 0;
     return HONE_OK;
 }
 
@@ -133,6 +163,12 @@ static const char *why_search_ends(const range_tuning *run, double end) {
     }
     if (range_has_seed(run, false)) {
         return NULL;
+    }
+    /* More candidates than can be timed well would make the portfolio worse. */
+    if (settings->no_search ||
+        (isfinite(end) && (double)(run->tried - run->base.result->reused) >=
+                              fmax(CANDIDATES_A_SECOND * run->seconds, LEAST_CANDIDATES))) {
+        return settings->no_search ? "seeds" : "time";
     }
     return range_searches_are_exhausted(run) ? "exhausted"
            : !until_limit && run->tried > run->tried_at_gain + patience[settings->effort]
@@ -168,7 +204,7 @@ static hone_status search(range_tuning *run, double end) {
 }
 
 /* Measures what the table asks for, until it is content or the time is up. */
-static hone_status learn(range_tuning *run, bool held_out, double end, bool *content) {
+static hone_status learn_until(range_tuning *run, bool held_out, double end, bool *content) {
     run->satisfied_at = 0;
     for (*content = false; !*content && elapsed(run) < end;) {
         TRY(learn_meanwhile(run, held_out));
@@ -176,6 +212,12 @@ static hone_status learn(range_tuning *run, bool held_out, double end, bool *con
                    (run->closed || count_arriving(run, false) == 0);
         TRY(range_step(run, *content ? 0 : 0.05));
     }
+    return HONE_OK;
+}
+
+/* The same, and then takes no more candidates, and leaves no timing under way. */
+static hone_status learn(range_tuning *run, bool held_out, double end, bool *content) {
+    TRY(learn_until(run, held_out, end, content));
     for (bool timing = true; timing;) {
         for (size_t i = 0; i < run->names.count; i++) {
             uint8_t *wishes = run->candidates[i].wishes;
@@ -190,13 +232,18 @@ static hone_status learn(range_tuning *run, bool held_out, double end, bool *con
     return HONE_OK;
 }
 
+static hone_status make_portfolio(void *context) {
+    const range_tuning *run = context;
+    return timing_table_portfolio(run->table, &run->base.result->folio);
+}
+
 static hone_status choose_members(range_tuning *run) {
     hone_result *result = run->base.result;
     portfolio_free(result->folio);
     result->folio = NULL;
     const hone_status status = result->replaced > MOST_REPLACED
                                    ? HONE_ERROR_NOT_FOUND
-                                   : timing_table_portfolio(run->table, &result->folio);
+                                   : range_compute(run, make_portfolio, run);
     if (status != HONE_ERROR_NOT_FOUND) {
         return status;
     }
@@ -214,6 +261,11 @@ static hone_status settle_members(range_tuning *run, bool judges) {
                            &result->judged_fully)
                    : HONE_OK);
         TRY(choose_members(run));
+        if (run->next_key) {
+            TRY(range_prebuild(run, result->folio, run->next_key));
+            TRY(run->owes_starts ? range_prebuild(run, NULL, run->next_key) : HONE_OK);
+            run->next_key = NULL;
+        }
         const double start = clock_seconds();
         result->in_finals = true;
         TRY(range_verify_members(run, result->folio, &passed));
@@ -273,12 +325,18 @@ static hone_status tune_class(range_tuning *run, const shape *next_key, double *
     const bool untimed = settings->time_limit_s == 0 && settings->budget > 0;
     const double learning = run->seconds * (1 - *finishing);
     TRY(open_class(run));
-    TRY(search(run, untimed ? INFINITY : 0.75 * learning));
-    if (next_key && !run->on_cpu) {
-        TRY(choose_members(run));
-        TRY(range_prebuild(run, run->base.result->folio, next_key));
-    }
-    TRY(learn(run, false, fmax(learning, elapsed(run) + fmax(0.2 * learning, 1)), &(bool){false}));
+    TRY(search(run, untimed ? INFINITY : 0.6 * learning));
+    /* Where the workers that compile also time, that must wait until nothing is timed. */
+    const bool builds_early = next_key && device_backend(settings->device)->compile;
+    const bool builds_late = next_key && !builds_early && !run->on_cpu;
+    TRY(builds_early ? range_prebuild(run, NULL, next_key) : HONE_OK);
+    const double end = fmax(learning, elapsed(run) + fmax(0.3 * learning, 1));
+    TRY(learn_until(run, false, elapsed(run) + 0.4 * (end - elapsed(run)), &(bool){false}));
+    TRY(choose_members(run));
+    TRY(settings->budget == 0 ? range_try_neighbours(run, run->base.result->folio) : HONE_OK);
+    TRY(learn(run, false, end, &(bool){false}));
+    run->next_key = builds_early || builds_late ? next_key : NULL;
+    run->owes_starts = builds_late;
     const double learnt_at = elapsed(run);
     TRY(settle_members(run, true));
     TRY(learn_listed_sizes(run));
@@ -309,10 +367,12 @@ static void close_class(range_tuning *run) {
 }
 
 static const char *stop_in_words(const char *stopped) {
-    static const char *const words[][2] = {{"budget", "the budget is spent"},
-                                           {"time", "the search's share of the time is up"},
-                                           {"exhausted", "the searches find no untried candidate"},
-                                           {"converged", "new candidates have stopped gaining"}};
+    static const char *const words[][2] = {
+        {"budget", "the budget is spent"},
+        {"time", "the search's share of the time is up"},
+        {"seeds", "all the seeds were tried, and no search was wanted"},
+        {"exhausted", "the searches find no untried candidate"},
+        {"converged", "new candidates have stopped gaining"}};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcmp(stopped, words[i][0]) == 0) {
             return words[i][1];

@@ -11,11 +11,12 @@
 
 enum {
     MOST_REPEATED_BYTES = 2 << 20, /* beyond a multiple of the base size's */
-    MOST_LARGE_BYTES = 96 << 20,
+    MOST_CHEAP_BYTES = 16 << 20,
+    MOST_LARGE_BYTES = 64 << 20,
     MOST_LONG_BYTES = 512 << 20
 };
 
-static const double LEAST_LEAD = 1.05, SUSPICIOUS_LEAD = 2;
+static const double LEAST_LEAD = 1.05, SUSPICIOUS_LEAD = 4;
 
 typedef struct member_checks {
     range_tuning *run;
@@ -153,6 +154,37 @@ static size_t longest_along(const range_tuning *run, const range_candidate *memb
     return longest;
 }
 
+/* Halves the longest of the other extents while the size is dear, and the configuration allows it.
+ * NULL if it is not valid at the size. */
+static instance *make_thin(const instance *home, const awkward_case *tested, shape size,
+                           size_t kept) {
+    instance *thin = NULL;
+    for (size_t longest = 0; longest != SIZE_MAX;) {
+        instance *next = NULL;
+        if (instance_resize(home, &size, &next) != HONE_OK ||
+            !instance_allows(next, tested->config)) {
+            instance_release(next);
+            break;
+        }
+        instance_release(thin);
+        thin = next;
+        const int64_t *step = tested->sizes.step.extent;
+        const bool dear = range_bytes_of(thin, NULL) > MOST_CHEAP_BYTES;
+        longest = SIZE_MAX;
+        for (size_t axis = 0; dear && axis < size.rank; axis++) {
+            if (axis != kept && !instance_problem(home)->categorical[axis] &&
+                size.extent[axis] > 3 * step[axis] &&
+                (longest == SIZE_MAX || size.extent[axis] > size.extent[longest])) {
+                longest = axis;
+            }
+        }
+        if (longest != SIZE_MAX) {
+            size.extent[longest] = (size.extent[longest] / step[longest] / 2 | 1) * step[longest];
+        }
+    }
+    return thin;
+}
+
 /* The home size, with one extent as long as the range has it, or halved until that is affordable.
  */
 static hone_status check_long(member_checks *checks, size_t member, size_t axis, bool *due) {
@@ -166,13 +198,10 @@ static hone_status check_long(member_checks *checks, size_t member, size_t axis,
     const int64_t step = checks->cases[member].sizes.step.extent[axis];
     for (; due[member] && passes(checks, member) && size.extent[axis] > own;
          size.extent[axis] = size.extent[axis] / step / 2 * step) {
-        instance *sized = NULL;
-        hone_status status = HONE_OK;
-        if (instance_resize(home->sized, &size, &sized) == HONE_OK &&
-            range_bytes_of(sized, NULL) <= MOST_LONG_BYTES &&
-            instance_allows(sized, checks->cases[member].config)) {
-            status = check_at(checks, sized, due, true);
-        }
+        instance *sized = make_thin(home->sized, &checks->cases[member], size, axis);
+        const hone_status status = sized && range_bytes_of(sized, NULL) <= MOST_LONG_BYTES
+                                       ? check_at(checks, sized, due, true)
+                                       : HONE_OK;
         instance_release(sized);
         TRY(status);
     }
@@ -216,8 +245,8 @@ static hone_status check_where_it_leads(member_checks *checks, size_t member) {
     size_t chosen = SIZE_MAX;
     for (size_t i = 0; i < run->size_count; i++) {
         const double lead = lead_at(run, checks->members[member], i);
-        const bool cheap = run->sizes[i].bytes <= MOST_LARGE_BYTES / 4 &&
-                           run->sizes[i].best_ms < affordable_ms(run);
+        const bool cheap =
+            run->sizes[i].bytes <= MOST_CHEAP_BYTES && run->sizes[i].best_ms < affordable_ms(run);
         if (lead > most &&
             (cheap || (lead > SUSPICIOUS_LEAD && run->sizes[i].bytes <= MOST_LONG_BYTES))) {
             most = lead;

@@ -122,11 +122,22 @@ bool range_searches_are_exhausted(const range_tuning *run) {
     return run->fruitless_asks >= MOST_FRUITLESS_ASKS + run->names.count;
 }
 
+typedef struct question {
+    hone_search *search;
+    hone_config **answer;
+} question;
+
+static hone_status ask(void *context) {
+    const question *asked = context;
+    return hone_search_ask(asked->search, asked->answer);
+}
+
 hone_status range_ask(range_tuning *run) {
     range_search *one = &run->searches[run->asks++ % SIZE_SEARCHES];
     hone_config *config = NULL;
-    TRY(one->search && one->proposals < PROPOSALS_AT_A_SIZE ? hone_search_ask(one->search, &config)
-                                                            : HONE_OK);
+    TRY(one->search && one->proposals < PROPOSALS_AT_A_SIZE
+            ? range_compute(run, ask, &(question){one->search, &config})
+            : HONE_OK);
     if (!config) {
         const size_t size = one->search ? choose_size(run, one->size) : one->size;
         const bool ended = one->proposals < PROPOSALS_AT_A_SIZE;

@@ -50,10 +50,11 @@ typedef enum timing_wish {
 typedef struct range_candidate {
     hone_config *config;
     candidate_state state;
-    size_t home;    /* the size at which it is checked */
-    size_t row;     /* in the timing table; SIZE_MAX until it has passed that check */
-    size_t holder;  /* see job.h */
-    bool incumbent; /* it answers lookups now, so even a short run must try it */
+    size_t home;      /* the size at which it is checked */
+    size_t row;       /* in the timing table; SIZE_MAX until it has passed that check */
+    uint64_t program; /* a hash of its macros, once it has been built */
+    size_t holder;    /* see job.h */
+    bool incumbent;   /* it answers lookups now, so even a short run must try it */
     int screenings;
     bool verified;
     member_check check;
@@ -100,10 +101,14 @@ typedef struct range_tuning {
     range_search searches[SIZE_SEARCHES];
     size_t asks, fruitless_asks;
 
+    const shape *next_key; /* of a class to build for while the members are checked; or NULL */
+    bool owes_starts;
     bool closed; /* candidates that arrive now are too late */
     double timing_seconds;
     job *arrived; /* finished during a check at another size */
     double polled_at;
+    size_t next_turn;      /* of the candidates, to submit timings */
+    size_t last_batch;     /* the timings that the table last asked for */
     uint64_t satisfied_at; /* how much was known when the table last wanted nothing; else 0 */
 } range_tuning;
 
@@ -154,6 +159,9 @@ bool range_is_timing(const range_tuning *run);
 /* Submits what is wanted, waits for at most so long, and takes what finished. */
 hone_status range_step(range_tuning *run, double seconds);
 
+/* Calls `compute` while the workers go on with what they have. Its message is kept. */
+hone_status range_compute(range_tuning *run, hone_status (*compute)(void *context), void *context);
+
 /* For checks at other sizes, during which nothing may be timed. */
 size_checker range_checker(range_tuning *run);
 
@@ -167,7 +175,10 @@ hone_status range_load_stored(range_tuning *run);
 bool range_has_seed(const range_tuning *run, bool incumbent);
 hone_status range_try_seed(range_tuning *run);
 
-/* Lets idle compilers build what the next class will start with. */
+/* Starts the members' neighbours that need no compiling. */
+hone_status range_try_neighbours(range_tuning *run, const portfolio *folio);
+
+/* Lets idle compilers build the next class's starts, or if `folio` is not NULL its members. */
 hone_status range_prebuild(range_tuning *run, const portfolio *folio, const shape *next_key);
 
 /* range_search.c. Asks one of the searches, and starts building its answer if that is new. */

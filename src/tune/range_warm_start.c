@@ -8,15 +8,16 @@
 
 typedef enum seed_source {
     SEED_DEFAULT,
-    SEED_INCUMBENT, /* what answers lookups of this class now */
-    SEED_MEMBER,    /* of another class's or device's */
+    SEED_INCUMBENT,     /* what answers lookups of this class now */
+    SEED_OTHER_BACKEND, /* a member for this class and device */
+    SEED_MEMBER,        /* of another class's or device's */
     SEED_START,
     SEED_WINNER
 } seed_source;
 
 enum {
     ANSWERED_SIZES = 8,
-    MOST_FOREIGN_SEEDS = 14 /* of members, and again of winners */
+    MOST_FOREIGN_SEEDS = 20 /* of members, and again of winners */
 };
 
 static hone_status add_seed(range_tuning *run, const hone_config *config, seed_source source,
@@ -44,13 +45,16 @@ static hone_status take_portfolio(const db_series *series, const db_record *reco
     if (!is_related(run, series) || portfolio_record_read(record, &stored) != HONE_OK) {
         return HONE_OK;
     }
-    const bool own = is_of_class(run, series) &&
-                     strcmp(series->device.name, run->base.series.device.name) == 0 &&
-                     strcmp(series->device.backend, run->base.series.device.backend) == 0;
+    const device_identity *here = &run->base.series.device;
+    const bool alike = is_of_class(run, series) && strcmp(series->device.name, here->name) == 0;
+    const bool own = alike && strcmp(series->device.backend, here->backend) == 0;
     run->has_portfolio |= own;
     hone_status status = own ? range_keep_earlier_sizes(run, &stored) : HONE_OK;
     for (size_t i = 0; status == HONE_OK && i < stored.folio->count; i++) {
-        status = add_seed(run, stored.folio->members[i].config, own ? SEED_INCUMBENT : SEED_MEMBER,
+        status = add_seed(run, stored.folio->members[i].config,
+                          own     ? SEED_INCUMBENT
+                          : alike ? SEED_OTHER_BACKEND
+                                  : SEED_MEMBER,
                           series->tuned_at);
     }
     portfolio_free(stored.folio);
@@ -210,6 +214,41 @@ hone_status range_try_seed(range_tuning *run) {
     return range_build(run, candidate);
 }
 
+static hone_status try_point(range_tuning *run, const instance *sized, const value_index *point) {
+    hone_config *config = NULL;
+    range_candidate *candidate = NULL;
+    TRY(space_config(instance_space(sized), point, &config));
+    const hone_status status =
+        instance_allows(sized, config) ? range_find_candidate(run, config, &candidate) : HONE_OK;
+    hone_config_release(config);
+    return candidate && candidate->state == CANDIDATE_STORED && candidate->row == SIZE_MAX
+               ? range_build(run, candidate)
+               : status;
+}
+
+hone_status range_try_neighbours(range_tuning *run, const portfolio *folio) {
+    const instance *sized = run->sizes[run->base_size].sized;
+    const hone_problem *problem = instance_problem(sized);
+    for (size_t member = 0; member < folio->count; member++) {
+        value_index point[SPACE_MAX_PARAMETERS];
+        const bool known = space_point(instance_space(sized), folio->members[member].config, point);
+        for (size_t i = 0; known && i < problem->parameter_count; i++) {
+            const space_parameter *parameter = space_parameter_at(instance_space(sized), i);
+            const value_index own = point[i];
+            for (size_t rank = 0;
+                 problem->parameters[i].only_in_formulas && rank < parameter->count; rank++) {
+                point[i] = parameter->order[rank];
+                const bool adjacent =
+                    (rank > 0 && parameter->order[rank - 1] == own) ||
+                    (rank + 1 < parameter->count && parameter->order[rank + 1] == own);
+                TRY(adjacent ? try_point(run, sized, point) : HONE_OK);
+            }
+            point[i] = own;
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status prebuild(range_tuning *run, const instance *sized, const hone_config *seed) {
     const hone_device *device = run->base.settings.device;
     hone_config *config = NULL;
@@ -241,11 +280,9 @@ hone_status range_prebuild(range_tuning *run, const portfolio *folio, const shap
         return HONE_OK;
     }
     hone_status status = HONE_OK;
-    for (size_t i = 0; status == HONE_OK && i < problem->start_count + folio->count; i++) {
-        status =
-            prebuild(run, sized,
-                     i < problem->start_count ? problem->starts[i]
-                                              : folio->members[i - problem->start_count].config);
+    for (size_t i = 0; status == HONE_OK && i < (folio ? folio->count : problem->start_count);
+         i++) {
+        status = prebuild(run, sized, folio ? folio->members[i].config : problem->starts[i]);
     }
     instance_release(sized);
     return status;

@@ -177,6 +177,10 @@ hone_status hone_tuner_set_retry_failed(hone_tuner *tuner, bool retry) {
     return SET(tuner, retry_failed, retry);
 }
 
+hone_status tuner_set_no_search(hone_tuner *tuner, bool no_search) {
+    return SET(tuner, no_search, no_search);
+}
+
 hone_status hone_tuner_set_progress(hone_tuner *tuner, hone_progress progress, void *context) {
     REQUIRE(tuner != NULL);
     pthread_mutex_lock(&tuner->lock);

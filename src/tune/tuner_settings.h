@@ -26,7 +26,7 @@ typedef struct tune_settings {
     double time_limit_s, launch_limit_s, build_limit_s;
     size_t jobs;
     bool jobs_given;
-    bool check, cold_cache, retry_failed;
+    bool check, cold_cache, retry_failed, no_search;
     hone_progress progress;
     void *progress_context;
 
@@ -37,6 +37,9 @@ typedef struct tune_settings {
 
 /* A copy with the defaults filled in, but for the device. Its strings live as long as the tuner. */
 tune_settings tuner_settings(hone_tuner *tuner);
+
+/* A range then tries only its seeds, and their neighbours that need no compiling. */
+hone_status tuner_set_no_search(hone_tuner *tuner, bool no_search);
 
 /* hone_tune at one size, with such a copy. */
 hone_status tuning_run(const tune_settings *settings, hone_db *db, hone_result **result);

@@ -108,7 +108,7 @@ static hone_status open_device(worker_process *state, int shared_memory) {
 
 static hash hash_recipe(const program_recipe *recipe) {
     hash sum = hash_start();
-    hash_string(&sum, recipe->source);
+    hash_integer(&sum, (int64_t)hash_key(recipe->source, strlen(recipe->source)));
     hash_string(&sum, recipe->options);
     for (size_t i = 0; i < recipe->kernel_count; i++) {
         hash_string(&sum, recipe->kernel_names[i]);
@@ -155,12 +155,12 @@ static hone_status compile(worker_process *state, const job_entry *entry,
     return program_build(state->harness.queue, &entry->spec.recipe, NULL, &candidate->program);
 }
 
-static void build(worker_process *state, const job_entry *entry, size_t index, trial_result *result,
-                  text *binary) {
+static void build(worker_process *state, const order_message *order, size_t index,
+                  trial_result *result, text *binary) {
     loaded_candidate *candidate = &state->candidates[index];
     announce(ACTIVITY_BUILD, index, state);
     const double start = clock_seconds();
-    const hone_status status = compile(state, entry, candidate, binary);
+    const hone_status status = compile(state, &order->entries[index], candidate, binary);
     result->compile_ms = (clock_seconds() - start) * 1e3;
     if (status == HONE_ERROR_NO_DEVICE) {
         report_readiness(status);
@@ -170,7 +170,8 @@ static void build(worker_process *state, const job_entry *entry, size_t index, t
         return;
     }
     announce(ACTIVITY_HOUSEKEEPING, index, state);
-    if (candidate->program && harness_load(&state->harness, candidate) != HONE_OK) {
+    if (candidate->program && order->kind != TRIAL_SIZES &&
+        harness_load(&state->harness, candidate) != HONE_OK) {
         trial_result_fail(result, HONE_OUTCOME_LAUNCH);
     }
 }
@@ -194,7 +195,7 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
     for (size_t i = 0; i < order->count; i++) {
         state->candidates[i].spec = &order->entries[i].spec;
         if (!state->built) {
-            build(state, &order->entries[i], i, &results[i], &binary);
+            build(state, order, i, &results[i], &binary);
         }
     }
     if (kind == MESSAGE_MEASURE) {
@@ -220,7 +221,8 @@ static void run_order(worker_process *state, message_kind kind, const order_mess
     }
     for (size_t i = 0; !state->built && i < order->count; i++) {
         if (state->candidates[i].program &&
-            (order->keep || order->kind == TRIAL_VERIFY || order->kind == TRIAL_REFERENCE)) {
+            (order->keep || order->kind == TRIAL_VERIFY || order->kind == TRIAL_CHECK ||
+             order->kind == TRIAL_REFERENCE)) {
             keep(state, &state->candidates[i]);
         }
         harness_unload(&state->candidates[i]);

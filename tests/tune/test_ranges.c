@@ -176,6 +176,20 @@ static void a_gpu_times_while_others_compile(void **state) {
     simulate(NULL);
 }
 
+static void without_a_search_only_seeds_and_free_neighbours_are_tried(void **state) {
+    (void)state;
+    write_fixture("'ConfigurationSpace.TuningParameters.2': {'Name': 'SPLIT', 'Values': [1, 2, 3, "
+                  "4], 'Default': 1},"
+                  "'KernelSpecification.GlobalSize.X': 'n * SPLIT'");
+    simulate("A");
+    const command_output run =
+        run_hone("tune p.json --json --no-check --sizes 100..9999 --no-search --effort quick");
+    assert_string_equal(string_at(run.json, "stopped"), "seeds");
+    assert_int_equal(integer_at(run.json, "measured"), 2);
+    assert_int_equal(count_logged("build *"), 1);
+    simulate(NULL);
+}
+
 static void a_parameter_of_formulas_alone_is_no_macro(void **state) {
     (void)state;
     write_problem(PROBLEM("[0]", ""));
@@ -216,6 +230,7 @@ int main(void) {
         cmocka_unit_test(given_outputs_are_compared_at_the_size_that_they_fit),
         cmocka_unit_test(wanted_sizes_are_tuned_together),
         cmocka_unit_test(a_gpu_times_while_others_compile),
+        cmocka_unit_test(without_a_search_only_seeds_and_free_neighbours_are_tried),
         cmocka_unit_test(a_parameter_of_formulas_alone_is_no_macro),
         cmocka_unit_test(bad_requests_are_refused)};
     return RUN_TESTS(tests);
