@@ -76,7 +76,7 @@ bool range_is_timing(const range_tuning *run) {
 }
 
 static double sample_ms(const range_tuning *run) {
-    return run->on_cpu ? TIME_SLICE_MS : fmin(fmax(run->seconds * 0.012, 0.12), 2);
+    return run->on_cpu ? 2.5 * TIME_SLICE_MS : fmin(fmax(run->seconds * 0.012, 0.12), 2);
 }
 
 /* Leaves out a size whose macros differ from the job's. */
@@ -144,10 +144,10 @@ static void screen(range_tuning *run, range_candidate *candidate) {
         size_t cheaper = 0;
         for (const range_search *other = run->searches; other < run->searches + SIZE_SEARCHES;
              other++) {
-            cheaper += other->search &&
+            cheaper += other->open &&
                        run->sizes[other->size].log_volume < run->sizes[one->size].log_volume;
         }
-        if (one->search &&
+        if (one->open &&
             (candidate->screenings == 0 ? cheaper < SIZE_SEARCHES / 2 : promising || !timed)) {
             range_wish(run, candidate, one->size);
         }

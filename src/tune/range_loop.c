@@ -49,7 +49,7 @@ static hone_status open_class(range_tuning *run) {
     base->result->sizes = run->size_count;
     TRY(open_table(run));
     TRY(range_load_stored(run));
-    TRY(range_open_searches(run));
+    range_open_searches(run);
     TRY(workload_create(base->sized, base->anchor, given.device, given.check, given.cold_cache,
                         &base->data));
     base->data.device_bytes += range_timing_bytes(run);

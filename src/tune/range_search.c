@@ -67,7 +67,7 @@ static hone_status teach(const range_tuning *run, const range_search *one) {
          other++) {
         char source[SHAPE_TEXT_BYTES];
         shape_format(instance_size(run->sizes[other->size].sized), source);
-        for (size_t i = 0; other->search && other->size != one->size && i < run->names.count; i++) {
+        for (size_t i = 0; other->open && other->size != one->size && i < run->names.count; i++) {
             const double time_ms = range_time_ms(run, &run->candidates[i], other->size);
             TRY(isfinite(time_ms)
                     ? hone_search_add_prior(one->search, source, run->candidates[i].config, time_ms)
@@ -84,12 +84,15 @@ static hone_status teach(const range_tuning *run, const range_search *one) {
     return HONE_OK;
 }
 
-static hone_status open_at(range_tuning *run, range_search *one, size_t size) {
-    const tune_settings *settings = &run->base.settings;
+static void open_at(range_tuning *run, range_search *one, size_t size) {
     hone_search_release(one->search);
-    *one = (range_search){.size = size};
+    *one = (range_search){.open = true, .size = size};
     run->sizes[size].searched = true;
-    TRY(hone_search_create(instance_space(run->sizes[size].sized), &one->search));
+}
+
+static hone_status start(range_tuning *run, range_search *one) {
+    const tune_settings *settings = &run->base.settings;
+    TRY(hone_search_create(instance_space(run->sizes[one->size].sized), &one->search));
     TRY(settings->strategy ? hone_search_set_strategy(one->search, settings->strategy) : HONE_OK);
     TRY(hone_search_set_seed(one->search, random_next(&run->random)));
     TRY(hone_search_set_budget(one->search, UINT64_MAX));
@@ -97,7 +100,7 @@ static hone_status open_at(range_tuning *run, range_search *one, size_t size) {
 }
 
 /* No time is known yet, so they start at these quantiles of the volume. */
-hone_status range_open_searches(range_tuning *run) {
+void range_open_searches(range_tuning *run) {
     static const double quantiles[SIZE_SEARCHES] = {0.1, 0.35, 0.55, 0.7};
     for (size_t turn = 0; turn < SIZE_SEARCHES; turn++) {
         double nearest = INFINITY;
@@ -113,9 +116,10 @@ hone_status range_open_searches(range_tuning *run) {
                 chosen = i;
             }
         }
-        TRY(chosen == SIZE_MAX ? HONE_OK : open_at(run, &run->searches[turn], chosen));
+        if (chosen != SIZE_MAX) {
+            open_at(run, &run->searches[turn], chosen);
+        }
     }
-    return HONE_OK;
 }
 
 bool range_searches_are_exhausted(const range_tuning *run) {
@@ -135,6 +139,7 @@ static hone_status ask(void *context) {
 hone_status range_ask(range_tuning *run) {
     range_search *one = &run->searches[run->asks++ % SIZE_SEARCHES];
     hone_config *config = NULL;
+    TRY(one->open && !one->search ? start(run, one) : HONE_OK);
     TRY(one->search && one->proposals < PROPOSALS_AT_A_SIZE
             ? range_compute(run, ask, &(question){one->search, &config})
             : HONE_OK);
@@ -143,7 +148,10 @@ hone_status range_ask(range_tuning *run) {
         const bool ended = one->proposals < PROPOSALS_AT_A_SIZE;
         run->fruitless_asks += ended;
         one->proposals = 0;
-        return size == one->size ? HONE_OK : open_at(run, one, size);
+        if (size != one->size) {
+            open_at(run, one, size);
+        }
+        return HONE_OK;
     }
     range_candidate *candidate = NULL;
     hone_status status = range_find_candidate(run, config, &candidate);

@@ -14,8 +14,7 @@ enum {
     HELD_OUT_PERIOD = 5,
     MOST_DRAWS = 50000,
     MOST_REFUSALS = 200, /* in a row, of sizes that meet the range's own condition */
-    CHECKED_BYTES = 1 << 20,
-    SAMPLED_CONFIGS = 24
+    CHECKED_BYTES = 1 << 20
 };
 
 /* Inputs that depend on the size are made on the host, and kept on the device, for every size. */
@@ -62,6 +61,29 @@ static hone_status count_bytes(const size_drawing *drawing, const instance *size
                       *total >> 20U);
 }
 
+static hone_status add_samples(range_tuning *run, const instance *sized, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        value_index point[SPACE_MAX_PARAMETERS];
+        TRY(space_sample(instance_space(sized), &run->random, point));
+        if (run->sample_count < MAX_SAMPLED_CONFIGS) {
+            TRY(space_config(instance_space(sized), point, &run->samples[run->sample_count]));
+            run->sample_count++;
+        }
+    }
+    return HONE_OK;
+}
+
+/* Sampling counts the space, so a configuration that was valid at another size goes first. */
+static hone_status find_valid(const size_drawing *drawing, const instance *sized) {
+    range_tuning *run = drawing->run;
+    for (size_t i = 0; i < run->sample_count; i++) {
+        if (instance_allows(sized, run->samples[i])) {
+            return HONE_OK;
+        }
+    }
+    return add_samples(run, sized, 2);
+}
+
 /* A size that the problem refuses is left out. */
 static hone_status try_size(size_drawing *drawing, const shape *size, bool *added) {
     range_tuning *run = drawing->run;
@@ -73,13 +95,10 @@ static hone_status try_size(size_drawing *drawing, const shape *size, bool *adde
         }
     }
     drawn_size drawn = {0};
-    value_index point[SPACE_MAX_PARAMETERS];
     hone_status status =
         instance_create(settings->problem, size, settings->device, settings->overrides,
                         settings->override_count, &drawn.sized);
-    status = status == HONE_OK
-                 ? space_sample(instance_space(drawn.sized), &(random_state){0}, point)
-                 : status;
+    status = status == HONE_OK ? find_valid(drawing, drawn.sized) : status;
     status = status == HONE_OK ? count_bytes(drawing, drawn.sized, &drawn.bytes) : status;
     if (status != HONE_OK) {
         char digits[SHAPE_TEXT_BYTES];
@@ -195,17 +214,16 @@ size_t range_home_of(const range_tuning *run, const hone_config *config) {
 /* Checking elsewhere is slow, so most configurations should be valid at the base size. */
 static hone_status choose_base_size(range_tuning *run) {
     double costs[MAX_DRAWN_SIZES] = {0};
-    for (size_t sample = 0; sample < SAMPLED_CONFIGS; sample++) {
-        hone_space *space =
-            instance_space(run->sizes[sample * run->size_count / SAMPLED_CONFIGS].sized);
-        value_index point[SPACE_MAX_PARAMETERS];
-        hone_config *config = NULL;
-        TRY(space_sample(space, &run->random, point));
-        TRY(space_config(space, point, &config));
+    /* The lowest and the highest corner come first, if they are valid. */
+    for (size_t i = 0; i < 3 && i < run->size_count; i++) {
+        TRY(add_samples(run, run->sizes[i].sized, 8));
+    }
+    for (size_t sample = 0; sample < run->sample_count; sample++) {
         for (size_t i = 0; i < run->size_count; i++) {
-            costs[i] += instance_allows(run->sizes[i].sized, config) ? 0 : 12.0 / SAMPLED_CONFIGS;
+            costs[i] += instance_allows(run->sizes[i].sized, run->samples[sample])
+                            ? 0
+                            : 12.0 / (double)run->sample_count;
         }
-        hone_config_release(config);
     }
     for (size_t i = 0; i < run->size_count; i++) {
         costs[i] += cost_of_checking(run, i);
@@ -327,6 +345,9 @@ size_t range_timing_bytes(const range_tuning *run) {
 }
 
 void range_free_sizes(range_tuning *run) {
+    for (size_t i = 0; i < run->sample_count; i++) {
+        hone_config_release(run->samples[i]);
+    }
     for (size_t i = 0; i < run->size_count; i++) {
         instance_release(run->sizes[i].sized);
         workload_free(&run->sizes[i].own);

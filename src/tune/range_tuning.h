@@ -16,6 +16,7 @@
 
 enum {
     MAX_DRAWN_SIZES = 441,
+    MAX_SAMPLED_CONFIGS = 48,
     SIZE_SEARCHES = 4
 };
 
@@ -63,7 +64,8 @@ typedef struct range_candidate {
 
 /* A search for new candidates at one size. */
 typedef struct range_search {
-    hone_search *search; /* may be NULL */
+    bool open;
+    hone_search *search; /* made at its first ask, since that lists the space */
     size_t size, proposals;
 } range_search;
 
@@ -86,6 +88,8 @@ typedef struct range_tuning {
 
     drawn_size sizes[MAX_DRAWN_SIZES];
     size_t size_count, base_size;
+    hone_config *samples[MAX_SAMPLED_CONFIGS]; /* each is valid at one of the sizes */
+    size_t sample_count;
 
     timing_table *table;
     string_set names; /* of the candidates, in their order */
@@ -182,7 +186,7 @@ hone_status range_try_neighbours(range_tuning *run, const portfolio *folio);
 hone_status range_prebuild(range_tuning *run, const portfolio *folio, const shape *next_key);
 
 /* range_search.c. Asks one of the searches, and starts building its answer if that is new. */
-hone_status range_open_searches(range_tuning *run);
+void range_open_searches(range_tuning *run);
 hone_status range_ask(range_tuning *run);
 bool range_searches_are_exhausted(const range_tuning *run);
 

@@ -182,8 +182,8 @@ static void without_a_search_only_seeds_and_free_neighbours_are_tried(void **sta
                   "4], 'Default': 1},"
                   "'KernelSpecification.GlobalSize.X': 'n * SPLIT'");
     simulate("A");
-    const command_output run =
-        run_hone("tune p.json --json --no-check --sizes 100..9999 --no-search --effort quick");
+    const command_output run = run_hone("tune p.json --json --db fixture.db --no-check --sizes "
+                                        "100..9999 --no-search --effort quick");
     assert_string_equal(string_at(run.json, "stopped"), "seeds");
     assert_int_equal(integer_at(run.json, "measured"), 2);
     assert_int_equal(count_logged("build *"), 1);

@@ -49,8 +49,8 @@ static double time_at_sizes(const order_message *order) {
             bytes += (double)one->spec.arguments[i].bytes;
         }
         const double idle =
-            (double)(options % 200) / (double)(one->spec.stages->geometry.groups[0] + 1);
-        one->time_ms = 0.003 + bytes * 2e-8 * (1 + (double)(options % 97) / 50 + idle);
+            (double)(options % 20) / (double)(one->spec.stages->geometry.groups[0] + 1);
+        one->time_ms = 0.003 + bytes * 2e-9 * (1 + (double)(options % 97) / 50 + idle);
         total_ms += one->time_ms + one->sample_ms;
     }
     return total_ms;
