@@ -84,16 +84,22 @@ static hone_status find_point(const instance *sized, const hone_config *config,
                       instance_problem(sized)->label);
 }
 
-hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
-                              hone_geometry *geometry) {
-    value_index point[SPACE_MAX_PARAMETERS];
-    TRY(find_point(sized, config, point));
+hone_status launch_geometry_by_shortcuts(const instance *sized, const launch_shortcuts *known,
+                                         size_t stage, hone_geometry *geometry) {
     scope names;
-    scope_open(&names, sized, point);
+    scope_open(&names, sized, known->point);
+    names.special = known->chosen;
     const hone_status status = evaluate_geometry(&names, instance_size(sized),
                                                  &instance_problem(sized)->stages[stage], geometry);
     scope_close(&names);
     return status;
+}
+
+hone_status instance_geometry(const instance *sized, const hone_config *config, size_t stage,
+                              hone_geometry *geometry) {
+    launch_shortcuts known = {.chosen = NULL};
+    TRY(find_point(sized, config, known.point));
+    return launch_geometry_by_shortcuts(sized, &known, stage, geometry);
 }
 
 typedef struct spec_context {

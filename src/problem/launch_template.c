@@ -166,3 +166,14 @@ hone_status launch_template_apply(launch_template *model, const shape *size, lau
     }
     return HONE_OK;
 }
+
+hone_status launch_template_geometry(launch_template *model, const shape *size, size_t stage,
+                                     hone_geometry *geometry) {
+    instance resized = *model->sized;
+    resized.size = *size;
+    if (model->values_vary) {
+        return instance_geometry(&resized, model->config, stage, geometry);
+    }
+    specialiser_forget(model->known.chosen);
+    return launch_geometry_by_shortcuts(&resized, &model->known, stage, geometry);
+}

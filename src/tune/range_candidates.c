@@ -39,18 +39,9 @@ size_t range_count_state(const range_tuning *run, candidate_state state) {
     return count;
 }
 
-typedef struct probed_config {
-    const instance *sized;
-    const hone_config *config;
-} probed_config;
-
-/* The space serves only for the parameters' values, so it need not be that of the size. */
-static double count_groups(void *context, size_t stage, const shape *size) {
-    const probed_config *probed = context;
-    const instance moved = {probed->sized->problem, *size, probed->sized->facts,
-                            probed->sized->space, 0};
+static double count_groups(void *launches, size_t stage, const shape *size) {
     hone_geometry geometry;
-    return instance_geometry(&moved, probed->config, stage, &geometry) == HONE_OK
+    return launch_template_geometry(launches, size, stage, &geometry) == HONE_OK
                ? (double)geometry.groups[0] * (double)geometry.groups[1] *
                      (double)geometry.groups[2]
                : 0;
@@ -61,15 +52,16 @@ hone_status range_enter_candidate(range_tuning *run, range_candidate *candidate)
         return HONE_OK;
     }
     const tune_settings *settings = &run->base.settings;
-    probed_config probed = {run->sizes[candidate->home].sized, candidate->config};
+    const instance *home = run->sizes[candidate->home].sized;
     launch_spec spec;
-    TRY(instance_launch_spec(probed.sized, probed.config, hone_device_backend(settings->device),
+    TRY(instance_launch_spec(home, candidate->config, hone_device_backend(settings->device),
                              &spec));
-    const uint64_t program = hash_key(spec.recipe.options, strlen(spec.recipe.options));
+    candidate->program = hash_key(spec.recipe.options, strlen(spec.recipe.options));
     launch_spec_free(&spec);
+    TRY(launch_template_create(home, candidate->config, settings->device, &candidate->launches));
     TRY(timing_table_add_candidate(
-        run->table, candidate->config, program,
-        &(geometry_probe){count_groups, &probed, settings->problem->stage_count}));
+        run->table, candidate->config, candidate->program,
+        &(geometry_probe){count_groups, candidate->launches, settings->problem->stage_count}));
     candidate->row = run->rows++;
     for (size_t i = 0; i < run->size_count; i++) {
         if (!instance_allows(run->sizes[i].sized, candidate->config)) {

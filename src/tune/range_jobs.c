@@ -85,12 +85,8 @@ static hone_status add_launch(range_tuning *run, range_candidate *candidate, siz
     const hone_device *device = run->base.settings.device;
     drawn_size *drawn = &run->sizes[size];
     sized_launch *launch = &work->sizes[work->size_count];
-    value_index point[SPACE_MAX_PARAMETERS];
-    space_point(instance_space(drawn->sized), candidate->config, point);
-    hone_status status = instance_fits(drawn->sized, point, device);
-    status = status == HONE_OK ? instance_launch_spec(drawn->sized, candidate->config,
-                                                      hone_device_backend(device), &launch->spec)
-                               : status;
+    const shape *extents = instance_size(drawn->sized);
+    const hone_status status = launch_template_apply(candidate->launches, extents, &launch->spec);
     if (status != HONE_OK) {
         return status == HONE_ERROR_MEMORY ? status
                                            : range_set_time(run, candidate, size, INFINITY);
@@ -111,7 +107,11 @@ static hone_status add_launch(range_tuning *run, range_candidate *candidate, siz
         drawn->best_ms > 0 ? LOSER * drawn->best_ms + run->on_cpu * TIME_SLICE_MS : 0;
     launch->shared_at = drawn->shared_at;
     launch->own = drawn->own;
-    return work->count > 0 ? HONE_OK : job_add(work, drawn->sized, device, candidate->config);
+    if (work->count > 0) {
+        return HONE_OK;
+    }
+    work->configs[work->count++] = hone_config_retain(candidate->config);
+    return launch_template_apply(candidate->launches, extents, &work->entries[0].spec);
 }
 
 static hone_status submit_timings(range_tuning *run, range_candidate *candidate) {
@@ -121,7 +121,7 @@ static hone_status submit_timings(range_tuning *run, range_candidate *candidate)
     work->final_seconds = fmax(0.03 * run->seconds, 0.2);
     work->sizes = calloc(run->size_count, sizeof *work->sizes);
     hone_status status = work->sizes ? HONE_OK : FAIL_MEMORY();
-    for (size_t i = 0; status == HONE_OK && work->state != JOB_DONE && i < run->size_count; i++) {
+    for (size_t i = 0; status == HONE_OK && i < run->size_count; i++) {
         status = candidate->wishes[i] == WISH_OPEN ? add_launch(run, candidate, i, work) : HONE_OK;
     }
     if (work->size_count == 0) {

@@ -351,6 +351,7 @@ static void close_class(range_tuning *run) {
         hone_search_release(run->searches[i].search);
     }
     for (size_t i = 0; i < run->names.count; i++) {
+        launch_template_free(run->candidates[i].launches);
         hone_config_release(run->candidates[i].config);
     }
     for (size_t i = 0; i < run->seed_count; i++) {

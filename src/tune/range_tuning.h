@@ -9,6 +9,7 @@
 #define TUNE_RANGE_TUNING_H
 
 #include "db/portfolios.h"
+#include "problem/launch_template.h"
 #include "problem/size_ranges.h"
 #include "select/timing_table.h"
 #include "tune/check_at_size.h"
@@ -51,11 +52,12 @@ typedef enum timing_wish {
 typedef struct range_candidate {
     hone_config *config;
     candidate_state state;
-    size_t home;      /* the size at which it is checked */
-    size_t row;       /* in the timing table; SIZE_MAX until it has passed that check */
-    uint64_t program; /* a hash of its macros, once it has been built */
-    size_t holder;    /* see job.h */
-    bool incumbent;   /* it answers lookups now, so even a short run must try it */
+    size_t home;               /* the size at which it is checked */
+    size_t row;                /* in the timing table; SIZE_MAX until it has passed that check */
+    launch_template *launches; /* once it has a row */
+    uint64_t program;          /* a hash of its macros, once it has been built */
+    size_t holder;             /* see job.h */
+    bool incumbent;            /* it answers lookups now, so even a short run must try it */
     int screenings;
     bool verified;
     member_check check;
