@@ -125,7 +125,7 @@ static hone_status fill_random(scope *names, element_type type, random_state ran
     }
     /* A bound below 2 would make integers all zero. */
     random_fill task = {type, random, real ? bound : fmax(bound, 2), data};
-    parallel_for(count, (size_t)1 << 19U,
+    parallel_for(count, (size_t)1 << 16U,
                  real && names->problem->normal_random ? fill_normal : fill_uniform, &task);
     return HONE_OK;
 }
