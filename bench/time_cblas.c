@@ -1,4 +1,5 @@
-/* time_cblas LIBHONE_CBLAS: its speed beside OpenBLAS's in double precision, transfers included. */
+/* time_cblas LIBHONE_CBLAS [LARGEST]: its time over OpenBLAS's, at sizes from 1 to 4096 or LARGEST.
+ * Fails if a call is more than 10% plus 0.2 microseconds slower. */
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/random.h"
@@ -17,23 +18,26 @@ typedef struct library {
     void (*gemm)(hone_layout, hone_transpose, hone_transpose, int m, int n, int k, double alpha,
                  const double *a, int lda, const double *b, int ldb, double beta, double *c,
                  int ldc);
+    void (*fortran_gemm)(const char *, const char *, const int *m, const int *n, const int *k,
+                         const double *alpha, const double *a, const int *lda, const double *b,
+                         const int *ldb, const double *beta, double *c, const int *ldc);
 } library;
 
 typedef enum routine {
     AXPY,
     GEMV,
-    GEMM
+    GEMM,
+    FORTRAN_GEMM
 } routine;
 
-static const struct {
-    const char *name;
-    int first, factor, last;
-} sweeps[] = {[AXPY] = {"daxpy", 1 << 8, 16, 1 << 24},
-              [GEMV] = {"dgemv", 64, 4, 4096},
-              [GEMM] = {"dgemm", 64, 2, 8192}};
+static const char *const names[] = {"cblas_daxpy", "cblas_dgemv", "cblas_dgemm", "dgemm_"};
 
-/* A sweep ends after a call that took longer. */
-#define LONG_SECONDS 0.4
+enum {
+    LEAST_TURNS = 3
+};
+
+#define BATCH_SECONDS 1e-4
+#define SIZE_SECONDS 0.2
 
 static void call(const library *from, routine which, int n, const double *in, double *out) {
     if (which == AXPY) {
@@ -41,31 +45,46 @@ static void call(const library *from, routine which, int n, const double *in, do
     } else if (which == GEMV) {
         from->gemv(HONE_COLUMN_MAJOR, HONE_NO_TRANSPOSE, n, n, 1, in, n, in + (size_t)n * (size_t)n,
                    1, 0, out, 1);
+    } else if (which == FORTRAN_GEMM) {
+        from->fortran_gemm("N", "N", &n, &n, &n, &(double){1}, in, &n, in + (size_t)n * (size_t)n,
+                           &n, &(double){0}, out, &n);
     } else {
         from->gemm(HONE_COLUMN_MAJOR, HONE_NO_TRANSPOSE, HONE_NO_TRANSPOSE, n, n, n, 1, in, n,
                    in + (size_t)n * (size_t)n, n, 0, out, n);
     }
 }
 
-/* The quickest of the calls in a tenth of a second. */
-static double seconds_of(const library *from, routine which, int n, const double *in, double *out) {
-    double least = INFINITY;
-    for (const double first = clock_seconds(); clock_seconds() < first + 0.1;) {
-        const double start = clock_seconds();
+static double seconds_of(const library *from, routine which, int n, const double *in, double *out,
+                         int calls) {
+    const double start = clock_seconds();
+    for (int i = 0; i < calls; i++) {
         call(from, which, n, in, out);
-        least = fmin(least, clock_seconds() - start);
     }
-    return least;
+    return (clock_seconds() - start) / calls;
 }
 
-/* Prints a row, and gives the longer time; or NaN if the results differ or memory runs out. */
-static double compare(const library libraries[2], routine which, int n) {
+/* The two take turns at batches of calls on the same memory, and the quickest of each counts. */
+static void time_both(const library libraries[2], routine which, int n, const double *in,
+                      double *out, double least[2]) {
+    const double start = clock_seconds();
+    least[0] = least[1] = INFINITY;
+    for (int turn = 0; turn < LEAST_TURNS || clock_seconds() < start + SIZE_SECONDS; turn++) {
+        const int calls = 1 + (int)(BATCH_SECONDS / least[1]);
+        for (int i = 0; i < 2; i++) {
+            least[i] = fmin(least[i], seconds_of(&libraries[i], which, n, in, out, calls));
+        }
+    }
+}
+
+/* Prints a row, and gives whether the results agree and Hone is quick enough. */
+static bool compare(const library libraries[2], routine which, int n) {
     const size_t square = (size_t)n * (size_t)n;
     const size_t inputs = which == AXPY ? (size_t)n : 2 * square;
-    const size_t outputs = which == GEMM ? square : (size_t)n;
+    const size_t outputs = which >= GEMM ? square : (size_t)n;
     double *in = calloc(inputs + 2 * outputs, sizeof *in);
     if (!in) {
-        return NAN;
+        fprintf(stderr, "out of memory\n");
+        return false;
     }
     double *const out[] = {in + inputs, in + inputs + outputs};
     random_state random = {1};
@@ -78,20 +97,27 @@ static double compare(const library libraries[2], routine which, int n) {
     for (size_t i = 0; i < outputs; i++) {
         agree &= fabs(out[0][i] - out[1][i]) <= 1e-10 * out[1][i];
     }
-    const double hone = seconds_of(&libraries[0], which, n, in, out[0]);
-    const double peer = seconds_of(&libraries[1], which, n, in, out[1]);
+    double least[2];
+    time_both(libraries, which, n, in, out[0], least);
     free(in);
-    printf("| %s | %d | %.4g | %.4g | %.3g |\n", sweeps[which].name, n, hone * 1e3, peer * 1e3,
-           peer / hone);
-    return agree ? fmax(hone, peer) : NAN;
+    const bool is_quick = least[0] <= 1.1 * least[1] + 0.2e-6;
+    printf("| `%s` | %d | %.4g | %.4g | %.3f%s |\n", names[which], n, least[0] * 1e6,
+           least[1] * 1e6, least[0] / least[1],
+           !agree     ? ", WRONG"
+           : is_quick ? ""
+                      : ", TOO SLOW");
+    fflush(stdout);
+    return agree && is_quick;
 }
 
 int main(int argc, char **argv) {
     static const driver_entry entries[] = {{"cblas_daxpy", offsetof(library, axpy), false},
                                            {"cblas_dgemv", offsetof(library, gemv), false},
-                                           {"cblas_dgemm", offsetof(library, gemm), false}};
-    if (argc != 2) {
-        fprintf(stderr, "usage: time_cblas PATH/libhone-cblas.so\n");
+                                           {"cblas_dgemm", offsetof(library, gemm), false},
+                                           {"dgemm_", offsetof(library, fortran_gemm), false}};
+    const long largest = argc == 3 ? strtol(argv[2], NULL, 10) : 4096;
+    if (argc < 2 || argc > 3 || largest < 1 || largest > 1 << 15) {
+        fprintf(stderr, "usage: time_cblas PATH/libhone-cblas.so [LARGEST]\n");
         return 2;
     }
     library libraries[2];
@@ -101,18 +127,13 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", hone_error_message());
         return 1;
     }
-    printf("| Routine | n | Hone (ms) | OpenBLAS (ms) | Hone's speed over OpenBLAS's |\n"
+    printf("| Routine | n | Hone (µs) | OpenBLAS (µs) | Hone's time over OpenBLAS's |\n"
            "|---|---|---|---|---|\n");
-    for (routine which = AXPY; which <= GEMM; which++) {
-        double longer = 0;
-        for (int n = sweeps[which].first; n <= sweeps[which].last && longer < LONG_SECONDS;
-             n *= sweeps[which].factor) {
-            longer = compare(libraries, which, n);
-            if (isnan(longer)) {
-                fprintf(stderr, "the results differ, or memory ran out\n");
-                return 1;
-            }
+    bool passes = true;
+    for (routine which = AXPY; which <= FORTRAN_GEMM; which++) {
+        for (int n = 1; n <= largest; n *= 2) {
+            passes &= compare(libraries, which, n);
         }
     }
-    return 0;
+    return !passes;
 }

@@ -22,7 +22,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/generated/shlibs)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Drivers and libclang are loaded at run time, and CUDA alone is enough.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd, libclang1")
+  "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd, libclang1, libopenblas0 | libblas.so.3")
 # For static linking, and for many machines.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libsqlite3-dev, libjansson-dev, zlib1g-dev, openmpi-bin")
 include(CPack)

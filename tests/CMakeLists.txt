@@ -50,11 +50,7 @@ foreach(target test_tune_devices test_tune_ranges test_tune_ranks)
   add_dependencies(${target} simulated-driver simulated-worker)
 endforeach()
 
-# One holds the CBLAS library's code, and the other loads the library and lends it a cblas_xerbla.
-target_link_libraries(test_compat_cblas PRIVATE hone_cblas_objects hone_compat_objects)
-target_link_options(test_compat_cblas_library PRIVATE LINKER:--export-dynamic-symbol=cblas_xerbla)
-add_dependencies(test_compat_cblas_library hone-cblas)
-
+include(compat/cblas/programs.cmake)
 include(capture/programs.cmake)
 
 # For scripts/restamp.

@@ -1,5 +1,5 @@
-/* What CBLAS calls read and write of the host's memory. Netlib's testers cover the arithmetic.
- * Values are small whole numbers, so results are exact. */
+/* What CBLAS calls on the device read and write of the host's memory. Netlib's testers cover the
+ * arithmetic. Values are small whole numbers, so results are exact. */
 #include "support/support.h"
 
 #include "base/array.h"
@@ -228,5 +228,6 @@ int main(void) {
         cmocka_unit_test(large_operands_arrive_whole),
         cmocka_unit_test(level1_takes_any_size_and_increment),
         cmocka_unit_test(mixed_dots_add_in_double)};
+    setenv("HONE_CBLAS_OFFLOAD", "always", 1);
     return RUN_TESTS(tests);
 }

@@ -1,4 +1,5 @@
-/* libhone-cblas.so as a program meets it: its symbols, cblas_xerbla, and a device that fails. */
+/* libhone-cblas.so as a program meets it: its symbols, cblas_xerbla, and a device that fails
+ * where there is no other BLAS. */
 #include "support/support.h"
 
 #include "compat/cblas/entries.h"
@@ -48,11 +49,13 @@ void cblas_xerbla(int position, const char *routine, const char *format, ...) {
 static void it_exports_what_the_reference_does(void **state) {
     (void)state;
     const char *symbols = "nm -D --defined-only --format=just-symbols";
-    assert_string_equal(run_shell("%s " LIBRARY " | grep -v 'cblas_\\|asan'", symbols).out,
+    assert_string_equal(run_shell("%s " LIBRARY " | grep -v 'cblas_\\|asan\\|_$'", symbols).out,
                         "RowMajorStrg\n");
-    write_file("ours", run_shell("%s " LIBRARY " | grep ^cblas_", symbols).out);
+    write_file("ours", run_shell("%s " LIBRARY " | grep '^cblas_\\|_$'", symbols).out);
     const command_output theirs =
-        run_shell("%s /usr/lib/$(uname -m)-linux-gnu/blas/libblas.so.3 | grep ^cblas_", symbols);
+        run_shell("%s /usr/lib/$(uname -m)-linux-gnu/blas/libblas.so.3 | "
+                  "grep -E '^cblas_|^[sdcz]((ge|sy|he|tr)mm|trsm|(sy|he)r2?k)_$'",
+                  symbols);
     if (theirs.status != 0) {
         skip();
     }
@@ -133,7 +136,9 @@ static void failures_end_the_program_with_their_cause(void **state) {
     assert_ends(call_default_handler, 255, "cblas_sgemm: argument 4 is invalid\nm cannot be -1\n");
     assert_ends(add_on_no_device, 128 + SIGABRT, "opencl:99");
     add();
-    assert_ends(add, 128 + SIGABRT, "cblas_daxpy failed: the device was opened before a fork");
+    assert_ends(
+        add, 128 + SIGABRT,
+        "cblas_daxpy failed, and there is no other BLAS: the device was opened before a fork");
 }
 
 int main(void) {
@@ -142,5 +147,6 @@ int main(void) {
         cmocka_unit_test(the_programs_handler_gets_its_own_positions),
         cmocka_unit_test(a_damaged_database_ends_nothing),
         cmocka_unit_test(failures_end_the_program_with_their_cause)};
+    setenv("HONE_CBLAS_LIBRARY", "absent.so", 1);
     return RUN_TESTS(tests);
 }

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 cc -DCL_TARGET_OPENCL_VERSION=120 "$SOURCE/tests/package/clblast.c" -lclblast -lOpenCL -o application
 
-# The solver's own BLAS gives a wrong answer, so it succeeds only on Hone.
+# The solver's own BLAS gives a wrong answer, so it succeeds only on Hone's device.
+export HONE_CBLAS_OFFLOAD=always
 declaration='double cblas_ddot(int n, const double *x, int incx, const double *y, int incy)'
 echo "$declaration { return 0; }" | cc -shared -fPIC -x c - -o libwrong.so
 cat >solver.c <<END

@@ -68,7 +68,7 @@ static host_region region_of(compat_call *call, const compat_argument *argument)
     return region;
 }
 
-static void run(const char *entry, compat_call *call, bool reads_inputs, bool reads_outputs) {
+static bool run(compat_call *call, host_results results, bool reads_inputs, bool reads_outputs) {
     host_region regions[COMPAT_MOST_OPERANDS];
     size_t count = 0;
     for (size_t i = 0; i < call->routine->argument_count; i++) {
@@ -78,7 +78,7 @@ static void run(const char *entry, compat_call *call, bool reads_inputs, bool re
             region->is_sent &= region->is_received ? reads_outputs : reads_inputs;
         }
     }
-    host_run_on_device(entry, call, regions, count);
+    return host_run_on_device(call, regions, count, results);
 }
 
 static bool level1_has_no_work(const compat_call *call) {
@@ -107,7 +107,7 @@ static bool rewrites_one_element(const compat_call *call) {
     return false;
 }
 
-static void call_level1(const char *entry, compat_call *call) {
+static bool run_level1(compat_call *call) {
     if (level1_has_no_work(call)) {
         const compat_argument *last = &call->routine->arguments[call->routine->argument_count - 1];
         if (has(call, "result")) {
@@ -118,19 +118,14 @@ static void call_level1(const char *entry, compat_call *call) {
         host_run_in_order(call);
     } else {
         call->routine->measure(call);
-        run(entry, call, true, true);
+        return run(call, HOST_KEEP_RESULTS, true, true);
     }
+    return true;
 }
 
-void host_call(const char *entry, compat_call *call) {
-    if (!has(call, "layout")) {
-        call_level1(entry, call);
-        return;
-    }
-    const int64_t *values = call->values;
-    if (!host_check(entry, call) || values[COMPAT_N] == 0 ||
-        (values[COMPAT_M] == 0 && has(call, "m"))) {
-        return;
+static bool run_level2_or_3(compat_call *call, host_results results) {
+    if (call->values[COMPAT_N] == 0 || (call->values[COMPAT_M] == 0 && has(call, "m"))) {
+        return true;
     }
     /* The first operand is a factor of the product, and is empty if k is 0. */
     const bool adds_nothing =
@@ -140,7 +135,9 @@ void host_call(const char *entry, compat_call *call) {
     const hone_scalar kept = has(call, "beta")   ? call->beta
                              : has(call, "side") ? call->alpha
                                                  : (hone_scalar){1, 0};
-    if (!(adds_nothing && equals(kept, 1))) {
-        run(entry, call, !adds_nothing, !equals(kept, 0));
-    }
+    return (adds_nothing && equals(kept, 1)) || run(call, results, !adds_nothing, !equals(kept, 0));
+}
+
+bool host_run(compat_call call, host_results results) {
+    return has(&call, "layout") ? run_level2_or_3(&call, results) : run_level1(&call);
 }

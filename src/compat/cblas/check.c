@@ -11,10 +11,10 @@
 
 int RowMajorStrg;
 
-/* Weak, so that it is never inlined, and a program's own replaces it in a static link too. */
-__attribute__((weak)) void cblas_xerbla(int position, const char *routine, const char *format,
-                                        ...) {
-    if (position != 0) {
+static void default_xerbla(int position, const char *routine, const char *format, ...) {
+    if (RowMajorStrg) { /* from Netlib's library, which has exchanged some positions */
+        fprintf(stderr, "%s: argument %d of the column-major call is invalid\n", routine, position);
+    } else if (position != 0) {
         fprintf(stderr, "%s: argument %d is invalid\n", routine, position);
     }
     va_list values;
@@ -24,10 +24,19 @@ __attribute__((weak)) void cblas_xerbla(int position, const char *routine, const
     exit(255);
 }
 
+/* Weak, so that it is never inlined, and a program's own replaces it in a static link too. */
+void cblas_xerbla(int position, const char *routine, const char *format, ...)
+    __attribute__((weak, alias("default_xerbla")));
+
+bool host_has_own_xerbla(void) {
+    __typeof__(&cblas_xerbla) volatile bound = cblas_xerbla; /* known only once it is loaded */
+    return bound != default_xerbla;
+}
+
 /* Positions are those of the caller's own arguments, so no handler may exchange them. */
 #define REPORT(position, entry, ...)                                                               \
-    (__atomic_store_n(&RowMajorStrg, 0, __ATOMIC_RELAXED),                                         \
-     cblas_xerbla((position), (entry), __VA_ARGS__), false)
+    ((entry) && (__atomic_store_n(&RowMajorStrg, 0, __ATOMIC_RELAXED),                             \
+                 cblas_xerbla((position), (entry), __VA_ARGS__), false))
 
 /* A complex rank-k update has only the kind of transpose that its name says. */
 static bool is_wrong_transpose(const compat_call *call, int64_t op) {
@@ -62,8 +71,8 @@ static bool check_step(const char *entry, const compat_call *call, const compat_
                   argument->name, (int)operand->step, least);
 }
 
-bool host_check(const char *entry, compat_call *call) {
-    int position = 0;
+bool host_check(const char *entry, bool is_fortran, compat_call *call) {
+    int position = is_fortran ? -1 : 0; /* Fortran has no layout */
     for (size_t i = 0; i < call->routine->argument_count; i++) {
         const compat_argument *argument = &call->routine->arguments[i];
         position++;

@@ -2,6 +2,7 @@
 #include "compat/cblas/host.h"
 
 #include "base/try.h"
+#include "compat/cblas/system_blas.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,24 +17,40 @@ enum {
     STAGING_BYTES = 4 << 20
 };
 
+static _Thread_local const char *own_error; /* NULL if it is libhone's */
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of all that follows */
 static hone_queue *queue;
 static hone_blas *blas;
 static hone_buffer *shared_buffer;
 static hone_buffer *own_buffers[COMPAT_MOST_OPERANDS];
 static char staging[STAGING_BYTES];
+static char *received; /* results, until all have arrived */
+static size_t received_bytes;
+static char open_error[512];
 
 typedef enum copy_direction {
     TO_DEVICE,
     TO_HOST
 } copy_direction;
 
-static hone_status open_device(void) {
-    const char *id = secure_getenv("HONE_CBLAS_DEVICE");
-    const char *verbose = secure_getenv("HONE_CBLAS_VERBOSE");
+static hone_status fail(hone_status status, const char *cause) {
+    own_error = cause;
+    return status;
+}
+
+const char *host_device_error(void) {
+    return own_error ? own_error : hone_error_message();
+}
+
+static hone_status open_device(bool accepts_cpu, bool is_verbose) {
+    const char *id = host_variable("HONE_CBLAS_DEVICE");
     const hone_device *device = NULL;
-    TRY(hone_device_find(id && *id ? id : NULL, &device));
-    if (verbose && strcmp(verbose, "1") == 0) {
+    TRY(hone_device_find(id, &device));
+    if (!id && !accepts_cpu && strcmp(hone_device_type(device), "cpu") == 0) {
+        return fail(HONE_ERROR_NO_DEVICE, "there is no GPU");
+    }
+    if (is_verbose) {
         fprintf(stderr, "libhone-cblas runs on %s (%s)\n", hone_device_id(device),
                 hone_device_name(device));
     }
@@ -58,6 +75,7 @@ static hone_status place(compat_call *call, const host_region *regions, size_t c
         hone_buffer **own = &own_buffers[i];
         if (bytes > SMALL_BYTES && (!*own || hone_buffer_bytes(*own) < bytes)) {
             hone_buffer_release(*own);
+            *own = NULL;
             TRY(hone_buffer_create(queue, bytes, own));
         }
         call->operands[i].buffer = bytes > SMALL_BYTES ? *own : shared_buffer;
@@ -127,42 +145,62 @@ static hone_status move_large(copy_direction direction, const host_region *regio
     return HONE_OK;
 }
 
-static bool travels(copy_direction direction, const host_region *region) {
-    return direction == TO_DEVICE ? region->is_sent : region->is_received;
-}
-
-/* All small operands go in one transfer, which does not wait on the way to the device. */
-static hone_status move(copy_direction direction, const compat_call *call,
-                        const host_region *regions, size_t count) {
-    size_t small[COMPAT_MOST_OPERANDS];
-    size_t starts[COMPAT_MOST_OPERANDS];
-    size_t small_count = 0;
+/* All small operands go in one transfer, which does not wait. */
+static hone_status send_operands(const compat_call *call, const host_region *regions,
+                                 size_t count) {
+    size_t small_end = 0;
     for (size_t i = 0; i < count; i++) {
-        if (travels(direction, &regions[i]) && call->operands[i].buffer != shared_buffer) {
-            TRY(move_large(direction, &regions[i], call->operands[i].buffer));
-        } else if (travels(direction, &regions[i])) {
-            starts[small_count] = (size_t)(call->operands[i].offset * regions[i].element_bytes);
-            small[small_count++] = i;
+        if (regions[i].is_sent && call->operands[i].buffer != shared_buffer) {
+            TRY(move_large(TO_DEVICE, &regions[i], call->operands[i].buffer));
         }
     }
-    if (small_count == 0) {
-        return HONE_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (regions[i].is_sent && call->operands[i].buffer == shared_buffer) {
+            const size_t start = (size_t)(call->operands[i].offset * regions[i].element_bytes);
+            stage(TO_DEVICE, &regions[i], 0, regions[i].lines, staging + start);
+            small_end = start + bytes_of(&regions[i]);
+        }
     }
-    const size_t start = starts[0];
-    const size_t bytes =
-        starts[small_count - 1] + bytes_of(&regions[small[small_count - 1]]) - start;
-    TRY(direction == TO_HOST ? transfer(direction, shared_buffer, start, staging + start, bytes)
-                             : HONE_OK);
-    for (size_t i = 0; i < small_count; i++) {
-        stage(direction, &regions[small[i]], 0, regions[small[i]].lines, staging + starts[i]);
-    }
-    return direction == TO_DEVICE
-               ? hone_buffer_send(queue, shared_buffer, start, staging + start, bytes)
-               : HONE_OK;
+    return small_end ? hone_buffer_send(queue, shared_buffer, 0, staging, small_end) : HONE_OK;
 }
 
-static hone_status run_locked(compat_call *call, const host_region *regions, size_t count) {
-    TRY(blas ? HONE_OK : open_device());
+/* A result that replaces an input is held back until all have arrived, so that the system's BLAS
+ * can still do the call if the device fails half-way. */
+static hone_status receive_results(const compat_call *call, const host_region *regions,
+                                   size_t count, host_results results) {
+    size_t starts[COMPAT_MOST_OPERANDS + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const bool is_held =
+            regions[i].is_received && (regions[i].is_sent || results == HOST_DROP_RESULTS ||
+                                       call->operands[i].buffer == shared_buffer);
+        starts[i + 1] = starts[i] + (is_held ? bytes_of(&regions[i]) : 0);
+    }
+    if (starts[count] > received_bytes) {
+        free(received);
+        received = malloc(starts[count]);
+        received_bytes = received ? starts[count] : 0;
+        TRY(received ? HONE_OK : fail(HONE_ERROR_MEMORY, "out of memory"));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const compat_operand *operand = &call->operands[i];
+        if (starts[i + 1] > starts[i]) {
+            TRY(hone_buffer_read(queue, operand->buffer,
+                                 (size_t)(operand->offset * regions[i].element_bytes),
+                                 received + starts[i], starts[i + 1] - starts[i]));
+        } else if (regions[i].is_received) {
+            TRY(move_large(TO_HOST, &regions[i], operand->buffer));
+        }
+    }
+    for (size_t i = 0; i < count && results == HOST_KEEP_RESULTS; i++) {
+        if (starts[i + 1] > starts[i]) {
+            stage(TO_HOST, &regions[i], 0, regions[i].lines, received + starts[i]);
+        }
+    }
+    return HONE_OK;
+}
+
+static hone_status run(compat_call *call, const host_region *regions, size_t count,
+                       host_results results) {
     if (place(call, regions, count) != HONE_OK) {
         /* Buffers kept from earlier calls may be using the memory. */
         for (size_t i = 0; i < COMPAT_MOST_OPERANDS; i++) {
@@ -171,28 +209,45 @@ static hone_status run_locked(compat_call *call, const host_region *regions, siz
         }
         TRY(place(call, regions, count));
     }
-    TRY(move(TO_DEVICE, call, regions, count));
+    TRY(send_operands(call, regions, count));
     TRY(call->routine->run(blas, call));
-    return move(TO_HOST, call, regions, count);
+    return receive_results(call, regions, count, results);
 }
 
-static _Noreturn void give_up(const char *entry, const char *cause) {
-    fprintf(stderr, "libhone-cblas: %s failed: %s\n", entry, cause);
-    abort();
+bool host_run_on_device(compat_call *call, const host_region *regions, size_t count,
+                        host_results results) {
+    own_error = NULL;
+    return run(call, regions, count, results) == HONE_OK;
 }
 
-void host_run_on_device(const char *entry, compat_call *call, const host_region *regions,
-                        size_t count) {
+bool host_device_open(bool accepts_cpu, bool is_verbose) {
+    own_error = NULL;
+    if (!blas && !*open_error && open_device(accepts_cpu, is_verbose) != HONE_OK) {
+        snprintf(open_error, sizeof open_error, "%s", host_device_error());
+    }
+    own_error = open_error;
+    return blas != NULL;
+}
+
+bool host_device_take(bool waits) {
     /* A driver's threads do not survive fork, so the child would hang. */
     static _Atomic pid_t owner;
     const pid_t self = getpid();
     pid_t earlier = 0;
     if (!atomic_compare_exchange_strong(&owner, &earlier, self) && earlier != self) {
-        give_up(entry, "the device was opened before a fork, and only the parent can use it");
+        own_error = "the device was opened before a fork, and only the parent can use it";
+        return false;
     }
-    pthread_mutex_lock(&lock);
-    if (run_locked(call, regions, count) != HONE_OK) {
-        give_up(entry, hone_error_message());
+    if ((waits ? pthread_mutex_lock(&lock) : pthread_mutex_trylock(&lock)) != 0) {
+        return false;
     }
+    if (!waits && *open_error) {
+        pthread_mutex_unlock(&lock);
+        return false;
+    }
+    return true;
+}
+
+void host_device_release(void) {
     pthread_mutex_unlock(&lock);
 }

@@ -1,14 +1,36 @@
-/* A CBLAS call, whose operands are in the host's memory. `entry` is the cblas_* function's name. */
+/* A CBLAS call, whose operands are in the host's memory. */
 #ifndef COMPAT_CBLAS_HOST_H
 #define COMPAT_CBLAS_HOST_H
 
 #include "compat/routine.h"
 
-/* Does the whole call. It returns with the results in place, or after cblas_xerbla, or never. */
-void host_call(const char *entry, compat_call *call);
+typedef enum host_results {
+    HOST_KEEP_RESULTS,
+    HOST_DROP_RESULTS /* to time the device */
+} host_results;
 
-/* Measures a call of level 2 or 3, or else reports its first bad argument to cblas_xerbla. */
-bool host_check(const char *entry, compat_call *call);
+/* One thread at a time has the device. Taking fails in a child forked after the device was used;
+ * and unless `waits`, if the device is busy or could not be opened. */
+bool host_device_take(bool waits);
+void host_device_release(void);
+
+/* Tries once. A CPU's OpenCL serves only if `accepts_cpu`, or if the user named it. */
+bool host_device_open(bool accepts_cpu, bool is_verbose);
+
+/* Why taking, opening or running failed. */
+const char *host_device_error(void);
+
+/* Does a checked call on the open device. After a failure its inputs are as they were. */
+bool host_run(compat_call call, host_results results);
+
+/* Measures a call of level 2 or 3, or else gives false, and reports its first bad argument to
+ * cblas_xerbla as one of the function `entry`, unless that is NULL. */
+bool host_check(const char *entry, bool is_fortran, compat_call *call);
+
+bool host_has_own_xerbla(void);
+
+double host_widened_dot(double sum, int n, const float *x, int x_increment, const float *y,
+                        int y_increment);
 
 /* One element. */
 hone_scalar host_load(hone_precision precision, const void *address);
@@ -28,9 +50,8 @@ typedef struct host_region {
     bool is_sent, is_received;
 } host_region;
 
-/* Sends a region for each operand, runs the native routine and receives its results. If the device
- * fails, it says so and aborts. */
-void host_run_on_device(const char *entry, compat_call *call, const host_region *regions,
-                        size_t count);
+/* Sends a region for each operand, runs the native routine and receives its results. */
+bool host_run_on_device(compat_call *call, const host_region *regions, size_t count,
+                        host_results results);
 
 #endif

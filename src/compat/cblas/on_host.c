@@ -88,21 +88,12 @@ void host_run_in_order(const compat_call *call) {
 }
 
 /* Widening the vectors for a device would take as long as this. */
-static double widened_dot(double sum, int n, const float *x, int x_increment, const float *y,
-                          int y_increment) {
+double host_widened_dot(double sum, int n, const float *x, int x_increment, const float *y,
+                        int y_increment) {
     for (int i = 0; i < n; i++) {
         sum += (double)x[index_of(i, n, x_increment)] * y[index_of(i, n, y_increment)];
     }
     return sum;
-}
-
-float cblas_sdsdot(int n, float alpha, const float *x, int x_increment, const float *y,
-                   int y_increment) {
-    return (float)widened_dot(alpha, n, x, x_increment, y, y_increment);
-}
-
-double cblas_dsdot(int n, const float *x, int x_increment, const float *y, int y_increment) {
-    return widened_dot(0, n, x, x_increment, y, y_increment);
 }
 
 float cblas_scabs1(const void *z) {
