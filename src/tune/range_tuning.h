@@ -8,6 +8,7 @@
 #ifndef TUNE_RANGE_TUNING_H
 #define TUNE_RANGE_TUNING_H
 
+#include "base/clock.h"
 #include "db/portfolios.h"
 #include "problem/launch_template.h"
 #include "problem/size_ranges.h"
@@ -118,6 +119,10 @@ typedef struct range_tuning {
     uint64_t satisfied_at; /* how much was known when the table last wanted nothing; else 0 */
 } range_tuning;
 
+static inline double range_elapsed(const range_tuning *run) {
+    return clock_seconds() - run->base.started;
+}
+
 /* range_sizes.c */
 hone_status range_draw_sizes(range_tuning *run);
 
@@ -156,6 +161,15 @@ hone_status range_reject(range_tuning *run, range_candidate *candidate, const sh
 /* Where timings are stored. Lookups never read it. */
 db_series range_timing_series(const range_tuning *run, const shape *size);
 
+/* range_meanwhile.c */
+hone_status range_report_progress(const range_tuning *run);
+
+/* Calls `compute` while the workers go on with what they have. Its message is kept. */
+hone_status range_compute(range_tuning *run, hone_status (*compute)(void *context), void *context);
+
+/* For checks at other sizes, during which nothing may be timed. */
+size_checker range_checker(range_tuning *run);
+
 /* range_jobs.c */
 hone_status range_build(range_tuning *run, range_candidate *candidate);
 
@@ -164,12 +178,6 @@ bool range_is_timing(const range_tuning *run);
 
 /* Submits what is wanted, waits for at most so long, and takes what finished. */
 hone_status range_step(range_tuning *run, double seconds);
-
-/* Calls `compute` while the workers go on with what they have. Its message is kept. */
-hone_status range_compute(range_tuning *run, hone_status (*compute)(void *context), void *context);
-
-/* For checks at other sizes, during which nothing may be timed. */
-size_checker range_checker(range_tuning *run);
 
 /* range_warm_start.c. Takes seeds and sizes from the stored portfolios, before there is a table. */
 hone_status range_load_portfolios(range_tuning *run);
@@ -191,6 +199,15 @@ hone_status range_prebuild(range_tuning *run, const portfolio *folio, const shap
 void range_open_searches(range_tuning *run);
 hone_status range_ask(range_tuning *run);
 bool range_searches_are_exhausted(const range_tuning *run);
+
+/* range_learning.c. `end` is in seconds since the class began. */
+hone_status range_gather_candidates(range_tuning *run, double end);
+
+/* Measures what the table asks for, until it is content or the time is up. */
+hone_status range_learn_until(range_tuning *run, bool held_out, double end, bool *content);
+
+/* The same, and then takes no more candidates, and leaves no timing under way. */
+hone_status range_learn(range_tuning *run, bool held_out, double end, bool *content);
 
 /* range_members.c. Members that fail are dropped, and then `passed` is false. */
 hone_status range_verify_members(range_tuning *run, const portfolio *folio, bool *passed);
