@@ -320,12 +320,15 @@ class Autotuned:
             if culprit := journal.left and self._params.parse(journal.left):
                 history.store(size, [Trial(culprit, "crash", None, log="its process ended")])
             workspace = Workspace(arrays, tolerance)
-            trials = Trials(subject, workspace, journal)
+            trials = Trials(subject, workspace, journal, history.sizes.get(size, {}))
             try:
                 workspace.start_with(options.reset_to_zero, 0)
                 units = subject.timer.compute_units
                 try_candidates(trials, candidates, history, size, options.limits, tiles_of, units)
                 found = trials.finish()
+            except KeyboardInterrupt:
+                history.store(size, trials.so_far())
+                raise
             finally:
                 crashed = [trial for trial in trials.failed.values() if trial.status == "crash"]
                 if crashed:

@@ -41,14 +41,18 @@ class Trials:
     """Candidates go by their text. `add` checks some, `settle` decides which outputs are right,
     `time` times those that passed, and `finish` chooses among the fastest."""
 
-    def __init__(self, subject: Subject, workspace: Workspace, journal: Journal) -> None:
+    def __init__(
+        self, subject: Subject, workspace: Workspace, journal: Journal, earlier: Mapping[str, Trial]
+    ) -> None:
+        self._earlier = {text: [trial.time_ms] for text, trial in earlier.items() if trial.time_ms}
         self._subject, self._workspace, self._journal = subject, workspace, journal
         self.configs: dict[str, Config] = {}
         self.failed: dict[str, Trial] = {}
         self._times: dict[str, list[float]] = {}
         self._errors: list[Exception] = []
         self._groups: list[Group] = []
-        self._right: Outputs | None = None
+        self._expected: Outputs | None = None  # by the reference
+        self._right: Outputs | None = None  # by a vote, for what the reference leaves out
         self._searches_left = 3  # for outputs: the first candidates may write none
 
     def _fail(self, text: str, status: str, cause: str) -> None:
@@ -102,20 +106,20 @@ class Trials:
             outputs = None if text in self.failed else self._guarded(text, workspace.observe)
             if outputs is None:
                 continue
-            self._times[text] = []
-            if subject.check and subject.reference and self._right is None:
+            self._times[text] = self._earlier.get(text, [])
+            if subject.check and subject.reference and self._expected is None:
                 workspace.close()
-                self._right = workspace.expect(subject.reference(), outputs)
-            if self._right is not None:
-                self._judge(text, outputs)
-            elif subject.check:
-                self._vote(text, outputs)
+                self._expected = workspace.expect(subject.reference(), outputs)
+            self._judge(text, outputs)
+            if subject.check and self._right is None and text not in self.failed:
+                self._vote(text, outputs | (self._expected or {}))
 
     def _judge(self, text: str, outputs: Outputs) -> None:
-        named_only = self._subject.reference is not None
-        if difference := self._workspace.compare(outputs, self._right or {}, named_only):
-            against = "the reference" if named_only else "the other configurations"
-            self._fail(text, "wrong", f"against {against}, {difference}")
+        compare, expected = self._workspace.compare, self._expected or {}
+        if difference := compare(outputs, expected, True):
+            self._fail(text, "wrong", f"against the reference, {difference}")
+        elif self._right is not None and (difference := compare(outputs | expected, self._right)):
+            self._fail(text, "wrong", f"against the other configurations, {difference}")
 
     def _vote(self, text: str, outputs: Outputs) -> None:
         for group in self._groups:
@@ -212,6 +216,11 @@ class Trials:
             raise self._errors[0]  # the fault is the call's, so show it as it is
         first = next((f"; with {t}, {trial.log}" for t, trial in self.failed.items()), "")
         raise NoResultError(f"{self._subject.name}: no configuration ran correctly{first}")
+
+    def so_far(self) -> list[Trial]:
+        """Those that have failed or have a time."""
+        done = (text for text in self.configs if text in self.failed or self._times.get(text))
+        return [self._trial(text, False) for text in done]
 
     def _trial(self, text: str, confirmed: bool) -> Trial:
         if text in self.failed:

@@ -238,6 +238,34 @@ def test_ctrl_c_restores_the_arrays_and_blames_nobody(clock):
     assert clear.best_config == {"mode": 1}
 
 
+def test_ctrl_c_keeps_the_timings_so_far(clock):
+    calls = []
+
+    @hone.autotune({"mode": [9, 8, 1]})
+    def clear(a, mode):
+        clock.spend(mode, mode)
+        a[:] = 0
+        calls.append(mode)
+        if calls[-3:] == [8, 8, 1]:  # as its timing starts
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        clear(X.copy())
+    calls.clear()
+    clear(X.copy())
+    assert clear.best_config == {"mode": 1} and calls.count(8) == 1
+
+
+def test_an_output_that_the_reference_leaves_out_is_compared_too(clock):
+    @hone.autotune({"mode": [3, 2, 1]}, reference=lambda x: {"out": 2 * x})
+    def double(x, out, more, mode):
+        clock.spend(mode)
+        out[:], more[:] = 2 * x, 7 + (mode == 1)
+
+    double(X.copy(), X.copy(), X.copy())
+    assert double.best_config == {"mode": 2}
+
+
 def test_a_damaged_database_only_warns(clock, tmp_path, caplog):
     (tmp_path / "hone.db").write_text("not a database" * 100)
     double = doubler(clock, [5, 3])
