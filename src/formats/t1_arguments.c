@@ -24,7 +24,7 @@ static hone_status read_storage(const json_field *at, problem_argument *argument
         argument->memory == MEMORY_SYMBOL || (constant && argument->memory == MEMORY_VECTOR);
     const bool writable = argument->memory == MEMORY_VECTOR && !argument->copied_to_symbol;
     argument->access = writable ? (access_kind)access_position : ACCESS_READ;
-    argument->output = access.json && argument->access != ACCESS_READ;
+    argument->output = argument->access != ACCESS_READ;
     TRY(field_switch(&output, &argument->output));
     argument->output &= writable;
     if (argument->output && argument->access == ACCESS_READ) {

@@ -11,6 +11,7 @@
 
 enum {
     NUDGES = 3,
+    MOST_PROBED_FIELDS = 64,
     PERIOD = 4093,   /* of the pattern; a prime, so that it lines up with no tile */
     LEAST_TERMS = 16 /* inputs for each output, below which a tolerance is enough */
 };
@@ -23,11 +24,6 @@ static int significand_bits(element_type type) {
 static size_t count_of(const workload_argument *argument) {
     return argument->bytes /
            (argument->field_count > 0 ? argument->type.lanes : argument->type.bytes);
-}
-
-static size_t compared_count(const workload_argument *output) {
-    return comparison_reduces(output->compare.kind) ? output->compare.row_bytes / output->type.bytes
-                                                    : count_of(output);
 }
 
 static bool is_real_input(const workload *data, size_t index) {
@@ -46,9 +42,9 @@ static bool takes_patterns(const workload *data, size_t index) {
            workload_input(data, index);
 }
 
-static bool is_real_output(const workload_argument *argument) {
-    return argument->compared && argument->type.kind == ELEMENT_REAL &&
-           argument->compare.kind != COMPARE_SET && argument->compare.kind != COMPARE_KERNEL;
+static bool may_hold_sums(const workload_argument *argument) {
+    return argument->compared && argument->compare.kind != COMPARE_SET &&
+           argument->compare.kind != COMPARE_KERNEL;
 }
 
 static hone_status finish_probe(trial *run, const trial_entry *entry) {
@@ -120,6 +116,7 @@ typedef struct term_search {
     trial *run;
     const trial_entry *entry, *reference;
     size_t input, output;
+    output_part part;
     size_t sparsity;  /* one element in this many is set, so that the sum stays exact */
     bool others_zero; /* else the other inputs hold patterns too */
     void *wanted;
@@ -241,19 +238,28 @@ static hone_status launch_on(const term_search *search, const trial_entry *entry
         }
     }
     TRY(launch_probe(search->run, entry));
-    return harness_read_output(harness, entry->candidate, search->output);
+    TRY(harness_read_output(harness, entry->candidate, search->output));
+    /* A field's numbers move to the front. */
+    const output_part *part = &search->part;
+    char *numbers = harness->staging;
+    for (size_t i = 0; part->field && i < part->count / part->type.lanes; i++) {
+        memmove(numbers + i * field_bytes(part->field),
+                numbers + i * part->argument->type.lanes + part->field->offset,
+                field_bytes(part->field));
+    }
+    return HONE_OK;
 }
 
 static hone_status measure_gap(const term_search *search, element_range kept, output_gap *found) {
     const test_harness *harness = search->run->harness;
-    const workload_argument *argument = &harness->data->arguments[search->output];
+    const output_part *part = &search->part;
     TRY(launch_on(search, search->reference, kept));
-    memcpy(search->wanted, harness->staging, argument->bytes);
+    memcpy(search->wanted, harness->staging, part->count * part->type.bytes);
     TRY(launch_on(search, search->entry, kept));
     *found = (output_gap){0};
-    for (size_t i = 0; i < count_of(argument); i++) {
-        const double got = element_load(argument->type, harness->staging, i);
-        const double wanted = element_load(argument->type, search->wanted, i);
+    for (size_t i = 0; i < part->count; i++) {
+        const double got = element_load(part->type, harness->staging, i);
+        const double wanted = element_load(part->type, search->wanted, i);
         if (isfinite(got) && isfinite(wanted)) {
             const double magnitude = fmax(found->magnitude, fmax(fabs(got), fabs(wanted)));
             if (fabs(got - wanted) > found->size) {
@@ -284,7 +290,8 @@ static hone_status bisect_gap(const term_search *search, double least, element_r
 static hone_status check_element(const term_search *search, size_t element, const output_gap *found,
                                  double least) {
     const workload_argument *arguments = search->run->harness->data->arguments;
-    const workload_argument *output = &arguments[search->output];
+    const output_part *output = &search->part;
+    const size_t bytes = output->count * output->type.bytes;
     const double share = output->allowed.method == TOLERANCE_SCALED ? output->allowed.limit : 0;
     if (found->size <= fmax(least, fmax(1e-2, 16 * share) * found->magnitude)) {
         return HONE_OK;
@@ -292,7 +299,7 @@ static hone_status check_element(const term_search *search, size_t element, cons
     /* It is the reference that errs if it ignores the element, or counts it twice. */
     output_gap again;
     TRY(measure_gap(search, (element_range){element, element + 1}, &again));
-    const uint64_t wanted_with = hash_key(search->wanted, output->bytes);
+    const uint64_t wanted_with = hash_key(search->wanted, bytes);
 
     /* Zeros may be terms too, as in a sum of cosines, and then the element is not to blame. */
     output_gap without;
@@ -301,13 +308,14 @@ static hone_status check_element(const term_search *search, size_t element, cons
         return HONE_OK;
     }
     const double base = element_load(output->type, search->run->harness->staging, found->at);
-    const bool reference_errs = hash_key(search->wanted, output->bytes) == wanted_with ||
+    const bool reference_errs = hash_key(search->wanted, bytes) == wanted_with ||
                                 found->wanted - base == 2 * (found->got - base);
-    hone_set_error_message("it loses or repeats a term: when %s is 0 but for element %zu, %s[%zu] "
-                           "is %g, but should be %g",
-                           arguments[search->input].name, element, output->name, found->at,
-                           reference_errs ? found->wanted : found->got,
-                           reference_errs ? found->got : found->wanted);
+    char place[PLACE_BYTES];
+    hone_set_error_message(
+        "it loses or repeats a term: when %s is 0 but for element %zu, %s "
+        "is %g, but should be %g",
+        arguments[search->input].name, element, output_part_place(output, found->at, place),
+        reference_errs ? found->wanted : found->got, reference_errs ? found->got : found->wanted);
     trial_result_fail((reference_errs ? search->reference : search->entry)->result,
                       HONE_OUTCOME_WRONG);
     return HONE_OK;
@@ -359,26 +367,36 @@ static size_t largest_input(const workload *data) {
     return largest;
 }
 
+static hone_status search_part(term_search *search) {
+    const output_part *part = &search->part;
+    const size_t inputs = count_of(&search->run->harness->data->arguments[search->input]);
+    if (part->type.kind != ELEMENT_REAL || part->count == 0 || inputs / part->count < LEAST_TERMS) {
+        return HONE_OK;
+    }
+    const size_t terms = inputs / part->count;
+    /* A product of two elements is at most 4. */
+    search->sparsity = 1 + (size_t)ldexp(4 * (double)terms, -significand_bits(part->type));
+    search->wanted = calloc(part->count, part->type.bytes);
+    const hone_status status = search->wanted ? find_lost_term(search) : FAIL_MEMORY();
+    free(search->wanted);
+    return status;
+}
+
 hone_status probe_lost_terms(trial *run, const trial_entry *entry, const trial_entry *reference) {
     const workload *data = run->harness->data;
     term_search search = {run, entry, reference, .input = largest_input(data)};
     if (search.input == SIZE_MAX || run->findings.probes_fail) {
         return HONE_OK;
     }
-    for (; search.output < data->argument_count && is_undecided(&search); search.output++) {
+    for (; search.output < data->argument_count; search.output++) {
         const workload_argument *output = &data->arguments[search.output];
-        const size_t terms = is_real_output(output)
-                                 ? count_of(&data->arguments[search.input]) / compared_count(output)
-                                 : 0;
-        if (terms < LEAST_TERMS) {
-            continue;
+        const size_t parts = may_hold_sums(output) ? output_part_count(output) : 0;
+        for (size_t i = 0; i < parts && i < MOST_PROBED_FIELDS && is_undecided(&search); i++) {
+            hone_status status = output_part_open(data, search.output, i, &search.part);
+            status = status == HONE_OK ? search_part(&search) : status;
+            output_part_close(&search.part);
+            TRY(status);
         }
-        /* A product of two elements is at most 4. */
-        search.sparsity = 1 + (size_t)ldexp(4 * (double)terms, -significand_bits(output->type));
-        search.wanted = malloc(output->bytes);
-        const hone_status status = search.wanted ? find_lost_term(&search) : FAIL_MEMORY();
-        free(search.wanted);
-        TRY(status);
     }
     return finish_probe(run, entry);
 }

@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "db/store.h"
+#include "problem/awkward_sizes.h"
+#include "tune/check_at_size.h"
 #include "tune/cross_check_config.h"
 
 #include <string.h>
@@ -28,7 +30,67 @@ static hone_status specify_job(const tuning *run, const hone_config *config, job
     return trusted ? job_add(work, tuning_home_of(run, trusted), device, trusted) : HONE_OK;
 }
 
+static hone_status report_progress(void *run) {
+    return tuning_report_progress(run);
+}
+
+static bool is_allowed_at(const tuning *run, const hone_config *config, const shape *size) {
+    instance *resized = NULL;
+    const bool allowed =
+        instance_resize(run->sized, size, &resized) == HONE_OK && instance_allows(resized, config);
+    instance_release(resized);
+    return allowed;
+}
+
+/* With data files for certain sizes there are no awkward ones, but there may be files for the named
+ * ones. A captured program uses one build at all of those. */
+static hone_status check_named_sizes(tuning *run, size_t index) {
+    const tune_settings *settings = &run->settings;
+    const hone_problem *problem = settings->problem;
+    const hone_config *config = run->tried.configs[index];
+    size_checker checker = {.sized = run->sized,
+                            .anchor = run->anchor,
+                            .usual = run->default_config,
+                            .workers = {settings->device, NULL, 1, 8 * settings->launch_limit_s,
+                                        settings->build_limit_s, NULL, 1},
+                            .slots = settings->slots,
+                            .probes_fail = true,
+                            .once_above = 1,
+                            .keep_going = report_progress,
+                            .context = run};
+    size_report report = {0};
+    hone_status status = HONE_OK;
+    bool failed = false;
+    for (size_t i = 0; i < problem->size_count && status == HONE_OK && !failed; i++) {
+        const shape *size = &problem->sizes[i].size;
+        if (shape_equal(size, &run->series.size) || !is_allowed_at(run, config, size)) {
+            continue;
+        }
+        status = size_check(&checker, size, config, 0, 0, &report);
+        failed =
+            status == HONE_OK && report.outcome != SIZE_PASSED && report.outcome != SIZE_UNCHECKED;
+        if (failed) {
+            char spelling[SHAPE_TEXT_BYTES];
+            shape_format(size, spelling);
+            hone_set_error_message("at size %s, %s", spelling, text_string(&report.reason));
+            trial_result result = {0};
+            trial_result_fail(&result, report.failure);
+            status = record_reject(run, index, &result);
+            text_free(&result.log);
+        }
+    }
+    text_free(&report.reason);
+    return status;
+}
+
 static hone_status verify(tuning *run, size_t index) {
+    if (awkward_lacks_inputs(run->settings.problem) &&
+        !tuning_is_default(run, run->tried.configs[index])) {
+        TRY(check_named_sizes(run, index));
+    }
+    if (run->tried.records[index].outcome != HONE_OUTCOME_OK) {
+        return HONE_OK;
+    }
     TRY(tuning_await_reference(run));
     job *work = NULL;
     TRY(job_create(TRIAL_VERIFY, &work));

@@ -227,7 +227,7 @@ static void mistakes_are_refused_by_name(void **state) {
         {PAIR("WriteOnly"), LOOP("'Repeat': 2, 'Swap': [['a', 'a']]"), "swapped twice"},
         {PAIR("ReadOnly"), LOOP("'Repeat': 2, 'Swap': [['a', 'b']]"), "b is only read"},
         {PAIR("WriteOnly"), LOOP("'Repeat': 2, 'Counter': 'a'"), "not an integer scalar"},
-        {PAIR("WriteOnly"), "'Compare': {'a': 'Set'}", "a is not an output"},
+        {PAIR("ReadOnly"), "'Compare': {'b': 'Set'}", "b is not an output"},
         {PAIR("WriteOnly"), "'Compare': {'b': 'Kernel'}", "none takes it"},
         {PAIR("WriteOnly"), "'Compare': {'b': {'As': 'Set', 'Count': 'a'}}", "output of integers"},
         {PAIR("WriteOnly"), "'Compare': {'b': {'As': 'Set', 'Count': 'WG'}}", "the parameter WG"}};

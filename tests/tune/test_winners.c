@@ -206,6 +206,19 @@ static void a_sum_loses_no_term_as_the_default_or_of_integers(void **state) {
     }
 }
 
+static void a_sum_in_a_struct_loses_no_term(void **state) {
+    (void)state;
+    write_kernel(
+        SIZE("1000000") ", " ONE_GROUP ", 'KernelSpecification.Arguments.2': {'Name': "
+                        "'out', 'Type': 'custom', 'MemoryType': 'Vector', 'AccessType': "
+                        "'WriteOnly', "
+                        "'Size': 1, 'Fields': [{'Name': 'last', 'Type': 'float'}, "
+                        "{'Name': 'sum', 'Type': 'float'}]}",
+        "double sum = 0;\nfor (int j = 0; i == 0 && j < n - 63 * MODE; j++) sum += in[j];\n"
+        "if (i == 0) out[0] = in[n - 1], out[1] = sum;");
+    assert_wrong_count(1, "out[0].sum is 0");
+}
+
 static void a_candidate_may_rely_on_a_generated_inputs_structure(void **state) {
     (void)state;
     write_kernel(SIZE("64") ", 'KernelSpecification.Arguments.1.Size': 'n * n', "
@@ -260,6 +273,25 @@ static void an_output_without_given_values_is_compared_too(void **state) {
     assert_int_not_equal(ran.status, 0);
 }
 
+static void a_buffer_of_undeclared_access_is_compared_too(void **state) {
+    (void)state;
+    write_kernel("'KernelSpecification.Arguments.1.AccessType': null",
+                 "if (i < n) out[i] = in[i];\nif (i < n && MODE == 0) in[i] += 1;");
+    assert_wrong_count(1, "in[0]");
+}
+
+static void a_winner_is_right_at_each_named_size_that_has_files(void **state) {
+    (void)state;
+    write_kernel("'KernelSpecification.Arguments.1.FillType': 'BinaryRaw', "
+                 "'KernelSpecification.Arguments.1.DataSource': 'in_{n}', "
+                 "'Hone.Sizes': {'odd': [101], 'without_files': [64]}",
+                 "if (i < (MODE ? n & ~1 : n)) out[i] = in[i];");
+    assert_int_equal(
+        run_shell("(yes abc | head -c 4096 >in_1024; head -c 404 in_1024 >in_101)").status, 0);
+    assert_wrong_count(1, "at size 101");
+    assert_lookup(1024, 0, "device", true);
+}
+
 static void a_fault_in_one_launch_of_50_loses(void **state) {
     (void)state;
     write_fixture("'KernelSpecification.CompilerOptions': ['-cl-std=CL2.0']");
@@ -312,10 +344,13 @@ int main(void) {
         cmocka_unit_test(a_default_that_reads_past_a_buffer_is_no_reference),
         cmocka_unit_test(a_long_sum_may_be_reordered_but_loses_no_term),
         cmocka_unit_test(a_sum_loses_no_term_as_the_default_or_of_integers),
+        cmocka_unit_test(a_sum_in_a_struct_loses_no_term),
         cmocka_unit_test(a_candidate_may_rely_on_a_generated_inputs_structure),
         cmocka_unit_test(a_small_field_is_held_to_its_own_scale),
         cmocka_unit_test(cancellation_in_a_small_field_passes),
         cmocka_unit_test(an_output_without_given_values_is_compared_too),
+        cmocka_unit_test(a_buffer_of_undeclared_access_is_compared_too),
+        cmocka_unit_test(a_winner_is_right_at_each_named_size_that_has_files),
         cmocka_unit_test(a_fault_in_one_launch_of_50_loses),
         cmocka_unit_test(what_a_launch_left_in_local_memory_hides_no_missing_barrier),
         cmocka_unit_test(a_parameter_that_is_overridden_is_refused)};
