@@ -6,6 +6,9 @@
 #include "db/store.h"
 #include <hone/lookup.h>
 
+/* The check of a series that times members of a portfolio, which have passed theirs. */
+#define CHECKED_IN_USE "in use"
+
 typedef struct lookup_query {
     const char *kernel, *variant;
     const char *fingerprint; /* "" for the latest tuned source */
@@ -31,6 +34,7 @@ typedef struct lookup_answer {
     shape step;          /* it passed at awkward multiples of this; of rank 0 if at none */
     bool owes_sizes;     /* the caller must check it at awkward sizes */
     bool owes_check;     /* it was imported, or checked with another source or other parameters */
+    bool owes_launches;  /* it has had only a candidate's checks, as after an interrupted run */
     bool only_this_size; /* the caller has checked it at the asked size alone */
     shape tuned_only_at; /* of rank 0, or the size of a result that was refused for its step */
     bool has_shipped;    /* a library ships results for this kernel; set whatever the answer */

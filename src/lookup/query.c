@@ -252,6 +252,9 @@ static hone_status try_record(query_state *asked, const series_match *one,
         return HONE_OK;
     }
     asked->answer.time_ms = record_time_ms(record);
+    asked->answer.owes_launches = asked->answer.checked && !asked->answer.shipped &&
+                                  !record->verified && !record->size_step &&
+                                  strcmp(one->series.check, CHECKED_IN_USE) != 0;
     if (asked->query.explanation) {
         text_format(asked->query.explanation, "device: the %s on %s",
                     asked->rejected ? "best usable result" : "winner", one->series.device.name);

@@ -13,7 +13,8 @@ enum {
     /* Stored answers tend to share their fault, and each try is a compilation. */
     MOST_STORED_FAILURES = 6,
     MOST_FAILURES = 12,
-    FIRST_USE_OF_SIZE = FIRST_USE_OF_PROGRAM << 1
+    FIRST_USE_OF_SIZE = FIRST_USE_OF_PROGRAM << 1,
+    FIRST_USE_OF_LAUNCHES = FIRST_USE_OF_PROGRAM << 2
 };
 
 /* This process's results, as an outcome's letter and a key. The cache on disk has the letter, and
@@ -47,7 +48,7 @@ static void hash_program(const answer_trial *run, check_kind kind, hash *key) {
 
 static hash key_of(const answer_trial *run, check_kind kind) {
     static const char *const names[] = {"one awkward size", "awkward sizes", "long size",
-                                        "asked size"};
+                                        "asked size", "many launches"};
     const hone_problem *problem = instance_problem(run->sized);
     const shape *size = instance_size(run->sized);
     const device_identity identity = device_identify(run->device);
@@ -59,7 +60,8 @@ static hash key_of(const answer_trial *run, check_kind kind) {
     }
     hash_program(run, kind, &key);
     for (size_t axis = 0; axis < size->rank; axis++) {
-        const bool matters = problem->categorical[axis] || kind == CHECK_ASKED_SIZE;
+        const bool matters =
+            problem->categorical[axis] || kind == CHECK_ASKED_SIZE || kind == CHECK_MANY_LAUNCHES;
         hash_integer(&key, matters ? size->extent[axis] : 0);
         hash_integer(&key, run->answer->step.extent[axis]);
     }
@@ -160,6 +162,7 @@ unsigned first_use_checks(const hone_problem *problem, const shape *size,
         checks |= long_extents(problem, &base, size);
     }
     checks |= !stored && answer->tuned_only_at.rank > 0 ? FIRST_USE_OF_SIZE : 0;
+    checks |= answer->owes_launches ? FIRST_USE_OF_LAUNCHES : 0;
     return checks && problem->stage_count > 0 && settings_check_first_use() ? checks : 0;
 }
 
@@ -173,6 +176,13 @@ static bool stands_unchecked(const lookup_answer *answer) {
 static hone_status run_checks(answer_trial *run, unsigned checks, check_outcome *outcome) {
     lookup_answer *answer = run->answer;
     *outcome = CHECK_PASSED;
+    if (checks & FIRST_USE_OF_LAUNCHES) {
+        TRY(check(run, CHECK_MANY_LAUNCHES, outcome));
+        if (*outcome == CHECK_FAILED || *outcome == CHECK_DOES_NOT_BUILD) {
+            return HONE_OK;
+        }
+        *outcome = CHECK_PASSED;
+    }
     if (checks & FIRST_USE_OF_PROGRAM) {
         TRY(check(run, answer->owes_sizes ? CHECK_AWKWARD_SIZES : CHECK_ONE_AWKWARD_SIZE, outcome));
         const bool claimed = answer->step.rank > 0 || (answer->owes_sizes && !answer->owes_check);

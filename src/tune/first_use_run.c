@@ -1,5 +1,6 @@
 #include "tune/first_use_run.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "problem/formula_scope.h"
 #include "tune/check_awkward_sizes.h"
@@ -9,6 +10,11 @@
 enum {
     LAUNCH_LIMIT_S = 30,
     BUILD_LIMIT_S = 120,
+    REPEAT_S = 2,
+    /* For a check at a large size. In the brief one a hang passes its limit before time is up. */
+    FULL_CHECK_S = 8,
+    BRIEF_CHECK_S = 20,
+    BRIEF_LAUNCH_LIMIT_S = 10,
     MOST_LONG_BYTES = 256 << 20
 };
 
@@ -16,6 +22,8 @@ typedef struct answer_check {
     const instance *sized;
     const lookup_answer *answer;
     check_kind kind;
+    bool brief;      /* it gets only a candidate's checks */
+    double deadline; /* 0 for none */
     instance *base;
     hone_config *usual, *plainest;
     workload at_base;
@@ -42,7 +50,7 @@ static awkward_sizes choose_sizes(const answer_check *run) {
     if (run->kind == CHECK_LONG_SIZE) {
         chosen.sizes[0] = long_size(problem, long_extents(problem, instance_size(run->base), asked),
                                     asked, &answer->step);
-    } else if (run->kind != CHECK_ASKED_SIZE) {
+    } else if (run->kind != CHECK_ASKED_SIZE && run->kind != CHECK_MANY_LAUNCHES) {
         shape multiple = {.rank = asked->rank};
         for (size_t axis = 0; axis < asked->rank; axis++) {
             multiple.extent[axis] = axis < answer->step.rank ? answer->step.extent[axis] : 1;
@@ -54,6 +62,13 @@ static awkward_sizes choose_sizes(const answer_check *run) {
         chosen.count = run->kind == CHECK_AWKWARD_SIZES ? chosen.count : 1;
     }
     return chosen;
+}
+
+static hone_status check_deadline(void *context) {
+    const answer_check *run = context;
+    return run->deadline == 0 || clock_seconds() < run->deadline
+               ? HONE_OK
+               : FAIL(HONE_ERROR_INTERRUPTED, "its launches take too long at this size");
 }
 
 /* Without a reference kernel, a fault that all configurations share still shows where the default
@@ -88,12 +103,21 @@ static hone_status prepare(answer_check *run, const hone_device *device, size_t 
     const shape base = first_use_base_size(problem, asked, run->answer);
     TRY(instance_resize(run->sized, &base, &run->base));
     TRY(instance_default(run->sized, device, NULL, &run->usual));
+    const double launch_limit = run->brief ? BRIEF_LAUNCH_LIMIT_S : LAUNCH_LIMIT_S;
     run->checker =
         (size_checker){.sized = run->base,
                        .anchor = run->sized,
                        .usual = run->usual,
-                       .workers = {device, NULL, workers, LAUNCH_LIMIT_S, BUILD_LIMIT_S, NULL, 1},
-                       .probes_fail = true};
+                       .workers = {device, NULL, workers, launch_limit, BUILD_LIMIT_S, NULL, 1},
+                       .probes_fail = true,
+                       .once_above = run->brief,
+                       .keep_going = check_deadline,
+                       .context = run};
+    if (!problem->reference && run->kind == CHECK_MANY_LAUNCHES) {
+        /* It has matched the reference, which may have been data that the default misses. */
+        run->checker.usual = run->answer->config;
+        return HONE_OK;
+    }
     if (problem->reference || run->kind == CHECK_ONE_AWKWARD_SIZE) {
         return HONE_OK;
     }
@@ -119,8 +143,8 @@ static bool can_run_at(const answer_check *run, const shape *size) {
     return can;
 }
 
-/* The data may grow with the square of an extent. */
-static bool is_small(const answer_check *run, const shape *size) {
+/* SIZE_MAX if it is unknown. */
+static size_t data_bytes(const answer_check *run, const shape *size) {
     const hone_problem *problem = instance_problem(run->sized);
     instance *resized = NULL;
     bool known = instance_resize(run->sized, size, &resized) == HONE_OK;
@@ -132,7 +156,24 @@ static bool is_small(const answer_check *run, const shape *size) {
         total += bytes;
     }
     instance_release(resized);
-    return known && total <= MOST_LONG_BYTES;
+    return known ? total : SIZE_MAX;
+}
+
+/* The data may grow with the square of an extent. */
+static bool is_small(const answer_check *run, const shape *size) {
+    return data_bytes(run, size) <= MOST_LONG_BYTES;
+}
+
+/* A file may give its buffers' sizes as numbers, while a program brings buffers that fit. */
+static bool has_fixed_buffers(const answer_check *run) {
+    const hone_problem *problem = instance_problem(run->sized);
+    const shape *base = instance_size(run->base);
+    shape doubled = *base;
+    for (size_t axis = 0; axis < doubled.rank; axis++) {
+        doubled.extent[axis] *= problem->categorical[axis] ? 1 : 2;
+    }
+    const size_t bytes = data_bytes(run, base);
+    return bytes != SIZE_MAX && bytes == data_bytes(run, &doubled);
 }
 
 static hone_status check_sizes(answer_check *run, awkward_case *tested, check_result *result) {
@@ -147,7 +188,16 @@ static hone_status check_sizes(answer_check *run, awkward_case *tested, check_re
         text_append(&result->reason, "no size to check it at is valid and small enough");
         return HONE_OK;
     }
-    TRY(awkward_check(&run->checker, tested, 1, 0, 0));
+    if (run->kind == CHECK_ASKED_SIZE && run->answer->step.rank == 0 &&
+        !shape_equal(sizes->sizes, instance_size(run->base)) && has_fixed_buffers(run)) {
+        text_append(&result->reason, "the problem's buffers do not follow its size");
+        return HONE_OK;
+    }
+    if (run->kind != CHECK_ONE_AWKWARD_SIZE && run->kind != CHECK_AWKWARD_SIZES) {
+        run->deadline = clock_seconds() + (run->brief ? BRIEF_CHECK_S : FULL_CHECK_S);
+    }
+    tested->launches = run->kind == CHECK_MANY_LAUNCHES ? VERIFIED_LAUNCHES : 0;
+    TRY(awkward_check(&run->checker, tested, 1, 0, tested->launches > 0 ? REPEAT_S : 0));
     const shape *last = &sizes->sizes[tested->first];
     result->outcome = report->outcome == SIZE_PASSED ? CHECK_PASSED
                       : report->outcome == SIZE_UNCHECKED
@@ -177,14 +227,28 @@ static hone_status run_with(answer_check run, const hone_device *device, size_t 
     return status;
 }
 
+/* An application waits for this, and a kernel's work may grow much faster than its data. */
+static hone_status run_in_time(answer_check run, const hone_device *device, size_t workers,
+                               check_result *result) {
+    hone_status status = run_with(run, device, workers, result);
+    run.brief = true;
+    status = status == HONE_ERROR_INTERRUPTED ? run_with(run, device, workers, result) : status;
+    if (status != HONE_ERROR_INTERRUPTED) {
+        return status;
+    }
+    result->lasting = true;
+    text_append(&result->reason, hone_error_message());
+    return HONE_OK;
+}
+
 void first_use_run(const instance *sized, const hone_device *device, const lookup_answer *answer,
                    check_kind kind, check_result *result) {
     const answer_check run = {sized, answer, .kind = kind};
     result->outcome = CHECK_IMPOSSIBLE;
-    hone_status status = run_with(run, device, 1, result);
+    hone_status status = run_in_time(run, device, 1, result);
     if (status != HONE_OK && status != HONE_ERROR_MEMORY && status != HONE_ERROR_INPUT) {
         log_info("checking in this process, as no worker runs: %s", hone_error_message());
-        status = run_with(run, device, 0, result);
+        status = run_in_time(run, device, 0, result);
     }
     if (status != HONE_OK) {
         result->outcome = status == HONE_ERROR_MEMORY && kind == CHECK_ASKED_SIZE

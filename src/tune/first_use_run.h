@@ -8,7 +8,8 @@ typedef enum check_kind {
     CHECK_ONE_AWKWARD_SIZE,
     CHECK_AWKWARD_SIZES,
     CHECK_LONG_SIZE,
-    CHECK_ASKED_SIZE
+    CHECK_ASKED_SIZE,
+    CHECK_MANY_LAUNCHES
 } check_kind;
 
 /* The binary cache holds these letters. */

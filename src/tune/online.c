@@ -15,9 +15,6 @@ enum {
     MOST_CANDIDATES = 4
 };
 
-/* A series of its own, as these times were taken amid a program's other work. */
-static const char CHECK[] = "in use";
-
 struct hone_online {
     hone_db *db;
     hone_queue *queue;
@@ -138,6 +135,7 @@ static bool read_times(const hone_plan *timed, measurement *measured) {
 }
 
 /* The records have no size step, so that the portfolio goes on answering at other sizes. */
+/* In a series of its own, as these times were taken amid a program's other work. */
 static hone_status store(const hone_online *online, const db_record *records) {
     const hone_problem *problem = online->first->problem;
     const db_series series = {problem->name,
@@ -145,7 +143,7 @@ static hone_status store(const hone_online *online, const db_record *records) {
                               problem->fingerprint,
                               online->size,
                               device_identify(hone_queue_device(online->queue)),
-                              .check = CHECK};
+                              .check = CHECKED_IN_USE};
     const db_record *winner = db_winner(records, online->count);
     TRY(db_store_queued(online->db, &series, winner)); /* first, as the program may end soon */
     for (const db_record *one = records; one < records + online->count; one++) {

@@ -181,6 +181,45 @@ static void a_short_index_answers_only_as_far_as_it_reaches(void **state) {
     assert_contains(look_up(50000).out, "MODE=1");
 }
 
+static void buffers_of_a_fixed_size_say_nothing_of_other_sizes(void **state) {
+    (void)state;
+    write_fixture("'KernelSpecification.Arguments.1.Size': 1024, "
+                  "'KernelSpecification.Arguments.2.Size': 1024");
+    write_kernel("int i = get_global_id(0); if (i < n) out[i] = in[i];");
+    store_here(false, "MODE=1,WG=16", "verified=1");
+    assert_contains(look_up(1000).out, "MODE=0");
+    assert_contains(look_up(3000).out, "MODE=0");
+}
+
+static void an_interrupted_runs_leader_is_launched_many_times_first(void **state) {
+    (void)state;
+    write_fixture("'KernelSpecification.CompilerOptions': ['-cl-std=CL2.0']");
+    write_file("fixture.cl",
+               "__global int launches = 0;\n"
+               "__kernel void scale(int n, __global float *in, __global float *out) {\n"
+               "    const int i = get_global_id(0);\n"
+               "    if (i < n) out[i] = MODE && i == 0 && ++launches % 50 == 0 ? 9 : in[i];\n}\n");
+    store_here(false, "MODE=0,WG=16", "position=1");
+    assert_contains(look_up(1024).out, "match: device");
+    assert_int_equal(remove("fixture.db"), 0);
+    store_here(false, "MODE=1,WG=16", "position=1");
+    assert_contains(look_up(1024).out, "MODE=0");
+}
+
+/* It waits out the limits, so it runs only on request. */
+static void a_kernel_that_is_too_slow_to_check_is_not_refused(void **state) {
+    (void)state;
+    if (!getenv("HONE_SLOW_TESTS")) {
+        skip();
+    }
+    write_fixture("");
+    write_kernel("int i = get_global_id(0); float x = in[i % n];\n"
+                 "for (long k = 0; n > 2000 && k < 1L << 40; k++) x = x * x / 4 + 0.5f;\n"
+                 "if (i < n) out[i] = x;");
+    store_here(false, "MODE=1,WG=16", "verified=1");
+    assert_contains(look_up(3000).out, "MODE=0");
+}
+
 static void a_result_of_another_class_is_checked_in_this_one(void **state) {
     (void)state;
     write_fixture("'KernelSpecification.ProblemSize': [1024, 1], 'Hone.SizeNames': ['n', 'kind'], "
@@ -201,6 +240,10 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_result_of_another_class_is_checked_in_this_one, start_afresh),
+        cmocka_unit_test_setup(buffers_of_a_fixed_size_say_nothing_of_other_sizes, start_afresh),
+        cmocka_unit_test_setup(a_kernel_that_is_too_slow_to_check_is_not_refused, start_afresh),
+        cmocka_unit_test_setup(an_interrupted_runs_leader_is_launched_many_times_first,
+                               start_afresh),
         cmocka_unit_test_setup(an_import_answers_only_where_it_is_right, start_afresh),
         cmocka_unit_test_setup(a_result_of_another_source_is_checked_with_this_one, start_afresh),
         cmocka_unit_test_setup(where_nothing_passed_the_default_must_pass_at_the_asked_size,
