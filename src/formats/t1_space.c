@@ -2,7 +2,9 @@
 #include "formats/t1_reader.h"
 
 #include "base/number.h"
+#include "problem/size_ranges.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -311,7 +313,14 @@ static hone_status read_starts(const t1_reader *reader) {
         const json_field entry = field_item(&list, i);
         const char *spelling = "";
         TRY(field_string(&entry, &spelling));
-        TRY_AT(&entry, hone_config_parse(spelling, &problem->starts[i]));
+        char variants[128] = "";
+        const size_t prefix = *spelling == '@' ? strcspn(spelling, " ") : 0;
+        snprintf(variants, sizeof variants, "%.*s", (int)prefix, spelling);
+        if (!size_name_is_for_variant(variants, problem->variant)) {
+            continue;
+        }
+        TRY_AT(&entry,
+               hone_config_parse(spelling + prefix, &problem->starts[problem->start_count]));
         const hone_config *start = problem->starts[problem->start_count++];
         for (size_t at = 0; at < hone_config_count(start); at++) {
             size_t index = 0;

@@ -87,6 +87,16 @@ static void the_first_valid_start_is_the_default_and_all_are_tried_first(void **
     assert_contains(stored, "MODE=1,WG=16");
 }
 
+static void a_start_may_be_for_some_variants(void **state) {
+    (void)state;
+    write_fixture(DERIVED "'Hone.Variants': {'a': {'V': 1}, 'ab': {'V': 2}, 'c': {'V': 3}}, "
+                          "'Hone.Starts': ['@c,ab WG=8', 'WG=32']");
+    const char *const ask = "lookup p.json --json --db fixture.db --variant";
+    assert_int_equal(integer_at(run_hone("%s a", ask).json, "params.WG"), 32);
+    assert_int_equal(integer_at(run_hone("%s ab", ask).json, "params.WG"), 8);
+    assert_int_equal(integer_at(run_hone("%s c", ask).json, "params.WG"), 8);
+}
+
 static void mistakes_are_named(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -112,6 +122,7 @@ int main(void) {
         cmocka_unit_test(conditions_may_ask_about_the_device),
         cmocka_unit_test(editing_a_macro_measures_again),
         cmocka_unit_test(the_first_valid_start_is_the_default_and_all_are_tried_first),
+        cmocka_unit_test(a_start_may_be_for_some_variants),
         cmocka_unit_test(mistakes_are_named),
     };
     return RUN_TESTS(tests);
