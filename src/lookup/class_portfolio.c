@@ -76,6 +76,11 @@ static bool is_fresh(const portfolio_origin *origin) {
            origin->class_distance == 0;
 }
 
+/* Of another architecture. */
+static bool is_foreign(const portfolio_origin *origin) {
+    return origin->level == HONE_MATCH_VENDOR;
+}
+
 static shape in_class_of(const shape *size, const shape *model, const bool *categorical) {
     shape moved = *size;
     for (size_t axis = 0; axis < size->rank; axis++) {
@@ -99,6 +104,7 @@ static int compare_origins(const void *first, const void *second) {
     const portfolio_origin *a = first;
     const portfolio_origin *b = second;
     int order = !*a->match.series.check - !*b->match.series.check;
+    order = order ? order : is_foreign(a) - is_foreign(b);
     order = order ? order : a->match.other_source - b->match.other_source;
     order = order ? order : COMPARE(a->class_distance, b->class_distance);
     order = order ? order : a->match.other_backend - b->match.other_backend;
@@ -109,13 +115,18 @@ static int compare_origins(const void *first, const void *second) {
 static hone_match level_of(const query_state *asked, const db_series *series) {
     device_keys keys;
     device_keys_make(&series->device, &keys);
-    char scopes[2][SCOPE_BYTES];
-    return device_keys_same_hardware(&keys, &asked->keys) ? HONE_MATCH_DEVICE
-           : device_keys_scope(&keys, HONE_MATCH_ARCHITECTURE, scopes[0]) &&
-                   device_keys_scope(&asked->keys, HONE_MATCH_ARCHITECTURE, scopes[1]) &&
-                   strcmp(scopes[0], scopes[1]) == 0
-               ? HONE_MATCH_ARCHITECTURE
-               : HONE_MATCH_DECLARED;
+    if (device_keys_same_hardware(&keys, &asked->keys)) {
+        return HONE_MATCH_DEVICE;
+    }
+    for (hone_match level = HONE_MATCH_ARCHITECTURE; level <= HONE_MATCH_VENDOR; level++) {
+        char scopes[2][SCOPE_BYTES];
+        if (device_keys_scope(&keys, level, scopes[0]) &&
+            device_keys_scope(&asked->keys, level, scopes[1]) &&
+            strcmp(scopes[0], scopes[1]) == 0) {
+            return level;
+        }
+    }
+    return HONE_MATCH_DECLARED;
 }
 
 static hone_status list_origins(query_state *asked, int layer, portfolio_origins *list) {
@@ -153,14 +164,15 @@ static hone_status prepare_member(class_portfolio *choice, size_t index) {
     return member->refusal ? HONE_OK : FAIL_MEMORY();
 }
 
-/* Members that were chosen for another class or source may mostly be invalid here, and the few
- * that are left were never meant to serve every size. */
+/* Members that were chosen for another class, source or architecture may mostly be invalid here,
+ * and the few that are left were never meant to serve every size. */
 static hone_status suits(class_portfolio *choice, const portfolio_origin *origin, bool *suitable) {
     const portfolio *folio = choice->stored.folio;
     const size_t rank = instance_size(choice->sized)->rank;
     *suitable = folio->low.rank == rank &&
                 memcmp(folio->categorical, categorical_of(choice), rank * sizeof(bool)) == 0;
-    if (*suitable && (origin->class_distance > 0 || origin->match.other_source)) {
+    if (*suitable &&
+        (origin->class_distance > 0 || origin->match.other_source || is_foreign(origin))) {
         size_t valid = 0;
         for (size_t i = 0; i < folio->count; i++) {
             TRY(prepare_member(choice, i));
@@ -314,8 +326,9 @@ static bool is_near(const class_portfolio *choice, const shape *a, const shape *
 bool class_portfolio_is_contested(const class_portfolio *choice, const shape *size) {
     const uint64_t key = hash_of_size(size);
     bool found =
-        choice->recorded_count > 0 && bsearch(&key, choice->recorded_sizes, choice->recorded_count,
-                                              sizeof key, compare_hashes) != NULL;
+        is_foreign(&choice->origin) ||
+        (choice->recorded_count > 0 && bsearch(&key, choice->recorded_sizes, choice->recorded_count,
+                                               sizeof key, compare_hashes) != NULL);
     for (size_t i = 0; !found && i < choice->own_count; i++) {
         found = is_near(choice, size, &choice->own_sizes[i]);
     }
@@ -325,6 +338,9 @@ bool class_portfolio_is_contested(const class_portfolio *choice, const shape *si
 bool class_portfolio_yields_to(const class_portfolio *choice, const shape *size,
                                const lookup_answer *single) {
     const portfolio_origin *origin = &choice->origin;
+    if (is_foreign(origin)) {
+        return single->config && single->match < HONE_MATCH_VENDOR;
+    }
     if (!single->config || single->match != HONE_MATCH_DEVICE) {
         return false;
     }

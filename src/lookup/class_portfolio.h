@@ -9,7 +9,7 @@
 
 typedef struct class_portfolio class_portfolio;
 
-/* Of the instance's class, else of the nearest class; from this hardware or its architecture.
+/* Of the instance's class, else of the nearest class; from this hardware, architecture or vendor.
  * `loaded` is NULL if there is none. `device` is NULL for one that is only described. */
 hone_status class_portfolio_load(hone_db *db, const instance *sized, const hone_device *device,
                                  const device_identity *identity, class_portfolio **loaded);

@@ -84,8 +84,14 @@ static void it_comes_between_the_exact_size_and_the_nearest(void **state) {
     assert_int_equal(group_at("5000x1", ON_H200), -8);
     assert_int_equal(group_at("8192x1", ON_H200), 4);
     assert_int_equal(group_at("5000x2", ON_H200), 4);
-    assert_int_equal(group_at("8192x1", "--device-name A100 --vendor NVIDIA --architecture SM8.0"),
-                     -8);
+
+    /* Another architecture's yields to any result of this one. */
+    const char *const on_a100 = "--device-name A100 --vendor NVIDIA --architecture SM8.0";
+    assert_int_equal(group_at("8192x1", on_a100), 4);
+    const device_identity a30 = {"A30", "NVIDIA", "gpu", "SM8.0", "opencl", "1"};
+    store_one(fixture_series(a30, 64, 1), "MODE=1,WG=8", HONE_OUTCOME_OK);
+    assert_int_equal(group_at("8192x1", on_a100), -8);
+    assert_int_equal(group_at("8192x1", "--device-name MI250 --vendor AMD"), -8);
 }
 
 static void the_nearest_class_stands_in_if_its_members_are_valid(void **state) {

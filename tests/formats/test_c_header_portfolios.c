@@ -176,9 +176,12 @@ static void chooses_as_a_lookup_does(void **state) {
         lookup_answer answer;
         assert_ok(instance_create_remote(problem, &size, device, &sized));
         assert_ok(lookup_problem(db, sized, NULL, device, NULL, NULL, &answer));
+
+        /* Only the problem's conditions can tell whether another architecture's members suit. */
+        const bool in_header = answer.from_portfolio && answer.match != HONE_MATCH_VENDOR;
         assert_string_equal(ask(&header, device, 0, &size, 0),
-                            answer.from_portfolio ? hone_config_text(answer.config) : "");
-        if (answer.from_portfolio) {
+                            in_header ? hone_config_text(answer.config) : "");
+        if (in_header) {
             assert_string_equal(header.match, match_name(answer.match));
             assert_int_equal(header.stale, answer.stale);
         }
@@ -187,7 +190,7 @@ static void chooses_as_a_lookup_does(void **state) {
         instance_release(sized);
     }
     assert_true(matches[HONE_MATCH_DEVICE] >= 10 && matches[HONE_MATCH_ARCHITECTURE] >= 10 &&
-                matches[HONE_MATCH_DECLARED] >= 10);
+                matches[HONE_MATCH_VENDOR] + matches[HONE_MATCH_DECLARED] >= 10);
     hone_problem_release(problem);
     dlclose(header.library);
     hone_db_release(db);
