@@ -5,13 +5,17 @@
 #define CPU 3
 #define MMA 4
 #define WGMMA 5
+#define ASYNC 6
 
+#include "gemm_repack.h"
 #include "gemm_task.h"
 
 #if METHOD == DIRECT
 #include "gemm_direct.h"
 #elif METHOD == TILED
 #include "gemm_tiled.h"
+#elif METHOD == ASYNC
+#include "gemm_async.h"
 #elif METHOD == CPU
 #include "gemm_cpu.h"
 #elif METHOD == MMA
@@ -26,19 +30,25 @@
 #define CLUSTER_DIMS
 #endif
 
+/* The swizzle of wgmma's operands repeats every 1024 bytes. */
+#define TILES_ALIGNMENT (METHOD == WGMMA ? 1024 : 64)
+
+OVERLAPPING(gemm)
 KERNEL CLUSTER_DIMS FOR_RESIDENT_GROUPS(ITEMS, 1, 1, RESIDENT)
 void gemm(GEMM_PARAMETERS) {
 #if HONE_CUDA
-    extern __shared__ uint4 tiles[];
+    extern __shared__ uint4 tiles[] ALIGNED(TILES_ALIGNMENT);
 #else
-    LOCAL_ARRAY uint4 tiles[SHARED_BYTES / 16 + 1] ALIGNED(64);
+    LOCAL_ARRAY uint4 tiles[SHARED_BYTES / 16 + 1] ALIGNED(TILES_ALIGNMENT);
 #endif
-    const gemm_call call = GEMM_CALL;
+    gemm_call call = GEMM_CALL;
+    use_copies(&call, copies, in_copies);
     run_method(&call, (LOCAL uint8_t *)tiles);
 }
 
 /* The split-k reduction: adds the slices of each split tile, in a fixed order. `sharers` work-items
  * share each 16 bytes of sums, so that a few tiles with many slices still fill the device. */
+OVERLAPPING(gemm_finish)
 KERNEL FOR_GROUP(FINISH_ITEMS, 1, 1)
 void gemm_finish(GEMM_PARAMETERS) {
     LOCAL_ARRAY number shares[VECTOR_NUMBERS][FINISH_ITEMS];
@@ -54,7 +64,7 @@ void gemm_finish(GEMM_PARAMETERS) {
         sums[i] = ZERO;
     }
     const int slices = inside ? grid.slices : 0;
-    HONE_UNROLL(4)
+    HONE_UNROLL(8)
     for (int slice = item / bunches; slice < slices; slice += (int)grid.sharers) {
         bundle part;
         part.bits16 = LOAD_VECTOR(

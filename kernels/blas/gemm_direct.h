@@ -29,5 +29,5 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
             }
         }
     }
-    write_sums(&task, row, column, sums);
+    write_sums(&task, row, column, tiles, sums);
 }

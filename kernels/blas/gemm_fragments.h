@@ -15,14 +15,6 @@
 
 #include "gemm_epilogue.h"
 
-INLINE uint32_t shared_address(const LOCAL void *pointer) {
-#if HONE_CUDA
-    return __cvta_generic_to_shared(pointer);
-#else
-    return (size_t)pointer;
-#endif
-}
-
 #if PRECISION == 16
 INLINE uint32_t narrow_pair(float scale, const float *pair) {
     uint32_t bits;
@@ -55,7 +47,7 @@ INLINE void write_traded(const gemm_task *task, int row, int column, unsigned la
 
 /* `row` and `column` are the warp's first within the tile. */
 INLINE void write_fragments(const gemm_task *task, int row, int column, unsigned lane,
-                            number fragments[WARP_N / 16][WARP_M / 8][4]) {
+                            LOCAL uint8_t *staging, number fragments[WARP_N / 16][WARP_M / 8][4]) {
     number sums[WORK_N][WORK_M];
     UNROLLED for (int j = 0; j < WORK_N; j++) {
         UNROLLED for (int i = 0; i < WORK_M; i++) {
@@ -68,7 +60,7 @@ INLINE void write_fragments(const gemm_task *task, int row, int column, unsigned
         return;
     }
 #endif
-    write_sums(task, row + lane % 4 * 2, column + lane / 4, sums);
+    write_sums(task, row + lane % 4 * 2, column + lane / 4, staging, sums);
 }
 
 #endif

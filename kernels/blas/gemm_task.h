@@ -2,9 +2,14 @@
  *
  * C is divided into tiles. Each tile of a full wave over the device is one task. The remaining
  * tiles would leave the device partly idle, so they use split-k: each slice of k is a task that
- * writes a tile of partial sums, and gemm_finish adds those up. */
+ * writes a tile of partial sums, and gemm_finish adds those up. The slices need not be equal, as in
+ * Stream-K: the units that the full slices leave idle take several of the short last ones.
+ * In gemm.json's split_depth, each tile has `full` slices and a short one, and `turns` short ones
+ * take as long as a full one. */
 #ifndef HONE_BLAS_GEMM_TASK_H
 #define HONE_BLAS_GEMM_TASK_H
+
+#include <hone/overlap.h>
 
 #include "scalar_product.h"
 
@@ -36,10 +41,17 @@ typedef struct {
     number alpha, beta;
 } gemm_item;
 
+/* The aligned copies that gemm_repack makes of A and B, one after the other: the leading dimension
+ * of each, and how many matrices it holds. An operand with none is used where it is. */
+typedef struct {
+    int64_t leading_a, leading_b, count_a, count_b;
+} gemm_copies;
+
 #define GEMM_PARAMETERS                                                                            \
     gemm_grid grid, number alpha, number beta, const GLOBAL element *RESTRICT a, gemm_place in_a,  \
         const GLOBAL element *RESTRICT b, gemm_place in_b, GLOBAL element *c, gemm_place in_c,     \
-        const GLOBAL gemm_item *items, GLOBAL number *partials, GLOBAL uint8_t *maps
+        const GLOBAL gemm_item *items, GLOBAL number *partials, GLOBAL uint8_t *maps,              \
+        GLOBAL element *copies, gemm_copies in_copies
 #define GEMM_CALL                                                                                  \
     { grid, alpha, beta, a, b, c, in_a, in_b, in_c, items, partials, maps }
 
@@ -80,12 +92,34 @@ INLINE int64_t position(bool along_k, int64_t leading, int64_t i, int64_t p) {
     return along_k ? p + i * leading : i + p * leading;
 }
 
-/* Hides an int's origin from NVIDIA's compiler, which then keeps it instead of recomputing it. */
 #if CAPABILITY > 0
-#define KEEP_IN_REGISTER(variable) asm("" : "+r"(variable))
+INLINE uint32_t shared_address(const LOCAL void *pointer) {
+#if HONE_CUDA
+    return __cvta_generic_to_shared(pointer);
 #else
-#define KEEP_IN_REGISTER(variable)
+    return (size_t)pointer;
 #endif
+}
+
+INLINE void warp_barrier(void) {
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+}
+#endif
+
+/* One addition. Left to itself, NVIDIA's compiler works out each of a row of addresses from the
+ * kernel's arguments again. */
+INLINE GLOBAL element *advanced(const GLOBAL element *from, int64_t elements) {
+#if CAPABILITY > 0
+    GLOBAL element *to;
+    asm volatile("add.s64 %0, %1, %2;" : "=l"(to) : "l"(from), "l"(elements * ELEMENT_BYTES));
+#if HONE_CUDA
+    __builtin_assume(__isGlobal(to));
+#endif
+    return to;
+#else
+    return (GLOBAL element *)from + elements;
+#endif
+}
 
 INLINE int64_t lesser(int64_t x, int64_t y) {
     return x < y ? x : y;
@@ -120,6 +154,7 @@ INLINE void place_tile(const gemm_grid *grid, unsigned tile, gemm_task *task) {
     task->columns = lesser(grid->n - task->first_column, TILE_N);
 }
 
+/* It also waits for the kernel before this one, once its own arithmetic is done. */
 INLINE gemm_task find_task(const gemm_call *call, unsigned index) {
     const gemm_grid *grid = &call->grid;
     const unsigned whole = grid->whole_tiles, split = grid->split_tiles;
@@ -147,6 +182,7 @@ INLINE gemm_task find_task(const gemm_call *call, unsigned index) {
              task.first_column * task.ldc;
     task.alpha = call->alpha;
     task.beta = call->beta;
+    AWAIT_TURN();
     if (call->in_c.listed) {
         const GLOBAL gemm_item *item = call->items + task.matrix;
         task.a += item->offset_a;

@@ -2,30 +2,12 @@
  *
  * A group goes along k in steps of TILE_K. While it multiplies one step's tiles from local memory,
  * it prefetches the next step's into registers. */
-#define LANES_N (32 / LANES_M)
-#define WORK_M (TILE_M / (WARPS_M * LANES_M))
-#define WORK_N (TILE_N / (WARPS_N * LANES_N))
-
-/* A work-item's rows and columns come in 16-byte vectors, interleaved with those of the other
- * lanes, so that a warp reads adjacent vectors without bank conflicts. */
-#define RUN_M VECTOR_NUMBERS
-#define RUN_N VECTOR_NUMBERS
-#define ROW_STEP (VECTOR_NUMBERS * LANES_M)
-#define COLUMN_STEP (VECTOR_NUMBERS * LANES_N)
-
-#include "gemm_epilogue.h"
+#include "gemm_outer_product.h"
 
 /* Tiles are copied in chunks, which are dealt round-robin to the work-items. */
 #define CHUNK (IS_ALIGNED ? VECTOR_NUMBERS : 1)
 #define CHUNKS(extent) (TILE_K * (extent) / CHUNK)
 #define THREAD_CHUNKS(extent) ((CHUNKS(extent) + ITEMS - 1) / ITEMS)
-
-/* In local memory a tile has one line for each p. A k-major tile is transposed as it is stored:
- * neighbouring work-items take eight elements of one i, and the padding spreads their stores over
- * the banks. */
-#define PITCH(extent, along_k) ((extent) + ((along_k) ? VECTOR_NUMBERS : 0))
-#define PITCH_A PITCH(TILE_M, A_ALONG_K)
-#define PITCH_B PITCH(TILE_N, B_ALONG_K)
 
 INLINE int i_of(unsigned chunk, int extent, bool along_k) {
     return along_k ? chunk / (8 / CHUNK) % extent : chunk % (extent / CHUNK) * CHUNK;
@@ -100,29 +82,6 @@ INLINE void stash(int extent, bool along_k, int op, element next[][CHUNK], unsig
     }
 }
 
-INLINE void read_line(const LOCAL number *from, int count, int lanes, number *to) {
-    UNROLLED for (int i = 0; i < count; i += VECTOR_NUMBERS) {
-        bundle loaded;
-        loaded.bits16 = LOAD_VECTOR(LOCAL, uint4, from + i * lanes);
-        UNROLLED for (int at = 0; at < VECTOR_NUMBERS; at++) {
-            to[i + at] = loaded.numbers[at];
-        }
-    }
-}
-
-/* ORDER decides how registers are reused: by row or by column, and straight or snaking. */
-INLINE void add_outer_product(const number *line_a, const number *line_b,
-                              number sums[WORK_N][WORK_M]) {
-    const bool by_row = ORDER % 2, snakes = ORDER / 2;
-    const int count = by_row ? WORK_N : WORK_M;
-    UNROLLED for (int at = 0; at < WORK_M * WORK_N; at++) {
-        const int outer = at / count;
-        const int inner = snakes && outer % 2 ? count - 1 - at % count : at % count;
-        const int i = by_row ? outer : inner, j = by_row ? inner : outer;
-        sums[j][i] = multiply_add(line_a[i], line_b[j], sums[j][i]);
-    }
-}
-
 /* Local memory is double-buffered: one buffer is read while the other is written, so one barrier a
  * step is enough. Offsets are in bytes, and `side` is that of the current buffer. */
 #define START_B (TILE_K * PITCH_A * NUMBER_BYTES)
@@ -138,9 +97,8 @@ INLINE void add_outer_product(const number *line_a, const number *line_b,
      read_line(IN_BUFFER(read_b) + PITCH_B * (p), WORK_N, LANES_N, line_b[(p) % 2]))
 
 INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
-    const unsigned item = (unsigned)get_local_id(0) % ITEMS, warp = item / 32, lane = item % 32;
-    const int row = warp % WARPS_M * LANES_M * WORK_M + lane % LANES_M * VECTOR_NUMBERS;
-    const int column = warp / WARPS_M * LANES_N * WORK_N + lane / LANES_M * VECTOR_NUMBERS;
+    const unsigned item = (unsigned)get_local_id(0) % ITEMS;
+    const int row = first_row_of(item), column = first_column_of(item);
     const int stash_a = place_of(item, TILE_M, A_ALONG_K) * NUMBER_BYTES;
     const int stash_b = place_of(item, TILE_N, B_ALONG_K) * NUMBER_BYTES + START_B;
     const int read_a = row * NUMBER_BYTES, read_b = column * NUMBER_BYTES + START_B;
@@ -185,5 +143,5 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
         LOAD_FRAGMENTS(0);
         add_outer_product(line_a[1], line_b[1], sums);
     }
-    write_sums(&task, row, column, sums);
+    write_sums(&task, row, column, tiles, sums);
 }

@@ -15,8 +15,10 @@
 #define BOXES_B (WARPS_N / 4)
 #define STAGE_BYTES ((BOXES_A + BOXES_B) * BOX_BYTES)
 
-/* Shared memory holds the stages, then room to build two tensor maps, then the barriers. */
-#define MAP_STAGING (STAGES * STAGE_BYTES)
+/* Shared memory holds the stages, each warp's staging for C, room to build two tensor maps, and the
+ * barriers. */
+#define C_STAGING (STAGES * STAGE_BYTES)
+#define MAP_STAGING (C_STAGING + WARPS_N * STAGING_BYTES)
 #define FULL_BARRIER(stage) (MAP_STAGING + 2 * MAP_BYTES + 8 * (stage))
 #define EMPTY_BARRIER(stage) FULL_BARRIER(STAGES + (stage))
 
@@ -31,32 +33,34 @@ INLINE void advance(pipeline_state *state) {
     state->phase ^= wraps;
 }
 
-INLINE void init_operand_tensormap(uint32_t at, bool along_k, const GLOBAL element *operand,
-                                   gemm_place place, int64_t extent, const gemm_grid *grid) {
-    const unsigned tiles = grid->whole_tiles + grid->split_tiles;
-    const unsigned count = place.stride ? tiles / (tiles_down(grid) * tiles_across(grid)) : 1;
-    tensormap_init(at, operand + place.offset, along_k ? grid->k : extent,
-                   along_k ? extent : grid->k, count, place.leading * 2,
-                   (place.stride ? place.stride : place.leading) * 2);
+/* The whole warp must call it. */
+INLINE void build_tensormap(LOCAL uint8_t *staging, unsigned lane, bool along_k,
+                            const GLOBAL element *operand, gemm_place place, int64_t extent,
+                            const gemm_grid *grid) {
+    ((LOCAL uint32_t *)staging)[lane] = 0;
+    warp_barrier();
+    if (lane == 0) {
+        const unsigned tiles = grid->whole_tiles + grid->split_tiles;
+        const unsigned count = place.stride ? tiles / (tiles_down(grid) * tiles_across(grid)) : 1;
+        tensormap_init(shared_address(staging), operand + place.offset, along_k ? grid->k : extent,
+                       along_k ? extent : grid->k, count, place.leading * 2,
+                       (place.stride ? place.stride : place.leading) * 2);
+    }
 }
 
-INLINE void make_tensormaps(const gemm_call *call, LOCAL uint8_t *staging, unsigned lane,
-                            GLOBAL uint8_t *maps) {
-    const uint32_t at = shared_address(staging);
-    ((LOCAL uint64_t *)staging)[lane] = 0;
-    asm volatile("bar.warp.sync -1;" ::: "memory");
-    if (lane == 0) {
-        init_operand_tensormap(at, A_ALONG_K, call->a, call->in_a, call->grid.m, &call->grid);
-        init_operand_tensormap(at + MAP_BYTES, B_ALONG_K, call->b, call->in_b, call->grid.n,
-                               &call->grid);
-    }
-    tensormap_copy_and_fence(maps, at);
-    tensormap_copy_and_fence(maps + MAP_BYTES, at + MAP_BYTES);
+/* Tasks are dealt round-robin, but for the last slices: those go round the groups that have no
+ * other slice. */
+INLINE unsigned next_task(const gemm_call *call, unsigned index) {
+    const unsigned groups = get_num_groups(0) / CLUSTER, whole = call->grid.whole_tiles;
+    const unsigned full_slices = call->grid.split_tiles * (call->grid.slices - 1);
+    return index < whole                 ? index + groups
+           : index < whole + full_slices ? task_count(call)
+                                         : index + groups - full_slices;
 }
 
 #define FOR_EACH_TASK(index)                                                                       \
     for (unsigned index = get_group_id(0) / CLUSTER; index < task_count(call);                     \
-         index += get_num_groups(0) / CLUSTER)
+         index = next_task(call, index))
 
 INLINE void producer(const gemm_call *call, uint32_t pipeline, unsigned rank,
                      const GLOBAL uint8_t *maps) {
@@ -70,10 +74,12 @@ INLINE void producer(const gemm_call *call, uint32_t pipeline, unsigned rank,
             const uint32_t full_barrier = pipeline + FULL_BARRIER(state.stage);
             mbarrier_wait(pipeline + EMPTY_BARRIER(state.stage), state.phase ^ 1);
             mbarrier_arrive_expect_tx(full_barrier, STAGE_BYTES);
-            UNROLLED for (int load = 0; load < BOXES_A / CLUSTER; load++) {
-                const int box = load * CLUSTER + rank, i = task.first_row + box * BOX;
-                tma_load(true, stage + box * BOX_BYTES, maps, A_ALONG_K ? p : i, A_ALONG_K ? i : p,
-                         matrix_a, full_barrier);
+            UNROLLED for (int first = 0; first < BOXES_A; first += CLUSTER) {
+                const int box = first + rank, i = task.first_row + box * BOX;
+                if (first + CLUSTER <= BOXES_A || rank == 0) {
+                    tma_load(true, stage + box * BOX_BYTES, maps, A_ALONG_K ? p : i,
+                             A_ALONG_K ? i : p, matrix_a, full_barrier);
+                }
             }
             UNROLLED for (int box = 0; box < BOXES_B; box++) {
                 const int i = task.first_column + (rank * BOXES_B + box) * BOX;
@@ -92,14 +98,49 @@ INLINE void consumer_release(uint32_t pipeline, unsigned stage, unsigned lane) {
     }
 }
 
-INLINE void consumer(const gemm_call *call, uint32_t pipeline, unsigned rank, unsigned warp,
+/* Where a 16-byte vector of a 128-byte line goes, so that eight lines cover all the banks. */
+INLINE int swizzled(unsigned line, unsigned vector) {
+    return line * 128 + (vector ^ line % 8) * 16;
+}
+
+/* Writes a warp's columns through shared memory, 64 rows at a time, so that each store covers whole
+ * cache lines. Requires a beta of 0, and columns of whole 16-byte vectors. */
+INLINE void write_staged(const gemm_task *task, int column, unsigned lane, LOCAL uint8_t *staging,
+                         float sums[TILE_M / 8][4]) {
+    const int own_row = lane % 8 * 8, own_column = lane / 8;
+    UNROLLED for (int first = 0; first < TILE_M; first += 64) {
+        UNROLLED for (int row = 0; row < 64; row += 16) {
+            const float *upper = sums[(first + row) / 8], *lower = sums[(first + row) / 8 + 1];
+            store_matrices(shared_address(staging) + swizzled(lane % 16, row / 8 + lane / 16),
+                           narrow_pair(task->alpha, upper), narrow_pair(task->alpha, upper + 2),
+                           narrow_pair(task->alpha, lower), narrow_pair(task->alpha, lower + 2));
+        }
+        warp_barrier();
+        GLOBAL element *to = advanced(task->c, (column + own_column) * task->ldc + first + own_row);
+        const int columns = first + own_row < task->rows ? task->columns - column - own_column : 0;
+        UNROLLED for (int j = 0; j < WARP_N; j += 4) {
+            const uint4 halves =
+                LOAD_VECTOR(LOCAL, uint4, staging + swizzled(own_column + j, lane % 8));
+            if (j < columns) {
+                STORE_VECTOR(GLOBAL, uint4, to, halves);
+            }
+            to = advanced(to, 4 * task->ldc);
+        }
+        warp_barrier();
+    }
+}
+
+INLINE void consumer(const gemm_call *call, LOCAL uint8_t *tiles, unsigned rank, unsigned warp,
                      unsigned lane) {
+    const uint32_t pipeline = shared_address(tiles);
+    const int column = (rank * WARPS_N + warp) * WARP_N;
     pipeline_state state = {0, 0};
     FOR_EACH_TASK(index) {
-        const gemm_task task = find_task(call, index);
+        const bool is_whole = index < call->grid.whole_tiles && !is_zero(call->alpha);
+        const int depth = is_whole ? call->grid.k : find_task(call, index).depth;
         float sums[1][TILE_M / 8][4] = {{{0}}};
         unsigned previous = 0;
-        for (int p = 0; p < (int)task.depth; p += BOX) {
+        for (int p = 0; p < depth; p += BOX) {
             const uint32_t stage = pipeline + state.stage * STAGE_BYTES;
             mbarrier_wait(pipeline + FULL_BARRIER(state.stage), state.phase);
             wgmma_issue(stage + (BOXES_A + warp / 4) * BOX_BYTES, stage, sums[0]);
@@ -110,16 +151,29 @@ INLINE void consumer(const gemm_call *call, uint32_t pipeline, unsigned rank, un
             previous = state.stage;
             advance(&state);
         }
+
+        /* The empty statements keep the tile's divisions here, where the last products hide them.
+         */
+        unsigned placed = index;
+        asm volatile("" : "+r"(placed));
+        gemm_task task = find_task(call, placed);
+        asm volatile("" : "+r"(task.rows), "+r"(task.columns));
         wgmma_wait_all(sums[0]);
-        if (task.depth > 0) {
+        if (depth > 0) {
             consumer_release(pipeline, previous, lane);
         }
-        write_fragments(&task, 0, (rank * WARPS_N + warp) * WARP_N, lane, sums);
+        if (next_task(call, index) >= task_count(call)) {
+            admit_next_kernel();
+        }
+        if (!task.is_slice && is_zero(task.beta) && takes_runs(&task, 8)) {
+            write_staged(&task, column, lane, tiles + C_STAGING + warp * STAGING_BYTES, sums[0]);
+        } else {
+            write_fragments(&task, 0, column, lane, tiles + C_STAGING, sums);
+        }
     }
 }
 
 INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
-    tiles += -shared_address(tiles) % 1024;
     const uint32_t pipeline = shared_address(tiles);
     const unsigned item = get_local_id(0), lane = item % 32, rank = get_group_id(0) % CLUSTER;
     GLOBAL uint8_t *maps = call->maps + get_group_id(0) * 2 * MAP_BYTES;
@@ -128,9 +182,13 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
     unsigned warp = item / 32;
     asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
 
-    if (warp == WARPS_N) {
-        make_tensormaps(call, tiles + MAP_STAGING, lane, maps);
-    } else if (item == 0) {
+    if (warp == 0) {
+        build_tensormap(tiles + MAP_STAGING, lane, A_ALONG_K, call->a, call->in_a, call->grid.m,
+                        &call->grid);
+    } else if (warp == 1) {
+        build_tensormap(tiles + MAP_STAGING + MAP_BYTES, lane, B_ALONG_K, call->b, call->in_b,
+                        call->grid.n, &call->grid);
+    } else if (warp == 2 && lane == 0) {
         for (int stage = 0; stage < STAGES; stage++) {
             mbarrier_init(pipeline + FULL_BARRIER(stage), 1);
             mbarrier_init(pipeline + EMPTY_BARRIER(stage), WARPS_N * CLUSTER);
@@ -138,9 +196,17 @@ INLINE void run_method(const gemm_call *call, LOCAL uint8_t *tiles) {
         fence_mbarrier_init();
     }
     cluster_sync();
+    AWAIT_TURN();
+    if (warp < 2) {
+        tensormap_copy_and_fence(maps + warp * MAP_BYTES,
+                                 pipeline + MAP_STAGING + warp * MAP_BYTES);
+    }
+    BARRIER();
     if (warp < WARPS_N) {
-        consumer(call, pipeline, rank, warp, lane);
+        consumer(call, tiles, rank, warp, lane);
     } else if (lane == 0) {
+        tensormap_acquire(maps);
+        tensormap_acquire(maps + MAP_BYTES);
         producer(call, pipeline, rank, maps);
     }
 

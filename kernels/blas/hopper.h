@@ -87,18 +87,39 @@ INLINE void tensormap_init(uint32_t at, const GLOBAL void *first, uint32_t line,
                  : "memory");
 }
 
-/* Copies a tensor map from shared to global memory, and fences it for this warp's TMA loads. The
- * whole warp must call it. */
+/* Copies a tensor map from shared to global memory. The whole warp must call it. */
 INLINE void tensormap_copy_and_fence(GLOBAL uint8_t *map, uint32_t staged) {
     asm volatile(
         SM90A("bar.warp.sync -1;"
               "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync."
               "aligned [%0], [%1], 128;"
-              "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;"
-              "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;")
+              "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;")
         :
         : "l"(map), "r"(staged)
         : "memory");
+}
+
+/* Lets this work-item use a map that was copied before a barrier. */
+INLINE void tensormap_acquire(const GLOBAL uint8_t *map) {
+    asm volatile(SM90A("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;")::"l"(map)
+                 : "memory");
+}
+
+/* Lets the next kernel in the queue start its prologue. Only for a kernel whose groups fill their
+ * unit's shared memory: else the next one's groups crowd onto the units that are free first. */
+INLINE void admit_next_kernel(void) {
+#if HONE_OVERLAPS
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/* Stores four 8 by 8 matrices of halves. Each eight lanes give the lines of one. */
+INLINE void store_matrices(uint32_t line, uint32_t first, uint32_t second, uint32_t third,
+                           uint32_t fourth) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "r"(line), "r"(first), "r"(second), "r"(third), "r"(fourth)
+                 : "memory");
 }
 
 /* `multicast` sends the box to the same address in every group of the cluster. */
@@ -144,6 +165,11 @@ INLINE uint64_t matrix_descriptor(uint32_t at, bool along_k, int p) {
 #define WGMMA_OPERANDS                                                                             \
     "m64n128k16.f32.f16.f16 {" SIXTY "%60, %61, %62, %63}, %64, %65, 1, 1, 1, %66, %67;"
 #define SUMS(s) SUMS_32(s, 0), SUMS_32(s, 8)
+#elif TILE_M == 192
+#define WGMMA_OPERANDS                                                                             \
+    "m64n192k16.f32.f16.f16 {" SIXTY TEN(6) TEN(7)                                                 \
+        TEN(8) "%90, %91, %92, %93, %94, %95}, %96, %97, 1, 1, 1, %98, %99;"
+#define SUMS(s) SUMS_32(s, 0), SUMS_32(s, 8), SUMS_32(s, 16)
 #else
 #define WGMMA_OPERANDS                                                                             \
     "m64n256k16.f32.f16.f16 {" SIXTY TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(                      \

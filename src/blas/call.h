@@ -34,9 +34,9 @@ enum {
     BLAS_MAX_RANK = 8
 };
 
-/* A routine's kernels use the first three slots. The others keep data across such routines. */
+/* A routine's kernels use the first four slots. The others keep data across such routines. */
 enum {
-    BLAS_OPERAND_SLOT = 3,
+    BLAS_OPERAND_SLOT = 4,
     BLAS_RESULT_SLOT,
     BLAS_SCRATCH_SLOTS
 };

@@ -20,6 +20,7 @@ typedef struct gemm_job {
 
 /* What the kernels may assume of A and B. */
 typedef enum gemm_regularity {
+    GEMM_UNALIGNED_IN_PLACE = 0, /* and not to be copied */
     GEMM_UNALIGNED = 1,
     GEMM_ALIGNED = 2,
     GEMM_ALIGNED_AND_STRIDED = 3

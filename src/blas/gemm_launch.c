@@ -11,7 +11,14 @@ static blas_problem gemm_problem = {.path = "hone/blas/gemm.json"};
 enum {
     PARTIALS_SLOT,
     MAPS_SLOT,
-    ITEMS_SLOT
+    ITEMS_SLOT,
+    COPIES_SLOT
+};
+
+enum {
+    REPACK_STAGE,
+    PRODUCT_STAGE,
+    FINISH_STAGE
 };
 
 enum {
@@ -26,6 +33,10 @@ typedef struct gemm_grid {
 typedef struct gemm_place {
     int64_t offset, leading, stride, listed;
 } gemm_place;
+
+typedef struct gemm_copies {
+    int64_t leading_a, leading_b, count_a, count_b;
+} gemm_copies;
 
 static int64_t item_offset(const gemm_job *job, const gemm_operand *operand, int64_t index) {
     const hone_gemm_item *item = &job->items[index];
@@ -53,15 +64,19 @@ static bool is_aligned(const blas_call *call, const gemm_job *job, const gemm_op
     return low_bits % 16 == 0 && (end + 15) / 16 * 16 <= hone_buffer_bytes(first->buffer);
 }
 
+/* A tensor map's steps are below 2^40 bytes. No buffer bounds that of a single line. */
+static bool is_mappable(const blas_call *call, const gemm_operand *operand) {
+    return operand->first.leading < (INT64_C(1) << 40) / (int64_t)precision_bytes(call->precision);
+}
+
 gemm_regularity gemm_regularity_of(const blas_call *call, const gemm_job *job) {
     if (job->k == 0 || !is_aligned(call, job, &job->a, job->m, job->k) ||
         !is_aligned(call, job, &job->b, job->k, job->n)) {
         return GEMM_UNALIGNED;
     }
-    /* A tensor map's steps are below 2^40 bytes. No buffer bounds that of a single line. */
-    const int64_t too_far = (INT64_C(1) << 40) / (int64_t)precision_bytes(call->precision);
-    const bool mappable = job->a.first.leading < too_far && job->b.first.leading < too_far;
-    return mappable && !job->items ? GEMM_ALIGNED_AND_STRIDED : GEMM_ALIGNED;
+    return is_mappable(call, &job->a) && is_mappable(call, &job->b) && !job->items
+               ? GEMM_ALIGNED_AND_STRIDED
+               : GEMM_ALIGNED;
 }
 
 int64_t gemm_most_tiles(const gemm_job *job) {
@@ -106,46 +121,92 @@ static gemm_place place_of(const gemm_job *job, const gemm_operand *operand) {
                         job->count > 1 ? operand->stride : 0, job->items != NULL};
 }
 
-static hone_status launch(const blas_call *call, const gemm_job *job) {
-    const bool reads = job->k > 0;
+/* How many matrices of an operand a plan that repacks must copy. */
+static int64_t copies_needed(const blas_call *call, const gemm_job *job,
+                             const gemm_operand *operand, int64_t rows, int64_t columns) {
+    if (is_aligned(call, job, operand, rows, columns) && is_mappable(call, operand)) {
+        return 0;
+    }
+    return operand->stride ? job->count : 1;
+}
+
+static hone_status find_plan(const blas_call *call, const gemm_job *job, gemm_regularity regularity,
+                             const hone_plan **plan) {
     const int64_t size[] = {job->m,
                             job->n,
-                            reads ? job->k : 1,
+                            job->k > 0 ? job->k : 1,
                             job->count,
                             op_number(call, job->a.op),
                             op_number(call, job->b.op),
-                            gemm_regularity_of(call, job)};
-    const hone_plan *plan = NULL;
-    gemm_grid grid;
-    TRY(blas_plan(call, &gemm_problem, size, sizeof size / sizeof *size, &plan));
-    TRY(hone_plan_scalar(plan, "grid", &grid, sizeof grid));
+                            regularity};
+    return blas_plan(call, &gemm_problem, size, sizeof size / sizeof *size, plan);
+}
 
-    /* C stands in for the buffers that the kernels will not touch. */
-    hone_buffer *c = job->c.first.buffer;
-    hone_buffer *partials = c;
-    hone_buffer *maps = c;
-    hone_buffer *items = c;
-    TRY(grid.split_tiles > 0 ? blas_plan_scratch(call, plan, "partials", PARTIALS_SLOT, &partials)
-                             : HONE_OK);
-    TRY(call->precision == HONE_HALF ? blas_plan_scratch(call, plan, "maps", MAPS_SLOT, &maps)
+/* Leaves `copies` and `in_copies` as they are unless the plan repacks. Where that cannot be done,
+ * for lack of memory too, it gives a plan that does not. */
+static hone_status choose_plan(const blas_call *call, const gemm_job *job, const hone_plan **plan,
+                               hone_buffer **copies, gemm_copies *in_copies) {
+    TRY(find_plan(call, job, gemm_regularity_of(call, job), plan));
+    if (hone_plan_geometry(*plan, REPACK_STAGE)->groups[0] == 0) {
+        return HONE_OK;
+    }
+    if (job->k == 0 || job->items ||
+        blas_plan_scratch(call, *plan, "copies", COPIES_SLOT, copies) != HONE_OK) {
+        return find_plan(call, job, GEMM_UNALIGNED_IN_PLACE, plan);
+    }
+    TRY(hone_plan_scalar(*plan, "in_copies", in_copies, sizeof *in_copies));
+    in_copies->count_a = copies_needed(call, job, &job->a, job->m, job->k);
+    in_copies->count_b = copies_needed(call, job, &job->b, job->k, job->n);
+    return HONE_OK;
+}
+
+static hone_status scratch_if_any(const blas_call *call, const hone_plan *plan, const char *name,
+                                  size_t slot, hone_buffer **buffer) {
+    size_t bytes = 0;
+    TRY(hone_plan_argument_bytes(plan, name, &bytes));
+    return bytes > 0 ? blas_scratch(call, slot, bytes, buffer) : HONE_OK;
+}
+
+/* OpenCL's launch takes longer for each buffer, so a stage gets only those that it uses. */
+static hone_argument buffer_if(bool used, const hone_buffer *buffer) {
+    static const void *const none = NULL;
+    return used && buffer ? BY_BUFFER(buffer) : BY_VALUE(none);
+}
+
+static hone_status launch(const blas_call *call, const gemm_job *job) {
+    const hone_plan *plan = NULL;
+    hone_buffer *partials = NULL, *maps = NULL, *items = NULL, *copies = NULL;
+    gemm_copies in_copies = {0};
+    gemm_grid grid;
+    TRY(choose_plan(call, job, &plan, &copies, &in_copies));
+    TRY(hone_plan_scalar(plan, "grid", &grid, sizeof grid));
+    TRY(scratch_if_any(call, plan, "partials", PARTIALS_SLOT, &partials));
+    TRY(call->precision == HONE_HALF ? scratch_if_any(call, plan, "maps", MAPS_SLOT, &maps)
                                      : HONE_OK);
     TRY(job->items ? send_items(call, job, &items) : HONE_OK);
 
+    /* C stands in for operands that are not read, which may have no buffer. */
+    const bool reads = job->k > 0;
+    const hone_buffer *c = job->c.first.buffer;
+    const hone_buffer *a = reads ? job->a.first.buffer : c;
+    const hone_buffer *b = reads ? job->b.first.buffer : c;
     const blas_number alpha =
         reads ? job->alpha : blas_number_of(call->precision, (hone_scalar){0, 0});
     const gemm_place in_a = place_of(job, &job->a);
     const gemm_place in_b = place_of(job, &job->b);
     const gemm_place in_c = place_of(job, &job->c);
-    const hone_argument arguments[] = {
-        BY_VALUE(grid),       BY_NUMBER(alpha),
-        BY_NUMBER(job->beta), BY_BUFFER(reads ? job->a.first.buffer : c),
-        BY_VALUE(in_a),       BY_BUFFER(reads ? job->b.first.buffer : c),
-        BY_VALUE(in_b),       BY_BUFFER(c),
-        BY_VALUE(in_c),       BY_BUFFER(items),
-        BY_BUFFER(partials),  BY_BUFFER(maps)};
-    const size_t count = sizeof arguments / sizeof *arguments;
-    TRY(blas_launch(call, plan, 0, arguments, count));
-    return grid.split_tiles > 0 ? blas_launch(call, plan, 1, arguments, count) : HONE_OK;
+    for (size_t stage = REPACK_STAGE; stage <= FINISH_STAGE; stage++) {
+        const bool loads = stage != FINISH_STAGE, stores = stage != REPACK_STAGE;
+        TRY(hone_plan_geometry(plan, stage)->groups[0] == 0
+                ? HONE_OK
+                : BLAS_LAUNCH(call, plan, stage, BY_VALUE(grid), BY_NUMBER(alpha),
+                              BY_NUMBER(job->beta), buffer_if(loads, a), BY_VALUE(in_a),
+                              buffer_if(loads, b), BY_VALUE(in_b), buffer_if(stores, c),
+                              BY_VALUE(in_c), buffer_if(stores, items), buffer_if(stores, partials),
+                              buffer_if(loads && stores, maps), buffer_if(loads, copies),
+                              BY_VALUE(in_copies)));
+    }
+    return HONE_OK;
 }
 
 /* A long batch takes several launches, since drivers and kernels count groups in 32 bits. */

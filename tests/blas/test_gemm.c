@@ -18,7 +18,7 @@ static bool is_tiny(void) {
 }
 
 static bool was_split(const forced_blas *forced) {
-    return hone_plan_geometry(forced->blas->latest, 1)->groups[0] > 0;
+    return hone_plan_geometry(forced->blas->latest, 2)->groups[0] > 0;
 }
 
 /* The size that the library looks up. */
@@ -87,7 +87,7 @@ static bool force_method(hone_queue *queue, const product *job, const char *meth
     assert_ok(hone_problem_load(GEMM, variant, &problem));
     const char *side = strcmp(method, "DIRECT") == 0 ? "16" : "32";
     const value_override fixed[] = {
-        {"METHOD", method}, {"SLICE", "48"}, {"TILE_M", side}, {"TILE_N", side}};
+        {"METHOD", method}, {"SLICE", "48"}, {"SAVING", "32"}, {"TILE_M", side}, {"TILE_N", side}};
     assert_ok(instance_create(problem, &size, tested_device, fixed, is_tiny() ? COUNT_OF(fixed) : 1,
                               &sized));
     const bool found = space_sample(instance_space(sized), random, point) == HONE_OK;
@@ -105,7 +105,7 @@ static bool force_method(hone_queue *queue, const product *job, const char *meth
 /* TEST_ROUNDS configurations of each method (or of TEST_METHOD) and precision, from TEST_SEED. A
  * CPU compiles slowly, so by default it takes every other one. */
 static void random_configurations_are_right_on_awkward_shapes(void **state) {
-    static const char *const methods[] = {"DIRECT", "TILED", "CPU", "MMA", "WGMMA"};
+    static const char *const methods[] = {"DIRECT", "TILED", "CPU", "MMA", "WGMMA", "ASYNC"};
     const char *only = getenv("TEST_METHOD");
     const bool sparing =
         !getenv("TEST_ROUNDS") && strcmp(hone_device_type(tested_device), "cpu") == 0;
@@ -115,14 +115,14 @@ static void random_configurations_are_right_on_awkward_shapes(void **state) {
         product job = draw_product(all_precisions[at % PRECISION_COUNT], &random);
         const char *method = methods[at % pairs / PRECISION_COUNT];
         forced_blas forced;
-        job.tidy |= strcmp(method, "WGMMA") == 0;
         if ((only && strcmp(only, method) != 0) ||
             !force_method(*state, &job, method, &random, &forced)) {
             assert_true(only || at % pairs >= 2 * PRECISION_COUNT);
             continue;
         }
-        /* WGMMA stands back for a listed batch, or a buffer that ends within 16 bytes. */
-        const bool particular = strcmp(method, "WGMMA") == 0;
+        /* WGMMA and repacking stand back for a listed batch, and WGMMA for a buffer that ends
+         * within 16 bytes. */
+        const bool particular = job.precision == HONE_HALF && strstr(method, "MMA");
         const int rounds = particular ? 24 : is_tiny() ? 4 : 8;
         int used = 0;
         for (int round = 0; round < rounds; round++) {
@@ -152,7 +152,7 @@ static product plain_product(int m, int n, int k, exact alpha, exact beta) {
 static forced_blas small_tiles(hone_queue *queue, random_state *random) {
     const product job = plain_product(64, 64, 64, 1, 0);
     const bool cpu = strcmp(hone_device_type(tested_device), "cpu") == 0;
-#define SMALL_TILES "METHOD=DIRECT,TILE_M=16,TILE_N=16,SLICE=48,OCCUPANCY="
+#define SMALL_TILES "METHOD=DIRECT,TILE_M=16,TILE_N=16,SLICE=48,SAVING=32,OCCUPANCY="
     return force_config(queue, GEMM, HONE_SINGLE, size_of(&job),
                         cpu ? SMALL_TILES "0" : SMALL_TILES "16", random);
 }
@@ -195,6 +195,37 @@ static void a_split_product_repeats_exactly(void **state) {
     release_forced(&forced);
 }
 
+/* At 108 tiles, each has a full slice and a short one, and a few groups take all the short ones. */
+static void hoppers_halves_are_right_in_place_and_repacked(void **state) {
+    if (strcmp(hone_device_architecture(tested_device), "SM9.0") != 0) {
+        skip();
+    }
+#define WGMMA "METHOD=WGMMA,TILE_K=64,WARPS_M=1,STAGES=4,SAVING=32,"
+#define MMA "METHOD=MMA,TILE_M=128,TILE_N=128,TILE_K=32,WARPS_N=2,STAGES=4,MMA_K=16,SAVING=32,"
+    static const char *const configs[] = {
+        WGMMA "TILE_M=128,TILE_N=128,WARPS_N=8", WGMMA "TILE_M=128,TILE_N=128,WARPS_N=8,REPACK=1",
+        WGMMA "TILE_M=192,TILE_N=192,WARPS_N=12,REPACK=1", MMA "REPACK=0", MMA "REPACK=1"};
+    random_state random = {5};
+    for (size_t i = 0; i < COUNT_OF(configs); i++) {
+        product job = draw_product(HONE_HALF, &random);
+        job.tidy = i == 0;
+        forced_blas forced =
+            force_config(*state, GEMM, HONE_HALF, size_of(&job), configs[i], &random);
+        for (int round = 0; round < 4; round++) {
+            job.m = round % 2 ? 1099 : 1104;
+            job.n = round % 2 ? 1501 : 1504;
+            job.k = round / 2 ? 24 : 904;
+            job.kind = SINGLE;
+            job.count = 1;
+            job.beta = round == 3;
+            check_product(*state, &forced, &job, &random);
+            assert_true(job.tidy || forced_was_used(&forced));
+            assert_true(!forced_was_used(&forced) || was_split(&forced) == (round < 2));
+        }
+        release_forced(&forced);
+    }
+}
+
 static void a_long_batch_takes_several_launches(void **state) {
     random_state random = {4};
     forced_blas forced = small_tiles(*state, &random);
@@ -205,7 +236,7 @@ static void a_long_batch_takes_several_launches(void **state) {
         job.layout = round / 2 ? HONE_ROW_MAJOR : HONE_COLUMN_MAJOR;
         forced.blas->most_tiles = round == 1 || round == 2 ? 1 : 7;
         check_product(*state, &forced, &job, &random);
-        assert_int_equal(hone_plan_geometry(forced.blas->latest, 0)->groups[0],
+        assert_int_equal(hone_plan_geometry(forced.blas->latest, 1)->groups[0],
                          forced.blas->most_tiles == 1 ? 2 : 4);
     }
     release_forced(&forced);
@@ -275,6 +306,7 @@ int main(void) {
         DEVICE_TEST(random_configurations_are_right_on_awkward_shapes),
         DEVICE_TEST(empty_sizes_and_zero_factors_are_as_in_reference_blas),
         DEVICE_TEST(a_split_product_repeats_exactly),
+        DEVICE_TEST(hoppers_halves_are_right_in_place_and_repacked),
         DEVICE_TEST(a_long_batch_takes_several_launches),
         DEVICE_TEST(regularity_promises_only_what_holds),
         DEVICE_TEST(bad_arguments_are_named_and_nothing_is_written),

@@ -1,4 +1,4 @@
-/* That the shipped tunings are fresh, and what they answer for an H100 and an H200. No GPU. */
+/* That the shipped tunings are fresh, and what they answer for NVIDIA's GPUs. No GPU. */
 #include "support/support.h"
 
 #include "addon/addon.h"
@@ -12,9 +12,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static lookup_answer look_up(const char *name, const char *variant, int64_t m, int64_t k,
-                             int64_t regularity) {
-    const device_identity chip = {name, "NVIDIA", "gpu", "SM9.0", "cuda", ""};
+static lookup_answer look_up(const char *name, const char *architecture, const char *variant,
+                             int64_t m, int64_t k, int64_t regularity) {
+    const device_identity chip = {name, "NVIDIA", "gpu", architecture, "cuda", ""};
     const shape size = {.rank = 7, .extent = {m, m, k, 1, 1, 1, regularity}};
     hone_db *db = NULL;
     hone_problem *problem = NULL;
@@ -32,14 +32,14 @@ static lookup_answer look_up(const char *name, const char *variant, int64_t m, i
     return answer;
 }
 
-static void assert_tensor_cores(const char *name) {
+static void assert_tensor_cores(const char *name, const char *architecture) {
     static const char *const variants[] = {"16", "64", "6464"};
     static const int64_t sizes[][3] = {
         {6500, 6500, 3}, {6550, 6550, 3}, {6550, 300, 3}, {6551, 6551, 1}, {1500, 1500, 2}};
     for (size_t i = 0; i < COUNT_OF(variants) * COUNT_OF(sizes); i++) {
         const int64_t *size = sizes[i % COUNT_OF(sizes)];
         const lookup_answer answer =
-            look_up(name, variants[i / COUNT_OF(sizes)], size[0], size[1], size[2]);
+            look_up(name, architecture, variants[i / COUNT_OF(sizes)], size[0], size[1], size[2]);
         assert_contains(hone_config_value(answer.config, "METHOD"), "MMA");
         hone_config_release(answer.config);
     }
@@ -48,8 +48,9 @@ static void assert_tensor_cores(const char *name) {
 /* A single stored result without them would make a cliff for all the sizes near it. */
 static void large_products_keep_to_the_tensor_cores(void **state) {
     (void)state;
-    assert_tensor_cores("NVIDIA H100 80GB HBM3");
-    assert_tensor_cores("NVIDIA H200");
+    assert_tensor_cores("NVIDIA H100 80GB HBM3", "SM9.0");
+    assert_tensor_cores("NVIDIA H200", "SM9.0");
+    assert_tensor_cores("NVIDIA A100", "SM8.0");
 }
 
 /* Without a reference kernel, the hash covers the default configuration, which stands for one. */
