@@ -65,7 +65,7 @@ def main() -> None:
         ("Hone on OpenCL", "#009e73", read_speeds(paths.opencl)),
         ("CLBlast", "#d55e00", read_speeds(paths.opencl, "clblast")),
     ]
-    paths.svg.write_text(draw(series))
+    paths.svg.write_text(draw([one for one in series if one[2]]))
 
 
 if __name__ == "__main__":
