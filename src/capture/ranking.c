@@ -138,15 +138,22 @@ static hone_status read_sample(const recording *table, uint32_t number, arena *p
     return HONE_OK;
 }
 
-hone_status ranking_read_samples(const recording *table, arena *pool, captured_kernel *kernel) {
+static hone_status read_samples(const recording *table, arena *pool, captured_kernel *kernel) {
     for (uint32_t i = 0; i < table->sample_count && kernel->size_count < RECORDING_SIZES; i++) {
         const recorded_sample *sample = &table->samples[i];
-        if (sample->kept &&
+        if (sample->kept && (sample->ms < 0) == kernel->changes_nothing &&
             &table->kernels[table->shapes[sample->shape].kernel] == kernel->recorded) {
             TRY(read_sample(table, i, pool, &kernel->sizes[kernel->size_count]));
             kernel->size_count++;
         }
     }
+    return HONE_OK;
+}
+
+hone_status ranking_read_samples(const recording *table, arena *pool, captured_kernel *kernel) {
+    TRY(read_samples(table, pool, kernel));
+    kernel->changes_nothing = kernel->size_count == 0;
+    TRY(kernel->changes_nothing ? read_samples(table, pool, kernel) : HONE_OK);
     if (kernel->size_count == 0) {
         return HONE_OK;
     }

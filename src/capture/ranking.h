@@ -21,6 +21,7 @@ typedef struct captured_kernel {
     double ms;
     captured_size sizes[RECORDING_SIZES]; /* the hottest first */
     size_t size_count;
+    bool changes_nothing; /* its one sample does */
     size_t dimensions;
     const char *program; /* as a sample has it */
     size_t program_bytes;

@@ -66,7 +66,7 @@ typedef struct recorded_sample {
     uint32_t shape;
     bool kept;
     uint64_t bytes;
-    double ms;
+    double ms; /* negative if the launch changed nothing, so that any other replaces it */
 } recorded_sample;
 
 typedef struct recording {

@@ -56,10 +56,16 @@ static hone_status run_words(const char *const *words, int printed) {
 }
 
 hone_status run_problem(const char *path, const hone_device *device, const char *size,
-                        const char *params) {
-    const char *const words[] = {"hone",   "run", "--device", hone_device_id(device),
-                                 "--size", size,  "--params", params,
-                                 "--",     path,  NULL};
+                        const char *params, const char *timeout) {
+    const char *words[13] = {"hone",   "run", "--device", hone_device_id(device),
+                             "--size", size,  "--params", params};
+    size_t count = 8;
+    if (timeout) {
+        words[count++] = "--timeout";
+        words[count++] = timeout;
+    }
+    words[count++] = "--";
+    words[count] = path;
     const int printed = memfd_create("hone-run", MFD_CLOEXEC);
     if (printed < 0) {
         return FAIL(HONE_ERROR_SYSTEM, "cannot make a file in memory: %s", strerror(errno));

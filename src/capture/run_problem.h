@@ -4,8 +4,9 @@
 
 #include <hone/device.h>
 
-/* HONE_ERROR_NO_RESULT, with the reason, unless it runs and its outputs are right. */
+/* HONE_ERROR_NO_RESULT, with the reason, unless it runs and its outputs are right. `timeout`
+ * is the seconds for a launch, or NULL for the usual. */
 hone_status run_problem(const char *path, const hone_device *device, const char *size,
-                        const char *params);
+                        const char *params, const char *timeout);
 
 #endif

@@ -177,9 +177,13 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return 0;
 }
 
+void remove_tree(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 void program_run_free(program_run *run) {
     if (run->table) {
-        nftw(run->table->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        remove_tree(run->table->folder);
         munmap(run->table, sizeof *run->table);
     }
     run->table = NULL;

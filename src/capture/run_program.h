@@ -26,6 +26,9 @@ hone_status program_run_and_record(program_run *run);
 
 bool program_run_is_interrupted(void);
 
+/* A file, or a folder with all that it holds. */
+void remove_tree(const char *path);
+
 /* Removes the samples. */
 void program_run_free(program_run *run);
 

@@ -12,19 +12,69 @@ enum {
     MOST_WORK_PER_ITEM = 128
 };
 
-static hone_status run_with(const problem_draft *draft, const char *params) {
+static hone_status run_at(const problem_draft *draft, size_t index, const char *params,
+                          const char *timeout) {
     TRY(draft_write_problem(draft));
     char size[SHAPE_TEXT_BYTES];
-    shape_format(&draft->kernel->sizes[0].size, size);
+    shape_format(&draft->kernel->sizes[index].size, size);
     const hone_status status =
         program_run_is_interrupted()
             ? HONE_OK
-            : run_problem(draft_problem_path(draft), draft->device, size, params);
+            : run_problem(draft_problem_path(draft), draft->device, size, params, timeout);
     return program_run_is_interrupted() ? FAIL(HONE_ERROR_INTERRUPTED, "interrupted") : status;
 }
 
 hone_status draft_replay(const problem_draft *draft) {
-    return run_with(draft, "");
+    return run_at(draft, 0, "", NULL);
+}
+
+static bool replays_at_all_sizes(const problem_draft *draft) {
+    bool replays = true;
+    for (size_t i = 0; replays && i < draft->kernel->size_count; i++) {
+        /* A kernel that follows poisoned indices may never end. */
+        const captured_size *each = &draft->kernel->sizes[i];
+        const double seconds = 2 + 10 * each->ms / 1000 / (double)each->launches;
+        replays = run_at(draft, i, "", draft_format(draft, "%.0f", seconds)) == HONE_OK;
+    }
+    return replays;
+}
+
+static void try_as_pure_output(problem_draft *draft, json_t *argument) {
+    json_t *access = json_incref(json_object_get(argument, "AccessType"));
+    const bool unchanged = strcmp(json_string_value(access), "ReadOnly") == 0;
+    json_object_set_new(argument, "AccessType", json_string("WriteOnly"));
+    if (unchanged) {
+        json_t *name = json_object_get(argument, "Name");
+        json_array_append_new(draft->expected,
+                              json_pack("{ss sO ss sO}", "Name",
+                                        draft_format(draft, "%s.out", json_string_value(name)),
+                                        "TargetName", name, "FillType", "BinaryRaw", "DataSource",
+                                        json_object_get(argument, "DataSource")));
+    }
+    if (!replays_at_all_sizes(draft)) {
+        json_object_set(argument, "AccessType", access);
+        if (unchanged) {
+            json_array_remove(draft->expected, json_array_size(draft->expected) - 1);
+        }
+    }
+    json_decref(access);
+}
+
+void draft_find_pure_outputs(problem_draft *draft) {
+    const kernel_facts *facts = &draft->facts;
+    for (size_t i = 0, passed = 0; i < json_array_size(draft->arguments); i++) {
+        json_t *argument = json_array_get(draft->arguments, i);
+        if (json_is_false(json_object_get(argument, "Passed"))) {
+            continue;
+        }
+        const size_t index = passed++;
+        const recorded_kind kind = draft_launch(draft, 0)->arguments[index].kind;
+        if ((kind == RECORDED_BUFFER || kind == RECORDED_IMAGE) &&
+            !json_object_get(argument, "Alias") &&
+            !(index < facts->argument_count && facts->arguments[index].read_only)) {
+            try_as_pure_output(draft, argument);
+        }
+    }
 }
 
 typedef struct trial_state {
@@ -39,7 +89,7 @@ static bool is_right_with(trial_state *state, const proposal *each, int64_t othe
     draft->exact = !each->sounds_tunable;
     const bool right =
         other >= 1 && state->left-- > 0 &&
-        run_with(draft, draft_format(draft, "%s=%" PRId64, each->name, other)) == HONE_OK;
+        run_at(draft, 0, draft_format(draft, "%s=%" PRId64, each->name, other), NULL) == HONE_OK;
     draft->exact = false;
     return right;
 }

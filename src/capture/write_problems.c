@@ -23,11 +23,13 @@ typedef struct problem_writer {
     bool warned_of_compiler;
 } problem_writer;
 
+#define NO_CHANGE "the launches that were sampled changed none of its buffers"
+
 static hone_status refuse_unsampled(const program_run *run, const recorded_kernel *kernel) {
     static const char *const reasons[] = {
         [OBSTACLE_NONE] = "the program ended before one of its launches was saved",
         [OBSTACLE_OVER_LIMIT] = "its data do not fit; raise --max-mb",
-        [OBSTACLE_NO_CHANGE] = "the launches that were sampled changed none of its buffers",
+        [OBSTACLE_NO_CHANGE] = NO_CHANGE,
         [OBSTACLE_USER_EVENT] = "its launches were queued while a user event was pending",
         [OBSTACLE_UNREADABLE] = "its memory could not be read",
         [OBSTACLE_NO_SOURCE] = "it was loaded from a binary or linked, so its source is unknown",
@@ -131,6 +133,9 @@ static hone_status write_files(problem_writer *writer, problem_draft *draft) {
     if (draft->kernel->size_count == 0) {
         return refuse_unsampled(writer->run, draft->kernel->recorded);
     }
+    if (draft->kernel->changes_nothing && !runs_trials(writer)) {
+        return FAIL(HONE_ERROR_NO_RESULT, NO_CHANGE);
+    }
     draft->kernel_name = plain_name(draft, draft->kernel->recorded->name);
     TRY(choose_stem(writer, draft));
     TRY(draft_prepare_source(draft));
@@ -151,6 +156,14 @@ static hone_status write_files(problem_writer *writer, problem_draft *draft) {
 static hone_status write_problem(problem_writer *writer, problem_draft *draft,
                                  kernel_outcome *outcome) {
     TRY(write_files(writer, draft));
+    if (draft->kernel->changes_nothing) {
+        draft_find_pure_outputs(draft);
+        if (json_array_size(draft->expected) == 0) {
+            remove_tree(draft_problem_path(draft));
+            remove_tree(draft_format(draft, "%s/%s.data", draft->folder, draft->stem));
+            return FAIL(HONE_ERROR_NO_RESULT, NO_CHANGE);
+        }
+    }
     outcome->problem = draft_problem_path(draft);
     outcome->device = draft->device;
     if (runs_trials(writer)) {
@@ -160,6 +173,9 @@ static hone_status write_problem(problem_writer *writer, problem_draft *draft,
                                                     : replayed;
         }
         outcome->replays = true;
+        if (!draft->kernel->changes_nothing) {
+            draft_find_pure_outputs(draft);
+        }
         draft_try_proposals(draft);
         TRY(draft_write_problem(draft));
     }

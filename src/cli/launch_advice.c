@@ -126,7 +126,7 @@ static json_t *check_other_sizes(const hone_problem *problem, const hone_result 
         shape_format(&other, size);
         if (!shape_equal(&other, &result->size)) {
             const bool right = run_problem(problem_path(problem), result->device, size,
-                                           hone_config_text(result->config)) == HONE_OK;
+                                           hone_config_text(result->config), NULL) == HONE_OK;
             json_array_append_new(
                 checks, json_pack("{ss so}", "size", size, "error",
                                   right ? json_null() : json_string_lenient(hone_error_message())));

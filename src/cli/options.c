@@ -17,9 +17,21 @@ static bool is_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+/* No word after "--" is an option. */
+static void append_usage(text *usage, const cli_command *command, const char *path) {
+    const char *operands = command->operands;
+    if (string_starts(operands, "--")) {
+        text_format(usage, "%s [OPTIONS] %s", path, operands);
+    } else {
+        text_format(usage, "%s%s%s [OPTIONS]", path, *operands ? " " : "", operands);
+    }
+}
+
 static void print_help(const cli_command *command, const char *path) {
-    printf("Usage: %s%s%s [OPTIONS]\n\n%s\n\n", path, *command->operands ? " " : "",
-           command->operands, command->summary);
+    text line = {0};
+    append_usage(&line, command, path);
+    printf("Usage: %s\n\n%s\n\n", text_string(&line), command->summary);
+    text_free(&line);
     if (command->subcommands) {
         puts("Commands:");
         for (const cli_command *const *child = command->subcommands; *child; child++) {
@@ -104,7 +116,11 @@ static hone_status parse(const cli_command *command, const char *path, int count
                                                            : HONE_OK);
     }
     if (arguments->operand_count < command->min_operands) {
-        return FAIL(HONE_ERROR_ARGUMENT, "usage: %s %s [OPTIONS]", path, command->operands);
+        text usage = {0};
+        append_usage(&usage, command, path);
+        const hone_status status = FAIL(HONE_ERROR_ARGUMENT, "usage: %s", text_string(&usage));
+        text_free(&usage);
+        return status;
     }
     if (arguments->operand_count > command->max_operands) {
         return FAIL(HONE_ERROR_ARGUMENT, "unexpected argument %s; see `%s --help`",

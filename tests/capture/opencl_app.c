@@ -25,6 +25,11 @@ static const char source[] =
     "    bodies[i].place += step.place * (float)(spare[get_local_id(0)] + step.kind);\n"
     "    same[i + 256] = order[i] + (none ? 100 : 1);\n"
     "}\n"
+    "__kernel void fill(__global int *to, __global int *seed, int count_it) {\n"
+    "    for (int k = 0; k < PER_ITEM; k++)\n"
+    "        if (k * 128 < seed[1]) to[k * 128 + get_global_id(0)] = k + seed[1];\n"
+    "    if (count_it && get_global_id(0) == 0) seed[0]++;\n"
+    "}\n"
     "__kernel void shift(__read_only image2d_t from, __write_only image2d_t to, sampler_t how) {\n"
     "    const int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
     "    write_imagef(to, at, read_imagef(from, how, at - 1));\n"
@@ -121,6 +126,24 @@ static void move(const app *own) {
     check(clFinish(own->queue));
 }
 
+/* The output is right before the launch, as if another kernel had run. With a seed of 0 nothing is
+ * written. */
+static void fill(const app *own, int seed, int count_it) {
+    cl_kernel kernel = clCreateKernel(own->program, "fill", NULL);
+    int numbers[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        numbers[i] = i / 128 + seed;
+    }
+    cl_mem to = clCreateBuffer(own->context, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
+    cl_mem from =
+        clCreateBuffer(own->context, CL_MEM_COPY_HOST_PTR, 2 * sizeof seed, (int[]){0, seed}, NULL);
+    SET(kernel, 0, to);
+    SET(kernel, 1, from);
+    SET(kernel, 2, count_it);
+    check(enqueue(own->queue, kernel, 1, NULL, &(size_t){128}, &(size_t){32}, 0, NULL, NULL));
+    check(clFinish(own->queue));
+}
+
 static void shift(const app *own) {
     unsigned char pixels[6][10][4];
     for (size_t i = 0; i < sizeof pixels; i++) {
@@ -181,6 +204,10 @@ int main(int count, char **words) {
             move(&own);
         } else if (strcmp(word, "shift") == 0) {
             shift(&own);
+        } else if (strcmp(word, "refill") == 0 || strcmp(word, "counted") == 0) {
+            fill(&own, COUNT, *word == 'c');
+        } else if (strcmp(word, "idle") == 0) {
+            fill(&own, 0, 0);
         } else if (strcmp(word, "threads") == 0) {
             scale_in_threads(&own);
         } else if (strcmp(word, "gate") == 0) {

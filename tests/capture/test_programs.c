@@ -110,6 +110,17 @@ static void replays_structs_aliases_offsets_and_images(void **state) {
     json_decref(problem);
 }
 
+static void checks_an_output_that_was_right_before_the_launch(void **state) {
+    (void)state;
+    static const char *const launches[] = {"refill", "counted"};
+    for (size_t i = 0; i < 2; i++) {
+        assert_contains(run_hone("capture -o again -- " APP " %s", launches[i]).err, "; replays");
+        assert_contains(run_hone("run again/fill.json --params PER_ITEM=1").err, "wrong");
+    }
+    assert_contains(run_hone("capture -o idle -- " APP " idle").err, "changed none of its buffers");
+    assert_string_equal(run_shell("ls -A idle").out, "");
+}
+
 static void counts_the_launches_of_threads_contexts_and_processes(void **state) {
     (void)state;
     const command_output ran = run_hone("capture -o many --no-check --json -- sh -c \"" APP
@@ -160,6 +171,7 @@ static void says_why_a_kernel_has_no_problem(void **state) {
     assert_contains(run_hone("capture -o none -- " APP " gate").err, "a user event was pending");
     assert_contains(run_hone("capture -o none -- " APP " binary 256x1").err, "source is unknown");
     assert_contains(run_hone("capture -o none -- true").err, "true launched no kernel");
+    assert_contains(run_hone("capture").err, "hone capture [OPTIONS] -- PROGRAM");
     ran = run_hone("capture -o none -- ./absent");
     assert_int_equal(ran.status, 2);
     assert_contains(ran.err, "cannot run ./absent");
@@ -193,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(goes_from_a_program_to_its_options_and_geometry),
         cmocka_unit_test(replays_structs_aliases_offsets_and_images),
+        cmocka_unit_test(checks_an_output_that_was_right_before_the_launch),
         cmocka_unit_test(counts_the_launches_of_threads_contexts_and_processes),
         cmocka_unit_test(keeps_what_ran_before_a_crash_and_exits_alike),
         cmocka_unit_test(keeps_the_hottest_sizes_within_the_limit),

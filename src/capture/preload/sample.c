@@ -157,7 +157,8 @@ static int write_sample(const sample *taken, const traced_program *program, uint
 obstacle sample_save(sample *taken, const counted_launch *launch, const traced_program *program,
                      double ms) {
     const obstacle met = read_outputs(taken);
-    if (met) {
+    /* Its outputs may have been right already, as in a program that compares two kernels. */
+    if (met && met != OBSTACLE_NO_CHANGE) {
         return met;
     }
     uint64_t bytes = sizeof taken->launch + program->bytes;
@@ -165,12 +166,12 @@ obstacle sample_save(sample *taken, const counted_launch *launch, const traced_p
         bytes += taken->memories[i].bytes * (taken->after[i] ? 2 : 1);
     }
     uint32_t number = 0;
-    if (!table_begin_saving(launch, bytes, ms, &number)) {
-        return OBSTACLE_OVER_LIMIT;
+    if (!table_begin_saving(launch, bytes, met ? -1 : ms, &number)) {
+        return met ? met : OBSTACLE_OVER_LIMIT;
     }
     const int error = write_sample(taken, program, number);
     table_end_saving(number, error);
-    return error ? OBSTACLE_DISK : OBSTACLE_NONE;
+    return error ? OBSTACLE_DISK : met;
 }
 
 void sample_free(sample *taken) {

@@ -175,7 +175,7 @@ recorded_kernel *table_kernel(const traced_program *program, const char *name,
 }
 
 static double sample_heat(const recorded_sample *sample) {
-    return shape_total_ms(&table->shapes[sample->shape]);
+    return sample->ms < 0 ? 0 : shape_total_ms(&table->shapes[sample->shape]);
 }
 
 /* The samples that are kept, as one shape sees them. */
@@ -302,7 +302,10 @@ bool table_begin_saving(const counted_launch *launch, uint64_t bytes, double ms,
     lock();
     rivals others = find_rivals(launch->shape);
     launch->shape->sample_bytes = bytes;
-    const bool wanted = !others.own || ms > others.own->ms;
+    /* One that changed nothing is a last resort, and displaces none. */
+    const bool wanted = ms < 0 ? !others.own && others.of_kernel == 0 &&
+                                     table->used_bytes + bytes <= table->limit_bytes
+                               : !others.own || ms > others.own->ms;
     const bool room = wanted && has_room(&others, bytes) && table->sample_count < RECORDING_SAMPLES;
     while (room && table->used_bytes + bytes > table->limit_bytes) {
         drop(others.own ? others.own : others.coldest);

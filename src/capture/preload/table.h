@@ -49,7 +49,8 @@ counted_launch table_count(recorded_kernel *kernel, uint64_t shape_key, uint64_t
 void table_uncount(const counted_launch *launch);
 void table_add_time(const counted_launch *launch, double ms);
 
-/* Claims disk space, at the cost of much colder samples. False if there is none. */
+/* Claims disk space, at the cost of much colder samples. False if there is none. `ms` is as
+ * recorded_sample has it. */
 bool table_begin_saving(const counted_launch *launch, uint64_t bytes, double ms, uint32_t *number);
 
 /* `error` is an errno, or 0 if the sample is whole. */
