@@ -65,6 +65,12 @@ static hone_status bind_all(plan_launch *run, const hone_argument *arguments, si
             hone_set_error_message("it has %zu bytes, and needs %zu",
                                    hone_buffer_bytes(given.buffer), spec->arguments[i].bytes);
             return blame(run->plan, i);
+        } else if (given.value && spec->arguments[i].scalar &&
+                   given.bytes != spec->arguments[i].bytes) {
+            /* Not every driver checks this, and the kernel would read past the value. */
+            hone_set_error_message("its value has %zu bytes, and needs %zu", given.bytes,
+                                   spec->arguments[i].bytes);
+            return blame(run->plan, i);
         }
         if (!given.buffer && is_misplaced(run->plan, i)) {
             hone_set_error_message("it is swapped, so it must be a hone_buffer");

@@ -59,6 +59,9 @@ static void what_is_left_out_is_the_plans_own(void **state) {
     assert_fails(
         hone_plan_launch(small, queue, (hone_argument[]){{.buffer = in}, {.buffer = tiny}}, 2),
         HONE_ERROR_ARGUMENT, "(out): it has 252 bytes, and needs 256");
+    const hone_argument narrow[] = {{.buffer = in}, {.buffer = out}, {NULL, &(short){5}, 2}};
+    assert_fails(hone_plan_launch(small, queue, narrow, 3), HONE_ERROR_ARGUMENT,
+                 "(factor): its value has 2 bytes, and needs 4");
     hone_buffer_release(in);
     hone_buffer_release(out);
     hone_buffer_release(tiny);
