@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arrays import HostArray, Memory, as_scalar, is_array, to_host, type_name
+from ._arrays import HostArray, Memory, as_scalar, is_array, library_of, to_host, type_name
 from ._devices import Device, find_device
 from ._expressions import Formula, Translator, by_names
 from ._launch import Launcher, argument_bytes, default_queue, queue_of, scalar_for
@@ -234,7 +234,7 @@ class Kernel:
         return {key: found[key] for key in self.size if key in found and key not in passed}
 
     def _forget_plans(self) -> None:
-        self._relauncher: Relauncher | None = None
+        self._relaunchers: dict[tuple[str, ...], Relauncher] = {}  # by device and libraries
         self._relaunch: Callable[..., bool] = lambda *_: False
 
     def tune(self, **settings: "Unpack[Settings]") -> Result:
@@ -267,8 +267,14 @@ class Kernel:
 
     def __call__(self, *args: Any, **named: Any) -> None:
         """Launches it. `stream` and extents that no argument shows may be given by name."""
-        if named or len(args) != len(self._launcher.passed) or not self._relaunch(*args):
-            self._call_in_full(args, named)
+        if not named and len(args) == len(self._launcher.passed):
+            if self._relaunch(*args):
+                return
+            for relauncher in tuple(self._relaunchers.values()):
+                if relauncher.relaunch(*args):
+                    self._relaunch = relauncher.relaunch
+                    return
+        self._call_in_full(args, named)
 
     def _call_in_full(self, args: Sequence[Any], named: dict[str, Any]) -> None:
         launcher, usual = self._launcher, not named
@@ -296,9 +302,11 @@ class Kernel:
             raise NoResultError(f"{error}{_hint(self._fixed)}") from None
         if usual and Relauncher.suits(launcher, given):
             by_shape = any(axis is not None for _, axis in self._extent_sources.values())
-            self._relauncher = self._relauncher or Relauncher(launcher, given, by_shape)
-            self._relauncher.learn(given, plan, queue)
-            self._relaunch = self._relauncher.relaunch
+            kind = (queue.device.id, *map(library_of, filter(is_array, given)))
+            if kind not in self._relaunchers:
+                self._relaunchers[kind] = Relauncher(launcher, given, by_shape)
+            self._relaunchers[kind].learn(given, plan, queue)
+            self._relaunch = self._relaunchers[kind].relaunch
 
     def _check_array(self, plan: Handle, argument: Argument, array: Memory) -> None:
         name, needed = argument.name, argument_bytes(plan, argument.name)

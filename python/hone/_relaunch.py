@@ -87,11 +87,8 @@ class Relauncher:
         )
 
     def learn(self, given: Sequence[Any], plan: Handle, queue: Queue) -> None:
-        try:
-            key = self._key(*given)
-        except AttributeError:  # arrays of another library
-            return
-        if key[0] != queue.stream:  # or of another device
+        key = self._key(*given)
+        if key[0] != queue.stream:
             return
         # A thread takes the slot, 8 bytes for each argument, for as long as it launches.
         slot = (ctypes.c_uint64 * len(given))()

@@ -1,4 +1,4 @@
-"""The short way of launching on CUDA arrays, with stand-ins for CuPy and for the launch."""
+"""The short way of launching on CUDA arrays, with stand-ins for the arrays and for the launch."""
 
 import ctypes
 import struct
@@ -24,6 +24,45 @@ class Array:
 
     def __dlpack_device__(self):
         return 2, self.data.device_id
+
+
+class Tensor:
+    __module__ = "torch"
+    shape, nbytes, dtype = (9,), 36, "torch.float32"
+
+    def data_ptr(self):
+        return 256
+
+    def is_contiguous(self):
+        return True
+
+    def get_device(self):
+        return 0
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+
+def test_each_library_is_checked_in_full_once(opencl, monkeypatch):
+    cuda = SimpleNamespace(get_current_stream=lambda device: SimpleNamespace(ptr=0))
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(cuda=cuda))
+    streams = SimpleNamespace(_cuda_getCurrentRawStream=lambda device: 0)
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(_C=streams))
+    source, args = "__kernel void k(__global float *y) {}", [np.zeros(9, "f")]
+    kernel = hone.Kernel(source, "k", args, {}, global_size=9, local_size=1, device="opencl")
+    queue, full, short = default_queue([], None, kernel.device), [], []
+    plan = kernel._launcher.prepare(queue, [])
+
+    def launch(queue, kernel, geometry, table, count):
+        short.append(ctypes.c_uint64.from_address(table[0].value).value)
+
+    monkeypatch.setattr("hone._kernel.default_queue", lambda *_: queue)
+    monkeypatch.setattr(kernel._launcher, "call", lambda given, *_: full.extend(given) or plan)
+    monkeypatch.setattr("hone._relaunch.bare_launch", launch)
+    arrays = [Array(64), Tensor()]
+    for array in 3 * arrays:
+        kernel(array)
+    assert full == arrays and short == [64, 256, 64, 256]
 
 
 def test_only_a_launch_like_a_checked_one_is_repeated(opencl, monkeypatch):
