@@ -164,7 +164,7 @@ _SIGNATURES = """
     builder_add_parameter !:psss  builder_add_condition !:ps  builder_add_macro !:pss
     builder_add_scalar !:psis  builder_add_value !:psipz  builder_add_buffer !:psiis
     builder_set_sample !:psipz  builder_set_expected !:psipz  builder_set_tolerance !:psd
-    builder_set_fields !:pspzz
+    builder_set_fields !:pspzz  builder_set_comparison !:psisz
     builder_set_symbol !:psb  builder_add_stage !:pp  builder_finish !:pp  problem_release -:p
     db_open !:sp  db_release -:p  db_refresh -:p  db_store !:pppz  db_visit !:pspp
     tuner_create !:pp  tuner_release -:p  tuner_set_device !:pp  tuner_set_strategy !:ps

@@ -14,6 +14,7 @@ from ._library import BACKENDS, Field, Handle, InputError, Stage, c, create, enc
 from ._params import Params, spell
 
 INPUT, OUTPUT, INPUT_OUTPUT, _, LOCAL = range(5)
+AS_SET, AS_SUM = range(2)
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Argument:
     expected: HostArray | None = None
     tolerance: float | None = None
     symbol: bool = False  # it fills the __constant__ variable of its name, and is not passed
+    comparison: int | None = None  # AS_SET or AS_SUM; by default number by number
 
 
 @dataclass
@@ -84,6 +86,8 @@ def _add_argument(builder: Handle, argument: Argument, has_data: bool) -> None:
         c.builder_set_sample(builder, name, number, data.ctypes.data, data.size * each)
     if argument.symbol:
         c.builder_set_symbol(builder, name, False)
+    if argument.comparison is not None:
+        c.builder_set_comparison(builder, name, argument.comparison, None, 1)
     if (expected := argument.expected) is not None:
         c.builder_set_expected(builder, name, number, expected.ctypes.data, expected.size * each)
     if argument.tolerance is not None:

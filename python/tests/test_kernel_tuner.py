@@ -1,11 +1,12 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
 
 import hone
-from hone.kernel_tuner import file_utils, kernelbuilder, util
+from hone.kernel_tuner import _translate, file_utils, kernelbuilder, util
 
 pytestmark = pytest.mark.usefixtures("opencl")
 
@@ -43,6 +44,49 @@ def test_results_metrics_and_files(capsys):
     for file in ("t4.json", "cache.json"):
         counts = hone.import_results(file, kernel="add", device_name="x", db=f"{file}.db")
         assert counts["added"] == 2
+
+
+def statuses(body, values, x=A):
+    """Of each `mode`, in a script that gives no answer."""
+    source = f"""__kernel void k(__global float *y, __global float *x) {{
+        int i = get_global_id(0); {body}; }}"""
+    params = {"block_size_x": [1], "mode": values}
+    results, env = hone.tune_kernel("k", source, x.size, [np.zeros_like(x), x], params, quiet=True)
+    assert "__error__" not in env["best_config"]
+    return {result["mode"]: "__error__" not in result for result in results}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (!mode || i < 50) y[i] = x[i]",  # half of it is lost
+        "y[mode ? 99 - i : i] = x[i]",  # the total is right
+    ],
+)
+def test_without_an_answer_one_that_differs_from_the_default_loses(body, caplog):
+    assert statuses(body, [0, 1]) == {0: True, 1: False}
+    assert len(caplog.messages) == 1 and "1 of 2 configurations differ" in caplog.text
+
+
+def test_a_default_that_writes_nothing_loses():
+    assert statuses("if (mode) y[i] = x[i]", [0, 1]) == {0: False, 1: True}
+
+
+def test_partial_sums_are_compared_by_their_total(caplog):
+    body = "if (i < mode) for (int k = i; k < 100 - (mode == 8); k += mode) y[i] += x[k]"
+    assert statuses(body, [2, 4, 8]) == {2: True, 4: True, 8: False}
+    assert "arg0 holds partial sums" in caplog.text
+
+
+def test_inputs_that_mean_nothing_are_tuned_unchecked(caplog):
+    assert statuses("y[i] = mode * x[i]", [1, 2], 0 * A) == {1: True, 2: True}
+    assert "not compared" in caplog.text
+
+
+def test_cub_is_included_by_its_parts():
+    source = "#include <cub/cub.cuh>\ncub::BlockReduce<float, 32> a; cub::WarpMergeSort<int, 1> b;"
+    included = re.findall("<cub/(.*)>", _translate._with_device_cub(source))
+    assert included == ["block/block_reduce.cuh", "warp/warp_merge_sort.cuh"]
 
 
 def test_an_interrupted_cache_keeps_its_entries_and_a_foreign_one_is_refused():

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timezone
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .._problem import INPUT_OUTPUT, Description, build
 from .._space import create_space, valid_count
 from .._tuning import Result, Settings, Trial, run_tuner
 from . import strategies, util
+from ._comparing import Comparison
 from ._running import Runner
 from ._translate import describe, in_memory_order, refuse
 from .file_utils import Cache
@@ -100,15 +101,17 @@ def _search(
     if options["quiet"]:
         settings["progress"] = False
 
-    def run(problem: Description, check: bool) -> Result:
+    def run(problem: Description, check: bool, **other: Any) -> Result:
         settings["check"] = check
         what = (problem.name, build(problem), problem.params, device, open_db(None))
-        return run_tuner(*what, settings, found.append)
+        return run_tuner(*what, cast(Settings, settings | other), found.append)
 
     if answer and len(answer) != len(arguments):
         raise InputError(f"answer has {len(answer)} entries, for {len(arguments)} arguments")
     has_answer = any(expected is not None for expected in answer or ())
-    if has_answer and not options["verify"]:
+    if not has_answer and not options["verify"]:
+        return Comparison(described, device, run, found).tune()
+    if not options["verify"]:
         try:
             return run(_with_answers(described, arguments, answer, options["atol"]), True)
         except NoResultError:
@@ -116,8 +119,6 @@ def _search(
             if not any("ReadOnly" in trial.log for result in found for trial in result.trials):
                 raise
     result = run(described, False)
-    if not has_answer and not options["verify"]:
-        return result
     trials = _verified(result.trials, Runner(described, device), arguments, options)
     if not any(trial.status == "ok" for trial in trials):
         raise NoResultError(f"{described.name}: no candidate's outputs pass verification")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Memory, cuda_ordinal, library_of, locate
+from .._arrays import HostArray, Memory, cuda_ordinal, library_of, locate
 from .._devices import Device
 from .._launch import Launcher, default_queue, scalar_for
 from .._library import InputError, c, create, open_db
@@ -70,9 +70,18 @@ class Runner:
             return raw.view(like.dtype).reshape(like.shape)
         return host.T if transposed else host
 
-    def outputs(self, arguments: Sequence[Any], wanted: Collection[int]) -> list[Any]:
-        """Launches on the arrays as they were given, and gives the wanted; the rest are None."""
+    def _launch_afresh(self) -> None:
         for index in self._buffers:
             self.write(index, self._passed[index].data)
         self.launch()
+
+    def changes(self) -> dict[int, HostArray]:
+        """Launches on the arrays as they were given, and gives those that it changed."""
+        self._launch_afresh()
+        arrays = ((index, self.read(index, None)) for index in self._buffers)
+        return {i: a for i, a in arrays if a.tobytes() != self._passed[i].data.tobytes()}
+
+    def outputs(self, arguments: Sequence[Any], wanted: Collection[int]) -> list[Any]:
+        """Launches on the arrays as they were given, and gives the wanted; the rest are None."""
+        self._launch_afresh()
         return [self.read(i, like) if i in wanted else None for i, like in enumerate(arguments)]

@@ -20,6 +20,11 @@ from .._problem import INPUT, LOCAL, Argument, Description, read_source
 
 _BACKENDS = {"cuda": "cuda", "cupy": "cuda", "nvcuda": "cuda", "pycuda": "cuda", "opencl": "opencl"}
 _BLOCK_NAMES = ("block_size_x", "block_size_y", "block_size_z")
+_CUB_BLOCK = "adjacent_difference discontinuity exchange histogram load merge_sort radix_sort"
+_CUB_HEADERS = [
+    *(f"block/block_{name}" for name in f"{_CUB_BLOCK} reduce scan store".split()),
+    *(f"warp/warp_{name}" for name in "exchange load merge_sort reduce scan store".split()),
+]
 
 
 def refuse(**given: Any) -> None:
@@ -89,6 +94,14 @@ def _guard_unrolling(source: str, name: str, backend: str) -> str:
     return f"constexpr int {factor} = {name};\n{source}" if backend == "cuda" else source
 
 
+def _with_device_cub(source: str) -> str:
+    """Kernel Tuner may use nvcc. NVRTC refuses the host code in cub.cuh, but not these parts."""
+    used = (h for h in _CUB_HEADERS if h.partition("/")[2].title().replace("_", "") in source)
+    parts = "".join(f"#include <cub/{header}.cuh>\n" for header in used)
+    whole = r"(?m)^[ \t]*#[ \t]*include[ \t]*[<\"]cub/cub\.cuh[>\"].*$"
+    return re.sub(whole, parts, source) if parts else source
+
+
 def _choose_device(lang: str | None, source: str, device: int | str, platform: int) -> Device:
     lang = lang or ("CUDA" if "__global__" in source else "OpenCL" if "kernel" in source else "C")
     refuse(**{f"lang={lang!r}": lang.lower() not in _BACKENDS})
@@ -148,6 +161,7 @@ def describe(
     if callable(source):
         source, macros["hone_variant"] = _all_variants(source, params, translator)
     device = _choose_device(get("lang"), source, get("device", 0), get("platform", 0))
+    source = _with_device_cub(source)
     for name in params.values:
         if "loop_unroll_factor" in name:
             source = _guard_unrolling(source, name, device.backend)
