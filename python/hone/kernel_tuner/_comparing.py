@@ -12,7 +12,7 @@ from .._arrays import HostArray
 from .._devices import Device
 from .._library import NoResultError, log
 from .._params import Config
-from .._problem import AS_SET, AS_SUM, INPUT_OUTPUT, Description
+from .._problem import AS_SET, AS_SUM, INPUT, INPUT_OUTPUT, Description
 from .._tuning import Result, Settings, Trial
 from ._running import Runner
 
@@ -72,19 +72,25 @@ class Comparison:
     def _first_of(self, count: int) -> tuple[Config, Changes] | None:
         """A worker runs them first, so that a crash or a hang does not end this process."""
         few = Settings(strategy="exhaustive", budget=count, progress=False)
+        arrays = [
+            i for i, a in enumerate(self._described.arguments) if a.usage == INPUT and not a.symbol
+        ]
+        restored = self._with_outputs({}, dict.fromkeys(arrays))
         with contextlib.suppress(NoResultError):
-            return self._first_with_a_result(self._run(self._described, False, **few))
+            return self._first_with_a_result(self._run(restored, False, **few))
         return None
 
-    def _checked(self, default: Config, outputs: dict[int, int | None]) -> Result:
+    def _with_outputs(self, default: Config, outputs: dict[int, int | None]) -> Description:
         arguments = [
             dataclasses.replace(argument, usage=INPUT_OUTPUT, comparison=outputs[index])
             if index in outputs
             else argument
             for index, argument in enumerate(self._described.arguments)
         ]
-        described = dataclasses.replace(self._described, arguments=arguments, defaults=default)
-        return self._run(described, True)
+        return dataclasses.replace(self._described, arguments=arguments, defaults=default)
+
+    def _checked(self, default: Config, outputs: dict[int, int | None]) -> Result:
+        return self._run(self._with_outputs(default, outputs), True)
 
     def _partial_sums(self, result: Result, right: Changes) -> set[int]:
         differing, arguments = _differing(result), self._described.arguments
