@@ -39,6 +39,22 @@ static bool replays_at_all_sizes(const problem_draft *draft) {
     return replays;
 }
 
+/* For a buffer that the launch left as it was, and that is no pure output: a part of it may have
+ * been written with what it held. If no output depends on it, it starts as random numbers, and is
+ * compared with the default configuration's. */
+static void try_as_partial_output(problem_draft *draft, json_t *argument) {
+    json_t *captured = json_copy(argument);
+    json_object_set_new(argument, "AccessType", json_string("ReadWrite"));
+    json_object_set_new(argument, "FillType", json_string("Random"));
+    json_object_set_new(argument, "FillValue", json_integer(100));
+    json_object_del(argument, "DataSource");
+    if (!replays_at_all_sizes(draft)) {
+        json_object_clear(argument);
+        json_object_update(argument, captured);
+    }
+    json_decref(captured);
+}
+
 static void try_as_pure_output(problem_draft *draft, json_t *argument) {
     json_t *access = json_incref(json_object_get(argument, "AccessType"));
     const bool unchanged = strcmp(json_string_value(access), "ReadOnly") == 0;
@@ -55,6 +71,9 @@ static void try_as_pure_output(problem_draft *draft, json_t *argument) {
         json_object_set(argument, "AccessType", access);
         if (unchanged) {
             json_array_remove(draft->expected, json_array_size(draft->expected) - 1);
+        }
+        if (unchanged && json_array_size(draft->expected) > 0) {
+            try_as_partial_output(draft, argument);
         }
     }
     json_decref(access);

@@ -128,13 +128,14 @@ static void move(const app *own) {
 
 /* The output is right before the launch, as if another kernel had run. With a seed of 0 nothing is
  * written. */
-static void fill(const app *own, int seed, int count_it) {
+static void fill(const app *own, int seed, int count_it, size_t padding) {
     cl_kernel kernel = clCreateKernel(own->program, "fill", NULL);
-    int numbers[COUNT];
+    int numbers[COUNT + 1] = {0};
     for (int i = 0; i < COUNT; i++) {
         numbers[i] = i / 128 + seed;
     }
-    cl_mem to = clCreateBuffer(own->context, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
+    cl_mem to = clCreateBuffer(own->context, CL_MEM_COPY_HOST_PTR, (COUNT + padding) * sizeof(int),
+                               numbers, NULL);
     cl_mem from =
         clCreateBuffer(own->context, CL_MEM_COPY_HOST_PTR, 2 * sizeof seed, (int[]){0, seed}, NULL);
     SET(kernel, 0, to);
@@ -205,9 +206,11 @@ int main(int count, char **words) {
         } else if (strcmp(word, "shift") == 0) {
             shift(&own);
         } else if (strcmp(word, "refill") == 0 || strcmp(word, "counted") == 0) {
-            fill(&own, COUNT, *word == 'c');
+            fill(&own, COUNT, *word == 'c', 0);
+        } else if (strcmp(word, "padded") == 0) {
+            fill(&own, COUNT, 1, 1);
         } else if (strcmp(word, "idle") == 0) {
-            fill(&own, 0, 0);
+            fill(&own, 0, 0, 0);
         } else if (strcmp(word, "threads") == 0) {
             scale_in_threads(&own);
         } else if (strcmp(word, "gate") == 0) {

@@ -112,8 +112,8 @@ static void replays_structs_aliases_offsets_and_images(void **state) {
 
 static void checks_an_output_that_was_right_before_the_launch(void **state) {
     (void)state;
-    static const char *const launches[] = {"refill", "counted"};
-    for (size_t i = 0; i < 2; i++) {
+    static const char *const launches[] = {"refill", "counted", "padded"};
+    for (size_t i = 0; i < 3; i++) {
         assert_contains(run_hone("capture -o again -- " APP " %s", launches[i]).err, "; replays");
         assert_contains(run_hone("run again/fill.json --params PER_ITEM=1").err, "wrong");
     }
