@@ -55,10 +55,11 @@ static hone_status write_rule(const instance *sized, text *rule) {
         hone_config *config = NULL;
         TRY(space_sample(instance_space(sized), &random, point));
         TRY(space_config(instance_space(sized), point, &config));
-        text_format(rule,
-                    "; %s 1*x0/%d*x1/%d,x2/192>192<2.0ft 3e-06+2e-09*g2*g3*w2+1e-09*g1*g0+1e-09*g4*g1*g0"
-                    "+1e-14*x0*x1*x2+1e-07*g5+1e-12*x0*x2*a0",
-                    hone_config_text(config), 32 + 8 * i, 216 - 8 * i);
+        text_format(
+            rule,
+            "; %s 1*x0/%d*x1/%d,x2/192>192<2.0ft 3e-06+2e-09*g2*g3*w2+1e-09*g1*g0+1e-09*g4*g1*g0"
+            "+1e-14*x0*x1*x2+1e-07*g5+1e-12*x0*x2*a0",
+            hone_config_text(config), 32 + 8 * i, 216 - 8 * i);
         hone_config_release(config);
     }
     return text_status(rule);

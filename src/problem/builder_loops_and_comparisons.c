@@ -4,7 +4,8 @@
 hone_status builder_set_counter(hone_builder *builder, problem_stage *stage, const char *name) {
     TRY(problem_argument_index(builder->problem, name, &stage->loop.counter));
     const problem_argument *counter = &builder->problem->arguments[stage->loop.counter];
-    return counter->memory == MEMORY_SCALAR && argument_is_integer(counter) && counter->type.lanes == 1
+    return counter->memory == MEMORY_SCALAR && argument_is_integer(counter) &&
+                   counter->type.lanes == 1
                ? HONE_OK
                : FAIL(HONE_ERROR_INPUT, "%s is not an integer scalar", name);
 }

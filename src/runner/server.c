@@ -91,8 +91,8 @@ static hone_status send_result(const server *here, job *work) {
         wire_server_kind(&reply, SERVER_DONE);
         WIRE(&reply, work->number);
         WIRE(&reply, work->kind);
-        wire_done(&reply,
-                  &(done_message){here->workers->findings, work->results, work->count, .binary = NULL});
+        wire_done(&reply, &(done_message){here->workers->findings, work->results, work->count,
+                                          .binary = NULL});
         status = send_reply(here, &reply);
     }
     job_free(work);

@@ -20,7 +20,10 @@ typedef struct {
 __kernel void records(START, settings given, __global const record *in, __global record *out) {
     EACH;
     out[i].tag = in[i].tag;
-    out[i].small = in[i].small * given.factors.x * (fault == 1 ? 1.000001F : fault == 2 ? 1.01F : 1);
+    out[i].small = in[i].small * given.factors.x *
+                   (fault == 1   ? 1.000001F
+                    : fault == 2 ? 1.01F
+                                 : 1);
     out[i].id = in[in[i].id].id + 100000000 + given.offset + (fault == 3 && i == 5);
     out[i].large = in[i].large * given.factors.y;
     if (fault != 4) {

@@ -1,6 +1,8 @@
 /* `hone tune --sizes`, on a kernel whose modes are fast at different sizes, or wrong at some. */
 #include "support/simulated.h"
 
+#include "tune/result.h"
+
 #include <hone/hone.h>
 
 /* 1 is best for few elements, and 2 for many. The later ones are fastest where they are wrong, and
@@ -96,8 +98,9 @@ static void each_class_gets_a_portfolio_within_the_conditions(void **state) {
     assert_int_not_equal(mode_at("100x0"), 1);
 }
 
-static bool stop_after_timings(const hone_result *so_far, void *calls) {
-    return hone_result_measured(so_far) == 0 || ++*(int *)calls < 4;
+static bool stop_after_timings(const hone_result *so_far, void *unused) {
+    (void)unused;
+    return so_far->timings == 0;
 }
 
 /* The kernel crashes unless it gets the inputs of the very size. */
@@ -115,7 +118,7 @@ static void generated_inputs_are_made_for_each_size_and_an_interrupt_loses_nothi
     assert_ok(hone_tuner_create(problem, &tuner));
     assert_ok(hone_tuner_set_device(tuner, device));
     assert_ok(hone_tuner_add_sizes(tuner, "10..40", "n != 20"));
-    assert_ok(hone_tuner_set_progress(tuner, stop_after_timings, &(int){0}));
+    assert_ok(hone_tuner_set_progress(tuner, stop_after_timings, NULL));
     assert_fails(hone_tune(tuner, NULL, &result), HONE_ERROR_INTERRUPTED, "resumes");
     assert_null(hone_result_member(result, 0));
     hone_result_release(result);
