@@ -13,7 +13,8 @@ enum {
     MOST_REPEATED_BYTES = 2 << 20, /* beyond a multiple of the base size's */
     MOST_CHEAP_BYTES = 16 << 20,
     MOST_LARGE_BYTES = 64 << 20,
-    MOST_LONG_BYTES = 512 << 20
+    MOST_LONG_BYTES = 512 << 20,
+    MOST_LISTED_CHECKS = 32
 };
 
 static const double LEAST_LEAD = 1.05, SUSPICIOUS_LEAD = 4;
@@ -258,6 +259,24 @@ static hone_status check_where_it_leads(member_checks *checks, size_t member) {
     return chosen == SIZE_MAX ? HONE_OK : check_at(checks, run->sizes[chosen].sized, due, true);
 }
 
+/* These are sure to be asked for, and a lead there shows only if another was timed there too. The
+ * heaviest come first. */
+static hone_status check_listed_sizes(member_checks *checks) {
+    const range_tuning *run = checks->run;
+    const bool are_all = run->size_count <= MOST_LISTED_CHECKS; /* a larger range draws more */
+    for (size_t i = 0, checked = 0; i < run->size_count && checked < MOST_LISTED_CHECKS; i++) {
+        const drawn_size *drawn = &run->sizes[i];
+        if ((drawn->listed || are_all) && drawn->bytes <= MOST_CHEAP_BYTES &&
+            drawn->best_ms < affordable_ms(run)) {
+            bool due[MAX_CHECKED_TOGETHER];
+            mark_all(due);
+            TRY(check_at(checks, drawn->sized, due, true));
+            checked++;
+        }
+    }
+    return HONE_OK;
+}
+
 static hone_status check_large_sizes(member_checks *checks) {
     const range_tuning *run = checks->run;
     bool due[MAX_CHECKED_TOGETHER];
@@ -268,6 +287,7 @@ static hone_status check_large_sizes(member_checks *checks) {
             TRY(passes(checks, i) ? check_long(checks, i, axis, due) : HONE_OK);
         }
     }
+    TRY(check_listed_sizes(checks));
     mark_all(due);
     for (size_t i = 0; i < checks->count; i++) {
         TRY(check_where_it_leads(checks, i));
