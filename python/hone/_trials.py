@@ -166,8 +166,12 @@ class Trials:
 
         def work(call: Callable[[], Any]) -> list[float]:
             if subject.benchmark:
-                return [subject.benchmark(lambda: (prepare(), call()))]
-            return subject.timer.sample(prepare, call, count)
+                times = [subject.benchmark(lambda: (prepare(), call()))]
+            else:
+                times = subject.timer.sample(prepare, call, count)
+            if any(math.isnan(taken) for taken in times):
+                raise ValueError("the time that was measured is NaN")
+            return times
 
         if text in self._times and (times := self._guarded(text, work)):
             self._times[text] += [max(taken, 1e-6) for taken in times]

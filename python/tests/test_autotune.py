@@ -287,3 +287,9 @@ def test_methods_and_bad_calls(clock):
         Model().total(X[:2], mode=1)
     with pytest.raises(hone.InputError, match="names m, which"):
         hone.autotune({"mode": [1]}, key=["m"])(lambda n, mode: n)
+
+
+def test_a_timer_that_gives_nan_is_an_error(clock, monkeypatch):
+    monkeypatch.setattr(HostTimer, "sample", lambda timer, prepare, call, count: [math.nan] * count)
+    with pytest.raises(ValueError, match="is NaN"):
+        doubler(clock, [1, 2])(X.copy(), np.zeros_like(X))
