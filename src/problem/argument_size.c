@@ -115,3 +115,20 @@ hone_status instance_data_bytes(const instance *sized, size_t index, size_t *byt
     }
     return status;
 }
+
+size_t instance_total_bytes(const instance *sized, size_t *largest) {
+    const hone_problem *problem = instance_problem(sized);
+    size_t total = 0;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        size_t bytes = 0;
+        if (argument_has_data(&problem->arguments[i]) &&
+            instance_data_bytes(sized, i, &bytes) != HONE_OK) {
+            return SIZE_MAX;
+        }
+        if (largest && bytes > *largest) {
+            *largest = bytes;
+        }
+        total += bytes;
+    }
+    return total;
+}

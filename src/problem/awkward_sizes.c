@@ -33,26 +33,12 @@ static bool is_allowed_at(const finder *search, const shape *size) {
     return allowed;
 }
 
-/* SIZE_MAX if that is not known. */
-static size_t data_bytes(const instance *sized) {
-    const hone_problem *problem = instance_problem(sized);
-    size_t total = 0;
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        size_t bytes = 0;
-        if (argument_has_data(&problem->arguments[i]) &&
-            instance_data_bytes(sized, i, &bytes) != HONE_OK) {
-            return SIZE_MAX;
-        }
-        total += bytes;
-    }
-    return total;
-}
-
 static bool can_run(const finder *search, const instance *resized, size_t most_bytes) {
     /* The data may grow with the square of an extent. */
-    const double in_proportion = fmax(5 * (double)data_bytes(search->sized), SMALL_BYTES);
+    const double in_proportion =
+        fmax(5 * (double)instance_total_bytes(search->sized, NULL), SMALL_BYTES);
     launch_spec spec;
-    if ((double)data_bytes(resized) > fmin((double)most_bytes, in_proportion) ||
+    if ((double)instance_total_bytes(resized, NULL) > fmin((double)most_bytes, in_proportion) ||
         !instance_allows(resized, search->config) ||
         instance_launch_spec(resized, search->config, instance_problem(resized)->language, &spec) !=
             HONE_OK) {

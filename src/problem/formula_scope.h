@@ -32,4 +32,8 @@ hone_status scope_argument_bytes(scope *names, const problem_argument *argument,
 /* The size of an argument with data, which no configuration changes, within the limits. */
 hone_status instance_data_bytes(const instance *sized, size_t index, size_t *bytes);
 
+/* Those of all the arguments with data, or SIZE_MAX if that is not known. `largest` may be NULL; it
+ * is raised to the largest one's. */
+size_t instance_total_bytes(const instance *sized, size_t *largest);
+
 #endif

@@ -3,6 +3,7 @@
  */
 #include "tune/range_tuning.h"
 
+#include "problem/formula_scope.h"
 #include "tune/check_awkward_sizes.h"
 #include "tune/cross_check_config.h"
 
@@ -170,7 +171,7 @@ static instance *make_thin(const instance *home, const awkward_case *tested, sha
         instance_release(thin);
         thin = next;
         const int64_t *step = tested->sizes.step.extent;
-        const bool dear = range_bytes_of(thin, NULL) > MOST_CHEAP_BYTES;
+        const bool dear = instance_total_bytes(thin, NULL) > MOST_CHEAP_BYTES;
         longest = SIZE_MAX;
         for (size_t axis = 0; dear && axis < size.rank; axis++) {
             if (axis != kept && !instance_problem(home)->categorical[axis] &&
@@ -200,7 +201,7 @@ static hone_status check_long(member_checks *checks, size_t member, size_t axis,
     for (; due[member] && passes(checks, member) && size.extent[axis] > own;
          size.extent[axis] = size.extent[axis] / step / 2 * step) {
         instance *sized = make_thin(home->sized, &checks->cases[member], size, axis);
-        const hone_status status = sized && range_bytes_of(sized, NULL) <= MOST_LONG_BYTES
+        const hone_status status = sized && instance_total_bytes(sized, NULL) <= MOST_LONG_BYTES
                                        ? check_at(checks, sized, due, true)
                                        : HONE_OK;
         instance_release(sized);

@@ -27,23 +27,6 @@ typedef struct size_drawing {
     text refusal; /* the latest */
 } size_drawing;
 
-size_t range_bytes_of(const instance *sized, size_t *largest) {
-    const hone_problem *problem = instance_problem(sized);
-    size_t total = 0;
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        size_t bytes = 0;
-        if (argument_has_data(&problem->arguments[i]) &&
-            instance_data_bytes(sized, i, &bytes) != HONE_OK) {
-            return SIZE_MAX;
-        }
-        if (largest && bytes > *largest) {
-            *largest = bytes;
-        }
-        total += bytes;
-    }
-    return total;
-}
-
 static hone_status count_bytes(const size_drawing *drawing, const instance *sized, size_t *total) {
     const hone_device *device = drawing->run->base.settings.device;
     const uint64_t buffer_limit = hone_device_limit(device, HONE_LIMIT_BUFFER_BYTES);
@@ -53,7 +36,7 @@ static hone_status count_bytes(const size_drawing *drawing, const instance *size
         room = (fmin(room, MOST_OWN_INPUT_BYTES) - drawing->own_input_bytes) / 4;
     }
     size_t largest = 0;
-    *total = range_bytes_of(sized, &largest);
+    *total = instance_total_bytes(sized, &largest);
     TRY(*total == SIZE_MAX ? HONE_ERROR_INPUT : HONE_OK);
     return (buffer_limit == 0 || largest <= buffer_limit) && (double)*total <= room
                ? HONE_OK

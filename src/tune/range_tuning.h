@@ -130,9 +130,6 @@ hone_status range_draw_sizes(range_tuning *run);
 hone_status range_keep_earlier_sizes(range_tuning *run, const stored_portfolio *earlier);
 void range_free_sizes(range_tuning *run);
 
-/* Of all the buffers, and of the `largest` unless that is NULL. SIZE_MAX if the problem refuses. */
-size_t range_bytes_of(const instance *sized, size_t *largest);
-
 /* Where a configuration is best checked; SIZE_MAX if it is valid at none of the sizes. */
 size_t range_home_of(const range_tuning *run, const hone_config *config);
 
