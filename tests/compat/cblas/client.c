@@ -28,7 +28,7 @@ enum {
 };
 
 _Atomic int system_calls;
-static _Atomic long skipped_seconds;
+static _Thread_local long skipped_seconds; /* else one thread would lengthen the calls of others */
 static long host_seconds, device_seconds;
 static int reads_to_failure;
 
