@@ -62,6 +62,9 @@ static void a_child_may_be_the_first_to_use_a_device(void **state) {
 
 static void a_child_looks_up_whatever_other_threads_did(void **state) {
     (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* a fork can leave the sanitizer's own allocator locked */
+#endif
     write_fixture("");
     assert_ok(hone_problem_load("p.json", NULL, &problem));
     assert_ok(hone_device_find(cpu_device_id(), &device));
