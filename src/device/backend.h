@@ -58,7 +58,7 @@ struct hone_queue {
     device_context *context;
     void *native;
     bool adopted, timed;
-    bool timing, launched;          /* since queue_start_timer */
+    bool timing, launched, inner;   /* since queue_start_timer */
     void *first_event, *last_event; /* the timer's */
     _Atomic(hone_queue *) timed_twin;
     pthread_mutex_t scratch_lock;

@@ -115,6 +115,10 @@ hone_status queue_create_timed(const hone_device *device, hone_queue **queue);
 hone_status queue_start_timer(hone_queue *queue);
 hone_status queue_stop_timer(hone_queue *queue, double *milliseconds);
 
+/* Says whether the launches that follow are neither the first nor the last. OpenCL then asks for no
+ * event, which on NVIDIA's GPUs takes as long as a short kernel. They are timed all the same. */
+void queue_mark_inner_launches(hone_queue *queue, bool inner);
+
 /* Tells contexts apart: equal for queues that can share programs. It is not reused while any
  * handle from those queues lives. */
 const void *queue_context(const hone_queue *queue);

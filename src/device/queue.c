@@ -111,8 +111,12 @@ hone_status hone_queue_capture_id(hone_queue *queue, uint64_t *id) {
 hone_status queue_start_timer(hone_queue *queue) {
     REQUIRE(queue && queue->timed);
     queue->timing = true;
-    queue->launched = false;
+    queue->launched = queue->inner = false;
     return HONE_OK;
+}
+
+void queue_mark_inner_launches(hone_queue *queue, bool inner) {
+    queue->inner = inner;
 }
 
 hone_status queue_stop_timer(hone_queue *queue, double *milliseconds) {

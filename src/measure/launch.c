@@ -46,6 +46,7 @@ hone_status launch_timed(trial *run, const trial_entry *entry, size_t launches, 
     const double start = clock_seconds();
     TRY(queue_start_timer(queue));
     for (size_t i = 0; i < launches; i++) {
+        queue_mark_inner_launches(queue, i > 0 && i + 1 < launches);
         TRY(i > 0 ? launch_restore_updated(run) : HONE_OK);
         TRY(queue_stages(run, entry));
     }

@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 
 enum {
-    MOST_SAMPLES = 5
+    MOST_SAMPLES = 5,
+    HOST_PACED_LAUNCHES = 10
 };
 
 /* A launch by itself takes this much longer than one of a train, at most. */
@@ -136,7 +137,11 @@ static hone_status sample(const trial *run, trial *here, const trial_entry *entr
         spent_ms += warms_up ? 0 : took.host_ms;
         const bool loses =
             launch->give_up_ms > 0 && launch->time_ms > launch->give_up_ms + LAUNCH_LATENCY_MS;
-        if (taken == MOST_SAMPLES || (loses && !warms_up) || spent_ms >= launch->sample_ms) {
+        /* The host sets the pace of such short launches, so one stall can make a loser. */
+        const bool is_doubtful = taken == 2 && train >= HOST_PACED_LAUNCHES &&
+                                 (launch->give_up_ms == 0 || launch->time_ms > launch->give_up_ms);
+        if (!is_doubtful &&
+            (taken == MOST_SAMPLES || (loses && !warms_up) || spent_ms >= launch->sample_ms)) {
             return HONE_OK;
         }
         train = launch_can_repeat(run) && !loses ? timing_repeats(launch->time_ms) : 1;

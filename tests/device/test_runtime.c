@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "device/backend.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -133,8 +134,13 @@ static void the_timer_spans_all_launches(void **state) {
         const double start = clock_seconds();
         assert_ok(queue_start_timer(queue));
         assert_ok(launch_add(queue, samples, 1, data));
+        queue_mark_inner_launches(queue, true);
+        const void *last_event = queue->last_event;
+        assert_ok(launch_add(queue, samples, 1, data));
+        assert_ptr_equal(queue->last_event, last_event);
         assert_ok(hone_queue_finish(queue));
         usleep(pause_ms * 1000);
+        queue_mark_inner_launches(queue, false);
         assert_ok(launch_add(queue, samples, 1, data));
         assert_ok(queue_stop_timer(queue, &milliseconds));
         assert_true(milliseconds > pause_ms * 0.9);

@@ -210,14 +210,15 @@ static hone_status enqueue(hone_queue *queue, cl_kernel kernel, const hone_geome
         dimensions = items[axis] > 1 ? axis + 1 : dimensions;
     }
     cl_event event = NULL;
-    const bool wanted = queue->timing || queue_work_event(queue);
+    const bool is_timed = queue->timing && !queue->inner;
+    const bool wanted = is_timed || queue_work_event(queue);
     const cl_int error =
         cl.EnqueueNDRangeKernel(queue->native, kernel, dimensions, NULL, items,
                                 geometry->group_size, 0, NULL, wanted ? &event : NULL);
     if (error != CL_SUCCESS) {
         return opencl_fail(error, HONE_ERROR_LAUNCH, "queue it");
     }
-    if (queue->timing) {
+    if (is_timed) {
         cl.RetainEvent(event);
         opencl_replace_event(&queue->last_event, NULL);
         opencl_replace_event(queue->launched ? &queue->last_event : &queue->first_event, event);
