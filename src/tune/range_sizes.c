@@ -14,7 +14,8 @@ enum {
     HELD_OUT_PERIOD = 5,
     MOST_DRAWS = 50000,
     MOST_REFUSALS = 200, /* in a row, of sizes that meet the range's own condition */
-    CHECKED_BYTES = 1 << 20
+    CHECKED_BYTES = 1 << 20,
+    MOST_CORNER_BYTES = 1 << 30 /* every worker keeps buffers for the largest size */
 };
 
 /* Inputs that depend on the size are made on the host, and kept on the device, for every size. */
@@ -375,21 +376,26 @@ static void weigh_outsiders(range_tuning *run) {
     }
 }
 
+/* By the first `count` sizes, and the intervals that they were drawn from. */
 static bool is_spanned(const range_tuning *run, size_t count, const shape *size) {
     bool spanned = true;
     for (size_t axis = 0; axis < size->rank; axis++) {
         bool below = false, above = false;
         for (size_t i = 0; i < count; i++) {
-            below |= instance_size(run->sizes[i].sized)->extent[axis] <= size->extent[axis];
-            above |= instance_size(run->sizes[i].sized)->extent[axis] >= size->extent[axis];
+            const size_range *range = run->sizes[i].range;
+            const extent_range *given = range ? &range->extents[axis] : NULL;
+            const bool is_interval = given && !given->listed;
+            const int64_t own = instance_size(run->sizes[i].sized)->extent[axis];
+            below |= (is_interval ? given->low : own) <= size->extent[axis];
+            above |= (is_interval ? given->high : own) >= size->extent[axis];
         }
         spanned &= below && above;
     }
     return spanned;
 }
 
-/* The corners of a range may be far slower than any size that met its condition, so the earlier
- * rule says which can be afforded. */
+/* The corners of a range may be far slower and larger than any size that met its condition. The
+ * earlier rule says which are quick enough. */
 static hone_status draw_from_span(range_tuning *run, const portfolio *folio,
                                   const size_range *span) {
     const size_t first = run->size_count;
@@ -407,8 +413,12 @@ static hone_status draw_from_span(range_tuning *run, const portfolio *folio,
         for (size_t i = 1; i < folio->count; i++) {
             least = fmin(least, seconds[i]);
         }
+        bool added = false;
         if (!is_spanned(run, first, &size) && least < fmax(run->seconds / 500, 0.01)) {
-            TRY(add_earlier(run, &size, &(bool){false}));
+            TRY(add_earlier(run, &size, &added));
+        }
+        if (added && run->sizes[run->size_count - 1].bytes > MOST_CORNER_BYTES) {
+            instance_release(run->sizes[--run->size_count].sized);
         }
     }
     return HONE_OK;

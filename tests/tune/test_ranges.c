@@ -6,6 +6,7 @@
 
 #include <hone/hone.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* 1 is best for few elements, and 2 for many. The later ones are right at the size where candidates
@@ -80,6 +81,32 @@ static void the_rule_chooses_and_no_wrong_member_is_stored(void **state) {
     run = tune_fixture("--sizes 100,200,300 --time 200" BRIEF);
     assert_string_equal(string_at(run.json, "range"), "100..1000000");
     assert_int_not_equal(mode_at("800001"), 1);
+}
+
+/* As with shipped portfolios, the earlier timings are not here. Its corner would be far larger than
+ * any size that meets the condition. */
+static void tuning_a_range_again_keeps_to_its_condition(void **state) {
+    (void)state;
+#define FLAT "--sizes 1..9000x1..9000 --where 'n * w <= 9000'" BRIEF
+    write_problem(PROBLEM(
+        "[1]", ", 'KernelSpecification.ProblemSize': [1024, 1], 'Hone.SizeNames': ['n', 'w']"));
+    assert_int_equal(tune_fixture(FLAT " --seed 1").status, 0);
+    assert_int_equal(run_hone("db export --db fixture.db --winners -o earlier.txt").status, 0);
+    assert_int_equal(run_hone("db import earlier.txt --db again.db").status, 0);
+    assert_int_equal(
+        run_hone("tune p.json --db again.db --device %s --seed 2 " FLAT, cpu_device_id()).status,
+        0);
+    size_t count = 0;
+    const char *line = run_hone("db export --db again.db").out;
+    for (; (line = strstr(line, ":sizes\t")); count++) {
+        for (int field = 0; field < 8; field++) {
+            line = strchr(line, '\t') + 1;
+        }
+        char *rest = NULL;
+        const long n = strtol(line, &rest, 10);
+        assert_in_range(n * strtol(rest + 1, NULL, 10), 1, 9000);
+    }
+    assert_true(count > 10);
 }
 
 static void one_that_skips_its_work_at_one_size_is_caught_there(void **state) {
@@ -398,6 +425,7 @@ static void bad_requests_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rule_chooses_and_no_wrong_member_is_stored),
+        cmocka_unit_test(tuning_a_range_again_keeps_to_its_condition),
         cmocka_unit_test(one_that_skips_its_work_at_one_size_is_caught_there),
         cmocka_unit_test(a_path_for_whole_tiles_is_checked),
         cmocka_unit_test(a_large_listed_size_is_checked),
