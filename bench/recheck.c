@@ -1,13 +1,16 @@
 /* Checks every configuration in a file of shipped results at awkward sizes, on a device here of the
- * architecture and back end that it was tuned on. Those that pass get their size_step, and those
- * that fail lose it.
+ * architecture and back end that it was tuned on. Those that pass get their size_step and the
+ * present code's hash, and those that fail lose the step. A portfolio gets the hash if every member
+ * passes with the step that it had. Times and rules stay as they were.
  *
  *     recheck THREADS tunings/blas/FILE.txt [KERNEL] > NEW.txt */
 #include "addon/addon.h"
 #include "base/array.h"
 #include "base/file.h"
 #include "base/string_set.h"
+#include "db/portfolios.h"
 #include "db/text_format.h"
+#include "problem/fingerprint.h"
 #include "problem/problem.h"
 #include "runner/idle_workers.h"
 #include "tune/check_awkward_sizes.h"
@@ -32,11 +35,18 @@ typedef struct test_case {
     bool conditional;
 } test_case;
 
+/* A line of the file. It has no cases if it is not for this machine. */
+typedef struct shipped_record {
+    size_t cases[PORTFOLIO_MAX_MEMBERS], count;
+    stored_portfolio stored;
+    char had[HASH_TEXT_BYTES], present[HASH_TEXT_BYTES];
+} shipped_record;
+
 static struct {
     string_set keys;
     test_case cases[MOST_CASES];
-    size_t case_of[MOST_CASES]; /* for each record; SIZE_MAX if it is not for this machine */
-    size_t record_count;
+    shipped_record *records;
+    size_t record_count, record_capacity;
     const char *only;
     atomic_size_t next, failures;
 } work;
@@ -52,50 +62,67 @@ static const hone_device *find_device(const device_identity *wanted) {
     return NULL;
 }
 
-static hone_status load_problem(const db_series *series, hone_problem **problem) {
-    const bool is_blas = strncmp(series->kernel, "blas_", strlen("blas_")) == 0;
+static hone_status load_problem(const char *kernel, const char *variant, hone_problem **problem) {
+    const bool is_blas = string_starts(kernel, "blas_");
     char path[128];
     snprintf(path, sizeof path, "hone/%s/%s.json", is_blas ? "blas" : "kdf",
-             series->kernel + (is_blas ? strlen("blas_") : 0));
-    return hone_problem_load(path, series->variant, problem);
+             kernel + (is_blas ? strlen("blas_") : 0));
+    return hone_problem_load(path, variant, problem);
 }
 
-static hone_status add_case(const db_series *series, const db_record *record,
-                            const hone_problem *problem, const hone_device *device, size_t *index) {
+static hone_status add_case(const db_series *series, const char *config, const shape *size,
+                            const hone_problem *problem, shipped_record *record) {
     text key = {0};
-    text_format(&key, "%s %s %s %s", series->kernel, series->variant, series->device.backend,
-                record->config);
-    for (size_t axis = 0; axis < series->size.rank; axis++) {
-        text_format(&key, " %lld",
-                    problem->categorical[axis] ? (long long)series->size.extent[axis] : 0);
+    text_format(&key, "%s %s %s %s", problem->name, series->variant, series->device.backend,
+                config);
+    for (size_t axis = 0; axis < size->rank; axis++) {
+        text_format(&key, " %lld", problem->categorical[axis] ? (long long)size->extent[axis] : 0);
     }
+    size_t *index = &record->cases[record->count++];
     const hone_status status = string_set_add(&work.keys, text_string(&key), index);
     text_free(&key);
     TRY(status);
+    if (*index == MOST_CASES) {
+        return FAIL(HONE_ERROR_INPUT, "more than %d configurations", MOST_CASES);
+    }
     test_case *added = &work.cases[*index];
     if (added->device) {
         return HONE_OK;
     }
-    added->device = device;
-    TRY(instance_create(problem, &series->size, device, NULL, 0, &added->sized));
-    return hone_config_parse(record->config, &added->config);
+    added->device = find_device(&series->device);
+    TRY(instance_create(problem, size, added->device, NULL, 0, &added->sized));
+    return hone_config_parse(config, &added->config);
 }
 
-static hone_status add_record(const db_series *series, const db_record *record, void *context) {
-    (void)context;
-    if (work.record_count == MOST_CASES) {
-        return FAIL(HONE_ERROR_INPUT, "more than %d records", MOST_CASES);
+static hone_status add_cases(const db_series *series, const db_record *given,
+                             const hone_problem *problem, shipped_record *record) {
+    snprintf(record->had, sizeof record->had, "%s", series->fingerprint);
+    fingerprint_code(problem, record->present);
+    if (!series_is_portfolio(series)) {
+        return add_case(series, given->config, &series->size, problem, record);
     }
-    size_t *index = &work.case_of[work.record_count++];
-    const hone_device *device = find_device(&series->device);
-    *index = SIZE_MAX;
-    if (!device || strstr(series->kernel, DB_BATCH_SUFFIX) || record->outcome != HONE_OUTCOME_OK ||
-        (work.only && strcmp(work.only, series->kernel) != 0)) {
+    TRY(portfolio_record_read(given, &record->stored));
+    for (size_t i = 0; i < record->stored.folio->count; i++) {
+        TRY(add_case(series, hone_config_text(record->stored.folio->members[i].config),
+                     &record->stored.checks[i].size, problem, record));
+    }
+    return HONE_OK;
+}
+
+static hone_status add_record(const db_series *series, const db_record *given, void *context) {
+    (void)context;
+    TRY(ARRAY_RESERVE(work.records, work.record_capacity, work.record_count + 1));
+    shipped_record *record = &work.records[work.record_count++];
+    *record = (shipped_record){0};
+    char kernel[64];
+    snprintf(kernel, sizeof kernel, "%.*s", (int)strcspn(series->kernel, ":"), series->kernel);
+    if (!find_device(&series->device) || strstr(series->kernel, DB_BATCH_SUFFIX) ||
+        given->outcome != HONE_OUTCOME_OK || (work.only && strcmp(work.only, kernel) != 0)) {
         return HONE_OK;
     }
     hone_problem *problem = NULL;
-    TRY(load_problem(series, &problem));
-    const hone_status status = add_case(series, record, problem, device, index);
+    TRY(load_problem(kernel, series->variant, &problem));
+    const hone_status status = add_cases(series, given, problem, record);
     hone_problem_release(problem);
     return status;
 }
@@ -144,13 +171,30 @@ static void remove_field(char *line, const char *start) {
     }
 }
 
-static void print_record(char *line, const test_case *tested) {
-    if (tested) {
-        remove_field(line, "\tsize_step=");
-        remove_field(line, "\tconditional=");
+static bool has_passed(const shipped_record *record) {
+    bool passed = record->count > 0;
+    for (size_t i = 0; passed && i < record->count; i++) {
+        char stored[SHAPE_TEXT_BYTES];
+        shape_format(&record->stored.checks[i].step, stored);
+        const char *step = work.cases[record->cases[i]].step;
+        passed = *step && (!record->stored.folio || strcmp(step, stored) == 0);
     }
-    const bool passed = tested && *tested->step;
-    printf("%s%s%s%s\n", line, passed ? "\tsize_step=" : "", passed ? tested->step : "",
+    return passed;
+}
+
+static void print_record(char *line, const shipped_record *record) {
+    const bool passed = has_passed(record);
+    if (passed && strlen(record->had) == strlen(record->present)) {
+        memcpy(strstr(line, record->had), record->present, strlen(record->present));
+    }
+    if (record->count == 0 || record->stored.folio) {
+        puts(line);
+        return;
+    }
+    const test_case *tested = &work.cases[record->cases[0]];
+    remove_field(line, "\tsize_step=");
+    remove_field(line, "\tconditional=");
+    printf("%s%s%s%s\n", line, passed ? "\tsize_step=" : "", tested->step,
            passed && tested->conditional ? "\tconditional=1" : "");
 }
 
@@ -172,8 +216,7 @@ static hone_status recheck(const char *path, size_t thread_count, text *content)
     size_t record = 0;
     for (char *rest = NULL, *line = strtok_r(content->data, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest)) {
-        const size_t index = *line == '#' ? SIZE_MAX : work.case_of[record++];
-        print_record(line, index == SIZE_MAX ? NULL : &work.cases[index]);
+        print_record(line, *line == '#' ? &(shipped_record){0} : &work.records[record++]);
     }
     fprintf(stderr, "%zu of %zu configurations failed\n", (size_t)work.failures, work.keys.count);
     return HONE_OK;
