@@ -68,7 +68,10 @@ static hone_status list_origins(query_state *asked, int layer, portfolio_origins
             series_match_fill(asked, &found.match);
             found.match.distance = 0;
             TRY(ARRAY_RESERVE(list->items, list->capacity, list->count + 1));
-            list->items[list->count++] = found;
+            list->items[list->count] = found;
+            /* A stand-in was held to one back end's limits, and its best members fill those. */
+            list->count +=
+                !found.match.other_backend || !name_is_of_held_device(series.device.name);
         }
     }
     return HONE_OK;
