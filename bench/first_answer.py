@@ -58,7 +58,9 @@ def main(seconds: str, device: str, *suite: str) -> None:
         tuned, best, lines = (Path(folder, name) for name in ("tuned.db", "best.db", "best.txt"))
         brief = [] if any(word.startswith("--batch-ms") for word in suite) else ["--batch-ms=0.01"]
         time_suite(tuned, options + brief, HONE_RECORD_WANTED="1")
-        report = run("hone", "tune", "--sizes=wanted", "--time", seconds, "--db", str(tuned))
+        # hone-bench checks each result that it times, so the search can have the checks' time.
+        tuning = ["--sizes=wanted", "--no-check", "--time", seconds, "--db", str(tuned)]
+        report = run("hone", "tune", *tuning)
         print(report, flush=True)
         winners = fastest_as_winners(run("hone", "db", "export", "--db", str(tuned)))
         lines.write_text(winners)

@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import signal
-import statistics
 import subprocess
 import sys
 import time
@@ -68,7 +67,8 @@ def compare(hone: Player, plain: Player, n: int, turns: int) -> bool:
     learning = [hone.time(n, 1) for _ in range(2 + min(int(SIZE_SECONDS / first), 4))]
     turns = max(min(turns, int(SIZE_SECONDS / first)), 3)
     ours, theirs = zip(*[(hone.time(n, calls), plain.time(n, calls)) for _ in range(turns)])
-    hone_s, plain_s = statistics.median(ours), statistics.median(theirs)
+    # Other work only adds time, and the two processes may not get equally busy cores.
+    hone_s, plain_s = min(ours), min(theirs)
     agrees = abs(hone.checksum - plain.checksum) <= 1e-12 * plain.checksum
     quick = hone_s <= 1.1 * plain_s + 0.2e-6
     row = {"n": n, "speedup": round(plain_s / hone_s, 3), "agrees": agrees, "quick": quick}
@@ -95,7 +95,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="libhone-cblas.so")
     parser.add_argument("sizes", type=int, nargs="*", default=SIZES)
-    parser.add_argument("--turns", type=int, default=9, help="batches a size; the median counts")
+    parser.add_argument("--turns", type=int, default=15, help="batches a size; the quickest counts")
     arguments = parser.parse_args()
     library = str(arguments.library.resolve(strict=True))
     require_arrival(library)

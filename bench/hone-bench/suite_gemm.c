@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "base/parallel.h"
 #include "base/string_set.h"
+#include "blas/gemm.h"
+#include "blas/handle.h"
 #include "blas/precision.h"
 #include "blas_players.h"
 #include "build_ahead.h"
@@ -169,17 +171,21 @@ static hone_status summarise(suite *self, size_t precision) {
 }
 
 /* The plan that hone_blas_gemm asks for. */
-static plan_name plan_of(const blas_task *task) {
+static plan_name plan_of(const suite *self, const blas_task *task) {
     char variant[16];
     snprintf(variant, sizeof variant, "%d", (int)task->precision);
     const size_t leading = (size_t)task_leading_a(task) | (size_t)task_leading_b(task);
+    const hone_blas *blas = self->players[HONE].handle;
+    const bool is_plain = blas->plain_fp32 && gemm_may_split(self->run->device, task->precision);
+    const int regularity =
+        leading * precision_bytes(task->precision) % 16 ? GEMM_UNALIGNED : GEMM_ALIGNED_AND_STRIDED;
     const int64_t size[] = {task->m,
                             task->n,
                             task->k,
                             task->batch,
                             1 + task->transpose_a,
                             1 + task->transpose_b,
-                            leading * precision_bytes(task->precision) % 16 ? 1 : 3};
+                            regularity + (is_plain ? GEMM_PLAIN_FP32 : 0)};
     return name_plan("gemm", variant, size, COUNT_OF(size));
 }
 
@@ -187,7 +193,7 @@ static hone_status build_kernels(const suite *self, const gemm_shapes *shapes) {
     plan_name *plans = calloc(shapes->count + 1, sizeof *plans);
     REQUIRE_MEMORY(plans);
     for (size_t i = 0; i < shapes->count; i++) {
-        plans[i] = plan_of(&shapes->items[i].task);
+        plans[i] = plan_of(self, &shapes->items[i].task);
     }
     build_ahead(self->run, self->players[HONE].queue, plans, shapes->count);
     free(plans);
