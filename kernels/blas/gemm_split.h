@@ -2,7 +2,8 @@
  *
  * A number is exactly the sum of three BF16 parts. Six of the nine products of parts are formed;
  * the others are below a quarter of a unit in the last place. Tensor cores truncate their sums, so
- * those cover one step of k, small products first, and ordinary additions join the steps.
+ * those cover one step of k, and ordinary additions join them. The product of the high parts has a
+ * sum of its own: with its 16-bit terms that is mostly exact, and it cuts off no smaller product.
  *
  * A step's tiles arrive in FP32 by cp.async, and are split while the step before is multiplied: B's
  * into registers, and A's into shared memory. A complex number counts as two lines of reals.
@@ -125,10 +126,10 @@ INLINE void read_fragment(const LOCAL element *tile, int extent, int op, bool al
     }
 }
 
-/* Splits a stage: A into the parts at `parts_a`, and the warp's columns of B into `parts_b`. Tells
- * whether this work-item met a number outside the safe range. */
-INLINE bool split_stage(const gemm_task *task, const LOCAL uint8_t *stage, unsigned item,
-                        uint32_t parts_a, uint32_t parts_b[HALVES][3][4]) {
+/* Splits a stage's A into the parts at `parts_a`. Tells whether this work-item met a number outside
+ * the safe range. */
+INLINE bool split_a(const gemm_task *task, const LOCAL uint8_t *stage, unsigned item,
+                    uint32_t parts_a) {
     const unsigned warp = item / 32, lane = item % 32;
     const int share = REAL_ROWS / 16 * HALVES / WARPS_N, together = share < HALVES ? share : HALVES;
     bool unsafe = false;
@@ -150,14 +151,20 @@ INLINE bool split_stage(const gemm_task *task, const LOCAL uint8_t *stage, unsig
         }
         unsafe |= is_unsafe(seen, row, task->rows);
     }
+    return unsafe;
+}
 
-    const int column = warp * FRAGMENT_LINES + lane / 4;
+/* The same for the warp's columns of B. */
+INLINE bool split_b(const gemm_task *task, const LOCAL uint8_t *stage, unsigned item,
+                    uint32_t parts_b[HALVES][3][4]) {
+    const unsigned lane = item % 32;
+    const int column = item / 32 * FRAGMENT_LINES + lane / 4;
     magnitudes seen[2] = {{~0U, 0}, {~0U, 0}};
     UNROLLED for (int at = 0; at < HALVES; at++) {
         read_fragment((const LOCAL element *)(stage + BYTES_A), TILE_N, OP_B, B_ALONG_K, column,
                       at * 16 + lane % 4 * 2, parts_b[at], seen);
     }
-    return unsafe | is_unsafe(seen, column, task->columns);
+    return is_unsafe(seen, column, task->columns);
 }
 
 #if REAL_ROWS == 32
@@ -193,16 +200,20 @@ INLINE uint64_t part_descriptor(uint32_t parts_a, int part, int at) {
     return (uint64_t)(128 / 16) << 32 | (first + part * (PART_BYTES / 16) + at * 2 * REAL_ROWS);
 }
 
-/* Starts a step's products. The whole warpgroup must call it. */
-INLINE void start_products(uint32_t parts_a, uint32_t parts_b[HALVES][3][4],
+/* Starts a step's product of high parts, or its five others, the smallest first. The whole
+ * warpgroup must call it. */
+INLINE void start_products(bool of_high, uint32_t parts_a, uint32_t parts_b[HALVES][3][4],
                            float products[REAL_ROWS / 8][4]) {
     asm volatile(SM90A("wgmma.fence.sync.aligned;")::: "memory");
-    MULTIPLY_HALVES(LOW, HIGH, 0);
-    MULTIPLY_HALVES(HIGH, LOW, 1);
-    MULTIPLY_HALVES(MIDDLE, MIDDLE, 1);
-    MULTIPLY_HALVES(MIDDLE, HIGH, 1);
-    MULTIPLY_HALVES(HIGH, MIDDLE, 1);
-    MULTIPLY_HALVES(HIGH, HIGH, 1);
+    if (of_high) {
+        MULTIPLY_HALVES(HIGH, HIGH, 0);
+    } else {
+        MULTIPLY_HALVES(LOW, HIGH, 0);
+        MULTIPLY_HALVES(HIGH, LOW, 1);
+        MULTIPLY_HALVES(MIDDLE, MIDDLE, 1);
+        MULTIPLY_HALVES(MIDDLE, HIGH, 1);
+        MULTIPLY_HALVES(HIGH, MIDDLE, 1);
+    }
     asm volatile(SM90A("wgmma.commit_group.sync.aligned;")::: "memory");
 }
 
@@ -254,7 +265,7 @@ typedef struct {
     copier a, b;
     int stage;   /* that held the step to be multiplied next */
     int later;   /* steps after that one */
-    bool unsafe; /* what split_stage said of it */
+    bool unsafe; /* whether it has a number outside the safe range */
 } pipeline;
 
 /* Multiplies the step whose parts are on `side`, and splits the next onto the other. After the last
@@ -262,12 +273,14 @@ typedef struct {
 INLINE void take_step(int side, const gemm_task *task, unsigned item, LOCAL uint8_t *tiles,
                       pipeline *steps, uint32_t parts_b[2][HALVES][3][4],
                       float products[REAL_ROWS / 8][4], fragment_sums sums) {
-    const uint32_t shared = shared_address(tiles);
-    start_products(shared + side * 3 * PART_BYTES, parts_b[side], products);
+    const uint32_t shared = shared_address(tiles), parts_a = shared + side * 3 * PART_BYTES;
+    start_products(false, parts_a, parts_b[side], products);
     copy_next_stage(steps->later >= STAGES, &steps->a, &steps->b, item, shared + steps->stage);
     steps->stage = steps->stage == LAST_STAGE ? FIRST_STAGE : steps->stage + STAGE_BYTES;
-    steps->unsafe = split_stage(task, tiles + steps->stage, item, shared + !side * 3 * PART_BYTES,
-                                parts_b[!side]);
+    steps->unsafe = split_a(task, tiles + steps->stage, item, shared + !side * 3 * PART_BYTES);
+    add_products(products, sums);
+    start_products(true, parts_a, parts_b[side], products);
+    steps->unsafe |= split_b(task, tiles + steps->stage, item, parts_b[!side]);
     add_products(products, sums);
     steps->later--;
 }
@@ -292,7 +305,8 @@ INLINE bool accumulate(const gemm_task *task, unsigned item, LOCAL uint8_t *tile
 
     uint32_t parts_b[2][HALVES][3][4];
     float products[REAL_ROWS / 8][4] = {{0}};
-    steps.unsafe = split_stage(task, tiles + FIRST_STAGE, item, shared, parts_b[0]);
+    steps.unsafe = split_a(task, tiles + FIRST_STAGE, item, shared);
+    steps.unsafe |= split_b(task, tiles + FIRST_STAGE, item, parts_b[0]);
     HONE_UNROLL(1)
     while (steps.later >= 0 && !await_stage(steps.unsafe)) {
         take_step(0, task, item, tiles, &steps, parts_b, products, sums);

@@ -21,16 +21,14 @@
 #define MAP_STAGING (C_STAGING + WARPS_N * STAGING_BYTES)
 #define FULL_BARRIER(stage) (MAP_STAGING + 2 * MAP_BYTES + 8 * (stage))
 #define EMPTY_BARRIER(stage) FULL_BARRIER(STAGES + (stage))
+#if EMPTY_BARRIER(STAGES) > SHARED_BYTES
+#error "SHARED_BYTES leaves no room for the barriers"
+#endif
 
 /* TMA is slow to fill in zeros, and rows or columns past the matrix's edge need none. So a box that
  * is wholly outside is not loaded, and one that is partly outside goes through a second map, for
  * the edge. Along k, its box has fewer lines. Otherwise its lines run on into the next ones. */
-#ifdef MATMUL
-#define HAS_EDGE_MAPS 0
-#else
-#define HAS_EDGE_MAPS 1
-#endif
-#define MAP_COUNT (HAS_EDGE_MAPS ? 4 : 2)
+#define MAP_COUNT 4
 
 /* The phase flips each time the stage wraps around. */
 typedef struct {
@@ -78,14 +76,14 @@ INLINE void build_map(const gemm_call *call, LOCAL uint8_t *staging, unsigned ma
 /* What the boxes deliver of which the first has `inside` rows or columns of the matrix left. */
 INLINE int bytes_loaded(bool along_k, int boxes, int inside) {
     const int lines = min(max(inside, 0), boxes * BOX);
-    return (HAS_EDGE_MAPS && along_k ? lines : (lines + BOX - 1) / BOX * BOX) * (BOX_BYTES / BOX);
+    return (along_k ? lines : (lines + BOX - 1) / BOX * BOX) * (BOX_BYTES / BOX);
 }
 
 /* A line may run on for less than a box, which is within the matrix if eight more lines follow. */
 INLINE void load_box(bool of_a, uint32_t to, const GLOBAL uint8_t *map, int i, int inside, int p,
                      int k, int matrix, uint32_t barrier) {
     const bool along_k = of_a ? A_ALONG_K : B_ALONG_K;
-    const bool is_edge = HAS_EDGE_MAPS && inside < BOX && (along_k || p + BOX + 8 <= k);
+    const bool is_edge = inside < BOX && (along_k || p + BOX + 8 <= k);
     if (inside > 0) {
         tma_load(of_a, to, map + is_edge * 2 * MAP_BYTES, along_k ? p : i, along_k ? i : p, matrix,
                  barrier);
@@ -120,6 +118,9 @@ INLINE void producer(const gemm_call *call, uint32_t pipeline, unsigned rank,
         const gemm_task task = find_task(call, index);
 #ifdef MATMUL
         maps = maps_of(call, &task, maps);
+        const int k = call->extras.form.count ? task.depth : call->grid.k;
+#else
+        const int k = call->grid.k;
 #endif
         const int matrix_a = call->in_a.stride ? task.matrix : 0;
         const int matrix_b = call->in_b.stride ? task.matrix : 0;
@@ -135,13 +136,13 @@ INLINE void producer(const gemm_call *call, uint32_t pipeline, unsigned rank,
                 const int box = first + rank;
                 if (first + CLUSTER <= BOXES_A || rank == 0) {
                     load_box(true, stage + box * BOX_BYTES, maps, task.first_row + box * BOX,
-                             task.rows - box * BOX, p, call->grid.k, matrix_a, full_barrier);
+                             task.rows - box * BOX, p, k, matrix_a, full_barrier);
                 }
             }
             UNROLLED for (int box = 0; box < BOXES_B; box++) {
                 load_box(false, stage + (BOXES_A + box) * BOX_BYTES, maps + MAP_BYTES,
-                         task.first_column + column + box * BOX, columns - box * BOX, p,
-                         call->grid.k, matrix_b, full_barrier);
+                         task.first_column + column + box * BOX, columns - box * BOX, p, k,
+                         matrix_b, full_barrier);
             }
             advance(&state);
         }

@@ -93,7 +93,7 @@ INLINE gemm_place in_elements(int64_t offset, int64_t leading, int64_t stride) {
 }
 
 /* The tensor maps of a group's products come before those that run_method builds. */
-#define PRODUCT_MAP_BYTES 256
+#define PRODUCT_MAP_BYTES 512
 
 #undef GEMM_CALL
 #define GEMM_CALL                                                                                  \

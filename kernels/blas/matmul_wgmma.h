@@ -162,12 +162,15 @@ INLINE const GLOBAL uint8_t *maps_of(const gemm_call *call, const gemm_task *tas
         return own;
     }
     const GLOBAL uint8_t *listed = call->maps - (count - task->matrix) * PRODUCT_MAP_BYTES;
-    tensormap_acquire(listed);
-    tensormap_acquire(listed + MAP_BYTES);
+    UNROLLED for (int map = 0; map < MAP_COUNT; map++) {
+        if (map < 2 || (map % 2 ? task->columns : task->rows) % BOX > 0) {
+            tensormap_acquire(listed + map * MAP_BYTES);
+        }
+    }
     return listed;
 }
 
-/* To promote large tiles, two consumer warpgroups take the registers of a whole producer warpgroup.
+/* For large tiles, two consumer warpgroups take the registers of a whole producer warpgroup.
  * Each has 168 at first. */
 INLINE void run_warp(const gemm_call *call, LOCAL uint8_t *tiles, const GLOBAL uint8_t *maps,
                      unsigned rank, unsigned warp, unsigned lane) {
@@ -181,26 +184,33 @@ INLINE void run_warp(const gemm_call *call, LOCAL uint8_t *tiles, const GLOBAL u
         asm volatile(SM90A("setmaxnreg.dec.sync.aligned.u32 40;"));
 #endif
         if (warp == WARPS_N && lane == 0) {
-            tensormap_acquire(maps);
-            tensormap_acquire(maps + MAP_BYTES);
+            UNROLLED for (int map = 0; map < MAP_COUNT; map++) {
+                if (needs_map(&call->grid, map)) {
+                    tensormap_acquire(maps + map * MAP_BYTES);
+                }
+            }
             producer(call, shared_address(tiles), rank, maps);
         }
     }
 }
 
-/* Before a group's launch, two warps build the tensor maps of each product. */
+/* Before a group's launch, a warp builds each tensor map of each product. */
 OVERLAPPING(matmul_map)
-KERNEL FOR_GROUP(64, 1, 1)
+KERNEL FOR_GROUP(128, 1, 1)
 void matmul_map(MATMUL_PARAMETERS) {
-    LOCAL_ARRAY uint8_t staged[2][MAP_BYTES] ALIGNED(128);
-    const unsigned of_b = get_local_id(0) / 32, product = get_group_id(0);
+    LOCAL_ARRAY uint8_t staged[MAP_COUNT][MAP_BYTES] ALIGNED(128);
+    const unsigned map = get_local_id(0) / 32, product = get_group_id(0);
     gemm_call call = GEMM_CALL;
     AWAIT_TURN();
     take_item(&call, items + product);
     call.grid.k += call.grid.k == 0; /* such a map is never used, but must be valid */
-    build_tensormap(staged[of_b], get_local_id(0) % 32, of_b ? B_ALONG_K : A_ALONG_K, of_b ? b : a,
-                    of_b ? call.in_b : call.in_a, of_b ? call.grid.n : call.grid.m, &call.grid);
+    const bool builds = needs_map(&call.grid, map);
+    if (builds) {
+        build_map(&call, staged[map], map, get_local_id(0) % 32);
+    }
     BARRIER();
-    tensormap_copy_and_fence(maps + product * PRODUCT_MAP_BYTES + of_b * MAP_BYTES,
-                             shared_address(staged[of_b]));
+    if (builds) {
+        tensormap_copy_and_fence(maps + product * PRODUCT_MAP_BYTES + map * MAP_BYTES,
+                                 shared_address(staged[map]));
+    }
 }

@@ -18,7 +18,7 @@ enum {
 };
 
 enum {
-    PRODUCT_MAP_BYTES = 256,
+    PRODUCT_MAP_BYTES = 512,
     SQUARE = 64,
     MOST_COPIED_BYTES = 1 << 30,
     MOST_MAPPED = 1 << 29 /* extents, and leading dimensions, that tensor maps are sure to take */

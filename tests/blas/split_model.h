@@ -4,6 +4,7 @@
 #define TESTS_BLAS_SPLIT_MODEL_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -55,14 +56,15 @@ static inline float wgmma_sum(const float *a, const float *b, float sum) {
     return fabsf(nearest) > fabs(total) ? nextafterf(nearest, 0) : nearest;
 }
 
-static inline float step_product(const float *line_a, const float *line_b, size_t stride,
-                                 size_t first, size_t k) {
+/* The product of a step's high parts, or the sum of its other five. */
+static inline float step_product(bool of_high, const float *line_a, const float *line_b,
+                                 size_t stride, size_t first, size_t k) {
     const step_parts a = split_step(line_a, stride, first, k);
     const step_parts b = split_step(line_b, stride, first, k);
     const float *const pairs[][2] = {{a.low, b.high},    {a.high, b.low},    {a.middle, b.middle},
                                      {a.middle, b.high}, {a.high, b.middle}, {a.high, b.high}};
     float sum = 0;
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+    for (size_t i = of_high ? 5 : 0; i < (of_high ? 6 : 5); i++) {
         for (size_t p = 0; p < SPLIT_STEP; p += WGMMA_TERMS) {
             sum = wgmma_sum(pairs[i][0] + p, pairs[i][1] + p, sum);
         }
@@ -78,8 +80,11 @@ static inline float model_split(const float *a, const float *b, size_t k, size_t
     float sum = 0;
     for (size_t step = 0; step < steps; step++) {
         const size_t first = (step + steps - 1) % steps * SPLIT_STEP;
-        const float other = reals == 2 ? step_product(a + 1, b + 1 - part, 2, first, k) : 0;
-        sum += step_product(a, b + part, reals, first, k) + (part ? other : -other);
+        for (int high = 0; high < 2; high++) {
+            const float other =
+                reals == 2 ? step_product(high, a + 1, b + 1 - part, 2, first, k) : 0;
+            sum += step_product(high, a, b + part, reals, first, k) + (part ? other : -other);
+        }
     }
     return sum;
 }

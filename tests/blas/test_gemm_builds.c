@@ -52,6 +52,7 @@ static void each_method_builds_for_its_chips(void **state) {
     build("SM9.0", "6464", "METHOD=MMA,TILE_K=16,STAGES=3,MMA_K=8", "sm_90a");
     build("SM9.0", "16",
           "METHOD=WGMMA,TILE_M=128,TILE_N=128,TILE_K=64,WARPS_M=1,STAGES=3,CLUSTER=2", "sm_90a");
+    build("SM9.0", "16", "METHOD=WGMMA,TILE_K=64,WARPS_M=1,STAGES=12", "sm_90a");
     build_problem("hone/blas/matmul.json", "SM8.0", "int8", "METHOD=MMA,STAGES=3", "sm_80");
     build_problem("hone/blas/matmul.json", "SM9.0", "fp8",
                   "METHOD=WGMMA,TILE_M=256,TILE_N=128,WARPS_N=8,STAGES=4", "sm_90a");

@@ -224,11 +224,9 @@ static void compare_errors(hone_queue *queue, const pair *both, const char *name
                   in->precision, name, in->k, sqrt(of_split.squares / count),
                   sqrt(of_plain.squares / count), of_split.worst, of_plain.worst);
 
-    /* The factors allow for chance. Where terms near 1 cancel, plain sums are all but exact, and
-     * ours may be off by a few roundings of one term. The last check shows that splitting ran. */
-    const double slack = 2 / (double)in->k, factor = count > 100 ? 1.15 : 1.6;
-    assert_true(sqrt(of_split.squares / count) <= factor * sqrt(of_plain.squares / count) + slack);
-    assert_true(of_split.worst <= 1.6 * of_plain.worst + slack);
+    /* The factors allow for chance. The last check shows that splitting ran. */
+    assert_true(sqrt(of_split.squares) <= (count > 100 ? 1.15 : 1.6) * sqrt(of_plain.squares));
+    assert_true(of_split.worst <= 1.6 * of_plain.worst);
     assert_true(strcmp(name, "normal") != 0 || in->k < LEAST_K || in->k > 20000 || ratio < 0.6);
     free(split);
     free(plain);
@@ -281,7 +279,6 @@ typedef struct modelled_input {
     const char *name;
     draw_function draw;
     hone_precision precision;
-    double most; /* of the worst error */
 } modelled_input;
 
 /* Of the real parts, or of a complex product's imaginary ones. `got` is the kernel's, or NULL. */
@@ -303,18 +300,19 @@ static void model_errors(const modelled_input *input, const factors *in, const f
                   input->name, sqrt(of_split.squares / (double)count),
                   sqrt(of_plain.squares / (double)count), of_split.worst, of_plain.worst,
                   of_split.shrinkage / (double)count, of_plain.shrinkage / (double)count);
-    assert_true(of_split.worst <= input->most);
+    assert_true(sqrt(of_split.squares) <= 1.05 * sqrt(of_plain.squares));
+    assert_true(of_split.worst <= 1.3 * of_plain.worst);
 }
 
-/* Where plain sums are all but exact, truncation shows. Hopper's kernel must give the model's very
- * numbers; on other devices only the model runs. */
-static void errors_from_truncation_stay_small(void **state) {
+/* Where plain sums are all but exact, truncation would show. Hopper's kernel must give the model's
+ * very numbers; on other devices only the model runs. */
+static void truncation_adds_no_error(void **state) {
     static const modelled_input inputs[] = {
-        {"normal", normal, HONE_SINGLE, 1},
-        {"one term", one_term, HONE_SINGLE, 2},
-        {"cancelling closely", cancelling_closely, HONE_SINGLE, 0.02},
-        {"cancelling runs", cancelling_runs, HONE_SINGLE, 1},
-        {"cancelling imaginary parts", cancelling, HONE_COMPLEX_SINGLE, 1}};
+        {"normal", normal, HONE_SINGLE},
+        {"one term", one_term, HONE_SINGLE},
+        {"cancelling closely", cancelling_closely, HONE_SINGLE},
+        {"cancelling runs", cancelling_runs, HONE_SINGLE},
+        {"cancelling imaginary parts", cancelling, HONE_COMPLEX_SINGLE}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         const factors in = draw_factors(inputs[i].precision, LEAST_K, inputs[i].draw);
         float *got = NULL;
@@ -430,7 +428,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(every_tile_is_right_on_awkward_shapes),
         DEVICE_TEST(errors_are_no_larger_than_plain_arithmetics),
-        DEVICE_TEST(errors_from_truncation_stay_small),
+        DEVICE_TEST(truncation_adds_no_error),
         DEVICE_TEST(exact_results_stay_exact),
         DEVICE_TEST(results_repeat_bit_for_bit),
         DEVICE_TEST(one_setting_gives_plain_arithmetic),

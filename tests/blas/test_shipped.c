@@ -67,7 +67,24 @@ static void large_products_keep_to_the_tensor_cores(void **state) {
     assert_tensor_cores("NVIDIA B200", "SM10.0", "cuda");
 }
 
-/* Too few of Hopper's members fit there to borrow. */
+static void lesser_gpus_get_large_tiles_from_the_stand_ins(void **state) {
+    (void)state;
+    static const char *const chips[][2] = {{"NVIDIA T4", "SM7.5"},
+                                           {"NVIDIA A100", "SM8.0"},
+                                           {"NVIDIA GeForce RTX 3090", "SM8.6"},
+                                           {"NVIDIA GeForce RTX 4090", "SM8.9"},
+                                           {"NVIDIA GeForce RTX 5090", "SM12.0"}};
+    for (size_t i = 0; i < COUNT_OF(chips); i++) {
+        const device_identity chip = {chips[i][0], "NVIDIA", "gpu", chips[i][1], "cuda", ""};
+        const lookup_answer answer = look_up(&chip, "16", (int64_t[]){4096, 4096, 1, 3});
+        assert_true(answer.from_portfolio);
+        assert_string_equal(hone_config_value(answer.config, "METHOD"), "MMA");
+        assert_true(tile_area(answer.config) >= 128L * 128);
+        hone_config_release(answer.config);
+    }
+}
+
+/* Too few of Hopper's members fit there to borrow, and only the stand-ins' small ones. */
 static void so_they_do_within_the_48_kib_of_opencl(void **state) {
     (void)state;
     assert_tensor_cores("NVIDIA A100", "SM8.0", "opencl");
@@ -80,7 +97,7 @@ static void instructions_that_never_ran_are_no_default(void **state) {
         device_identity chip;
         int64_t order, tile;
     } cases[] = {
-        {{"NVIDIA T4", "NVIDIA", "gpu", "SM7.5", "cuda", ""}, 4096, 64},
+        {{"NVIDIA T4", "NVIDIA", "gpu", "SM7.5", "opencl", ""}, 4096, 64},
         {{"AMD Instinct MI250", "AMD", "gpu", "gfx90a", "opencl", ""}, 4096, 64},
         {{"AMD Radeon RX 7900", "AMD", "gpu", "gfx1100", "opencl", ""}, 4096, 128},
         {{"AMD Radeon RX 7900", "AMD", "gpu", "gfx1100", "opencl", ""}, 512, 64},
@@ -120,6 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_result_is_fit_to_ship),
         cmocka_unit_test(large_products_keep_to_the_tensor_cores),
+        cmocka_unit_test(lesser_gpus_get_large_tiles_from_the_stand_ins),
         cmocka_unit_test(so_they_do_within_the_48_kib_of_opencl),
         cmocka_unit_test(instructions_that_never_ran_are_no_default)};
     return RUN_TESTS(tests);
