@@ -57,6 +57,7 @@ typedef struct lookup_answer {
     char metrics[METRIC_LIST_BYTES];
 
     bool shipped, other_source, other_backend; /* of the series that it came from */
+    bool from_stand_in;                        /* that series is a held device's */
     bool from_portfolio;                       /* then `size` is one at which it was checked */
     size_t member;                             /* its index there */
 } lookup_answer;

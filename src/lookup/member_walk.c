@@ -1,6 +1,8 @@
 /* A portfolio's members at one size: in the rule's order, and only those that are admitted. */
 #include "lookup/class_portfolio_state.h"
 
+#include "device/stand_in.h"
+
 hone_status class_portfolio_prepare_member(class_portfolio *choice, size_t index) {
     member_state *member = &choice->members[index];
     if (member->model || member->refusal) {
@@ -80,18 +82,19 @@ static hone_status admit(class_portfolio *choice, size_t index, const shape *siz
 
 static lookup_answer answer_with(const class_portfolio *choice, size_t index) {
     const portfolio_origin *origin = &choice->origin;
-    lookup_answer answer = {.config =
-                                hone_config_retain(choice->stored.folio->members[index].config),
-                            .match = origin->level,
-                            .stale = origin->match.stale || origin->class_distance > 0,
-                            .checked = *origin->match.series.check && !origin->match.other_source,
-                            .step = choice->stored.checks[index].step,
-                            .has_shipped = choice->has_shipped,
-                            .shipped = origin->match.layer == LAYER_SHIPPED,
-                            .other_source = origin->match.other_source,
-                            .other_backend = origin->match.other_backend,
-                            .from_portfolio = true,
-                            .member = index};
+    lookup_answer answer = {
+        .config = hone_config_retain(choice->stored.folio->members[index].config),
+        .match = origin->level,
+        .stale = origin->match.stale || origin->class_distance > 0,
+        .checked = *origin->match.series.check && !origin->match.other_source,
+        .step = choice->stored.checks[index].step,
+        .has_shipped = choice->has_shipped,
+        .shipped = origin->match.layer == LAYER_SHIPPED,
+        .other_source = origin->match.other_source,
+        .other_backend = origin->match.other_backend,
+        .from_stand_in = name_is_of_held_device(origin->match.series.device.name),
+        .from_portfolio = true,
+        .member = index};
     class_portfolio_example(choice, index, &answer.size);
     return answer;
 }

@@ -5,6 +5,7 @@
 #include "db/record_rows.h"
 #include "db/shipped_results.h"
 #include "db/size_distance.h"
+#include "device/stand_in.h"
 
 #include <string.h>
 
@@ -210,7 +211,8 @@ static hone_status consider(query_state *asked, hone_match level, const series_m
         .size = series->size,
         .shipped = origin->layer == LAYER_SHIPPED,
         .other_source = origin->other_source,
-        .other_backend = origin->other_backend};
+        .other_backend = origin->other_backend,
+        .from_stand_in = name_is_of_held_device(series->device.name)};
     TRY(step ? shape_parse(step, &asked->answer.step) : HONE_OK);
     asked->answer_backend = arena_string(&asked->pool, series->device.backend);
     return asked->answer_backend ? HONE_OK : FAIL_MEMORY();

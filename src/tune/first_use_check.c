@@ -230,9 +230,12 @@ static hone_status judge(answer_trial *run, bool *usable) {
     return HONE_OK;
 }
 
-/* Where it was measured on this architecture, its time has the spills in it. */
+/* Where it was measured on this architecture, its time has the spills in it. A stand-in's code was
+ * assembled for another. */
 static bool loses_by_spills(const answer_trial *run) {
-    return run->avoids_spills && run->spills && run->answer->match > HONE_MATCH_ARCHITECTURE;
+    const hone_match measured =
+        run->answer->from_stand_in ? HONE_MATCH_DEVICE : HONE_MATCH_ARCHITECTURE;
+    return run->avoids_spills && run->spills && run->answer->match > measured;
 }
 
 /* Counts the correct answers that were passed over in `spilled`. */

@@ -12,14 +12,16 @@
 
 /* The modes rank as listed. The fixture's faults stand for a driver's. */
 static void ship(const hone_problem *problem, const int *modes, size_t count) {
+    const char *sibling = getenv("SIBLING");
     text lines = {0};
     text_append(&lines, "#hone-tunings 1\n");
     for (size_t i = 0; i < count; i++) {
         text_format(
             &lines,
-            "%s\t\tElsewhere\tMaker\tgpu\t\topencl\t1\t1024\t%s\tcheck\twarm\tMODE=%d,WG=16\tok\t"
+            "%s\t\t%s\tMaker\tgpu\t%s\topencl\t1\t1024\t%s\tcheck\twarm\tMODE=%d,WG=16\tok\t"
             "time_ms=%zu\tsamples=9\tconfirmed=1\t%s\n",
-            hone_problem_name(problem), problem_fingerprint(problem), modes[i], i + 1,
+            hone_problem_name(problem), sibling ? sibling : "Elsewhere", sibling ? "SM8.0" : "",
+            problem_fingerprint(problem), modes[i], i + 1,
             getenv("NO_STEP") ? "position=1" : "size_step=16");
     }
     /* The text must last as long as the process. */
@@ -62,6 +64,7 @@ static int start_afresh(void **state) {
     unsetenv("HONE_FIRST_USE_CHECK");
     unsetenv("HONE_WORKER");
     unsetenv("NO_STEP");
+    unsetenv("SIBLING");
     return run_shell("rm -rf .cache/hone").status;
 }
 
@@ -128,6 +131,18 @@ static void a_borrowed_result_that_spills_loses_to_one_that_does_not(void **stat
     assert_int_equal(mode_answered_if_spilled("*MODE=[34]*"), 1);
     assert_int_equal(mode_answered_if_spilled("*MODE=[134]*"), 0);
     assert_int_equal(mode_answered_if_spilled("*"), 3);
+    simulate(NULL);
+}
+
+/* A real sibling's time has the spills in it, but a stand-in assembled for another chip. */
+static void so_does_a_stand_ins_but_not_a_real_siblings(void **state) {
+    (void)state;
+    write_fixture(LIBRARY_KERNEL MODES("[0, 1, 3, 4]"));
+    simulate("N");
+    setenv("SIBLING", "Large", 1);
+    assert_int_equal(mode_answered_if_spilled("*MODE=[34]*"), 3);
+    setenv("SIBLING", "Large held to SM8.0", 1);
+    assert_int_equal(mode_answered_if_spilled("*MODE=[34]*"), 1);
     simulate(NULL);
 }
 
@@ -284,6 +299,7 @@ int main(int argc, char **argv) {
                                start_afresh),
         cmocka_unit_test_setup(a_borrowed_result_that_spills_loses_to_one_that_does_not,
                                start_afresh),
+        cmocka_unit_test_setup(so_does_a_stand_ins_but_not_a_real_siblings, start_afresh),
         cmocka_unit_test_setup(the_default_answers_last_and_is_checked_too, start_afresh),
         cmocka_unit_test_setup(a_failed_default_yields_to_the_next_start_before_its_neighbours,
                                start_afresh),

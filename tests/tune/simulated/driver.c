@@ -1,7 +1,7 @@
 /* An OpenCL driver that only lists devices, for OCL_ICD_VENDORS. Only the simulated worker can use
  * them. SIMULATED_DEVICES has a letter for each: a capital is a GPU of that kind, and a small one a
  * CPU. After a "/" come those of a second platform. In both, the first is at the bus address
- * SIMULATED_FIRST_BUS, and the rest follow. */
+ * SIMULATED_FIRST_BUS, and the rest follow. Only N has a vendor and an architecture, SM8.0. */
 #include <CL/cl_icd.h>
 #include <ctype.h>
 #include <stdio.h>
@@ -12,6 +12,7 @@
 
 enum {
     MAX_DEVICES = 64,
+    DEVICE_CAPABILITY_MAJOR = 0x4000,
     DEVICE_PCI_BUS_INFO = 0x410F
 };
 
@@ -81,7 +82,13 @@ static cl_int device_info(cl_device_id device, cl_device_info what, size_t room,
     case CL_DEVICE_NAME:
         return answer_string(to, name);
     case CL_DEVICE_EXTENSIONS:
-        return answer_string(to, "cl_khr_pci_bus_info");
+        return answer_string(to, device->letter == 'N'
+                                     ? "cl_khr_pci_bus_info cl_nv_device_attribute_query"
+                                     : "cl_khr_pci_bus_info");
+    case CL_DEVICE_VENDOR:
+        return device->letter == 'N' ? answer_string(to, "Maker") : CL_INVALID_VALUE;
+    case DEVICE_CAPABILITY_MAJOR:
+        return answer(to, &(cl_uint){8}, sizeof(cl_uint));
     case DEVICE_PCI_BUS_INFO:
         return answer(to, (cl_uint[]){0, device->bus, 0, 0}, 4 * sizeof(cl_uint));
     case CL_DEVICE_TYPE:
