@@ -46,7 +46,7 @@ static struct {
     string_set keys;
     test_case cases[MOST_CASES];
     shipped_record *records;
-    size_t record_count, record_capacity;
+    size_t record_count, record_capacity, failed_lines;
     const char *only;
     atomic_size_t next, failures;
 } work;
@@ -184,6 +184,7 @@ static bool has_passed(const shipped_record *record) {
 
 static void print_record(char *line, const shipped_record *record) {
     const bool passed = has_passed(record);
+    work.failed_lines += record->count > 0 && !passed;
     if (passed && strlen(record->had) == strlen(record->present)) {
         memcpy(strstr(line, record->had), record->present, strlen(record->present));
     }
@@ -218,7 +219,8 @@ static hone_status recheck(const char *path, size_t thread_count, text *content)
          line = strtok_r(NULL, "\n", &rest)) {
         print_record(line, *line == '#' ? &(shipped_record){0} : &work.records[record++]);
     }
-    fprintf(stderr, "%zu of %zu configurations failed\n", (size_t)work.failures, work.keys.count);
+    fprintf(stderr, "%zu of %zu configurations failed, and %zu lines\n", (size_t)work.failures,
+            work.keys.count, work.failed_lines);
     return HONE_OK;
 }
 
@@ -234,5 +236,5 @@ int main(int argc, char **argv) {
     if (status != HONE_OK) {
         fprintf(stderr, "%s\n", hone_error_message());
     }
-    return status != HONE_OK || work.failures > 0;
+    return status != HONE_OK || work.failed_lines > 0;
 }
