@@ -279,6 +279,7 @@ typedef struct modelled_input {
     const char *name;
     draw_function draw;
     hone_precision precision;
+    double most; /* of the worst error */
 } modelled_input;
 
 /* Of the real parts, or of a complex product's imaginary ones. `got` is the kernel's, or NULL. */
@@ -300,6 +301,7 @@ static void model_errors(const modelled_input *input, const factors *in, const f
                   input->name, sqrt(of_split.squares / (double)count),
                   sqrt(of_plain.squares / (double)count), of_split.worst, of_plain.worst,
                   of_split.shrinkage / (double)count, of_plain.shrinkage / (double)count);
+    assert_true(of_split.worst <= input->most);
     assert_true(sqrt(of_split.squares) <= 1.05 * sqrt(of_plain.squares));
     assert_true(of_split.worst <= 1.3 * of_plain.worst);
 }
@@ -308,11 +310,11 @@ static void model_errors(const modelled_input *input, const factors *in, const f
  * very numbers; on other devices only the model runs. */
 static void truncation_adds_no_error(void **state) {
     static const modelled_input inputs[] = {
-        {"normal", normal, HONE_SINGLE},
-        {"one term", one_term, HONE_SINGLE},
-        {"cancelling closely", cancelling_closely, HONE_SINGLE},
-        {"cancelling runs", cancelling_runs, HONE_SINGLE},
-        {"cancelling imaginary parts", cancelling, HONE_COMPLEX_SINGLE}};
+        {"normal", normal, HONE_SINGLE, 1},
+        {"one term", one_term, HONE_SINGLE, 2},
+        {"cancelling closely", cancelling_closely, HONE_SINGLE, 0.02},
+        {"cancelling runs", cancelling_runs, HONE_SINGLE, 1},
+        {"cancelling imaginary parts", cancelling, HONE_COMPLEX_SINGLE, 1}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         const factors in = draw_factors(inputs[i].precision, LEAST_K, inputs[i].draw);
         float *got = NULL;
