@@ -96,6 +96,9 @@ const char *source_directive(const char *line, const char *name) {
 }
 
 bool source_ends_in_comment(const char *at, const char *end, bool in_comment) {
+    if (!memchr(at, '/', (size_t)(end - at))) {
+        return in_comment;
+    }
     for (char quote = '\0'; at < end; at++) {
         if (quote) {
             quote = (char)(*at == quote ? '\0' : quote);

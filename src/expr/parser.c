@@ -16,8 +16,9 @@ typedef struct node_builder {
 
 static hone_status parse(parser *state, precedence weakest, node **tree);
 
+/* Most tests fail at the first byte, which saves the call. */
 static bool at(const parser *state, const char *symbol) {
-    return lexer_at(&state->tokens, symbol);
+    return *state->tokens.start == *symbol && lexer_at(&state->tokens, symbol);
 }
 
 static const operator_syntax *operator_at(const parser *state, const operator_syntax *table) {

@@ -38,32 +38,43 @@ static bool formulas_mention(const hone_problem *problem, const char *name) {
     return false;
 }
 
-/* Whether the code has the name, or has a start or an end of it that it could paste together. */
-static bool may_use(const char *code, const char *name) {
-    const char *end = strchr(code, '\0');
-    if (mentions(code, end, name)) {
-        return true;
+static bool starts_or_ends(const char *name, const char *word, size_t length) {
+    const size_t whole = strlen(name);
+    return length <= whole &&
+           (memcmp(word, name, length) == 0 || memcmp(word, name + whole - length, length) == 0);
+}
+
+/* Code may use a parameter if it has its name, or a start or an end of it that it could paste
+ * together. */
+static void note_possible_macros(hone_problem *problem, const char *code) {
+    while (code && *code) {
+        size_t length = 0;
+        while (source_is_word_byte(code[length])) {
+            length++;
+        }
+        for (size_t i = 0; length > 1 && i < problem->parameter_count; i++) {
+            problem_parameter *parameter = &problem->parameters[i];
+            if (parameter->only_in_formulas && starts_or_ends(parameter->name, code, length)) {
+                parameter->only_in_formulas = false;
+            }
+        }
+        code += length > 0 ? length : 1;
     }
-    char part[64];
-    bool starts = strlen(name) >= sizeof part, ends = starts;
-    for (size_t length = 1; name[length] && length < sizeof part; length++) {
-        snprintf(part, sizeof part, "%.*s", (int)length, name);
-        starts = starts || (length > 1 && mentions(code, end, part));
-        ends = ends || (name[length + 1] && mentions(code, end, name + length));
-    }
-    return starts || ends || strlen(name) <= 2;
 }
 
 void parameter_use_find_macros(hone_problem *problem) {
-    const bool all_seen = !problem->code.computed_include && !*problem->include_options &&
-                          !strstr(problem->options, "include");
-    for (size_t i = 0; all_seen && i < problem->parameter_count; i++) {
+    if (problem->code.computed_include || *problem->include_options ||
+        strstr(problem->options, "include")) {
+        return;
+    }
+    for (size_t i = 0; i < problem->parameter_count; i++) {
         const char *name = problem->parameters[i].name;
         problem->parameters[i].only_in_formulas =
-            !may_use(problem->code.code, name) && !may_use(problem->options, name) &&
-            !(problem->reference_code && may_use(problem->reference_code, name)) &&
-            formulas_mention(problem, name);
+            strlen(name) > 2 && formulas_mention(problem, name);
     }
+    note_possible_macros(problem, problem->code.code);
+    note_possible_macros(problem, problem->options);
+    note_possible_macros(problem, problem->reference_code);
 }
 
 static hone_status check_parameter(const hone_problem *problem, const word_list *options,
