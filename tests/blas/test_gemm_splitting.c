@@ -189,8 +189,9 @@ static double least_safe(place at) {
     return (1 + random_unit(at.random)) * (random_below(at.random, 2) ? 0x1p-60 : -0x1p-60);
 }
 
+/* A million terms of the full size would add up to more than single precision holds. */
 static double huge(place at) {
-    return (2 * random_unit(at.random) - 1) * 0x1.fp58;
+    return (2 * random_unit(at.random) - 1) * (at.p < 1 << 16 ? 0x1.fp58 : 0x1.fp57);
 }
 
 /* Each element's error, in units of 2^-24 of the sum of its terms' magnitudes. */
