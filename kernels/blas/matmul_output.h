@@ -64,12 +64,13 @@ INLINE float relu(float x) {
 #define FOR_EACH_VALUE(i) UNROLLED for (int i = 0; i < count; i++)
 #define MOST_VALUES 8
 
-/* GELU is too long to be unrolled for more than MOST_VALUES. */
-INLINE void activate(int activation, int count, float *values) {
 #define APPLY(function)                                                                            \
     FOR_EACH_VALUE(i) {                                                                            \
         values[i] = function(values[i]);                                                           \
     }
+
+/* Any but GELU, which is too long to be unrolled for a whole tile. */
+INLINE void activate(int activation, int count, float *values) {
     if (activation == 0) {
         return;
     }
@@ -77,8 +78,6 @@ INLINE void activate(int activation, int count, float *values) {
         APPLY(gelu_tanh)
     } else if (activation == SILU) {
         APPLY(silu)
-    } else if (activation == GELU && count <= MOST_VALUES) {
-        APPLY(gelu)
     } else {
         APPLY(relu)
     }
@@ -158,7 +157,12 @@ INLINE void write_row(const gemm_task *task, int row, int column, int count, con
             values[i] += to->beta * loaded[i];
         }
     }
-    activate(choice(to, ACTIVATION), count, values);
+    const int activation = choice(to, ACTIVATION);
+    if (activation == GELU) {
+        APPLY(gelu)
+    } else {
+        activate(activation, count, values);
+    }
     if (choice(to, TYPE_C) == F32) {
         STORE_EACH(float, values[i])
     } else if (choice(to, TYPE_C) == F16) {

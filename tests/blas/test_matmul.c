@@ -3,6 +3,7 @@
 
 #include "../../bench/peers/dtype.h"
 #include "blas/handle.h"
+#include "device/backend.h"
 
 #include <float.h>
 
@@ -42,6 +43,7 @@ static const program programs[] = {
     {90, HONE_I8, HONE_I8, "TN", true, WGMMA ",TILE_M=192"},
     {90, HONE_BF16, HONE_BF16, "NN", true, CLUSTERED},
     {90, HONE_E4M3, HONE_E4M3, "TN", true, CLUSTERED},
+    {90, HONE_I8, HONE_I8, "TN", true, CLUSTERED},
 };
 
 /* One buffer for an operand of all products. Between the matrices all bits are set, a NaN. */
@@ -273,6 +275,29 @@ static void try_copies(trial run, const program *tried) {
     try_case(&run, any_form(&run, &other), sizes);
 }
 
+/* With two compute units, a persistent group takes several tiles, and writes some of each during
+ * the next one's main loop. That loop is too short for it in the first two cases. */
+static void try_successive_tiles(const trial *run, const program *tried) {
+    uint64_t *units = &((hone_device *)tested_device)->limits[HONE_LIMIT_COMPUTE_UNITS];
+    const uint64_t real_units = *units;
+    *units = 2;
+    for (int i = 0; i < 16; i++) {
+        hone_matmul_form form = any_form(run, tried);
+        if (i < 12) {
+            form.type_c = i % 2 ? HONE_F16 : HONE_BF16;
+            form.activation = (hone_activation)(i / 2 % (HONE_SILU + 1));
+        }
+        const bool exchanges = form.layout == HONE_ROW_MAJOR;
+        int64_t sizes[3];
+        sizes[exchanges] = 264 + 8 * below(run, 40);
+        sizes[!exchanges] = 257 + below(run, 40);
+        sizes[2] = (i < 2 ? 640 : 648 + 8 * below(run, 16)) * 2 / dtype_bytes(tried->type_a);
+        try_case(run, form, sizes);
+        assert_true(hone_plan_geometry(run->blas->latest, 2)->groups[0] <= 4);
+    }
+    *units = real_units;
+}
+
 /* Each bit pattern of A's upper byte, times a B of 1. */
 static void try_every_value(const trial *run, const program *tried) {
     enum {
@@ -383,6 +408,9 @@ static void try_program(hone_queue *queue, const program *tried, random_state *r
                        .most_elements = device_is_cpu(tested_device) ? 100 : 300};
     for (int i = 0; i < setting("TEST_CASES", 40); i++) {
         try_case(&run, any_form(&run, tried), NULL);
+    }
+    if (tried->least_capability == 90) {
+        try_successive_tiles(&run, tried);
     }
     assert_true(forced_was_used(&forced));
     if (tried->regular && strcmp(tried->ops, "TN") == 0) {
