@@ -148,7 +148,7 @@ INLINE void hold_nothing(deferred_rows *deferred) {
     *deferred = none;
 }
 
-/* So many rows are activated at a time. */
+/* The rows that are activated at a time. */
 #define RUN_ROWS (DEFERRED_ROWS > 0 ? 128 : 64)
 
 /* Leaves the last 64 rows in the staging. */
@@ -190,7 +190,7 @@ INLINE void write_staged(const gemm_task *task, int column, unsigned lane, LOCAL
         float *own = values + first / 2;
         const int activation = choice(output, ACTIVATION);
         if (DEFERRED_ROWS > 0 && activation == GELU_TANH && choice(output, TYPE_C) != F32) {
-            /* Without a branch in between, its arithmetic overlaps the stores. */
+            /* The longest activation has a copy without branches, so it overlaps the stores. */
             stage_run(GELU_TANH, task, first, column, lane, staging, own);
         } else {
             activate(activation, RUN_ROWS / 2, own);

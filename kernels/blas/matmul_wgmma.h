@@ -60,12 +60,12 @@ INLINE void consumer(const gemm_call *call, LOCAL uint8_t *tiles, unsigned rank,
             finish_deferred(&loop, &deferred, column, staging, sums[0]);
         }
 
-        /* Products hide the working out of the epilogue's addresses. With spare registers each
-         * warpgroup does that early, at its own stage. Without, it waits for the last. */
+        /* The epilogue's addresses are worked out while products run: after the last stage, or with
+         * spare registers sooner, and then at another stage in each warpgroup. */
         const int early = (DEFERRED_STEPS + 3 + warp / 4 * 4) * BOX;
         multiply_up_to(&loop, DEFERRED_ROWS > 0 ? min(depth, early) : depth, lane, sums[0]);
         unsigned placed = index;
-        asm volatile("" : "+r"(placed)); /* and not sooner */
+        asm volatile("" : "+r"(placed)); /* else they are hoisted, and spilled */
         lane = fresh_lane();
         const gemm_task task = find_task(call, placed);
         const bool is_staged = takes_staging(&task);
