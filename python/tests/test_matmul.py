@@ -120,6 +120,22 @@ def test_torch(opencl, name):
         torch.testing.assert_close(y.double(), right, rtol=0, atol=2 if "e4m3" in name else 0.01)
 
 
+def test_a_whole_layer_in_torchs_current_stream():
+    """Large enough that each compute unit takes several tiles."""
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("there is no CUDA device")
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x, w, bias = (
+            torch.randn(shape, device="cuda").bfloat16()
+            for shape in ((4090, 1024), (4360, 1024), (4360,))
+        )
+        got = hone.matmul(x, w.T, alpha=1 / 32, bias=bias, activation="gelu_tanh")
+        right = x.double() @ w.double().T / 32 + bias.double()
+        right = torch.nn.functional.gelu(right, approximate="tanh")
+        torch.testing.assert_close(got.double(), right, rtol=2**-8, atol=1e-4)
+
+
 def test_cupy_in_its_current_stream():
     if not any(device.backend == "cuda" for device in hone.devices()):
         pytest.skip("there is no CUDA device")

@@ -87,6 +87,7 @@ typedef struct matmul_case {
     size_t count;
     pool a, b, c, scales, bias;
     bool a_by_column, b_by_column, c_by_column;
+    bool is_usual; /* alpha is not 0, and beta is */
 } matmul_case;
 
 static double value_of(const pool *from, hone_place place, int64_t index, double otherwise) {
@@ -187,9 +188,12 @@ static void add_product(const trial *run, matmul_case *made, const int64_t sizes
     const int64_t m = sizes[0], n = sizes[1], k = sizes[2];
     const float alpha = form->type_a == HONE_I8 ? 0x1p-14F : below(run, 2) ? 1 : -0.375F;
     hone_matmul_product *one = &made->products[made->count++];
-    *one = (hone_matmul_product){
-        .m = m, .n = n, .k = k, .alpha = !run->tidy || below(run, 12) ? alpha : 0};
-    one->beta = below(run, 4) ? 0 : form->type_c == HONE_I32 ? 1 : 1.5F;
+    *one =
+        (hone_matmul_product){.m = m,
+                              .n = n,
+                              .k = k,
+                              .alpha = !run->tidy || made->is_usual || below(run, 12) ? alpha : 0};
+    one->beta = made->is_usual || below(run, 4) ? 0 : form->type_c == HONE_I32 ? 1 : 1.5F;
     one->alpha = form->type_c == HONE_I32 ? 1 : one->alpha;
     one->a = add_matrix(run, &made->a, made->a_by_column, m, k);
     one->b = add_matrix(run, &made->b, made->b_by_column, k, n);
@@ -237,7 +241,8 @@ static void try_case(const trial *run, hone_matmul_form form, const int64_t *siz
                         .bias.type = form.type_bias,
                         .a_by_column = by_column == (form.op_a == HONE_NO_TRANSPOSE),
                         .b_by_column = by_column == (form.op_b == HONE_NO_TRANSPOSE),
-                        .c_by_column = by_column};
+                        .c_by_column = by_column,
+                        .is_usual = sizes && run->tidy};
     for (int left = sizes || below(run, 3) ? 1 : 2 + below(run, MOST_PRODUCTS - 1); left--;) {
         int64_t drawn[3];
         any_sizes(run, &made, drawn);
@@ -275,13 +280,15 @@ static void try_copies(trial run, const program *tried) {
     try_case(&run, any_form(&run, &other), sizes);
 }
 
-/* With two compute units, a persistent group takes several tiles, and writes some of each during
- * the next one's main loop. That loop is too short for it in the first two cases. */
+/* With four compute units, a persistent group takes several tiles, and may write some of each
+ * during the next one's main loop. That takes 11 stages of 64 halves, which the first case lacks.
+ * The deepest end with a slice of a tile. */
 static void try_successive_tiles(const trial *run, const program *tried) {
+    static const int64_t depths[] = {640, 704, 712, 1000, 1504};
     uint64_t *units = &((hone_device *)tested_device)->limits[HONE_LIMIT_COMPUTE_UNITS];
     const uint64_t real_units = *units;
-    *units = 2;
-    for (int i = 0; i < 16; i++) {
+    *units = 4;
+    for (size_t i = 0; i < 15; i++) {
         hone_matmul_form form = any_form(run, tried);
         if (i < 12) {
             form.type_c = i % 2 ? HONE_F16 : HONE_BF16;
@@ -289,11 +296,11 @@ static void try_successive_tiles(const trial *run, const program *tried) {
         }
         const bool exchanges = form.layout == HONE_ROW_MAJOR;
         int64_t sizes[3];
-        sizes[exchanges] = 264 + 8 * below(run, 40);
-        sizes[!exchanges] = 257 + below(run, 40);
-        sizes[2] = (i < 2 ? 640 : 648 + 8 * below(run, 16)) * 2 / dtype_bytes(tried->type_a);
+        sizes[exchanges] = 1032 + 8 * below(run, 32);
+        sizes[!exchanges] = 129 + below(run, 128);
+        sizes[2] = depths[i ? 1 + i % 4 : 0] * 2 / dtype_bytes(tried->type_a);
         try_case(run, form, sizes);
-        assert_true(hone_plan_geometry(run->blas->latest, 2)->groups[0] <= 4);
+        assert_true(hone_plan_geometry(run->blas->latest, 2)->groups[0] <= 8);
     }
     *units = real_units;
 }
