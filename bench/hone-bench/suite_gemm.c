@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "base/string_set.h"
 #include "blas/gemm.h"
-#include "blas/handle.h"
 #include "blas/precision.h"
 #include "blas_players.h"
 #include "build_ahead.h"
@@ -176,8 +175,7 @@ static plan_name plan_of(const suite *self, const blas_task *task) {
     snprintf(variant, sizeof variant, "%d", (int)task->precision);
     const size_t leading = (size_t)task_leading_a(task) | (size_t)task_leading_b(task);
     const hone_blas *blas = self->players[HONE].handle;
-    const bool is_plain = blas->plain_fp32 && gemm_may_split(self->run->device, task->precision);
-    const int regularity =
+    const gemm_regularity regularity =
         leading * precision_bytes(task->precision) % 16 ? GEMM_UNALIGNED : GEMM_ALIGNED_AND_STRIDED;
     const int64_t size[] = {task->m,
                             task->n,
@@ -185,7 +183,7 @@ static plan_name plan_of(const suite *self, const blas_task *task) {
                             task->batch,
                             1 + task->transpose_a,
                             1 + task->transpose_b,
-                            regularity + (is_plain ? GEMM_PLAIN_FP32 : 0)};
+                            gemm_regularity_extent(blas, task->precision, regularity)};
     return name_plan("gemm", variant, size, COUNT_OF(size));
 }
 

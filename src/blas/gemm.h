@@ -33,6 +33,10 @@ gemm_regularity gemm_regularity_of(const blas_call *call, const gemm_job *job);
  * answer, so a test holds the two together. */
 bool gemm_may_split(const hone_device *device, hone_precision precision);
 
+/* The last extent of a plan's size: `regularity`, with GEMM_PLAIN_FP32 if the handle needs it. */
+int64_t gemm_regularity_extent(const hone_blas *blas, hone_precision precision,
+                               gemm_regularity regularity);
+
 /* The most tiles that any configuration cuts one C into, or INT64_MAX. m and n are above 0. */
 int64_t gemm_most_tiles(const gemm_job *job);
 

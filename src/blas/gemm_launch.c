@@ -125,9 +125,11 @@ bool gemm_may_split(const hone_device *device, hone_precision precision) {
 }
 
 /* Where nothing splits, the setting changes nothing, and the device's results serve as they are. */
-static bool refuses_splitting(const blas_call *call) {
-    return call->blas->plain_fp32 &&
-           gemm_may_split(hone_queue_device(blas_queue(call)), call->precision);
+int64_t gemm_regularity_extent(const hone_blas *blas, hone_precision precision,
+                               gemm_regularity regularity) {
+    const bool refuses_splitting =
+        blas->plain_fp32 && gemm_may_split(hone_queue_device(blas->queue), precision);
+    return regularity + (refuses_splitting ? GEMM_PLAIN_FP32 : 0);
 }
 
 static hone_status find_plan(const blas_call *call, const gemm_job *job, gemm_regularity regularity,
@@ -138,7 +140,7 @@ static hone_status find_plan(const blas_call *call, const gemm_job *job, gemm_re
                             job->count,
                             op_number(call, job->a.op),
                             op_number(call, job->b.op),
-                            regularity + (refuses_splitting(call) ? GEMM_PLAIN_FP32 : 0)};
+                            gemm_regularity_extent(call->blas, call->precision, regularity)};
     return blas_plan(call, &gemm_problem, size, sizeof size / sizeof *size, plan);
 }
 
