@@ -97,10 +97,12 @@ static void a_broken_default_gives_way_to_its_neighbour(void **state) {
 static void a_build_that_never_ends_times_out(void **state) {
     (void)state;
     write_fixture("");
-    /* A small kernel's build can beat the limit and its slack; so can one from a driver's cache. */
+    /* The limit has 20 ms of slack and runs only while the tuner waits. So the build must take far
+     * longer, as these two million terms do, and not come from a driver's cache. */
     char *kernel = read_file("fixture.cl");
     char *slow = string_format("#define X8(x) x x x x x x x x\n"
-                               "#if X8(X8(X8(X8(X8(X8(1 +)))))) 1\n#endif\n%s",
+                               "#define TERMS X8(X8(X8(X8(1 +))))\n"
+                               "#if X8(X8(X8(TERMS))) 1\n#endif\n%s",
                                kernel);
     write_file("fixture.cl", slow);
     free(slow);
